@@ -1,0 +1,1 @@
+"""The ports, for real: processes, files, git, keys, the clock and SQLite."""

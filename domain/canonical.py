@@ -1,0 +1,27 @@
+"""One spelling for each value, so that Python and Node hash and sign the same bytes."""
+
+from datetime import UTC, datetime
+from hashlib import sha256
+from typing import Any
+
+import rfc8785
+
+
+def canonical_json(value: Any) -> bytes:
+    """The RFC 8785 bytes of a JSON value. Raises ValueError for a value that has none."""
+    return rfc8785.dumps(value)
+
+
+def digest(value: Any) -> str:
+    """The SHA-256 of a JSON value's canonical bytes, in hex."""
+    return sha256(canonical_json(value)).hexdigest()
+
+
+def timestamp(moment: datetime) -> str:
+    """A time as JavaScript's `toISOString()` writes it."""
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def escaped(name: str) -> str:
+    r"""A name from the operating system, fit for JSON: bytes that are not UTF-8 become `\xNN`."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")

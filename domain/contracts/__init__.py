@@ -1,0 +1,1 @@
+"""What a project requires, and whether the evidence meets it."""

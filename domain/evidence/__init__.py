@@ -1,0 +1,1 @@
+"""What ran, on which tree, and how it ended."""

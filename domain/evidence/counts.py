@@ -1,0 +1,22 @@
+"""What a test runner says that it did."""
+
+from attrs import frozen
+
+MAX_FAILING_IDS = 200
+
+
+@frozen(kw_only=True)
+class Counts:
+    """Totals over every summary in one run."""
+
+    runner: str  # pytest, unittest, jest, vitest, node, go, cargo or junit
+    passed: int = 0
+    failed: int = 0  # errors included
+    skipped: int = 0  # todo and expected failures included
+    deselected: int = 0  # left out by a filter
+    failing: tuple[str, ...] = ()  # the first MAX_FAILING_IDS, as the runner names them
+    unit: str = "tests"  # or "packages": without -v, `go test` counts nothing finer
+
+    @property
+    def executed(self) -> int:
+        return self.passed + self.failed

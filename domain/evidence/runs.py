@@ -1,0 +1,26 @@
+"""A command to run, and how it ended."""
+
+from collections.abc import Mapping
+
+from attrs import field, frozen
+
+
+@frozen
+class Command:
+    """A `/bin/sh` line."""
+
+    line: str
+    cwd: str = "."  # relative to the root of the work tree
+    env: Mapping[str, str] = field(factory=dict)  # set on top of the caller's environment
+    timeout: float | None = None  # seconds
+
+
+@frozen(kw_only=True)
+class Ending:
+    """A command's end, as Node's `child_process` reports it: a code, or a signal and no code."""
+
+    exit_code: int | None = None
+    signal: str | None = None  # such as "SIGTERM"
+    timed_out: bool = False
+    error: str | None = None  # why it could not start; there is then neither code nor signal
+    duration_ms: int = 0

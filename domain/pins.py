@@ -1,0 +1,95 @@
+"""Pins: the signed records that every verdict is computed from."""
+
+from collections.abc import Callable, Mapping
+from hashlib import sha256
+from typing import Any
+
+from attrs import evolve, frozen
+
+from upheld.domain.canonical import canonical_json
+from upheld.domain.signatures import creator_of, signature_holds
+
+PIN_VERSION = 1
+SIGNED_FIELDS = ("v", "path", "payload", "key", "writer", "seq", "prev", "order", "time")
+
+
+@frozen(kw_only=True)
+class Pin:
+    """A record as it was stored or received. Believe none of it before `is_intact`."""
+
+    id: str
+    v: int
+    path: str
+    payload: Any
+    key: str
+    writer: str
+    seq: int
+    prev: str | None
+    order: int
+    time: str
+    sig: str
+
+    @property
+    def creator(self) -> str:
+        return creator_of(self.key)
+
+    def signed_bytes(self) -> bytes:
+        return canonical_json({name: getattr(self, name) for name in SIGNED_FIELDS})
+
+    def is_intact(self) -> bool:
+        """Whether the id and the signature both fit the fields."""
+        try:
+            message = self.signed_bytes()
+        except (ValueError, RecursionError):
+            return False
+        return self.id == _id_of(message) and signature_holds(self.key, message, self.sig)
+
+
+@frozen
+class Head:
+    """The last pin of a writer's chain."""
+
+    writer: str
+    seq: int
+    id: str
+
+
+@frozen
+class Tip:
+    """Where a key's next pin goes."""
+
+    head: Head | None  # None when the key must start a new writer
+    order: int  # the greatest among trusted pins, or 0
+
+
+def seal(
+    path: str,
+    payload: Mapping[str, Any],
+    *,
+    key: str,
+    time: str,
+    tip: Tip,
+    new_writer: Callable[[], str],
+    sign: Callable[[bytes], str],
+) -> Pin:
+    """The signed pin that follows `tip`."""
+    head = tip.head
+    unsigned = Pin(
+        id="",
+        v=PIN_VERSION,
+        path=path,
+        payload=payload,
+        key=key,
+        writer=head.writer if head else new_writer(),
+        seq=head.seq + 1 if head else 1,
+        prev=head.id if head else None,
+        order=tip.order + 1,
+        time=time,
+        sig="",
+    )
+    message = unsigned.signed_bytes()
+    return evolve(unsigned, id=_id_of(message), sig=sign(message))
+
+
+def _id_of(message: bytes) -> str:
+    return sha256(message).hexdigest() + "i0"

@@ -1,0 +1,30 @@
+"""What the engine needs from the world, and the values that cross that line."""
+
+from upheld.domain.evidence.runs import Command, Ending
+from upheld.domain.pins import Head, Pin, Tip
+from upheld.domain.trees import Change, Checkout, Entry
+from upheld.ports.clock import Clock
+from upheld.ports.commands import Commands
+from upheld.ports.entropy import Entropy
+from upheld.ports.files import Files
+from upheld.ports.ledger import Ledger
+from upheld.ports.signer import Signer
+from upheld.ports.workspace import Workspace
+
+__all__ = [
+    "Change",
+    "Checkout",
+    "Clock",
+    "Command",
+    "Commands",
+    "Ending",
+    "Entropy",
+    "Entry",
+    "Files",
+    "Head",
+    "Ledger",
+    "Pin",
+    "Signer",
+    "Tip",
+    "Workspace",
+]

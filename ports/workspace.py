@@ -1,0 +1,43 @@
+from collections.abc import Collection, Sequence
+from typing import Protocol
+
+from upheld.domain.trees import Change, Checkout, Entry
+
+
+class Workspace(Protocol):
+    """The work tree and its history. It changes neither.
+
+    Each method raises WorkspaceError outside a repository. A `tree` is an id from `fingerprint`
+    or `tree_of`; one that is no longer kept raises TreeGoneError.
+    """
+
+    def checkout(self) -> Checkout:
+        """Which work tree this is."""
+
+    def fingerprint(self, disregard: Collection[str] = ()) -> str:
+        """The git tree id of what is on disk.
+
+        Untracked files count, unless they are ignored, are tools' droppings, or are among the
+        exact paths in `disregard`.
+        """
+
+    def tree_of(self, ref: str) -> str:
+        """The tree of a commit. `HEAD` before the first commit is the empty tree.
+
+        Raises InputError if `ref` names no commit.
+        """
+
+    def fork_point(self, ref: str) -> str | None:
+        """The newest commit that `ref` and HEAD share, if any. Raises as `tree_of` does."""
+
+    def entries(self, tree: str) -> Sequence[Entry]:
+        """Everything in the tree, at any depth, in git's order."""
+
+    def diff(self, old: str, new: str) -> Sequence[Change]:
+        """The paths that differ between two trees, in git's order."""
+
+    def read(self, tree: str, path: str) -> bytes | None:
+        """A file's content, or None if the tree has no such file.
+
+        Raises TreeGoneError for a large file whose content was hashed but not kept.
+        """
