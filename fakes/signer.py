@@ -1,0 +1,37 @@
+"""Real Ed25519 signatures from keys that anyone can derive. For tests only."""
+
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from upheld.domain.errors import IdentityError
+from upheld.domain.trust.identities import DEFAULT_IDENTITY, checked_name
+
+
+class FakeSigner:
+    """A key follows from the seed and the name, so another seed stands for another person."""
+
+    def __init__(self, names: Iterable[str] = (DEFAULT_IDENTITY,), seed: str = "") -> None:
+        self._seed = seed
+        self._names = {checked_name(name) for name in names}
+
+    def names(self) -> Sequence[str]:
+        return sorted(self._names)
+
+    def create(self, name: str) -> str:
+        self._names.add(checked_name(name))
+        return self.public_key(name)
+
+    def public_key(self, name: str) -> str:
+        return self._key(name).public_key().public_bytes_raw().hex()
+
+    def sign(self, name: str, message: bytes) -> str:
+        return self._key(name).sign(message).hex()
+
+    def _key(self, name: str) -> Ed25519PrivateKey:
+        if checked_name(name) not in self._names:
+            remedy = "init" if name == DEFAULT_IDENTITY else f"trust new {name}"
+            raise IdentityError(f"The identity {name!r} has no key. Run `upheld {remedy}`.")
+        secret = sha256(f"{self._seed}/{name}".encode()).digest()
+        return Ed25519PrivateKey.from_private_bytes(secret)
