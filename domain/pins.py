@@ -11,6 +11,7 @@ from upheld.domain.signatures import creator_of, signature_holds
 
 PIN_VERSION = 1
 SIGNED_FIELDS = ("v", "path", "payload", "key", "writer", "seq", "prev", "order", "time")
+ORDER_CEILING = 2**52  # a greater order is damage, and following it would run out of numbers
 
 
 @frozen(kw_only=True)
@@ -33,8 +34,20 @@ class Pin:
     def creator(self) -> str:
         return creator_of(self.key)
 
+    def says(self, field: str, text: str) -> bool:
+        """Whether a top-level field of the payload holds `text`."""
+        return isinstance(self.payload, Mapping) and self.payload.get(field) == text
+
     def signed_bytes(self) -> bytes:
         return canonical_json({name: getattr(self, name) for name in SIGNED_FIELDS})
+
+    def is_well_formed(self) -> bool:
+        """Whether the fields around the payload have their declared types, in JSON's range."""
+        prev = "" if self.prev is None else self.prev
+        texts = (self.id, self.path, self.key, self.writer, prev, self.time, self.sig)
+        return all(type(text) is str and text.isprintable() for text in texts) and all(
+            type(number) is int and abs(number) < 2**53 for number in (self.v, self.seq, self.order)
+        )
 
     def is_intact(self) -> bool:
         """Whether the id and the signature both fit the fields."""
@@ -52,6 +65,7 @@ class Head:
     writer: str
     seq: int
     id: str
+    key: str
 
 
 @frozen

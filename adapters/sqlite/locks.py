@@ -1,0 +1,65 @@
+"""Named locks that the kernel releases when their holder dies.
+
+A lock is `flock` on a file. Its holder unlinks the file before letting go, so whoever gets the
+flock must check that the file is still the one under that name.
+"""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+
+from upheld.adapters.sqlite.failures import explaining_system
+
+_POLL_SECONDS = 0.01
+_SWEEP_ABOVE = 64
+
+
+@contextmanager
+def hold(beside: str, name: str, timeout: float) -> Iterator[bool]:
+    """Yield whether the lock `name` of the file `beside` was had within `timeout` seconds."""
+    folder = beside + ".locks"
+    path = os.path.join(folder, sha256(name.encode(errors="surrogatepass")).hexdigest())
+    deadline = time.monotonic() + timeout
+    with explaining_system(folder):
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        _sweep(folder)
+        while (held := _take(path)) is None and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+    try:
+        yield held is not None
+    finally:
+        if held is not None:
+            _release(path, held)
+
+
+def _take(path: str) -> int | None:
+    while True:
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            with suppress(FileNotFoundError):
+                if os.path.samestat(os.fstat(descriptor), os.stat(path)):
+                    return os.dup(descriptor)  # the lock lasts as long as any duplicate
+        except BlockingIOError:
+            return None
+        finally:
+            os.close(descriptor)
+
+
+def _release(path: str, descriptor: int) -> None:
+    with suppress(OSError):  # a file left behind holds nobody up
+        os.unlink(path)
+    os.close(descriptor)
+
+
+def _sweep(folder: str) -> None:
+    """Remove the files that killed holders left."""
+    names = os.listdir(folder)
+    if len(names) > _SWEEP_ABOVE:
+        for name in names:
+            path = os.path.join(folder, name)
+            if (held := _take(path)) is not None:
+                _release(path, held)
