@@ -1,0 +1,88 @@
+"""Test counts from a JUnit XML report."""
+
+from xml.parsers import expat
+
+from attrs import Factory, define
+
+from upheld.domain.errors import InputError
+from upheld.domain.evidence.counts import Counts
+from upheld.domain.evidence.tally import Tally
+
+MAX_BYTES = 256 * 1024 * 1024
+MAX_DEPTH = 100
+_ADVICE = "Point `junit` at the XML report that the test runner writes."
+
+
+def read_junit(data: bytes) -> Counts:
+    """Count the test cases themselves: the totals that suites declare are often wrong."""
+    if len(data) > MAX_BYTES:
+        raise _refusal(f"is larger than {MAX_BYTES >> 20} MB")
+    report = _Report()
+    parser = expat.ParserCreate()
+    parser.StartDoctypeDeclHandler = _refuse_doctype
+    parser.StartElementHandler = report.enter
+    parser.EndElementHandler = report.leave
+    try:
+        parser.Parse(data.lstrip(), True)
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise _refusal(f"is not readable XML ({error})") from None
+    return report.finish().counts("junit")
+
+
+def _refusal(fault: str) -> InputError:
+    return InputError(f"The JUnit report {fault}. {_ADVICE}")
+
+
+def _refuse_doctype(*_: object) -> None:
+    raise _refusal("has a DOCTYPE, which could define entities")
+
+
+@define
+class _Element:
+    tag: str
+    attributes: dict[str, str]
+    children: set[str] = Factory(set)
+
+    @property
+    def test_id(self) -> str:
+        parts = (self.attributes.get(key, "") for key in ("classname", "name"))
+        return "::".join(dict.fromkeys(filter(None, parts))) or "(unnamed)"
+
+    @property
+    def broke(self) -> bool:
+        # <flakyFailure> and <rerunFailure> record other attempts, and decide nothing.
+        return bool(self.children & {"failure", "error"})
+
+
+@define
+class _Report:
+    tally: Tally = Factory(Tally)
+    open: list[_Element] = Factory(list)
+    declares_tests: bool = False
+
+    def enter(self, tag: str, attributes: dict[str, str]) -> None:
+        if self.open:
+            self.open[-1].children.add(tag)
+        elif tag not in ("testsuites", "testsuite"):
+            raise _refusal(f"starts with <{tag[:40]}>, not <testsuites> or <testsuite>")
+        if len(self.open) == MAX_DEPTH:
+            raise _refusal(f"is nested more than {MAX_DEPTH} deep")
+        self.declares_tests |= attributes.get("tests", "0") != "0"
+        self.open.append(_Element(tag, attributes))
+
+    def leave(self, tag: str) -> None:
+        element = self.open.pop()
+        if tag in ("testcase", "testsuite") and element.broke:
+            self.tally.failed += 1
+            self.tally.name_failure(element.test_id)
+        elif tag == "testcase":
+            status = element.attributes.get("status")
+            if "skipped" in element.children or status in ("notrun", "disabled", "skipped"):
+                self.tally.skipped += 1
+            else:
+                self.tally.passed += 1
+
+    def finish(self) -> Tally:
+        if self.declares_tests and self.tally == Tally():
+            raise _refusal("declares tests but lists no <testcase>")
+        return self.tally

@@ -1,0 +1,61 @@
+"""`cargo test`: one summary for each test binary, and one for the doc tests."""
+
+from typing import ClassVar
+
+from upheld.domain.evidence.runners.runner import NUMBER, Handler, Line, Runner, numbers
+from upheld.domain.evidence.tally import Tally
+
+
+class Cargo(Runner):
+    name = "cargo"
+    cues = ("running ", "FAIL", "--- ", "test result: ")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._size: int | None = None  # of the binary that is running
+        self._run = Tally()
+        self._captured = False
+        self._nested = 0
+
+    @property
+    def quoting(self) -> bool:
+        return self._captured
+
+    def finish(self) -> Tally | None:
+        if self._size and self.total:  # it crashed, or was killed, before its summary
+            self._run.failed = max(1, len(self._run.failing))
+            self.count(self._run)
+        self._size, self._run = None, Tally()
+        return self.total
+
+    def _start(self, line: Line) -> None:
+        if self._captured:
+            self._nested += 1
+        else:
+            self.finish()
+            self._size = int(line[1])
+
+    def _failure(self, line: Line) -> None:
+        if not self._captured:
+            self._run.name_failure(line[1] or line[2])
+
+    def _capture(self, _: Line) -> None:
+        self._captured = self._size is not None
+
+    def _summary(self, line: Line) -> None:
+        n, run = numbers(line[1]), self._run
+        size = n["passed"] + n["failed"] + n["ignored"] + n["measured"]
+        if self._nested or (self._captured and size != self._size):
+            self._nested = max(0, self._nested - 1)
+            return
+        run.passed, run.failed = n["passed"] + n["measured"], n["failed"]
+        run.skipped, run.deselected = n["ignored"], n["filtered out"]
+        self.count(run)
+        self._size, self._run, self._captured = None, Tally(), False
+
+    lines: ClassVar[dict[str, Handler]] = {
+        rf"running ({NUMBER}) tests?": _start,
+        r"test (.+?)(?: - should panic)? \.\.\. FAILED|(\S.*) --- FAILED": _failure,
+        r"---- .+ stdout ----": _capture,
+        rf"test result: (?:ok|FAILED)\. ({NUMBER} passed; .*)": _summary,
+    }

@@ -1,0 +1,68 @@
+"""`go test`. It prints no totals, and names passing tests only with -v."""
+
+from typing import ClassVar
+
+from upheld.domain.evidence.runners.runner import Handler, Line, Runner
+from upheld.domain.evidence.tally import Tally
+
+
+class Go(Runner):
+    name = "go"
+    cues = ("=== RUN", "--- ", "ok  \t", "FAIL", "[no test files]")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._package = Tally()
+        self._running = False
+        self._tests = Tally()
+        self._packages = Tally(unit="packages")
+        self._verbose = False
+        self._unlisted = False
+        self._summarised = False
+
+    @property
+    def quoting(self) -> bool:
+        return self._running
+
+    def finish(self) -> Tally | None:
+        if not self._summarised:
+            return None
+        return self._tests if self._verbose and not self._unlisted else self._packages
+
+    def _test_starts(self, _: Line) -> None:
+        self._verbose = self._running = True
+
+    def _test_ends(self, line: Line) -> None:
+        if line[2] == "FAIL":
+            self._package.name_failure(line[3])
+        if not line[1]:  # subtests are indented, and counted with their parent
+            self._package.passed += line[2] == "PASS"
+            self._package.failed += line[2] == "FAIL"
+            self._package.skipped += line[2] == "SKIP"
+
+    def _package_passes(self, line: Line) -> None:
+        if self._package.failed:  # printed by a test of the failing package
+            return
+        if "[no tests to run]" not in line[0]:
+            self._packages.passed += 1
+            self._unlisted |= not self._running
+        self._package_ends()
+
+    def _package_fails(self, line: Line) -> None:
+        package = self._package
+        package.failing = [f"{line[1]}.{test}" for test in package.failing] or [line[1]]
+        package.failed = max(package.failed, 1)
+        self._packages.add(Tally(failed=1, failing=package.failing))
+        self._package_ends()
+
+    def _package_ends(self, _: Line | None = None) -> None:
+        self._tests.add(self._package)
+        self._package, self._running, self._summarised = Tally(), False, True
+
+    lines: ClassVar[dict[str, Handler]] = {
+        r"=== RUN   \S+": _test_starts,
+        r"( *)--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)": _test_ends,
+        r"ok  \t\S+\t(?:[\d.]+s|\(cached\)).*": _package_passes,
+        r"FAIL\t(\S+)(?:\t[\d.]+s| \[(?:build|setup) failed\])": _package_fails,
+        r"\?   \t\S+\t\[no test files\]": _package_ends,
+    }

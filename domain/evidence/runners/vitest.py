@@ -1,0 +1,54 @@
+"""Vitest. What tests log is printed as it is, so runs may nest."""
+
+from typing import ClassVar
+
+from upheld.domain.evidence.runners.runner import NUMBER, Handler, Line, Runner, numbers
+from upheld.domain.evidence.tally import Tally
+
+_FIGURES = rf"(no tests|(?:{NUMBER} [a-z ]+(?:\| )?)*\({NUMBER}\))"
+
+
+class Vitest(Runner):
+    name = "vitest"
+    cues = ("RUN ", "FAIL", " Test Files ", " Tests ", "No test files found")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._depth = 0
+        self._failed_files: int | None = None
+        self._run = Tally()
+
+    @property
+    def quoting(self) -> bool:
+        return self._depth > 0
+
+    def _start(self, _: Line) -> None:
+        self._depth += 1
+
+    def _failure(self, line: Line) -> None:
+        if self._depth <= 1:
+            self._run.name_failure(line[1])
+            self._run.failed += bool(line[2])  # a file that did not load is in no test count
+
+    def _files(self, line: Line) -> None:
+        self._failed_files = numbers(line[1])["failed"]
+
+    def _summary(self, line: Line) -> None:
+        if self._failed_files is not None:
+            n, run = numbers(line[1]), self._run
+            run.passed, run.skipped = n["passed"], n["skipped"] + n["todo"] + n["expected fail"]
+            run.failed = max(run.failed + n["failed"], self._failed_files)
+            self._end(line)
+
+    def _end(self, _: Line) -> None:
+        if self._depth <= 1:
+            self.count(self._run)
+        self._depth, self._failed_files, self._run = max(0, self._depth - 1), None, Tally()
+
+    lines: ClassVar[dict[str, Handler]] = {
+        r" RUN  v\d+\.\d+.*": _start,
+        r" FAIL  +(\S.*?)( \[ .* \])?": _failure,
+        rf" Test Files +{_FIGURES}": _files,
+        rf" {{6}}Tests +{_FIGURES}": _summary,
+        r"No test files found, exiting with code \d": _end,
+    }

@@ -1,0 +1,20 @@
+"""What a person would see of text that was written for a terminal."""
+
+import re
+
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[ -/]*+[0-~])")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+
+
+def without_escapes(text: str) -> str:
+    return _ESCAPE.sub("", text)
+
+
+def visible_line(line: str) -> str:
+    """The last thing drawn on a line: a carriage return starts it again."""
+    return _CONTROL.sub("", line.rstrip("\r").rpartition("\r")[2])
+
+
+def visible_text(data: bytes) -> str:
+    lines = without_escapes(data.decode(errors="replace")).split("\n")
+    return "\n".join(map(visible_line, lines))

@@ -1,0 +1,188 @@
+"""Masking of secrets and personal data in text that will be stored or shared.
+
+Ground rules. Every pattern starts at a literal or a word's edge and never gives back what it has
+read, so time is linear. No mask holds anything that a rule looks for. Only shapes are recognised:
+a password printed with no label, or a name that nobody listed, stays.
+"""
+
+import re
+from collections.abc import Callable, Collection
+from functools import partial
+
+from attrs import frozen
+
+SECRET = "[secret]"
+_MAX_PASSES = 8
+
+_KEY_BLOCK = (
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:(?!-----)[\s\S])*+-----END [A-Z0-9 ]{0,40}-----"
+    r"|(?:(?:\s|\\n)++(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++\Z))*+)"  # one that was cut short
+)
+_TOKENS = (
+    r"gh[pousr]_[A-Za-z0-9]{20,}+",
+    r"(?:github_pat_|glpat-|pypi-AgE|xox[abeprs]-|xapp-|ya29\.|GOCSPX-)[\w-]{16,}+",
+    r"sk-(?=[\w-]{0,40}[0-9A-Z])[\w-]{20,}+",
+    r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}+",
+    r"(?:npm|hf|gsk|dop_v1|shpat)_[A-Za-z0-9]{30,}+",
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    r"LTAI[A-Za-z0-9]{12,}+",
+    r"AIza[\w-]{35,}+",
+    r"SG\.[\w-]{16,}+\.[\w-]{16,}+",
+    r"eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*+",
+    r"hooks\.slack\.com/services/[\w/]++",
+)
+_LABEL = (
+    r"(?i:pass(?:word|wd|phrase)|[_-]pwd|db_pass|secret|token|credentials?"
+    r"|(?:api|access|secret|private|signing|account)[_-]?key)"
+)
+_QUOTED = r"""(?:\\.|[^\\\n])"""
+_NOT_A_VALUE = re.compile(
+    r"(?i:none|null|nil|true|false|undefined|str|string|bytes|int|bool)[,.:)\]}]*|\W*"
+    r"|\$[A-Z_]+|\$[{(].*|\{.*|<.*>|%s|\[[a-z]+\].*"
+)
+_CODE = re.compile(r"[A-Za-z_.]+[,:)\]}]*|[A-Za-z_][\w.]*[(\[].*|[(\[].*|\d{1,3}[,)]*")
+
+
+@frozen
+class _Rule:
+    """Masks the group named `it`, or else the whole match."""
+
+    mask: str
+    pattern: str
+    applies: Callable[[re.Match[str]], bool] = bool
+
+    def apply(self, text: str) -> str:
+        return re.sub(self.pattern, partial(self._masked, text), text, flags=re.ASCII)
+
+    def _masked(self, text: str, match: re.Match[str]) -> str:
+        if not self.applies(match):
+            return match[0]
+        start, end = match.span("it" if "it" in match.re.groupindex else 0)
+        return text[match.start() : start] + self.mask + text[end : match.end()]
+
+
+def _is_value(match: re.Match[str]) -> bool:
+    return not _NOT_A_VALUE.fullmatch(match["it"])
+
+
+def _is_bare_value(match: re.Match[str]) -> bool:
+    """Tell `password=hunter` in a log from `token = get_token()` and `f(token=token)` in code."""
+    value = match["it"]
+    if not _is_value(match):
+        return False
+    if not _CODE.fullmatch(value):
+        return True
+    if not value.isalpha() or re.fullmatch(_LABEL, value):
+        return False
+    return match["sign"] == "=" or (":" in match["sign"] and "pass" in match["label"].lower())
+
+
+def _is_flag_value(match: re.Match[str]) -> bool:
+    is_usage_text = re.fullmatch(r"[A-Z_]+\]?|is|to|or|and|flag|option", match["it"])
+    return _is_value(match) and not is_usage_text
+
+
+def _is_card(match: re.Match[str]) -> bool:
+    digits = [int(digit) for digit in reversed(match[0]) if digit.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * d, 10)) for d in digits[1::2])) % 10 == 0
+
+
+def _is_phone(match: re.Match[str]) -> bool:
+    # At the start of a line, plus and bare digits are more likely an added line of a diff.
+    starts_line = match.string[match.start() - 1 : match.start()] in ("", "\n")
+    count = sum(map(str.isdigit, match[0]))
+    return 10 <= count <= 15 and not (starts_line and count < 11)
+
+
+_BEFORE_NUMBER = r"(?<![\w-])(?<!\d\.)"
+_AFTER_NUMBER = r"(?!\w|[.-]\d)"
+
+_RULES = (
+    _Rule("[private key]", _KEY_BLOCK),
+    _Rule(SECRET, rf"(?:(?<![\w-])|(?<=\\n))(?:{'|'.join(_TOKENS)})"),
+    _Rule(SECRET, r"://(?P<it>[^\s/:@\"'\[]*+:[^\s/\"']{1,256}|[\w-]{20,}+)@"),
+    _Rule(
+        SECRET,
+        r"(?i:authorization)\\?[\"']?(?:: ?|=)\\?[\"']?(?:(?i:bearer|basic|token|digest) )?+"
+        r"(?P<it>[\w.~+/=-]{6,}+)(?![(\[])",
+        _is_value,
+    ),
+    _Rule(SECRET, r"Bearer (?=[\w.~+/-]{0,40}\d)(?P<it>[\w.~+/=-]{12,}+)"),
+    _Rule(SECRET, r"Cookie: (?P<it>[\w.-]++=[^\n\"']++)"),
+    _Rule(
+        SECRET,
+        rf"{_LABEL}(?:\\?[\"'])?\]?(?:: str)?[ \t]*+(?::=|=>|[:=])[ \t]*+b?(?P<quote>\\?[\"'])"
+        rf"(?P<it>(?:(?!(?P=quote)){_QUOTED})*+)",
+        _is_value,
+    ),
+    _Rule(
+        SECRET,
+        rf"(?P<label>{_LABEL})(?P<sign>[ \t]*+=[ \t]*+|:[ \t]++)(?![=>]|b?\\?[\"'])"
+        r"(?P<it>[^\s\"'&;]++)",
+        _is_bare_value,
+    ),
+    _Rule(
+        SECRET,
+        rf"--[\w-]{{0,30}}?{_LABEL} ++(?P<quote>[\"'])?(?!-)"
+        r"(?P<it>(?(quote)[^\n\"']++|[^\s\"']++))",
+        _is_flag_value,
+    ),
+    _Rule(
+        "[email]",
+        r"(?<![\w.%+-])[+-]*+(?!git@)(?P<it>\w[\w.%+-]*+@(?!\dx\.)"
+        r"(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24})(?![\w-])",
+    ),
+    _Rule(
+        "[user]",
+        r"(?:(?<![\w.])/(?:home|Users)/|\b[A-Za-z]:\\{1,2}Users\\{1,2})"
+        r"(?P<it>(?u:\w[\w.-]*+))",
+    ),
+    _Rule(
+        "[id]",
+        rf"{_BEFORE_NUMBER}(?:[1-8]\d{{5}}(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])\d{{3}}[\dXx]"
+        rf"|(?!000|666|9)\d{{3}}-(?!00)\d\d-(?!0000)\d{{4}}){_AFTER_NUMBER}",
+    ),
+    _Rule(
+        "[card]",
+        rf"{_BEFORE_NUMBER}(?:(?:[45]\d|6[0245]|35|2[2-7])\d\d([ -]?)\d{{4}}\1\d{{4}}\1\d{{4}}"
+        rf"|62\d{{17}}|3[47]\d\d([ -]?)\d{{6}}\2\d{{5}}){_AFTER_NUMBER}",
+        _is_card,
+    ),
+    _Rule(
+        "[phone]",
+        rf"(?<![\w+])\+(?!\d{{4}}-\d\d-|\d+\.\d+(?![\d.]))[1-9]\d{{0,14}}+"
+        rf"(?:[ .-]?\(\d{{1,4}}\) ?\d{{1,8}}+)?(?:[ .-]\d{{1,11}}+){{0,5}}(?![\w:])",
+        _is_phone,
+    ),
+    _Rule("[phone]", rf"{_BEFORE_NUMBER}1[3-9]\d([ -]?)\d{{4}}\1\d{{4}}{_AFTER_NUMBER}"),
+)
+_MASKS = r"\[(?:secret|private key|email|user|id|card|phone|name)\]"
+
+
+def redact(text: str, names: Collection[str] = ()) -> str:
+    """`text` with secrets, personal data and each of `names` masked. Twice is the same as once."""
+    rules = (*_RULES, *_name_rules(names))
+    # A mask makes new word edges, which can uncover a neighbour that was glued to it.
+    for _ in range(_MAX_PASSES):
+        before = text
+        for rule in rules:
+            text = rule.apply(text)
+        if text == before:
+            break
+    return text
+
+
+def _name_rules(names: Collection[str]) -> list[_Rule]:
+    longest_first = sorted({name.strip() for name in names} - {""}, key=lambda n: (-len(n), n))
+    if not longest_first:
+        return []
+    either = "|".join(map(_as_whole_word, longest_first))
+    return [_Rule("[name]", rf"{_MASKS}|(?P<it>{either})", lambda match: bool(match["it"]))]
+
+
+def _as_whole_word(name: str) -> str:
+    """Latin names must stand alone; Chinese ones are written with no space around them."""
+    before = "(?<![A-Za-z0-9])" if name[0].isascii() else ""
+    after = "(?![A-Za-z0-9])" if name[-1].isascii() else ""
+    return f"{before}(?ui:{re.escape(name)}){after}"
