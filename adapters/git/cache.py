@@ -1,0 +1,51 @@
+"""What one fingerprint of a worktree leaves for the next. Losing it costs only time."""
+
+import json
+import zlib
+from typing import TypedDict
+
+from upheld.adapters.git.store import Shelf, content_of, publish
+
+
+class Baseline(TypedDict):
+    """What is known of the private copy of the user's index."""
+
+    source: list[str]  # the stamp of the user's index, and the prefixes left out of the copy
+    stamp: str  # of the copy
+    tree: str
+    submodules: dict[str, str]  # path: commit
+    attributes: list[str]  # paths of .gitattributes files
+    watched: dict[str, tuple[str, int]]  # path: mode, and the ctime at which it was clean
+
+
+class Cache(TypedDict, total=False):
+    baseline: Baseline
+    filters: list[str]  # all that decides what git's clean filters do
+    hashes: dict[str, tuple[str, str]]  # path: stamp, blob id
+    edits: dict[str, str]  # how the work tree last differed from the baseline,
+    tree: str  # and the tree which that gave
+
+
+def load(shelf: Shelf) -> Cache:
+    saved = content_of(_path(shelf))
+    checksum, _, body = saved.partition(b"\n")
+    cache: Cache = json.loads(body) if checksum == _checksum(body) else {}
+    if saved and not ("tree" in cache and shelf.holds(cache["tree"])):
+        shelf.discard_damaged_objects()
+        return {}
+    return cache
+
+
+def save(shelf: Shelf, cache: Cache) -> None:
+    body = json.dumps(cache).encode()
+    content = _checksum(body) + b"\n" + body
+    if content != content_of(_path(shelf)):
+        publish(_path(shelf), content)
+
+
+def _path(shelf: Shelf) -> str:
+    return f"{shelf.caches}/cache-1"
+
+
+def _checksum(body: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(body)

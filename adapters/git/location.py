@@ -1,0 +1,39 @@
+"""Finding the repository that a folder belongs to."""
+
+import os
+from typing import NamedTuple
+
+from upheld.adapters.git.process import Git, GitFailedError
+from upheld.domain.errors import WorkspaceError
+
+_QUESTIONS = ("--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
+
+
+class Location(NamedTuple):
+    root: str
+    git_dir: str
+    common_dir: str
+    object_format: str  # sha1 or sha256
+
+    @property
+    def worktree(self) -> str:
+        """Git's name for a linked worktree. Empty for the main one."""
+        return "" if self.git_dir == self.common_dir else os.path.basename(self.git_dir)
+
+
+def locate(start: str) -> Location:
+    def ask(*questions: str) -> str:
+        return os.fsdecode(Git(start).run("rev-parse", *questions)).removesuffix("\n")
+
+    try:
+        answers = ask(*_QUESTIONS).split("\n")
+        if len(answers) != len(_QUESTIONS):  # a folder's name holds a line break
+            answers = [ask(question) for question in _QUESTIONS]
+    except GitFailedError as error:
+        raise WorkspaceError(
+            f"{os.path.abspath(start)} is not in the work tree of a git repository. "
+            f"Go to one, or run `git init`. Git said: {error.complaint}"
+        ) from error
+    *folders, object_format = answers
+    root, git_dir, common_dir = (os.path.realpath(os.path.join(start, name)) for name in folders)
+    return Location(root, git_dir, common_dir, object_format)

@@ -1,0 +1,122 @@
+"""Calling git, whatever the caller's environment and settings."""
+
+import os
+from collections.abc import Iterable
+from subprocess import PIPE, Popen
+
+from upheld.domain.errors import WorkspaceError
+
+# Git sets these for its hooks. They would point our calls at another repository or index.
+_INHERITED = (
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_WORK_TREE",
+)
+_FIXED = {"GIT_LITERAL_PATHSPECS": "1", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_OPTIONAL_LOCKS": "0"}
+
+# Turn off each shortcut that lets git overlook an edit, and all that would write elsewhere.
+_SETTINGS = (
+    "core.checkStat=default",
+    "core.fsmonitor=",
+    "core.hooksPath=/dev/null",
+    "core.ignoreStat=false",
+    "core.protectHFS=false",
+    "core.protectNTFS=false",
+    "core.safecrlf=false",
+    "core.sparseCheckout=false",
+    "core.splitIndex=false",
+    "core.trustctime=true",
+    "core.untrackedCache=false",
+    "index.sparse=false",
+)
+
+
+class GitFailedError(WorkspaceError):
+    """Git ran and refused."""
+
+    def __init__(self, folder: str, complaint: str) -> None:
+        super().__init__(f"git failed in {folder}: {complaint}")
+        self.complaint = complaint
+
+
+class Call:
+    """A git process that has started. Start several to have them run side by side."""
+
+    def __init__(self, folder: str, process: Popen[bytes]) -> None:
+        self._folder = folder
+        self._process = process
+
+    def __enter__(self) -> "Call":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.__exit__(None, None, None)
+
+    def output(self, feed: bytes = b"", *, may_find_nothing: bool = False) -> bytes:
+        """Wait for the end. Commands that look something up exit with 1 if it is not there."""
+        output, complaint = self._process.communicate(feed)
+        status = self._process.returncode
+        if status == 0 or (status == 1 and may_find_nothing):
+            return output
+        said = " ".join(complaint.decode(errors="replace").split())
+        raise GitFailedError(self._folder, said or f"exit status {status}")
+
+
+class Git:
+    """Git in one folder, with some variables of its environment set."""
+
+    def __init__(self, folder: str, **variables: str) -> None:
+        self._folder = folder
+        self._variables = variables
+
+    def using(self, **variables: str) -> "Git":
+        return Git(self._folder, **self._variables | variables)
+
+    def start(self, *args: str) -> Call:
+        inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        try:
+            process = Popen(
+                ["git", "-C", self._folder, *settings, *args],
+                env=inherited | _FIXED | self._variables,
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=PIPE,
+            )
+        except OSError as error:
+            raise WorkspaceError(
+                f"Cannot run git: {error.strerror}. Install git and put it on the PATH."
+            ) from error
+        return Call(self._folder, process)
+
+    def run(self, *args: str, feed: bytes = b"") -> bytes:
+        with self.start(*args) as call:
+            return call.output(feed)
+
+    def look_up(self, *args: str) -> str | None:
+        """The one line that a command answers with, or None if it found nothing."""
+        with self.start(*args) as call:
+            return call.output(may_find_nothing=True).decode().strip() or None
+
+
+def records(output: bytes) -> list[str]:
+    """Split what a command wrote under `-z`."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def joined(lines: Iterable[str], end: str) -> bytes:
+    return os.fsencode("".join(line + end for line in lines))
+
+
+def quoted(path: str) -> str:
+    """A path in git's C style, for the places that have no `-z`."""
+    return '"' + path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'

@@ -1,0 +1,141 @@
+"""Upheld's own objects and caches, in `upheld/` under git's common directory.
+
+Each week has a shelf: a bare repository that holds whole trees, and the caches that refer to them.
+No shelf leans on another, so pruning is deleting a folder. No tree leans on the user's objects,
+so `git gc` cannot break one.
+"""
+
+import fcntl
+import os
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from upheld.adapters.git.location import Location
+from upheld.adapters.git.process import Git, quoted
+
+SHELF_SECONDS = 7 * 24 * 60 * 60
+_TOKEN_BYTES = 16
+
+
+class Shelf:
+    """Where one worktree writes this week. Worktrees share `objects`; each has its `caches`."""
+
+    def __init__(self, folder: str, worktree: str) -> None:
+        self.folder = folder
+        self.objects = f"{folder}/objects"
+        self.caches = f"{folder}/caches/" + (f"linked-{worktree}" if worktree else "main")
+        self.git = Git(folder, GIT_DIR=folder)
+
+    def holds(self, object_id: str) -> bool:
+        return _is_sound(f"{self.objects}/{object_id[:2]}/{object_id[2:]}")
+
+    def discard_damaged_objects(self) -> None:
+        """Git will not write an object again while a file has its name."""
+        for folder, _, names in os.walk(self.objects):
+            for name in names:
+                if not name.startswith("tmp_") and not _is_sound(f"{folder}/{name}"):
+                    remove(f"{folder}/{name}")
+
+
+class Store:
+    def __init__(self, location: Location) -> None:
+        self._location = location
+        self._folder = f"{location.common_dir}/upheld"
+        self._shelves = f"{self._folder}/trees"
+
+    def token(self) -> str:
+        """The random name of this clone."""
+        path = f"{self._folder}/repository"
+        token = content_of(path)
+        if not _is_token(token):
+            with _locked(self._folder):
+                token = content_of(path)
+                if not _is_token(token):
+                    token = os.urandom(_TOKEN_BYTES).hex().encode()
+                    publish(path, token)
+        return token.decode()
+
+    def reader(self) -> Git:
+        """Git that sees the user's objects and every kept one."""
+        kept = (quoted(f"{self._shelves}/{week}/objects") for week in self._weeks())
+        return Git(self._location.root, GIT_ALTERNATE_OBJECT_DIRECTORIES=":".join(kept))
+
+    @contextmanager
+    def shelf(self) -> Iterator[Shelf]:
+        """This week's shelf. The worktree's caches are the caller's alone until the block ends."""
+        week = int(time.time() // SHELF_SECONDS)
+        shelf = Shelf(f"{self._shelves}/{week}", self._location.worktree)
+        self._furnish(shelf)
+        self._prune(week)
+        with _locked(shelf.caches):
+            yield shelf
+
+    def _furnish(self, shelf: Shelf) -> None:
+        """Make the least that git accepts as a repository, or mend it."""
+        config = (
+            "[core]\nrepositoryFormatVersion = 1\nbare = true\n"
+            f"[extensions]\nobjectFormat = {self._location.object_format}\n"
+        )
+        os.makedirs(shelf.objects, exist_ok=True)
+        os.makedirs(f"{shelf.folder}/refs", exist_ok=True)
+        for name, content in (("config", config.encode()), ("HEAD", b"ref: refs/heads/none\n")):
+            if content_of(f"{shelf.folder}/{name}") != content:
+                with _locked(shelf.folder):
+                    publish(f"{shelf.folder}/{name}", content)
+
+    def _prune(self, this_week: int) -> None:
+        """Keep the last shelf before this one, however long ago that was."""
+        for week in [week for week in self._weeks() if week < this_week][:-1]:
+            from shutil import rmtree
+
+            rmtree(f"{self._shelves}/{week}", ignore_errors=True)
+
+    def _weeks(self) -> list[int]:
+        try:
+            return sorted(int(name) for name in os.listdir(self._shelves) if name.isdecimal())
+        except FileNotFoundError:
+            return []
+
+
+def content_of(path: str) -> bytes:
+    """A missing file reads as an empty one."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return b""
+
+
+def publish(path: str, content: bytes) -> None:
+    """Replace a file all at once. The caller holds its folder's lock."""
+    with open(f"{path}.new", "wb") as file:
+        file.write(content)
+    os.replace(f"{path}.new", path)
+
+
+def remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)
+
+
+@contextmanager
+def _locked(folder: str) -> Iterator[None]:
+    """Exclude other threads and processes. The system frees the lock if its holder dies."""
+    os.makedirs(folder, exist_ok=True)
+    with open(f"{folder}/store.lock", "ab") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _is_token(content: bytes) -> bool:
+    return len(content) == 2 * _TOKEN_BYTES and content.isalnum()
+
+
+def _is_sound(loose_object: str) -> bool:
+    try:
+        zlib.decompress(content_of(loose_object))
+    except zlib.error:
+        return False
+    return True

@@ -1,0 +1,157 @@
+"""The Workspace port on a real repository. One instance may serve several threads."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from upheld.adapters.git.fingerprint import fingerprint
+from upheld.adapters.git.index import SUBMODULE
+from upheld.adapters.git.location import Location, locate
+from upheld.adapters.git.process import Git, GitFailedError, records
+from upheld.adapters.git.store import Store
+from upheld.domain.errors import InputError, TreeGoneError, WorkspaceError
+
+# These bring in attrs, which a fingerprint should not have to wait for.
+if TYPE_CHECKING:
+    from upheld.domain.trees import Change, Checkout, Entry
+
+_STATUSES: dict[str, Literal["added", "modified", "deleted"]] = {
+    "A": "added",
+    "D": "deleted",
+    "M": "modified",
+    "T": "modified",
+}
+
+
+class GitWorkspace:
+    """The work tree that holds the folder `start`.
+
+    No file counts whose absolute path begins with one of `own_files`.
+    """
+
+    def __init__(self, start: str, *, own_files: Collection[str] = ()) -> None:
+        self._start = start
+        self._own_files = tuple(own_files)
+
+    @property
+    def root(self) -> str:
+        return self._location.root
+
+    @property
+    def common_dir(self) -> str:
+        return self._location.common_dir
+
+    def checkout(self) -> Checkout:
+        from upheld.domain.trees import Checkout
+
+        with _system_errors():
+            return Checkout(Store(self._location).token(), self._location.worktree)
+
+    def fingerprint(self, disregard: Collection[str] = ()) -> str:
+        own_files = [
+            os.path.join(os.path.realpath(folder), name)
+            for folder, name in map(os.path.split, self._own_files)
+        ]
+        with _system_errors():
+            return fingerprint(self._location, disregard, own_files)
+
+    def tree_of(self, ref: str) -> str:
+        commit = self._commit(ref)
+        if commit is None:
+            return self._git.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+        return self._git.run("rev-parse", f"{commit}^{{tree}}").decode().strip()
+
+    def fork_point(self, ref: str) -> str | None:
+        theirs, ours = self._commit(ref), self._commit("HEAD")
+        return self._git.look_up("merge-base", theirs, ours) if theirs and ours else None
+
+    def entries(self, tree: str) -> Sequence[Entry]:
+        return self._list(tree, "-r")
+
+    def diff(self, old: str, new: str) -> Sequence[Change]:
+        from upheld.domain.trees import Change
+
+        options = ("-r", "-z", "--name-status", "--no-renames", "--ignore-submodules=none")
+        fields = records(self._ask_about([old, new], "diff-tree", *options, old, new, "--"))
+        pairs = zip(fields[::2], fields[1::2], strict=True)
+        return [Change(path, _STATUSES[letter]) for letter, path in pairs]
+
+    def read(self, tree: str, path: str) -> bytes | None:
+        if "\0" in path or not {"", ".", ".."}.isdisjoint(path.split("/")):
+            return None
+        match self._list(tree, "--", path):
+            case [entry] if entry.mode not in (SUBMODULE, "040000"):
+                try:
+                    return Store(self._location).reader().run("cat-file", "blob", entry.id)
+                except GitFailedError as error:
+                    raise TreeGoneError(
+                        f"The content of {path!r} in tree {tree} is not kept."
+                    ) from error
+        return None
+
+    @cached_property
+    def _location(self) -> Location:
+        with _system_errors():
+            return locate(self._start)
+
+    @property
+    def _git(self) -> Git:
+        return Git(self.root)
+
+    def _commit(self, ref: str) -> str | None:
+        """The commit that `ref` names. None only for HEAD before the first commit."""
+        commit = self._resolve(ref)
+        # In two steps, because a suffix would become part of a search such as `:/words`.
+        commit = commit and self._resolve(f"{commit}^{{commit}}")
+        if commit is None and ref != "HEAD":
+            raise InputError(
+                f"{ref!r} names no commit in {self.root}. Check the spelling, or fetch it first."
+            )
+        return commit
+
+    def _resolve(self, name: str) -> str | None:
+        git = self._git
+        if "\0" in name or name.startswith(("-", "^")):
+            return None
+        try:
+            return git.run("rev-parse", "--verify", name).decode().strip()
+        except GitFailedError:
+            return None
+
+    def _list(self, tree: str, *arguments: str) -> list[Entry]:
+        from upheld.domain.trees import Entry
+
+        entries = []
+        for record in records(self._ask_about([tree], "ls-tree", "-z", tree, *arguments)):
+            facts, path = record.split("\t", 1)
+            mode, _, object_id = facts.split()
+            entries.append(Entry(path, mode, object_id))
+        return entries
+
+    def _ask_about(self, trees: Sequence[str], *command: str) -> bytes:
+        with _system_errors():
+            git = Store(self._location).reader()
+        gone = TreeGoneError(f"Tree {' or '.join(trees)} is not kept in this repository.")
+        # Ids arrive in other people's pins, and must not reach git as options or refs.
+        if not all(re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", tree) for tree in trees):
+            raise gone
+        try:
+            return git.run(*command)
+        except GitFailedError as error:
+            raise gone from error
+
+
+@contextmanager
+def _system_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WorkspaceError(
+            f"Cannot use {error.filename or 'the repository'}: {error.strerror}. "
+            "Upheld must be able to read the work tree and to write in git's directory."
+        ) from error

@@ -1,0 +1,154 @@
+"""A repository in memory, with the tree ids that git would give."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from hashlib import sha1
+
+from pathspec import GitIgnoreSpec
+
+from upheld.domain import droppings
+from upheld.domain.errors import InputError, TreeGoneError
+from upheld.domain.trees import Change, Checkout, Entry
+from upheld.fakes.files import FakeFiles
+
+_LARGEST_KEPT = 4 * 1024 * 1024
+_FILE_MODE = "100644"
+_CHECKOUT = Checkout(repository="0" * 32, worktree="")
+
+
+class FakeWorkspace:
+    """The work tree that `files` holds. It has plain files only, and one line of history."""
+
+    def __init__(self, files: FakeFiles, checkout: Checkout = _CHECKOUT) -> None:
+        self._files = files
+        self._checkout = checkout
+        self._trees: dict[str, dict[str, str]] = {_tree_id({}): {}}  # id: {path: blob id}
+        self._blobs: dict[str, bytes] = {}
+        self._commits: dict[str, str] = {}  # id: tree
+        self._refs: dict[str, str] = {}
+
+    def commit(self, ref: str | None = None) -> str:
+        """Commit all that is not ignored, as `git add -A` would, and name the commit `ref`."""
+        contents = self._tracked_and(self._untracked())
+        tree = self._keep(contents)
+        self._blobs |= {_object_id("blob", content): content for content in contents.values()}
+        commit = _object_id("commit", f"{tree} {self._refs.get('HEAD')}".encode())
+        self._commits[commit] = tree
+        self._refs["HEAD"] = self._refs[ref or "HEAD"] = commit
+        return commit
+
+    def checkout(self) -> Checkout:
+        return self._checkout
+
+    def fingerprint(self, disregard: Collection[str] = ()) -> str:
+        rules = {"": GitIgnoreSpec.from_lines(droppings.PATTERNS)}
+        untracked = droppings.outside_marked_folders(
+            (p for p in self._untracked() if p not in disregard and not _is_ignored(p, rules)),
+            self._files.contents.__contains__,
+        )
+        return self._keep(self._tracked_and(untracked))
+
+    def tree_of(self, ref: str) -> str:
+        commit = self._commit(ref)
+        return self._commits[commit] if commit else _tree_id({})
+
+    def fork_point(self, ref: str) -> str | None:
+        return self._commit(ref)  # every commit is an ancestor of HEAD
+
+    def entries(self, tree: str) -> Sequence[Entry]:
+        blobs = self._tree(tree)
+        return [Entry(path, _FILE_MODE, blobs[path]) for path in sorted(blobs, key=_encoded)]
+
+    def diff(self, old: str, new: str) -> Sequence[Change]:
+        before, after = self._tree(old), self._tree(new)
+        return [
+            Change(
+                path, "deleted" if path not in after else "modified" if path in before else "added"
+            )
+            for path in sorted(before | after, key=_encoded)
+            if before.get(path) != after.get(path)
+        ]
+
+    def read(self, tree: str, path: str) -> bytes | None:
+        blob = self._tree(tree).get(path)
+        if blob is None:
+            return None
+        if blob not in self._blobs:
+            raise TreeGoneError(f"The content of {path!r} in tree {tree} is not kept.")
+        return self._blobs[blob]
+
+    def _commit(self, ref: str) -> str | None:
+        commit = ref if ref in self._commits else self._refs.get(ref)
+        if commit is None and ref != "HEAD":
+            raise InputError(f"{ref!r} names no commit. Check the spelling, or fetch it first.")
+        return commit
+
+    def _tree(self, tree: str) -> Mapping[str, str]:
+        if tree not in self._trees:
+            raise TreeGoneError(f"Tree {tree} is not kept in this repository.")
+        return self._trees[tree]
+
+    def _untracked(self) -> list[str]:
+        contents, tracked = self._files.contents, self._tree(self.tree_of("HEAD"))
+        rules = {
+            path.removesuffix(".gitignore"): GitIgnoreSpec.from_lines(
+                content.decode("utf-8-sig", "surrogateescape").splitlines()
+            )
+            for path, content in contents.items()
+            if path.rpartition("/")[2] == ".gitignore"
+        }
+        return [
+            path
+            for path in contents
+            if path not in tracked and ".git" not in path.split("/")
+            if not _is_ignored(path, rules)
+        ]
+
+    def _tracked_and(self, untracked: Iterable[str]) -> dict[str, bytes]:
+        paths = {*self._tree(self.tree_of("HEAD")), *untracked}
+        return {path: content for path, content in self._files.contents.items() if path in paths}
+
+    def _keep(self, contents: Mapping[str, bytes]) -> str:
+        blobs = {path: _object_id("blob", content) for path, content in contents.items()}
+        for path, content in contents.items():
+            if len(content) <= _LARGEST_KEPT:
+                self._blobs[blobs[path]] = content
+        tree = _tree_id(blobs)
+        self._trees[tree] = blobs
+        return tree
+
+
+def _is_ignored(path: str, rules: Mapping[str, GitIgnoreSpec]) -> bool:
+    """The deepest folder's rules decide, and nothing comes back from an ignored folder."""
+    folders = [path[: end + 1] for end, character in enumerate(path) if character == "/"]
+    for depth, step in enumerate([*folders, path]):
+        answers = (
+            rules[folder].check_file(step.removeprefix(folder)).include
+            for folder in reversed(["", *folders[:depth]])
+            if folder in rules
+        )
+        if next((answer for answer in answers if answer is not None), False):
+            return True
+    return False
+
+
+def _tree_id(blobs: Mapping[str, str]) -> str:
+    rows: dict[str, tuple[str, str]] = {}
+    folders: dict[str, dict[str, str]] = {}
+    for path, blob in blobs.items():
+        name, slash, rest = path.partition("/")
+        if slash:
+            folders.setdefault(name, {})[rest] = blob
+        else:
+            rows[name] = (f"{_FILE_MODE} {name}\0", blob)
+    for name, inner in folders.items():
+        rows[f"{name}/"] = (f"40000 {name}\0", _tree_id(inner))  # git sorts a folder with its slash
+    ordered = (rows[name] for name in sorted(rows, key=_encoded))
+    return _object_id("tree", b"".join(_encoded(head) + bytes.fromhex(id) for head, id in ordered))
+
+
+def _object_id(kind: str, content: bytes) -> str:
+    return sha1(f"{kind} {len(content)}\0".encode() + content, usedforsecurity=False).hexdigest()
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")

@@ -1,0 +1,176 @@
+"""What every Workspace promises, shown on git and on the fake."""
+
+import pytest
+
+from tests import support
+from upheld.adapters.git.workspace import GitWorkspace
+from upheld.domain.errors import InputError, TreeGoneError
+from upheld.fakes.files import FakeFiles
+from upheld.fakes.workspace import FakeWorkspace
+
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+
+
+class OnDisk:
+    def __init__(self, folder):
+        support.git(folder, "init", "-q")
+        self.folder = folder
+        self.workspace = GitWorkspace(str(folder))
+
+    def write(self, files):
+        support.write(self.folder, files)
+
+    def remove(self, path):
+        (self.folder / path).unlink()
+
+    def commit(self, ref=None):
+        commit = support.commit(self.folder)
+        if ref:
+            support.git(self.folder, "tag", ref)
+        return commit
+
+
+class InMemory:
+    def __init__(self, _folder):
+        self.files = FakeFiles()
+        self.workspace = FakeWorkspace(self.files)
+        self.remove = self.files.remove
+        self.commit = self.workspace.commit
+
+    def write(self, files):
+        self.files.contents.update(FakeFiles(files).contents)
+
+
+@pytest.fixture(params=[OnDisk, InMemory])
+def project(request, tmp_path):
+    return request.param(tmp_path)
+
+
+@pytest.fixture
+def workspace(project):
+    return project.workspace
+
+
+def counted(workspace, disregard=()):
+    return [entry.path for entry in workspace.entries(workspace.fingerprint(disregard))]
+
+
+def test_before_the_first_commit_everything_is_empty(workspace):
+    assert workspace.fingerprint() == workspace.tree_of("HEAD") == EMPTY_TREE
+    assert workspace.entries(EMPTY_TREE) == []
+    assert workspace.fork_point("HEAD") is None
+
+
+def test_ids_and_order_are_gits(project, workspace, tmp_path_factory):
+    files = {"a.b": "1", "a/b": "2", "a0": "", "a-": "3", "é/深/x": b"\0\xff"}
+    project.write(files)
+    oracle = support.repository(tmp_path_factory.mktemp("oracle"), files)
+    tree = workspace.fingerprint()
+    assert tree == support.git(oracle, "rev-parse", "HEAD^{tree}")
+    listing = "".join(f"{e.mode} blob {e.id}\t{e.path}\0" for e in workspace.entries(tree))
+    assert listing == support.git(oracle, "ls-tree", "-rz", "HEAD")
+
+
+def test_a_fingerprint_survives_a_commit_and_an_undone_edit(project, workspace):
+    project.write({"a": "one"})
+    tree = workspace.fingerprint()
+    project.commit()
+    assert workspace.fingerprint() == workspace.tree_of("HEAD") == tree
+    project.write({"a": "two"})
+    assert workspace.fingerprint() != tree
+    project.write({"a": "one"})
+    assert workspace.fingerprint() == tree
+
+
+def test_two_kept_trees_can_be_compared_and_read(project, workspace):
+    project.write({"gone": "g", "src/same": "s", "src/edit": "1"})
+    project.commit()
+    project.write({"src/edit": "2"})
+    old = workspace.fingerprint()
+    project.write({"src/edit": "3", "new*": "g"})
+    project.remove("gone")
+    new = workspace.fingerprint()
+    changes = [("gone", "deleted"), ("new*", "added"), ("src/edit", "modified")]
+    assert workspace.diff(old, new) == changes
+    assert [workspace.read(tree, "src/edit") for tree in (old, new)] == [b"2", b"3"]
+    assert workspace.read(new, "src/same") == b"s"
+    for path in ("gone", "src", "src/", "", "../x", "/src/same", "src/*", "src/same/x"):
+        assert workspace.read(new, path) is None
+
+
+def test_only_untracked_files_are_ignored_dropped_or_disregarded(project, workspace):
+    project.write({"old.log": "", "node_modules/vendored.js": "", "tracked.xml": ""})
+    project.commit()
+    project.write({".gitignore": "*.log\nout/\n", "sub/.gitignore": "!kept.log\n"})
+    project.write({"new.log": "", "sub/kept.log": "", "out/.gitignore": "!x\n", "out/x": ""})
+    project.write({"node_modules/new.js": "", "report.xml": ""})
+    assert counted(workspace, ["report.xml", "tracked.xml"]) == [
+        ".gitignore",
+        "node_modules/vendored.js",
+        "old.log",
+        "sub/.gitignore",
+        "sub/kept.log",
+        "tracked.xml",
+    ]
+    assert "report.xml" in counted(workspace)
+
+
+def test_droppings_do_not_count_but_source_of_a_like_name_does(project, workspace):
+    droppings = """
+        pkg/__pycache__/a.pyc .coverage .coverage.host.12.X1 coverage/lcov.info .pytest_cache/v/x
+        py3/pyvenv.cfg py3/lib/x.py web/node_modules/a/b.js src/a.egg-info/PKG-INFO a/.DS_Store
+        crate/target/CACHEDIR.TAG crate/target/debug/app .claude/worktrees/w/a.py
+        .claude/settings.local.json
+    """
+    source = """
+        .claude/settings.json .coveragerc build/rules.py coverage/__init__.py env/prod.py
+        pyvenv.cfg target/x86.c venv/__init__.py
+    """
+    project.write(dict.fromkeys((droppings + source).split(), "x"))
+    assert counted(workspace) == source.split()
+
+
+def test_a_large_file_counts_but_is_not_kept(project, workspace):
+    project.write({"big": bytes(5_000_000)})
+    tree = workspace.fingerprint()
+    with pytest.raises(TreeGoneError, match="big"):
+        workspace.read(tree, "big")
+    project.commit()
+    assert workspace.tree_of("HEAD") == tree
+    assert len(workspace.read(tree, "big")) == 5_000_000
+
+
+def test_refs_and_ids_name_commits(project, workspace):
+    project.write({"a": "1"})
+    base = project.commit("base")
+    project.write({"a": "2"})
+    project.commit()
+    assert workspace.fork_point("base") == base
+    assert workspace.tree_of("base") == workspace.tree_of(base) != workspace.tree_of("HEAD")
+
+
+@pytest.mark.parametrize("ref", ["nope", "", "--all", "^HEAD", "HEAD:a", "a..b", "f" * 40])
+def test_a_ref_that_names_no_commit_is_refused(project, workspace, ref):
+    project.write({"a": "1"})
+    project.commit()
+    for ask in (workspace.tree_of, workspace.fork_point):
+        with pytest.raises(InputError, match="names no commit"):
+            ask(ref)
+
+
+@pytest.mark.parametrize("tree", ["f" * 40, "HEAD", "--help"])
+def test_an_unknown_tree_is_gone(project, workspace, tree):
+    project.commit()
+    with pytest.raises(TreeGoneError):
+        workspace.entries(tree)
+    with pytest.raises(TreeGoneError):
+        workspace.diff(EMPTY_TREE, tree)
+    with pytest.raises(TreeGoneError):
+        workspace.read(tree, "a")
+
+
+def test_the_checkout_keeps_its_name(project, workspace):
+    checkout = workspace.checkout()
+    project.commit()
+    assert workspace.checkout() == checkout
+    assert (len(checkout.repository), checkout.worktree) == (32, "")
