@@ -7,7 +7,7 @@ and then set in the place it most likely had, so that it is not also reported as
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from attrs import Factory, define, evolve, frozen
 
@@ -111,7 +111,9 @@ def _legible(pin: Pin) -> Pin:
     if pin.is_well_formed():
         return pin
     seq = pin.seq if type(pin.seq) is int else 0
-    texts = {name: str(getattr(pin, name)) for name in ("id", "key", "writer", "prev")}
+    texts: dict[str, Any] = {
+        name: str(getattr(pin, name)) for name in ("id", "key", "writer", "prev")
+    }
     return evolve(pin, seq=seq, order=0, sig="", **texts)
 
 
@@ -154,9 +156,7 @@ def _placed(altered: list[Pin], chains: _Chains) -> Iterator[tuple[Pin, _Chain, 
             for link in links:
                 after[link.id].append((chain, seq + 1))
 
-    waiting = sorted(altered, key=lambda pin: pin.id in named)  # the surest are popped first
-    while waiting:
-        pin = waiting.pop()
+    for pin in _surest_first(altered, set(named)):
         claimed = (chains[pin.key, pin.writer], pin.seq)
         places = [*named[pin.id], *after[pin.prev]]
         chain, seq = next((place for place in places if place[0].is_vacant(place[1])), claimed)
@@ -165,6 +165,19 @@ def _placed(altered: list[Pin], chains: _Chains) -> Iterator[tuple[Pin, _Chain, 
         if pin.prev is not None:
             named[pin.prev].append((chain, seq - 1))
         yield pin, chain, seq
+
+
+def _surest_first(altered: list[Pin], named: set[str]) -> Iterator[Pin]:
+    """Named pins, each followed by the altered pins that it leads back to; then the rest."""
+    waiting: dict[str | None, list[Pin]] = defaultdict(list)
+    for pin in reversed(altered):
+        waiting[pin.id].append(pin)
+    for start in sorted(altered, key=lambda pin: pin.id not in named):
+        pin_id: str | None = start.id
+        while waiting[pin_id]:
+            pin = waiting[pin_id].pop()
+            yield pin
+            pin_id = pin.prev
 
 
 def _gaps(chain: _Chain) -> Iterator[range]:
