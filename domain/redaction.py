@@ -1,8 +1,8 @@
 """Masking of secrets and personal data in text that will be stored or shared.
 
-Ground rules. Every pattern starts at a literal or a word's edge and never gives back what it has
-read, so time is linear. No mask holds anything that a rule looks for. Only shapes are recognised:
-a password printed with no label, or a name that nobody listed, stays.
+Ground rules. Every pattern starts at a literal or a word's edge and goes back over a bounded
+stretch at most, so time is linear. No mask holds anything that a rule looks for. Only shapes are
+recognised: a password printed with no label, or a name that nobody listed, stays.
 """
 
 import re
@@ -100,7 +100,7 @@ _AFTER_NUMBER = r"(?!\w|[.-]\d)"
 
 _RULES = (
     _Rule("[private key]", _KEY_BLOCK),
-    _Rule(SECRET, rf"(?:(?<![\w-])|(?<=\\n))(?:{'|'.join(_TOKENS)})"),
+    _Rule(SECRET, rf"(?:(?<![\w-])|(?<=\\n)|(?<=^-)|(?<=\n-))(?:{'|'.join(_TOKENS)})"),
     _Rule(SECRET, r"://(?P<it>[^\s/:@\"'\[]*+:[^\s/\"']{1,256}|[\w-]{20,}+)@"),
     _Rule(
         SECRET,
@@ -124,13 +124,13 @@ _RULES = (
     ),
     _Rule(
         SECRET,
-        rf"--[\w-]{{0,30}}?{_LABEL} ++(?P<quote>[\"'])?(?!-)"
+        rf"(?<![\w-])--[\w-]{{0,30}}?{_LABEL} ++(?P<quote>[\"'])?(?!-)"
         r"(?P<it>(?(quote)[^\n\"']++|[^\s\"']++))",
         _is_flag_value,
     ),
     _Rule(
         "[email]",
-        r"(?<![\w.%+-])[+-]*+(?!git@)(?P<it>\w[\w.%+-]*+@(?!\dx\.)"
+        r"(?<![\w.%+-])[+-]*+(?!git@)(?P<it>\w[\w.%+-]*+@(?!\dx\.|\d+\.\d)"
         r"(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24})(?![\w-])",
     ),
     _Rule(
@@ -151,8 +151,8 @@ _RULES = (
     ),
     _Rule(
         "[phone]",
-        rf"(?<![\w+])\+(?!\d{{4}}-\d\d-|\d+\.\d+(?![\d.]))[1-9]\d{{0,14}}+"
-        rf"(?:[ .-]?\(\d{{1,4}}\) ?\d{{1,8}}+)?(?:[ .-]\d{{1,11}}+){{0,5}}(?![\w:])",
+        r"(?<![\w+])\+(?!\d{4}-\d\d-|\d+\.\d+(?![\d.]))[1-9]\d{0,14}+"
+        r"(?:[ .-]?\(\d{1,4}\) ?\d{1,8}+)?(?:[ .-]\d{1,11}+){0,5}(?![\w:])",
         _is_phone,
     ),
     _Rule("[phone]", rf"{_BEFORE_NUMBER}1[3-9]\d([ -]?)\d{{4}}\1\d{{4}}{_AFTER_NUMBER}"),

@@ -42,11 +42,35 @@ class _Element:
     tag: str
     attributes: dict[str, str]
     children: set[str] = Factory(set)
+    cases: int = 0
+    repeats: int = 0  # cases with no outcome whose id came again at once
+    last_clean_id: str | None = None
 
     @property
     def test_id(self) -> str:
         parts = (self.attributes.get(key, "") for key in ("classname", "name"))
         return "::".join(dict.fromkeys(filter(None, parts))) or "(unnamed)"
+
+    @property
+    def reruns(self) -> int:
+        """pytest lists each earlier attempt as a clean case, and leaves it out of its total.
+
+        Other runners allow tests to share a name, so a repeat alone does not show a rerun.
+        """
+        declared = self.attributes.get("tests", "")
+        if not declared.isdecimal():
+            return 0
+        return max(0, min(self.repeats, self.cases - int(declared)))
+
+    def hold(self, case: "_Element") -> None:
+        self.cases += 1
+        self.repeats += case.test_id == self.last_clean_id
+        self.last_clean_id = None if case.broke or case.was_skipped else case.test_id
+
+    @property
+    def was_skipped(self) -> bool:
+        status = self.attributes.get("status")
+        return "skipped" in self.children or status in ("notrun", "disabled", "skipped")
 
     @property
     def broke(self) -> bool:
@@ -72,12 +96,14 @@ class _Report:
 
     def leave(self, tag: str) -> None:
         element = self.open.pop()
+        self.tally.passed -= element.reruns
+        if tag == "testcase":
+            self.open[-1].hold(element)
         if tag in ("testcase", "testsuite") and element.broke:
             self.tally.failed += 1
             self.tally.name_failure(element.test_id)
         elif tag == "testcase":
-            status = element.attributes.get("status")
-            if "skipped" in element.children or status in ("notrun", "disabled", "skipped"):
+            if element.was_skipped:
                 self.tally.skipped += 1
             else:
                 self.tally.passed += 1

@@ -6,6 +6,7 @@ record its real output in tests/fixtures/runners/.
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from upheld.domain.evidence.counts import Counts
 from upheld.domain.evidence.runners.cargo import Cargo
@@ -43,13 +44,9 @@ class Summaries:
     def read(self, whole_lines: bytes) -> None:
         for line in _cued_lines(whole_lines):
             prefix = match[0] if (match := _WORKSPACE.match(line)) else ""
-            if prefix and any(runner.quoting for runner in self._workspaces[""]):
-                continue
-            runners = self._workspaces.get(prefix) or [runner() for runner in RUNNERS]
-            listening = [runner for runner in runners if runner.quoting] or runners
-            understood = [runner.read(line[len(prefix) :]) for runner in listening]
-            if any(understood) and len(self._workspaces) < MAX_WORKSPACES:
-                self._workspaces[prefix] = runners
+            if _known_line().fullmatch(text := line[len(prefix) :]):
+                for runner in self._listeners(prefix):
+                    runner.read(text)
 
     def counts(self) -> Counts | None:
         total, names = Tally(), []
@@ -58,9 +55,22 @@ class Summaries:
                 if (tally := runner.finish()) is not None:
                     total.add(tally)
                     names.append(runner.name)
-        if not names or (len(self._workspaces) == MAX_WORKSPACES and not total.failed):
+        if not names or len(self._workspaces) == MAX_WORKSPACES:
             return None
         return total.counts("+".join(dict.fromkeys(names)))
+
+    def _listeners(self, prefix: str) -> list[Runner]:
+        if prefix and any(runner.quoting for runner in self._workspaces[""]):
+            return []
+        if prefix not in self._workspaces and len(self._workspaces) < MAX_WORKSPACES:
+            self._workspaces[prefix] = [runner() for runner in RUNNERS]
+        runners = self._workspaces.get(prefix, [])
+        return [runner for runner in runners if runner.quoting] or runners
+
+
+@cache
+def _known_line() -> re.Pattern[str]:
+    return re.compile("|".join(pattern for runner in RUNNERS for pattern in runner.lines))
 
 
 def _cued_lines(block: bytes) -> Iterator[str]:

@@ -16,7 +16,7 @@ class Jest(Runner):
     def __init__(self) -> None:
         super().__init__()
         self._file = ""
-        self._failed_files = 0
+        self._failed_files: int | None = None
         self._run = Tally()
         self._unloadable = Tally()
 
@@ -34,11 +34,13 @@ class Jest(Runner):
         self._failed_files = numbers(line[1])["failed"]
 
     def _summary(self, line: Line) -> None:
+        if self._failed_files is None:
+            return
         n, run = numbers(line[1]), self._run
         run.passed, run.skipped = n["passed"], n["skipped"] + n["todo"]
         run.failed = max(n["failed"] + len(self._unloadable.failing), self._failed_files)
         self.count(run)
-        self._file, self._failed_files, self._run, self._unloadable = "", 0, Tally(), Tally()
+        self._file, self._failed_files, self._run, self._unloadable = "", None, Tally(), Tally()
 
     def _nothing(self, _: Line) -> None:
         self.count(Tally())

@@ -33,7 +33,10 @@ class _Session:
 
 class Pytest(Runner):
     name = "pytest"
-    cues = ("= ", "FAIL", "ERROR", "%]", "ed in ", "ran in ", ") in ", "error", "warning", "rerun")
+    cues = (
+        *("= test session", "= short test", "PASSES =", "FAIL", "ERROR", "%]"),
+        *("ed in ", "ran in ", ") in ", "error in ", "warning in ", "s in ", "rerun in "),
+    )
 
     def __init__(self) -> None:
         super().__init__()

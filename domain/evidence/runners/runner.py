@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import cache
 from typing import Any, ClassVar
 
 from upheld.domain.evidence.tally import Tally
@@ -28,15 +27,11 @@ class Runner:
         """Whether it is showing a test's own output, which no other runner should count."""
         return False
 
-    def read(self, line: str) -> bool:
-        """Take in a line, and say whether it meant anything."""
-        if not _any_of(*self.lines).fullmatch(line):
-            return False
+    def read(self, line: str) -> None:
         for pattern, handle in self.lines.items():
             if match := re.fullmatch(pattern, line):
                 handle(self, match)
-                break
-        return True
+                return
 
     def count(self, tally: Tally) -> None:
         self.total = self.total or Tally()
@@ -50,8 +45,3 @@ def numbers(summary: str) -> Counter[str]:
     """The figures of a text such as "1 failed, 2 passed", by the words that follow them."""
     pairs = re.findall(rf"\b({NUMBER}) ([a-z]+(?: [a-z]+)?)", summary)
     return Counter({words: int(number) for number, words in pairs})
-
-
-@cache
-def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns))

@@ -1,0 +1,87 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from upheld.domain.redaction import redact
+
+# Made here in pieces, so that secret scanners pass over this file.
+BODY = "a1B2" * 9
+BEGIN, END = (f"-----{edge} RSA PRIVATE KEY-----" for edge in ("BEGIN", "END"))
+
+MASKED = [
+    *((f"got {p}{BODY}.", "got [secret].") for p in ("ghp_", "sk-ant-", "xoxb-", "npm_", "AIza")),
+    (f"-ghp_{BODY}", "-[secret]"),
+    ("AKIA" + "A1" * 8, "[secret]"),
+    (f"eyJ{BODY}.eyJ{BODY}.{BODY}", "[secret]"),
+    (f"a\n{BEGIN}\n{BODY}\nab==\n{END}\nb", "a\n[private key]\nb"),
+    (f"{BEGIN}\n{BODY}\n1 failed", "[private key]\n1 failed"),
+    (f"+{BEGIN}\n+{BODY}\n+{END}", "+[private key]"),
+    ("Authorization: Basic dXNlcjpwYXNz", "Authorization: Basic [secret]"),
+    ("{'authorization': 'Bearer abcdef'}", "{'authorization': 'Bearer [secret]'}"),
+    ("Cookie: sid=abc; a=b", "Cookie: [secret]"),
+    ("postgres://app:p@ss@db.example.com/app", "postgres://[secret]@db.example.com/app"),
+    ("DB_PASSWORD=hunter next", "DB_PASSWORD=[secret] next"),
+    ("password: hunter2", "password: [secret]"),
+    ("password = 'two words'", "password = '[secret]'"),
+    ('{"api_key": "abc", "n": 1}', '{"api_key": "[secret]", "n": 1}'),
+    (r"{\"token\": \"abc\"}", r"{\"token\": \"[secret]\"}"),
+    (f"AWS_SECRET_ACCESS_KEY={BODY}", "AWS_SECRET_ACCESS_KEY=[secret]"),
+    ("/a?access_token=abc123&b=1", "/a?access_token=[secret]&b=1"),
+    ("deploy --token abc123 --fast", "deploy --token [secret] --fast"),
+    ("deploy --db-password 'a b'", "deploy --db-password '[secret]'"),
+    ("<a.b+c@example.co.uk>", "<[email]>"),
+    ("call +1 (415) 555-0123, or +44 20 7946 0958", "call [phone], or [phone]"),
+    ("电话13800138000。+8613800138000", "电话[phone]。[phone]"),
+    ("身份证11010519491231002X", "身份证[id]"),
+    ("ssn 123-45-6789", "ssn [id]"),
+    ("4111 1111 1111 1111, 378282246310005", "[card], [card]"),
+    ("/home/someone/a /Users/某人/b", "/home/[user]/a /Users/[user]/b"),
+    ("file:///home/someone/a", "file:///home/[user]/a"),
+]
+KEPT = [
+    "da39a3ee5e6b4b0d3255bfef95601890afd80709 550e8400-e29b-41d4-a716-446655440000",
+    "2026-01-02T03:04:05.678+08:00 1767323045 1767323045678 1767323045678901234",
+    "duration_ms 0.13800138000 in 12.34s",
+    "pkg@1.2.3 @scope/pkg@1.2.3-beta.rc logo@2x.png git@example.com:a/b.git",
+    "tests/test_password.py::test_x test_token_expiry PASSED",
+    "auth::token::expires ... ok",
+    "token = get_token()",
+    "token = self.token",
+    "f(token=token, password=password, secret=secret_value)",
+    "def login(password: str, token: Token | None = None):",
+    "if token == other or password != '':",
+    "SyntaxError: Unexpected token: punc",
+    "max_tokens=4096 password=None TOKEN=$TOKEN token: ${{ secrets.TOKEN }}",
+    "usage: tool --token TOKEN --password-file a.txt",
+    "http://localhost:8080/@scope/pkg src/home/index.ts",
+    "4111 1111 1111 1112",
+    "@@ -1,4 +1,5 @@\n+1767323045\n+2026-01-02 03:04\n+@pytest.fixture",
+    "task-sk-some-long-branch-name-here",
+]
+
+
+@pytest.mark.parametrize(("text", "masked"), MASKED, ids=range(len(MASKED)))
+def test_masked(text, masked):
+    assert redact(text) == masked
+
+
+@pytest.mark.parametrize("text", KEPT)
+def test_ordinary_text_is_left_alone(text):
+    assert redact(text) == text
+
+
+def test_names_are_masked_as_whole_words():
+    names = ["", "Ann", "Ann Other", "某人", "name"]
+    assert (
+        redact("ANN OTHER, ann, planned, 请某人看", names) == "[name], [name], planned, 请[name]看"
+    )
+
+
+PIECES = [text for text, _ in MASKED] + KEPT + list(" \n\"'=:@/[]+-1\\") + ["token", "secret"]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join))
+def test_twice_is_the_same_as_once(text):
+    names = ["secret", "user", "a"]
+    once = redact(text, names)
+    assert redact(once, names) == once
