@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
 from upheld.domain.contracts.discovery import draft_contract
+from upheld.domain.contracts.parsing import parse_contract
 from upheld.fakes.files import FakeFiles
 
 PYTEST = {"tests/test_a.py": "def test_a(): pass\n"}
@@ -22,7 +23,10 @@ class Project(FakeFiles):
 
 def checks(files):
     text = draft_contract(Project(files))
-    return {} if text is None else tomllib.loads(text)["checks"]
+    if text is None:
+        return {}
+    parse_contract(text.encode())  # every draft must be a valid contract
+    return tomllib.loads(text)["checks"]
 
 
 def lines(files):
@@ -104,11 +108,18 @@ def test_the_runner_is_one_that_finds_the_tests(files, line):
     [
         ({"pyproject.toml": "\ufeff[tool.ruff.lint]\r\n"}, {"lint": "ruff check ."}),
         ({"ruff.toml": "fix = true", ".flake8": ""}, {"lint": "ruff check --no-fix ."}),
-        ({"tox.ini": "[flake8]\r\n", "a/__init__.py": ""}, {"lint": "python3 -m flake8 a"}),
+        (
+            {
+                "setup.cfg": "[options.extras_require]\r\ndev = flake8\r\n[flake8]\r\n",
+                "a/__init__.py": "",
+            },
+            {"lint": "python3 -m flake8 a"},
+        ),
         ({"mypy.ini": "[mypy]", "src/a.py": ""}, {"types": "python3 -m mypy src"}),
         ({"pyproject.toml": '[tool.mypy]\nfiles = ["a"]'}, {"types": "python3 -m mypy"}),
         ({"setup.cfg": "[mypy]\n[options]\npackages = a"}, {"types": "python3 -m mypy ."}),
-        ({"pyrightconfig.json": "{}"}, {"types": "pyright"}),
+        ({"pyrightconfig.json": "{}", "requirements.txt": "pyright"}, {"types": "pyright"}),
+        ({"pyproject.toml": "[tool.pyright]", "setup.cfg": "[flake8]"}, {}),
         ({"ruff.toml": "", ".venv/pyvenv.cfg": "", ".venv/bin/python": ""}, {}),
         ({"requirements.txt": "ruff\nmypy\n"}, {}),
     ],

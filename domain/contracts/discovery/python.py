@@ -17,6 +17,7 @@ _OWN_SETTINGS = {
     "mypy": ("mypy.ini", ".mypy.ini"),
     "pyright": ("pyrightconfig.json",),
 }
+_OFTEN_ONLY_FOR_EDITORS = ("flake8", "pyright")  # their settings alone do not show them in use
 _TEST_FOLDERS = ("tests", "test")
 _TEST_FILE = r"(.*/)?(test_[^/]*|[^/]*_test|tests?)\.py"
 _NEEDS_PYTEST = r"(?m)^(import pytest|from pytest|(async )?def test|class Test\w*:)"
@@ -29,7 +30,8 @@ def checks(folder: Folder) -> Iterator[Proposal]:
         yield Proposal("tests", line, launcher.writes, launcher.env)
 
     def usable(tool: str) -> bool:
-        return _is_configured(folder, tool) and not launcher.lacks(tool)
+        in_use = tool not in _OFTEN_ONLY_FOR_EDITORS or _is_dependency(folder, tool)
+        return _is_configured(folder, tool) and in_use and not launcher.lacks(tool)
 
     if usable("ruff"):
         no_fix = " --no-fix" if _sets(folder, "ruff", "fix") else ""
@@ -75,11 +77,11 @@ def _test_files(folder: Folder) -> list[str]:
 
 
 def _wants_pytest(folder: Folder, test_files: Sequence[str]) -> bool:
-    requirements = [name for name in folder.names() if re.fullmatch(r".*requirements.*\.txt", name)]
     tests = "\n".join(map(folder.text, test_files))
     return (
         _is_configured(folder, "pytest")
-        or any(re.search(r"\bpytest\b", folder.text(name)) for name in (*_MANIFESTS, *requirements))
+        or _is_dependency(folder, "pytest")
+        or "pytest" in folder.text("tox.ini")
         or re.search(_NEEDS_PYTEST, tests) is not None
         or re.search(r"unittest|TestCase", tests) is None
     )
@@ -100,6 +102,15 @@ def _is_configured(folder: Folder, tool: str) -> bool:
         or folder.toml("pyproject.toml", "tool", tool) is not None
         or any(_ini_section(folder.text(name), tool) for name in ("setup.cfg", "tox.ini"))
     )
+
+
+def _is_dependency(folder: Folder, tool: str) -> bool:
+    """Whether a line or a string in the project's manifests starts with the tool's name."""
+    requirements = [name for name in folder.names() if re.fullmatch(r".*requirements.*\.txt", name)]
+    mention = rf"""(?m)(^[ \t]*|["']|= *){tool}\b"""
+    # Not tox.ini: tox installs into environments of its own.
+    manifests = ("pyproject.toml", "setup.py", "setup.cfg", *requirements)
+    return any(re.search(mention, folder.text(name)) for name in manifests)
 
 
 def _sets(folder: Folder, tool: str, keys: str) -> bool:
