@@ -126,8 +126,9 @@ def test_go_counts_packages_unless_verbose():
         "ERROR: could not open (config.toml)",
         "# tests 0",
         "running 3 tests",
+        pytest.param("SUBFAILED" + "() [] " * 300 + "[", id="brackets"),
         "=== test session starts ===\ncollected 9 items",
-        "9" * 5000 + " passed in 0.1s",
+        pytest.param("9" * 5000 + " passed in 0.1s", id="digits"),
     ],
 )
 def test_anything_else_has_no_counts(text):

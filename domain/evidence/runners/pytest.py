@@ -116,7 +116,7 @@ class Pytest(Runner):
         r"=+ test session starts =+": _start,
         r"([.FEsxXRu,-]+) +\[ *\d+%\]": _progress,
         rf"=+ ({'|'.join(_SECTIONS)}) =+": _section,
-        r"(?:FAILED|ERROR|SUBFAIL(?:ED)?(?:\(.*?\)|\[.*?\]| )*?) "
+        r"(?:FAILED|ERROR|SUBFAIL(?:ED)?(?>[(\[].*?[)\]](?= [^(\[]))?) "
         r"((?![(\[])[^\[]+?(?:\[.*?\])?)(?: - .*)?": _failure,
         rf"(?:=+ )?({_SUMMARY}) in \d+\.\d+(?:s| seconds)(?: \([^)]*\))?(?: =+)?": _summary,
     }
