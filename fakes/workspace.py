@@ -64,7 +64,7 @@ class FakeWorkspace:
             Change(
                 path, "deleted" if path not in after else "modified" if path in before else "added"
             )
-            for path in sorted(before | after, key=_encoded)
+            for path in sorted({*before, *after}, key=_encoded)
             if before.get(path) != after.get(path)
         ]
 

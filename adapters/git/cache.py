@@ -10,7 +10,9 @@ from upheld.adapters.git.store import Shelf, content_of, publish
 class Baseline(TypedDict):
     """What is known of the private copy of the user's index."""
 
-    source: list[str]  # the stamp of the user's index, and the prefixes left out of the copy
+    source: str  # the stamp of the user's index
+    digest: str  # of its paths, modes and ids
+    left_out: list[str]  # prefixes of paths that the copy omits
     stamp: str  # of the copy
     tree: str
     submodules: dict[str, str]  # path: commit
@@ -44,7 +46,7 @@ def save(shelf: Shelf, cache: Cache) -> None:
 
 
 def _path(shelf: Shelf) -> str:
-    return f"{shelf.caches}/cache-1"
+    return f"{shelf.caches}/cache-2"
 
 
 def _checksum(body: bytes) -> bytes:

@@ -1,6 +1,6 @@
 """The tree id of what is on disk.
 
-1. The baseline is a private copy of the user's index, kept until that index changes.
+1. The baseline is a private copy of the user's index, kept until its entries change.
 2. Git lists the tracked files that may differ from it, and the untracked ones.
 3. Those files are hashed, unless their stamps are known. Nested repositories are always asked.
 4. The baseline with those edits is written as a tree, unless the edits are the same as last time.
@@ -21,6 +21,7 @@ from upheld.adapters.git.store import Shelf, Store, content_of
 from upheld.domain import droppings
 
 _ATTEMPTS = 3
+_MOST_RECHECKED = 1000  # past this many touched files, a fresh copy of the index pays for itself
 _UNTRACKED = ""
 _CONTENT_SETTINGS = r"^(core\.(attributesfile|autocrlf|eol|filemode|symlinks)$|filter\.)"
 
@@ -64,7 +65,7 @@ class _Survey:
 
     def tree(self) -> str:
         baseline = self._cache.get("baseline")
-        if baseline is None or not self._index.is_current(baseline):
+        if baseline is None or not self._still_serves(baseline):
             baseline = self._index.rebuild()
             self._cache.update({"baseline": baseline, "edits": {}, "tree": baseline["tree"]})
         edits = self._edits(baseline, self._find(baseline))
@@ -72,6 +73,12 @@ class _Survey:
             self._cache.update({"edits": edits, "tree": self._index.tree_with(edits)})
         cache.save(self._shelf, self._cache)
         return self._cache["tree"]
+
+    def _still_serves(self, baseline: cache.Baseline) -> bool:
+        is_worth_renewing = len(self._cache["hashes"]) <= _MOST_RECHECKED
+        return self._index.is_current(baseline) or (
+            is_worth_renewing and self._index.renew(baseline)
+        )
 
     def _find(self, baseline: cache.Baseline) -> _Findings:
         git = self._index.git

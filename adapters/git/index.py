@@ -38,14 +38,25 @@ class PrivateIndex:
         )
 
     def is_current(self, baseline: Baseline) -> bool:
-        source = self._source(status_of(self._users))
-        return baseline["source"] == source and baseline["stamp"] == stamp(status_of(self._path))
+        return self._is_intact(baseline) and baseline["source"] == stamp(status_of(self._users))
+
+    def renew(self, baseline: Baseline) -> bool:
+        """Go on with the copy if the user's index lists the same, as it does after `git status`."""
+        source = stamp(status_of(self._users))
+        if not self._is_intact(baseline):
+            return False
+        if baseline["digest"] != _digest(self.git.using(GIT_INDEX_FILE=self._users)):
+            return False
+        baseline["source"] = source
+        return True
 
     def rebuild(self) -> Baseline:
         """Copy the user's index, and clear it of flags, conflicts and extensions."""
         users = status_of(self._users)
         _copy(self._users, self._path)
-        listing = self.git.run("ls-files", "-z", "-v", "--stage", "--debug")
+        with self.git.start("ls-files", "-z", "-v", "--stage", "--debug") as call:
+            digest = _digest(self.git)
+            listing = call.output()
         written = users.st_mtime_ns if users else 0
         edits, submodules, watched = {}, {}, {}
         for tag, mode, blob, path, seconds, nanoseconds in re.findall(_ENTRY, os.fsdecode(listing)):
@@ -63,7 +74,9 @@ class PrivateIndex:
         tree = _write_tree(self._shelf.git.using(GIT_INDEX_FILE=self._path))
         _backdate(self._path)
         return Baseline(
-            source=self._source(users),
+            source=stamp(users),
+            digest=digest,
+            left_out=list(self._left_out),
             stamp=stamp(status_of(self._path)),
             tree=tree,
             submodules=submodules,
@@ -99,8 +112,15 @@ class PrivateIndex:
         lines = (f"{entry or removal}\t{path}" for path, entry in edits.items())
         git.run("update-index", *options, "-z", "--index-info", feed=joined(lines, "\0"))
 
-    def _source(self, users: os.stat_result | None) -> list[str]:
-        return [stamp(users), *self._left_out]
+    def _is_intact(self, baseline: Baseline) -> bool:
+        same_omissions = tuple(baseline["left_out"]) == self._left_out
+        return same_omissions and baseline["stamp"] == stamp(status_of(self._path))
+
+
+def _digest(git: Git) -> str:
+    from hashlib import sha256
+
+    return sha256(git.run("ls-files", "-z", "--stage")).hexdigest()
 
 
 def _write_tree(git: Git) -> str:
