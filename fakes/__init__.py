@@ -1,1 +1,26 @@
-"""An in-memory twin of each port."""
+"""An in-memory twin of each port, for tests that use no disk, process or real clock.
+
+world = World({"upheld.toml": '[checks.tests]\\nrun = "pytest"'})
+world.commands.on("pytest", output="3 passed in 0.1s")
+engine = upheld.Engine(**world.ports)
+"""
+
+from upheld.fakes.clock import FakeClock
+from upheld.fakes.commands import FakeCommands
+from upheld.fakes.entropy import FakeEntropy
+from upheld.fakes.files import FakeFiles
+from upheld.fakes.ledger import FakeLedger
+from upheld.fakes.signer import FakeSigner
+from upheld.fakes.workspace import FakeWorkspace
+from upheld.fakes.world import World
+
+__all__ = [
+    "FakeClock",
+    "FakeCommands",
+    "FakeEntropy",
+    "FakeFiles",
+    "FakeLedger",
+    "FakeSigner",
+    "FakeWorkspace",
+    "World",
+]

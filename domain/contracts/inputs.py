@@ -1,0 +1,39 @@
+"""Which files a check depends on, and what it means when a run changes them."""
+
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+
+from upheld.domain.canonical import digest
+from upheld.domain.contracts.model import Check
+from upheld.domain.contracts.patterns import matcher
+from upheld.domain.trees import Entry
+
+_SUBMODULE = "160000"
+NO_INPUTS = sha256().hexdigest()
+
+
+def inputs_among(check: Check, entries: Iterable[Entry]) -> list[Entry]:
+    """Every submodule is an input, since a pattern cannot see what changed inside it."""
+    matches = matcher(check.inputs)
+    return [entry for entry in entries if entry.mode == _SUBMODULE or matches(entry.path)]
+
+
+def inputs_digest(inputs: Iterable[Entry]) -> str:
+    listing = "".join(f"{entry.mode} {entry.id} {entry.path}\0" for entry in inputs)
+    return sha256(listing.encode(errors="surrogateescape")).hexdigest()
+
+
+def subject_of(check: Check, inputs: str) -> str:
+    """What evidence is about: this command, on these inputs. Runs that share it are comparable."""
+    return digest([check.invocation, inputs])
+
+
+def run_lock(check: Check, tree: str) -> str:
+    """The name that callers who want the same run agree on."""
+    return f"run/{check.invocation}/{tree}"
+
+
+def undeclared(check: Check, changed: Sequence[str]) -> list[str]:
+    """The changed paths that the check's `writes` do not allow."""
+    allowed = matcher(check.writes)
+    return [path for path in changed if not allowed(path) and path != check.junit_path]

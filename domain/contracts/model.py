@@ -1,0 +1,78 @@
+"""A contract: the checks that must pass, and where changes may fall."""
+
+import posixpath
+from collections.abc import Mapping
+from enum import StrEnum
+
+from attrs import field, frozen
+
+from upheld.domain.canonical import digest, escaped
+from upheld.domain.errors import InputError
+from upheld.domain.evidence.runs import Command
+from upheld.domain.wording import suggestion
+
+CONTRACT_FILE = "upheld.toml"
+CONTRACT_VERSION = 1
+
+
+class Kind(StrEnum):
+    TESTS = "tests"
+    BUILD = "build"
+    LINT = "lint"
+    TYPES = "types"
+    OTHER = "other"
+
+
+@frozen(kw_only=True)
+class Check:
+    """A command whose passing is evidence. One that no contract names has an empty name."""
+
+    name: str
+    run: str
+    kind: Kind = Kind.OTHER
+    cwd: str = "."
+    env: Mapping[str, str] = field(factory=dict)
+    timeout: float | None = 3600
+    junit: str | None = None
+    max_age: float | None = None
+    inputs: tuple[str, ...] = ()  # none: the whole tree
+    writes: tuple[str, ...] = ()
+
+    @property
+    def command(self) -> Command:
+        return Command(self.run, self.cwd, self.env, self.timeout)
+
+    @property
+    def invocation(self) -> str:
+        """The same for any two checks that run the same thing, whatever they are called."""
+        return digest([escaped(self.run), escaped(self.cwd), dict(self.env)])
+
+    @property
+    def junit_path(self) -> str | None:
+        return self.junit and posixpath.normpath(posixpath.join(self.cwd, self.junit))
+
+
+@frozen(kw_only=True)
+class Contract:
+    digest: str = ""  # of the settings, so comments and layout do not alter it
+    checks: tuple[Check, ...] = ()
+    require: tuple[str, ...] | None = None  # None: every check
+    scope: tuple[str, ...] = ()  # none: anywhere
+    protect: tuple[str, ...] = ()
+    gate: str = "block"
+    gate_budget: float = 60
+
+    @property
+    def required(self) -> tuple[Check, ...]:
+        return tuple(c for c in self.checks if self.require is None or c.name in self.require)
+
+    @property
+    def reports(self) -> frozenset[str]:
+        """The files that checks write for Upheld to read. They are no part of the work."""
+        return frozenset(check.junit_path for check in self.checks if check.junit_path)
+
+    def check(self, name: str) -> Check:
+        by_name = {check.name: check for check in self.checks}
+        if name not in by_name:
+            raise InputError(f"{CONTRACT_FILE} has no check {name!r}. {suggestion(name, by_name)}")
+        return by_name[name]

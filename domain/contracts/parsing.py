@@ -1,0 +1,116 @@
+"""From the bytes of `upheld.toml` to a Contract, or to an error that says what to mend."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Any
+
+from upheld.domain.contracts import settings
+from upheld.domain.contracts.model import CONTRACT_FILE, CONTRACT_VERSION, Check, Contract, Kind
+from upheld.domain.errors import ContractError
+from upheld.domain.wording import suggestion
+
+MAX_CONTRACT_BYTES = 1 << 20
+
+_SECTIONS: Mapping[str, settings.Reader] = {"checks": settings.table, "contract": settings.table}
+_CHECK: Mapping[str, settings.Reader] = {
+    "run": settings.text,
+    "kind": settings.one_of(Kind),
+    "cwd": settings.folder,
+    "env": settings.environment,
+    "timeout": settings.positive_seconds,
+    "junit": settings.text,
+    "max_age": settings.positive_seconds,
+    "inputs": settings.patterns,
+    "writes": settings.patterns,
+}
+_TERMS: Mapping[str, settings.Reader] = {
+    "version": int,
+    "require": settings.texts,
+    "scope": settings.patterns,
+    "protect": settings.patterns,
+    "gate": settings.one_of(["block", "warn"]),
+    "gate_budget": settings.seconds,
+}
+_KIND_BY_NAME = {kind.value: kind for kind in Kind} | {"test": Kind.TESTS, "typecheck": Kind.TYPES}
+
+
+def parse_contract(content: bytes, source: str = CONTRACT_FILE) -> Contract:
+    """Raises ContractError, whose message starts with `source`."""
+    try:
+        return _contract(_document(content))
+    except ContractError as error:
+        raise ContractError(f"{source}: {error}") from None
+
+
+def _document(content: bytes) -> dict[str, Any]:
+    if len(content) > MAX_CONTRACT_BYTES:
+        raise ContractError("it is over the limit of 1 MiB.")
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ContractError("it is not UTF-8. Save it again in that encoding.") from None
+    except RecursionError:
+        raise ContractError("it is nested too deeply to be a contract.") from None
+    except ValueError as error:
+        raise ContractError(f"it is not valid TOML. {error}.") from None
+
+
+def _contract(document: dict[str, Any]) -> Contract:
+    _refuse_other_versions(document.get("contract"))
+    sections = _read(document, _SECTIONS, "")
+    checks = {name: _check(name, table) for name, table in sections.get("checks", {}).items()}
+    terms = _read(sections.get("contract", {}), _TERMS, "contract.")
+    terms.pop("version", None)
+    for name in terms.get("require", ()):
+        if name not in checks:
+            raise ContractError(
+                f"`contract.require` names {name!r}, which is no check. {suggestion(name, checks)}"
+            )
+    digest = sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+    return Contract(digest=digest, checks=tuple(checks.values()), **terms)
+
+
+def _refuse_other_versions(terms: Any) -> None:
+    """Comes first, since a later version's settings would otherwise read as misspellings."""
+    version = terms.get("version", 1) if isinstance(terms, dict) else 1
+    if str(version) != str(CONTRACT_VERSION):
+        raise ContractError(
+            f"`contract.version` is {version!r}, and this Upheld reads version {CONTRACT_VERSION}. "
+            "Correct it, or upgrade Upheld."
+        )
+
+
+def _check(name: str, table: Any) -> Check:
+    if not re.fullmatch(r"\w[\w.:+ -]{0,63}", name):
+        raise ContractError(f"{name!r} cannot name a check. Use letters, digits and `_.:+-`.")
+    if not isinstance(table, dict):
+        raise ContractError(f'`checks.{name}` must be a table: [checks.{name}], then run = "...".')
+    values = _read(table, _CHECK, f"checks.{name}.")
+    if "run" not in values:
+        raise ContractError(f'`checks.{name}` has no command. Add run = "..." below its heading.')
+    values.setdefault("kind", _KIND_BY_NAME.get(name.lower(), Kind.OTHER))
+    return Check(name=name, **values)
+
+
+def _read(
+    table: Mapping[str, Any], readers: Mapping[str, settings.Reader], prefix: str
+) -> dict[str, Any]:
+    values = {}
+    for key, value in table.items():
+        if key not in readers:
+            raise ContractError(f"`{prefix}{key}` is no setting. {_hint(key, readers)}")
+        try:
+            values[key] = readers[key](value)
+        except ValueError as error:
+            raise ContractError(f"`{prefix}{key}` {error}") from None
+    return values
+
+
+def _hint(key: str, readers: Mapping[str, settings.Reader]) -> str:
+    for heading, known in (("[contract]", _TERMS), ("[checks.NAME]", _CHECK)):
+        if key in known:
+            return f"It belongs under {heading}."
+    return suggestion("run" if key in ("command", "cmd") else key, readers)

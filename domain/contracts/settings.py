@@ -1,0 +1,95 @@
+"""What each kind of setting may hold. A reader raises ValueError with the rest of a sentence."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from upheld.domain.contracts.patterns import matcher
+from upheld.domain.wording import suggestion
+
+Reader = Callable[[Any], Any]
+
+_SECONDS_IN = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3_600, "d": 86_400}
+_LONGEST = 3_650 * 86_400
+
+
+def text(value: Any) -> str:
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise ValueError("must be some text in quotes.")
+    return value.strip()
+
+
+def texts(value: Any) -> tuple[str, ...]:
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(i, str) and i.strip() for i in items):
+        raise ValueError('must be a list of texts, such as ["one", "two"].')
+    return tuple(item.strip() for item in items)
+
+
+def table(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError("must be a table: a heading in single brackets, with settings below it.")
+    return value
+
+
+def one_of(choices: Iterable[str]) -> Reader:
+    by_name = {str(choice): choice for choice in choices}
+
+    def read(value: Any) -> str:
+        if (word := text(value).lower()) not in by_name:
+            raise ValueError(f"cannot be {value!r}. {suggestion(word, by_name)}")
+        return by_name[word]
+
+    return read
+
+
+def seconds(value: Any) -> float:
+    spelt = re.fullmatch(r"(\d+(?:\.\d+)?) ?(s|m|min|h|d|)", str(value).strip().lower())
+    if not spelt or not (amount := float(spelt[1]) * _SECONDS_IN[spelt[2]]) <= _LONGEST:
+        raise ValueError(
+            'must be seconds, or a span such as "15m", "12h" or "7d", up to ten years.'
+        )
+    return amount
+
+
+def positive_seconds(value: Any) -> float:
+    if not (amount := seconds(value)):
+        raise ValueError("must be more than zero.")
+    return amount
+
+
+def folder(value: Any) -> str:
+    path = posixpath.normpath(text(value))
+    if path.startswith("/") or path.split("/")[0] == "..":
+        raise ValueError("must be a folder inside the repository, given from its root.")
+    return path
+
+
+def patterns(value: Any) -> tuple[str, ...]:
+    lines = tuple(_as_git_reads_it(line) for line in texts(value))
+    if lines and all(line.startswith("!") for line in lines):
+        raise ValueError('only excludes, so it matches nothing. Start the list with "*".')
+    for line in lines:
+        if re.search(r"\\(?![!#\[\] \\])|(^|/)\.\./", line):
+            raise ValueError(f"has {line!r}. Write paths from the repository's root, with `/`.")
+        if "\\" in line or "[" in line:  # only these can be malformed, and compiling is slow
+            try:
+                matcher((line,))
+            except (ValueError, re.error):
+                raise ValueError(f"has {line!r}, which is no gitignore pattern.") from None
+    return lines
+
+
+def _as_git_reads_it(line: str) -> str:
+    """To git `./src` and `.` match nothing, and nobody who types them means that."""
+    return "*" if line in (".", "./") else re.sub(r"^(!?)\./", r"\1/", line)
+
+
+def environment(value: Any) -> dict[str, str]:
+    for name, setting in table(value).items():
+        if not re.fullmatch(r"[^=\0]+", name):
+            raise ValueError(f"has {name!r}, which cannot name a variable.")
+        if type(setting) not in (str, int) or "\0" in str(setting):
+            raise ValueError(f"must give {name} as text in quotes.")
+    return {name: str(setting) for name, setting in value.items()}

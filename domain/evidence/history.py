@@ -1,0 +1,71 @@
+"""From stored pins to the runs that may be believed."""
+
+from collections.abc import Container, Iterable
+from datetime import datetime
+
+from attrs import frozen
+
+from upheld.domain.evidence.outcome import Outcome, outcome_of
+from upheld.domain.evidence.record import Evidence
+from upheld.domain.pins import Pin
+from upheld.domain.verdicts import Verdict
+
+# Each run read costs a signature check, and older ones change no verdict.
+RUNS_READ = 10
+
+
+@frozen
+class Run:
+    """Evidence, and the pin that vouches for it."""
+
+    pin: Pin
+    evidence: Evidence
+
+    @property
+    def outcome(self) -> Outcome:
+        return outcome_of(self.evidence)
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromisoformat(self.pin.time)
+
+
+@frozen
+class History:
+    runs: tuple[Run, ...] = ()  # newest first; a tie goes to the failure
+    untrusted: tuple[str, ...] = ()  # the creators of runs that do not count
+    unreadable: str | None = None  # a pin that hides all before it: it may have been a failure
+
+    @property
+    def newest(self) -> Run | None:
+        return self.runs[0] if self.runs else None
+
+
+def history_of(newest_first: Iterable[Pin], trusted_keys: Container[str]) -> History:
+    runs: list[Run] = []
+    untrusted: dict[str, None] = {}
+    unreadable = None
+    for pin in newest_first:
+        if len(runs) >= RUNS_READ and pin.order != runs[0].pin.order:
+            break
+        if pin.key not in trusted_keys and pin.is_intact():
+            untrusted[pin.creator] = None
+        elif run := read_run(pin):
+            runs.append(run)
+        else:
+            unreadable = pin.id
+            runs = [run for run in runs if run.pin.order != pin.order]
+            break
+    runs.sort(key=lambda run: (run.pin.order, list(Verdict).index(run.outcome.verdict)))
+    return History(tuple(reversed(runs)), tuple(untrusted), unreadable)
+
+
+def read_run(pin: Pin) -> Run | None:
+    """The run in an evidence pin, unless the pin was altered or holds something else."""
+    if not pin.is_intact():
+        return None
+    try:
+        run = Run(pin, Evidence.from_payload(pin.payload))
+        return run if run.outcome and run.time.tzinfo else None
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return None

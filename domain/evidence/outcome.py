@@ -1,0 +1,86 @@
+"""What one run shows, taken alone."""
+
+import re
+
+from attrs import frozen
+
+from upheld.domain.evidence.counts import Counts
+from upheld.domain.evidence.record import Evidence
+from upheld.domain.verdicts import Verdict
+from upheld.domain.wording import duration, listed
+
+_SENT_FROM_OUTSIDE = frozenset({"SIGHUP", "SIGINT", "SIGKILL", "SIGTERM"})
+_SHELL_COULD_NOT_RUN = (126, 127)
+_KINDS_WITHOUT_TESTS = ("build", "lint", "types")
+
+
+@frozen
+class Outcome:
+    verdict: Verdict
+    reason: str
+    advice: str = ""
+
+
+def outcome_of(evidence: Evidence) -> Outcome:
+    """A run must have reached its end, and left its inputs alone, before its result counts."""
+    return _unfinished(evidence) or _disturbed(evidence) or result_of(evidence)
+
+
+def result_of(evidence: Evidence) -> Outcome:
+    """What the exit code and the runner's summary say. Either can refute a pass."""
+    ending = evidence.ending
+    counts = None if evidence.kind in _KINDS_WITHOUT_TESTS else evidence.counts
+    how = f"Ended by {ending.signal}" if ending.signal else f"Exit {ending.exit_code}"
+    facts = f"{how}: {tally(counts)}" if counts else how
+    if ending.exit_code != 0 or (counts and counts.failed):
+        return Outcome(Verdict.FAIL, f"{facts}.", "Fix the cause, then verify again.")
+    if counts and not counts.executed:
+        advice = "Make the command find the tests, and skip fewer."
+        return Outcome(Verdict.UNKNOWN, f"No test ran. {facts}.", advice)
+    return Outcome(Verdict.PASS, f"{facts}.")
+
+
+def tally(counts: Counts) -> str:
+    unit = "" if counts.unit == "tests" else f" {counts.unit}"
+    others = {"failed": counts.failed, "skipped": counts.skipped, "deselected": counts.deselected}
+    rest = "".join(f", {number} {word}" for word, number in others.items() if number)
+    return f"{counts.passed}{unit} passed{rest}"
+
+
+def _unfinished(evidence: Evidence) -> Outcome | None:
+    ending = evidence.ending
+    if ending.timed_out:
+        reason = f"It timed out after {duration(evidence.timeout or ending.duration_ms / 1000)}."
+        return Outcome(Verdict.UNKNOWN, reason, "Find what hangs, or raise the check's `timeout`.")
+    if ending.signal in _SENT_FROM_OUTSIDE:
+        return Outcome(Verdict.UNKNOWN, f"It was stopped by {ending.signal}.", "Run it again.")
+    if cause := _failure_to_start(evidence):
+        advice = "Install what it needs, or correct the check's `run` and `cwd`."
+        return Outcome(Verdict.UNKNOWN, f"It could not start: {cause}", advice)
+    return None
+
+
+def _failure_to_start(evidence: Evidence) -> str | None:
+    ending = evidence.ending
+    if ending.error or evidence.counts or not ending.exit_code:
+        return ending.error
+    last_line = evidence.tail.strip().rpartition("\n")[2]
+    # `python -m pytest` without pytest exits 1, as a failing suite does.
+    module_missing = re.match(r"\S*python[\d.]*: No module named ", last_line)
+    if module_missing or ending.exit_code in _SHELL_COULD_NOT_RUN:
+        return last_line or f"exit {ending.exit_code}"
+    return None
+
+
+def _disturbed(evidence: Evidence) -> Outcome | None:
+    if not evidence.changed:
+        return None
+    reason = f"Its own inputs changed while it ran: {listed(evidence.changed)}."
+    if not evidence.writes:
+        advice = (
+            "Ignore these files in git, or list them in the check's `writes`. Then run it again."
+        )
+        return Outcome(Verdict.UNKNOWN, reason, advice)
+    if not result_of(evidence).verdict.holds:
+        return Outcome(Verdict.UNKNOWN, f"It did not pass. {reason}", "Run it again on the result.")
+    return None

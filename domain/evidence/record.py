@@ -1,0 +1,57 @@
+"""Evidence: one run of one command on one tree."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from attrs import asdict, fields_dict, frozen
+
+from upheld.domain.evidence.counts import Counts
+from upheld.domain.evidence.runs import Ending
+from upheld.domain.verdicts import Grade
+
+EVIDENCE = "/upheld/evidence"
+
+
+@frozen(kw_only=True)
+class Evidence:
+    """Facts only: what they prove is for a verdict to say. Every text in it has been masked."""
+
+    subject: str  # a digest of `invocation` and `inputs`, by which a check finds its runs
+    invocation: str  # a digest of the command, directory and env, before masking
+    inputs: str  # a digest of the files that `patterns` select; `tree` if there are no patterns
+    patterns: tuple[str, ...] = ()
+    tree: str  # as the run left it
+    check: str = ""  # a label, never used for matching
+    kind: str = "other"
+    command: str
+    cwd: str = "."
+    env: tuple[str, ...] = ()  # names, without values
+    grade: Grade = Grade.E1
+    ending: Ending
+    timeout: float | None = None
+    output_digest: str = ""
+    output_bytes: int = 0
+    tail: str = ""
+    counts: Counts | None = None
+    changed: tuple[str, ...] = ()  # the first few of its own inputs that the run changed
+    writes: tuple[str, ...] = ()  # the patterns that allowed all those changes, if any did
+
+    def to_payload(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_payload(cls, payload: Mapping[str, Any]) -> Self:
+        """Raises KeyError, TypeError, ValueError or AttributeError for any other shape."""
+        counts = payload.get("counts")
+        parts: dict[str, Any] = {
+            "grade": Grade(payload["grade"]),
+            "ending": Ending(**_known(Ending, payload["ending"])),
+            "counts": Counts(**_known(Counts, counts)) if counts else None,
+        }
+        return cls(**_known(cls, payload) | parts)
+
+
+def _known(kind: type, payload: Mapping[str, Any]) -> dict[str, Any]:
+    """Drops the fields of later releases, so that a team need not upgrade at once."""
+    names = fields_dict(kind)
+    return {k: tuple(v) if isinstance(v, list) else v for k, v in payload.items() if k in names}

@@ -1,0 +1,62 @@
+"""The keys that a user believes, and for what.
+
+Trust comes from the user's own pins alone, never from a chain of others.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from enum import StrEnum
+from typing import Any
+
+from attrs import frozen
+
+from upheld.domain.pins import Pin
+from upheld.domain.trust.identities import Identity
+
+TRUST = "/upheld/trust"
+
+
+class Purpose(StrEnum):
+    EVIDENCE = "evidence"  # its runs decide verdicts
+    CLAIMS = "claims"  # its judgements of agents' claims enter their record
+
+
+@frozen
+class Grant:
+    """All that one key is trusted for. With no purposes, it has been revoked."""
+
+    identity: Identity
+    purposes: tuple[str, ...]
+
+    def to_payload(self) -> dict[str, Any]:
+        return {"key": self.identity.key, "name": self.identity.name, "for": list(self.purposes)}
+
+
+@frozen
+class Trust:
+    grants: Mapping[str, Grant]  # by key
+
+    def believed(self, purpose: Purpose | None = None) -> frozenset[str]:
+        """The keys trusted for `purpose`, or for anything."""
+        return frozenset(
+            key
+            for key, grant in self.grants.items()
+            if (purpose in grant.purposes if purpose else grant.purposes)
+        )
+
+    def name_of(self, key: str) -> str | None:
+        return self.grants[key].identity.name if key in self.grants else None
+
+    def purposes_of(self, key: str) -> Collection[str]:
+        return self.grants[key].purposes if key in self.grants else ()
+
+
+def trust_of(user: Identity, newest_first: Iterable[Pin]) -> Trust:
+    """The user's last word on each key. Their own is trusted until they say otherwise."""
+    grants: dict[str, Grant] = {}
+    for pin in newest_first:
+        if not pin.is_intact():
+            break  # it may have revoked any grant before it
+        if pin.key == user.key:
+            identity = Identity(pin.payload["name"], pin.payload["key"])
+            grants.setdefault(identity.key, Grant(identity, tuple(pin.payload["for"])))
+    return Trust({user.key: Grant(user, tuple(Purpose))} | grants)

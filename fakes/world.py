@@ -1,0 +1,29 @@
+from collections.abc import Mapping
+from typing import Any
+
+from upheld.fakes.clock import FakeClock
+from upheld.fakes.commands import FakeCommands
+from upheld.fakes.entropy import FakeEntropy
+from upheld.fakes.files import FakeFiles
+from upheld.fakes.ledger import FakeLedger
+from upheld.fakes.signer import FakeSigner
+from upheld.fakes.workspace import FakeWorkspace
+
+
+class World:
+    """One user's machine: every fake, joined up. Another `seed` is another user."""
+
+    def __init__(self, files: Mapping[str, bytes | str] | None = None, *, seed: int = 0) -> None:
+        self.files = FakeFiles(files)
+        self.workspace = FakeWorkspace(self.files)
+        self.clock = FakeClock()
+        self.commands = FakeCommands(clock=self.clock)
+        self.signer = FakeSigner(seed=str(seed))
+        self.entropy = FakeEntropy(seed)
+        self.ledger = FakeLedger()
+
+    @property
+    def ports(self) -> dict[str, Any]:
+        """The keyword arguments of `upheld.Engine`."""
+        names = ("commands", "files", "workspace", "signer", "clock", "entropy", "ledger")
+        return {name: getattr(self, name) for name in names}
