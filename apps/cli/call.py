@@ -1,0 +1,87 @@
+"""One call of the program: its shared options, its engine and its way of answering."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, TypeVar
+
+import click
+
+from upheld.cli.output import print_json
+from upheld.domain.errors import InputError
+from upheld.domain.trust.identities import DEFAULT_IDENTITY
+from upheld.engine.facade import Engine
+from upheld.wiring import real_ports
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Call:
+    json = False
+    verbose = False
+    ledger: str | None = None
+    identity: str | None = None
+
+    @cached_property
+    def engine(self) -> Engine:
+        ports = self._ports
+        if self.verbose:
+            from upheld.cli.tracing import traced
+
+            ports = traced(ports)
+        return Engine(**ports, identity=self.identity or DEFAULT_IDENTITY)
+
+    @property
+    def folder(self) -> str:
+        """The current folder, from the root of the work tree."""
+        return os.path.relpath(os.getcwd(), os.path.realpath(self._ports["workspace"].root))
+
+    def answer(self, data: Any, render: Callable[[], None], *, holds: bool = True) -> int:
+        """Print `data` as JSON, or else render it for a person. Returns the exit code."""
+        if self.json:
+            print_json(data)
+        else:
+            render()
+        return 0 if holds else 1
+
+    @cached_property
+    def _ports(self) -> dict[str, Any]:
+        return real_ports(".", self.ledger)
+
+
+def shared_options(function: Function) -> Function:
+    """Options that mean the same before a command's name as after it."""
+
+    def remember(context: click.Context, option: click.Parameter, value: Any) -> None:
+        if value:
+            setattr(context.ensure_object(Call), str(option.name), value)
+
+    def option(*names: str, **settings: Any) -> Callable[[Function], Function]:
+        return click.option(*names, callback=remember, expose_value=False, **settings)
+
+    for add in (
+        option("-v", "--verbose", is_flag=True, help="Log each step on standard error."),
+        option("--as", "identity", metavar="NAME", help="Act as this local identity."),
+        option("--ledger", metavar="FILE", help="Use this ledger (or set UPHELD_LEDGER)."),
+        option("--json", is_flag=True, help="Print one JSON object, errors included."),
+    ):
+        function = add(function)
+    return function
+
+
+def with_call(function: Callable[..., int]) -> Callable[..., int]:
+    """Give a command the shared options, and the Call as its first argument."""
+    return shared_options(click.make_pass_decorator(Call, ensure=True)(function))
+
+
+def read_text(path: str, limit: int) -> str:
+    """The text of a file that the user names, or of standard input for `-`."""
+    name = "Standard input" if path == "-" else path
+    with click.open_file(path, "rb") as file:
+        content: bytes = file.read(limit + 1)
+    if len(content) > limit:
+        raise InputError(f"{name} is over the limit of {limit:,} bytes.")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{name} is not UTF-8. Save it again in that encoding.") from None

@@ -1,0 +1,124 @@
+"""`run` and `verify`."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+from rich.text import Text
+
+from upheld.cli.call import Call, with_call
+from upheld.cli.output import badge, plain, print_json, print_rows, say
+from upheld.cli.progress import LiveWatcher
+from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.runs import Ending
+from upheld.domain.verdicts import Verdict, worst
+from upheld.domain.wording import listed
+from upheld.engine.verifying import Report
+
+_TAIL_LINES = 12
+
+
+class _TakesCommand(click.Command):
+    """Click forgets where `--` stood, and here it parts checks' names from a command."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if "--" in args:
+            ctx.meta["argv"] = args[args.index("--") + 1 :]
+            args = args[: args.index("--")]
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=_TakesCommand)
+@click.argument("checks", nargs=-1, metavar="[CHECK... | -- COMMAND...]")
+@with_call
+def run(call: Call, checks: tuple[str, ...]) -> int:
+    """Run checks, or any command, and record the evidence.
+
+    With no argument it runs every required check. It exits as the first command that failed did.
+
+    \b
+    Examples:
+      upheld run tests lint
+      upheld run -- pytest -q tests/test_cart.py
+    """
+    argv = click.get_current_context().meta.get("argv")
+    if checks and argv is not None:
+        raise click.UsageError("Give checks' names, or a command after `--`, but not both.")
+    with LiveWatcher(sys.stderr if call.json else sys.stdout, with_outcomes=True) as watcher:
+        if argv is None:
+            runs = call.engine.run(*checks, watcher=watcher)
+        else:
+            runs = (call.engine.run_command(argv, cwd=call.folder, watcher=watcher),)
+    if call.json:
+        verdict = worst(run.outcome.verdict for run in runs)
+        print_json({"verdict": verdict, "runs": [_run_data(run) for run in runs]})
+    return next(filter(None, (_exit_status(run.evidence.ending) for run in runs)), 0)
+
+
+@click.command()
+@click.option("--no-run", is_flag=True, help="Judge by the record alone.")
+@click.option("--rerun", is_flag=True, help="Run every required check, fresh evidence or not.")
+@click.option("--base", metavar="REF", help="Take the contract and the diff from this commit.")
+@with_call
+def verify(call: Call, no_run: bool, rerun: bool, base: str | None) -> int:
+    """Judge the contract, running only the checks that lack fresh evidence.
+
+    \b
+    Examples:
+      upheld verify
+      upheld verify --base origin/main --json
+    """
+    with LiveWatcher(sys.stderr, with_outcomes=False) as watcher:
+        report = call.engine.verify(run=not no_run, rerun=rerun, base=base, watcher=watcher)
+    return call.answer(report, lambda: _render(report), holds=report.verdict.holds)
+
+
+def _run_data(run: Run) -> dict[str, Any]:
+    outcome = run.outcome
+    return {
+        "name": run.evidence.check,
+        "verdict": outcome.verdict,
+        "reason": outcome.reason,
+        "advice": outcome.advice,
+        "pin": run.pin.id,
+        "evidence": run.evidence,
+    }
+
+
+def _exit_status(ending: Ending) -> int:
+    """What a shell, or timeout(1), would report."""
+    if ending.timed_out:
+        return 124
+    if ending.signal:
+        return 128 + getattr(signal, ending.signal, 0)
+    return 127 if ending.exit_code is None else ending.exit_code
+
+
+def _render(report: Report) -> None:
+    say(badge(report.verdict), plain(f"  on tree {report.tree[:12]}", "dim"))
+    rows: list[tuple[Text | str, ...]] = []
+    for check in report.checks:
+        rows.append((badge(check.verdict), check.name, Text("\n").join(_details(check))))
+    for bound in report.bounds:
+        rows.append((badge(bound.verdict), bound.name, f"{bound.reason}\n{bound.advice}".strip()))
+    print_rows(rows, indent=2)
+    for note in report.notes:
+        say(plain("Note: ", "yellow"), note)
+
+
+def _details(check: CheckVerdict) -> Iterator[Text]:
+    source = f" {'Ran now' if check.ran else 'On record'}: {check.pin[:12]}." if check.pin else ""
+    yield plain(check.reason) + plain(source, "dim")
+    if check.verdict is Verdict.FAIL and (evidence := check.evidence):
+        if evidence.counts and evidence.counts.failing:
+            yield plain(f"Failing: {listed(evidence.counts.failing)}")
+        elif not check.ran:
+            yield from (
+                plain(f"| {line}", "dim") for line in evidence.tail.splitlines()[-_TAIL_LINES:]
+            )
+    yield from (plain(note, "yellow") for note in check.notes)
+    if check.advice:
+        yield plain(check.advice)

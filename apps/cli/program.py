@@ -1,0 +1,81 @@
+"""The command tree, and the one place where an error becomes a message and an exit code."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from itertools import takewhile
+from types import FrameType
+
+import click
+
+from upheld.cli import checks, demo, records, setup, trust
+from upheld.cli.call import shared_options
+from upheld.cli.output import print_error, print_json
+from upheld.domain.errors import UpheldError
+
+BAD_INPUT = 2
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="upheld")
+@shared_options
+def program() -> None:
+    """Check an agent's word against signed evidence of what ran on which work tree.
+
+    Exit 0: it holds. Exit 1: it does not hold, or is unknown. Exit 2: bad usage or input.
+
+    \b
+    Example:
+      upheld init && upheld verify
+    """
+
+
+for _command in (
+    demo.demo,
+    setup.init,
+    setup.accept,
+    setup.doctor,
+    checks.run,
+    checks.verify,
+    records.log,
+    records.show,
+    records.audit,
+    trust.trust,
+):
+    program.add_command(_command)
+
+
+def run(argv: Sequence[str]) -> int:
+    as_json = "--json" in takewhile(lambda word: word != "--", argv)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, _unwind)
+    try:
+        return int(program.main(list(argv), "upheld", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        if not as_json:
+            error.show()
+            return BAD_INPUT
+        return _refuse(error.format_message(), as_json)
+    except UpheldError as error:
+        return _refuse(str(error), as_json)
+    except click.Abort:
+        _refuse("Interrupted. What had not finished was not recorded.", as_json)
+        return 128 + signal.SIGINT
+    except OSError as error:
+        where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        return _refuse(f"{where}{error.strerror or error}.", as_json)
+
+
+def _refuse(message: str, as_json: bool) -> int:
+    if as_json:
+        print_json({"error": message})
+    else:
+        print_error(message)
+    return BAD_INPUT
+
+
+def _unwind(number: int, frame: FrameType | None) -> None:
+    """Leave by an exception, so that a running check's process group is ended too."""
+    sys.exit(128 + number)

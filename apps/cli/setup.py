@@ -1,0 +1,61 @@
+"""`init`, `accept` and `doctor`."""
+
+import click
+
+from upheld.cli.call import Call, with_call
+from upheld.cli.output import mark, print_rows, say
+from upheld.domain.contracts.model import CONTRACT_FILE
+from upheld.engine.setting_up import Accepted
+
+
+@click.command()
+@with_call
+def init(call: Call) -> int:
+    """Set this repository up, from the project's own tooling.
+
+    Writes upheld.toml and makes your key, where either is missing, and accepts the contract.
+    It runs no check.
+
+    \b
+    Example:
+      upheld init
+    """
+    accepted = call.engine.init()
+    return call.answer(accepted, lambda: _render(accepted))
+
+
+@click.command()
+@with_call
+def accept(call: Call) -> int:
+    """Accept the contract as it now stands.
+
+    \b
+    Example:
+      upheld accept
+    """
+    accepted = call.engine.accept()
+    return call.answer(accepted, lambda: _render(accepted))
+
+
+@click.command()
+@with_call
+def doctor(call: Call) -> int:
+    """Check the set-up, without running any check.
+
+    \b
+    Example:
+      upheld doctor
+    """
+    findings = call.engine.doctor()
+    ok = all(finding.ok for finding in findings)
+    rows = [(mark(finding.ok), finding.name, finding.message) for finding in findings]
+    return call.answer({"ok": ok, "findings": findings}, lambda: print_rows(rows), holds=ok)
+
+
+def _render(accepted: Accepted) -> None:
+    say(f"{'Wrote and accepted' if accepted.created else 'Accepted'} {CONTRACT_FILE}.")
+    print_rows(accepted.checks.items(), indent=2)
+    if not accepted.checks:
+        say("It has no check yet. Add one, then run `upheld accept`.")
+    elif accepted.created:
+        say("Commit it, and run `upheld verify`.")

@@ -1,0 +1,52 @@
+"""Diagnostics behind `-v`.
+
+All that the engine does to the world passes through a port, so logging the ports tells the whole
+story, and neither the use cases nor the hooks need import a logger.
+"""
+
+import reprlib
+import sys
+import time
+from typing import Any
+
+import structlog
+
+from upheld.domain.evidence.runs import Command
+from upheld.domain.redaction import redact
+
+
+def traced(ports: dict[str, Any]) -> dict[str, Any]:
+    log = structlog.wrap_logger(
+        structlog.PrintLogger(sys.stderr),
+        processors=[
+            structlog.processors.TimeStamper(fmt="iso"),
+            structlog.processors.LogfmtRenderer(key_order=["timestamp", "event"]),
+        ],
+    )
+    return {name: _Traced(name, port, log) for name, port in ports.items()}
+
+
+class _Traced:
+    def __init__(self, name: str, port: object, log: Any) -> None:
+        self._name, self._port, self._log = name, port, log
+
+    def __getattr__(self, method: str) -> Any:
+        def call(*args: Any, **kwargs: Any) -> Any:
+            started, details = time.perf_counter(), {"args": _brief(args)}
+            try:
+                result = getattr(self._port, method)(*args, **kwargs)
+            except BaseException as error:
+                details["raised"] = type(error).__name__
+                raise
+            finally:
+                elapsed = round((time.perf_counter() - started) * 1000, 1)
+                self._log.debug(f"{self._name}.{method}", ms=elapsed, **details)
+            return result
+
+        return call
+
+
+def _brief(args: tuple[Any, ...]) -> str:
+    """Names and commands only: contents and environments may hold secrets."""
+    texts = (arg.line if isinstance(arg, Command) else arg for arg in args)
+    return " ".join(reprlib.repr(redact(text)) for text in texts if isinstance(text, str))

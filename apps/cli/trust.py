@@ -1,0 +1,128 @@
+"""`trust`: identities, and the keys that count."""
+
+import os
+from typing import Any
+
+import click
+
+from upheld.cli.call import Call, read_text, shared_options, with_call
+from upheld.cli.output import print_rows, say
+from upheld.domain.trust.identities import Identity, read_identity
+from upheld.domain.trust.keys import Grant, Purpose
+
+_MAX_IDENTITY_BYTES = 64 << 10
+
+_purposes = click.option(
+    "--for",
+    "purposes",
+    multiple=True,
+    type=click.Choice([purpose.value for purpose in Purpose], case_sensitive=False),
+    help="Only for this purpose. May be repeated.",
+)
+
+
+@click.group()
+@shared_options
+def trust() -> None:
+    """Make identities, and say whose keys count.
+
+    \b
+    Example:
+      upheld trust export > alice.pub     # on Alice's machine
+      upheld trust add alice.pub --name alice
+    """
+
+
+@trust.command()
+@click.argument("name")
+@with_call
+def new(call: Call, name: str) -> int:
+    """Make a local identity, unless it exists, and print its public line.
+
+    \b
+    Example:
+      upheld trust new ci && upheld run --as ci tests
+    """
+    identity = call.engine.identity(name, create=True)
+    return call.answer(_identity_data(identity), lambda: say(identity.line))
+
+
+@trust.command()
+@click.argument("name", required=False)
+@click.option("--pem", is_flag=True, help="Print the key as SPKI PEM.")
+@with_call
+def export(call: Call, name: str | None, pem: bool) -> int:
+    """Print a local identity's public line, for others to trust.
+
+    \b
+    Example:
+      upheld trust export > me.pub
+    """
+    identity = call.engine.identity(name)
+    text = identity.pem.strip() if pem else identity.line
+    return call.answer(_identity_data(identity), lambda: say(text))
+
+
+@trust.command()
+@click.argument("who")
+@click.option("--name", help="What to call the key here.")
+@_purposes
+@with_call
+def add(call: Call, who: str, name: str | None, purposes: tuple[str, ...]) -> int:
+    """Believe a key. WHO is a local name, a public line, or a file (or -) that holds one.
+
+    \b
+    Example:
+      upheld trust add ci.pub --name ci --for evidence
+    """
+    grant = call.engine.trust(named_identity(who), name=name, purposes=purposes)
+    return call.answer(_grant_data(grant), lambda: print_rows([_row(grant)]))
+
+
+@trust.command()
+@click.argument("who")
+@_purposes
+@with_call
+def revoke(call: Call, who: str, purposes: tuple[str, ...]) -> int:
+    """Stop believing a key. Its pins stay, and no longer count.
+
+    \b
+    Example:
+      upheld trust revoke ci
+    """
+    grant = call.engine.revoke(named_identity(who), purposes=purposes)
+    return call.answer(_grant_data(grant), lambda: print_rows([_row(grant)]))
+
+
+@trust.command("list")
+@with_call
+def list_keys(call: Call) -> int:
+    """List the keys that are or were trusted, and for what.
+
+    \b
+    Example:
+      upheld trust list
+    """
+    grants = call.engine.trusted()
+    data = {"keys": [_grant_data(grant) for grant in grants]}
+    return call.answer(data, lambda: print_rows(map(_row, grants)))
+
+
+def named_identity(who: str) -> str:
+    """`who` itself or, if it is a file, the public line in it."""
+    if who == "-" or os.path.isfile(who):
+        return read_identity(read_text(who, _MAX_IDENTITY_BYTES)).line
+    return who
+
+
+def _identity_data(identity: Identity) -> dict[str, Any]:
+    return {"name": identity.name, "id": identity.id, "key": identity.key, "line": identity.line}
+
+
+def _grant_data(grant: Grant) -> dict[str, Any]:
+    return _identity_data(grant.identity) | {"for": grant.purposes}
+
+
+def _row(grant: Grant) -> tuple[str, str, str]:
+    standing = f"trusted for {', '.join(grant.purposes)}" if grant.purposes else "revoked"
+    return grant.identity.name, grant.identity.id, standing

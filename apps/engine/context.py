@@ -1,0 +1,52 @@
+"""What every use case works with: the ports, and who is acting."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from attrs import frozen
+
+from upheld.domain.canonical import timestamp
+from upheld.domain.pins import Pin, Tip, seal
+from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
+from upheld.domain.trust.keys import TRUST, Trust, trust_of
+
+if TYPE_CHECKING:
+    from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Workspace
+
+
+@frozen(kw_only=True)
+class Context:
+    commands: Commands
+    files: Files
+    workspace: Workspace
+    signer: Signer
+    clock: Clock
+    entropy: Entropy
+    ledger: Ledger
+    identity: str = DEFAULT_IDENTITY
+
+    def user(self) -> Identity:
+        return Identity(self.identity, self.signer.public_key(self.identity))
+
+    def trust(self) -> Trust:
+        return trust_of(self.user(), self.ledger.find(TRUST))
+
+    def record(self, path: str, payload: Mapping[str, Any]) -> Pin:
+        """Sign a payload and append it to the ledger."""
+        key = self.user().key
+
+        def sealed(tip: Tip) -> Pin:
+            return seal(
+                path,
+                payload,
+                key=key,
+                time=timestamp(self.clock.now()),
+                tip=tip,
+                new_writer=partial(self.entropy.token, 16),
+                sign=partial(self.signer.sign, self.identity),
+            )
+
+        return self.ledger.append(key, self.trust().believed(), sealed)

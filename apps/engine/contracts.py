@@ -1,0 +1,45 @@
+"""Finding the contract that applies: on disk, in a commit, or as a person accepted it."""
+
+from upheld.domain.contracts.acceptance import ACCEPTANCE, acceptance, accepted_digest
+from upheld.domain.contracts.model import CONTRACT_FILE, Contract
+from upheld.domain.contracts.parsing import MAX_CONTRACT_BYTES, parse_contract
+from upheld.domain.errors import ContractError
+from upheld.domain.pins import Pin
+from upheld.engine.context import Context
+
+
+def contract_text(context: Context) -> bytes | None:
+    return context.files.read(CONTRACT_FILE, MAX_CONTRACT_BYTES)
+
+
+def contract_on_disk(context: Context) -> Contract:
+    return parse_contract(_required_text(context))
+
+
+def contract_at(context: Context, ref: str) -> Contract:
+    content = context.workspace.read(context.workspace.tree_of(ref), CONTRACT_FILE)
+    if content is None:
+        raise ContractError(f"{ref} has no {CONTRACT_FILE}. Choose a commit that has one.")
+    return parse_contract(content, f"{ref}:{CONTRACT_FILE}")
+
+
+def accepted(context: Context) -> str | None:
+    """The digest of the contract that the user accepted for this work tree."""
+    checkout = context.workspace.checkout()
+    pins = context.ledger.find(ACCEPTANCE, ("repository", checkout.repository))
+    return accepted_digest(pins, context.user().key, checkout)
+
+
+def accept(context: Context) -> tuple[Contract, Pin]:
+    content = _required_text(context)
+    contract = parse_contract(content)
+    context.user()  # a missing key is reported before anything is stored
+    context.ledger.revise(f"contract/{contract.digest}", lambda _: content)
+    return contract, context.record(ACCEPTANCE, acceptance(contract, context.workspace.checkout()))
+
+
+def _required_text(context: Context) -> bytes:
+    content = contract_text(context)
+    if content is None:
+        raise ContractError(f"This repository has no {CONTRACT_FILE}. Run `upheld init`.")
+    return content

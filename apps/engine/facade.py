@@ -1,0 +1,110 @@
+"""The engine as a host sees it: one object, whose methods return values."""
+
+from collections.abc import Collection, Sequence
+
+from upheld.domain.audit import Audit, audit
+from upheld.domain.evidence.history import Run
+from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
+from upheld.domain.trust.keys import Grant
+from upheld.engine import diagnosing, reading, running, setting_up, trusting, verifying
+from upheld.engine.context import Context
+from upheld.engine.watcher import Watcher
+from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Workspace
+
+
+class Engine:
+    """Upheld's use cases over the given ports, acting as the signer's `identity`.
+
+    A verdict is a value, whatever it says. Only what a person must put right raises UpheldError.
+    """
+
+    def __init__(
+        self,
+        *,
+        commands: Commands,
+        files: Files,
+        workspace: Workspace,
+        signer: Signer,
+        clock: Clock,
+        entropy: Entropy,
+        ledger: Ledger,
+        identity: str = DEFAULT_IDENTITY,
+    ) -> None:
+        self._context = Context(
+            commands=commands,
+            files=files,
+            workspace=workspace,
+            signer=signer,
+            clock=clock,
+            entropy=entropy,
+            ledger=ledger,
+            identity=identity,
+        )
+
+    def init(self) -> setting_up.Accepted:
+        """Write a contract and make the key, where either is missing, and accept the contract."""
+        return setting_up.init(self._context)
+
+    def accept(self) -> setting_up.Accepted:
+        """Accept the contract as it stands on disk."""
+        return setting_up.accept(self._context)
+
+    def run(self, *checks: str, watcher: Watcher | None = None) -> tuple[Run, ...]:
+        """Run the named checks, or all the required ones, and record each run."""
+        return running.run_checks(self._context, checks, watcher or Watcher())
+
+    def run_command(
+        self, argv: Sequence[str], *, cwd: str = ".", watcher: Watcher | None = None
+    ) -> Run:
+        """Run any command, in a folder given from the root, and record the run."""
+        return running.run_command(self._context, argv, cwd, watcher or Watcher())
+
+    def verify(
+        self,
+        *,
+        run: bool = True,
+        rerun: bool = False,
+        base: str | None = None,
+        watcher: Watcher | None = None,
+    ) -> verifying.Report:
+        """Judge the contract, first running the checks that lack fresh evidence.
+
+        With `base`, the contract comes from that commit, and changes are measured from it.
+        """
+        return verifying.verify(
+            self._context, run=run, rerun=rerun, base=base, watcher=watcher or Watcher()
+        )
+
+    def log(self, *, limit: int | None = 20, kind: str | None = None) -> Sequence[reading.LogEntry]:
+        """The newest pins, newest first."""
+        return reading.log(self._context, limit, kind)
+
+    def show(self, pin: str) -> reading.LogEntry:
+        """The pin with this id, or with the only id that starts so."""
+        return reading.show(self._context, pin)
+
+    def audit(self) -> Audit:
+        """Check every signature and every link."""
+        heads = self._context.ledger.heads()  # first, so that a pin appended now is no gap
+        return audit(self._context.ledger.find(), heads)
+
+    def doctor(self) -> Sequence[diagnosing.Finding]:
+        """Check the set-up, without running any check."""
+        return tuple(diagnosing.diagnose(self._context))
+
+    def identity(self, name: str | None = None, *, create: bool = False) -> Identity:
+        """The public half of a local identity: by default, the one that is acting."""
+        signer, name = self._context.signer, name or self._context.identity
+        return Identity(name, signer.create(name) if create else signer.public_key(name))
+
+    def trust(self, who: str, *, name: str | None = None, purposes: Collection[str] = ()) -> Grant:
+        """Believe a local identity, or an exported one, for some purposes or for all."""
+        return trusting.grant(self._context, who, name, purposes)
+
+    def revoke(self, who: str, *, purposes: Collection[str] = ()) -> Grant:
+        """Stop believing a key. Its pins stay in the ledger, and no longer count."""
+        return trusting.revoke(self._context, who, purposes)
+
+    def trusted(self) -> Sequence[Grant]:
+        """Every key that is or was trusted, the user's own first."""
+        return tuple(self._context.trust().grants.values())

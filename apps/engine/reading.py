@@ -1,0 +1,101 @@
+"""`log` and `show`: the ledger for people."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from attrs import evolve, frozen
+
+from upheld.domain.contracts.acceptance import ACCEPTANCE
+from upheld.domain.errors import IdentityError, InputError
+from upheld.domain.evidence.outcome import outcome_of
+from upheld.domain.evidence.record import EVIDENCE, Evidence
+from upheld.domain.pins import Pin
+from upheld.domain.trust.keys import TRUST, Trust
+from upheld.domain.wording import listed
+from upheld.engine.context import Context
+
+
+@frozen(kw_only=True)
+class LogEntry:
+    pin: Pin
+    intact: bool
+    trusted: bool
+    signer: str  # the key's name here, or else its id
+    summary: str
+    log: str | None = None  # a run's output beyond its tail, while the private store has it
+
+
+def log(context: Context, limit: int | None, kind: str | None) -> tuple[LogEntry, ...]:
+    paths = {path.rpartition("/")[2]: path for path in _SUMMARIES}
+    if kind is not None and kind not in paths:
+        raise InputError(f"No kind of pin is called {kind!r}. Choose from: {', '.join(paths)}.")
+    trust = _trust_if_any(context)
+    pins = context.ledger.find(paths[kind] if kind else None)
+    return tuple(_entry(pin, trust) for pin in islice(pins, limit))
+
+
+def show(context: Context, prefix: str) -> LogEntry:
+    pin = pin_named(context, prefix)
+    output = context.ledger.recall(f"log/{pin.id}")
+    return evolve(_entry(pin, _trust_if_any(context)), log=output.decode() if output else None)
+
+
+def pin_named(context: Context, prefix: str) -> Pin:
+    """The one pin whose id starts so."""
+    prefix = prefix.strip().lower()
+    if len(prefix) < 4 or not prefix.isascii():
+        raise InputError("Give at least the first four characters of a pin's id. See `upheld log`.")
+    pins = context.ledger.starting_with(prefix)
+    if not pins:
+        raise InputError(f"No pin's id starts with {prefix!r}. See `upheld log`.")
+    if len(pins) > 1:
+        raise InputError(f"{prefix!r} could be any of {listed([pin.id[:16] for pin in pins])}.")
+    return pins[0]
+
+
+def _trust_if_any(context: Context) -> Trust:
+    """Someone who has no key may still read a ledger."""
+    with suppress(IdentityError):
+        return context.trust()
+    return Trust({})
+
+
+def _entry(pin: Pin, trust: Trust) -> LogEntry:
+    if not pin.is_intact():
+        summary = "ALTERED: its id or signature does not fit its content."
+        return LogEntry(pin=pin, intact=False, trusted=False, signer="?", summary=summary)
+    try:
+        summary = _SUMMARIES[pin.path](pin.payload)
+    except (AttributeError, KeyError, TypeError, ValueError):
+        summary = "A record that this version of Upheld cannot read."
+    signer = trust.name_of(pin.key) or pin.creator
+    return LogEntry(
+        pin=pin, intact=True, trusted=pin.key in trust.believed(), signer=signer, summary=summary
+    )
+
+
+def _evidence(payload: Mapping[str, Any]) -> str:
+    evidence = Evidence.from_payload(payload)
+    outcome = outcome_of(evidence)
+    return f"{outcome.verdict} `{evidence.command}` on {evidence.tree[:8]}. {outcome.reason}"
+
+
+def _acceptance(payload: Mapping[str, Any]) -> str:
+    return (
+        f"Accepted contract {payload['contract'][:8]}: {listed(payload['checks']) or 'no check'}."
+    )
+
+
+def _trust(payload: Mapping[str, Any]) -> str:
+    if payload["for"]:
+        return f"Trusts {payload['name']} for {listed(payload['for'])}."
+    return f"Revoked {payload['name']}."
+
+
+_SUMMARIES: Mapping[str, Callable[[Mapping[str, Any]], str]] = {
+    EVIDENCE: _evidence,
+    ACCEPTANCE: _acceptance,
+    TRUST: _trust,
+}

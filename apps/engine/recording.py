@@ -1,0 +1,66 @@
+"""Turning a finished run into a pin."""
+
+from attrs import evolve
+
+from upheld.domain.canonical import escaped
+from upheld.domain.contracts.inputs import subject_of, undeclared
+from upheld.domain.contracts.model import Check
+from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.output import Output
+from upheld.domain.evidence.record import EVIDENCE, Evidence
+from upheld.domain.evidence.runs import Ending
+from upheld.domain.redaction import redact
+from upheld.domain.verdicts import Grade
+from upheld.engine.context import Context
+from upheld.engine.standing import Standing
+
+LOGS_KEPT = 100
+_CHANGES_NAMED = 50
+
+
+def record_run(
+    context: Context,
+    check: Check,
+    ending: Ending,
+    output: Output,
+    *,
+    before: str,
+    after: str,
+    grade: Grade,
+) -> Run:
+    """Record a run that found the tree `before` and left it `after`."""
+    standing = Standing(context)
+    inputs = standing.inputs(check, after)
+    changed = standing.changed_inputs(check, before, after)
+    strays = undeclared(check, changed)
+    rewritten = [path for path in changed if path != check.junit_path]
+    evidence = Evidence(
+        subject=subject_of(check, inputs),
+        invocation=check.invocation,
+        inputs=inputs,
+        patterns=check.inputs,
+        tree=after,
+        check=check.name,
+        kind=check.kind,
+        command=_shareable(check.run),
+        cwd=escaped(check.cwd),
+        env=tuple(sorted(check.env)),
+        grade=grade,
+        ending=evolve(ending, error=ending.error and _shareable(ending.error)),
+        timeout=check.timeout,
+        output_digest=output.digest,
+        output_bytes=output.size,
+        tail=output.tail,
+        counts=output.counts,
+        changed=tuple(map(escaped, (strays or rewritten)[:_CHANGES_NAMED])),
+        writes=check.writes if rewritten and not strays else (),
+    )
+    pin = context.record(EVIDENCE, evidence.to_payload())
+    if output.log != output.tail:
+        context.ledger.revise(f"log/{pin.id}", lambda _: output.log.encode())
+        context.ledger.forget("log/", keep=LOGS_KEPT)
+    return Run(pin, evidence)
+
+
+def _shareable(text: str) -> str:
+    return redact(escaped(text))

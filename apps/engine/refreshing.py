@@ -1,0 +1,71 @@
+"""Getting fresh evidence, with as few runs as will do."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from upheld.domain.contracts.inputs import NO_INPUTS, run_lock
+from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.model import Check, Contract
+from upheld.domain.evidence.history import Run
+from upheld.domain.verdicts import Verdict
+from upheld.engine.context import Context
+from upheld.engine.standing import Standing
+from upheld.engine.watcher import Watcher
+
+
+class Refresher:
+    """Follows the work tree while checks run, since some of them rewrite it."""
+
+    def __init__(self, context: Context, contract: Contract, tree: str, watcher: Watcher) -> None:
+        self.tree = tree
+        self.standing = Standing(context)
+        self._context = context
+        self._contract = contract
+        self._watcher = watcher
+        self._runs: dict[str, Run] = {}
+
+    def verdict(self, check: Check) -> CheckVerdict:
+        return evolve(self.standing.judge(check, self.tree), ran=check.name in self._runs)
+
+    def refresh(self, checks: Sequence[Check], *, rerun: bool = False) -> None:
+        """Run what lacks fresh evidence, and once more what a later check's writing made stale."""
+        start = self.tree
+        runnable = [c for c in checks if self.standing.inputs(c, self.tree) != NO_INPUTS]
+        writers_first = sorted(runnable, key=lambda check: not check.writes)
+        known = {check.name: self.verdict(check).pin for check in runnable if rerun}
+        for check in writers_first:
+            self._obtain(check, other_than=known.get(check.name))
+        if self.tree != start:
+            for check in writers_first:
+                run = self._runs.get(check.name)
+                if run is None or run.outcome.verdict is not Verdict.UNKNOWN:
+                    self._obtain(check)
+
+    def _obtain(self, check: Check, other_than: str | None = None) -> None:
+        """Run the check, unless it is settled or another caller settles it while we wait."""
+
+        def is_settled() -> bool:
+            verdict = self.verdict(check)
+            return verdict.is_settled and verdict.pin != other_than
+
+        if is_settled():
+            return
+        ledger, name = self._context.ledger, run_lock(check, self.tree)
+        with ledger.lock(name, timeout=0) as alone:
+            if alone:
+                if not is_settled():
+                    self._execute(check)
+                return
+        self._watcher.waiting(check.name)
+        with ledger.lock(name, timeout=check.timeout or 0):
+            self.tree = self._context.workspace.fingerprint(self._contract.reports)
+            if not is_settled():
+                self._execute(check)
+
+    def _execute(self, check: Check) -> None:
+        from upheld.engine.running import execute  # judging alone should not load the runners
+
+        run = execute(self._context, self._contract, check, self.tree, self._watcher)
+        self._runs[check.name] = run
+        self.tree = run.evidence.tree

@@ -1,0 +1,91 @@
+"""Running checks and other commands for evidence."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+
+from attrs import evolve
+
+from upheld.domain.contracts.inputs import run_lock
+from upheld.domain.contracts.model import Check, Contract
+from upheld.domain.contracts.parsing import parse_contract
+from upheld.domain.errors import InputError
+from upheld.domain.evidence.counts import Counts
+from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.output import OutputReader
+from upheld.domain.verdicts import Grade
+from upheld.engine.context import Context
+from upheld.engine.contracts import contract_on_disk, contract_text
+from upheld.engine.recording import record_run
+from upheld.engine.watcher import Watcher
+
+MAX_JUNIT_BYTES = 256 << 20
+
+
+def run_checks(context: Context, names: Sequence[str], watcher: Watcher) -> tuple[Run, ...]:
+    """Run the named checks, or every required one, fresh evidence or not."""
+    contract = contract_on_disk(context)
+    checks = [contract.check(name) for name in names] or contract.required
+    if not checks:
+        raise InputError("The contract requires no check. Name one, or give a command after `--`.")
+    return tuple(_run_announced(context, contract, check, watcher) for check in checks)
+
+
+def run_command(context: Context, argv: Sequence[str], cwd: str, watcher: Watcher) -> Run:
+    """Run any command. If the contract has it as a check, this is a run of that check."""
+    if not argv:
+        raise InputError("Give a command to run, as in `upheld run -- pytest -q`.")
+    text = contract_text(context)
+    contract = Contract() if text is None else parse_contract(text)
+    same = (c for c in contract.checks if c.cwd == cwd and not c.env and _spells(c.run, argv))
+    check = next(same, Check(name="", run=shlex.join(argv), cwd=cwd, timeout=None))
+    return _run_announced(context, contract, check, watcher)
+
+
+def execute(context: Context, contract: Contract, check: Check, tree: str, watcher: Watcher) -> Run:
+    """Run a check on the work tree, whose fingerprint is `tree`, and record what happened."""
+    reader = OutputReader()
+
+    def on_output(chunk: bytes) -> None:
+        reader.feed(chunk)
+        watcher.output(chunk)
+
+    old_report = context.files.stamp(check.junit_path) if check.junit_path else None
+    watcher.started(check.name, check.run)
+    ending = context.commands.run(check.command, on_output)
+    after = context.workspace.fingerprint(contract.reports)
+    output = reader.finish()
+    output = evolve(output, counts=_reported_counts(context, check, old_report) or output.counts)
+    run = record_run(context, check, ending, output, before=tree, after=after, grade=Grade.E1)
+    watcher.finished(run)
+    return run
+
+
+def _run_announced(context: Context, contract: Contract, check: Check, watcher: Watcher) -> Run:
+    """Run at once, holding the check's lock if it is free, so that `verify` waits and shares."""
+    context.trust()  # a missing key or a damaged ledger is reported before the run, not after
+    tree = context.workspace.fingerprint(contract.reports)
+    with context.ledger.lock(run_lock(check, tree), timeout=0):
+        return execute(context, contract, check, tree, watcher)
+
+
+def _reported_counts(context: Context, check: Check, old_report: str | None) -> Counts | None:
+    """The counts in the JUnit file, if this very run wrote one that can be read."""
+    path = check.junit_path
+    if path is None or context.files.stamp(path) in (None, old_report):
+        return None
+    from upheld.domain.evidence.junit import read_junit
+
+    with suppress(InputError):
+        return read_junit(context.files.read(path, MAX_JUNIT_BYTES) or b"")
+    return None
+
+
+def _spells(line: str, argv: Sequence[str]) -> bool:
+    """Whether the shell would run exactly `argv` for this line."""
+    if line == shlex.join(argv):
+        return True
+    with suppress(ValueError):
+        return not re.search(r"[$`*?\[~|&;<>()#\n]", line) and shlex.split(line) == list(argv)
+    return False

@@ -1,0 +1,67 @@
+"""How checks stand on one tree, by the record as it is."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from upheld.domain.contracts.inputs import inputs_among, inputs_digest, subject_of
+from upheld.domain.contracts.judging import CheckVerdict, Earlier, judge_check
+from upheld.domain.contracts.model import Check
+from upheld.domain.errors import TreeGoneError
+from upheld.domain.evidence.history import History, history_of
+from upheld.domain.evidence.record import EVIDENCE
+from upheld.domain.trees import Entry
+from upheld.domain.trust.keys import Purpose
+from upheld.engine.context import Context
+
+
+class Standing:
+    """Answers questions about checks, with the trusted keys and the trees read once."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._trusted = context.trust().believed(Purpose.EVIDENCE)
+        self._listings: dict[str, Sequence[Entry]] = {}
+        self._inputs: dict[tuple[tuple[str, ...], str], list[Entry]] = {}
+
+    def judge(self, check: Check, tree: str) -> CheckVerdict:
+        inputs = self.inputs(check, tree)
+        history = self.history("subject", subject_of(check, inputs))
+        now = self._context.clock.now()
+        return judge_check(check, inputs, history, now, lambda: self._earlier(check, tree))
+
+    def history(self, field: str, value: str) -> History:
+        """The runs whose evidence has this value in this field."""
+        return history_of(self._context.ledger.find(EVIDENCE, (field, value)), self._trusted)
+
+    def inputs(self, check: Check, tree: str) -> str:
+        """The digest of the check's inputs in the tree."""
+        if not check.inputs:
+            return tree
+        # Matching every path is slow in a large tree, and a run on this one has already done it.
+        for run in self.history("invocation", check.invocation).runs:
+            if (run.evidence.tree, run.evidence.patterns) == (tree, check.inputs):
+                return run.evidence.inputs
+        return inputs_digest(self._input_entries(check, tree))
+
+    def changed_inputs(self, check: Check, old: str, new: str) -> list[str]:
+        if old == new:
+            return []
+        if not check.inputs:
+            return [change.path for change in self._context.workspace.diff(old, new)]
+        differing = {*self._input_entries(check, old)} ^ {*self._input_entries(check, new)}
+        return sorted({entry.path for entry in differing})
+
+    def _input_entries(self, check: Check, tree: str) -> list[Entry]:
+        if tree not in self._listings:
+            self._listings[tree] = self._context.workspace.entries(tree)
+        if (check.inputs, tree) not in self._inputs:
+            self._inputs[check.inputs, tree] = inputs_among(check, self._listings[tree])
+        return self._inputs[check.inputs, tree]
+
+    def _earlier(self, check: Check, tree: str) -> Earlier | None:
+        run = self.history("invocation", check.invocation).newest
+        if run is None:
+            return None
+        with suppress(TreeGoneError):
+            return Earlier(run, self.changed_inputs(check, run.evidence.tree, tree))
+        return Earlier(run, ())

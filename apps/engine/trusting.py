@@ -1,0 +1,62 @@
+"""`trust`: making identities, and saying whose keys count."""
+
+from collections.abc import Collection, Iterable
+
+from upheld.domain.errors import InputError
+from upheld.domain.trust.identities import Identity, checked_name, read_identity
+from upheld.domain.trust.keys import TRUST, Grant, Purpose
+from upheld.domain.wording import suggestion
+from upheld.engine.context import Context
+
+
+def resolve(context: Context, who: str) -> Identity:
+    """The identity that `who` means: a known name, id or key, or an exported public identity."""
+    known = [grant.identity for grant in _trusted_first(context.trust().grants.values())]
+    for identity in known:
+        if who in (identity.name, identity.id, identity.key):
+            return identity
+    if who in context.signer.names():
+        return Identity(who, context.signer.public_key(who))
+    if "ed25519:" in who.lower() or "-----BEGIN" in who:
+        return read_identity(who)
+    names = {identity.name for identity in known} | {*context.signer.names()}
+    raise InputError(f"No identity is called {who[:80]!r}. {suggestion(who[:80], sorted(names))}")
+
+
+def grant(context: Context, who: str, name: str | None, purposes: Collection[str]) -> Grant:
+    trust, found = context.trust(), resolve(context, who)
+    name = checked_name(name or trust.name_of(found.key) or found.name or found.id)
+    for key in trust.believed() - {found.key}:
+        if trust.name_of(key) == name:
+            raise InputError(f"Another trusted key is called {name!r}. Give this one a --name.")
+    widened = {*trust.purposes_of(found.key), *_checked(purposes)}
+    return _recorded(context, Grant(Identity(name, found.key), tuple(sorted(widened))))
+
+
+def revoke(context: Context, who: str, purposes: Collection[str]) -> Grant:
+    trust, found = context.trust(), resolve(context, who)
+    if found.key not in trust.believed():
+        raise InputError(f"{found.name or found.id} is not trusted. See `upheld trust list`.")
+    held = trust.grants[found.key]
+    left = {*held.purposes} - _checked(purposes) if purposes else set()
+    return _recorded(context, Grant(held.identity, tuple(sorted(left))))
+
+
+def _checked(purposes: Collection[str]) -> set[str]:
+    known = [purpose.value for purpose in Purpose]
+    for purpose in purposes:
+        if purpose not in known:
+            raise InputError(
+                f"A key cannot be trusted for {purpose!r}. {suggestion(purpose, known)}"
+            )
+    return {*(purposes or known)}
+
+
+def _recorded(context: Context, grant: Grant) -> Grant:
+    context.record(TRUST, grant.to_payload())
+    return grant
+
+
+def _trusted_first(grants: Iterable[Grant]) -> list[Grant]:
+    """A revoked key's name may have passed to its replacement."""
+    return sorted(grants, key=lambda grant: not grant.purposes)

@@ -1,0 +1,74 @@
+"""`verify`: does the work tree meet the contract?"""
+
+from attrs import frozen
+
+from upheld.domain.contracts.bounds import BoundVerdict, judge_bounds
+from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.model import CONTRACT_FILE, Contract
+from upheld.domain.errors import InputError
+from upheld.domain.verdicts import Verdict, worst
+from upheld.engine.context import Context
+from upheld.engine.contracts import accepted, contract_at, contract_on_disk
+from upheld.engine.refreshing import Refresher
+from upheld.engine.watcher import Watcher
+
+
+@frozen(kw_only=True)
+class Report:
+    """The worst of its parts' verdicts, and each part with its reason."""
+
+    verdict: Verdict
+    tree: str
+    checks: tuple[CheckVerdict, ...]
+    bounds: tuple[BoundVerdict, ...]
+    accepted: bool  # whether the user has accepted the contract that was applied
+    notes: tuple[str, ...]
+
+
+def verify(
+    context: Context, *, run: bool, rerun: bool, base: str | None, watcher: Watcher
+) -> Report:
+    if rerun and not run:
+        raise InputError("A rerun cannot be had without running. Choose --rerun or --no-run.")
+    contract = contract_on_disk(context) if base is None else contract_at(context, base)
+    acceptance = accepted(context)
+    refresher = Refresher(
+        context, contract, context.workspace.fingerprint(contract.reports), watcher
+    )
+    if run:
+        refresher.refresh(contract.required, rerun=rerun)
+    checks = tuple(refresher.verdict(check) for check in contract.required)
+    bounds = _bounds(context, contract, refresher.tree, base)
+
+    notes = []
+    if not checks:
+        notes.append(f"The contract requires no check. Add one to {CONTRACT_FILE}.")
+    if base is None and acceptance != contract.digest:
+        state = "has changed since it was accepted" if acceptance else "has not been accepted"
+        notes.append(f"{CONTRACT_FILE} {state}. Read it, then run `upheld accept`.")
+    return Report(
+        verdict=worst([*(c.verdict for c in checks), *(b.verdict for b in bounds)]),
+        tree=refresher.tree,
+        checks=checks,
+        bounds=bounds,
+        accepted=acceptance == contract.digest,
+        notes=tuple(notes),
+    )
+
+
+def changes_since(context: Context, base: str, tree: str) -> list[str]:
+    """The paths that differ from `base`, less those that only `base` changed after the fork."""
+    workspace = context.workspace
+    changed = [change.path for change in workspace.diff(workspace.tree_of(base), tree)]
+    if changed and base != "HEAD" and (fork := workspace.fork_point(base)):
+        ours = {change.path for change in workspace.diff(workspace.tree_of(fork), tree)}
+        return [path for path in changed if path in ours]
+    return changed
+
+
+def _bounds(
+    context: Context, contract: Contract, tree: str, base: str | None
+) -> tuple[BoundVerdict, ...]:
+    if not contract.scope and not contract.protect:
+        return ()
+    return judge_bounds(contract, changes_since(context, base or "HEAD", tree))

@@ -1,0 +1,17 @@
+from upheld.domain.evidence.history import Run
+
+
+class Watcher:
+    """Hears of runs as they happen. Override what you need."""
+
+    def waiting(self, name: str) -> None:
+        """Another caller is running this check, and its result will be shared."""
+
+    def started(self, name: str, command: str) -> None:
+        """`name` is empty for a command that the contract does not have."""
+
+    def output(self, chunk: bytes) -> None:
+        """Both streams, merged, as the command wrote them: not masked."""
+
+    def finished(self, run: Run) -> None:
+        """The run has been recorded."""

@@ -1,0 +1,41 @@
+import sqlite3
+from contextlib import closing
+
+from tests.cli.program import Program
+from tests.support import repository, write
+
+
+def test_log_show_and_audit(upheld):
+    write(upheld.folder, {"check.sh": "seq 1000 1300"})
+    [run] = upheld.engine.run()
+    assert [pin["id"] for pin in upheld.json("log", "--kind", "evidence")["pins"]] == [run.pin.id]
+    assert "\n1000\n" in upheld("show", run.pin.id[:8].upper()).stdout
+    assert upheld.json("audit").items() >= {"ok": True, "pins": 2}.items()
+
+    with closing(sqlite3.connect(upheld.folder / ".git/upheld/ledger.sqlite")) as ledger, ledger:
+        ledger.execute("UPDATE pins SET payload = 'gone' WHERE seq = 2")
+    assert upheld.json("audit", exit_code=1)["problems"][0]["pin"] == run.pin.id
+    assert "ALTERED" in upheld("log").stdout
+    assert upheld("show", run.pin.id).returncode == 1
+
+
+def test_a_key_travels_as_a_line(upheld):
+    line = upheld("trust", "new", "ci").stdout
+    upheld("run", "--as", "ci")
+    upheld.json("trust", "add", "-", "--name", "robot", input="\ufeff" + line.replace("\n", "\r\n"))
+    assert upheld.json("verify", "--no-run")["verdict"] == "PASS"
+    upheld.json("trust", "revoke", "robot")
+    assert upheld.json("trust", "list")["keys"][1].items() >= {"name": "robot", "for": []}.items()
+
+
+def test_init_finds_checks_and_runs_none(tmp_path):
+    upheld = Program(repository(tmp_path, {"Makefile": "test:\n\ttouch ran\n"}))
+    assert upheld.json("init")["checks"] == {"tests": "make test"}
+    assert upheld.json("doctor")["ok"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_doctor_names_a_program_that_is_missing(upheld):
+    write(upheld.folder, {"upheld.toml": '[checks.tests]\nrun = "CI=1 no-such-tool -q"'})
+    findings = upheld.json("doctor", exit_code=1)["findings"]
+    assert [f["name"] for f in findings if not f["ok"]] == ["acceptance", "check tests"]
