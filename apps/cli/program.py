@@ -48,6 +48,8 @@ for _command in (
 
 def run(argv: Sequence[str]) -> int:
     as_json = "--json" in takewhile(lambda word: word != "--", argv)
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115 (the caller closed it)
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, _unwind)

@@ -54,7 +54,13 @@ def doctor(call: Call) -> int:
 
 def _render(accepted: Accepted) -> None:
     say(f"{'Wrote and accepted' if accepted.created else 'Accepted'} {CONTRACT_FILE}.")
-    print_rows(accepted.checks.items(), indent=2)
+    print_rows(
+        (
+            (name, line if name in accepted.required else f"{line}  (not required)")
+            for name, line in accepted.checks.items()
+        ),
+        indent=2,
+    )
     if not accepted.checks:
         say("It has no check yet. Add one, then run `upheld accept`.")
     elif accepted.created:

@@ -33,7 +33,7 @@ def log(context: Context, limit: int | None, kind: str | None) -> tuple[LogEntry
         raise InputError(f"No kind of pin is called {kind!r}. Choose from: {', '.join(paths)}.")
     trust = _trust_if_any(context)
     pins = context.ledger.find(paths[kind] if kind else None)
-    return tuple(_entry(pin, trust) for pin in islice(pins, limit))
+    return tuple(_entry(pin, trust) for pin in islice(pins, limit and max(limit, 0)))
 
 
 def show(context: Context, prefix: str) -> LogEntry:

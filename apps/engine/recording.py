@@ -51,6 +51,7 @@ def record_run(
         output_digest=output.digest,
         output_bytes=output.size,
         tail=output.tail,
+        junit=check.junit,
         counts=output.counts,
         changed=tuple(map(escaped, (strays or rewritten)[:_CHANGES_NAMED])),
         writes=check.writes if rewritten and not strays else (),

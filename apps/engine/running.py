@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from attrs import evolve
 
+from upheld.domain.contracts import settings
 from upheld.domain.contracts.inputs import run_lock
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.contracts.parsing import parse_contract
@@ -34,8 +35,12 @@ def run_checks(context: Context, names: Sequence[str], watcher: Watcher) -> tupl
 
 def run_command(context: Context, argv: Sequence[str], cwd: str, watcher: Watcher) -> Run:
     """Run any command. If the contract has it as a check, this is a run of that check."""
-    if not argv:
-        raise InputError("Give a command to run, as in `upheld run -- pytest -q`.")
+    if not argv or isinstance(argv, str):
+        raise InputError("Give a command as a list of words, as in `upheld run -- pytest -q`.")
+    try:
+        cwd = settings.folder(cwd)
+    except ValueError as error:
+        raise InputError(f"`cwd` {error}") from None
     text = contract_text(context)
     contract = Contract() if text is None else parse_contract(text)
     same = (c for c in contract.checks if c.cwd == cwd and not c.env and _spells(c.run, argv))

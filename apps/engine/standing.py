@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from upheld.domain.contracts.inputs import inputs_among, inputs_digest, subject_of
 from upheld.domain.contracts.judging import CheckVerdict, Earlier, judge_check
 from upheld.domain.contracts.model import Check
 from upheld.domain.errors import TreeGoneError
-from upheld.domain.evidence.history import History, history_of
+from upheld.domain.evidence.history import History, break_after, history_of
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.trees import Entry
 from upheld.domain.trust.keys import Purpose
@@ -26,6 +27,11 @@ class Standing:
     def judge(self, check: Check, tree: str) -> CheckVerdict:
         inputs = self.inputs(check, tree)
         history = self.history("subject", subject_of(check, inputs))
+        ledger = self._context.ledger
+        if history.newest and (
+            lost := break_after(history.newest.pin, ledger.heads(), ledger.find())
+        ):
+            history = History(unreadable=lost)
         now = self._context.clock.now()
         return judge_check(check, inputs, history, now, lambda: self._earlier(check, tree))
 
@@ -55,8 +61,12 @@ class Standing:
         if tree not in self._listings:
             self._listings[tree] = self._context.workspace.entries(tree)
         if (check.inputs, tree) not in self._inputs:
-            self._inputs[check.inputs, tree] = inputs_among(check, self._listings[tree])
+            link_text = partial(self._link_text, tree)
+            self._inputs[check.inputs, tree] = inputs_among(check, self._listings[tree], link_text)
         return self._inputs[check.inputs, tree]
+
+    def _link_text(self, tree: str, path: str) -> str:
+        return (self._context.workspace.read(tree, path) or b"").decode(errors="surrogateescape")
 
     def _earlier(self, check: Check, tree: str) -> Earlier | None:
         run = self.history("invocation", check.invocation).newest

@@ -1,21 +1,38 @@
 """Which files a check depends on, and what it means when a run changes them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from hashlib import sha256
+from posixpath import dirname, join, normpath
 
 from upheld.domain.canonical import digest
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.patterns import matcher
 from upheld.domain.trees import Entry
 
-_SUBMODULE = "160000"
+_LINK, _SUBMODULE = "120000", "160000"
 NO_INPUTS = sha256().hexdigest()
 
 
-def inputs_among(check: Check, entries: Iterable[Entry]) -> list[Entry]:
-    """Every submodule is an input, since a pattern cannot see what changed inside it."""
+def inputs_among(
+    check: Check, entries: Sequence[Entry], link_text: Callable[[str], str]
+) -> list[Entry]:
+    """What the patterns select, and what the links among those lead to.
+
+    Every submodule is an input, since a pattern cannot see what changed inside it.
+    """
     matches = matcher(check.inputs)
-    return [entry for entry in entries if entry.mode == _SUBMODULE or matches(entry.path)]
+    inputs: set[Entry] = set()
+    found = {entry for entry in entries if entry.mode == _SUBMODULE or matches(entry.path)}
+    while found:
+        inputs |= found
+        links = [entry.path for entry in found if entry.mode == _LINK]
+        targets = tuple(
+            normpath(join("/", dirname(p), link_text(p))).rstrip("/") + "/" for p in links
+        )
+        found = (
+            {e for e in entries if f"/{e.path}/".startswith(targets)} - inputs if links else set()
+        )
+    return sorted(inputs)
 
 
 def inputs_digest(inputs: Iterable[Entry]) -> str:

@@ -57,7 +57,7 @@ def judge_check(
     1. inputs that select some file, or nothing could ever make it stale;
     2. a run by a trusted key, with no altered pin after it;
     3. that the newest such run is within `max_age`;
-    4. that whatever it rewrote, this contract allows it to;
+    4. that it was read under this contract's `junit` and `writes`, not laxer ones;
     5. that it passed.
     """
     run = history.newest
@@ -69,7 +69,7 @@ def judge_check(
     if inputs == NO_INPUTS:  # 1
         return unknown(f"Its `inputs` match no file: {listed(check.inputs)}.", "Correct them.")
     if run is None and history.unreadable:  # 2
-        reason = f"Its newest record, {history.unreadable[:12]}, was altered or cannot be read."
+        reason = f"A record that may decide it, {history.unreadable[:12]}, was altered or removed."
         return unknown(reason, f"See `upheld audit`. {run_it}")
     if run is None and history.untrusted:
         reason = f"It ran only under keys that are not trusted: {listed(history.untrusted)}."
@@ -78,7 +78,9 @@ def judge_check(
         return unknown(_why_no_run(earlier()))
     if expiry := _expiry(check, run, now):  # 3
         return unknown(expiry)
-    if run.evidence.writes not in ((), check.writes):  # 4
+    if run.evidence.junit != check.junit:  # 4
+        return unknown("Stale: its `junit` has changed since it ran.")
+    if run.evidence.writes not in ((), check.writes):
         return unknown(
             f"It rewrote {listed(run.evidence.changed)} under other `writes` than these."
         )

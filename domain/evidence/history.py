@@ -2,16 +2,19 @@
 
 from collections.abc import Container, Iterable
 from datetime import datetime
+from itertools import islice
 
 from attrs import frozen
 
 from upheld.domain.evidence.outcome import Outcome, outcome_of
 from upheld.domain.evidence.record import Evidence
-from upheld.domain.pins import Pin
+from upheld.domain.pins import Head, Pin
 from upheld.domain.verdicts import Verdict
 
 # Each run read costs a signature check, and older ones change no verdict.
 RUNS_READ = 10
+# How far back from the newest pin a verdict looks for damage. `audit` reads them all.
+PINS_GUARDED = 16
 
 
 @frozen
@@ -58,6 +61,19 @@ def history_of(newest_first: Iterable[Pin], trusted_keys: Container[str]) -> His
             break
     runs.sort(key=lambda run: (run.pin.order, list(Verdict).index(run.outcome.verdict)))
     return History(tuple(reversed(runs)), tuple(untrusted), unreadable)
+
+
+def break_after(pin: Pin, heads: Iterable[Head], newest_first: Iterable[Pin]) -> str | None:
+    """A later pin of the same chain that was altered or removed: it may have been a failure."""
+    expected = next((h.id for h in heads if (h.key, h.writer) == (pin.key, pin.writer)), None)
+    for later in islice(newest_first, PINS_GUARDED):
+        if expected in (None, pin.id):
+            break
+        if later.id == pin.id or (later.id == expected and not later.is_intact()):
+            return expected
+        if later.id == expected:
+            expected = later.prev
+    return None
 
 
 def read_run(pin: Pin) -> Run | None:

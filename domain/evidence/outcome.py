@@ -11,7 +11,6 @@ from upheld.domain.wording import duration, listed
 
 _SENT_FROM_OUTSIDE = frozenset({"SIGHUP", "SIGINT", "SIGKILL", "SIGTERM"})
 _SHELL_COULD_NOT_RUN = (126, 127)
-_KINDS_WITHOUT_TESTS = ("build", "lint", "types")
 
 
 @frozen
@@ -28,8 +27,7 @@ def outcome_of(evidence: Evidence) -> Outcome:
 
 def result_of(evidence: Evidence) -> Outcome:
     """What the exit code and the runner's summary say. Either can refute a pass."""
-    ending = evidence.ending
-    counts = None if evidence.kind in _KINDS_WITHOUT_TESTS else evidence.counts
+    ending, counts = evidence.ending, evidence.counts
     how = f"Ended by {ending.signal}" if ending.signal else f"Exit {ending.exit_code}"
     facts = f"{how}: {tally(counts)}" if counts else how
     if ending.exit_code != 0 or (counts and counts.failed):
@@ -37,6 +35,9 @@ def result_of(evidence: Evidence) -> Outcome:
     if counts and not counts.executed:
         advice = "Make the command find the tests, and skip fewer."
         return Outcome(Verdict.UNKNOWN, f"No test ran. {facts}.", advice)
+    if evidence.junit and not counts:
+        reason = f"{facts}, but it wrote no readable JUnit report to {evidence.junit}."
+        return Outcome(Verdict.CONDITIONAL, reason, "Correct the check's `junit`, or its `run`.")
     return Outcome(Verdict.PASS, f"{facts}.")
 
 
@@ -56,7 +57,7 @@ def _unfinished(evidence: Evidence) -> Outcome | None:
         return Outcome(Verdict.UNKNOWN, f"It was stopped by {ending.signal}.", "Run it again.")
     if cause := _failure_to_start(evidence):
         advice = "Install what it needs, or correct the check's `run` and `cwd`."
-        return Outcome(Verdict.UNKNOWN, f"It could not start: {cause}", advice)
+        return Outcome(Verdict.UNKNOWN, f"It could not start: {cause.rstrip('.')}.", advice)
     return None
 
 

@@ -32,6 +32,7 @@ class Evidence:
     output_digest: str = ""
     output_bytes: int = 0
     tail: str = ""
+    junit: str | None = None  # the report that it was to write
     counts: Counts | None = None
     changed: tuple[str, ...] = ()  # the first few of its own inputs that the run changed
     writes: tuple[str, ...] = ()  # the patterns that allowed all those changes, if any did

@@ -84,3 +84,13 @@ def test_judging_fresh_evidence_imports_nothing_heavy(upheld):
 
 def test_the_demo_tells_its_story(upheld):
     assert upheld.json("demo")["ok"]
+
+
+def test_what_an_input_links_to_is_an_input(upheld):
+    write(upheld.folder, {"upheld.toml": '[checks.a]\nrun = "true"\ninputs = "app/"', "app/x": ""})
+    (upheld.folder / "app/lib").symlink_to("../lib")
+    upheld.engine.verify()
+    write(upheld.folder, {"library": ""})
+    assert upheld.engine.verify(run=False).verdict == "PASS"
+    write(upheld.folder, {"lib/a": ""})
+    assert "lib/a changed" in upheld.engine.verify(run=False).checks[0].reason

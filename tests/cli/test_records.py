@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -39,3 +40,12 @@ def test_doctor_names_a_program_that_is_missing(upheld):
     write(upheld.folder, {"upheld.toml": '[checks.tests]\nrun = "CI=1 no-such-tool -q"'})
     findings = upheld.json("doctor", exit_code=1)["findings"]
     assert [f["name"] for f in findings if not f["ok"]] == ["acceptance", "check tests"]
+
+
+def test_init_does_not_require_a_tool_that_is_not_installed(tmp_path, monkeypatch):
+    files = {"pyproject.toml": "[tool.ruff]\n[tool.pytest.ini_options]\n", "tests/test_a.py": ""}
+    upheld = Program(repository(tmp_path / "repo", files))
+    (tmp_path / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    accepted = upheld.json("init")
+    assert (sorted(accepted["checks"]), accepted["required"]) == (["lint", "tests"], ["tests"])

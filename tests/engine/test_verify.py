@@ -259,3 +259,35 @@ def test_a_misspelt_check_runs_nothing(project):
     with pytest.raises(UpheldError, match="Did you mean `tests`"):
         project.engine.run("tests", "tets")
     assert project.ran == []
+
+
+@pytest.mark.parametrize("later_pins", [0, 3])
+@pytest.mark.parametrize("tamper", ["remove", "hide"])
+def test_a_failure_taken_out_of_sight_does_not_revive_the_pass(project, tamper, later_pins):
+    project.check()
+    project.commands.on("pytest", exit_code=1)
+    [run] = project.engine.run()
+    for _ in range(later_pins):
+        project.engine.accept()
+    del project.ledger.pins[run.pin.id]
+    if tamper == "hide":
+        project.ledger.pins[run.pin.id] = attrs.evolve(run.pin, payload={"subject": "x"})
+    assert project.check(run=False).verdict is UNKNOWN
+    assert project.check().verdict is FAIL
+
+
+def test_a_junit_file_that_was_not_written_is_a_reservation():
+    inputs = 'inputs = ["*.py"]\n'
+    project = Project(CONTRACT + inputs)
+    project.commands.on("pytest")
+    project.check()
+    project.files.write("upheld.toml", CONTRACT + inputs + 'junit = "nope.xml"')
+    assert project.check(run=False).verdict is UNKNOWN
+    assert project.check().verdict is Verdict.CONDITIONAL
+
+
+@pytest.mark.parametrize(("argv", "cwd"), [("echo hi", "."), ([], "."), (["ls"], "/tmp")])
+def test_a_command_that_makes_no_sense_is_refused(project, argv, cwd):
+    with pytest.raises(UpheldError):
+        project.engine.run_command(argv, cwd=cwd)
+    assert project.ran == []

@@ -35,7 +35,8 @@ class Pytest(Runner):
     name = "pytest"
     cues = (
         *("= test session", "= short test", "PASSES =", "FAIL", "ERROR", "%]"),
-        *("ed in ", "ran in ", ") in ", "error in ", "warning in ", "s in ", "rerun in "),
+        *("passed in ", "failed in ", "skipped in ", "selected in ", "ran in ", "rerun in "),
+        *(") in ", "error in ", "errors in ", "warning in ", "warnings in "),
     )
 
     def __init__(self) -> None:
