@@ -36,7 +36,7 @@ class Pytest(Runner):
     cues = (
         *("= test session", "= short test", "PASSES =", "FAIL", "ERROR", "%]"),
         *("passed in ", "failed in ", "skipped in ", "selected in ", "ran in ", "rerun in "),
-        *(") in ", "error in ", "errors in ", "warning in ", "warnings in "),
+        *("collected in ", ") in ", "error in ", "errors in ", "warning in ", "warnings in "),
     )
 
     def __init__(self) -> None:

@@ -1,0 +1,1 @@
+"""What a message asserts, and whether the record bears it out."""

@@ -1,0 +1,1 @@
+"""What a session has done, and whether its agent may stop."""

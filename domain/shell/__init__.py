@@ -1,0 +1,1 @@
+"""What an agent's command line does, and what its result proves."""

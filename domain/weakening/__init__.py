@@ -1,0 +1,1 @@
+"""Edits that make a suite easier to pass."""
