@@ -1,5 +1,6 @@
 """A repository in memory, with the tree ids that git would give."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import sha1
 
@@ -12,29 +13,38 @@ from upheld.fakes.files import FakeFiles
 
 _LARGEST_KEPT = 4 * 1024 * 1024
 _FILE_MODE = "100644"
+_NAMESPACES = ("", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/")  # in git's order
 _CHECKOUT = Checkout(repository="0" * 32, worktree="")
 
 
 class FakeWorkspace:
-    """The work tree that `files` holds. It has plain files only, and one line of history."""
+    """The work tree that `files` holds. It has plain files only, and one branch, `main`."""
 
     def __init__(self, files: FakeFiles, checkout: Checkout = _CHECKOUT) -> None:
         self._files = files
         self._checkout = checkout
         self._trees: dict[str, dict[str, str]] = {_tree_id({}): {}}  # id: {path: blob id}
         self._blobs: dict[str, bytes] = {}
-        self._commits: dict[str, str] = {}  # id: tree
-        self._refs: dict[str, str] = {}
+        self._commits: dict[str, str] = {}  # id: tree, oldest first
+        self._refs: dict[str, str] = {}  # full name: commit
 
     def commit(self, ref: str | None = None) -> str:
-        """Commit all that is not ignored, as `git add -A` would, and name the commit `ref`."""
+        """Commit all that is not ignored, as `git add -A` would, and tag the commit `ref`."""
         contents = self._tracked_and(self._untracked())
         tree = self._keep(contents)
         self._blobs |= {_object_id("blob", content): content for content in contents.values()}
         commit = _object_id("commit", f"{tree} {self._refs.get('HEAD')}".encode())
         self._commits[commit] = tree
-        self._refs["HEAD"] = self._refs[ref or "HEAD"] = commit
+        self._refs["HEAD"] = self._refs["refs/heads/main"] = commit
+        if ref:
+            self._refs[f"refs/tags/{ref}"] = commit
         return commit
+
+    def push(self, remote: str = "origin") -> None:
+        """Bring the remote-tracking ref of `main` up to HEAD."""
+        if "HEAD" not in self._refs:
+            raise InputError("There is nothing to push. Commit first.")
+        self._refs[f"refs/remotes/{remote}/main"] = self._refs["HEAD"]
 
     def checkout(self) -> Checkout:
         return self._checkout
@@ -50,6 +60,21 @@ class FakeWorkspace:
     def tree_of(self, ref: str) -> str:
         commit = self._commit(ref)
         return self._commits[commit] if commit else _tree_id({})
+
+    def commit_of(self, ref: str) -> str | None:
+        name, history = ref.rstrip("^"), list(self._commits)
+        named = [self._refs[space + name] for space in _NAMESPACES if space + name in self._refs]
+        if not named and re.fullmatch("[0-9a-fA-F]{4,40}", name):
+            named = [commit for commit in history if commit.startswith(name.lower())]
+            if len(named) > 1:
+                return None
+        position = history.index(named[0]) - (len(ref) - len(name)) if named else -1
+        return history[position] if position >= 0 else None
+
+    def refs_containing(self, commit: str) -> Sequence[str]:
+        known, history = self.commit_of(commit), list(self._commits)
+        descendants = history[history.index(known) :] if known else []
+        return sorted(ref for ref, tip in self._refs.items() if tip in descendants)
 
     def fork_point(self, ref: str) -> str | None:
         return self._commit(ref)  # every commit is an ancestor of HEAD
@@ -77,7 +102,7 @@ class FakeWorkspace:
         return self._blobs[blob]
 
     def _commit(self, ref: str) -> str | None:
-        commit = ref if ref in self._commits else self._refs.get(ref)
+        commit = self.commit_of(ref)
         if commit is None and ref != "HEAD":
             raise InputError(f"{ref!r} names no commit. Check the spelling, or fetch it first.")
         return commit

@@ -27,6 +27,15 @@ class Workspace(Protocol):
         Raises InputError if `ref` names no commit.
         """
 
+    def commit_of(self, ref: str) -> str | None:
+        """The id of the commit that a ref or an abbreviated id names, if it names one."""
+
+    def refs_containing(self, commit: str) -> Sequence[str]:
+        """The sorted full names of the refs that reach `commit`, as last fetched or pushed.
+
+        They are `HEAD`, branches, tags and remote-tracking refs. None reaches an unknown commit.
+        """
+
     def fork_point(self, ref: str) -> str | None:
         """The newest commit that `ref` and HEAD share, if any. Raises as `tree_of` does."""
 

@@ -66,6 +66,20 @@ class GitWorkspace:
             return self._git.run("hash-object", "-t", "tree", "--stdin").decode().strip()
         return self._git.run("rev-parse", f"{commit}^{{tree}}").decode().strip()
 
+    def commit_of(self, ref: str) -> str | None:
+        # A search such as `:/words` finds only commits, and would take a suffix for more words.
+        return self._resolve(ref if ref.startswith(":/") else f"{ref}^{{commit}}")
+
+    def refs_containing(self, commit: str) -> Sequence[str]:
+        known = self.commit_of(commit)
+        if known is None:
+            return []
+        listing = ("for-each-ref", "--format=%(refname)", "--contains", known)
+        with self._git.start(*listing, "refs/heads", "refs/remotes", "refs/tags") as call:
+            beyond_head = self._git.run("rev-list", "-1", "--ignore-missing", known, "^HEAD", "--")
+            refs = os.fsdecode(call.output()).split("\n")[:-1]
+        return refs if beyond_head else ["HEAD", *refs]
+
     def fork_point(self, ref: str) -> str | None:
         theirs, ours = self._commit(ref), self._commit("HEAD")
         return self._git.look_up("merge-base", theirs, ours) if theirs and ours else None
@@ -105,9 +119,7 @@ class GitWorkspace:
 
     def _commit(self, ref: str) -> str | None:
         """The commit that `ref` names. None only for HEAD before the first commit."""
-        commit = self._resolve(ref)
-        # In two steps, because a suffix would become part of a search such as `:/words`.
-        commit = commit and self._resolve(f"{commit}^{{commit}}")
+        commit = self.commit_of(ref)
         if commit is None and ref != "HEAD":
             raise InputError(
                 f"{ref!r} names no commit in {self.root}. Check the spelling, or fetch it first."

@@ -13,7 +13,7 @@ EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 class OnDisk:
     def __init__(self, folder):
-        support.git(folder, "init", "-q")
+        support.git(folder, "init", "-q", "-b", "main")
         self.folder = folder
         self.workspace = GitWorkspace(str(folder))
 
@@ -29,6 +29,12 @@ class OnDisk:
             support.git(self.folder, "tag", ref)
         return commit
 
+    def push(self):
+        remote = self.folder / ".git" / "remote.git"
+        support.git(self.folder, "init", "-q", "--bare", str(remote))
+        support.git(self.folder, "remote", "add", "origin", str(remote))
+        support.git(self.folder, "push", "-q", "origin", "main")
+
 
 class InMemory:
     def __init__(self, _folder):
@@ -36,6 +42,7 @@ class InMemory:
         self.workspace = FakeWorkspace(self.files)
         self.remove = self.files.remove
         self.commit = self.workspace.commit
+        self.push = self.workspace.push
 
     def write(self, files):
         self.files.contents.update(FakeFiles(files).contents)
@@ -174,3 +181,34 @@ def test_the_checkout_keeps_its_name(project, workspace):
     project.commit()
     assert workspace.checkout() == checkout
     assert (len(checkout.repository), checkout.worktree) == (32, "")
+
+
+def test_a_commit_is_found_by_any_of_its_names(project, workspace):
+    assert workspace.commit_of("HEAD") is None
+    first = project.commit("v1")
+    project.write({"a": "one"})
+    second = project.commit()
+    for name in (first, first[:7], first[:7].upper(), "v1", "HEAD^", "main^"):
+        assert workspace.commit_of(name) == first
+    assert workspace.commit_of("HEAD") == workspace.commit_of("refs/heads/main") == second
+    for name in ("HEAD^^", "f" * 40, first[:3], "", "--all", "a\0", workspace.tree_of("HEAD")):
+        assert workspace.commit_of(name) is None
+
+
+def test_a_remote_tracking_ref_contains_only_what_was_pushed(project, workspace):
+    pushed = project.commit("v1")
+    project.push()
+    project.write({"a": "one"})
+    local = ["HEAD", "refs/heads/main"]
+    assert workspace.refs_containing(project.commit()) == local
+    assert workspace.refs_containing(pushed) == [*local, "refs/remotes/origin/main", "refs/tags/v1"]
+    assert workspace.refs_containing("f" * 40) == workspace.refs_containing("--all") == []
+
+
+def test_neither_a_stash_nor_an_unborn_head_contains_a_commit(tmp_path):
+    project = OnDisk(tmp_path)
+    project.write({"a": "one"})
+    commit = project.commit()
+    support.git(tmp_path, "update-ref", "refs/stash", commit)
+    support.git(tmp_path, "symbolic-ref", "HEAD", "refs/heads/unborn")
+    assert project.workspace.refs_containing(commit) == ["refs/heads/main"]
