@@ -9,7 +9,7 @@ from types import FrameType
 
 import click
 
-from upheld.cli import checks, demo, records, setup, trust
+from upheld.cli import checks, demo, hooks, records, setup, trust
 from upheld.cli.call import shared_options
 from upheld.cli.output import print_error, print_json
 from upheld.domain.errors import UpheldError
@@ -36,6 +36,7 @@ for _command in (
     setup.init,
     setup.accept,
     setup.doctor,
+    hooks.hooks,
     checks.run,
     checks.verify,
     records.log,

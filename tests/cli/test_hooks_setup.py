@@ -1,0 +1,190 @@
+"""`hooks install` and `uninstall`, what `doctor` learns of them, and the plugin."""
+
+import json
+import os
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import ROOT, git, write
+from upheld.domain.errors import InputError
+from upheld.hooks import settings
+from upheld.hooks.places import LOCAL_FILE, SHARED_FILE, user_file
+from upheld.hooks.settings_file import MAX_BYTES, SettingsFile
+from upheld.hooks.subscriptions import EVENTS, LAUNCH, PORTABLE, groups, this_installation
+
+THEIR_HOOK = {"type": "command", "command": "upheld hook && notify-send done"}
+THEIRS = {"env": {"NAME": "é"}, "hooks": {"Stop": [{"hooks": [THEIR_HOOK]}]}, "model": "opus"}
+PLUGIN_ON = {"enabledPlugins": {"upheld@upheld": True}}
+
+
+def hooks_with(handler):
+    return {"hooks": {event: [group] for event, group in groups(handler).items()}}
+
+
+def load(path):
+    return json.loads(Path(path).read_bytes())
+
+
+def install(path):
+    return settings.install(str(path), None, portable=True)
+
+
+def test_by_default_the_hooks_are_local_and_stay_out_of_git(upheld):
+    path = upheld.folder / LOCAL_FILE
+    assert upheld.json("hooks", "install") == {"file": str(path), "changed": True, "warnings": []}
+    assert load(path) == hooks_with(this_installation())
+    assert git(upheld.folder, "status", "--porcelain") == ""
+
+    assert "already" in upheld("hooks", "install").stdout
+    assert upheld.json("hooks", "uninstall")["changed"]
+    assert not path.parent.exists()
+    assert not upheld.json("hooks", "uninstall")["changed"]
+
+
+def test_shared_hooks_go_to_the_root_and_name_no_path_of_this_machine(upheld):
+    write(upheld.folder, {"src/a.py": ""})
+    upheld.json("hooks", "install", "--shared", cwd=upheld.folder / "src")
+    assert load(upheld.folder / SHARED_FILE) == hooks_with(PORTABLE)
+
+
+def test_only_the_users_hooks_need_no_repository(upheld, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "client"))
+    assert "git" in upheld.json("hooks", "install", cwd=tmp_path, exit_code=2)["error"]
+    upheld.json("hooks", "install", "--user", cwd=tmp_path)
+    assert load(tmp_path / "client/settings.json") == hooks_with(this_installation())
+    assert "still in" in upheld.json("hooks", "uninstall")["warnings"][0]
+
+
+def test_two_places_at_once_are_refused(upheld):
+    assert "not both" in upheld.json("hooks", "install", "--user", "--shared", exit_code=2)["error"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(THEIRS),
+        json.dumps(THEIRS, indent="\t", ensure_ascii=False),
+        "\ufeff" + json.dumps(THEIRS, indent=4).replace("\n", "\r\n") + "\r\n",
+        '{"hooks": {"Stop": []}, "n": 1.50, "hooks": {"Setup": [{"hooks": []}]}}',
+    ],
+    ids=["one line", "tabs", "BOM and CRLF", "a repeated key"],
+)
+def test_uninstalling_restores_the_file_byte_for_byte(tmp_path, text):
+    path = tmp_path / "settings.json"
+    path.write_bytes(text.encode())
+    assert install(path).changed
+    assert all(group in load(path)["hooks"][event] for event, group in groups(PORTABLE).items())
+    assert settings.uninstall(str(path), None).changed
+    assert path.read_bytes() == text.encode()
+
+
+VALUES = st.recursive(
+    st.none() | st.integers() | st.text('a"\\{}[],: \n', max_size=4),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner),
+    max_leaves=4,
+)
+
+
+@given(st.dictionaries(st.text(max_size=3), VALUES, min_size=1), st.sampled_from([None, 0, 3]))
+def test_any_other_settings_are_kept(data, indent):
+    before = SettingsFile("settings.json", json.dumps(data, indent=indent))
+    after = before.with_hooks(PORTABLE)
+    assert after.data == data | hooks_with(PORTABLE)
+    assert after.with_hooks(PORTABLE) == after
+    assert after.without_hooks() == before
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        {"command": "/gone/bin/python", "args": [*LAUNCH, "hook"]},
+        {"command": "upheld", "args": ["hook"]},
+        {"command": "python3 -m upheld hook"},
+    ],
+)
+def test_another_way_of_starting_upheld_is_replaced(tmp_path, old):
+    path = tmp_path / "settings.json"
+    path.write_text(json.dumps({"hooks": {"Stop": [{"hooks": [old, THEIR_HOOK]}]}}))
+    install(path)
+    assert load(path)["hooks"]["Stop"] == [{"hooks": [THEIR_HOOK]}, groups(PORTABLE)["Stop"]]
+
+
+def test_a_link_stays_a_link_and_a_private_file_private(tmp_path):
+    link, target = tmp_path / "settings.json", tmp_path / "dotfiles.json"
+    target.touch(0o600)
+    link.symlink_to(target)
+    install(link)
+    assert load(target) == hooks_with(PORTABLE)
+    settings.uninstall(str(link), None)
+    assert (link.is_symlink(), load(link), target.stat().st_mode & 0o777) == (True, {}, 0o600)
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        (b'{\n  "model": "opus",\n}', "not JSON at line"),
+        (b"// mine\n{}", "comments"),
+        ("{}".encode("utf-16"), "not UTF-8"),
+        (b"[]", "the top level must be an object"),
+        (b'{"hooks": {"Stop": {}}}', "`hooks.Stop` must be a list"),
+        (b'{"hooks": {"Stop": [{"hooks": ["x"]}]}}', "`hooks.Stop.0.hooks.0` must be an object"),
+        (b"[" * 100_000, "nests too deeply"),
+        (b" " * (MAX_BYTES + 1), "larger than the limit"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_malformed_file_is_named_and_left_alone(tmp_path, content, complaint):
+    path = tmp_path / "settings.json"
+    path.write_bytes(content)
+    with pytest.raises(InputError, match=complaint):
+        install(path)
+    assert path.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("local", "user", "fault"),
+    [
+        (hooks_with(this_installation()), {"disableAllHooks": True}, "turns the hooks off"),
+        (hooks_with(this_installation()), PLUGIN_ON, "fire twice"),
+        (hooks_with(this_installation()), hooks_with(PORTABLE), "fire twice"),
+        (hooks_with(this_installation() | {"command": "/gone/python"}), {}, "/gone/python"),
+        ({"hooks": {"Stop": [groups(this_installation())["Stop"]]}}, {}, "for SessionStart"),
+        ([], {}, "must be an object"),
+    ],
+)
+def test_what_keeps_the_hooks_from_working_is_found(tmp_path, monkeypatch, local, user, fault):
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable))
+    write(tmp_path, {LOCAL_FILE: json.dumps(local), user_file(): json.dumps(user)})
+    [found] = [finding for finding in settings.installed(str(tmp_path)) if not finding.ok]
+    assert fault in found.message
+
+
+def test_no_fault_is_found_in_absent_or_identical_hooks(tmp_path):
+    assert settings.installed(str(tmp_path)) == []
+    both = json.dumps(hooks_with(this_installation()))
+    write(tmp_path, {LOCAL_FILE: both, user_file(): both})
+    assert [finding.ok for finding in settings.installed(str(tmp_path))] == [True]
+
+
+def test_shared_hooks_do_nothing_for_someone_without_upheld(tmp_path):
+    shell = ["/bin/sh", "-c", PORTABLE["command"]]
+    done = subprocess.run(shell, env={"PATH": str(tmp_path)}, capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_the_plugin_follows_the_event_table_and_the_version():
+    plugin = ROOT / load(ROOT / ".claude-plugin/marketplace.json")["plugins"][0]["source"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert load(plugin / "hooks/hooks.json") == hooks_with(PORTABLE)
+    assert load(plugin / ".claude-plugin/plugin.json")["version"] == project["version"]
+
+
+def test_the_manual_lists_every_event():
+    page = (ROOT / "docs/hooks-setup.md").read_text()
+    assert [event for event in EVENTS if f"`{event}`" not in page] == []
