@@ -1,0 +1,1 @@
+"""Readers that find the tests in one language's source."""

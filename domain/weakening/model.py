@@ -1,0 +1,65 @@
+"""What is reported, and what every language's tests are reduced to for comparing."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+
+from attrs import field, frozen
+
+Words = tuple[str, ...]  # code without its layout or comments; a string starts with a quote
+
+
+class WeakeningKind(StrEnum):
+    TEST_REMOVED = "test_removed"
+    TEST_SKIPPED = "test_skipped"
+    ASSERTION_REMOVED = "assertion_removed"
+    CASES_DROPPED = "cases_dropped"
+    SNAPSHOT_REWRITTEN = "snapshot_rewritten"
+    CONFIG_NARROWED = "config_narrowed"
+    SCRIPT_NARROWED = "script_narrowed"
+
+
+@frozen
+class Weakening:
+    kind: WeakeningKind
+    path: str
+    detail: str
+
+
+class Mark(StrEnum):
+    """What keeps a test from counting. The value completes the sentence "The test ..."."""
+
+    SKIPPED = "is newly skipped"
+    SKIPPED_SOMETIMES = "is newly skipped under a condition"
+    EXPECTED_TO_FAIL = "is newly expected to fail"
+    RETURNS_EARLY = "now returns before its assertions"
+    FOCUSED = "is newly marked `only`, so other tests do not run"
+
+
+@frozen(kw_only=True, eq=False)
+class Test:
+    path: str
+    name: str
+    groups: tuple[str, ...] = ()  # the classes, suites or modules around it
+    body: Words = ()
+    assertions: tuple[Words, ...] = ()  # those that can fail
+    marks: frozenset[Mark] = frozenset()
+    cases: tuple[Words, ...] = ()  # the rows of its table, if it has one
+    snapshots: tuple[Words, ...] = ()  # those written inline
+
+    @property
+    def title(self) -> str:
+        return " > ".join((*self.groups, self.name))
+
+
+@frozen
+class Source:
+    tests: tuple[Test, ...] = ()
+    helpers: Mapping[str, tuple[Words, ...]] = field(factory=dict)  # each function's assertions
+
+
+def text_of(content: bytes) -> str:
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def literals(words: Words) -> set[str]:
+    return {word for word in words if word[0] == '"' or word[0].isdigit()}

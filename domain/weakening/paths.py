@@ -1,0 +1,82 @@
+"""Which files decide what a suite checks. Hooks import this, so it stays light."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from upheld.domain.contracts.model import Check
+
+MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_TEST_FOLDERS = {"test", "tests", "testing", "__tests__", "spec", "specs", "e2e"}
+_SUPPORT_FOLDERS = {"fixtures", "__fixtures__", "__mocks__", "testdata"}
+_TEST_NAME = (
+    r"test.*\.py|.*_tests?\.py|[^._].*_test\.go|tests?\.rs"
+    r"|(.*[._-](test|spec)|test|test-.*)\.[cm]?[jt]sx?"
+)
+_CONFIG_NAME = (
+    r"pyproject\.toml|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|\.coveragerc|conftest\.py"
+    r"|package\.json|Cargo\.toml|\.?nextest\.toml|\.mocharc\.\w+|\.(nyc|c8)rc(\.json)?"
+    r"|(jest|vitest|vite|playwright)(\.[\w-]+)?\.config\.\w+"
+)
+
+
+def bears_on_tests(path: str, checks: Sequence[Check]) -> bool:
+    """Whether a change to this file could make the suite easier to pass."""
+    return (
+        may_hold_tests(path)
+        or is_test_support(path)
+        or is_snapshot(path)
+        or is_runner_config(path)
+        or is_script(path, checks)
+    )
+
+
+def is_test_file(path: str) -> bool:
+    """Whether a runner collects this file by default."""
+    *folders, name = path.split("/")
+    if "node_modules" in folders or (name.endswith(".go") and "testdata" in folders):
+        return False
+    if re.fullmatch(_TEST_NAME, name):
+        return True
+    if _SUPPORT_FOLDERS.intersection(folders):
+        return False
+    if name.endswith(JAVASCRIPT):
+        return "__tests__" in folders or "test" in folders
+    return name.endswith(".rs") and "tests" in folders
+
+
+def may_hold_tests(path: str) -> bool:
+    return path.endswith(".rs") or is_test_file(path)
+
+
+def is_test_support(path: str) -> bool:
+    """Code beside the tests, to which assertions may move."""
+    *folders, name = path.split("/")
+    is_code = name.endswith((".py", ".go", *JAVASCRIPT)) and "node_modules" not in folders
+    return name == "conftest.py" or (is_code and not _TEST_FOLDERS.isdisjoint(folders))
+
+
+def is_snapshot(path: str) -> bool:
+    in_folder = "__snapshots__" in path.split("/")
+    return in_folder or path.endswith((".snap", ".snapshot", ".ambr", ".golden"))
+
+
+def is_runner_config(path: str) -> bool:
+    return re.fullmatch(_CONFIG_NAME, posixpath.basename(path)) is not None
+
+
+def is_script(path: str, checks: Sequence[Check]) -> bool:
+    """Whether a check may run this file, itself or through another script."""
+    name = posixpath.basename(path)
+    if name in (*MAKEFILES, "package.json") or name.endswith((".mk", ".sh")):
+        return bool(checks)
+    return any(
+        posixpath.normpath(posixpath.join(check.cwd, word)) == path
+        for check in checks
+        for word in re.findall(r"[\w./@+-]+", check.run)
+    )

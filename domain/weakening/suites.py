@@ -1,0 +1,163 @@
+"""Compare the tests before an edit with those after it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from attrs import frozen
+
+from upheld.domain.weakening.matching import Index, successors
+from upheld.domain.weakening.model import (
+    Mark,
+    Source,
+    Test,
+    Weakening,
+    WeakeningKind,
+    Words,
+    literals,
+)
+from upheld.domain.wording import counted
+
+_CHECKING_NAMES = ("assert", "check", "verify", "expect", "validate", "ensure")
+_KEPT = 0.5  # the share of its names that a test keeps when it is merged into another
+
+
+@frozen
+class _Arrivals:
+    """What the edit added anywhere, and so where a missing piece may have gone."""
+
+    assertions: Counter[Words]
+    cases: Counter[Words]
+    helpers: frozenset[str]  # the functions that assert
+    hosts: Index  # the tests that are new or changed
+
+
+def compare(old: Sequence[Source], new: Sequence[Source]) -> Iterator[Weakening]:
+    old_tests = [test for source in old for test in source.tests]
+    new_tests = [test for source in new for test in source.tests]
+    paired = successors(old_tests, new_tests)
+    unchanged = {
+        now for was, now in paired.items() if (was.body, was.cases) == (now.body, now.cases)
+    }
+    arrivals = _Arrivals(
+        _assertions(new) - _assertions(old),
+        _cases(new_tests) - _cases(old_tests),
+        frozenset(name for source in new for name, held in source.helpers.items() if held),
+        Index(test for test in new_tests if test not in unchanged),
+    )
+    for was in old_tests:
+        if now := paired.get(was):
+            yield from _changes(was, now, arrivals)
+        elif Mark.SKIPPED not in was.marks and not _lives_on(was, arrivals):
+            yield Weakening(WeakeningKind.TEST_REMOVED, was.path, f"{was.title} was removed")
+    inheritors = set(paired.values())
+    for test in new_tests:
+        if test not in inheritors and Mark.FOCUSED in test.marks:
+            yield Weakening(WeakeningKind.TEST_SKIPPED, test.path, f"{test.title} {Mark.FOCUSED}")
+    for earlier, later in zip(old, new, strict=True):
+        yield from _gutted_helpers(earlier, later, arrivals)
+
+
+def _changes(was: Test, now: Test, arrivals: _Arrivals) -> Iterator[Weakening]:
+    added = now.marks - was.marks
+    if Mark.SKIPPED in was.marks:
+        added &= {Mark.FOCUSED}
+    if mark := next((mark for mark in Mark if mark in added), None):
+        yield Weakening(WeakeningKind.TEST_SKIPPED, now.path, f"{now.title} {mark}")
+        return
+    if lost := _lost_assertions(was, now, arrivals):
+        detail = f"{now.title} lost {counted(lost, 'assertion')}"
+        yield Weakening(WeakeningKind.ASSERTION_REMOVED, now.path, detail)
+    if dropped := _dropped_cases(was, now, arrivals):
+        detail = f"{now.title} lost {counted(dropped, 'case')}"
+        yield Weakening(WeakeningKind.CASES_DROPPED, now.path, detail)
+    if set(was.snapshots) - set(now.snapshots) and set(now.snapshots) - set(was.snapshots):
+        detail = f"the inline snapshot of {now.title} was rewritten"
+        yield Weakening(WeakeningKind.SNAPSHOT_REWRITTEN, now.path, detail)
+
+
+def _shortfall(
+    old: Sequence[Words], new: Sequence[Words], moved: Counter[Words]
+) -> tuple[int, list[Words], list[Words]]:
+    """By how many the pieces fell, which are nowhere now, and which are new here."""
+    lost = [each for each in (Counter(old) - Counter(new)).elements() if each not in moved]
+    gained = list((Counter(new) - Counter(old)).elements())
+    return max(0, len(lost) - len(gained)), lost, gained
+
+
+def _lost_assertions(was: Test, now: Test, arrivals: _Arrivals) -> int:
+    count, lost, gained = _shortfall(was.assertions, now.assertions, arrivals.assertions)
+    if not count:
+        return 0
+    for name in Counter(now.body) - Counter(was.body):
+        is_checker = name.lstrip("_").lower().startswith(_CHECKING_NAMES)
+        is_counted = any(name in assertion for assertion in now.assertions)
+        if name in arrivals.helpers or (is_checker and not is_counted and _is_custom(name)):
+            return 0
+    # Several assertions folded into one, or into a loop, still mention the same values.
+    values = literals(_joined(lost))
+    if (gained or len(now.cases) > len(was.cases)) and values <= literals(_everything(now)):
+        return 0 if values or now.assertions else count
+    return count
+
+
+def _is_custom(name: str) -> bool:
+    """A project's own checking function, not a framework's or a variable."""
+    builtin = {"assert", "expect", "assertTrue", "assertFalse", "assertEqual", "assert_eq"}
+    return name not in builtin and not name.startswith("expected")
+
+
+def _dropped_cases(was: Test, now: Test, arrivals: _Arrivals) -> int:
+    if any(case[:1] == ("...",) for case in set(now.cases) - set(was.cases)):
+        return 0  # computed rows cannot be counted
+    count, lost, _ = _shortfall(was.cases, now.cases, arrivals.cases)
+    values = literals(_joined(lost))
+    if count and values and not now.cases and values <= literals(now.body):
+        return 0
+    return count
+
+
+def _lives_on(test: Test, arrivals: _Arrivals) -> bool:
+    """Whether a test with no successor was split up, or merged into another."""
+    if test.assertions and all(each in arrivals.assertions for each in test.assertions):
+        return True
+    values = literals(_joined((*test.assertions, *test.cases))) or literals(test.body)
+    names = {word for word in test.body if word.isidentifier()}
+    for host in arrivals.hosts.nearest(test):
+        words = set(_everything(host))
+        is_live = host.marks <= test.marks and (host.assertions or not test.assertions)
+        if is_live and (values or host.cases) and values <= words:
+            if len(names & words) >= _KEPT * len(names):
+                return True
+    return False
+
+
+def _gutted_helpers(old: Source, new: Source, arrivals: _Arrivals) -> Iterator[Weakening]:
+    users = defaultdict(list)
+    emptied = {name for name, held in new.helpers.items() if not held and old.helpers.get(name)}
+    for test in new.tests if emptied else ():
+        for name in emptied.intersection(test.body):
+            users[name].append(test)
+    for name, (test, *_) in sorted(users.items(), key=lambda entry: entry[0]):
+        if not test.path.endswith(".rs") and not arrivals.assertions:
+            detail = f"{name}, which {test.title} uses, no longer asserts anything"
+            yield Weakening(WeakeningKind.ASSERTION_REMOVED, test.path, detail)
+
+
+def _assertions(sources: Iterable[Source]) -> Counter[Words]:
+    found: Counter[Words] = Counter()
+    for source in sources:
+        for held in (*(test.assertions for test in source.tests), *source.helpers.values()):
+            found.update(held)
+    return found
+
+
+def _cases(tests: Iterable[Test]) -> Counter[Words]:
+    return Counter(case for test in tests for case in test.cases)
+
+
+def _everything(test: Test) -> Words:
+    return _joined((test.body, *test.cases))
+
+
+def _joined(pieces: Iterable[Words]) -> Words:
+    return tuple(word for piece in pieces for word in piece)
