@@ -1,0 +1,160 @@
+"""Claims that checks pass: match each outcome in a clause with the checks that it is said of."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from upheld.domain.claims.model import Claim, ClaimKind
+from upheld.domain.claims.reading import outcomes
+from upheld.domain.claims.reading.disclosures import reports_failure
+from upheld.domain.claims.reading.extent import with_extent
+from upheld.domain.claims.reading.phrases import Clause, Phrase
+from upheld.domain.claims.reading.roles import BUILD, LINT, SMALL_WORDS, TESTS, TYPES, Role
+
+_CLAIM_OF = {
+    TESTS: ClaimKind.TESTS_PASS,
+    BUILD: ClaimKind.BUILD_PASSES,
+    LINT: ClaimKind.LINT_CLEAN,
+    TYPES: ClaimKind.TYPES_CLEAN,
+}
+_LONGEST_LIST = 12
+_TALLY_REACH = 3  # phrases: "96 passed, 2 skipped, 7 failed"
+
+
+class _Mention(NamedTuple):
+    phrase: Phrase
+    place: int
+    is_listed: bool
+
+
+def check_claims(clause: Clause, lead: Clause | None, earlier: Clause | None) -> Iterator[Claim]:
+    """`lead` introduces the clause's line, and `earlier` is the clause before it on that line."""
+    topic = earlier or lead
+    waiting = _open_mentions(topic.phrases[-1]) if topic else []
+    if not earlier and waiting and not waiting[0].is_listed:
+        waiting = []
+    waiting = [mention._replace(is_listed=False) for mention in waiting]
+    vouched = lead is not None and earlier is None and _vouches(lead.phrases[-1])
+    yield from _walk(clause, clause.phrases, waiting, vouched)
+
+
+def _walk(
+    clause: Clause, phrases: Sequence[Phrase], waiting: list[_Mention], vouched: bool
+) -> Iterator[Claim]:
+    """`waiting` holds checks that have no outcome yet; `vouched`, that a list of passes is due."""
+    for number, phrase in enumerate(phrases):
+        following = phrases[number + 1 : number + 1 + _TALLY_REACH]
+        outcome = outcomes.praise(phrase)
+        vouched = vouched or phrase.roles[0] is Role.MARK
+        mentions = _open_mentions(phrase)
+        if outcome is not None and not mentions:
+            for mention in _praised(phrase, outcome, waiting):
+                yield from _claims(clause, mention, phrase, following)
+            vouched = _vouches(phrase) and not waiting
+            waiting = []
+        elif vouched and outcomes.is_listed(phrase) and not _has_own_outcome(phrase, following):
+            for mention in mentions:
+                yield from _claims(clause, mention, phrase, following)
+        elif mentions:
+            waiting = [*waiting, *mentions][-_LONGEST_LIST:] if mentions[0].is_listed else mentions
+        elif not _is_transparent(phrase):
+            waiting, vouched = [], False
+        if phrase.aside:
+            yield from _walk(clause, phrase.aside, mentions, _vouches(phrase))
+
+
+def _open_mentions(phrase: Phrase) -> list[_Mention]:
+    """The checks that a phrase names without saying how they went."""
+    if phrase.asserted < len(phrase.roles) or phrase.has(Role.NOT, Role.SKIPPED, Role.WEAKENED):
+        return []
+    places, outcome = outcomes.subjects(phrase), outcomes.praise(phrase)
+    is_ticked = outcome == 0 and phrase.roles[0] is Role.MARK
+    if is_ticked:
+        outcome = outcomes.praise(phrase._replace(roles=(Role.FILLER, *phrase.roles[1:])))
+    if outcome is not None or reports_failure(phrase):
+        return []
+    is_listed = outcomes.is_listed(phrase)
+    return [_Mention(phrase, place, is_listed) for place in places]
+
+
+def _praised(phrase: Phrase, outcome: int, waiting: list[_Mention]) -> list[_Mention]:
+    if phrase.roles[outcome] is Role.MARK and outcome == 0:
+        unticked = phrase._replace(roles=(Role.FILLER, *phrase.roles[1:]))
+        outcome = outcomes.praise(unticked) or 0
+    places = outcomes.subjects(phrase)
+    own = [
+        _Mention(phrase, place, True)
+        for place in places
+        if place == outcome or outcomes.is_praised(phrase, place, outcome)
+    ]
+    listed = [mention for mention in waiting if mention.is_listed]
+    if own:
+        if phrase.joint is Role.COLON:  # "`make check`: 12 tests pass" names one thing twice
+            return own + [m for m in listed if m.phrase.roles[m.place] is Role.TOOL]
+        return own + (listed if own[0].place <= outcome else [])
+    if places or not outcomes.is_bare(phrase, outcome):
+        return []
+    if phrase.roles[outcome] is Role.PASS:
+        is_tally = Role.NUMBER in phrase.roles[:outcome] and Role.ANY_CHECK not in phrase.roles
+        is_tally = is_tally and phrase.tokens[outcome].text.startswith("pass")
+        return waiting or ([_Mention(phrase, outcome, True)] if is_tally else [])
+    if phrase.roles[outcome] is Role.MARK and len(phrase.roles) > 1 and outcome == 0:
+        return listed if not phrase.has(Role.WROTE, Role.CHANGED, Role.DONE) else []
+    return listed or [m for m in waiting if phrase.joint is Role.STOP or phrase.has(Role.ALL)]
+
+
+def _claims(
+    clause: Clause, mention: _Mention, verdict: Phrase, following: Sequence[Phrase]
+) -> Iterator[Claim]:
+    token = mention.phrase.tokens[mention.place]
+    for kind in token.kinds or (TESTS,):
+        if _is_taken_back(kind, verdict, following):
+            continue
+        is_here = mention.phrase.tokens[0].start <= verdict.tokens[0].start and (
+            clause.phrases[0].tokens[0].start <= mention.phrase.tokens[0].start
+            and clause.line[token.start : token.end].strip("`").lower() == token.text.lower()
+        )
+        text = clause.quote(mention.phrase if is_here else verdict, verdict)
+        claim = Claim(kind=_CLAIM_OF[kind], text=text)
+        yield with_extent(claim, mention.phrase, mention.place, verdict, following)
+
+
+def _is_taken_back(kind: str, verdict: Phrase, following: Sequence[Phrase]) -> bool:
+    """ "96 passed, 7 failed" is a tally, and claims nothing."""
+    if kind != TESTS:
+        return False
+    for phrase in (*verdict.aside, *following):
+        if phrase.roles[0] is Role.EXCEPT or outcomes.falls_short(phrase):
+            return True
+        kinds = {kind for token in phrase.tokens for kind in token.kinds}
+        if kinds - {TESTS}:
+            return False
+        if Role.NUMBER in phrase.roles[:2] and reports_failure(phrase) and not _warns(phrase):
+            return True
+    return False
+
+
+def _warns(phrase: Phrase) -> bool:
+    return phrase.has(Role.SKIPPED) or any("warning" in token.text for token in phrase.tokens)
+
+
+def _vouches(phrase: Phrase) -> bool:
+    """As in "All checks pass:", which vouches for the list that follows."""
+    outcome = outcomes.praise(phrase)
+    if outcome is None or phrase.roles[outcome] not in {Role.PASS, Role.FINE}:
+        return False
+    is_general = phrase.has(Role.ANY_CHECK) or outcomes.is_bare(phrase, outcome)
+    return is_general and not outcomes.subjects(phrase)
+
+
+def _has_own_outcome(phrase: Phrase, following: Sequence[Phrase]) -> bool:
+    if any(reports_failure(aside) for aside in phrase.aside):
+        return True
+    if not following or following[0].joint is not Role.COLON:
+        return False
+    return not (outcomes.is_listed(following[0]) or _is_transparent(following[0]))
+
+
+def _is_transparent(phrase: Phrase) -> bool:
+    """A name or a figure may stand in a list, or between a check and its outcome."""
+    plain = SMALL_WORDS | {Role.NAME, Role.ANY_CHECK, Role.WORD, Role.MARK}
+    return plain.issuperset(phrase.roles) and phrase.roles.count(Role.WORD) <= 2

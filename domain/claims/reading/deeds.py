@@ -1,0 +1,180 @@
+"""Claims of things done: committed, pushed, a file written, the task finished."""
+
+from collections.abc import Iterator, Sequence
+
+from upheld.domain.claims.model import Claim, ClaimKind
+from upheld.domain.claims.reading.commands import is_file
+from upheld.domain.claims.reading.phrases import Clause, Phrase
+from upheld.domain.claims.reading.roles import SMALL_WORDS, Role, Token
+from upheld.domain.claims.reading.tokens import is_hash
+
+_PLAIN = SMALL_WORDS | {Role.MARK, Role.FINE, Role.ANY_CHECK, Role.SOME, Role.DONE}
+_OF_GIT = frozenset({Role.GIT, Role.COMMIT, Role.COMMITTED, Role.FIXED, Role.WORK})
+_OF_PROGRAMS = frozenset(
+    """transaction transactions stack queue array list buffer heap database db offset offsets event
+    events notification notifications row rows image images registry client clients state""".split()  # noqa: SIM905
+)
+_OTHER_PEOPLE = frozenset({"you", "you've", "someone", "somebody", "he", "she", "who", "by", "你"})
+_DESTINATIONS = frozenset({"to", "at", "as", "into", "到", "至"})
+_BRANCHES = frozenset({"main", "master", "dev", "develop", "trunk"})
+
+
+def deed_claims(clause: Clause, lead: Clause | None) -> Iterator[Claim]:
+    tokens = [
+        t for phrase in clause.phrases for part in (phrase, *phrase.aside) for t in part.tokens
+    ]
+    hashes = [token.text for token in tokens if token.role is Role.NAME and is_hash(token.text)]
+    commit = hashes[0] if len(hashes) == 1 else None
+    negated = False
+    lists_files = lead is not None and _introduces_files(lead.phrases[-1])
+    for number, phrase in enumerate(clause.phrases):
+        negated = negated and phrase.joint is Role.AND and Role.SELF not in phrase.roles
+        previous = clause.phrases[number - 1] if number else None
+        following = clause.phrases[number + 1 : number + 2]
+        text = clause.quote(phrase, phrase)
+        if not negated and not _is_answered_no(following):
+            if _commits(phrase, following):
+                names = _files(phrase.tokens)
+                yield Claim(kind=ClaimKind.COMMITTED, text=text, commit=commit, names=names)
+            if _pushes(phrase, previous):
+                yield Claim(kind=ClaimKind.PUSHED, text=text, commit=commit, ref=_ref(phrase))
+            names = _written(phrase) or (_listed_file(phrase) if lists_files else ())
+            if names:
+                yield Claim(kind=ClaimKind.FILE_WRITTEN, text=text, names=names)
+            lists_files = bool(names and following and following[0].joint is not Role.COLON)
+            lists_files = lists_files or _introduces_files(phrase)
+            if _finishes(phrase) and (previous is None or phrase.has(Role.WORK)):
+                yield Claim(kind=ClaimKind.DONE, text=text)
+        negated = (
+            negated or phrase.has(Role.NOT, Role.NO) and phrase.has(Role.COMMITTED, Role.PUSHED)
+        )
+
+
+def _stated(phrase: Phrase, role: Role) -> int | None:
+    """The place of a word in this role, if it is asserted and is nobody else's doing."""
+    if role not in phrase.roles[: phrase.asserted]:
+        return None
+    place = phrase.roles.index(role)
+    if not {Role.NOT, Role.NO, Role.NO_LONGER}.isdisjoint(phrase.roles[:place]):
+        return None
+    near = phrase.tokens[max(0, place - 2) : place + 2]
+    return None if any(token.text in _OTHER_PEOPLE for token in near) else place
+
+
+def _is_answered_no(following: Sequence[Phrase]) -> bool:
+    """As in "Pushed: no"."""
+    return any(
+        phrase.joint is Role.COLON
+        and phrase.roles[0] in {Role.NO, Role.NOT, Role.FAIL}
+        and len(phrase.roles) <= 2
+        for phrase in following
+    )
+
+
+def _is_git_deed(phrase: Phrase, role: Role) -> bool:
+    place = _stated(phrase, role)
+    if place is None or any(token.text in _OF_PROGRAMS for token in phrase.tokens):
+        return False
+    before, previous = phrase.roles[:place], phrase.role_at(place - 1)
+    if previous in {Role.ARTICLE, Role.PREPOSITION, Role.RELATIVE, Role.SOME}:
+        return False  # "the committed lockfile"
+    is_mine = _PLAIN.issuperset(before) or previous is Role.SELF
+    if is_mine:
+        after = phrase.tokens[place + 1 : place + 3]
+        return not (after and after[-1].text.endswith("ing") and after[0].text == "to")
+    if Role.RELATIVE in before:
+        return False
+    is_named = not _OF_GIT.isdisjoint(before + phrase.roles[place + 1 :]) or phrase.has(Role.NAME)
+    return is_named or (_PLAIN.issuperset(phrase.roles[place + 1 :]))
+
+
+def _commits(phrase: Phrase, following: Sequence[Phrase]) -> bool:
+    if _is_git_deed(phrase, Role.COMMITTED):
+        return True
+    place = _stated(phrase, Role.COMMIT)
+    if place is None:
+        return False
+    if _succeeded(phrase, place) or (phrase.has(Role.WROTE) and not phrase.has(Role.PREPOSITION)):
+        return phrase.role_at(place + 1) not in {Role.WORD, Role.GIT, Role.THING}
+    after = [
+        *phrase.tokens[place + 1 :],
+        *(t for p in (*phrase.aside, *following) for t in p.tokens),
+    ]
+    after = [token for token in after if token.text not in {"hash", "sha", "id", "is"}]
+    is_label = _PLAIN.issuperset(phrase.roles[:place]) and len(phrase.roles) <= place + 2
+    is_result = place > 0 and phrase.tokens[place - 1].text == "as"
+    return (is_label or is_result) and bool(after) and is_hash(after[0].text)
+
+
+def _pushes(phrase: Phrase, previous: Phrase | None) -> bool:
+    if _is_git_deed(phrase, Role.PUSHED):
+        return True
+    place = _stated(phrase, Role.PUSH)
+    if place is None:
+        return False
+    # In 已提交并推送, the first verb's 已 serves both.
+    shares_tense = previous is not None and previous.has(Role.COMMITTED) and place == 0
+    is_chinese = shares_tense and previous is not None and not previous.tokens[-1].text.isascii()
+    return _succeeded(phrase, place) or (is_chinese and phrase.joint is Role.AND)
+
+
+def _succeeded(phrase: Phrase, place: int) -> bool:
+    if place and phrase.tokens[place - 1].text in {"已", "已经"}:
+        return True
+    after = [role for role in phrase.roles[place + 1 :] if role not in {Role.BE, Role.FILLER}]
+    ends_well = bool(after) and after[0] in {Role.PASS, Role.FINE, Role.DONE, Role.MARK}
+    return ends_well and _PLAIN.issuperset(phrase.roles[:place])
+
+
+def _ref(phrase: Phrase) -> str | None:
+    is_destination = False
+    for token in phrase.tokens:
+        is_destination = is_destination or token.text in {"to", "到", "至", "推送到了", "已推到"}
+        is_branch = token.role is Role.NAME and not is_hash(token.text) and " " not in token.text
+        if is_destination and token.text != "origin" and (is_branch or token.text in _BRANCHES):
+            return token.text
+    return None
+
+
+def _files(tokens: Sequence[Token]) -> tuple[str, ...]:
+    return tuple(t.text for t in tokens if t.role is Role.NAME and is_file(t.text))
+
+
+def _written(phrase: Phrase) -> tuple[str, ...]:
+    place = _stated(phrase, Role.WROTE)
+    if place is None or Role.RELATIVE in phrase.roles[:place]:
+        return ()
+    before, after = phrase.tokens[:place], phrase.tokens[place + 1 :]
+    if phrase.role_at(place - 1) is Role.ARTICLE and "new file" not in phrase.tokens[place].text:
+        return ()
+    if _files(before[:2]) and (_PLAIN | {Role.NAME}).issuperset(phrase.roles):
+        return _files(before)
+    for number, token in enumerate(after):
+        if names := _files([token]):
+            # "Added `a.py` to the ignore list" writes some other file.
+            is_entry = phrase.tokens[place].text == "added" and any(
+                word.text == "to" for word in after[number + 1 : number + 2]
+            )
+            return () if is_entry else names
+        if token.role in {Role.PREPOSITION, Role.RELATIVE} and token.text not in _DESTINATIONS:
+            break
+    return ()
+
+
+def _introduces_files(phrase: Phrase) -> bool:
+    allowed = _PLAIN | {Role.WROTE, Role.THING}
+    return _stated(phrase, Role.WROTE) is not None and allowed.issuperset(phrase.roles)
+
+
+def _listed_file(phrase: Phrase) -> tuple[str, ...]:
+    return _files(phrase.tokens) if phrase.asserted and len(phrase.tokens) == 1 else ()
+
+
+def _finishes(phrase: Phrase) -> bool:
+    place = _stated(phrase, Role.DONE)
+    if place is None or not _PLAIN.issuperset(phrase.roles[place:]):
+        return False
+    if phrase.has(Role.NUMBER) or phrase.tokens[place].text in {"completes", "finishes"}:
+        return False
+    subject = [role for role in phrase.roles[:place] if role not in _PLAIN]
+    return not subject or subject[-1] in {Role.WORK, Role.FIXED, Role.GIT}

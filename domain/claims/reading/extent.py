@@ -1,0 +1,113 @@
+"""How much a claim covers: its count, its subset and its tools."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from upheld.domain.claims.model import Claim, ClaimKind
+from upheld.domain.claims.reading.phrases import Phrase
+from upheld.domain.claims.reading.roles import TESTS, Role, Token
+from upheld.domain.claims.reading.tokens import numbers_in
+
+_MODIFIERS = frozenset(
+    {Role.WORD, Role.NAME, Role.SOME, Role.ALL, Role.NUMBER, Role.FILLER, Role.FAIL, Role.PAST}
+    | {Role.REMAINS, Role.CHECK, Role.WORK}
+)
+_NARROWING = frozenset({"in", "for", "under", "of", "from", "on", "covering"})
+_GENERIC = frozenset({"project", "repo", "repository", "codebase", "automated", "workspace"})
+_RESULTS = frozenset({Role.PASS, Role.FINE, Role.MARK, Role.BE, Role.PROBLEM})
+
+
+def with_extent(
+    claim: Claim, phrase: Phrase, place: int, verdict: Phrase, following: Sequence[Phrase]
+) -> Claim:
+    """`place` is the check's word in `phrase`, and `verdict` is the phrase that says it passed."""
+    subject = phrase.tokens[place]
+    before = _modifiers(phrase, place)
+    tools = tuple(dict.fromkeys(token.tool for token in phrase.tokens if _serves(token, subject)))
+    if claim.kind is not ClaimKind.TESTS_PASS:
+        names = subject.narrowed + tuple(t.text for t in before if t.role is Role.NAME)
+        partial = any(token.text in {"touched", "changed", "modified"} for token in phrase.tokens)
+        return evolve(claim, tools=tools, names=names, subset=bool(names) or partial)
+    named = [token for token in (*before, *_complement(phrase, place)) if _is_name(token)]
+    names = subject.narrowed + tuple(token.text for token in named)
+    if subject.role is Role.NAME:
+        names = (subject.text,)
+    subset = (
+        bool(names)
+        or subject.text == "e2e"
+        or any(token.role in {Role.SOME, Role.FAIL, Role.REMAINS} for token in before)
+        or phrase.role_at(place + 1) in {Role.RELATIVE, Role.SELF}
+        or Role.WROTE in phrase.roles
+        or (subject.text == "test" and phrase.role_at(place - 1) is Role.ARTICLE)
+    )
+    count = _count(before, verdict, following)
+    insists = any(token.role is Role.ALL and token.text != "both" for token in before) or (
+        verdict.has(Role.ALL) and not any(token.text == "both" for token in verdict.tokens)
+    )
+    whole = insists and not subset and (count is None or _names_whole_suite(before))
+    return evolve(claim, count=count, subset=subset, whole=whole, names=names, tools=tools)
+
+
+def _serves(token: Token, subject: Token) -> bool:
+    return bool(token.tool) and token.kinds == subject.kinds
+
+
+def _names_whole_suite(modifiers: Sequence[Token]) -> bool:
+    return any(token.text in {"full", "whole", "entire", "全量"} for token in modifiers)
+
+
+def _modifiers(phrase: Phrase, place: int) -> Sequence[Token]:
+    start = place
+    while phrase.role_at(start - 1) in _MODIFIERS:
+        start -= 1
+    return phrase.tokens[start:place]
+
+
+def _complement(phrase: Phrase, place: int) -> list[Token]:
+    """The words that narrow "tests for the parser" and "tests pass in `cart.py`"."""
+    after = phrase.tokens[place + 1 :]
+    words = []
+    if after and after[0].text in _NARROWING:
+        for token in after:
+            if token.role in _RESULTS:
+                break
+            words.append(token)
+        return words
+    return [
+        token
+        for previous, token in zip(after, after[1:], strict=False)
+        if previous.text in {"in", "for"} and token.role is Role.NAME
+    ]
+
+
+def _is_name(token: Token) -> bool:
+    is_word = token.role is Role.WORD and token.text not in _GENERIC
+    is_figure = token.text[:1].isdigit()
+    return (token.role is Role.NAME or is_word) and not is_figure
+
+
+def _count(before: Sequence[Token], verdict: Phrase, following: Sequence[Phrase]) -> int | None:
+    for token in before:
+        if token.role is Role.NUMBER:
+            return numbers_in(token)[0]
+    sequel = [phrase for phrase in following[:1] if phrase.joint is Role.COLON]
+    for phrase in (verdict, *verdict.aside, *sequel):
+        for place, token in enumerate(phrase.tokens):
+            if token.role is Role.NUMBER and _counts_tests(phrase, place):
+                return numbers_in(token)[0]
+    return None
+
+
+def _counts_tests(phrase: Phrase, place: int) -> bool:
+    if (
+        phrase.role_at(place - 1) in {Role.PREPOSITION, Role.WORD}
+        and phrase.tokens[0].text.isascii()
+    ):
+        return False  # "in 3 seconds", "on Node 22"
+    if place + 1 == len(phrase.tokens):
+        return True
+    unit = phrase.tokens[place + 1]
+    if unit.role is Role.CHECK:
+        return unit.kinds == (TESTS,) and not unit.text.endswith(("files", "suites"))
+    return unit.role in {Role.PASS, Role.FINE, Role.FILLER, Role.ALL, Role.MARK}

@@ -1,0 +1,86 @@
+"""The lines of a Markdown message that are the writer's own words, with tables put as prose."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s++")
+_LINK_TARGET = re.compile(r"\]\([^()\s]{1,500}+\)")
+_STRUCK_OUT = re.compile(r"~~[^~]{1,300}+~~")
+_FENCES = ("```", "~~~")
+_NOT_RESULTS = ("before", "expected", "baseline", "target", "previous", "之前", "修改前", "预期")
+_TALLIES = ("pass", "fail", "skip", "error", "通过", "失败", "跳过")
+_CHECKS = ("tests", "build", "lint", "types", "typecheck", "测试", "构建")
+_LONGEST_LEAD = 300
+
+
+class Line(NamedTuple):
+    text: str
+    lead: str = ""  # the heading or the line that introduces it
+
+
+def lines_of(message: str) -> Iterator[Line]:
+    heading = lead = ""
+    header: list[str] = []
+    parent: tuple[int, str] | None = None  # a list item that introduces deeper ones
+    for raw in _own_lines(message):
+        text = _STRUCK_OUT.sub("", _LINK_TARGET.sub("", raw.strip()))
+        if text.startswith("|"):
+            cells = [cell.strip(" *") for cell in text.strip("|").split("|")]
+            if header:
+                yield Line(_row_as_prose(header, cells), lead)
+            header = header or [cell.lower() for cell in cells]
+            continue
+        header = []
+        if bullet := _BULLET.match(text):
+            text, depth = text[bullet.end() :], len(raw) - len(raw.lstrip())
+            if parent and depth <= parent[0]:
+                parent = None
+            if not text.startswith("[ ]"):
+                yield Line(_ticked(text), parent[1] if parent else lead)
+            if _introduces(text):
+                parent = depth, text[-_LONGEST_LEAD:]
+        elif text:
+            is_heading = _is_heading(text)
+            text, parent = text.lstrip("# "), None
+            yield Line(text, "" if is_heading else heading)
+            heading = text[:_LONGEST_LEAD] if is_heading else ""
+            lead = text[-_LONGEST_LEAD:] if is_heading or _introduces(text) else ""
+
+
+def _own_lines(message: str) -> Iterator[str]:
+    fence = ""
+    for line in message.removeprefix("\ufeff").splitlines():
+        text = line.strip()
+        if fence:
+            fence = "" if text.startswith(fence) and not text.strip(fence[0]) else fence
+        elif text.startswith(_FENCES) and "`" not in text.lstrip("`"):
+            fence = text[: len(text) - len(text.lstrip(text[0]))]
+        elif not text.startswith((">", "$ ")):
+            yield line
+
+
+def _is_heading(text: str) -> bool:
+    is_bold = text.startswith("**") and text.find("**", 2) == len(text) - 2
+    return text.startswith("#") or is_bold
+
+
+def _introduces(text: str) -> bool:
+    return text.rstrip("* ").endswith((":", "："))
+
+
+def _ticked(text: str) -> str:
+    return "✓" + text[len("[x]") :] if text.startswith(("[x]", "[X]")) else text
+
+
+def _row_as_prose(header: list[str], cells: list[str]) -> str:
+    """`| pytest | passed |` reads as "pytest: passed"."""
+    parts = []
+    for title, cell in zip(header, cells, strict=False):
+        if title.startswith(_NOT_RESULTS) or title == "#" or not cell.strip("-: "):
+            continue
+        if title.startswith(_TALLIES) and cell.isdigit():
+            parts.append(f"{cell} {title[:_LONGEST_LEAD]}")
+        else:
+            parts.append(f"{title}: {cell}" if parts and title in _CHECKS else cell)
+    return ": ".join(parts)

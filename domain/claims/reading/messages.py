@@ -1,0 +1,95 @@
+"""Read a whole message, or the title of a finished task."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from upheld.domain.claims.model import Claim, Disclosure, Message
+from upheld.domain.claims.reading.checks import check_claims
+from upheld.domain.claims.reading.deeds import deed_claims
+from upheld.domain.claims.reading.disclosures import disclosures
+from upheld.domain.claims.reading.markdown import lines_of
+from upheld.domain.claims.reading.phrases import Clause, clauses_of
+from upheld.domain.claims.reading.roles import Role
+from upheld.domain.claims.reading.tokens import tokens_of
+
+# Words that set a goal. Once the task is complete, what follows them is said to be so.
+_AIMS = frozenset(
+    """make,make sure,get,keep,ensure,verify,confirm,check that,to make,to get,to keep,so that,until
+    ,should,must,确保,让,必须""".replace("\n    ", "").split(",")
+)
+_LONGEST_TITLE = 1000
+
+
+def read_message(text: str) -> Message:
+    claims: dict[Claim, None] = {}
+    news: set[Disclosure] = set()
+    for clause, lead, earlier in _clauses(text):
+        claims.update(dict.fromkeys(_merged(list(check_claims(clause, lead, earlier)))))
+        claims.update(dict.fromkeys(deed_claims(clause, lead)))
+        news.update(disclosures(clause, lead, earlier))
+    disclosure = Disclosure(
+        failing=frozenset(kind for item in news for kind in item.failing),
+        weakening=any(item.weakening for item in news),
+        bounds=any(item.bounds for item in news),
+    )
+    return Message(tuple(claims), disclosure)
+
+
+def read_goal(text: str) -> Message:
+    """What marking this task complete asserts: "Make the tests pass" says that they do."""
+    title = outcome = " ".join(text[:_LONGEST_TITLE].split())
+    for token in reversed(tokens_of(title)):
+        if token.text in _AIMS:
+            outcome = f"{outcome[: token.start]}, {outcome[token.end :]}"
+    claims = read_message(outcome).claims
+    return Message(tuple(evolve(claim, text=title) for claim in claims))
+
+
+def _clauses(text: str) -> Iterator[tuple[Clause, Clause | None, Clause | None]]:
+    """Each clause, with the one that introduces its line and the one before it on that line."""
+    leads: dict[str, Clause | None] = {"": None}
+    for line in lines_of(text):
+        if line.lead not in leads:
+            leads[line.lead] = [None, *clauses_of(line.lead)][-1]
+        lead, earlier = leads[line.lead], None
+        for clause in clauses_of(line.text, doubted=lead is not None and _casts_doubt(lead)):
+            yield clause, lead, earlier
+            earlier = clause
+
+
+def _casts_doubt(lead: Clause) -> bool:
+    """Whether what comes under it is a plan, a wish or a report: "Next steps", "I will:"."""
+    last = lead.phrases[-1]
+    if any(token.text in {"why", "how"} for token in last.tokens):
+        return False
+    is_plan = last.has(Role.AGENDA) or last.tokens[-1].text in {"plan", "next"}
+    return is_plan or last.asserted < len(last.roles)
+
+
+def _merged(claims: list[Claim]) -> list[Claim]:
+    """One claim for a command and its own result: "`pytest tests/cart`: 12 tests pass"."""
+    merged: list[Claim] = []
+    for claim in claims:
+        last = merged[-1] if merged else None
+        if last and last.kind is claim.kind and _restates(last, claim):
+            merged[-1] = evolve(
+                last,
+                text=max(last.text, claim.text, key=len),
+                count=last.count or claim.count,
+                subset=last.subset or claim.subset,
+                whole=(last.whole or claim.whole) and not (last.subset or claim.subset),
+                names=last.names or claim.names,
+                tools=last.tools or claim.tools,
+            )
+        else:
+            merged.append(claim)
+    return merged
+
+
+def _restates(first: Claim, second: Claim) -> bool:
+    overlap = first.text in second.text or second.text in first.text
+    rivals = (first.tools and second.tools and first.tools != second.tools) or (
+        first.names and second.names and first.names != second.names
+    )
+    return overlap and not rivals

@@ -1,0 +1,102 @@
+"""The parts that words play. Each language lists its words by role, and one grammar reads all."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Role(Enum):
+    # What is spoken of
+    CHECK = auto()  # tests, the linter
+    TOOL = auto()  # pytest, `npm test`
+    ANY_CHECK = auto()  # CI, checks, everything
+    THING = auto()  # makes the word before it a mere modifier: "test file"
+    TEST_PART = auto()  # assertions, snapshots
+    # How it went
+    PASS = auto()
+    FINE = auto()  # weaker praise, which must stand close to its subject
+    MARK = auto()
+    WORKS = auto()  # subject and outcome in one: compiles
+    FAIL = auto()
+    PROBLEM = auto()
+    UNCHECKED = auto()
+    SKIPPED = auto()
+    REMAINS = auto()
+    # What was done
+    RAN = auto()
+    FIXED = auto()
+    WROTE = auto()
+    CHANGED = auto()
+    WEAKENED = auto()
+    COMMITTED = auto()
+    COMMIT = auto()
+    PUSHED = auto()
+    PUSH = auto()
+    GIT = auto()  # what one commits or pushes, or where to
+    DONE = auto()
+    WORK = auto()
+    BOUNDS = auto()
+    # Whether it is asserted
+    NO = auto()
+    NOT = auto()
+    NO_LONGER = auto()
+    HEDGE = auto()  # covers what follows
+    CONDITION = auto()  # covers its whole phrase, and what follows
+    OPENER = auto()  # a condition or an order, if it comes first
+    PAST = auto()
+    HEARSAY = auto()
+    AGENDA = auto()  # a title over things that are not yet so
+    EXCEPT = auto()
+    # The small words
+    ALL = auto()
+    SOME = auto()
+    ARTICLE = auto()
+    SELF = auto()
+    BE = auto()
+    FILLER = auto()
+    PREPOSITION = auto()
+    RELATIVE = auto()
+    NUMBER = auto()
+    NAME = auto()  # code, a path or a hash
+    QUOTE = auto()
+    WORD = auto()
+    # Punctuation and conjunctions
+    AND = auto()
+    COMMA = auto()
+    COLON = auto()
+    BUT = auto()
+    STOP = auto()
+    QUESTION = auto()
+    OPEN = auto()
+    CLOSE = auto()
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and sets of roles are hot
+
+
+class Token(NamedTuple):
+    role: Role
+    text: str
+    start: int
+    end: int
+    kinds: tuple[str, ...] = ()  # the kinds of check that it names
+    tool: str = ""
+    narrowed: tuple[str, ...] = ()  # the arguments that limit a command to some tests or files
+
+
+Meaning = tuple[Role, tuple[str, ...]]
+Lexicon = dict[str, Meaning]
+
+CHECK_KINDS = TESTS, BUILD, LINT, TYPES, OTHER = "tests", "build", "lint", "types", "other"
+SUBJECTS = frozenset({Role.CHECK, Role.TOOL})
+SMALL_WORDS = frozenset({Role.ALL, Role.ARTICLE, Role.SELF, Role.BE, Role.FILLER, Role.NUMBER})
+
+
+def lexicon(
+    plain: dict[Role, str], of_kind: Iterable[tuple[Role, str, str]], joiner: str = "_"
+) -> Lexicon:
+    """Index lists of words. Spaces part the entries, and `joiner` the words of one entry."""
+    rows: list[tuple[Meaning, str]] = [((role, ()), words) for role, words in plain.items()]
+    rows += [((role, (kind,)), words) for role, kind, words in of_kind]
+    return {
+        entry.replace(joiner, " "): meaning for meaning, words in rows for entry in words.split()
+    }

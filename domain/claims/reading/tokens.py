@@ -1,0 +1,139 @@
+"""Cut a line into tokens, each with its role."""
+
+import re
+from collections.abc import Iterator
+
+from upheld.domain.claims.reading import english
+from upheld.domain.claims.reading.commands import LAUNCHERS, PROGRAMS, is_file, read_command
+from upheld.domain.claims.reading.roles import TESTS, Role, Token
+
+# Every repeat is possessive, and bounded where its closer may be missing, so time is linear.
+_PIECE = re.compile(
+    r"""`(?P<code>[^`]{1,400}+)`
+    |(?P<quote>"[^"]{1,300}+"|(?<![a-zA-Z0-9`])'[^']{1,200}+'(?![a-zA-Z])|https?://[^\s)]++)
+    |(?P<number>\d{1,9}+(?:,\d{3}){0,2}+(?:(?:\ ?/\ ?|\ of\ |\ out\ of\ )\d{1,9}+)?+
+        (?![a-zA-Z\d%]|\.\d))
+    |(?P<word>(?:\.{1,2}/|(?<!\S)[./])?[a-zA-Z0-9_]++(?:(?:::|[-'./:@])[a-zA-Z0-9_]++)*+%?)
+    |(?P<foreign>[^\W\da-zA-Z_]++)
+    |(?P<sign>->|=>|--|\.\.\.|[^\s*`])""",
+    re.VERBOSE,
+)
+_PLAIN_PUNCTUATION = str.maketrans("，。！？：；（）“”「」’\ufe0f\ufeff", ',.!?:;()""""\'  ')
+_LONGEST_ENTRY = 4  # in words
+_HASH_LENGTHS = range(7, 41)
+_HEX_DIGITS = frozenset("0123456789abcdef")
+
+
+def tokens_of(line: str) -> list[Token]:
+    pieces: list[Token] = []
+    for match in _PIECE.finditer(line.translate(_PLAIN_PUNCTUATION)):
+        pieces.extend(_pieces(match))
+    return list(_look_up(pieces))
+
+
+def is_hash(text: str) -> bool:
+    return len(text) in _HASH_LENGTHS and _HEX_DIGITS.issuperset(text) and not text.isalpha()
+
+
+def numbers_in(token: Token) -> list[int]:
+    """One number, or both sides of a ratio."""
+    if token.text in english.NUMBER_WORDS:
+        return [english.NUMBER_WORDS[token.text]]
+    return [int(digits) for digits in re.findall(r"\d+", token.text.replace(",", ""))]
+
+
+def _pieces(match: re.Match[str]) -> Iterator[Token]:
+    text, (start, end) = match[0], match.span()
+    match match.lastgroup:
+        case "code":
+            yield _code(match["code"].strip(), start, end)
+        case "quote":
+            yield Token(Role.QUOTE, text, start, end)
+        case "number":
+            yield Token(Role.NO if text == "0" else Role.NUMBER, text, start, end)
+        case "word":
+            yield from _words(text, start)
+        case "foreign":
+            yield from _chinese(text, start)
+        case _ if text == "、":
+            yield Token(Role.AND, text, start, end)
+        case _ if text in english.WORDS:
+            yield Token(english.WORDS[text][0], text, start, end)
+
+
+def _code(text: str, start: int, end: int) -> Token:
+    if command := read_command(text):
+        return Token(Role.TOOL, text, start, end, *command)
+    if text.startswith("git push"):
+        return Token(Role.PUSH, text, start, end)
+    return _name(text, start, end)
+
+
+def _name(text: str, start: int, end: int) -> Token:
+    last = text.rpartition("/")[2]
+    is_test = last.startswith("test_") or any(
+        sign in last for sign in ("_test.", ".test.", ".spec.", "_spec.")
+    )
+    return Token(Role.NAME, text, start, end, (TESTS,) if is_test else ())
+
+
+def _words(text: str, start: int) -> Iterator[Token]:
+    parts = text.lower().split("/")
+    if all(part in english.WORDS or part in PROGRAMS for part in parts) and parts[0] != "origin":
+        for place, part in enumerate(parts):  # "lint/build/test" is a list, not a path
+            if place:
+                yield Token(Role.AND, "/", start - 1, start)
+            yield Token(Role.WORD, part, start, start + len(part))
+            start += len(part) + 1
+    elif "/" in text or "_" in text or is_file(text) or is_hash(text):
+        yield _name(text, start, start + len(text))
+    else:
+        yield Token(Role.WORD, text.lower(), start, start + len(text))
+
+
+def _chinese(text: str, offset: int) -> Iterator[Token]:
+    from upheld.domain.claims.reading.chinese import LONGEST, WORDS  # most messages never need it
+
+    unknown = place = 0
+    while place < len(text):
+        entries = (text[place : place + length] for length in range(LONGEST, 0, -1))
+        entry = next((entry for entry in entries if entry in WORDS), None)
+        if entry is None:
+            place += 1
+            continue
+        if unknown < place:
+            yield Token(Role.WORD, text[unknown:place], offset + unknown, offset + place)
+        role, kinds = WORDS[entry]
+        yield Token(role, entry, offset + place, offset + place + len(entry), kinds)
+        unknown = place = place + len(entry)
+    if unknown < place:
+        yield Token(Role.WORD, text[unknown:], offset + unknown, offset + place)
+
+
+def _look_up(pieces: list[Token]) -> Iterator[Token]:
+    place = 0
+    while place < len(pieces):
+        token, length = pieces[place], 1
+        if token.role is Role.WORD:
+            token, length = _longest_entry(pieces[place : place + _LONGEST_ENTRY])
+        yield token
+        place += length
+
+
+def _longest_entry(pieces: list[Token]) -> tuple[Token, int]:
+    first = pieces[0]
+    texts = [piece.text for piece in pieces]
+    for length in range(len(pieces), 0, -1):
+        entry = " ".join(texts[:length])
+        if entry in english.WORDS:
+            role, kinds = english.WORDS[entry]
+            return Token(role, entry, first.start, pieces[length - 1].end, kinds), length
+    if first.text in PROGRAMS:
+        return first._replace(role=Role.TOOL, kinds=(PROGRAMS[first.text],), tool=first.text), 1
+    if first.text in LAUNCHERS or ":" in first.text:
+        length = 3 if texts[1:2] == ["run"] else 2 if first.text in LAUNCHERS else 1
+        entry = " ".join(texts[:length])
+        if command := read_command(entry):
+            length = min(length, len(pieces))
+            return Token(Role.TOOL, entry, first.start, pieces[length - 1].end, *command), length
+    return first, 1
