@@ -1,0 +1,136 @@
+"""Sorts a line's steps into runs of checks, their filters, and harmless bystanders."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from upheld.domain.contracts.model import Check
+from upheld.domain.shell.line import Line, read_line
+from upheld.domain.shell.steps import Step, activates_virtualenv
+from upheld.domain.shell.syntax import Redirect
+from upheld.domain.shell.tools import Call, call_of
+from upheld.domain.shell.words import absolute, is_literal, is_within
+
+# fmt: off
+_COSMETIC_VARIABLES = frozenset({
+    "CARGO_TERM_COLOR", "CI", "CLICOLOR", "COLUMNS", "FORCE_COLOR", "NO_COLOR", "PY_COLORS",
+    "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED", "RUST_BACKTRACE", "TERM",
+})
+# fmt: on
+# With these, a name no longer says which program runs, or where.
+_SUBVERSIVE_VARIABLES = re.compile(r"(?:PATH|CDPATH|BASH_ENV|ENV|IFS|SHELL|LD_\w+|DYLD_\w+)\+?")
+_HARMLESS_SET = re.compile(r"[-+][euxo]+|pipefail|errexit|nounset")
+_JOINED = Redirect("2", ">&", "1")
+
+
+@frozen(kw_only=True)
+class Run:
+    step: Step
+    call: Call
+    filters: tuple[Step, ...]  # its output passes through these, in order
+    replayed: bool  # the first of them reads the file that it wrote
+
+    @property
+    def meaning(self) -> object:
+        env = {k: v for k, v in self.step.env.items() if k not in _COSMETIC_VARIABLES}
+        return (self.call.words, self.step.patterns, self.step.folder, env)
+
+    @property
+    def filter_words(self) -> list[tuple[str, ...]]:
+        words = [step.words for step in self.filters]
+        return [words[0][:-1], *words[1:]] if self.replayed else words
+
+    @property
+    def is_heard(self) -> bool:
+        """Whether both its streams reach the end of its filters."""
+        redirects = [r for r in self.step.redirects if "<" not in r.operator]
+        diverted = [r for r in redirects if r != _JOINED]
+        return len(diverted) == self.replayed and not any(step.redirects for step in self.filters)
+
+
+@frozen
+class Cast:
+    runs: tuple[Run, ...]
+    bystanders: tuple[Step, ...]
+
+
+def cast_of(line: Line, root: str) -> Cast | None:
+    """None if the line holds anything that is not understood, or writes into the tree."""
+    steps = line.steps
+    if line.detached or not all(_is_tame(step, root) for step in steps):
+        return None
+    runs, bystanders, at = [], [], 0
+    while at < len(steps):
+        step = steps[at]
+        if step.program_only_reads or activates_virtualenv(step):
+            bystanders.append(step)
+            at += 1
+            continue
+        run = _run_at(steps, at)
+        fed = (at > 0 and steps[at - 1].piped) or any(map(_is_input, step.redirects))
+        if fed or not all(s.program_only_reads or s.program == "tee" for s in run.filters):
+            return None
+        runs.append(run)
+        at += 1 + len(run.filters)
+    return Cast(tuple(runs), tuple(bystanders))
+
+
+def runs_of(check: Check, root: str, home: str) -> tuple[Run, ...]:
+    """A check's commands, if it is no more than commands joined by `&&`."""
+    exports = "".join(f"export {shlex.quote(f'{k}={v}')}; " for k, v in check.env.items())
+    cast = cast_of(read_line(exports + check.run, absolute(check.cwd, root), home), root)
+    if cast is None or any(step.program not in ("cd", "export") for step in cast.bystanders):
+        return ()
+    simple = all(run.step.vouched and not run.filters for run in cast.runs)
+    return cast.runs if simple else ()
+
+
+def is_same(ran: Run, wanted: Run) -> bool:
+    has_env = wanted.step.env.items() <= ran.step.env.items()
+    return has_env and ran.meaning == wanted.meaning
+
+
+def _run_at(steps: Sequence[Step], at: int) -> Run:
+    step, end = steps[at], at
+    replayed = at + 1 < len(steps) and _replays(steps[at + 1], step)
+    end += replayed
+    while steps[end].piped and end + 1 < len(steps):
+        end += 1
+    program = absolute(step.program, step.folder) if "/" in step.program else step.program
+    call = call_of([program, *step.words[1:]])
+    return Run(step=step, call=call, filters=tuple(steps[at + 1 : end + 1]), replayed=replayed)
+
+
+def _replays(reader: Step, run: Step) -> bool:
+    """`pytest > /tmp/log 2>&1; tail /tmp/log`, where the file cannot be an earlier run's."""
+    operators = [(r.stream, r.operator) for r in run.redirects]
+    if run.piped or run.conditional or operators not in ([("", ">"), ("2", ">&")], [("", "&>")]):
+        return False
+    reads = reader.program in ("cat", "tail", "grep") and len(reader.words) > 1
+    return reads and (absolute(reader.words[-1], reader.folder),) == run.outputs
+
+
+def _is_input(redirect: Redirect) -> bool:
+    return "<" in redirect.operator and redirect.target != "/dev/null"
+
+
+def _is_tame(step: Step, root: str) -> bool:
+    written = list(step.outputs)
+    if step.program == "tee":
+        written += [absolute(word, step.folder) for word in step.words[1:] if word[:1] != "-"]
+    if not step.plain or any(is_within(path, root) or not is_literal(path) for path in written):
+        return False
+    if any(map(_SUBVERSIVE_VARIABLES.fullmatch, step.env)) or not is_literal(*step.env.values()):
+        return False
+    if step.program == "set":
+        return all(map(_HARMLESS_SET.fullmatch, step.words[1:]))
+    if step.program == "exit":  # any other could cut the line short with success
+        return step.gives_up
+    return step.program == "echo" or is_literal(*step.words)
+
+
+def relative(folder: str, root: str) -> str:
+    return posixpath.normpath(folder.removeprefix(root).lstrip("/"))

@@ -1,0 +1,251 @@
+"""Follows a script as the shell would: what runs, where, and what the line's status says of it."""
+
+from collections.abc import Mapping
+
+from attrs import Factory, define, evolve, frozen
+
+from upheld.domain.shell.read_only import only_reads, reads_whatever_follows
+from upheld.domain.shell.syntax import (
+    MAX_DEPTH,
+    Command,
+    Pipeline,
+    Redirect,
+    Script,
+    TooComplexError,
+    parse,
+)
+from upheld.domain.shell.words import MARK, absolute, expanded, is_literal, unknown
+from upheld.domain.shell.wrappers import is_plain_shell_call, is_shell, shell_text, unwrapped
+
+MAX_STEPS = 2000
+MAX_VARIABLES = 200
+_SHELL_STATE = frozenset({"", "exit", "export", "popd", "pushd", "set"})
+_CHANGES_FOLDER = ("cd", "pushd", "popd")
+
+
+@frozen(kw_only=True)
+class Step:
+    """One simple command, without wrappers such as `time`."""
+
+    words: tuple[str, ...]
+    folder: str
+    env: Mapping[str, str]  # what the line has set for it
+    wrappers: tuple[str, ...]
+    patterns: tuple[str, ...]
+    redirects: tuple[Redirect, ...]
+    fed: str
+    piped: bool  # its output goes to the next step
+    background: bool
+    plain: bool  # everything above is certain
+    vouched: bool  # if the line exits 0, this ran and exited 0
+    decisive: bool  # if this fails, its exit code is the line's
+    conditional: bool  # it runs only if something other than a `cd` went a certain way
+    gives_up: bool  # it is the `exit` of `|| exit 1`
+
+    @property
+    def program(self) -> str:
+        return self.words[0] if self.words else ""
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return tuple(absolute(r.target, self.folder) for r in self.redirects if r.writes_file)
+
+    @property
+    def program_only_reads(self) -> bool:
+        if self.program in _SHELL_STATE or reads_whatever_follows(self.program):
+            return True
+        return only_reads(self.words)
+
+
+@define
+class _Shell:
+    folder: str
+    home: str
+    env: dict[str, str] = Factory(dict)
+    pipefail: bool = False
+    certain: bool = True
+
+    def fork(self) -> "_Shell":
+        return evolve(self, env=dict(self.env))
+
+    def expand(self, words: list[str]) -> list[str]:
+        variables = {"HOME": self.home, "PWD": self.folder, **self.env}
+        return [expanded(word, variables) for word in words]
+
+
+@frozen
+class _Place:
+    """What a command inherits from the syntax around it."""
+
+    depth: int = 0
+    plain: bool = True
+    vouched: bool = True
+    decisive: bool = True
+    conditional: bool = False
+    background: bool = False
+    piped: bool = False
+    gives_up: bool = False
+    wrappers: tuple[str, ...] = ()
+
+
+def steps_of(line: str, cwd: str, home: str) -> tuple[Step, ...]:
+    walk = _Walk()
+    walk.script(parse(line), _Shell(cwd, home), _Place())
+    return tuple(walk.steps)
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+
+    def script(self, script: Script, shell: _Shell, outer: _Place) -> None:
+        if outer.depth > MAX_DEPTH or len(script) > MAX_STEPS:
+            raise TooComplexError
+        conditional = unsure_state = False
+        for index, pipeline in enumerate(script):
+            if pipeline.joint == ";":
+                conditional = False
+            if pipeline.joint != "&&" and unsure_state:
+                shell.certain = False
+            conditional |= pipeline.joint == "||"
+            place = _place_of(script, index, outer, conditional)
+            before = shell.fork()
+            self._pipeline(pipeline, shell, place)
+            unsure_state |= conditional and shell != before
+            shell.certain &= pipeline.joint != "||" or shell == before
+            conditional |= pipeline.stages[0].words[:1] != ["cd"]
+        shell.certain &= not unsure_state
+
+    def _pipeline(self, pipeline: Pipeline, shell: _Shell, place: _Place) -> None:
+        *upstream, last = pipeline.stages
+        for command in upstream:
+            seen = shell.pipefail
+            vouched, decisive = place.vouched and seen, place.decisive and seen
+            piped = evolve(place, piped=True, vouched=vouched, decisive=decisive)
+            self._command(command, shell.fork(), piped)
+        self._command(last, shell.fork() if upstream or pipeline.background else shell, place)
+
+    def _command(self, command: Command, shell: _Shell, place: _Place) -> None:
+        unfollowed = evolve(place, plain=False, depth=place.depth + 1)
+        for script in command.hidden:
+            self.script(script, shell.fork(), unfollowed)
+        step = _step(command, shell, place)
+        text = None if step.program_only_reads else shell_text(step.words)
+        if command.body is not None:
+            self._group(command.body, step, shell.fork() if command.subshell else shell, place)
+        elif text is not None and is_plain_shell_call(step.words):
+            child = _Shell(shell.folder, shell.home, dict(step.env))
+            self._group(self._parsed(text, place), evolve(step, words=()), child, place)
+        else:
+            if text is None and is_shell(step.program):
+                text = step.fed or self._piped_text()
+            self._add(step)
+            if text:
+                self.script(self._parsed(text, place), shell.fork(), unfollowed)
+            _apply(step, shell)
+
+    def _group(self, body: Script, around: Step, shell: _Shell, place: _Place) -> None:
+        redirected = any(r != Redirect("2", ">&", "1") for r in around.redirects)
+        if redirected or not around.plain:
+            self._add(evolve(around, plain=False))
+        # Of several commands that share a pipe, only the last step is next to its reader.
+        alone = all(earlier.stages[0].words[:1] == ["cd"] for earlier in body[:-1])
+        plain = around.plain and (alone or not place.piped)
+        inner = evolve(place, depth=place.depth + 1, plain=plain, wrappers=around.wrappers)
+        self.script(body, shell, inner)
+
+    def _parsed(self, text: str, place: _Place) -> Script:
+        return parse(text.replace(MARK, ""), place.depth + 1)
+
+    def _piped_text(self) -> str:
+        if not self.steps or not self.steps[-1].piped:
+            return ""
+        source = self.steps[-1]
+        return " ".join(source.words[1:]) if source.program in ("echo", "printf") else source.fed
+
+    def _add(self, step: Step) -> None:
+        self.steps.append(step)
+        if len(self.steps) > MAX_STEPS or len(step.env) > MAX_VARIABLES:
+            raise TooComplexError
+
+
+def _place_of(script: Script, index: int, outer: _Place, conditional: bool) -> _Place:
+    pipeline = script[index]
+    end = index + 1
+    while end < len(script) and script[end].joint == "&&":
+        end += 1
+    is_last = end == len(script)
+    leaves = not is_last and _gives_up(script[end])
+    counts = pipeline.joint != "||" and not pipeline.background and (is_last or leaves)
+    return evolve(
+        outer,
+        vouched=outer.vouched and counts,
+        decisive=outer.decisive and counts,
+        conditional=outer.conditional or conditional,
+        background=outer.background or pipeline.background,
+        piped=outer.piped and index == len(script) - 1,
+        gives_up=_gives_up(pipeline),
+    )
+
+
+def _gives_up(pipeline: Pipeline) -> bool:
+    program, *codes = pipeline.stages[0].words or [""]
+    alone = pipeline.joint == "||" and len(pipeline.stages) == 1
+    return alone and program == "exit" and codes in ([], ["1"], ["2"], [unknown("$?")])
+
+
+def _step(command: Command, shell: _Shell, place: _Place) -> Step:
+    found = unwrapped(shell.expand(command.words))
+    assigned = _variables(shell.expand(command.assignments) + found.assignments)
+    targets = shell.expand([redirect.target for redirect in command.redirects])
+    understood = command.plain and not command.hidden and found.transparent
+    if is_plain_shell_call(found.words):
+        understood &= is_literal(*found.words)
+    return Step(
+        words=tuple(found.words),
+        folder=shell.folder,
+        env={**shell.env, **assigned},
+        wrappers=(*place.wrappers, *found.wrappers),
+        patterns=tuple(shell.expand(command.patterns)),
+        redirects=tuple(
+            evolve(redirect, target=target)
+            for redirect, target in zip(command.redirects, targets, strict=True)
+        ),
+        fed=command.fed,
+        piped=place.piped,
+        background=place.background,
+        plain=place.plain and shell.certain and understood,
+        vouched=place.vouched,
+        decisive=place.decisive,
+        conditional=place.conditional,
+        gives_up=place.gives_up,
+    )
+
+
+def _variables(assignments: list[str]) -> dict[str, str]:
+    return {name: value for name, _, value in (word.partition("=") for word in assignments)}
+
+
+def _apply(step: Step, shell: _Shell) -> None:
+    """What a step leaves behind in its shell."""
+    arguments = list(step.words[1:])
+    if not step.words:
+        shell.env = dict(step.env)
+    elif step.program == "export":
+        shell.env |= _variables(arguments)
+    elif step.program == "set" and "pipefail" in arguments:
+        shell.pipefail = not any(word.startswith("+") for word in arguments)
+    elif activates_virtualenv(step):
+        shell.env["VIRTUAL_ENV"] = absolute(f"{arguments[0]}/../..", shell.folder)
+    elif step.program in _CHANGES_FOLDER:
+        target = next((word for word in arguments if word not in ("--", "-L", "-P")), shell.home)
+        known = is_literal(target) and target != "-" and step.program != "popd"
+        if known:
+            shell.folder = absolute(target, shell.folder)
+        # A silenced `cd` may have failed unseen.
+        shell.certain &= known and not step.patterns and (step.vouched or not step.redirects)
+
+
+def activates_virtualenv(step: Step) -> bool:
+    sources = step.program in ("source", ".") and len(step.words) == 2
+    return sources and step.words[1].endswith("venv/bin/activate")

@@ -1,0 +1,132 @@
+"""When the exit code is hidden: whether what is left of the output is the runner's whole word."""
+
+import re
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from upheld.domain.evidence.counts import Counts
+from upheld.domain.evidence.output import read_output
+from upheld.domain.shell.steps import Step
+from upheld.domain.shell.tools import Call
+from upheld.domain.shell.words import MARK, is_literal
+
+# These end with one summary of the whole run. Go and cargo print one for each package.
+_FINAL_LINE = {
+    "pytest": r"(?:=+ )?\d+ [a-z]+.* in \d+\.\d+s.*",
+    "unittest": r"(?:OK|FAILED)(?: \(.*\))?",
+    "jest": r"Tests: +\d.* total",
+    "vitest": r" +Duration .*",  # unhandled errors are reported after the counts
+    "node": r"[#ℹ] duration_ms .*",
+}
+_MAX_SUMMARY_CHARS = 300
+_AFTERWORD = re.compile(
+    r"|(?:Snapshots:|Time:|Ran all test suites|Done in |real\s|user\s|sys\s).*|make.*: Leaving .*"
+)
+# Ways to fail that no count shows.
+_TROUBLE = re.compile(
+    r"^(?:!!!+ |INTERNALERROR|FAIL Required test coverage|ERROR: Coverage|Jest: .*threshold"
+    r"| +Errors +\d|npm (?:ERR!|error)| ?ELIFECYCLE|error\b|g?make\S*: \*\*\*|panic:"
+    r"|Killed|Terminated|Segmentation fault|Fatal Python error)",
+    re.MULTILINE,
+)
+_THRESHOLD = re.compile(r"--(?:cov-fail-under|coverage).*")
+_STATUS = re.compile(rf"{MARK}\$(?:\?|\{{\?\}}|\{{PIPESTATUS\[0\]\}}){MARK}")
+_TAIL = re.compile(r"(?:-|-n ?|--lines[= ])(\d{1,9})")
+_TAIL_DEFAULT = 10
+_GREP_OPTIONS = re.compile(r"-[Eia]+|--color=never|--line-buffered")
+_SILENT = frozenset({"", "cd", "exit", "export", "set", "true", ":", "sleep", "source", "."})
+_LISTINGS = frozenset({"pwd", "date", "ls", "wc"})
+_GIT_BRIEFS = frozenset({"--stat", "--shortstat", "--name-only", "--name-status", "--oneline"})
+
+
+@frozen(kw_only=True)
+class View:
+    """What the filters after a command let through."""
+
+    last_lines: int | None = None
+    searched: bool = False
+
+    def is_whole(self, text: str) -> bool:
+        uncut = self.last_lines is None or len(text.split("\n")) < self.last_lines
+        return uncut and not self.searched
+
+
+def view_through(filters: Sequence[Sequence[str]]) -> View | None:
+    """None if any of them could alter a summary, or drop the news of a failure."""
+    limits, searched = [], False
+    for program, *arguments in filters:
+        if program == "tail" and (limit := _TAIL.fullmatch(" ".join(arguments))):
+            limits.append(int(limit[1]))
+        elif program == "tail" and not arguments:
+            limits.append(_TAIL_DEFAULT)
+        elif program in ("grep", "egrep") and _keeps_failures(program, arguments):
+            searched = True
+        elif program != "tee" and (program != "cat" or arguments):
+            return None
+    return View(last_lines=min(limits, default=None), searched=searched)
+
+
+def cannot_forge(bystanders: Sequence[Step]) -> bool:
+    """Whether nothing that these steps print could be taken for part of a summary."""
+    if not all(map(_prints_no_content, bystanders)):
+        return False
+    echoed = "\n".join(_echoed(bystanders))
+    return is_literal(echoed) and read_output(echoed.encode()).counts is None
+
+
+def is_final(
+    counts: Counts, text: str, run: Step, call: Call, view: View, bystanders: Sequence[Step]
+) -> bool:
+    """Whether these counts are all that the run had to say."""
+    if not counts.failed and _contradicted(text, run, bystanders):
+        return False
+    if counts.runner not in _FINAL_LINE:
+        own = call.direct and call.tool == counts.runner
+        return own and view.is_whole(text) and "timeout" not in run.wrappers
+    lines = [line[:_MAX_SUMMARY_CHARS].rstrip() for line in text.split("\n")]
+    finals = [at for at, line in enumerate(lines) if re.fullmatch(_FINAL_LINE[counts.runner], line)]
+    if len(finals) != 1:
+        return False
+    if call.direct and call.tool == counts.runner:
+        return not view.searched or counts.runner == "pytest"  # its summary is a single line
+    # A script may run several things: all its output must be here, and the summary must end it.
+    after = set(lines[finals[0] + 1 :]) - set(_echoed(bystanders))
+    ends = bool(counts.failed) or all(map(_AFTERWORD.fullmatch, after))
+    return ends and view.is_whole(text) and "timeout" not in run.wrappers
+
+
+def _contradicted(text: str, run: Step, bystanders: Sequence[Step]) -> bool:
+    statuses = [step for step in bystanders if any(map(_STATUS.search, step.words))]
+    shown = {line.strip() for line in text.split("\n")}
+    if not shown.issuperset(_echoed(statuses)):
+        return True
+    return bool(_TROUBLE.search(text)) or any(map(_THRESHOLD.fullmatch, run.words))
+
+
+def _echoed(steps: Sequence[Step]) -> list[str]:
+    """What each `echo` prints if all has gone well."""
+    texts = [" ".join(step.words[1:]) for step in steps if step.program == "echo"]
+    return [_STATUS.sub("0", text).strip() for text in texts]
+
+
+def _prints_no_content(step: Step) -> bool:
+    arguments = step.words[1:]
+    if step.program == "echo":
+        has_option = bool(arguments) and re.fullmatch(r"-[neE]+", arguments[0]) is not None
+        return not (has_option or step.patterns or step.piped or "\\" in "".join(arguments))
+    if step.program == "git":
+        brief = arguments[:1] == ("status",) or not _GIT_BRIEFS.isdisjoint(arguments)
+        return brief and {"-p", "-v"}.isdisjoint(arguments)
+    return step.program in _SILENT | _LISTINGS
+
+
+def _keeps_failures(program: str, arguments: list[str]) -> bool:
+    options = [word for word in arguments if _GREP_OPTIONS.fullmatch(word)]
+    patterns = [word for word in arguments if word not in options]
+    if len(patterns) != 1 or patterns[0].startswith("-"):
+        return False
+    extended = program == "egrep" or any("E" in option for option in options)
+    pattern = patterns[0].removeprefix("(").removesuffix(")") if extended else patterns[0]
+    alternatives = pattern.split("|" if extended else "\\|")
+    return "(" not in pattern and not {"failed", "fail"}.isdisjoint(alternatives)

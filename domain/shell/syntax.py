@@ -1,0 +1,195 @@
+"""A command line's structure, read with tree-sitter-bash.
+
+The grammar hangs a redirect on all that precedes it, and so nests `a && b 2>&1 | c` wrongly. The
+tree is therefore flattened to commands and operators, then grouped again by the shell's own rules.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+import tree_sitter_bash
+from attrs import Factory, define, frozen
+from tree_sitter import Language, Node, Parser
+
+from upheld.domain.shell.words import MARK, is_pattern, source_of, word_of
+
+MAX_LINE_CHARS = 200_000
+MAX_OPERATORS = 2000  # the grammar's time grows faster than the number of stages
+MAX_DEPTH = 40
+
+_OPERATORS = frozenset({"&&", "||", "|", "|&", ";", "&"})
+_SEQUENCES = frozenset({"program", "list", "pipeline", "redirected_statement"})
+_REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
+_SIMPLE = frozenset({"command", "declaration_command", "unset_command", "variable_assignments"})
+_GROUPS = frozenset({"subshell", "compound_statement"})
+_SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
+_STATEMENTS = _SEQUENCES | _SIMPLE | _GROUPS | {"variable_assignment"}
+_NEW_LINE = re.compile(rb"(?<!\\)\n")
+
+
+class TooComplexError(Exception):
+    """The line is past a limit of size or nesting."""
+
+
+@frozen
+class Redirect:
+    stream: str  # the descriptor written before the operator, if any
+    operator: str
+    target: str
+
+    @property
+    def writes_file(self) -> bool:
+        if ">" not in self.operator or self.operator.endswith("-"):
+            return False
+        duplicates = self.operator == ">&" and self.target.isdigit()
+        return not duplicates and self.target not in ("/dev/null", "/dev/stdout", "/dev/stderr")
+
+
+@define
+class Command:
+    words: list[str] = Factory(list)
+    assignments: list[str] = Factory(list)
+    patterns: list[str] = Factory(list)  # those of the words that are unquoted globs
+    redirects: list[Redirect] = Factory(list)
+    fed: str = ""  # a here-document or here-string
+    body: "list[Pipeline] | None" = None  # of `( )` or `{ }`
+    subshell: bool = False
+    hidden: "list[list[Pipeline]]" = Factory(list)  # may run, at some time: in loops, `$( )` ...
+    plain: bool = True  # false where its meaning is not followed
+
+
+@define
+class Pipeline:
+    joint: str  # what joins it to the one before: ";", "&&" or "||"
+    stages: list[Command]
+    background: bool = False
+
+
+Script = list[Pipeline]
+
+
+def parse(line: str, depth: int = 0) -> Script:
+    if len(line) > MAX_LINE_CHARS or line.count("|") > MAX_OPERATORS:
+        raise TooComplexError
+    root = _parser().parse(line.replace(MARK, "").encode(errors="replace")).root_node
+    script = _script([root], depth)
+    # The shell takes a carriage return for part of a word, and the grammar for a space.
+    if root.has_error or MARK in line or "\r" in line or re.search(r"\S\\\n\S", line):
+        return [Pipeline(";", [Command(hidden=[script], plain=False)])]
+    return script
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+def _script(nodes: list[Node], depth: int) -> Script:
+    if depth > MAX_DEPTH:
+        raise TooComplexError
+    script: Script = []
+    joint = ";"
+    for node in _flattened(nodes):
+        if node.type in _OPERATORS:
+            joint = ";" if node.type == "&" else node.type
+            if script:
+                _close(script, node.type)
+        elif node.type in _REDIRECTS and script:
+            _redirect(script[-1].stages[-1], node, depth)
+        else:
+            for command in _commands(node, depth):
+                if joint in ("|", "|&") and script:
+                    script[-1].stages.append(command)
+                else:
+                    script.append(Pipeline(joint, [command]))
+                joint = ";"
+    return script
+
+
+def _close(script: Script, operator: str) -> None:
+    if operator == "|&":
+        script[-1].stages[-1].redirects.append(Redirect("2", ">&", "1"))
+    if operator == "&":
+        for pipeline in reversed(script):
+            pipeline.background = True
+            if pipeline.joint == ";":
+                break
+
+
+def _flattened(nodes: list[Node]) -> Iterator[Node]:
+    pending = nodes[::-1]
+    while pending:
+        node = pending.pop()
+        if node.type in _SEQUENCES:
+            if node.type == "redirected_statement" and node.children[0].type in _REDIRECTS:
+                yield node  # a redirect with no command
+            else:
+                pending += reversed(node.children)
+        elif node.type in _OPERATORS or (node.is_named and node.type != "comment"):
+            yield node
+            if node.type == "heredoc_redirect":  # it holds the rest of its line
+                inside = _OPERATORS | _STATEMENTS | _REDIRECTS
+                pending += [child for child in reversed(node.children) if child.type in inside]
+
+
+def _commands(node: Node, depth: int) -> list[Command]:
+    if node.type in _GROUPS:
+        return [Command(body=_script(node.children, depth + 1), subshell=node.type == "subshell")]
+    if node.type == "variable_assignment":
+        return [Command(assignments=[word_of(node)], hidden=_substitutions(node, depth))]
+    if node.type not in _SIMPLE and node.type != "redirected_statement":
+        return [Command(hidden=[_script(node.children, depth + 1)], plain=False)]
+    commands, raw, end = [Command()], node.text or b"", 0
+    for child in node.children:
+        # After some pipelines the grammar runs on into the next line.
+        if _NEW_LINE.search(raw, end, child.start_byte - node.start_byte):
+            commands.append(Command())
+        end = child.end_byte - node.start_byte
+        _add(commands[-1], child, depth)
+    return commands
+
+
+def _add(command: Command, node: Node, depth: int) -> None:
+    if node.type in _REDIRECTS:
+        _redirect(command, node, depth)
+    elif node.type == "subshell":  # `time (...)`
+        command.hidden.append(_script(node.children, depth + 1))
+    elif node.type != "comment":
+        assigns = node.type == "variable_assignment" and not command.words
+        (command.assignments if assigns else command.words).append(word_of(node))
+        command.hidden += _substitutions(node, depth)
+        command.plain &= "\n" not in source_of(node) or node.type != "word"
+        if is_pattern(node):
+            command.patterns.append(word_of(node))
+
+
+def _redirect(command: Command, node: Node, depth: int) -> None:
+    if node.type != "file_redirect":
+        is_here_string = node.type == "herestring_redirect"
+        for part in node.named_children:
+            if is_here_string or part.type == "heredoc_body":
+                command.fed += word_of(part) if is_here_string else source_of(part)
+                command.hidden += _substitutions(part, depth)
+        command.redirects.append(Redirect("", "<<", ""))
+        return
+    stream = "".join(map(source_of, node.children_by_field_name("descriptor")))
+    operator = next((child.type for child in node.children if not child.is_named), "")
+    targets = node.children_by_field_name("destination")
+    target = targets.pop(0) if targets and not operator.endswith("-") else None
+    command.redirects.append(Redirect(stream, operator, word_of(target) if target else ""))
+    if target:
+        command.hidden += _substitutions(target, depth)
+    for argument in targets:  # `pytest 2>&1 -k cart`
+        _add(command, argument, depth)
+
+
+def _substitutions(node: Node, depth: int) -> list[Script]:
+    scripts, pending = [], [node]
+    while pending:
+        inner = pending.pop()
+        if inner.type in _SUBSTITUTIONS:
+            scripts.append(_script(inner.children, depth + 1))
+        else:
+            pending += inner.children
+    return scripts

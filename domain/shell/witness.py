@@ -1,0 +1,198 @@
+"""Evidence from a command that an agent ran by itself. When in doubt there is none.
+
+1. Every step of the line is understood, and is a check, a filter or a bystander that only reads.
+2. A run is a contract's check only if its words, folder and environment mean the same.
+3. Its result is the line's exit code, where the line's shape makes that the run's own.
+4. Failing that, its result is the runner's final summary, if nothing could cut or forge it.
+"""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve, frozen
+
+from upheld.domain.contracts.model import Check, Kind
+from upheld.domain.evidence.output import Output, read_output
+from upheld.domain.evidence.runs import Ending
+from upheld.domain.evidence.terminal import visible_text
+from upheld.domain.shell.line import Line
+from upheld.domain.shell.runs import Cast, Run, cast_of, is_same, relative, runs_of
+from upheld.domain.shell.summaries import cannot_forge, is_final, view_through
+from upheld.domain.shell.words import absolute, is_within
+
+_FIRST_CODE_OF_THE_SHELL = 124  # from here on: timed out, could not start, or killed
+_INFALLIBLE = frozenset({"", ":", "cd", "echo", "exit", "export", "pwd", "set", "true"})
+_SHELL_COMPLAINT = re.compile(
+    r"^(?:\S*sh|\(eval\)):.{0,40}\bcd:|^(?:\S*sh|tee): .{0,500}(?:No such file|Permission denied)",
+    re.MULTILINE,
+)
+
+
+@frozen(kw_only=True)
+class ShellResult:
+    exit_code: int | None  # the whole line's; None if the host does not tell
+    output: bytes
+    complete: bool  # false if the output was cut
+    suspect: bool  # the host guesses that a run failed
+    duration_ms: int
+
+
+@frozen
+class Witnessed:
+    check: Check
+    ending: Ending  # with no exit code, the output's counts are the result
+    output: Output
+    partial: bool  # it is no check of the contract
+
+
+@frozen
+class _Match:
+    check: Check
+    runs: tuple[Run, ...]
+    partial: bool = False
+
+
+def witness(
+    line: Line, result: ShellResult, checks: Sequence[Check], root: str
+) -> tuple[Witnessed, ...]:
+    root = absolute(root, "/")
+    if line.detached or (result.exit_code or 0) >= _FIRST_CODE_OF_THE_SHELL:
+        return ()
+    seen = _verbatim(line, result, checks, root) or _understood(line, result, checks, root)
+    return tuple(one for one in seen if _has_failed(one) or not result.suspect)
+
+
+def _verbatim(
+    line: Line, result: ShellResult, checks: Sequence[Check], root: str
+) -> list[Witnessed]:
+    """A check's own text needs no understanding, whatever its shape."""
+    if result.exit_code is None or any("upheld" in step.words[:1] for step in line.steps):
+        return []
+    output = read_output(result.output)
+    output = output if result.complete else evolve(output, counts=None)
+    ending = Ending(exit_code=result.exit_code, duration_ms=result.duration_ms)
+    return [
+        Witnessed(check, ending, output, partial=False)
+        for check in checks
+        if check.run.strip() == line.text.strip()
+        and absolute(check.cwd, root) == line.cwd
+        and not check.env
+    ]
+
+
+def _understood(
+    line: Line, result: ShellResult, checks: Sequence[Check], root: str
+) -> Iterator[Witnessed]:
+    cast = cast_of(line, root)
+    if cast is None or not cast.runs:
+        return
+    text = visible_text(result.output)
+    if result.exit_code != 0 or not all(step.vouched for step in line.steps):
+        if _SHELL_COMPLAINT.search(text):  # a `cd` or a redirect failed
+            return
+    output = read_output(result.output)
+    for match in _matches(cast, checks, root, line.home):
+        seen = _result(match, cast, result, output, text)
+        if seen and _has_failed(seen) and _stopped_early(match, root, line.home):
+            seen = evolve(seen, check=_ad_hoc(match.runs[0], root), partial=True)
+        if seen and not (seen.partial and seen.check.invocation in {c.invocation for c in checks}):
+            yield seen
+
+
+def _matches(cast: Cast, checks: Sequence[Check], root: str, home: str) -> list[_Match]:
+    matches = []
+    for check in checks:
+        wanted = runs_of(check, root, home)
+        for start in range(len(cast.runs) - len(wanted) + 1 if wanted else 0):
+            runs = cast.runs[start : start + len(wanted)]
+            if all(map(is_same, runs, wanted)):
+                matches.append(_Match(check, runs))
+    others = [run for run in cast.runs if not any(run in match.runs for match in matches)]
+    for run in others:
+        call = run.call
+        if call.kind is None or call.idle or not is_within(run.step.folder, root):
+            return []
+        if len(cast.runs) > 1 and (call.rewrites or call.kind is Kind.BUILD or not call.direct):
+            return []  # it may have changed what the others saw
+    matches += [_Match(_ad_hoc(run, root), (run,), partial=True) for run in others]
+    return sorted(matches, key=lambda match: cast.runs.index(match.runs[0]))
+
+
+def _ad_hoc(run: Run, root: str) -> Check:
+    step = run.step
+    assignments = [f"{name}={shlex.quote(value)}" for name, value in step.env.items()]
+    words = [word if word in step.patterns else shlex.quote(word) for word in step.words]
+    text = " ".join(assignments + words)
+    kind = run.call.kind or Kind.OTHER
+    return Check(name="", run=text, kind=kind, cwd=relative(step.folder, root))
+
+
+def _stopped_early(match: _Match, root: str, home: str) -> bool:
+    """`pytest -x` is the whole suite only when it passes."""
+    if not any(run.call.stops_early for run in match.runs):
+        return False
+    return not any(run.call.stops_early for run in runs_of(match.check, root, home))
+
+
+def _result(
+    match: _Match, cast: Cast, result: ShellResult, output: Output, text: str
+) -> Witnessed | None:
+    run = match.runs[-1]
+    counts = output.counts if result.complete and _owns_summary(match, cast) else None
+    view = view_through(run.filter_words)
+    whole = view is not None and view.is_whole(text) and run.is_heard
+    final = bool(
+        counts
+        and view
+        and run.is_heard
+        and len(match.runs) == 1
+        and is_final(counts, text, run.step, run.call, view, cast.bystanders)
+    )
+    if _owns_exit_code(match, cast, result.exit_code):
+        exit_code = result.exit_code
+        counts = counts if whole or final else None
+        if not counts and not exit_code and _is_belied(match, output):
+            return None
+    elif final:
+        exit_code = None
+    else:
+        return None
+    ending = Ending(exit_code=exit_code, duration_ms=result.duration_ms)
+    return Witnessed(match.check, ending, evolve(output, counts=counts), match.partial)
+
+
+def _owns_exit_code(match: _Match, cast: Cast, exit_code: int | None) -> bool:
+    if exit_code is None:
+        return False
+    if exit_code == 0:
+        return all(run.step.vouched for run in match.runs)
+    filters = [step for run in match.runs for step in run.filters]
+    return (
+        match.runs == cast.runs
+        and all(run.step.decisive for run in match.runs)
+        and all(step.program in _INFALLIBLE for step in cast.bystanders)
+        and all(step.program in ("cat", "tail", "tee") for step in filters)
+        and all(view_through(run.filter_words) and not run.replayed for run in match.runs)
+    )
+
+
+def _owns_summary(match: _Match, cast: Cast) -> bool:
+    others = [run.call for run in cast.runs if run not in match.runs]
+    if not all(call.direct and call.kind in (Kind.LINT, Kind.TYPES) for call in others):
+        return False
+    tests = match.check.kind is Kind.TESTS or any(r.call.kind is Kind.TESTS for r in match.runs)
+    return (tests or not others) and cannot_forge(cast.bystanders)
+
+
+def _is_belied(match: _Match, output: Output) -> bool:
+    """Counts that are not surely this run's can still speak against it."""
+    counts = output.counts
+    if counts is None or match.check.kind is not Kind.TESTS:
+        return False
+    return bool(counts.failed) or not counts.executed
+
+
+def _has_failed(seen: Witnessed) -> bool:
+    counts = seen.output.counts
+    return bool(seen.ending.exit_code or (counts and counts.failed))
