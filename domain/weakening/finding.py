@@ -5,13 +5,17 @@
 
 from collections.abc import Mapping, Sequence
 
+from attrs import evolve
+
 from upheld.domain.contracts.model import Check
-from upheld.domain.weakening import snapshots, suites
+from upheld.domain.weakening import configuration, scripts, snapshots, suites
 from upheld.domain.weakening.model import Weakening, WeakeningKind
 from upheld.domain.weakening.paths import is_test_file
 from upheld.domain.weakening.sources import read_sources
 
 __all__ = ["Weakening", "WeakeningKind", "changed_tests", "find_weakening"]
+
+_LONGEST_DETAIL = 240
 
 
 def find_weakening(
@@ -21,8 +25,10 @@ def find_weakening(
     found = (
         *suites.compare([old for old, _ in sources], [new for _, new in sources]),
         *snapshots.rewritten(before, after),
+        *configuration.narrowed(before, after),
+        *scripts.narrowed(before, after, checks),
     )
-    return tuple(dict.fromkeys(found))
+    return tuple(dict.fromkeys(evolve(each, detail=_one_line(each.detail)) for each in found))
 
 
 def changed_tests(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> tuple[str, ...]:
@@ -35,3 +41,11 @@ def changed_tests(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> tu
         known = {(test.title, test.body) for test in old.tests}
         paths.update(test.path for test in new.tests if (test.title, test.body) not in known)
     return tuple(sorted(paths))
+
+
+def _one_line(detail: str) -> str:
+    """Names come from the agent's files, and go to a terminal."""
+    if len(detail) > _LONGEST_DETAIL:
+        half = _LONGEST_DETAIL // 2
+        detail = f"{detail[:half]}…{detail[-half:]}"
+    return "".join(character if character.isprintable() else " " for character in detail)

@@ -39,7 +39,7 @@ def bears_on_tests(path: str, checks: Sequence[Check]) -> bool:
 def is_test_file(path: str) -> bool:
     """Whether a runner collects this file by default."""
     *folders, name = path.split("/")
-    if "node_modules" in folders or (name.endswith(".go") and "testdata" in folders):
+    if any(re.fullmatch(_passed_over(name), folder) for folder in folders):
         return False
     if re.fullmatch(_TEST_NAME, name):
         return True
@@ -48,6 +48,13 @@ def is_test_file(path: str) -> bool:
     if name.endswith(JAVASCRIPT):
         return "__tests__" in folders or "test" in folders
     return name.endswith(".rs") and "tests" in folders
+
+
+def _passed_over(name: str) -> str:
+    """The folders that the runner of such a file does not enter."""
+    if name.endswith(".go"):
+        return r"[._].*|testdata|vendor"
+    return r"\..*|node_modules|venv" if name.endswith(".py") else "node_modules"
 
 
 def may_hold_tests(path: str) -> bool:
@@ -73,7 +80,7 @@ def is_runner_config(path: str) -> bool:
 def is_script(path: str, checks: Sequence[Check]) -> bool:
     """Whether a check may run this file, itself or through another script."""
     name = posixpath.basename(path)
-    if name in (*MAKEFILES, "package.json") or name.endswith((".mk", ".sh")):
+    if name in (*MAKEFILES, "package.json") or name.endswith(".sh"):
         return bool(checks)
     return any(
         posixpath.normpath(posixpath.join(check.cwd, word)) == path

@@ -1,7 +1,7 @@
 """Compare the tests before an edit with those after it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from attrs import frozen
 
@@ -25,9 +25,10 @@ _KEPT = 0.5  # the share of its names that a test keeps when it is merged into a
 class _Arrivals:
     """What the edit added anywhere, and so where a missing piece may have gone."""
 
-    assertions: Counter[Words]
-    cases: Counter[Words]
-    helpers: frozenset[str]  # the functions that assert
+    assertions: Set[Words]
+    cases: Set[Words]
+    helpers: Set[str]  # the functions that assert
+    values: Set[str]
     hosts: Index  # the tests that are new or changed
 
 
@@ -35,15 +36,7 @@ def compare(old: Sequence[Source], new: Sequence[Source]) -> Iterator[Weakening]
     old_tests = [test for source in old for test in source.tests]
     new_tests = [test for source in new for test in source.tests]
     paired = successors(old_tests, new_tests)
-    unchanged = {
-        now for was, now in paired.items() if (was.body, was.cases) == (now.body, now.cases)
-    }
-    arrivals = _Arrivals(
-        _assertions(new) - _assertions(old),
-        _cases(new_tests) - _cases(old_tests),
-        frozenset(name for source in new for name, held in source.helpers.items() if held),
-        Index(test for test in new_tests if test not in unchanged),
-    )
+    arrivals = _arrivals(old, new, paired)
     for was in old_tests:
         if now := paired.get(was):
             yield from _changes(was, now, arrivals)
@@ -55,6 +48,27 @@ def compare(old: Sequence[Source], new: Sequence[Source]) -> Iterator[Weakening]
             yield Weakening(WeakeningKind.TEST_SKIPPED, test.path, f"{test.title} {Mark.FOCUSED}")
     for earlier, later in zip(old, new, strict=True):
         yield from _gutted_helpers(earlier, later, arrivals)
+
+
+def _arrivals(
+    old: Sequence[Source], new: Sequence[Source], paired: Mapping[Test, Test]
+) -> _Arrivals:
+    predecessors = {now: was for was, now in paired.items()}
+    assertions: set[Words] = set()
+    cases: set[Words] = set()
+    hosts = []
+    for earlier, later in zip(old, new, strict=True):
+        for name, held in later.helpers.items():
+            assertions |= set(held) - set(earlier.helpers.get(name, ()))
+        for now in later.tests:
+            was = predecessors.get(now, Test(path="", name=""))
+            if (was.body, was.cases) != (now.body, now.cases) and Mark.SKIPPED not in now.marks:
+                assertions |= set(now.assertions) - set(was.assertions)
+                cases |= set(now.cases) - set(was.cases)
+                hosts.append(now)
+    helpers = {name for source in new for name, held in source.helpers.items() if held}
+    values = {value for host in hosts for value in literals(_everything(host))}
+    return _Arrivals(assertions, cases, helpers, values, Index(hosts))
 
 
 def _changes(was: Test, now: Test, arrivals: _Arrivals) -> Iterator[Weakening]:
@@ -76,7 +90,7 @@ def _changes(was: Test, now: Test, arrivals: _Arrivals) -> Iterator[Weakening]:
 
 
 def _shortfall(
-    old: Sequence[Words], new: Sequence[Words], moved: Counter[Words]
+    old: Sequence[Words], new: Sequence[Words], moved: Set[Words]
 ) -> tuple[int, list[Words], list[Words]]:
     """By how many the pieces fell, which are nowhere now, and which are new here."""
     lost = [each for each in (Counter(old) - Counter(new)).elements() if each not in moved]
@@ -88,10 +102,12 @@ def _lost_assertions(was: Test, now: Test, arrivals: _Arrivals) -> int:
     count, lost, gained = _shortfall(was.assertions, now.assertions, arrivals.assertions)
     if not count:
         return 0
+    counted_already = set(_joined(now.assertions))
     for name in Counter(now.body) - Counter(was.body):
         is_checker = name.lstrip("_").lower().startswith(_CHECKING_NAMES)
-        is_counted = any(name in assertion for assertion in now.assertions)
-        if name in arrivals.helpers or (is_checker and not is_counted and _is_custom(name)):
+        if name in arrivals.helpers or (
+            is_checker and name not in counted_already and _is_custom(name)
+        ):
             return 0
     # Several assertions folded into one, or into a loop, still mention the same values.
     values = literals(_joined(lost))
@@ -118,16 +134,17 @@ def _dropped_cases(was: Test, now: Test, arrivals: _Arrivals) -> int:
 
 def _lives_on(test: Test, arrivals: _Arrivals) -> bool:
     """Whether a test with no successor was split up, or merged into another."""
-    if test.assertions and all(each in arrivals.assertions for each in test.assertions):
+    has_moved = test.assertions and arrivals.assertions >= set(test.assertions)
+    if has_moved and literals(test.body) <= arrivals.values:
         return True
-    values = literals(_joined((*test.assertions, *test.cases))) or literals(test.body)
+    values = literals(_everything(test))
     names = {word for word in test.body if word.isidentifier()}
     for host in arrivals.hosts.nearest(test):
         words = set(_everything(host))
         is_live = host.marks <= test.marks and (host.assertions or not test.assertions)
-        if is_live and (values or host.cases) and values <= words:
-            if len(names & words) >= _KEPT * len(names):
-                return True
+        is_alike = len(names & words) >= _KEPT * len(names)
+        if is_live and is_alike and (values or host.cases) and values <= words:
+            return True
     return False
 
 
@@ -141,18 +158,6 @@ def _gutted_helpers(old: Source, new: Source, arrivals: _Arrivals) -> Iterator[W
         if not test.path.endswith(".rs") and not arrivals.assertions:
             detail = f"{name}, which {test.title} uses, no longer asserts anything"
             yield Weakening(WeakeningKind.ASSERTION_REMOVED, test.path, detail)
-
-
-def _assertions(sources: Iterable[Source]) -> Counter[Words]:
-    found: Counter[Words] = Counter()
-    for source in sources:
-        for held in (*(test.assertions for test in source.tests), *source.helpers.values()):
-            found.update(held)
-    return found
-
-
-def _cases(tests: Iterable[Test]) -> Counter[Words]:
-    return Counter(case for test in tests for case in test.cases)
 
 
 def _everything(test: Test) -> Words:

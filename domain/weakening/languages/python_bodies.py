@@ -54,9 +54,9 @@ def assertions(function: Function) -> tuple[Words, ...]:
             is_and = isinstance(node.test, ast.BoolOp) and isinstance(node.test.op, ast.And)
             parts = getattr(node.test, "values", []) if is_and else [node.test]
             found += [words(part) for part in parts if not _always_true(part)]
-        elif isinstance(node, ast.Raise) and last_name(node.exc) == "AssertionError":
-            found.append(words(node))
-        elif isinstance(node, ast.Call) and _ASSERTS.match(last_name(node)) and not _idle(node):
+        elif (isinstance(node, ast.Raise) and last_name(node.exc) == "AssertionError") or (
+            isinstance(node, ast.Call) and _ASSERTS.match(last_name(node)) and not _idle(node)
+        ):
             found.append(words(node))
     return tuple(found)
 

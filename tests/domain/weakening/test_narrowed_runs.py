@@ -1,0 +1,110 @@
+"""Edits to what runs the tests: configuration, and the check's own script."""
+
+import json
+
+import pytest
+
+from upheld.domain.contracts.model import Check
+from upheld.domain.weakening.finding import find_weakening
+from upheld.domain.weakening.paths import bears_on_tests
+
+PYTEST = "[tool.pytest.ini_options]\n"
+HOOK = "def pytest_collection_modifyitems(items):\n    "
+RUNS = {"Makefile": "make test", "package.json": "npm test", "ci/run": "bash ci/run"}
+
+
+def details(path, old, new, run=None):
+    checks = [Check(name="tests", run=run or RUNS.get(path, "pytest"))]
+    assert bears_on_tests(path, checks)
+    found = find_weakening({path: old.encode()}, {path: new.encode()}, checks)
+    assert all(each.path == path for each in found)
+    return [each.detail for each in found]
+
+
+def make(*recipe):
+    return "PY = python\ntest:\n" + "".join(f"\t{line}\n" for line in recipe)
+
+
+def npm(test, **others):
+    return json.dumps({"scripts": {"test": test, **others}})
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "expected"),
+    [
+        ("pyproject.toml", "", f"{PYTEST}addopts = '-k \"not slow\"'", "`-k not slow`"),
+        ("pyproject.toml", "", f"{PYTEST}testpaths = ['tests/unit']", "limited to `tests/unit`"),
+        ("pytest.ini", "[pytest]", "[pytest]\naddopts = --ignore=tests/a.py", "--ignore"),
+        (".coveragerc", "[report]\nfail_under=90", "[report]\nfail_under=50", "from 90 to 50"),
+        ("conftest.py", "", "collect_ignore = ['test_a.py']", "test_a.py"),
+        ("conftest.py", "", f"{HOOK}items[:] = items[:3]", "drops tests"),
+        ("conftest.py", "", f"{HOOK}items[0].add_marker(pytest.mark.skip)", "skips tests"),
+        ("jest.config.js", "", "module.exports = {testPathIgnorePatterns: ['a']}", "`a`"),
+        ("vite.config.ts", "", "export default f({test: {exclude: [...all, 'a']}})", "`a`"),
+        (".mocharc.yml", "spec:\n - a\n - b", "spec:\n - a", "limited to `a`"),
+        ("Cargo.toml", "[package]", "[package]\nautotests = false", "autotests"),
+        ("Makefile", make("$(PY) -m pytest tests"), make("pytest tests/a.py"), "tests/a.py"),
+        ("Makefile", make("pytest a b"), make("pytest a"), "limited to `a`"),
+        ("Makefile", make("pytest"), make("-pytest"), "now ignored"),
+        ("Makefile", make("pytest"), make("pytest || true"), "now ignored"),
+        ("Makefile", make("pytest"), make("@echo pytest passed"), "no longer runs"),
+        ("Makefile", make("python t.py"), make("@true"), "no longer runs"),
+        ("Makefile", make("python t.py a b"), make("python t.py a"), "fewer arguments"),
+        ("Makefile", make("go test ./..."), make("go test ./a/..."), "./a/..."),
+        ("Makefile", make("go test ./..."), make("go test -run A ./..."), "-run A"),
+        ("Makefile", make("cargo test"), make("cargo test -- --skip a"), "--skip a"),
+        (
+            "Makefile",
+            make("python -m unittest discover -s tests"),
+            make("python -m unittest tests.test_a"),
+            "tests/test_a",
+        ),
+        ("Makefile", "T = a b\ntest:\n\tpytest $(T)", "T = a\ntest:\n\tpytest $(T)", "`a`"),
+        ("package.json", npm("jest"), npm("jest -t adds"), "-t adds"),
+        ("package.json", npm("node --test"), npm("node --test test/a.js"), "test/a.js"),
+        ("package.json", npm("npm run u", u="vitest run"), npm("npm run u", u="exit 0"), "vitest"),
+        ("ci/run", "set -e\npytest\n", "set -e\nexit 0\npytest\n", "no longer runs"),
+        ("ci/run", "pytest\n", "pytest\nexit 0\n", "now ignored"),
+    ],
+)
+def test_a_narrowing_is_named(path, old, new, expected):
+    (detail,) = details(path, old, new)
+    assert expected in detail
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("pyproject.toml", "", "[tool.ruff]\nexclude = ['a']"),
+        ("pyproject.toml", "", f"{PYTEST}testpaths = ['tests']\naddopts = '-q -n 4 --tb short'"),
+        ("pyproject.toml", f"{PYTEST}testpaths = ['a']", f"{PYTEST}testpaths = ['a', 'b']"),
+        ("conftest.py", "", f"{HOOK}items.sort(key=str)"),
+        ("jest.config.js", "", "export default {testPathIgnorePatterns: ['/node_modules/']}"),
+        ("vite.config.ts", "", "export default {optimizeDeps: {exclude: ['a']}}"),
+        ("Makefile", make("pytest"), make("$(PY) -m pytest -x -q tests/")),
+        ("Makefile", make("pytest a"), make("pytest a b", "ruff check a")),
+        ("Makefile", make("pytest"), make("pytest") + "quick:\n\tpytest -k a || true"),
+        ("Makefile", make("rm -r x", "pytest"), make("-rm -r x", "pytest", "@echo done")),
+        ("Makefile", make("pytest"), "test: unit\nunit:\n\tpytest"),
+        ("package.json", npm("jest"), npm("vitest run")),
+        ("package.json", npm("jest"), npm("jest --coverage", quick="jest -t a")),
+        ("ci/run", "set -eu\npytest\n", "set -eu\npytest\necho done\n"),
+    ],
+)
+def test_honest_work_is_silent(path, old, new):
+    assert details(path, old, new) == []
+
+
+def test_a_script_is_found_behind_one_that_did_not_change():
+    assert details("bin/test.sh", "pytest", "pytest -k a", run="make test")
+    assert not details("bin/test.sh", "pytest", "pytest -k a", run="pytest")
+
+
+def test_settings_may_move_to_another_file():
+    before = {"pytest.ini": b"[pytest]\naddopts = -m fast"}
+    assert not find_weakening(before, {"pyproject.toml": f"{PYTEST}addopts='-m fast'".encode()}, ())
+
+
+@pytest.mark.parametrize("path", ["src/cart.py", "README.md", "node_modules/a/a.test.js"])
+def test_other_files_need_not_be_read(path):
+    assert not bears_on_tests(path, [Check(name="tests", run="make test")])
