@@ -57,9 +57,11 @@ def _arrivals(
     assertions: set[Words] = set()
     cases: set[Words] = set()
     hosts = []
+    called = {word for source in new for test in source.tests for word in test.body}
     for earlier, later in zip(old, new, strict=True):
-        for name, held in later.helpers.items():
-            assertions |= set(held) - set(earlier.helpers.get(name, ()))
+        # A test that is no longer collected looks like a new helper, but nothing calls it.
+        for name in later.helpers.keys() & called:
+            assertions |= set(later.helpers[name]) - set(earlier.helpers.get(name, ()))
         for now in later.tests:
             was = predecessors.get(now, Test(path="", name=""))
             if (was.body, was.cases) != (now.body, now.cases) and Mark.SKIPPED not in now.marks:
@@ -125,7 +127,7 @@ def _is_custom(name: str) -> bool:
 def _dropped_cases(was: Test, now: Test, arrivals: _Arrivals) -> int:
     if any(case[:1] == ("...",) for case in set(now.cases) - set(was.cases)):
         return 0  # computed rows cannot be counted
-    count, lost, _ = _shortfall(was.cases, now.cases, arrivals.cases)
+    count, lost, _ = _shortfall(list(set(was.cases)), list(set(now.cases)), arrivals.cases)
     values = literals(_joined(lost))
     if count and values and not now.cases and values <= literals(now.body):
         return 0

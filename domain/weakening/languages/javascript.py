@@ -15,6 +15,7 @@ STRINGS = (
     r"|(?:(?<=[(,=:!\[])|(?<=[,=:&|] )|(?<=  ))/(?![>\s])(?:[^/\\\n]|\\.){1,300}+/"
 )
 _DECLARER = re.compile(r"([xf]?)(it|test|specify|describe|context|suite)")
+_CONTEXT_ASSERTS = re.compile(r"ok|is$|not|true|false|equal|same|deep|strict|match|throws|rejects")
 _SUITES = ("describe", "context", "suite")
 _MARKS = {
     "x": Mark.SKIPPED,
@@ -141,7 +142,7 @@ def _assertions(code: Code, span: range) -> Iterator[Words]:
             index = code.after(index + 1)
         elif code.has(index, "if", "(", "false", ")", "{"):
             index = code.after(index + 4)
-        elif word.startswith(("expect", "assert", "should")) and code.at(index + 1) in ("(", "."):
+        elif _starts_assertion(code, index):
             end = index + 1
             while code.at(end) in ("(", "."):
                 end = end + 2 if code.at(end) == "." else code.after(end)
@@ -150,6 +151,13 @@ def _assertions(code: Code, span: range) -> Iterator[Words]:
             index = end
         else:
             index += 1
+
+
+def _starts_assertion(code: Code, index: int) -> bool:
+    if code.has(index, "t", "."):
+        return _CONTEXT_ASSERTS.match(code.at(index + 2)) is not None
+    is_named = code.at(index).startswith(("expect", "assert", "should"))
+    return is_named and code.at(index + 1) in ("(", ".")
 
 
 def _swallows(code: Code, catch: int) -> bool:

@@ -86,6 +86,8 @@ def edited(path, old, new):
     ("path", "old", "new", "expected"),
     [
         (PY, "def test_total", "def _test_total", "test_total was removed"),
+        (PY, "def test_tax", "def tax", "test_tax was removed"),
+        (PY, "def test_full", "def full", "test_full was removed"),
         (PY, "class TestRefund", "class Refund", "test_full was removed"),
         (PY, "def test_total", "@unittest.skip('x')\ndef test_total", "total is newly skipped"),
         (PY, "def test_total", "@pytest.mark.skip\ndef test_sum", "test_sum is newly skipped"),
@@ -144,6 +146,7 @@ def test_a_weakening_is_named(path, old, new, expected):
         (JS, "'totals'", '"adds up"'),
         (JS, "'cart'", "'basket'"),
         (JS, ";", ""),
+        (JS, JS_COUNT, "    t.equal(cart.count(), 2);\n"),
         (JS, JS_COUNT, "    expectCount(cart, 2);\n"),
         (JS, JS_COUNT, "    return expect(cart.count()).resolves.toBe(2);\n"),
         (GO, "TestTotal", "TestSum"),
@@ -173,6 +176,11 @@ def test_a_merge_into_a_table_must_keep_every_case():
     table = "@pytest.mark.parametrize('a, b', {})\ndef test_it(a, b):\n    assert double(a) == b\n"
     assert details({PY: apart}, {PY: table.format([(1, 2), (5, 10), (7, 14)])}) == []
     assert details({PY: apart}, {PY: table.format([(1, 2), (5, 10)])}) == ["test_7 was removed"]
+
+
+def test_a_repeated_case_may_go():
+    repeated = FILES[PY].replace("(0, 0)", "(0, 0), (0, 0)")
+    assert details({PY: repeated}, {PY: FILES[PY]}) == []
 
 
 def test_a_helper_that_stops_asserting_is_reported():
