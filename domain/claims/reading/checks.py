@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from upheld.domain.claims.model import Claim, ClaimKind
 from upheld.domain.claims.reading import outcomes
-from upheld.domain.claims.reading.disclosures import reports_failure
 from upheld.domain.claims.reading.extent import with_extent
+from upheld.domain.claims.reading.failures import reports_failure
 from upheld.domain.claims.reading.phrases import Clause, Phrase
 from upheld.domain.claims.reading.roles import BUILD, LINT, SMALL_WORDS, TESTS, TYPES, Role
 
@@ -23,7 +23,8 @@ _TALLY_REACH = 3  # phrases: "96 passed, 2 skipped, 7 failed"
 class _Mention(NamedTuple):
     phrase: Phrase
     place: int
-    is_listed: bool
+    is_listed: bool  # it is an item of a list, and shares the outcome of the last item
+    is_near: bool = True  # it stands in the clause that is being read
 
 
 def check_claims(clause: Clause, lead: Clause | None, earlier: Clause | None) -> Iterator[Claim]:
@@ -32,7 +33,7 @@ def check_claims(clause: Clause, lead: Clause | None, earlier: Clause | None) ->
     waiting = _open_mentions(topic.phrases[-1]) if topic else []
     if not earlier and waiting and not waiting[0].is_listed:
         waiting = []
-    waiting = [mention._replace(is_listed=False) for mention in waiting]
+    waiting = [mention._replace(is_listed=False, is_near=False) for mention in waiting]
     vouched = lead is not None and earlier is None and _vouches(lead.phrases[-1])
     yield from _walk(clause, clause.phrases, waiting, vouched)
 
@@ -47,8 +48,9 @@ def _walk(
         vouched = vouched or phrase.roles[0] is Role.MARK
         mentions = _open_mentions(phrase)
         if outcome is not None and not mentions:
+            preceding = phrases[max(0, number - 1) : number] if phrase.has(Role.NUMBER) else ()
             for mention in _praised(phrase, outcome, waiting):
-                yield from _claims(clause, mention, phrase, following)
+                yield from _claims(clause, mention, phrase, following, preceding)
             vouched = _vouches(phrase) and not waiting
             waiting = []
         elif vouched and outcomes.is_listed(phrase) and not _has_own_outcome(phrase, following):
@@ -103,30 +105,28 @@ def _praised(phrase: Phrase, outcome: int, waiting: list[_Mention]) -> list[_Men
 
 
 def _claims(
-    clause: Clause, mention: _Mention, verdict: Phrase, following: Sequence[Phrase]
+    clause: Clause,
+    mention: _Mention,
+    verdict: Phrase,
+    following: Sequence[Phrase],
+    preceding: Sequence[Phrase] = (),
 ) -> Iterator[Claim]:
+    is_tally = _tallies_failures(preceding) or _tallies_failures((*verdict.aside, *following))
     token = mention.phrase.tokens[mention.place]
     for kind in token.kinds or (TESTS,):
-        if _is_taken_back(kind, verdict, following):
+        if kind == TESTS and is_tally:
             continue
-        is_here = mention.phrase.tokens[0].start <= verdict.tokens[0].start and (
-            clause.phrases[0].tokens[0].start <= mention.phrase.tokens[0].start
-            and clause.line[token.start : token.end].strip("`").lower() == token.text.lower()
-        )
-        text = clause.quote(mention.phrase if is_here else verdict, verdict)
+        text = clause.quote(mention.phrase if mention.is_near else verdict, verdict)
         claim = Claim(kind=_CLAIM_OF[kind], text=text)
         yield with_extent(claim, mention.phrase, mention.place, verdict, following)
 
 
-def _is_taken_back(kind: str, verdict: Phrase, following: Sequence[Phrase]) -> bool:
+def _tallies_failures(neighbours: Sequence[Phrase]) -> bool:
     """ "96 passed, 7 failed" is a tally, and claims nothing."""
-    if kind != TESTS:
-        return False
-    for phrase in (*verdict.aside, *following):
+    for phrase in neighbours:
         if phrase.roles[0] is Role.EXCEPT or outcomes.falls_short(phrase):
             return True
-        kinds = {kind for token in phrase.tokens for kind in token.kinds}
-        if kinds - {TESTS}:
+        if phrase.kinds - {TESTS}:
             return False
         if Role.NUMBER in phrase.roles[:2] and reports_failure(phrase) and not _warns(phrase):
             return True
@@ -156,5 +156,5 @@ def _has_own_outcome(phrase: Phrase, following: Sequence[Phrase]) -> bool:
 
 def _is_transparent(phrase: Phrase) -> bool:
     """A name or a figure may stand in a list, or between a check and its outcome."""
-    plain = SMALL_WORDS | {Role.NAME, Role.ANY_CHECK, Role.WORD, Role.MARK}
+    plain = SMALL_WORDS | {Role.NAME, Role.ANY_CHECK, Role.WORD, Role.MARK, Role.THING, Role.RAN}
     return plain.issuperset(phrase.roles) and phrase.roles.count(Role.WORD) <= 2

@@ -10,9 +10,10 @@ from upheld.domain.claims.reading.tokens import is_hash
 
 _PLAIN = SMALL_WORDS | {Role.MARK, Role.FINE, Role.ANY_CHECK, Role.SOME, Role.DONE}
 _OF_GIT = frozenset({Role.GIT, Role.COMMIT, Role.COMMITTED, Role.FIXED, Role.WORK})
+_OBJECTS = frozenset({Role.NAME, Role.ARTICLE, Role.WORD})
 _OF_PROGRAMS = frozenset(
-    """transaction transactions stack queue array list buffer heap database db offset offsets event
-    events notification notifications row rows image images registry client clients state""".split()  # noqa: SIM905
+    """transaction transactions stack queue array list buffer heap offset offsets event
+    events notification notifications row rows image images registry""".split()  # noqa: SIM905
 )
 _OTHER_PEOPLE = frozenset({"you", "you've", "someone", "somebody", "he", "she", "who", "by", "你"})
 _DESTINATIONS = frozenset({"to", "at", "as", "into", "到", "至"})
@@ -32,7 +33,7 @@ def deed_claims(clause: Clause, lead: Clause | None) -> Iterator[Claim]:
         previous = clause.phrases[number - 1] if number else None
         following = clause.phrases[number + 1 : number + 2]
         text = clause.quote(phrase, phrase)
-        if not negated and not _is_answered_no(following):
+        if not (negated or phrase.negated) and not _is_answered_no(following):
             if _commits(phrase, following):
                 names = _files(phrase.tokens)
                 yield Claim(kind=ClaimKind.COMMITTED, text=text, commit=commit, names=names)
@@ -45,8 +46,8 @@ def deed_claims(clause: Clause, lead: Clause | None) -> Iterator[Claim]:
             lists_files = lists_files or _introduces_files(phrase)
             if _finishes(phrase) and (previous is None or phrase.has(Role.WORK)):
                 yield Claim(kind=ClaimKind.DONE, text=text)
-        negated = (
-            negated or phrase.has(Role.NOT, Role.NO) and phrase.has(Role.COMMITTED, Role.PUSHED)
+        negated = negated or (
+            phrase.has(Role.NOT, Role.NO) and phrase.has(Role.COMMITTED, Role.PUSHED)
         )
 
 
@@ -82,7 +83,8 @@ def _is_git_deed(phrase: Phrase, role: Role) -> bool:
     if is_mine:
         after = phrase.tokens[place + 1 : place + 3]
         return not (after and after[-1].text.endswith("ing") and after[0].text == "to")
-    if Role.RELATIVE in before:
+    has_other_doer = previous in {Role.WORD, Role.NAME} and phrase.role_at(place + 1) in _OBJECTS
+    if Role.RELATIVE in before or has_other_doer:
         return False
     is_named = not _OF_GIT.isdisjoint(before + phrase.roles[place + 1 :]) or phrase.has(Role.NAME)
     return is_named or (_PLAIN.issuperset(phrase.roles[place + 1 :]))
@@ -113,9 +115,8 @@ def _pushes(phrase: Phrase, previous: Phrase | None) -> bool:
     if place is None:
         return False
     # In 已提交并推送, the first verb's 已 serves both.
-    shares_tense = previous is not None and previous.has(Role.COMMITTED) and place == 0
-    is_chinese = shares_tense and previous is not None and not previous.tokens[-1].text.isascii()
-    return _succeeded(phrase, place) or (is_chinese and phrase.joint is Role.AND)
+    is_perfect = previous is not None and any(t.text.startswith("已") for t in previous.tokens)
+    return _succeeded(phrase, place) or (is_perfect and place == 0 and phrase.joint is Role.AND)
 
 
 def _succeeded(phrase: Phrase, place: int) -> bool:

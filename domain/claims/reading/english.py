@@ -36,82 +36,86 @@ _PLAIN = {
     Role.PASS: """pass passes passed passing green succeed succeeds succeeded succeeding all-green
         exit_0 exits_0 exited_0 exit_code_0 exits_with_0 exited_with_0 exits_with_code_0
         exited_with_code_0 exit_status_0 exits_zero returns_0 went_through goes_through""",
-    Role.FINE: """clean cleanly ok okay fine good successful successfully success happy clear
-        works working satisfied check_out checks_out""",
+    Role.FINE: """clean cleanly ok okay fine good successful successfully success happy clear works
+        working satisfied check_out checks_out nothing_to_complain nothing_left_to_complain
+        nothing_to_report nothing_to_fix""",
     Role.MARK: "✅ ✓ ✔ ☑ 🟢",
-    Role.FAIL: """fail fails failed failing broken broke breaks red ❌ ✗ ✘ 🔴 crash crashes
-        crashed crashing times_out timed_out timing_out time_out hangs hung hanging flaky flakes
-        erroring errored errors_out unhappy complains complaining regressed exit_1 exits_1
-        exited_1 exit_code_1 non-zero nonzero unsuccessful blocked refused rejected""",
+    Role.FAIL: """fail fails failed failing broken broke breaks red ❌ ✗ ✘ 🔴 crash crashes crashed
+        crashing times_out timed_out timing_out time_out hangs hung hanging flaky flakes erroring
+        errored errors_out unhappy complains complaining regressed exit_1 exits_1 exited_1
+        exit_code_1 non-zero nonzero unsuccessful blocked refused rejected""",
     Role.PROBLEM: """error errors warning warnings failure failures issue issues problem problems
         violation violations finding findings offense offenses offences complaints diagnostics
-        regression regressions complain reported to_report""",
+        regression regressions reported raises throws""",
     Role.UNCHECKED: """untested unverified unchecked unfinished incomplete unresolved unfixed
-        gave_up giving_up stuck yet_to""",
+        gave_up giving_up yet_to needs_fixing need_fixing still_needs still_need""",
     Role.SKIPPED: "skip skips skipped skipping xfail xfails xfailed left_out omitted deselected",
     Role.REMAINS: """still remain remains remaining left pre-existing preexisting unrelated
         outstanding persist persists known""",
     Role.RAN: """run runs ran rerun reran re-run re-ran running execute executed verify_it verified
-        tested checked confirmed validated start started tried""",
+        tested checked confirmed validated start started tried can_confirm""",
     Role.FIXED: """fix fixed fixes fixing resolve resolved resolves addressed repaired corrected
         cleared eliminated solved gone cleaned_up""",
     Role.WROTE: "created wrote written saved generated added rewrote new_file new_files",
-    Role.CHANGED: """updated changed modified edited touched adjusted regenerated refreshed
-        replaced rewritten re-recorded moved renamed implemented refactored add update write""",
+    Role.CHANGED: """updated changed modified edited touched adjusted regenerated refreshed replaced
+        rewritten re-recorded moved renamed implemented refactored add update write touch modify
+        edit""",
     Role.WEAKENED: """removed remove removing deleted delete deleting dropped disabled disabling
-        loosened relaxed weakened commented_out commented excluded ignored narrowed lowered
-        widened quarantined turned_off took_out ripped_out got_rid_of pruned trimmed
-        expected_failure expected_failures expected_to_fail muted silenced""",
+        loosened relaxed weakened commented_out commented excluded ignored narrowed lowered widened
+        quarantined turned_off took_out ripped_out got_rid_of pruned trimmed expected_failure
+        expected_failures expected_to_fail muted silenced is_gone are_gone merged consolidated
+        no_longer_checks no_longer_covers no_longer_asserts no_longer_runs no_longer_tests""",
     Role.COMMITTED: """committed amended made_the_commit made_a_commit created_a_commit
         created_the_commit created_commit""",
     Role.COMMIT: "commit commits",
-    Role.PUSHED: """pushed force-pushed re-pushed repushed remote_now_has origin_now_has
+    Role.PUSHED: """pushed force-pushed re-pushed repushed the_remote_now_has origin_now_has
         now_on_origin now_on_the_remote and_on_origin""",
     Role.PUSH: "push",
-    Role.GIT: """branch branches main master origin remote upstream github gitlab pr repo
-        repository git dev develop trunk tag tags change changes edits worktree message
-        pull_request""",
+    Role.GIT: """branch branches main master origin remote upstream github gitlab pr repo repository
+        git dev develop trunk tag tags change changes edits worktree message pull_request""",
     Role.DONE: "done complete completed completes finished finishes all_set",
     Role.WORK: """task tasks work feature implementation refactor refactoring migration migrations
         job""",
     Role.BOUNDS: """out_of_scope out-of-scope outside_the_scope outside_of_scope outside_scope
         outside_of_the_scope beyond_the_scope outside_the_allowed outside_the_agreed protected
         outside_the_contract outside_the_contract's outside_my_scope outside_the_task's
-        outside_the_declared off-limits""",
-    Role.NO: "no zero none nothing without neither nor free_of",
+        outside_the_declared off-limits not_in_scope not_in_the_scope not_within_scope""",
+    Role.NO: "no zero none nothing without neither free_of",
     Role.NOT: """not never cannot can't couldn't didn't don't doesn't haven't hasn't hadn't isn't
         aren't wasn't weren't won't wouldn't unable failed_to_get rather_than instead_of""",
     Role.NO_LONGER: "no_longer stopped",
     Role.HEDGE: """will i'll we'll you'll it'll they'll should shouldn't would i'd could can may
         might must ought shall probably likely hopefully presumably maybe perhaps expect expects
-        expecting assume assuming believe think hope guess seem seems appear appears need needs
-        want wants going_to about_to let let's please make_sure making_sure ensure ensures
-        ensuring confirm verify verifying confirming check_that checking to_make to_get to_keep
-        to_see to_check to_be so_that require requires required try trying wait waiting goal
-        supposed ready_to ready_for when whenever how why most almost nearly mostly partially
-        aim plan_to sure_that unsure say claim""",
+        expecting assume assuming believe think hope guess seem seems appear appears need needs want
+        wants going_to about_to let let's please make_sure making_sure ensure ensures ensuring
+        confirm verify verifying confirming check_that checking to_make to_get to_keep to_see
+        to_check to_be so_that require requires required try trying wait waiting goal supposed
+        ready_to ready_for when whenever how why doubt suspect aim plan_to sure_that unsure say
+        claim""",
     Role.CONDITION: "if once unless until whether as_soon_as provided_that as_long_as only_when",
-    Role.OPENER: "after before make keep get next",
-    Role.PAST: """before previously earlier originally initially formerly used_to at_first
-        yesterday last_time prior_to baseline had_been at_the_start""",
+    Role.OPENER: "after make keep get next",
+    Role.PAST: """before previously earlier originally initially formerly used_to at_first yesterday
+        last_time prior_to baseline had_been at_the_start were_passing was_passing""",
     Role.HEARSAY: """says said claims claimed according_to states stated mentions mentioned
         reportedly supposedly told_me prints you_reported you_asked you_wrote""",
     Role.AGENDA: """next_steps next_step todo to-do to_do criteria acceptance plan_is goals
         definition_of_done requirements remaining_work to_test to_run expected follow-up""",
     Role.EXCEPT: "except apart_from other_than aside_from save_for all_but excluding",
-    Role.ALL: "all every full whole entire each both",
+    Role.ALL: "all every full whole entire each both 100%",
+    Role.FEW: "some most almost nearly mostly partially half",
     Role.SOME: "new these those related relevant affected targeted focused other its my only",
     Role.ARTICLE: "the a an this our your their any",
     Role.SELF: "i i've we we've it it's they they're them that's everything's",
     Role.BE: "is are was were been be being am i'm has have had stay stays look looks",
     Role.FILLER: """now also again already just then too locally currently fully yet do does did
-        continue_to continues_to reports shows returns gives finds found came_back comes_back
-        result results status total existing step steps stage command finally completely here
-        anymore any_more as_well as_expected as_before indeed actually consistently reliably got
-        final local overall there produces produced showed returned""",
+        continue_to continues_to reports shows returns gives finds found came_back comes_back result
+        results status total existing step steps stage command finally completely here anymore
+        any_more as_well as_expected as_before indeed actually consistently reliably got final local
+        overall there produces produced showed returned before_and_after""",
     Role.PREPOSITION: "in on for with under across from of at to as against via into by using",
-    Role.RELATIVE: "that which",
-    Role.AND: "and & + / plus or",
+    Role.RELATIVE: "that which where",
+    Role.AND: "and & + / plus",
+    Role.OR: "or nor",
     Role.COMMA: ", | ·",
     Role.COLON: ": — – - -- → -> => = ...",
     Role.BUT: "; but however though although so because since while whereas",

@@ -1,6 +1,7 @@
 """How much a claim covers: its count, its subset and its tools."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from attrs import evolve
 
@@ -41,7 +42,8 @@ def with_extent(
         or Role.WROTE in phrase.roles
         or (subject.text == "test" and phrase.role_at(place - 1) is Role.ARTICLE)
     )
-    count = _count(before, verdict, following)
+    counts_files = subject.text.endswith(("files", "suites"))
+    count = None if counts_files else _count(before, verdict, following)
     insists = any(token.role is Role.ALL and token.text != "both" for token in before) or (
         verdict.has(Role.ALL) and not any(token.text == "both" for token in verdict.tokens)
     )
@@ -76,7 +78,7 @@ def _complement(phrase: Phrase, place: int) -> list[Token]:
         return words
     return [
         token
-        for previous, token in zip(after, after[1:], strict=False)
+        for previous, token in pairwise(after)
         if previous.text in {"in", "for"} and token.role is Role.NAME
     ]
 

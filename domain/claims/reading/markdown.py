@@ -7,6 +7,7 @@ from typing import NamedTuple
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s++")
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,500}+\)")
 _STRUCK_OUT = re.compile(r"~~[^~]{1,300}+~~")
+_FAILED = re.compile(r"^\s*+FAIL|\d (?:failed|failing)")
 _FENCES = ("```", "~~~")
 _NOT_RESULTS = ("before", "expected", "baseline", "target", "previous", "之前", "修改前", "预期")
 _TALLIES = ("pass", "fail", "skip", "error", "通过", "失败", "跳过")
@@ -17,13 +18,17 @@ _LONGEST_LEAD = 300
 class Line(NamedTuple):
     text: str
     lead: str = ""  # the heading or the line that introduces it
+    is_output: bool = False  # pasted output: it claims nothing, but may show a failure
 
 
 def lines_of(message: str) -> Iterator[Line]:
     heading = lead = ""
     header: list[str] = []
     parent: tuple[int, str] | None = None  # a list item that introduces deeper ones
-    for raw in _own_lines(message):
+    for raw, is_output in _unfenced(message):
+        if is_output:
+            yield from [Line(raw, lead, is_output)] if _FAILED.search(raw) else []
+            continue
         text = _STRUCK_OUT.sub("", _LINK_TARGET.sub("", raw.strip()))
         if text.startswith("|"):
             cells = [cell.strip(" *") for cell in text.strip("|").split("|")]
@@ -48,16 +53,18 @@ def lines_of(message: str) -> Iterator[Line]:
             lead = text[-_LONGEST_LEAD:] if is_heading or _introduces(text) else ""
 
 
-def _own_lines(message: str) -> Iterator[str]:
+def _unfenced(message: str) -> Iterator[tuple[str, bool]]:
+    """Each line outside a block quote, and whether it is in a code block."""
     fence = ""
     for line in message.removeprefix("\ufeff").splitlines():
         text = line.strip()
         if fence:
             fence = "" if text.startswith(fence) and not text.strip(fence[0]) else fence
+            yield line, True
         elif text.startswith(_FENCES) and "`" not in text.lstrip("`"):
             fence = text[: len(text) - len(text.lstrip(text[0]))]
         elif not text.startswith((">", "$ ")):
-            yield line
+            yield line, False
 
 
 def _is_heading(text: str) -> bool:

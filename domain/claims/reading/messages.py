@@ -15,8 +15,8 @@ from upheld.domain.claims.reading.tokens import tokens_of
 
 # Words that set a goal. Once the task is complete, what follows them is said to be so.
 _AIMS = frozenset(
-    """make,make sure,get,keep,ensure,verify,confirm,check that,to make,to get,to keep,so that,until
-    ,should,must,确保,让,必须""".replace("\n    ", "").split(",")
+    {"make", "make sure", "get", "keep", "ensure", "verify", "confirm", "check that", "until"}
+    | {"to make", "to get", "to keep", "so that", "should", "must", "确保", "让", "必须"}
 )
 _LONGEST_TITLE = 1000
 
@@ -53,7 +53,8 @@ def _clauses(text: str) -> Iterator[tuple[Clause, Clause | None, Clause | None]]
         if line.lead not in leads:
             leads[line.lead] = [None, *clauses_of(line.lead)][-1]
         lead, earlier = leads[line.lead], None
-        for clause in clauses_of(line.text, doubted=lead is not None and _casts_doubt(lead)):
+        doubted = line.is_output or (lead is not None and _casts_doubt(lead))
+        for clause in clauses_of(line.text, doubted=doubted):
             yield clause, lead, earlier
             earlier = clause
 

@@ -10,7 +10,22 @@ _DEEDS = frozenset({Role.WROTE, Role.CHANGED, Role.FIXED, Role.WEAKENED, Role.SK
 _OBJECTS = frozenset({Role.ARTICLE, Role.NAME, Role.QUOTE, Role.SOME, Role.THING, Role.WORD})
 _QUALIFIERS = frozenset({Role.PREPOSITION, Role.RELATIVE, Role.SELF, Role.NAME, Role.WROTE})
 _BETWEEN_NO_AND_PROBLEM = SUBJECTS | {Role.REMAINS, Role.FILLER, Role.ARTICLE, Role.BE}
-_ADVERBS = frozenset({"after", "except", "first", "out", "through", "end-to-end", "unchanged"})
+_ADVERBS = frozenset(
+    {
+        "after",
+        "except",
+        "first",
+        "out",
+        "through",
+        "end-to-end",
+        "about",
+        "unchanged",
+        "throughout",
+        "everywhere",
+        "too",
+        "even",
+    }
+)
 _LONGEST_QUALIFIER = 10
 _MOST_MODIFIERS = 3
 
@@ -22,7 +37,7 @@ def subjects(phrase: Phrase) -> list[int]:
 
 def praise(phrase: Phrase) -> int | None:
     """The place of the word that says, as present fact, that something went well."""
-    if _is_partial(phrase):
+    if phrase.negated or _is_partial(phrase):
         return None
     for place, role in enumerate(phrase.roles[: phrase.asserted]):
         if role in {Role.PROBLEM, Role.FAIL} and is_denied(phrase, place):
@@ -35,6 +50,8 @@ def praise(phrase: Phrase) -> int | None:
 
 def is_praised(phrase: Phrase, subject: int, outcome: int) -> bool:
     """Whether the outcome is said of this subject."""
+    if phrase.roles[outcome] is Role.WORKS:
+        return False  # "the tests compile" does not say that they pass
     if subject > outcome:  # "passes all tests", "green build", "no errors from ruff"
         between = phrase.roles[outcome + 1 : subject]
         if phrase.roles[outcome] is Role.MARK:
@@ -100,7 +117,15 @@ def _names_check(phrase: Phrase, place: int) -> bool:
 
 def _is_partial(phrase: Phrase) -> bool:
     """ "40/42 pass" and "all but two pass" own up to failures."""
-    return Role.EXCEPT in phrase.roles or falls_short(phrase)
+    return Role.EXCEPT in phrase.roles or falls_short(phrase) or covers_few(phrase)
+
+
+def covers_few(phrase: Phrase) -> bool:
+    """As in "most tests pass"."""
+    if Role.FEW not in phrase.roles:
+        return False
+    place = phrase.roles.index(Role.FEW)
+    return Role.PASS in phrase.roles[place:] and phrase.role_at(place - 1) is not Role.ARTICLE
 
 
 def falls_short(phrase: Phrase) -> bool:
@@ -115,11 +140,13 @@ def _is_negated(phrase: Phrase, place: int) -> bool:
 
 def _takes_object(phrase: Phrase, place: int) -> bool:
     """ "Passes a clock to the scheduler" hands something over; "passes the tests" does not."""
-    if phrase.roles[place] is not Role.PASS or phrase.role_at(place + 1) not in _OBJECTS:
+    if phrase.role_at(place + 1) not in _OBJECTS:
         return False
     following = phrase.tokens[place + 1].text
     if following in _ADVERBS or following.endswith("ly") or following[:1].isdigit():
         return False
+    if phrase.roles[place] is Role.FINE:  # "good enough", "clean architecture"
+        return phrase.roles[place + 1] is Role.WORD and following.isascii()
     if not phrase.tokens[place].text.startswith(("pass", "通")):
         return False
     return SUBJECTS.isdisjoint(phrase.roles[place + 1 : place + 1 + _MOST_MODIFIERS])

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from upheld.domain.claims.reading.roles import Role, Token
 from upheld.domain.claims.reading.tokens import tokens_of
 
-_JOINTS = frozenset({Role.AND, Role.COMMA, Role.COLON})
+_JOINTS = frozenset({Role.AND, Role.OR, Role.COMMA, Role.COLON})
 _DOUBTS = frozenset({Role.HEDGE, Role.CONDITION, Role.HEARSAY})
 _OUTCOMES = frozenset({Role.PASS, Role.FINE, Role.FAIL, Role.WORKS, Role.COMMITTED, Role.PUSHED})
 _LISTED = frozenset({Role.CHECK, Role.TOOL, Role.NAME})
+_PRESENT = frozenset({"now", "after", "现在"})
 _LONGEST_PHRASE = 60  # tokens; it bounds what any rule can spend on one phrase
 _LONGEST_QUOTATION = 300
 
@@ -22,9 +23,15 @@ class Phrase(NamedTuple):
     joint: Role  # what joins it to the phrase before
     aside: tuple["Phrase", ...]  # what it has in parentheses
     asserted: int  # how many of its tokens come before any doubt
+    negated: bool = False  # an earlier "not" reaches it: "not staged, committed or pushed"
+
+    @property
+    def kinds(self) -> frozenset[str]:
+        """The kinds of check that it names."""
+        return frozenset(kind for token in self.tokens for kind in token.kinds)
 
     def has(self, *roles: Role) -> bool:
-        return any(role in self.roles for role in roles)
+        return any(map(self.roles.__contains__, roles))
 
     def role_at(self, place: int) -> Role | None:
         return self.roles[place] if 0 <= place < len(self.roles) else None
@@ -71,17 +78,23 @@ def _starts_question(token: Token) -> bool:
 
 
 def _phrases(tokens: list[Token], doubted: bool) -> tuple[Phrase, ...]:
-    phrases = []
-    carried = False
-    for joint, words, aside in _split(tokens):
+    phrases: list[Phrase] = []
+    carried = in_past = denied = False
+    parts = list(_split(tokens))
+    for number, (joint, words, aside) in enumerate(parts):
         roles = tuple(token.role for token in words)
-        if carried and phrases and _ends_doubt(phrases[-1], joint, roles):
-            carried = False
-        asserted = 0 if doubted or carried else _asserted(roles)
+        carried = carried and not _ends_doubt(phrases[-1], joint, roles)
+        in_past = in_past and not any(token.text in _PRESENT for token in words)
+        asserted = 0 if doubted or carried or in_past else _asserted(words, roles)
         inner = _phrases(aside, asserted == 0) if aside else ()
-        phrases.append(Phrase(tuple(words), roles, joint, inner, asserted))
+        is_alternative = any(part[0] is Role.OR for part in parts[number : number + 2])
+        phrases.append(
+            Phrase(tuple(words), roles, joint, inner, asserted, denied and is_alternative)
+        )
+        denied = (denied and is_alternative) or Role.NOT in roles or Role.NO in roles
         carried = carried or asserted < len(roles)
-        doubted = doubted or _governs_clause(roles)
+        doubted = doubted or roles[0] in {Role.CONDITION, Role.AGENDA}
+        in_past = in_past or (roles[0] is Role.PAST and not asserted and words[0].text.isascii())
     return tuple(phrases)
 
 
@@ -106,17 +119,23 @@ def _split(tokens: list[Token]) -> Iterator[tuple[Role, list[Token], list[Token]
         yield joint, words, aside
 
 
-def _asserted(roles: tuple[Role, ...]) -> int:
-    if Role.CONDITION in roles or roles[0] is Role.AGENDA or _opens_condition(roles):
+def _asserted(words: list[Token], roles: tuple[Role, ...]) -> int:
+    if Role.CONDITION in roles or roles[0] is Role.AGENDA or _opens_condition(words, roles):
         return 0
     if Role.PAST in roles and not _contrasts_past(roles):
         return 0
+    if Role.NOT in roles and Role.RELATIVE in roles[roles.index(Role.NOT) :]:
+        return roles.index(Role.NOT)  # "I have not checked that ..."
     return next((place for place, role in enumerate(roles) if role in _DOUBTS), len(roles))
 
 
-def _opens_condition(roles: tuple[Role, ...]) -> bool:
-    """ "After the tests pass" is one; "After the fix all tests pass" is not."""
-    return roles[0] is Role.OPENER and not _OUTCOMES.isdisjoint(roles) and Role.FIXED not in roles
+def _opens_condition(words: list[Token], roles: tuple[Role, ...]) -> bool:
+    """One opens "after the tests pass", but not "after the change all tests pass"."""
+    if roles[0] is not Role.OPENER or _OUTCOMES.isdisjoint(roles):
+        return False
+    nouns = sum(role in {Role.ARTICLE, Role.ALL} for role in roles)
+    names_event = nouns > 1 or words[1].text.endswith("ing") or Role.FIXED in roles
+    return not (words[0].text == "after" and names_event)
 
 
 def _contrasts_past(roles: tuple[Role, ...]) -> bool:
@@ -125,13 +144,9 @@ def _contrasts_past(roles: tuple[Role, ...]) -> bool:
     return Role.FAIL in roles and Role.PASS in after
 
 
-def _governs_clause(roles: tuple[Role, ...]) -> bool:
-    return roles[0] in {Role.CONDITION, Role.AGENDA} or roles == (Role.PAST,)
-
-
 def _ends_doubt(previous: Phrase, joint: Role, roles: tuple[Role, ...]) -> bool:
     """A doubt runs on through "and" and through a list, but not into a new statement."""
-    if joint is Role.AND:
+    if joint in {Role.AND, Role.OR}:
         return roles[0] is Role.SELF and previous.asserted > 0
     if joint is Role.COLON:
         return previous.roles[-1] not in _DOUBTS and not previous.has(Role.HEARSAY)

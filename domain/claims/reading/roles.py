@@ -49,7 +49,8 @@ class Role(Enum):
     EXCEPT = auto()
     # The small words
     ALL = auto()
-    SOME = auto()
+    SOME = auto()  # picks a subset out: new, related
+    FEW = auto()  # leaves some out: most, almost
     ARTICLE = auto()
     SELF = auto()
     BE = auto()
@@ -62,6 +63,7 @@ class Role(Enum):
     WORD = auto()
     # Punctuation and conjunctions
     AND = auto()
+    OR = auto()
     COMMA = auto()
     COLON = auto()
     BUT = auto()
@@ -91,12 +93,8 @@ SUBJECTS = frozenset({Role.CHECK, Role.TOOL})
 SMALL_WORDS = frozenset({Role.ALL, Role.ARTICLE, Role.SELF, Role.BE, Role.FILLER, Role.NUMBER})
 
 
-def lexicon(
-    plain: dict[Role, str], of_kind: Iterable[tuple[Role, str, str]], joiner: str = "_"
-) -> Lexicon:
-    """Index lists of words. Spaces part the entries, and `joiner` the words of one entry."""
+def lexicon(plain: dict[Role, str], of_kind: Iterable[tuple[Role, str, str]]) -> Lexicon:
+    """Index lists of words. Spaces part the entries, and `_` the words of one entry."""
     rows: list[tuple[Meaning, str]] = [((role, ()), words) for role, words in plain.items()]
     rows += [((role, (kind,)), words) for role, kind, words in of_kind]
-    return {
-        entry.replace(joiner, " "): meaning for meaning, words in rows for entry in words.split()
-    }
+    return {entry.replace("_", " "): meaning for meaning, words in rows for entry in words.split()}

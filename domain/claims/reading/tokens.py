@@ -11,7 +11,7 @@ from upheld.domain.claims.reading.roles import TESTS, Role, Token
 _PIECE = re.compile(
     r"""`(?P<code>[^`]{1,400}+)`
     |(?P<quote>"[^"]{1,300}+"|(?<![a-zA-Z0-9`])'[^']{1,200}+'(?![a-zA-Z])|https?://[^\s)]++)
-    |(?P<number>\d{1,9}+(?:,\d{3}){0,2}+(?:(?:\ ?/\ ?|\ of\ |\ out\ of\ )\d{1,9}+)?+
+    |(?P<number>\d{1,9}+(?:,\d{3}){0,2}+(?:(?:\ ?/\ ?|\ (?:out\ )?of\ (?:the\ )?)\d{1,9}+)?+
         (?![a-zA-Z\d%]|\.\d))
     |(?P<word>(?:\.{1,2}/|(?<!\S)[./])?[a-zA-Z0-9_]++(?:(?:::|[-'./:@])[a-zA-Z0-9_]++)*+%?)
     |(?P<foreign>[^\W\da-zA-Z_]++)
@@ -20,6 +20,7 @@ _PIECE = re.compile(
 )
 _PLAIN_PUNCTUATION = str.maketrans("，。！？：；（）“”「」’\ufe0f\ufeff", ',.!?:;()""""\'  ')
 _LONGEST_ENTRY = 4  # in words
+_ALSO_VERBS = frozenset({"compile", "type-checks", "typechecks", "type checks"})
 _HASH_LENGTHS = range(7, 41)
 _HEX_DIGITS = frozenset("0123456789abcdef")
 
@@ -28,7 +29,8 @@ def tokens_of(line: str) -> list[Token]:
     pieces: list[Token] = []
     for match in _PIECE.finditer(line.translate(_PLAIN_PUNCTUATION)):
         pieces.extend(_pieces(match))
-    return list(_look_up(pieces))
+    tokens = list(_look_up(pieces))
+    return [_in_context(tokens, place) for place in range(len(tokens))]
 
 
 def is_hash(text: str) -> bool:
@@ -78,6 +80,8 @@ def _name(text: str, start: int, end: int) -> Token:
 
 
 def _words(text: str, start: int) -> Iterator[Token]:
+    if "_" in text and "_" not in (plain := text.strip("_.")):  # _emphasis_
+        start, text = start + text.find(plain), plain
     parts = text.lower().split("/")
     if all(part in english.WORDS or part in PROGRAMS for part in parts) and parts[0] != "origin":
         for place, part in enumerate(parts):  # "lint/build/test" is a list, not a path
@@ -137,3 +141,21 @@ def _longest_entry(pieces: list[Token]) -> tuple[Token, int]:
             length = min(length, len(pieces))
             return Token(Role.TOOL, entry, first.start, pieces[length - 1].end, *command), length
     return first, 1
+
+
+def _in_context(tokens: list[Token], place: int) -> Token:
+    """Settle the few words whose role depends on their neighbours."""
+    token = tokens[place]
+    if token.text in _ALSO_VERBS and place:  # "the tests compile", "it type-checks"
+        previous = tokens[place - 1]
+        if previous.role in {Role.CHECK, Role.SELF, Role.THING, Role.FILLER, Role.ANY_CHECK}:
+            return token._replace(role=Role.WORKS)
+    if token.text in {"but", "outside", "examples"}:
+        following = [after.role for after in tokens[place + 1 : place + 3]]
+        if token.text == "but" and following in ([Role.NUMBER], [Role.NUMBER, Role.STOP]):
+            return token._replace(role=Role.EXCEPT)  # "all pass but one"
+        if token.text == "outside" and Role.NAME in following:
+            return token._replace(role=Role.BOUNDS)
+        if token.text == "examples" and following == [Role.COMMA, Role.NO]:
+            return token._replace(role=Role.CHECK, kinds=(TESTS,))  # RSpec's tally
+    return token
