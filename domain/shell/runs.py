@@ -14,6 +14,7 @@ from upheld.domain.shell.syntax import Redirect
 from upheld.domain.shell.tools import Call, call_of
 from upheld.domain.shell.words import absolute, is_literal, is_within
 
+MAX_RUNS = 20
 # fmt: off
 _COSMETIC_VARIABLES = frozenset({
     "CARGO_TERM_COLOR", "CI", "CLICOLOR", "COLUMNS", "FORCE_COLOR", "NO_COLOR", "PY_COLORS",
@@ -66,6 +67,8 @@ def cast_of(line: Line, root: str) -> Cast | None:
     while at < len(steps):
         step = steps[at]
         if step.program_only_reads or activates_virtualenv(step):
+            if step.outputs or not step.words:  # a bare assignment may or may not be exported
+                return None
             bystanders.append(step)
             at += 1
             continue
@@ -75,7 +78,7 @@ def cast_of(line: Line, root: str) -> Cast | None:
             return None
         runs.append(run)
         at += 1 + len(run.filters)
-    return Cast(tuple(runs), tuple(bystanders))
+    return Cast(tuple(runs), tuple(bystanders)) if len(runs) <= MAX_RUNS else None
 
 
 def runs_of(check: Check, root: str, home: str) -> tuple[Run, ...]:
@@ -84,8 +87,9 @@ def runs_of(check: Check, root: str, home: str) -> tuple[Run, ...]:
     cast = cast_of(read_line(exports + check.run, absolute(check.cwd, root), home), root)
     if cast is None or any(step.program not in ("cd", "export") for step in cast.bystanders):
         return ()
-    simple = all(run.step.vouched and not run.filters for run in cast.runs)
-    return cast.runs if simple else ()
+    if any(run.filters or run.step.wrappers or not run.step.vouched for run in cast.runs):
+        return ()
+    return cast.runs
 
 
 def is_same(ran: Run, wanted: Run) -> bool:

@@ -1,5 +1,6 @@
 """Follows a script as the shell would: what runs, where, and what the line's status says of it."""
 
+import re
 from collections.abc import Mapping
 
 from attrs import Factory, define, evolve, frozen
@@ -7,6 +8,7 @@ from attrs import Factory, define, evolve, frozen
 from upheld.domain.shell.read_only import only_reads, reads_whatever_follows
 from upheld.domain.shell.syntax import (
     MAX_DEPTH,
+    MAX_LINE_CHARS,
     Command,
     Pipeline,
     Redirect,
@@ -97,6 +99,7 @@ def steps_of(line: str, cwd: str, home: str) -> tuple[Step, ...]:
 class _Walk:
     def __init__(self) -> None:
         self.steps: list[Step] = []
+        self._reparsed_chars = 0
 
     def script(self, script: Script, shell: _Shell, outer: _Place) -> None:
         if outer.depth > MAX_DEPTH or len(script) > MAX_STEPS:
@@ -155,6 +158,9 @@ class _Walk:
         self.script(body, shell, inner)
 
     def _parsed(self, text: str, place: _Place) -> Script:
+        self._reparsed_chars += len(text)
+        if self._reparsed_chars > MAX_LINE_CHARS:
+            raise TooComplexError
         return parse(text.replace(MARK, ""), place.depth + 1)
 
     def _piped_text(self) -> str:
@@ -234,7 +240,7 @@ def _apply(step: Step, shell: _Shell) -> None:
     elif step.program == "export":
         shell.env |= _variables(arguments)
     elif step.program == "set" and "pipefail" in arguments:
-        shell.pipefail = not any(word.startswith("+") for word in arguments)
+        shell.pipefail = bool(re.search(r"-[a-z]*o pipefail$", " ".join(arguments)))
     elif activates_virtualenv(step):
         shell.env["VIRTUAL_ENV"] = absolute(f"{arguments[0]}/../..", shell.folder)
     elif step.program in _CHANGES_FOLDER:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
+from upheld.domain.contracts.model import Kind
 from upheld.domain.evidence.counts import Counts
 from upheld.domain.evidence.output import read_output
 from upheld.domain.shell.steps import Step
@@ -35,8 +36,8 @@ _STATUS = re.compile(rf"{MARK}\$(?:\?|\{{\?\}}|\{{PIPESTATUS\[0\]\}}){MARK}")
 _TAIL = re.compile(r"(?:-|-n ?|--lines[= ])(\d{1,9})")
 _TAIL_DEFAULT = 10
 _GREP_OPTIONS = re.compile(r"-[Eia]+|--color=never|--line-buffered")
-_SILENT = frozenset({"", "cd", "exit", "export", "set", "true", ":", "sleep", "source", "."})
-_LISTINGS = frozenset({"pwd", "date", "ls", "wc"})
+_SILENT = frozenset({"cd", "exit", "export", "set", "true", ":", "sleep", "source", "."})
+_LISTINGS = frozenset({"pwd", "ls", "wc"})
 _GIT_BRIEFS = frozenset({"--stat", "--shortstat", "--name-only", "--name-status", "--oneline"})
 
 
@@ -91,6 +92,8 @@ def is_final(
     if call.direct and call.tool == counts.runner:
         return not view.searched or counts.runner == "pytest"  # its summary is a single line
     # A script may run several things: all its output must be here, and the summary must end it.
+    if call.kind is not Kind.TESTS:
+        return False
     after = set(lines[finals[0] + 1 :]) - set(_echoed(bystanders))
     ends = bool(counts.failed) or all(map(_AFTERWORD.fullmatch, after))
     return ends and view.is_whole(text) and "timeout" not in run.wrappers

@@ -16,6 +16,7 @@ from upheld.domain.shell.words import MARK, is_pattern, source_of, word_of
 
 MAX_LINE_CHARS = 200_000
 MAX_OPERATORS = 2000  # the grammar's time grows faster than the number of stages
+MAX_WORDS = 1000
 MAX_DEPTH = 40
 
 _OPERATORS = frozenset({"&&", "||", "|", "|&", ";", "&"})
@@ -140,6 +141,8 @@ def _commands(node: Node, depth: int) -> list[Command]:
         return [Command(assignments=[word_of(node)], hidden=_substitutions(node, depth))]
     if node.type not in _SIMPLE and node.type != "redirected_statement":
         return [Command(hidden=[_script(node.children, depth + 1)], plain=False)]
+    if node.child_count > MAX_WORDS:
+        raise TooComplexError
     commands, raw, end = [Command()], node.text or b"", 0
     for child in node.children:
         # After some pipelines the grammar runs on into the next line.

@@ -94,7 +94,7 @@ def call_of(words: Sequence[str]) -> Call:
         return Call(words=tuple(words))
     tool, arguments = own[0], own[1:]
     if not direct and tool in _PACKAGE_MANAGERS:
-        arguments = _script_spelling(arguments)
+        arguments = _script_spelling(tool, arguments, kind)
     quiet = _without(arguments, f"{_COLOUR}|{_COSMETIC.get(tool, _COLOUR)}")
     essential = _without(quiet, _STOPS_EARLY.get(tool, _COLOUR))
     if essential[-1:] == ["."] and (tool, *essential[:-1]) == ("ruff", "check"):
@@ -144,12 +144,14 @@ def _task_kind(words: list[str]) -> Kind | None:
     return None
 
 
-def _script_spelling(arguments: list[str]) -> list[str]:
-    """`test`, `t` and `run-script test` are all `run test`."""
-    arguments = _without(arguments, _COSMETIC["npm"])
-    if arguments[:1] in (["run"], ["run-script"]):
-        return ["run", *arguments[1:]]
-    return ["run", "test", *arguments[1:]] if arguments[:1] == ["t"] else ["run", *arguments]
+def _script_spelling(manager: str, arguments: list[str], kind: Kind | None) -> list[str]:
+    """`test`, `t` and `run-script test` are all `run test`. But `npm ci` is not `npm run ci`."""
+    first, *rest = _without(arguments, _COSMETIC[manager]) or [""]
+    if first in ("run", "run-script"):
+        return ["run", *rest]
+    if first in ("t", "test"):
+        return ["run", "test", *rest]
+    return ["run", first, *rest] if kind and manager in ("pnpm", "yarn") else arguments
 
 
 def _without(arguments: list[str], pattern: str) -> list[str]:

@@ -22,9 +22,10 @@ from upheld.domain.shell.summaries import cannot_forge, is_final, view_through
 from upheld.domain.shell.words import absolute, is_within
 
 _FIRST_CODE_OF_THE_SHELL = 124  # from here on: timed out, could not start, or killed
-_INFALLIBLE = frozenset({"", ":", "cd", "echo", "exit", "export", "pwd", "set", "true"})
+_INFALLIBLE = frozenset({":", "cd", "echo", "exit", "export", "pwd", "set", "true"})
 _SHELL_COMPLAINT = re.compile(
-    r"^(?:\S*sh|\(eval\)):.{0,40}\bcd:|^(?:\S*sh|tee): .{0,500}(?:No such file|Permission denied)",
+    r"^(?:\S*sh|\(eval\)):.{0,40}\bcd:"
+    r"|^(?:\S*sh|tee): .{0,500}(?:No such file|Permission denied|not found)",
     re.MULTILINE,
 )
 
@@ -88,9 +89,9 @@ def _understood(
     if cast is None or not cast.runs:
         return
     text = visible_text(result.output)
-    if result.exit_code != 0 or not all(step.vouched for step in line.steps):
-        if _SHELL_COMPLAINT.search(text):  # a `cd` or a redirect failed
-            return
+    all_went_well = result.exit_code == 0 and all(step.vouched for step in line.steps)
+    if not all_went_well and _SHELL_COMPLAINT.search(text):  # a `cd` or a redirect may have failed
+        return
     output = read_output(result.output)
     for match in _matches(cast, checks, root, line.home):
         seen = _result(match, cast, result, output, text)
