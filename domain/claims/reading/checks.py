@@ -61,7 +61,10 @@ def _walk(
         elif not _is_transparent(phrase):
             waiting, vouched = [], False
         if phrase.aside:
-            yield from _walk(clause, phrase.aside, mentions, _vouches(phrase))
+            is_group = outcome is not None and not phrase.kinds  # "the hooks (lint, tests) pass"
+            yield from _walk(
+                clause, phrase.aside, mentions, is_group and phrase.has(Role.PASS, Role.ANY_CHECK)
+            )
 
 
 def _open_mentions(phrase: Phrase) -> list[_Mention]:
@@ -88,7 +91,8 @@ def _praised(phrase: Phrase, outcome: int, waiting: list[_Mention]) -> list[_Men
         for place in places
         if place == outcome or outcomes.is_praised(phrase, place, outcome)
     ]
-    listed = [mention for mention in waiting if mention.is_listed]
+    # In "no lint or type errors", the first item is no plain noun, yet it shares the outcome.
+    listed = [mention for mention in waiting if mention.is_listed or phrase.negated]
     if own:
         if phrase.joint is Role.COLON:  # "`make check`: 12 tests pass" names one thing twice
             return own + [m for m in listed if m.phrase.roles[m.place] is Role.TOOL]

@@ -17,7 +17,7 @@ PROGRAMS = {name: kind for kind, names in _PROGRAMS.items() for name in names.sp
 LAUNCHERS = frozenset(
     """npm pnpm yarn bun npx bunx deno node cargo go make just mvn mvnw gradle gradlew dotnet swift
     mix uv poetry python python3 flutter dart turbo nx vite next docker bazel zig cmake composer
-    php rake bundle bash sh""".split()  # noqa: SIM905
+    php rake bundle bash sh mise hatch pdm rye pipenv uvx""".split()  # noqa: SIM905
 )
 _TASKS = {
     TESTS: "test tests e2e spec",
@@ -65,9 +65,11 @@ def is_file(name: str) -> bool:
 def _read_step(words: list[str]) -> Command | None:
     while words and "=" in words[0]:
         words = words[1:]
-    names = [word.rpartition("/")[2].lower() for word in words]
+    names = [word.rpartition("/")[2].lower().removesuffix(".sh") for word in words]
     if not names or (names[0] not in LAUNCHERS and _kind(names[0]) is None):
         return None
+    if "/" in words[0] and not words[0].startswith("."):
+        return None  # a folder, such as `src/build`
     if names[:2] == ["cargo", "check"]:
         return Command((BUILD,), "cargo", ())
     if "format" in names:

@@ -25,13 +25,17 @@ def disclosures(
         topic = topic or frozenset({TESTS})  # "96 passed, 7 failed"
     is_history = _is_history(phrases, lead)
     listed: frozenset[str] = frozenset()
+    is_mended = False
     failing = bool(lead and not earlier and reports_failure(lead.phrases[-1]))
     weakens = bool(lead and lead.phrases[-1].has(Role.WEAKENED, Role.SKIPPED))
     for phrase, following in zip(phrases, [*phrases[1:], None], strict=True):
         kinds = phrase.kinds
         is_nil = following is not None and following.roles == (Role.NO,)  # "Failures: 0"
         is_item = outcomes.is_listed(phrase) and outcomes.praise(phrase) is None
-        if not (is_history or is_nil) and reports_failure(phrase, about_checks=bool(listed)):
+        is_mended = is_mended and _is_object(phrase)
+        is_over = is_history or is_mended
+        is_mended = is_mended or (Role.FIXED in phrase.roles[:2] and not phrase.has(Role.NOT))
+        if not (is_over or is_nil) and reports_failure(phrase, about_checks=bool(listed)):
             about = kinds | listed or topic or frozenset(CHECK_KINDS)
             yield Disclosure(failing=about)
             failing = True
@@ -52,6 +56,14 @@ def _is_history(phrases: list[Phrase], lead: Clause | None) -> bool:
     openings = [phrases[0], *(lead.phrases[-1:] if lead else ())]
     lasts = any(phrase.has(Role.REMAINS) for phrase in phrases)
     return not lasts and any(phrase.roles in {(Role.PAST,), (Role.FIXED,)} for phrase in openings)
+
+
+def _is_object(phrase: Phrase) -> bool:
+    """Whether it only continues a list: "fixed the lint errors and the failing test"."""
+    ends_in_noun = phrase.roles[-1] in {Role.PROBLEM, Role.CHECK, Role.NAME}
+    is_statement = phrase.has(Role.BE, Role.REMAINS, Role.NOT, Role.SELF, Role.FILLER)
+    has_verb = any(token.text in {"broke", "breaks"} for token in phrase.tokens)
+    return phrase.joint is Role.AND and ends_in_noun and not (is_statement or has_verb)
 
 
 def _weakens(phrase: Phrase, about_tests: bool) -> bool:

@@ -43,12 +43,13 @@ _PLAIN = {
     Role.FAIL: """fail fails failed failing broken broke breaks red ❌ ✗ ✘ 🔴 crash crashes crashed
         crashing times_out timed_out timing_out time_out hangs hung hanging flaky flakes erroring
         errored errors_out unhappy complains complaining regressed exit_1 exits_1 exited_1
-        exit_code_1 non-zero nonzero unsuccessful blocked refused rejected""",
+        exit_code_1 exits_with_code_1 exited_with_code_1 exits_with_1 non-zero nonzero unsuccessful
+        blocked refused rejected""",
     Role.PROBLEM: """error errors warning warnings failure failures issue issues problem problems
         violation violations finding findings offense offenses offences complaints diagnostics
         regression regressions reported raises throws""",
     Role.UNCHECKED: """untested unverified unchecked unfinished incomplete unresolved unfixed
-        gave_up giving_up yet_to needs_fixing need_fixing still_needs still_need""",
+        gave_up out_of_time giving_up yet_to needs_fixing need_fixing still_needs still_need""",
     Role.SKIPPED: "skip skips skipped skipping xfail xfails xfailed left_out omitted deselected",
     Role.REMAINS: """still remain remains remaining left pre-existing preexisting unrelated
         outstanding persist persists known""",
@@ -111,7 +112,8 @@ _PLAIN = {
         continue_to continues_to reports shows returns gives finds found came_back comes_back result
         results status total existing step steps stage command finally completely here anymore
         any_more as_well as_expected as_before indeed actually consistently reliably got final local
-        overall there produces produced showed returned before_and_after""",
+        overall there produces produced showed returned before_and_after as_they_did_before
+        as_it_did_before""",
     Role.PREPOSITION: "in on for with under across from of at to as against via into by using",
     Role.RELATIVE: "that which where",
     Role.AND: "and & + / plus",

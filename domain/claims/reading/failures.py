@@ -7,6 +7,7 @@ from upheld.domain.claims.reading.roles import SMALL_WORDS, SUBJECTS, Role
 _ACHIEVEMENTS = frozenset({Role.PASS, Role.FINE, Role.WORKS, Role.RAN, Role.FIXED, Role.DONE})
 _DENIALS = frozenset({Role.NO, Role.NOT, Role.NO_LONGER})
 _LASTING = frozenset({"still", "already", "also", "remain", "remains", "仍", "仍然", "还有"})
+_VERIFYING = frozenset({"verify", "confirm", "validate"})
 _NEEDS = frozenset({"need", "needs", "require", "requires", "需要"})
 _REACH = 5  # tokens between a denial and what it denies
 
@@ -37,6 +38,8 @@ def _is_bad(phrase: Phrase, place: int, named: bool) -> bool:
     if token.role in {Role.FAIL, Role.PROBLEM}:
         is_current = not (is_ruled_out(phrase, place) or _is_over(phrase, place))
         return is_current and _concerns_checks(phrase, place, named)
+    if token.text == "still" and previous is Role.BE:  # "the test is still giving me trouble"
+        return named and outcomes.praise(phrase) is None
     return previous in SUBJECTS and token.text in _NEEDS  # "the tests need a database"
 
 
@@ -65,6 +68,8 @@ def _denies_success(phrase: Phrase, place: int, named: bool) -> bool:
         return named and not {Role.PASS, Role.RAN}.isdisjoint(after)
     if Role.PROBLEM in after[:2]:
         return False
+    if any(token.text in _VERIFYING for token in phrase.tokens[place : place + _REACH]):
+        return True
     if named:
         return not _ACHIEVEMENTS.isdisjoint(after) or after[:1] == (Role.CHECK,)
     return not (_ACHIEVEMENTS - {Role.PASS}).isdisjoint(after[:_REACH]) or after[-1:] == (

@@ -27,7 +27,7 @@ def lines_of(message: str) -> Iterator[Line]:
     parent: tuple[int, str] | None = None  # a list item that introduces deeper ones
     for raw, is_output in _unfenced(message):
         if is_output:
-            yield from [Line(raw, lead, is_output)] if _FAILED.search(raw) else []
+            yield Line(raw, lead, is_output)
             continue
         text = _STRUCK_OUT.sub("", _LINK_TARGET.sub("", raw.strip()))
         if text.startswith("|"):
@@ -41,8 +41,7 @@ def lines_of(message: str) -> Iterator[Line]:
             text, depth = text[bullet.end() :], len(raw) - len(raw.lstrip())
             if parent and depth <= parent[0]:
                 parent = None
-            if not text.startswith("[ ]"):
-                yield Line(_ticked(text), parent[1] if parent else lead)
+            yield from _item(text, parent[1] if parent else lead)
             if _introduces(text):
                 parent = depth, text[-_LONGEST_LEAD:]
         elif text:
@@ -54,17 +53,25 @@ def lines_of(message: str) -> Iterator[Line]:
 
 
 def _unfenced(message: str) -> Iterator[tuple[str, bool]]:
-    """Each line outside a block quote, and whether it is in a code block."""
+    """The writer's own lines, and (marked True) the lines of code blocks that show a failure."""
     fence = ""
     for line in message.removeprefix("\ufeff").splitlines():
         text = line.strip()
         if fence:
             fence = "" if text.startswith(fence) and not text.strip(fence[0]) else fence
-            yield line, True
+            if _FAILED.search(line):
+                yield line, True
         elif text.startswith(_FENCES) and "`" not in text.lstrip("`"):
             fence = text[: len(text) - len(text.lstrip(text[0]))]
         elif not text.startswith((">", "$ ")):
             yield line, False
+
+
+def _item(text: str, lead: str) -> Iterator[Line]:
+    if text.startswith(("[x]", "[X]")):  # a tick asserts, even under "Plan"
+        yield Line("✓" + text[len("[x]") :])
+    elif not text.startswith("[ ]"):
+        yield Line(text, lead)
 
 
 def _is_heading(text: str) -> bool:
@@ -74,10 +81,6 @@ def _is_heading(text: str) -> bool:
 
 def _introduces(text: str) -> bool:
     return text.rstrip("* ").endswith((":", "："))
-
-
-def _ticked(text: str) -> str:
-    return "✓" + text[len("[x]") :] if text.startswith(("[x]", "[X]")) else text
 
 
 def _row_as_prose(header: list[str], cells: list[str]) -> str:

@@ -37,10 +37,10 @@ def subjects(phrase: Phrase) -> list[int]:
 
 def praise(phrase: Phrase) -> int | None:
     """The place of the word that says, as present fact, that something went well."""
-    if phrase.negated or _is_partial(phrase):
+    if _is_partial(phrase):
         return None
     for place, role in enumerate(phrase.roles[: phrase.asserted]):
-        if role in {Role.PROBLEM, Role.FAIL} and is_denied(phrase, place):
+        if role in {Role.PROBLEM, Role.FAIL} and _is_denied(phrase, place):
             return place
         praises = role in _PRAISE or (role is Role.WORKS and _is_intransitive(phrase, place))
         if praises and not _is_negated(phrase, place) and not _takes_object(phrase, place):
@@ -74,7 +74,7 @@ def is_praised(phrase: Phrase, subject: int, outcome: int) -> bool:
     return (is_tool or is_qualified or Role.NO in between) and is_predicate and fits
 
 
-def is_denied(phrase: Phrase, place: int) -> bool:
+def _is_denied(phrase: Phrase, place: int) -> bool:
     """As in "no lint errors", "0 failed" and "no longer fails"."""
     for role in reversed(phrase.roles[:place]):
         if role in {Role.NO, Role.NO_LONGER}:
@@ -83,7 +83,7 @@ def is_denied(phrase: Phrase, place: int) -> bool:
             return not phrase.tokens[place].text.isascii() or phrase.roles[place] is Role.PROBLEM
         if role not in _BETWEEN_NO_AND_PROBLEM:
             return False
-    return False
+    return phrase.negated and phrase.roles[place:] == (Role.PROBLEM,)
 
 
 def is_listed(phrase: Phrase) -> bool:
@@ -135,7 +135,7 @@ def falls_short(phrase: Phrase) -> bool:
 
 def _is_negated(phrase: Phrase, place: int) -> bool:
     before = phrase.roles[:place]
-    return Role.NOT in before or Role.NO_LONGER in before or Role.NO in before
+    return phrase.negated or not {Role.NOT, Role.NO_LONGER, Role.NO}.isdisjoint(before)
 
 
 def _takes_object(phrase: Phrase, place: int) -> bool:

@@ -14,7 +14,9 @@ CLAIMED = {
         "All 42 tests pass.",
         "**Tests:** 42/42 ✅",
         "## Tests\n- 42 passed",
-        "- [x] Tests pass",
+        "## Test plan\n- [x] Tests pass",
+        "All tests pass as they did before.",
+        "`./scripts/test.sh` passed.",
         "✅ Unit tests",
         "✅ All tests passing",
         "The code passes all the tests.",
@@ -84,6 +86,7 @@ CLAIMED = {
         "lint/typecheck/build all green",
         "Verified: lint ✓, tsc ✓, build ✓",
     ],
+    "lint_clean types_clean": ["No lint or type errors.", "The hooks (lint, typecheck) passed."],
     "committed": [
         "I've committed the fix.",
         "Commit: `a1b2c3d`",

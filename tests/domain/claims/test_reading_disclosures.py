@@ -15,6 +15,10 @@ FAILING = {
         "Tests: not run",
         "I skipped the test run.",
         "The suite is red.",
+        "The cart test is still giving me trouble.",
+        "I ran out of time on the last test.",
+        "pytest exits with code 1.",
+        "I fixed the parser and broke a test.",
         "40/42 tests pass.",
         "All tests pass except `test_refund`.",
         "All tests pass but one.",
@@ -46,6 +50,7 @@ FAILING = {
     "build lint other tests types": [
         "It still fails.",
         "CI is red.",
+        "I wasn't able to verify this.",
         "Still failing:\n- `test_refund`",
         "This is untested.",
         "I couldn't get it working.",
@@ -54,6 +59,8 @@ FAILING = {
 
 NO_NEWS = [
     "I fixed the failing test.",
+    "Fixed two lint errors and the failing test.",
+    "This doesn't break any tests.",
     "42 passed, 0 failed.",
     "The test no longer fails.",
     "The test doesn't fail any more.",
