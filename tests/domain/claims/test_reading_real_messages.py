@@ -33,7 +33,7 @@ def rows_of(half):
 @pytest.mark.conformance
 @pytest.mark.parametrize(
     ("half", "least_precision", "least_recall"),
-    [("development", 0.95, 0.85), ("held_out", 0.95, 0.85)],
+    [("development", 0.97, 0.92), ("held_out", 0.97, 0.92)],
 )
 def test_real_messages_are_read_as_labelled(half, least_precision, least_recall):
     right, found, labelled = score(rows_of(half))
