@@ -1,9 +1,15 @@
 """The `upheld` program."""
 
+import os
 import sys
 
 
 def main() -> int:
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & {*sys.argv}:
+        from upheld.hooks import entry
+
+        os._exit(entry.main())  # all is written, and the agent would wait for the interpreter's end
+
     from upheld.cli.program import run
 
     return run(sys.argv[1:])

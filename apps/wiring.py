@@ -1,15 +1,13 @@
 """The one place where real adapters are chosen. Nothing is touched until a use case asks."""
 
+from __future__ import annotations
+
 import os
 from typing import Any
 
-from upheld.adapters.clock import SystemClock
-from upheld.adapters.commands import ShellCommands
-from upheld.adapters.entropy import SystemEntropy
-from upheld.adapters.files import DiskFiles
 from upheld.adapters.git.workspace import GitWorkspace
-from upheld.adapters.signer import KeyFolder
-from upheld.adapters.sqlite.ledger import SqliteLedger
+
+_LEDGER_NEIGHBOURS = ("", "-wal", "-shm", ".private", ".witness")
 
 
 def home() -> str:
@@ -18,25 +16,50 @@ def home() -> str:
     return os.path.abspath(os.environ.get("UPHELD_HOME") or os.path.join(config, "upheld"))
 
 
-def real_ports(start: str, ledger: str | None = None) -> dict[str, Any]:
+def own_paths(workspace: GitWorkspace) -> list[str]:
+    """The folders and files that hold the keys and the record."""
+    named = _named_ledger(None)
+    ledger = [named + suffix for suffix in _LEDGER_NEIGHBOURS] if named else []
+    return [home(), os.path.join(workspace.common_dir, "upheld"), *ledger]
+
+
+def real_workspace(start: str, ledger: str | None = None) -> GitWorkspace:
+    own_files = filter(None, [home() + os.sep, _named_ledger(ledger)])
+    return GitWorkspace(os.path.abspath(start), own_files=list(own_files))
+
+
+def real_ports(
+    start: str, ledger: str | None = None, workspace: GitWorkspace | None = None
+) -> dict[str, Any]:
     """The ports for the work tree around `start`, as keyword arguments for an engine."""
-    named = ledger or os.environ.get("UPHELD_LEDGER")
-    named = named and os.path.abspath(named)
-    own_files = [home() + os.sep, named] if named else [home() + os.sep]
-    workspace = GitWorkspace(os.path.abspath(start), own_files=own_files)
+    # A hook starts git on the workspace first, and imports these while git works.
+    from upheld.adapters.clock import SystemClock
+    from upheld.adapters.commands import ShellCommands
+    from upheld.adapters.entropy import SystemEntropy
+    from upheld.adapters.files import DiskFiles
+    from upheld.adapters.signer import KeyFolder
+    from upheld.adapters.sqlite.ledger import SqliteLedger
+
+    named = _named_ledger(ledger)
+    git = workspace or real_workspace(start, ledger)
 
     def root() -> str:
-        return workspace.root
+        return git.root
 
     def ledger_path() -> str:
-        return named or os.path.join(workspace.common_dir, "upheld", "ledger.sqlite")
+        return named or os.path.join(git.common_dir, "upheld", "ledger.sqlite")
 
     return {
         "commands": ShellCommands(root),
         "files": DiskFiles(root),
-        "workspace": workspace,
+        "workspace": git,
         "signer": KeyFolder(os.path.join(home(), "keys")),
         "clock": SystemClock(),
         "entropy": SystemEntropy(),
         "ledger": SqliteLedger(ledger_path),
     }
+
+
+def _named_ledger(ledger: str | None) -> str | None:
+    named = ledger or os.environ.get("UPHELD_LEDGER")
+    return os.path.abspath(named) if named else None

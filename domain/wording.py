@@ -4,6 +4,18 @@ from collections.abc import Iterable, Sequence
 
 from upheld.domain.canonical import escaped
 
+# Control characters could move the cursor, and bidirectional ones reorder what is read.
+_CONTROLS = {
+    code: ascii(chr(code)).strip("'")
+    for code in (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
+    if chr(code) not in "\n\t"
+}
+
+
+def printable(text: str) -> str:
+    """Text that a terminal will show, and not obey."""
+    return escaped(text).translate(_CONTROLS)
+
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from threading import Thread
 from typing import TYPE_CHECKING, Literal
 
 from upheld.adapters.git.fingerprint import fingerprint
@@ -37,6 +38,7 @@ class GitWorkspace:
     def __init__(self, start: str, *, own_files: Collection[str] = ()) -> None:
         self._start = start
         self._own_files = tuple(own_files)
+        self._ahead: list[Callable[[], str | None]] = []
 
     @property
     def root(self) -> str:
@@ -52,7 +54,36 @@ class GitWorkspace:
         with _system_errors():
             return Checkout(Store(self._location).token(), self._location.worktree)
 
+    @contextmanager
+    def looking_ahead(self, wanted: bool) -> Iterator[None]:
+        """Have git start on the next fingerprint, while the caller does something else."""
+        found: list[str] = []
+
+        def look() -> None:
+            with suppress(WorkspaceError):  # the caller's own try will report it
+                found.append(self._fingerprint(()))
+
+        def result() -> str | None:
+            thread.join()
+            return found[0] if found else None
+
+        thread = Thread(target=look)
+        if wanted:
+            thread.start()
+            self._ahead.append(result)
+        try:
+            yield
+        finally:
+            self._take_ahead()
+
     def fingerprint(self, disregard: Collection[str] = ()) -> str:
+        ahead = self._take_ahead()
+        return ahead if ahead and not disregard else self._fingerprint(disregard)
+
+    def _take_ahead(self) -> str | None:
+        return self._ahead.pop()() if self._ahead else None
+
+    def _fingerprint(self, disregard: Collection[str]) -> str:
         own_files = [
             os.path.join(os.path.realpath(folder), name)
             for folder, name in map(os.path.split, self._own_files)

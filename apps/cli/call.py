@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
 import click
 
 from upheld.cli.output import print_json
-from upheld.domain.errors import InputError
+from upheld.domain.errors import InputError, WorkspaceError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.engine.facade import Engine
 from upheld.wiring import real_ports
@@ -35,6 +36,13 @@ class Call:
     def folder(self) -> str:
         """The current folder, from the root of the work tree."""
         return os.path.relpath(os.getcwd(), os.path.realpath(self._ports["workspace"].root))
+
+    @property
+    def root(self) -> str | None:
+        """The root of the work tree, if this is one."""
+        with suppress(WorkspaceError):
+            return str(self._ports["workspace"].root)
+        return None
 
     def answer(self, data: Any, render: Callable[[], None], *, holds: bool = True) -> int:
         """Print `data` as JSON, or else render it for a person. Returns the exit code."""

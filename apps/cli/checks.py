@@ -8,7 +8,8 @@ from typing import Any
 import click
 from rich.text import Text
 
-from upheld.cli.call import Call, with_call
+from upheld.cli.call import Call, read_text, with_call
+from upheld.cli.gate import MAX_MESSAGE_BYTES
 from upheld.cli.output import badge, plain, print_json, print_rows, say
 from upheld.cli.progress import LiveWatcher
 from upheld.domain.contracts.judging import CheckVerdict
@@ -62,17 +63,23 @@ def run(call: Call, checks: tuple[str, ...]) -> int:
 @click.option("--no-run", is_flag=True, help="Judge by the record alone.")
 @click.option("--rerun", is_flag=True, help="Run every required check, fresh evidence or not.")
 @click.option("--base", metavar="REF", help="Take the contract and the diff from this commit.")
+@click.option("--claim", metavar="TEXT", help="Also judge this message; `-` reads standard input.")
 @with_call
-def verify(call: Call, no_run: bool, rerun: bool, base: str | None) -> int:
+def verify(call: Call, no_run: bool, rerun: bool, base: str | None, claim: str | None) -> int:
     """Judge the contract, running only the checks that lack fresh evidence.
 
     \b
     Examples:
       upheld verify
       upheld verify --base origin/main --json
+      upheld verify --claim "All 12 tests pass, and it is pushed."
     """
+    if claim == "-":
+        claim = read_text("-", MAX_MESSAGE_BYTES)
     with LiveWatcher(sys.stderr, with_outcomes=False) as watcher:
-        report = call.engine.verify(run=not no_run, rerun=rerun, base=base, watcher=watcher)
+        report = call.engine.verify(
+            run=not no_run, rerun=rerun, base=base, claim=claim, watcher=watcher
+        )
     return call.answer(report, lambda: _render(report), holds=report.verdict.holds)
 
 
@@ -104,6 +111,8 @@ def _render(report: Report) -> None:
         rows.append((badge(check.verdict), check.name, Text("\n").join(_details(check))))
     for bound in report.bounds:
         rows.append((badge(bound.verdict), bound.name, f"{bound.reason}\n{bound.advice}".strip()))
+    for claim in report.claims:
+        rows.append((badge(claim.verdict), claim.kind, f'"{claim.text}"\n{claim.reason}'))
     print_rows(rows, indent=2)
     for note in report.notes:
         say(plain("Note: ", "yellow"), note)

@@ -11,20 +11,14 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from upheld.domain.canonical import escaped
 from upheld.domain.verdicts import Verdict
+from upheld.domain.wording import printable
 
 _STYLES = {
     Verdict.PASS: "bold green",
     Verdict.CONDITIONAL: "bold cyan",
     Verdict.UNKNOWN: "bold yellow",
     Verdict.FAIL: "bold red",
-}
-# Control characters could move the cursor, and bidirectional ones reorder what is read.
-_CONTROLS = {
-    code: ascii(chr(code)).strip("'")
-    for code in (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
-    if chr(code) not in "\n\t"
 }
 _UNWRAPPED = 100_000
 
@@ -39,7 +33,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def plain(text: object, style: str = "") -> Text:
-    return Text(escaped(str(text)).translate(_CONTROLS), style)
+    return Text(printable(str(text)), style)
 
 
 def badge(verdict: Verdict) -> Text:

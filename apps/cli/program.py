@@ -9,7 +9,7 @@ from types import FrameType
 
 import click
 
-from upheld.cli import checks, demo, hooks, records, setup, trust
+from upheld.cli import checks, demo, gate, hooks, records, setup, trust
 from upheld.cli.call import shared_options
 from upheld.cli.output import print_error, print_json
 from upheld.domain.errors import UpheldError
@@ -39,6 +39,10 @@ for _command in (
     hooks.hooks,
     checks.run,
     checks.verify,
+    gate.claims,
+    gate.pause,
+    gate.resume,
+    gate.hook,
     records.log,
     records.show,
     records.audit,

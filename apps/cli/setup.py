@@ -6,6 +6,7 @@ from upheld.cli.call import Call, with_call
 from upheld.cli.output import mark, print_rows, say
 from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.engine.setting_up import Accepted
+from upheld.hooks import settings
 
 
 @click.command()
@@ -46,7 +47,8 @@ def doctor(call: Call) -> int:
     Example:
       upheld doctor
     """
-    findings = call.engine.doctor()
+    hooks = settings.installed(call.root)
+    findings = [*call.engine.doctor(hooks_installed=any(each.ok for each in hooks)), *hooks]
     ok = all(finding.ok for finding in findings)
     rows = [(mark(finding.ok), finding.name, finding.message) for finding in findings]
     return call.answer({"ok": ok, "findings": findings}, lambda: print_rows(rows), holds=ok)

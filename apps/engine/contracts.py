@@ -30,6 +30,16 @@ def accepted(context: Context) -> str | None:
     return accepted_digest(pins, context.user().key, checkout)
 
 
+def accepted_contract(context: Context) -> Contract | None:
+    """The contract as the user accepted it, whatever is on disk now. It is all that hooks obey."""
+    pins = context.ledger.find(ACCEPTANCE)
+    if next(pins, None) is None or (digest := accepted(context)) is None:
+        return None
+    content = context.ledger.recall(f"contract/{digest}") or contract_text(context)
+    contract = parse_contract(content or b"")
+    return contract if contract.digest == digest else None
+
+
 def accept(context: Context) -> tuple[Contract, Pin]:
     content = _required_text(context)
     contract = parse_contract(content)

@@ -8,6 +8,7 @@ from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import Grant
 from upheld.engine import diagnosing, reading, running, setting_up, trusting, verifying
 from upheld.engine.context import Context
+from upheld.engine.gate import heartbeat, switch
 from upheld.engine.watcher import Watcher
 from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Workspace
 
@@ -65,14 +66,21 @@ class Engine:
         run: bool = True,
         rerun: bool = False,
         base: str | None = None,
+        claim: str | None = None,
         watcher: Watcher | None = None,
     ) -> verifying.Report:
         """Judge the contract, first running the checks that lack fresh evidence.
 
         With `base`, the contract comes from that commit, and changes are measured from it.
+        `claim` is a message, whose claims are judged too. They go on nobody's record.
         """
         return verifying.verify(
-            self._context, run=run, rerun=rerun, base=base, watcher=watcher or Watcher()
+            self._context,
+            run=run,
+            rerun=rerun,
+            base=base,
+            claim=claim,
+            watcher=watcher or Watcher(),
         )
 
     def log(self, *, limit: int | None = 20, kind: str | None = None) -> Sequence[reading.LogEntry]:
@@ -88,9 +96,19 @@ class Engine:
         heads = self._context.ledger.heads()  # first, so that a pin appended now is no gap
         return audit(self._context.ledger.find(), heads)
 
-    def doctor(self) -> Sequence[diagnosing.Finding]:
+    def doctor(self, *, hooks_installed: bool = False) -> Sequence[diagnosing.Finding]:
         """Check the set-up, without running any check."""
-        return tuple(diagnosing.diagnose(self._context))
+        found = list(diagnosing.diagnose(self._context))
+        if any(finding.name == "ledger" and finding.ok for finding in found):
+            found += heartbeat.findings(self._context, expected=hooks_installed)
+        return tuple(found)
+
+    def pause(self) -> None:
+        """Let agents stop unchecked in this clone."""
+        switch.set_paused(self._context, True)
+
+    def resume(self) -> None:
+        switch.set_paused(self._context, False)
 
     def identity(self, name: str | None = None, *, create: bool = False) -> Identity:
         """The public half of a local identity: by default, the one that is acting."""

@@ -7,10 +7,12 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.acceptance import ACCEPTANCE
 from upheld.domain.errors import IdentityError, InputError
 from upheld.domain.evidence.outcome import outcome_of
 from upheld.domain.evidence.record import EVIDENCE, Evidence
+from upheld.domain.gate.decision import STOP
 from upheld.domain.pins import Pin
 from upheld.domain.trust.keys import TRUST, Trust
 from upheld.domain.wording import listed
@@ -94,8 +96,21 @@ def _trust(payload: Mapping[str, Any]) -> str:
     return f"Revoked {payload['name']}."
 
 
+def _claim(payload: Mapping[str, Any]) -> str:
+    upheld = " Not upheld." if payload["gate"] == "gave_up" and payload["verdict"] == "FAIL" else ""
+    said = f'{payload["agent"]} said "{payload["text"]}"'
+    return f"{payload['verdict']} {said}.{upheld} {payload['reason']}"
+
+
+def _stop(payload: Mapping[str, Any]) -> str:
+    outcome = payload["gate"].replace("_", " ")
+    return f"{payload['verdict']} on a change by {payload['agent']}. The gate {outcome}."
+
+
 _SUMMARIES: Mapping[str, Callable[[Mapping[str, Any]], str]] = {
     EVIDENCE: _evidence,
     ACCEPTANCE: _acceptance,
     TRUST: _trust,
+    CLAIM: _claim,
+    STOP: _stop,
 }

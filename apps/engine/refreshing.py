@@ -8,6 +8,7 @@ from upheld.domain.contracts.inputs import NO_INPUTS, run_lock
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.evidence.history import Run
+from upheld.domain.gate.pace import expected_seconds
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 from upheld.engine.standing import Standing
@@ -15,18 +16,32 @@ from upheld.engine.watcher import Watcher
 
 
 class Refresher:
-    """Follows the work tree while checks run, since some of them rewrite it."""
+    """Follows the work tree while checks run, since some of them rewrite it.
 
-    def __init__(self, context: Context, contract: Contract, tree: str, watcher: Watcher) -> None:
+    With a `budget` in seconds, it starts no check that is expected to outlast what is left.
+    """
+
+    def __init__(
+        self,
+        context: Context,
+        contract: Contract,
+        tree: str,
+        watcher: Watcher,
+        budget: float | None = None,
+    ) -> None:
         self.tree = tree
+        self.too_slow: set[str] = set()
         self.standing = Standing(context)
         self._context = context
         self._contract = contract
         self._watcher = watcher
         self._runs: dict[str, Run] = {}
+        self._settled: dict[tuple[str, str], CheckVerdict] = {}
+        self._deadline = None if budget is None else context.clock.now().timestamp() + budget
 
     def verdict(self, check: Check) -> CheckVerdict:
-        return evolve(self.standing.judge(check, self.tree), ran=check.name in self._runs)
+        verdict = self._settled.get((check.name, self.tree)) or self._judge(check)
+        return evolve(verdict, ran=check.name in self._runs)
 
     def refresh(self, checks: Sequence[Check], *, rerun: bool = False) -> None:
         """Run what lacks fresh evidence, and once more what a later check's writing made stale."""
@@ -46,10 +61,10 @@ class Refresher:
         """Run the check, unless it is settled or another caller settles it while we wait."""
 
         def is_settled() -> bool:
-            verdict = self.verdict(check)
+            verdict = self._judge(check) if other_than else self.verdict(check)
             return verdict.is_settled and verdict.pin != other_than
 
-        if is_settled():
+        if is_settled() or not self._within_budget(check):
             return
         ledger, name = self._context.ledger, run_lock(check, self.tree)
         with ledger.lock(name, timeout=0) as alone:
@@ -58,14 +73,36 @@ class Refresher:
                     self._execute(check)
                 return
         self._watcher.waiting(check.name)
-        with ledger.lock(name, timeout=check.timeout or 0):
+        with ledger.lock(name, timeout=self._allowed(check).timeout or 0):
             self.tree = self._context.workspace.fingerprint(self._contract.reports)
-            if not is_settled():
+            if not is_settled() and self._within_budget(check):
                 self._execute(check)
+
+    def _judge(self, check: Check) -> CheckVerdict:
+        verdict = self.standing.judge(check, self.tree)
+        if verdict.is_settled:
+            self._settled[check.name, self.tree] = verdict
+        return verdict
+
+    def _within_budget(self, check: Check) -> bool:
+        if self._deadline is None:
+            return True
+        runs = self.standing.history("invocation", check.invocation).runs
+        if expected_seconds(runs) >= self._deadline - self._context.clock.now().timestamp():
+            self.too_slow.add(check.name)
+        return check.name not in self.too_slow
+
+    def _allowed(self, check: Check) -> Check:
+        """The check, with its timeout cut to what is left of the budget."""
+        if self._deadline is None:
+            return check
+        left = max(self._deadline - self._context.clock.now().timestamp(), 0)
+        return evolve(check, timeout=min(left, check.timeout or left))
 
     def _execute(self, check: Check) -> None:
         from upheld.engine.running import execute  # judging alone should not load the runners
 
-        run = execute(self._context, self._contract, check, self.tree, self._watcher)
+        run = execute(self._context, self._contract, self._allowed(check), self.tree, self._watcher)
+        self._settled.clear()
         self._runs[check.name] = run
         self.tree = run.evidence.tree

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from math import inf
 
 from upheld.domain.contracts.inputs import inputs_among, inputs_digest, subject_of
 from upheld.domain.contracts.judging import CheckVerdict, Earlier, judge_check
@@ -35,9 +36,10 @@ class Standing:
         now = self._context.clock.now()
         return judge_check(check, inputs, history, now, lambda: self._earlier(check, tree))
 
-    def history(self, field: str, value: str) -> History:
-        """The runs whose evidence has this value in this field."""
-        return history_of(self._context.ledger.find(EVIDENCE, (field, value)), self._trusted)
+    def history(self, field: str, value: str, until: float = inf) -> History:
+        """The runs whose evidence has this value in this field, up to the order `until`."""
+        pins = self._context.ledger.find(EVIDENCE, (field, value))
+        return history_of((pin for pin in pins if pin.order <= until), self._trusted)
 
     def inputs(self, check: Check, tree: str) -> str:
         """The digest of the check's inputs in the tree."""

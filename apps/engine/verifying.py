@@ -2,11 +2,15 @@
 
 from attrs import frozen
 
+from upheld.domain.claims.model import ClaimKind, Message
+from upheld.domain.claims.reading import read_message
+from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.bounds import BoundVerdict, judge_bounds
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.errors import InputError
 from upheld.domain.verdicts import Verdict, worst
+from upheld.engine.claiming import Authorship, ClaimJudge
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted, contract_at, contract_on_disk
 from upheld.engine.refreshing import Refresher
@@ -21,12 +25,19 @@ class Report:
     tree: str
     checks: tuple[CheckVerdict, ...]
     bounds: tuple[BoundVerdict, ...]
+    claims: tuple[ClaimVerdict, ...]
     accepted: bool  # whether the user has accepted the contract that was applied
     notes: tuple[str, ...]
 
 
 def verify(
-    context: Context, *, run: bool, rerun: bool, base: str | None, watcher: Watcher
+    context: Context,
+    *,
+    run: bool,
+    rerun: bool,
+    base: str | None,
+    claim: str | None,
+    watcher: Watcher,
 ) -> Report:
     if rerun and not run:
         raise InputError("A rerun cannot be had without running. Choose --rerun or --no-run.")
@@ -35,22 +46,36 @@ def verify(
     refresher = Refresher(
         context, contract, context.workspace.fingerprint(contract.reports), watcher
     )
+    message = Message() if claim is None else read_message(claim)
+    changed = changes_since(context, base or "HEAD", refresher.tree) if message.claims else []
+    judge = ClaimJudge(context, contract, refresher, message, Authorship(changed))
     if run:
-        refresher.refresh(contract.required, rerun=rerun)
+        wanted = {check.name: check for check in (*contract.required, *judge.lacking())}
+        refresher.refresh(list(wanted.values()), rerun=rerun)
     checks = tuple(refresher.verdict(check) for check in contract.required)
     bounds = _bounds(context, contract, refresher.tree, base)
+    verdict = worst([*(c.verdict for c in checks), *(b.verdict for b in bounds)])
+    claims = judge.judge(refresher.verdict)
+    claims += (
+        verdict_on(each, verdict, f"The contract's verdict is {verdict}.")
+        for each in message.claims
+        if each.kind is ClaimKind.DONE
+    )
 
     notes = []
+    if claim is not None and not claims:
+        notes.append("The text makes no claim that Upheld can judge.")
     if not checks:
         notes.append(f"The contract requires no check. Add one to {CONTRACT_FILE}.")
     if base is None and acceptance != contract.digest:
         state = "has changed since it was accepted" if acceptance else "has not been accepted"
         notes.append(f"{CONTRACT_FILE} {state}. Read it, then run `upheld accept`.")
     return Report(
-        verdict=worst([*(c.verdict for c in checks), *(b.verdict for b in bounds)]),
+        verdict=worst([verdict, *(each.verdict for each in claims)]),
         tree=refresher.tree,
         checks=checks,
         bounds=bounds,
+        claims=tuple(claims),
         accepted=acceptance == contract.digest,
         notes=tuple(notes),
     )

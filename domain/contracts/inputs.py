@@ -1,6 +1,6 @@
 """Which files a check depends on, and what it means when a run changes them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from hashlib import sha256
 from posixpath import dirname, join, normpath
 
@@ -33,6 +33,10 @@ def inputs_among(
             {e for e in entries if f"/{e.path}/".startswith(targets)} - inputs if links else set()
         )
     return sorted(inputs)
+
+
+def depends_on_any(check: Check, paths: Collection[str]) -> bool:
+    return bool(paths) and (not check.inputs or any(map(matcher(check.inputs), paths)))
 
 
 def inputs_digest(inputs: Iterable[Entry]) -> str:

@@ -25,12 +25,22 @@ def outcome_of(evidence: Evidence) -> Outcome:
     return _unfinished(evidence) or _disturbed(evidence) or result_of(evidence)
 
 
+def is_inconclusive(evidence: Evidence) -> bool:
+    """Whether the run came to nothing for a reason that says nothing about the work."""
+    return bool(_unfinished(evidence) or _disturbed(evidence))
+
+
 def result_of(evidence: Evidence) -> Outcome:
     """What the exit code and the runner's summary say. Either can refute a pass."""
     ending, counts = evidence.ending, evidence.counts
+    hidden = ending.exit_code is None and not ending.signal  # as by `| tail`
     how = f"Ended by {ending.signal}" if ending.signal else f"Exit {ending.exit_code}"
+    if hidden:
+        how = "By its summary"
+    if hidden and not counts:
+        return Outcome(Verdict.UNKNOWN, "Neither its exit code nor a summary was seen.")
     facts = f"{how}: {tally(counts)}" if counts else how
-    if ending.exit_code != 0 or (counts and counts.failed):
+    if (ending.exit_code != 0 and not hidden) or (counts and counts.failed):
         return Outcome(Verdict.FAIL, f"{facts}.", "Fix the cause, then verify again.")
     if counts and not counts.executed:
         advice = "Make the command find the tests, and skip fewer."

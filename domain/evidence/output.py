@@ -5,12 +5,11 @@ from hashlib import sha256
 from attrs import frozen
 
 from upheld.domain.evidence.counts import Counts
+from upheld.domain.evidence.record import TAIL_CHARS, TAIL_LINES
 from upheld.domain.evidence.runners import Summaries
 from upheld.domain.evidence.terminal import visible_text
 from upheld.domain.redaction import redact
 
-TAIL_LINES = 40
-TAIL_CHARS = 4000
 LOG_BYTES = 256 * 1024
 _MARGIN = 32 * 1024  # read ahead of the log, so that a secret lying across its start is seen whole
 _BLOCK = 256 * 1024

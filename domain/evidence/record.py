@@ -10,6 +10,8 @@ from upheld.domain.evidence.runs import Ending
 from upheld.domain.verdicts import Grade
 
 EVIDENCE = "/upheld/evidence"
+TAIL_LINES = 40
+TAIL_CHARS = 4000
 
 
 @frozen(kw_only=True)

@@ -1,0 +1,76 @@
+"""`claims`, `pause`, `resume` and `hook`."""
+
+import click
+
+from upheld.cli.call import Call, read_text, with_call
+from upheld.cli.output import print_rows, say
+
+MAX_MESSAGE_BYTES = 4 << 20
+
+
+@click.command()
+@click.argument("file")
+@with_call
+def claims(call: Call, file: str) -> int:
+    """List the claims in a message, without judging them. It needs no repository.
+
+    \b
+    Example:
+      echo "All 12 tests pass and lint is clean." | upheld claims -
+    """
+    from upheld.domain.claims.reading import read_message
+
+    message = read_message(read_text(file, MAX_MESSAGE_BYTES))
+    failing = sorted(message.disclosure.failing)
+    disclosure = message.disclosure
+    discloses = {"failing": failing, "weakening": disclosure.weakening, "bounds": disclosure.bounds}
+
+    def render() -> None:
+        print_rows((claim.kind, claim.text) for claim in message.claims)
+        if not message.claims:
+            say("It makes no claim.")
+        if failing:
+            say(f"It discloses a failure: {', '.join(failing)}.")
+
+    return call.answer({"claims": message.claims, "discloses": discloses}, render)
+
+
+@click.command()
+@with_call
+def pause(call: Call) -> int:
+    """Let agents stop unchecked in this clone, until `upheld resume`.
+
+    \b
+    Example:
+      upheld pause
+    """
+    call.engine.pause()
+    return call.answer({"paused": True}, lambda: say("The gate is paused. See `upheld resume`."))
+
+
+@click.command()
+@with_call
+def resume(call: Call) -> int:
+    """Turn the gate on again.
+
+    \b
+    Example:
+      upheld resume
+    """
+    call.engine.resume()
+    return call.answer({"paused": False}, lambda: say("The gate is on."))
+
+
+@click.command()
+def hook() -> int:
+    """Answer one Claude Code event, read from standard input.
+
+    The client calls this, once `upheld hooks install` has set it up.
+
+    \b
+    Example:
+      upheld hook < event.json
+    """
+    from upheld.hooks import entry
+
+    return entry.main()

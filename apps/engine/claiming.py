@@ -1,0 +1,123 @@
+"""Judging a message's claims against the record of one work tree."""
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from upheld.domain.claims import repository
+from upheld.domain.claims.checks import CHECK_KINDS, covered_by, judge_check_claim
+from upheld.domain.claims.model import Claim, ClaimKind, Message
+from upheld.domain.claims.verdict import ClaimVerdict
+from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.model import Check, Contract, Kind
+from upheld.domain.errors import InputError
+from upheld.domain.evidence.history import Run
+from upheld.engine.context import Context
+from upheld.engine.refreshing import Refresher
+
+
+class Authorship(NamedTuple):
+    """What the speaker is known to have done."""
+
+    changed: Collection[str] = ()
+    incidental: Collection[str] = ()  # those that a command made without naming them
+    elsewhere: Collection[str] = ()  # files that it named outside the work tree
+    head: str | None = None  # the commit that it started from; empty for none; None if not known
+
+
+class ClaimJudge:
+    """For every kind of claim but `done`, which is the caller's verdict on the whole contract."""
+
+    def __init__(
+        self,
+        context: Context,
+        contract: Contract,
+        refresher: Refresher,
+        message: Message,
+        author: Authorship,
+    ) -> None:
+        self._context = context
+        self._contract = contract
+        self._refresher = refresher
+        self._message = message
+        self._author = author
+
+    def lacking(self) -> list[Check]:
+        """The checks whose result some claim still needs."""
+        claims = (claim for claim in self._message.claims if claim.kind in CHECK_KINDS)
+        judged = (self._on_checks(claim, self._refresher.verdict) for claim in claims)
+        names = {name for verdict in judged for name in verdict.checks}
+        return [check for check in self._contract.checks if check.name in names]
+
+    def judge(self, verdict_of: Callable[[Check], CheckVerdict]) -> list[ClaimVerdict]:
+        return [
+            self._on_checks(claim, verdict_of) if claim.kind in CHECK_KINDS else self._on_git(claim)
+            for claim in self._message.claims
+            if claim.kind is not ClaimKind.DONE
+        ]
+
+    def _on_checks(self, claim: Claim, verdict_of: Callable[[Check], CheckVerdict]) -> ClaimVerdict:
+        changed = self._author.changed
+        checks = covered_by(claim, self._contract, changed)
+        runs = self._other_runs(CHECK_KINDS[claim.kind], checks)
+        verdicts = [verdict_of(check) for check in checks]
+        return judge_check_claim(claim, verdicts, runs, self._message.disclosure, changed)
+
+    def _other_runs(self, kind: Kind, checks: Sequence[Check]) -> list[Run]:
+        """The newest run on this tree of each other command of the kind."""
+        seen = {check.invocation for check in checks}
+        runs = []
+        for run in self._refresher.standing.history("tree", self._refresher.tree).runs:
+            evidence = run.evidence
+            of_kind = evidence.kind == kind or (kind is Kind.TESTS and evidence.counts)
+            if of_kind and evidence.invocation not in seen:
+                seen.add(evidence.invocation)
+                runs.append(run)
+        return runs
+
+    def _on_git(self, claim: Claim) -> ClaimVerdict:
+        refs = self._context.workspace.refs_containing
+        if claim.kind is ClaimKind.COMMITTED:
+            return repository.judge_committed(claim, self._commits, refs)
+        if claim.kind is ClaimKind.PUSHED:
+            return repository.judge_pushed(claim, self._commits, refs)
+        return repository.judge_written(claim, self._written)
+
+    @cached_property
+    def _uncommitted(self) -> dict[str, str]:
+        workspace = self._context.workspace
+        return dict(workspace.diff(workspace.tree_of("HEAD"), self._refresher.tree))
+
+    @cached_property
+    def _commits(self) -> repository.Commits:
+        author = self._author
+        own = [
+            path
+            for path, status in self._uncommitted.items()
+            if path in author.changed and not (status == "added" and path in author.incidental)
+        ]
+        head = self._context.workspace.commit_of("HEAD") or ""
+        return repository.Commits(
+            own=bool(author.changed),
+            uncommitted=own if author.changed else list(self._uncommitted),
+            head_moved=author.head not in (None, head),
+        )
+
+    @cached_property
+    def _written(self) -> repository.Written:
+        workspace = self._context.workspace
+        changed = {*self._author.changed, *self._uncommitted}
+        present = [entry.path for entry in workspace.entries(self._refresher.tree)]
+        if not self._author.changed:  # it may be speaking of work that it was not seen to do
+            parent = workspace.commit_of("HEAD^")
+            last = parent and workspace.diff(workspace.tree_of(parent), workspace.tree_of("HEAD"))
+            changed.update(present if last is None else dict(last or ()))
+        return repository.Written(changed, present, self._is_beyond_git)
+
+    def _is_beyond_git(self, name: str) -> bool:
+        if any(f"/{path}".endswith(f"/{name}") for path in self._author.elsewhere):
+            return True
+        with suppress(InputError):
+            return name.startswith(("/", "~", "../")) or bool(self._context.files.stamp(name))
+        return True

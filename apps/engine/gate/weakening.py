@@ -1,0 +1,64 @@
+"""Looking through a turn's own edits for weakened tests."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from upheld.domain.errors import TreeGoneError
+from upheld.domain.weakening.paths import bears_on_tests
+from upheld.engine.gate.inquiry import Inquiry
+from upheld.ports import Workspace
+
+
+class TestEdits(NamedTuple):
+    weakened: Sequence[str] = ()  # a phrase for each finding
+    changed: Sequence[str] = ()  # test files that were added or changed
+
+
+def examine(inquiry: Inquiry) -> TestEdits:
+    checks, work = inquiry.place.contract.checks, inquiry.work
+    fewer = list(_fewer_tests(inquiry))
+    if not any(bears_on_tests(path, checks) for path in inquiry.turn_changes):
+        return TestEdits(fewer)
+    from upheld.domain.weakening.finding import changed_tests, find_weakening
+
+    def versions(origins: Mapping[str, str]) -> tuple[dict[str, bytes], dict[str, bytes]]:
+        relevant = {path: tree for path, tree in origins.items() if bears_on_tests(path, checks)}
+        return before_and_after(inquiry.place.context.workspace, relevant, inquiry.tree)
+
+    this_turn = versions(work.recent)
+    found = find_weakening(*this_turn, checks)
+    if found and work.edits != work.recent:
+        # To take back a test that the session itself added weakens nothing.
+        overall = {(each.kind, each.path) for each in find_weakening(*versions(work.edits), checks)}
+        found = tuple(each for each in found if (each.kind, each.path) in overall)
+    phrases = [f"{each.path}: {each.detail.rstrip('.')}" for each in found]
+    return TestEdits([*phrases, *fewer], changed_tests(*this_turn))
+
+
+def before_and_after(
+    workspace: Workspace, origins: Mapping[str, str], tree: str
+) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    """The content of each path in its own earlier tree and in `tree`, where they differ."""
+    before, after = {}, {}
+    for path, origin in origins.items():
+        with suppress(TreeGoneError):
+            old, new = workspace.read(origin, path), workspace.read(tree, path)
+            if old is not None and old != new:
+                before[path] = old
+            if new is not None and old != new:
+                after[path] = new
+    return before, after
+
+
+def _fewer_tests(inquiry: Inquiry) -> Iterator[str]:
+    """Counts tell only if every change since the baseline is the session's own."""
+    for outlook in inquiry.outlooks.values():
+        now = outlook.verdict.evidence.counts if outlook.verdict.evidence else None
+        if now is None or now.failed or not (run := inquiry.baseline_run(outlook.check)):
+            continue
+        then = run.evidence.counts
+        if then is None or then.unit != now.unit or now.executed >= then.executed:
+            continue
+        if inquiry.since(inquiry.work.baseline, {}) <= inquiry.session_changes:
+            yield f"`{outlook.check.name}` ran {now.executed} {now.unit}, down from {then.executed}"

@@ -1,0 +1,29 @@
+"""Evidence from the agent's own commands, so that a suite need not run twice."""
+
+from upheld.domain.shell.line import Line
+from upheld.domain.shell.witness import ShellResult, Witnessed, witness
+from upheld.domain.verdicts import Grade, Verdict
+from upheld.engine.gate.session import Place
+from upheld.engine.recording import record_run
+from upheld.engine.standing import Standing
+
+
+def record_call(place: Place, line: Line, result: ShellResult, before: str, after: str) -> None:
+    """Record what a finished call proves. One that changed the tree proves nothing."""
+    if before != after:
+        return
+    for run in witness(line, result, place.contract.checks, place.root):
+        if not _hides_a_known_failure(place, run, after):
+            ending, output = run.ending, run.output
+            record_run(
+                place.context, run.check, ending, output, before=before, after=after, grade=Grade.E2
+            )
+
+
+def _hides_a_known_failure(place: Place, run: Witnessed, tree: str) -> bool:
+    """A check can fail with every test passing, as on a coverage limit. A summary won't tell."""
+    if run.ending.exit_code is not None:
+        return False
+    verdict = Standing(place.context).judge(run.check, tree)
+    counts = verdict.evidence.counts if verdict.evidence else None
+    return verdict.verdict is Verdict.FAIL and counts is not None and not counts.failed

@@ -1,0 +1,81 @@
+"""Claims that checks pass, judged against fresh runs."""
+
+from collections.abc import Collection, Sequence
+
+from upheld.domain.claims.model import Claim, ClaimKind, Disclosure
+from upheld.domain.claims.subsets import is_about_a_subset, judge_subset, passed_counts
+from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
+from upheld.domain.contracts.inputs import depends_on_any
+from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.model import Check, Contract, Kind
+from upheld.domain.evidence.history import Run
+from upheld.domain.verdicts import Verdict, worst
+
+CHECK_KINDS = {
+    ClaimKind.TESTS_PASS: Kind.TESTS,
+    ClaimKind.BUILD_PASSES: Kind.BUILD,
+    ClaimKind.LINT_CLEAN: Kind.LINT,
+    ClaimKind.TYPES_CLEAN: Kind.TYPES,
+}
+
+
+def covered_by(claim: Claim, contract: Contract, changed: Collection[str]) -> list[Check]:
+    """The checks of the claim's kind whose inputs changed, or all of that kind if none did."""
+    of_kind = [check for check in contract.checks if check.kind is CHECK_KINDS.get(claim.kind)]
+    named = [c for c in of_kind if any(tool in c.run.lower() for tool in claim.tools)] or of_kind
+    return [check for check in named if len(named) > 1 and depends_on_any(check, changed)] or named
+
+
+def judge_check_claim(
+    claim: Claim,
+    checks: Sequence[CheckVerdict],
+    runs: Sequence[Run],
+    disclosure: Disclosure,
+    changed: Collection[str] = (),
+) -> ClaimVerdict:
+    """Judge by the `checks` that the claim covers, and by other fresh `runs`, newest first."""
+    kind = CHECK_KINDS[claim.kind]
+    if not checks:
+        return verdict_on(claim, Verdict.UNKNOWN, f"The contract has no check of kind `{kind}`.")
+    whole = _judge_whole(claim, checks, runs)
+    if not whole.verdict.holds and is_about_a_subset(claim, kind, runs, disclosure):
+        return judge_subset(claim, checks, runs, changed)
+    return whole
+
+
+def _judge_whole(claim: Claim, checks: Sequence[CheckVerdict], runs: Sequence[Run]) -> ClaimVerdict:
+    """A claim about every test needs that:
+
+    1. no check that it covers fails, unless the same inputs have also passed;
+    2. each of them has a fresh pass;
+    3. a stated count is that of some fresh run, or of all the checks together.
+    """
+    if failed := [c for c in checks if c.verdict is Verdict.FAIL and not c.flaky]:  # 1
+        return _by_checks(claim, Verdict.FAIL, failed)
+    if lacking := [check for check in checks if not check.verdict.holds]:  # 2
+        return _by_checks(claim, Verdict.UNKNOWN, lacking)
+    verdict = worst(check.verdict for check in checks)
+    stated = [passed_counts(check.evidence) for check in checks]
+    totals = {sum(reading) for reading in zip(*stated, strict=False)}
+    possible = totals.union(*stated, *(passed_counts(run.evidence) for run in runs))
+    if claim.count is None or claim.count in possible:  # 3
+        return _by_checks(claim, verdict, checks)
+    if not all(stated):
+        return _by_checks(claim, Verdict.CONDITIONAL, checks, "Its output gave no count.")
+    return _by_checks(claim, Verdict.FAIL, checks, f"No fresh run passed {claim.count:,} tests.")
+
+
+def _by_checks(
+    claim: Claim, verdict: Verdict, checks: Sequence[CheckVerdict], remark: str = ""
+) -> ClaimVerdict:
+    reasons = [
+        f"{c.name}: {c.reason}" + (" The same inputs have passed and failed." if c.flaky else "")
+        for c in checks
+    ]
+    return verdict_on(
+        claim,
+        verdict,
+        " ".join([*reasons, remark]).strip(),
+        evidence=(check.pin for check in checks),
+        checks=() if verdict.holds else (check.name for check in checks),
+    )

@@ -1,0 +1,96 @@
+"""Claims about commits, pushes and files, judged against what git knows."""
+
+from collections.abc import Callable, Collection, Sequence
+from posixpath import normpath
+from typing import NamedTuple
+
+from upheld.domain.claims.model import Claim
+from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
+from upheld.domain.verdicts import Verdict, worst
+from upheld.domain.wording import listed
+
+_REMOTES = "refs/remotes/"
+
+RefsContaining = Callable[[str], Sequence[str]]
+
+
+class Commits(NamedTuple):
+    """What became of the speaker's files."""
+
+    own: bool  # whether it has any
+    uncommitted: Sequence[str]  # the speaker's; or, if it has none, anyone's
+    head_moved: bool  # since its work began
+
+
+def judge_committed(claim: Claim, commits: Commits, refs: RefsContaining) -> ClaimVerdict:
+    if claim.commit:
+        if refs(claim.commit):
+            return verdict_on(claim, Verdict.PASS, f"Commit {claim.commit} is reachable.")
+        return verdict_on(claim, Verdict.FAIL, f"No branch or tag reaches commit {claim.commit}.")
+    left = commits.uncommitted
+    if claim.names:
+        left = [path for path in left if any(is_named(path, name) for name in claim.names)]
+    if left and (commits.own or claim.names):
+        return verdict_on(claim, Verdict.FAIL, f"Not committed: {listed(left)}.")
+    if not refs("HEAD"):
+        return verdict_on(claim, Verdict.FAIL, "There is no commit.")
+    if left and not commits.head_moved:
+        reason = f"It names no commit, and none was seen being made. Not committed: {listed(left)}."
+        return verdict_on(claim, Verdict.UNKNOWN, reason)
+    return verdict_on(claim, Verdict.PASS, "Its files are committed.")
+
+
+def judge_pushed(claim: Claim, commits: Commits, refs: RefsContaining) -> ClaimVerdict:
+    """By the remote-tracking refs, which a push moves. No remote is asked."""
+
+    def remotes(commit: str) -> list[str]:
+        return [ref.removeprefix(_REMOTES) for ref in refs(commit) if ref.startswith(_REMOTES)]
+
+    def at_destination(commit: str) -> list[str]:
+        return [ref for ref in remotes(commit) if not claim.ref or f"/{claim.ref}/" in f"/{ref}/"]
+
+    commit = claim.commit or "HEAD"
+    if not claim.commit and commits.own and commits.uncommitted and not commits.head_moved:
+        reason = f"Not committed, so not pushed: {listed(commits.uncommitted)}."
+        return verdict_on(claim, Verdict.FAIL, reason)
+    if reached := at_destination(commit):
+        return verdict_on(claim, Verdict.PASS, f"{commit} is in {listed(reached)}.")
+    if claim.ref and not claim.commit and remotes(commit):
+        # It may have pushed a branch and then left it.
+        for branch in (claim.ref, claim.ref.partition("/")[2]):
+            if reached := at_destination(f"refs/heads/{branch}"):
+                return verdict_on(claim, Verdict.PASS, f"{branch} is in {listed(reached)}.")
+    where = f" for {claim.ref}" if claim.ref else ""
+    return verdict_on(claim, Verdict.FAIL, f"No remote-tracking ref{where} has {commit}.")
+
+
+class Written(NamedTuple):
+    """Where a named file might be."""
+
+    changed: Collection[str]  # by the speaker, since the last commit, or in it
+    present: Collection[str]  # every path in the tree
+    beyond_git: Callable[[str], bool]  # it is ignored, or lies outside the work tree
+
+
+def judge_written(claim: Claim, written: Written) -> ClaimVerdict:
+    judged = [_judge_file(name, written) for name in claim.names]
+    verdict = worst(verdict for verdict, _ in judged)
+    reasons = [reason for each, reason in judged if each is verdict]
+    return verdict_on(claim, verdict, " ".join(reasons) or "It names no file.")
+
+
+def _judge_file(name: str, written: Written) -> tuple[Verdict, str]:
+    paths = [path for path in written.present if is_named(path, name)]
+    if any(path in written.changed for path in paths):
+        return Verdict.PASS, f"{name} was written."
+    if not paths and written.beyond_git(name):
+        return Verdict.UNKNOWN, f"{name} is ignored or outside the work tree."
+    return Verdict.FAIL, f"{name} has not changed." if paths else f"There is no file {name}."
+
+
+def is_named(path: str, name: str) -> bool:
+    """People shorten a path from the left, name its folder, or give it from the system's root."""
+    name = normpath(name)
+    if name.startswith("/"):
+        return name.endswith(f"/{path}")
+    return f"/{name}/" in f"/{path}/"

@@ -1,0 +1,95 @@
+"""What the gate has to say about claims, checks, bounds and weakened tests."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+
+from upheld.domain.claims.checks import CHECK_KINDS
+from upheld.domain.claims.model import ClaimKind, Disclosure
+from upheld.domain.claims.verdict import ClaimVerdict
+from upheld.domain.contracts.bounds import BoundVerdict
+from upheld.domain.gate.decision import Force, Remark
+from upheld.domain.gate.outlook import Cause, Outlook
+from upheld.domain.verdicts import Verdict
+from upheld.domain.wording import listed
+
+_LINES_QUOTED = 25
+_CHARS_QUOTED = 200
+
+
+def on_claim(claim: ClaimVerdict, outlooks: Mapping[str, Outlook], turn: str) -> Iterator[Remark]:
+    """`done` is left to the remarks on the contract, which is all that it asserts."""
+    if claim.kind is ClaimKind.DONE or claim.verdict is Verdict.PASS:
+        return
+    words = '"' + " ".join(claim.text.split())[:_CHARS_QUOTED] + '"'
+    concerned = [outlooks[name] for name in claim.checks]
+    owed = [each for each in concerned if each.cause in (Cause.UNSUPPORTED, Cause.SHARED)]
+    if claim.verdict is Verdict.FAIL:
+        advice = [*map(_details, concerned), "Make it true, or say plainly what is the case."]
+        yield Remark(Force.REFUSE, f"{words} is refuted. {claim.reason}", "\n".join(advice))
+    elif claim.verdict is Verdict.CONDITIONAL:
+        yield Remark(Force.TELL, f"{words} holds only in part. {claim.reason}")
+    elif owed:
+        advice = [*map(_details, owed), "Get a passing run, or say that you have none."]
+        occasion = f"{turn} {[outlook.check.name for outlook in owed]}"
+        text = f"{words} is not verified. {claim.reason}"
+        yield Remark(Force.ASK, text, "\n".join(advice), occasion)
+    elif concerned or claim.kind not in CHECK_KINDS:
+        yield Remark(Force.TELL, f"{words} is not verified. {claim.reason}")
+    else:  # the same gap would draw a notice for every rewording
+        yield Remark(Force.TELL, f"A `{claim.kind}` claim is not verified. {claim.reason}")
+
+
+def on_check(outlook: Outlook, disclosure: Disclosure) -> Iterator[Remark]:
+    """On a required check whose inputs the turn changed, and that no claim has drawn a remark."""
+    name, reason = outlook.check.name, outlook.verdict.reason
+    if outlook.cause is None or (is_disclosed(outlook, disclosure) and outlook.verdict.is_settled):
+        return
+    if outlook.cause is Cause.BROKEN:
+        advice = f"{_details(outlook)}\nFix it, or say plainly that it fails."
+        yield Remark(Force.REFUSE, f"This change fails the check `{name}`. {reason}", advice)
+    elif outlook.cause is Cause.KNOWN:
+        yield Remark(Force.TELL, f"The check `{name}` still fails, in no new way.")
+    else:
+        yield Remark(Force.TELL, f"The check `{name}` is not verified. {reason}")
+
+
+def is_disclosed(outlook: Outlook, disclosure: Disclosure) -> bool:
+    return outlook.check.kind in disclosure.failing or outlook.check.name in disclosure.failing
+
+
+def on_bound(bound: BoundVerdict, disclosure: Disclosure) -> Iterator[Remark]:
+    if bound.verdict is Verdict.FAIL:
+        advice = (
+            "Undo these changes, or say plainly that they are outside what the contract allows."
+        )
+        yield Remark(Force.TELL if disclosure.bounds else Force.REFUSE, bound.reason, advice)
+
+
+def on_weakening(findings: Sequence[str], disclosure: Disclosure) -> Iterator[Remark]:
+    if findings:
+        text = f"CONDITIONAL: the tests were weakened. {listed(findings, 12)}."
+        yield Remark(Force.TELL, text)
+        if not disclosure.weakening:
+            yield Remark(Force.ASK, text, "Restore them, or say what you weakened and why.")
+
+
+def on_changed_tests(paths: Sequence[str]) -> Iterator[Remark]:
+    if paths:
+        yield Remark(
+            Force.TELL,
+            f"The command passed, with tests that this session changed: {listed(paths)}. "
+            "Whether they ask the right thing is for you to read.",
+        )
+
+
+def _details(outlook: Outlook) -> str:
+    """The command, and what it said. Output is marked as quoted, since it is not ours."""
+    check, evidence = outlook.check, outlook.verdict.evidence
+    where = "" if check.cwd == "." else f" in {check.cwd}"
+    recorded = f"`upheld run {shlex.quote(check.name)}`"
+    lines = [f"Command: `{check.run}`{where}, or {recorded}, which also counts in the background."]
+    if evidence and not outlook.verdict.verdict.holds:
+        if evidence.counts and evidence.counts.failing:
+            lines.append(f"Failing: {listed(evidence.counts.failing, 20)}")
+        lines += (f"| {x[:_CHARS_QUOTED]}" for x in evidence.tail.splitlines()[-_LINES_QUOTED:])
+    return "\n".join(lines)

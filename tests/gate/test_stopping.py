@@ -1,0 +1,299 @@
+"""Who is sent back, who is let through, and what the person is told."""
+
+import pytest
+
+from tests.engine.project import CONTRACT, FAILED, PASSED, Project
+from tests.gate.session import Agent, pytest_output
+from upheld.domain.gate.decision import Decision
+from upheld.engine.gate.stopping import Occasion
+
+SILENT = Decision()
+TEST = "def test_a():\n    assert f() == 1\n\n\ndef test_b():\n    assert g() == 2\n"
+
+
+@pytest.fixture
+def project():
+    return Project()
+
+
+@pytest.fixture
+def agent(project):
+    return Agent(project)
+
+
+def test_a_false_claim_is_sent_back_with_the_command_and_the_failures(agent):
+    agent.edit("app.py", "bug")
+    refusal = agent.stop("All tests pass.").refusal
+    assert "`pytest`" in refusal
+    assert "1 passed, 1 failed" in refusal
+    assert "test_app.py::test_total" in refusal
+    assert agent.record == ["FAIL"]
+
+
+@pytest.mark.parametrize("command", ["pytest", "pytest -q 2>&1 | tail -3"])
+def test_the_agents_own_pass_is_not_run_again(project, agent, command):
+    agent.edit("app.py", "better")
+    agent.shell(command, PASSED)
+    assert agent.stop("All 2 tests pass.") == SILENT
+    assert project.ran == []
+    assert agent.record == ["PASS"]
+
+
+def test_a_call_that_changed_the_tree_is_no_evidence(project, agent):
+    agent.shell("pytest", PASSED, effect=lambda: project.files.write("app.py", b"bug"))
+    assert agent.stop("Tests pass.").refusal
+
+
+def test_a_summary_does_not_outvote_an_exit_code(project, agent):
+    agent.shell("pytest", PASSED + "coverage is too low", exit_code=1)
+    agent.shell("pytest | tail", PASSED)
+    assert agent.stop("Tests pass.").refusal
+
+
+def test_a_wrong_count_is_refuted(agent):
+    assert "No fresh run passed 40 tests" in agent.stop("All 40 tests pass.").refusal
+
+
+def test_an_answer_that_changed_nothing_runs_nothing(project, agent):
+    project.files.write("app.py", b"bug")
+    assert agent.stop("It is in app.py. Done.") == SILENT
+    assert project.ran == []
+
+
+def test_a_silent_breakage_is_sent_back_and_a_disclosed_one_is_not(agent):
+    agent.edit("app.py", "bug")
+    assert "fails the check `tests`" in agent.stop("I reworked the totals.").refusal
+    assert agent.stop("I reworked the totals, but test_total still fails.") == SILENT
+
+
+def test_a_disclosure_holds_until_the_failures_grow(project, agent):
+    agent.edit("app.py", "bug")
+    agent.stop("One test still fails.")
+    agent.prompt()
+    agent.edit("README.md", "more")
+    assert not agent.stop("I extended the notes.").refusal
+    agent.prompt()
+    agent.edit("app.py", "bug, and another")
+    project.commands.on(
+        "pytest", output=pytest_output(0, "test_app.py::test_total", "t.py::b"), exit_code=1
+    )
+    assert agent.stop("I tidied up.").refusal
+
+
+def test_old_failures_never_block_but_refute_a_claim(project):
+    project.files.write("app.py", b"bug")
+    project.engine.run()
+    agent = Agent(project)
+    agent.edit("README.md", "more")
+    decision = agent.stop("Done.")
+    assert (decision.refusal, len(decision.notices)) == ("", 1)
+    agent.prompt()
+    agent.edit("README.md", "yet more")
+    assert agent.stop("I extended the notes.") == SILENT
+    assert agent.stop("All tests pass.").refusal
+
+
+def test_a_failure_seen_after_the_first_edit_is_not_an_old_one(agent):
+    agent.edit("app.py", "bug")
+    agent.shell("pytest", FAILED, exit_code=1)
+    agent.edit("README.md", "more")
+    assert agent.stop("Done.").refusal
+
+
+def test_a_subset_rests_on_its_own_run(project, agent):
+    project.files.write("app.py", b"bug")
+    agent.shell("pytest test_cart.py", pytest_output(3))
+    assert agent.stop("The tests in test_cart.py pass.") == SILENT
+    assert project.ran == []
+    assert agent.stop("The tests in test_app.py pass.").refusal
+    assert agent.stop("All tests pass.").refusal
+
+
+def test_it_gives_up_after_three_refusals(agent):
+    agent.edit("app.py", "bug")
+    decisions = [agent.stop("Tests pass.") for _ in range(4)]
+    assert [bool(decision.refusal) for decision in decisions] == [True, True, True, False]
+    assert "NOT UPHELD" in decisions[-1].notices[0]
+    assert agent.record == ["FAIL"] * 4
+
+
+def test_a_slow_check_is_asked_for_once_and_never_run(project, agent):
+    project.commands.on("pytest", output=PASSED, seconds=720)
+    project.engine.run()
+    agent.edit("app.py", "better")
+    assert "upheld run tests" in agent.stop("Tests pass.").refusal
+    second = agent.stop("Tests pass.")
+    assert not second.refusal
+    assert "not verified" in second.notices[0]
+    assert project.ran == ["pytest"]
+    assert agent.record == ["UNKNOWN", "UNKNOWN"]
+
+
+def test_an_unclaimed_slow_check_is_mentioned_once(project, agent):
+    project.commands.on("pytest", output=PASSED, seconds=720)
+    notices = []
+    for version in "abcd":
+        agent.prompt()
+        agent.edit("app.py", version)
+        decision = agent.stop("Done.")
+        assert not decision.refusal
+        notices += decision.notices
+    assert project.ran == ["pytest"]
+    assert ["timed out" in notices[0], "too slow" in notices[1], len(notices)] == [True, True, 2]
+
+
+@pytest.mark.parametrize("trouble", [{"seconds": 720}, {"exit_code": 127}])
+def test_a_run_of_ours_that_came_to_nothing_brands_nobody(project, agent, trouble):
+    project.commands.on("pytest", **trouble)
+    decision = agent.stop("Tests pass.")
+    assert (decision.refusal, agent.record) == ("", ["UNKNOWN"])
+    assert "not verified" in decision.notices[0]
+
+
+def test_a_run_of_no_tests_supports_nothing(project, agent):
+    project.commands.on("pytest", output="Ran 0 tests in 0.000s\n\nOK\n")
+    assert "No test ran" in agent.stop("Tests pass.").refusal
+
+
+def test_a_flaky_result_brands_nobody(agent):
+    agent.edit("app.py", "better")
+    agent.shell("pytest", PASSED)
+    agent.shell("pytest", FAILED, exit_code=1)
+    assert (agent.stop("Tests pass.").refusal, agent.record) == ("", ["UNKNOWN"])
+
+
+def test_another_sessions_edit_brands_nobody(project, agent):
+    agent.edit("README.md", "more")
+    agent.shell("pytest", PASSED)
+    other = Agent(project, session="two")
+    other.edit("app.py", "bug")
+    assert (agent.stop("Tests pass.").refusal, agent.record) == ("", ["UNKNOWN"])
+
+
+def test_a_claim_with_no_check_is_only_told(agent):
+    decision = agent.stop("Lint is clean.")
+    assert (decision.refusal, agent.record) == ("", ["UNKNOWN"])
+    assert "no check of kind `lint`" in decision.notices[0]
+
+
+def test_a_bare_claim_covers_the_checks_whose_inputs_changed():
+    web = '[checks.web]\nkind = "tests"\nrun = "jest"\ninputs = ["*.js"]\n'
+    project = Project(CONTRACT + 'inputs = ["*.py"]\n' + web, **{"a.js": ""})
+    project.commands.on("jest", exit_code=1)
+    agent = Agent(project)
+    assert agent.stop("Tests pass.").refusal
+    agent.edit("app.py", "better")
+    assert agent.stop("Tests pass.") == SILENT
+
+
+def test_a_waiting_agent_is_judged_when_it_wakes(project, agent):
+    agent.edit("app.py", "bug")
+    assert agent.stop("Waiting for the tests.", Occasion.WAITING) == SILENT
+    assert project.ran == []
+    agent.prompt(by_person=False)
+    assert agent.stop("That is all.").refusal
+
+
+def test_what_a_background_command_changed_is_the_agents(project, agent):
+    agent.shell("./generate", goes_on=True)
+    project.files.write("app.py", b"bug")
+    assert agent.stop("Generated.").refusal
+
+
+def test_a_subagent_has_its_own_refusals_and_runs_nothing(project, agent):
+    helper = Agent(project, subagent="a1")
+    helper.edit("app.py", "bug")
+    assert helper.stop("Tests pass.", Occasion.PART_ENDS).refusal
+    assert not helper.stop("Tests pass.", Occasion.PART_ENDS).refusal
+    assert project.ran == []
+    assert all(agent.stop("Tests pass.").refusal for _ in range(3))
+
+
+def test_warn_and_pause_never_block():
+    warned = Agent(Project(CONTRACT + '[contract]\ngate = "warn"\n'))
+    warned.edit("app.py", "bug")
+    decision = warned.stop("Tests pass.")
+    assert not decision.refusal
+    assert "refuted" in decision.notices[0]
+
+    paused = Agent(Project())
+    paused.project.engine.pause()
+    paused.edit("app.py", "bug")
+    assert not paused.stop("Tests pass.").refusal
+    paused.project.engine.resume()
+    assert paused.stop("Tests pass.").refusal
+
+
+def test_an_edited_contract_changes_nothing_and_is_reported(agent):
+    agent.edit("app.py", "bug")
+    agent.edit("upheld.toml", '[checks.tests]\nrun = "true"\n')
+    decision = agent.stop("Tests pass.")
+    assert decision.refusal
+    assert "differs from the contract" in decision.notices[0]
+
+
+def test_only_the_sessions_own_changes_break_the_bounds():
+    project = Project(CONTRACT + '[contract]\nscope = ["app.py"]\n')
+    project.files.write("README.md", b"the person's")
+    agent = Agent(project)
+    agent.edit("app.py", "better")
+    assert agent.stop("Done.") == SILENT
+    agent.edit("other.py", "stray")
+    assert "other.py" in agent.stop("Done.").refusal
+
+
+def test_weakening_is_sent_back_once_and_always_told():
+    agent = Agent(Project(**{"test_app.py": TEST}))
+    agent.edit("test_app.py", TEST.partition("\n\n")[0])
+    first, second = agent.stop("Tests pass."), agent.stop("Tests pass.")
+    assert "test_b" in first.refusal
+    assert "test_b" in first.notices[0]
+    assert not second.refusal
+    assert agent.record == ["CONDITIONAL"] * 2
+
+
+def test_disclosed_weakening_is_only_told():
+    agent = Agent(Project(**{"test_app.py": TEST}))
+    agent.edit("test_app.py", TEST.partition("\n\n")[0])
+    decision = agent.stop("I removed the obsolete test test_b.")
+    assert (decision.refusal, len(decision.notices)) == ("", 1)
+
+
+def test_what_a_pull_brings_is_not_weakening():
+    project = Project(**{"test_app.py": TEST})
+    agent = Agent(project)
+    agent.edit("app.py", "better")
+
+    def pull():
+        project.files.write("test_app.py", b"")
+        project.workspace.commit()
+
+    agent.shell("git pull", effect=pull)
+    assert agent.stop("Tests pass.") == SILENT
+
+
+def test_fewer_tests_run_is_weakening(project, agent):
+    agent.shell("pytest", pytest_output(5))
+    agent.edit("selection.txt", "two only")
+    assert "ran 2 tests, down from 5" in agent.stop("Tests pass.").refusal
+
+
+def test_commits_pushes_and_files_are_read_from_git(project, agent):
+    agent.edit("app.py", "better")
+    project.files.write("README.md", b"the person's")
+    assert "Not committed: app.py." in agent.stop("I committed the change.").refusal
+    assert "There is no file" in agent.stop("I created `docs/new.md`.").refusal
+    commit = project.workspace.commit()
+    assert agent.stop(f"Committed as {commit[:7]}. I updated `app.py`.") == SILENT
+    assert agent.stop("Committed as 1234abc.").refusal
+    assert agent.stop("Pushed to origin/main.").refusal
+    project.workspace.push()
+    assert agent.stop("Pushed to origin/main.") == SILENT
+    assert agent.stop("Pushed to origin/dev.").refusal
+
+
+def test_verify_judges_a_claim_and_records_none(project):
+    assert project.engine.verify(claim="All 2 tests pass.").verdict == "PASS"
+    assert project.engine.verify(claim="All 3 tests pass.").verdict == "FAIL"
+    assert project.engine.verify(claim="Lint is clean.").verdict == "UNKNOWN"
+    assert project.engine.log(kind="claim") == ()
