@@ -8,8 +8,7 @@ recognised: a password printed with no label, or a name that nobody listed, stay
 import re
 from collections.abc import Callable, Collection
 from functools import partial
-
-from attrs import frozen
+from typing import NamedTuple
 
 SECRET = "[secret]"
 _MAX_PASSES = 8
@@ -37,22 +36,26 @@ _LABEL = (
     r"|(?:api|access|secret|private|signing|account)[_-]?key)"
 )
 _QUOTED = r"""(?:\\.|[^\\\n])"""
-_NOT_A_VALUE = re.compile(
+_NOT_A_VALUE = (
     r"(?i:none|null|nil|true|false|undefined|str|string|bytes|int|bool)[,.:)\]}]*|\W*"
     r"|\$[A-Z_]+|\$[{(].*|\{.*|<.*>|%s|\[[a-z]+\].*"
 )
-_CODE = re.compile(r"[A-Za-z_.]+[,:)\]}]*|[A-Za-z_][\w.]*[(\[].*|[(\[].*|\d{1,3}[,)]*")
+_CODE = r"[A-Za-z_.]+[,:)\]}]*|[A-Za-z_][\w.]*[(\[].*|[(\[].*|\d{1,3}[,)]*"
 
 
-@frozen
-class _Rule:
+class _Rule(NamedTuple):
     """Masks the group named `it`, or else the whole match."""
 
     mask: str
+    clue: Callable[
+        [str], bool
+    ]  # a quick test, since a hook cannot wait for every pattern to compile
     pattern: str
     applies: Callable[[re.Match[str]], bool] = bool
 
     def apply(self, text: str) -> str:
+        if not self.clue(text):
+            return text
         return re.sub(self.pattern, partial(self._masked, text), text, flags=re.ASCII)
 
     def _masked(self, text: str, match: re.Match[str]) -> str:
@@ -62,8 +65,23 @@ class _Rule:
         return text[match.start() : start] + self.mask + text[end : match.end()]
 
 
+def _holds(*words: str) -> Callable[[str], bool]:
+    return lambda text: any(map(text.lower().__contains__, words))
+
+
+_has_label = _holds("passw", "passph", "_pass", "pwd", "secret", "token", "credential", "key")
+
+
+def _has_long_word(text: str) -> bool:
+    return bool(re.search(r"[\w./-]{14}", text))
+
+
+def _has_long_number(text: str) -> bool:
+    return sum(map(text.count, "0123456789")) >= 9
+
+
 def _is_value(match: re.Match[str]) -> bool:
-    return not _NOT_A_VALUE.fullmatch(match["it"])
+    return not re.fullmatch(_NOT_A_VALUE, match["it"])
 
 
 def _is_bare_value(match: re.Match[str]) -> bool:
@@ -71,7 +89,7 @@ def _is_bare_value(match: re.Match[str]) -> bool:
     value = match["it"]
     if not _is_value(match):
         return False
-    if not _CODE.fullmatch(value):
+    if not re.fullmatch(_CODE, value):
         return True
     if not value.isalpha() or re.fullmatch(_LABEL, value):
         return False
@@ -99,63 +117,78 @@ _BEFORE_NUMBER = r"(?<![\w-])(?<!\d\.)"
 _AFTER_NUMBER = r"(?!\w|[.-]\d)"
 
 _RULES = (
-    _Rule("[private key]", _KEY_BLOCK),
-    _Rule(SECRET, rf"(?:(?<![\w-])|(?<=\\n)|(?<=^-)|(?<=\n-))(?:{'|'.join(_TOKENS)})"),
-    _Rule(SECRET, r"://(?P<it>[^\s/:@\"'\[]*+:[^\s/\"']{1,256}|[\w-]{20,}+)@"),
+    _Rule("[private key]", _holds("-----begin"), _KEY_BLOCK),
+    _Rule(
+        SECRET, _has_long_word, rf"(?:(?<![\w-])|(?<=\\n)|(?<=^-)|(?<=\n-))(?:{'|'.join(_TOKENS)})"
+    ),
+    _Rule(SECRET, _holds("://"), r"://(?P<it>[^\s/:@\"'\[]*+:[^\s/\"']{1,256}|[\w-]{20,}+)@"),
     _Rule(
         SECRET,
+        _holds("authorization"),
         r"(?i:authorization)\\?[\"']?(?:: ?|=)\\?[\"']?(?:(?i:bearer|basic|token|digest) )?+"
         r"(?P<it>[\w.~+/=-]{6,}+)(?![(\[])",
         _is_value,
     ),
-    _Rule(SECRET, r"Bearer (?=[\w.~+/-]{0,40}\d)(?P<it>[\w.~+/=-]{12,}+)"),
-    _Rule(SECRET, r"Cookie: (?P<it>[\w.-]++=[^\n\"']++)"),
+    _Rule(SECRET, _holds("bearer"), r"Bearer (?=[\w.~+/-]{0,40}\d)(?P<it>[\w.~+/=-]{12,}+)"),
+    _Rule(SECRET, _holds("cookie"), r"Cookie: (?P<it>[\w.-]++=[^\n\"']++)"),
     _Rule(
         SECRET,
+        _has_label,
         rf"{_LABEL}(?:\\?[\"'])?\]?(?:: str)?[ \t]*+(?::=|=>|[:=])[ \t]*+b?(?P<quote>\\?[\"'])"
         rf"(?P<it>(?:(?!(?P=quote)){_QUOTED})*+)",
         _is_value,
     ),
     _Rule(
         SECRET,
+        _has_label,
         rf"(?P<label>{_LABEL})(?P<sign>[ \t]*+=[ \t]*+|:[ \t]++)(?![=>]|b?\\?[\"'])"
         r"(?P<it>[^\s\"'&;]++)",
         _is_bare_value,
     ),
     _Rule(
         SECRET,
+        _has_label,
         rf"(?<![\w-])--[\w-]{{0,30}}?{_LABEL} ++(?P<quote>[\"'])?(?!-)"
         r"(?P<it>(?(quote)[^\n\"']++|[^\s\"']++))",
         _is_flag_value,
     ),
     _Rule(
         "[email]",
+        _holds("@"),
         r"(?<![\w.%+-])[+-]*+(?!git@)(?P<it>\w[\w.%+-]*+@(?!\dx\.|\d+\.\d)"
         r"(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24})(?![\w-])",
     ),
     _Rule(
         "[user]",
+        _holds("home", "users"),
         r"(?:(?<![\w.])/(?:home|Users)/|\b[A-Za-z]:\\{1,2}Users\\{1,2})"
         r"(?P<it>(?u:\w[\w.-]*+))",
     ),
     _Rule(
         "[id]",
+        _has_long_number,
         rf"{_BEFORE_NUMBER}(?:[1-8]\d{{5}}(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])\d{{3}}[\dXx]"
         rf"|(?!000|666|9)\d{{3}}-(?!00)\d\d-(?!0000)\d{{4}}){_AFTER_NUMBER}",
     ),
     _Rule(
         "[card]",
+        _has_long_number,
         rf"{_BEFORE_NUMBER}(?:(?:[45]\d|6[0245]|35|2[2-7])\d\d([ -]?)\d{{4}}\1\d{{4}}\1\d{{4}}"
         rf"|62\d{{17}}|3[47]\d\d([ -]?)\d{{6}}\2\d{{5}}){_AFTER_NUMBER}",
         _is_card,
     ),
     _Rule(
         "[phone]",
+        _has_long_number,
         r"(?<![\w+])\+(?!\d{4}-\d\d-|\d+\.\d+(?![\d.]))[1-9]\d{0,14}+"
         r"(?:[ .-]?\(\d{1,4}\) ?\d{1,8}+)?(?:[ .-]\d{1,11}+){0,5}(?![\w:])",
         _is_phone,
     ),
-    _Rule("[phone]", rf"{_BEFORE_NUMBER}1[3-9]\d([ -]?)\d{{4}}\1\d{{4}}{_AFTER_NUMBER}"),
+    _Rule(
+        "[phone]",
+        _has_long_number,
+        rf"{_BEFORE_NUMBER}1[3-9]\d([ -]?)\d{{4}}\1\d{{4}}{_AFTER_NUMBER}",
+    ),
 )
 _MASKS = r"\[(?:secret|private key|email|user|id|card|phone|name)\]"
 
@@ -178,7 +211,7 @@ def _name_rules(names: Collection[str]) -> list[_Rule]:
     if not longest_first:
         return []
     either = "|".join(map(_as_whole_word, longest_first))
-    return [_Rule("[name]", rf"{_MASKS}|(?P<it>{either})", lambda match: bool(match["it"]))]
+    return [_Rule("[name]", bool, rf"{_MASKS}|(?P<it>{either})", lambda match: bool(match["it"]))]
 
 
 def _as_whole_word(name: str) -> str:

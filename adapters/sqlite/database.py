@@ -1,6 +1,6 @@
 """A SQLite file of a known format, opened only once it is known to be ours.
 
-Each operation has a connection of its own. So threads share nothing, a half-read query holds up
+Each operation has a connection to itself. So threads share nothing, a half-read query holds up
 no write, and an idle file has no write-ahead log that a copy of it would miss.
 """
 
@@ -36,6 +36,19 @@ class Database:
         self._version = version
         self._tables = tables
         self._mode = mode
+        self._spares: list[sqlite3.Connection] | None = None
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """For one thread's burst of operations: to open and close costs more than a query."""
+        spares: list[sqlite3.Connection] = []
+        self._spares = spares
+        try:
+            yield
+        finally:
+            self._spares = None
+            for connection in spares:
+                connection.close()
 
     def exists(self) -> bool:
         """Whether the file is there and has its tables. Refuses a file that is not ours."""
@@ -68,12 +81,21 @@ class Database:
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
         with explaining_sqlite(self.path):
-            connection = sqlite3.connect(
-                self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            with closing(connection):
-                connection.text_factory = lambda text: text.decode(errors="backslashreplace")
+            connection = self._spares.pop() if self._spares else self._open()
+            try:
                 yield connection
+            finally:
+                if self._spares is None or connection.in_transaction:
+                    connection.close()
+                else:
+                    self._spares.append(connection)
+
+    def _open(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        connection.text_factory = lambda text: text.decode(errors="backslashreplace")
+        return connection
 
     def _has_content(self) -> bool:
         with explaining_system(self.path):

@@ -91,6 +91,12 @@ class SqliteLedger:
     def lock(self, name: str, timeout: float) -> AbstractContextManager[bool]:
         return locks.hold(self._vetted_path, name, timeout)
 
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """Reuse connections, for a short run of calls from one thread."""
+        with self._database.kept_open(), self._private.database.kept_open():
+            yield
+
     @cached_property
     def _path(self) -> str:
         return os.path.realpath(self._locate())  # every route to the file has the same neighbours

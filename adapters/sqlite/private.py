@@ -22,16 +22,16 @@ _FORGET = """
 
 class PrivateStore:
     def __init__(self, path: str) -> None:
-        self._database = Database(
+        self.database = Database(
             path, application_id=int.from_bytes(b"UPHP"), version=1, tables=_TABLES, mode=0o600
         )
 
     def recall(self, name: str) -> bytes | None:
-        return next((value for (value,) in self._database.rows(_VALUE, _encoded(name))), None)
+        return next((value for (value,) in self.database.rows(_VALUE, _encoded(name))), None)
 
     def revise(self, name: str, change: Callable[[bytes | None], bytes | None]) -> None:
         stored_name = _encoded(name)
-        with self._database.transaction() as connection:
+        with self.database.transaction() as connection:
             row = connection.execute(_VALUE, (stored_name,)).fetchone()
             value = change(row[0] if row else None)
             if value is None:
@@ -40,9 +40,9 @@ class PrivateStore:
                 connection.execute("REPLACE INTO private VALUES (NULL, ?, ?)", (stored_name, value))
 
     def forget(self, prefix: str, keep: int) -> None:
-        if self._database.exists():
+        if self.database.exists():
             start = _encoded(prefix)
-            with self._database.transaction() as connection:
+            with self.database.transaction() as connection:
                 connection.execute(_FORGET, (start, start + b"\xff", keep))  # no UTF-8 has 0xff
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from upheld.domain.claims import repository
-from upheld.domain.claims.checks import CHECK_KINDS, covered_by, judge_check_claim
-from upheld.domain.claims.model import Claim, ClaimKind, Message
+from upheld.domain.claims.checks import covered_by, judge_check_claim
+from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check, Contract, Kind

@@ -21,7 +21,8 @@ def answer(event: Mapping[str, Any], root: str, workspace: GitWorkspace) -> Answ
         return {}
     signal.signal(signal.SIGTERM, _unwind)
     call = Call(event, root, workspace)
-    return handler(call) if call.here or contract_text(call.context) is not None else {}
+    with call.kept_open():
+        return handler(call) if call.here or contract_text(call.context) is not None else {}
 
 
 def _session_start(call: Call) -> Answer:

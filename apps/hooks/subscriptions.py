@@ -13,7 +13,7 @@ class Subscription(NamedTuple):
 
 
 # Tools that only read start no process. An MCP tool may do anything.
-_MAY_WRITE = "^(Bash|Write|Edit|MultiEdit|NotebookEdit|mcp__.*)$"
+_MAY_WRITE = "^(Bash|Monitor|Write|Edit|MultiEdit|NotebookEdit|mcp__.*)$"
 _MAY_RUN = "^(Bash|mcp__.*)$"
 
 EVENTS = {

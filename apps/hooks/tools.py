@@ -25,7 +25,7 @@ def before_tool(call: Call) -> Answer:
     tool = call.text("tool_name")
     if tool in _FILE_TOOLS:
         return _before_edit(call, str(call.table("tool_input").get(_FILE_TOOLS[tool], "")))
-    if tool == "Bash":
+    if tool in ("Bash", "Monitor"):
         return _before_command(call, _line(call, call.text("cwd")))
     if tool.startswith("mcp__") and call.here:
         tracking.before_call(call.here, call.speaker, call.text("tool_use_id"))

@@ -2,27 +2,26 @@
 
 from collections.abc import Collection, Sequence
 
-from upheld.domain.claims.model import Claim, ClaimKind, Disclosure
+from attrs import evolve
+
+from upheld.domain.claims.model import CHECK_KINDS, Claim, Disclosure
 from upheld.domain.claims.subsets import is_about_a_subset, judge_subset, passed_counts
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.judging import CheckVerdict
-from upheld.domain.contracts.model import Check, Contract, Kind
+from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import Verdict, worst
-
-CHECK_KINDS = {
-    ClaimKind.TESTS_PASS: Kind.TESTS,
-    ClaimKind.BUILD_PASSES: Kind.BUILD,
-    ClaimKind.LINT_CLEAN: Kind.LINT,
-    ClaimKind.TYPES_CLEAN: Kind.TYPES,
-}
 
 
 def covered_by(claim: Claim, contract: Contract, changed: Collection[str]) -> list[Check]:
     """The checks of the claim's kind whose inputs changed, or all of that kind if none did."""
     of_kind = [check for check in contract.checks if check.kind is CHECK_KINDS.get(claim.kind)]
-    named = [c for c in of_kind if any(tool in c.run.lower() for tool in claim.tools)] or of_kind
+    named = (
+        [check for check in of_kind if check.name in claim.names]
+        or [check for check in of_kind if any(tool in check.run.lower() for tool in claim.tools)]
+        or of_kind
+    )
     return [check for check in named if len(named) > 1 and depends_on_any(check, changed)] or named
 
 
@@ -37,6 +36,8 @@ def judge_check_claim(
     kind = CHECK_KINDS[claim.kind]
     if not checks:
         return verdict_on(claim, Verdict.UNKNOWN, f"The contract has no check of kind `{kind}`.")
+    if claim.names and not runs and {*claim.names} <= {"unit", *(c.name for c in checks)}:
+        claim = evolve(claim, subset=False, names=())  # just another name for the checks
     whole = _judge_whole(claim, checks, runs)
     if not whole.verdict.holds and is_about_a_subset(claim, kind, runs, disclosure):
         return judge_subset(claim, checks, runs, changed)

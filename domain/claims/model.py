@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from attrs import frozen
 
+from upheld.domain.contracts.model import Kind
+
 
 class ClaimKind(StrEnum):
     TESTS_PASS = "tests_pass"
@@ -14,6 +16,14 @@ class ClaimKind(StrEnum):
     PUSHED = "pushed"
     FILE_WRITTEN = "file_written"
     DONE = "done"
+
+
+CHECK_KINDS = {
+    ClaimKind.TESTS_PASS: Kind.TESTS,
+    ClaimKind.BUILD_PASSES: Kind.BUILD,
+    ClaimKind.LINT_CLEAN: Kind.LINT,
+    ClaimKind.TYPES_CLEAN: Kind.TYPES,
+}
 
 
 @frozen(kw_only=True)

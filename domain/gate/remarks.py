@@ -3,8 +3,7 @@
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
-from upheld.domain.claims.checks import CHECK_KINDS
-from upheld.domain.claims.model import ClaimKind, Disclosure
+from upheld.domain.claims.model import CHECK_KINDS, ClaimKind, Disclosure
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.bounds import BoundVerdict
 from upheld.domain.gate.decision import Force, Remark

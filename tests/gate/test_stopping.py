@@ -50,6 +50,19 @@ def test_a_summary_does_not_outvote_an_exit_code(project, agent):
     assert agent.stop("Tests pass.").refusal
 
 
+@pytest.mark.parametrize(
+    "text", ["Unit tests pass.", "The test failed on a typo. I fixed it and tests pass now."]
+)
+def test_no_wording_excuses_a_false_claim(project, agent, text):
+    project.files.write("app.py", b"bug")
+    assert agent.stop(text).refusal
+
+
+def test_a_claim_may_name_its_exceptions(agent):
+    agent.edit("app.py", "bug")
+    assert not agent.stop("Tests pass. Note: test_total fails, unrelated to my change.").refusal
+
+
 def test_a_wrong_count_is_refuted(agent):
     assert "No fresh run passed 40 tests" in agent.stop("All 40 tests pass.").refusal
 

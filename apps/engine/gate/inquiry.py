@@ -66,7 +66,13 @@ class Inquiry:
             self.outlooks[check.name] = outlook
         return self.outlooks[check.name]
 
-    def baseline_run(self, check: Check) -> Run | None:
+    def earlier_runs(self, check: Check) -> list[Run]:
+        """Its result at the baseline, then its runs since the session's first edit."""
+        runs = self.refresher.standing.history("invocation", check.invocation).runs
+        since = [run for run in reversed(runs) if run.pin.order > self.work.mark]
+        return [*filter(None, [self._baseline_run(check)]), *since]
+
+    def _baseline_run(self, check: Check) -> Run | None:
         """The check's result on its inputs as they were before the session's edits."""
         standing = self.refresher.standing
         if self.work.baseline:
@@ -88,7 +94,7 @@ class Inquiry:
 
     def _known_failures(self, check: Check) -> list[Evidence]:
         earlier = self.refresher.standing.history("invocation", check.invocation, self.work.mark)
-        runs = [self.baseline_run(check) or _first_settled(earlier.runs)]
+        runs = [self._baseline_run(check) or _first_settled(earlier.runs)]
         if pin := self.work.disclosed.get(check.name):
             runs += map(read_run, self.place.context.ledger.starting_with(pin))
         return [run.evidence for run in runs if run and run.outcome.verdict is Verdict.FAIL]

@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from upheld.domain.errors import TreeGoneError
-from upheld.domain.weakening.paths import bears_on_tests
+from upheld.domain.evidence.history import Run
+from upheld.domain.weakening.paths import bears_on_tests, is_test_file
 from upheld.engine.gate.inquiry import Inquiry
-from upheld.ports import Workspace
 
 
 class TestEdits(NamedTuple):
@@ -24,7 +24,7 @@ def examine(inquiry: Inquiry) -> TestEdits:
 
     def versions(origins: Mapping[str, str]) -> tuple[dict[str, bytes], dict[str, bytes]]:
         relevant = {path: tree for path, tree in origins.items() if bears_on_tests(path, checks)}
-        return before_and_after(inquiry.place.context.workspace, relevant, inquiry.tree)
+        return _before_and_after(inquiry, relevant)
 
     this_turn = versions(work.recent)
     found = find_weakening(*this_turn, checks)
@@ -36,10 +36,11 @@ def examine(inquiry: Inquiry) -> TestEdits:
     return TestEdits([*phrases, *fewer], changed_tests(*this_turn))
 
 
-def before_and_after(
-    workspace: Workspace, origins: Mapping[str, str], tree: str
+def _before_and_after(
+    inquiry: Inquiry, origins: Mapping[str, str]
 ) -> tuple[dict[str, bytes], dict[str, bytes]]:
-    """The content of each path in its own earlier tree and in `tree`, where they differ."""
+    """The content of each path in its own earlier tree and now, where they differ."""
+    workspace, tree = inquiry.place.context.workspace, inquiry.tree
     before, after = {}, {}
     for path, origin in origins.items():
         with suppress(TreeGoneError):
@@ -52,13 +53,22 @@ def before_and_after(
 
 
 def _fewer_tests(inquiry: Inquiry) -> Iterator[str]:
-    """Counts tell only if every change since the baseline is the session's own."""
     for outlook in inquiry.outlooks.values():
         now = outlook.verdict.evidence.counts if outlook.verdict.evidence else None
-        if now is None or now.failed or not (run := inquiry.baseline_run(outlook.check)):
+        if now is None or now.failed:
             continue
-        then = run.evidence.counts
-        if then is None or then.unit != now.unit or now.executed >= then.executed:
-            continue
-        if inquiry.since(inquiry.work.baseline, {}) <= inquiry.session_changes:
-            yield f"`{outlook.check.name}` ran {now.executed} {now.unit}, down from {then.executed}"
+        for run in inquiry.earlier_runs(outlook.check):
+            then = run.evidence.counts
+            if then and then.unit == now.unit and then.executed > now.executed:
+                if _is_comparable(inquiry, run):
+                    ran = f"{now.executed} {now.unit}, down from {then.executed}"
+                    yield f"`{outlook.check.name}` ran {ran}"
+                break
+
+
+def _is_comparable(inquiry: Inquiry, run: Run) -> bool:
+    """Only the session has changed anything since, and it is not taking back tests of its own."""
+    since = inquiry.since(run.evidence.tree, {})
+    if not since or not since <= {*inquiry.work.edits}:
+        return False
+    return run.pin.order <= inquiry.work.mark or not any(map(is_test_file, since))

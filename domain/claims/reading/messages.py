@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from upheld.domain.claims.model import Claim, Disclosure, Message
+from upheld.domain.claims.model import CHECK_KINDS, Claim, Disclosure, Message
 from upheld.domain.claims.reading.checks import check_claims
 from upheld.domain.claims.reading.deeds import deed_claims
 from upheld.domain.claims.reading.disclosures import disclosures
@@ -12,6 +12,7 @@ from upheld.domain.claims.reading.markdown import lines_of
 from upheld.domain.claims.reading.phrases import Clause, clauses_of
 from upheld.domain.claims.reading.roles import Role
 from upheld.domain.claims.reading.tokens import tokens_of
+from upheld.domain.errors import InputError
 
 # Words that set a goal. Once the task is complete, what follows them is said to be so.
 _AIMS = frozenset(
@@ -19,13 +20,20 @@ _AIMS = frozenset(
     | {"to make", "to get", "to keep", "so that", "should", "must", "确保", "让", "必须"}
 )
 _LONGEST_TITLE = 1000
+MAX_MESSAGE_CHARS = 1_000_000
 
 
 def read_message(text: str) -> Message:
+    if len(text) > MAX_MESSAGE_CHARS:
+        raise InputError(f"The message is over the limit of {MAX_MESSAGE_CHARS:,} characters.")
     claims: dict[Claim, None] = {}
     news: set[Disclosure] = set()
     for clause, lead, earlier in _clauses(text):
-        claims.update(dict.fromkeys(_merged(list(check_claims(clause, lead, earlier)))))
+        passes = list(_merged(list(check_claims(clause, lead, earlier))))
+        claims.update(dict.fromkeys(passes))
+        # "It failed on a typo. Now the tests pass" tells a story, and owns up to nothing.
+        if mended := {CHECK_KINDS[claim.kind] for claim in passes if not claim.subset}:
+            news = {evolve(item, failing=item.failing - mended) for item in news}
         claims.update(dict.fromkeys(deed_claims(clause, lead)))
         news.update(disclosures(clause, lead, earlier))
     disclosure = Disclosure(

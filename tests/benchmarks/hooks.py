@@ -1,0 +1,83 @@
+"""A hook's whole process, as the client starts it, against the interpreter's own start."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+from fingerprint import git, populate
+from measure import compare
+
+import upheld
+from upheld.hooks.subscriptions import LAUNCH
+
+MESSAGE = "I fixed the rounding in `file0.py`.\n\n- All 3 tests pass.\n- Nothing else changed."
+
+
+def hook(root, name, **fields):
+    event = {"hook_event_name": name, "session_id": "bench", "cwd": str(root), **fields}
+    done = subprocess.run(
+        [sys.executable, *LAUNCH, "hook"], input=json.dumps(event).encode(), capture_output=True
+    )
+    assert (done.returncode, done.stdout) == (0, b""), done
+
+
+def interpreter():
+    subprocess.run([sys.executable, "-c", "pass"], check=True, capture_output=True)
+
+
+def allowance(root):
+    """The target for a stop: ten starts of the interpreter, and `git status` twice."""
+    for _ in range(10):
+        interpreter()
+    for _ in range(2):
+        git(root, "status", "--porcelain")
+
+
+def project(root, count):
+    root.mkdir()
+    (root / "upheld.toml").write_text('[checks.tests]\nrun = "echo 3 passed in 0.01s"\n')
+    paths = populate(root, count)
+    engine = upheld.open(root)
+    engine.init()
+    paths[0].write_text("edited\n")
+    time.sleep(2)
+    engine.run()
+    return paths[0]
+
+
+def edit(root, path):
+    """A turn that changed a file, and has a pass on the result."""
+    hook(root, "UserPromptSubmit", prompt="Go on.")
+    path.write_text("before\n")
+    hook(root, "PreToolUse", tool_name="Edit", tool_input={"file_path": str(path)})
+    path.write_text("edited\n")
+
+
+def benchmark(folder):
+    met = True
+    for count in (200, 20_000):
+        root = folder / str(count)
+        path = project(root, count)
+        listing = partial(hook, root, "PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
+        stop = partial(hook, root, "Stop", last_assistant_message=MESSAGE)
+        met &= compare(f"`ls`, {count:,} files", listing, interpreter, target=2.2, runs=31)
+        met &= compare(f"Stop, {count:,} files", stop, partial(allowance, root), target=1)
+        met &= compare(
+            f"Stop after an edit, {count:,} files",
+            stop,
+            partial(allowance, root),
+            target=1,
+            prepare=partial(edit, root, path),
+        )
+    return met
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["UPHELD_HOME"] = os.path.join(scratch, "home")
+        sys.exit(not benchmark(Path(scratch).resolve()))
