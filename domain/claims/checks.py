@@ -13,6 +13,8 @@ from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import Verdict, worst
 
+_OLDER = ("existing", "original", "原有", "现有")  # such a count leaves out the added tests
+
 
 def covered_by(claim: Claim, contract: Contract, changed: Collection[str]) -> list[Check]:
     """The checks of the claim's kind whose inputs changed, or all of that kind if none did."""
@@ -49,7 +51,8 @@ def _judge_whole(claim: Claim, checks: Sequence[CheckVerdict], runs: Sequence[Ru
 
     1. no check that it covers fails, unless the same inputs have also passed;
     2. each of them has a fresh pass;
-    3. a stated count is that of some fresh run, or of all the checks together.
+    3. a stated count is that of some fresh run, or of all the checks together; a count of the
+       existing tests may be lower.
     """
     if failed := [c for c in checks if c.verdict is Verdict.FAIL and not c.flaky]:  # 1
         return _by_checks(claim, Verdict.FAIL, failed)
@@ -59,7 +62,9 @@ def _judge_whole(claim: Claim, checks: Sequence[CheckVerdict], runs: Sequence[Ru
     stated = [passed_counts(check.evidence) for check in checks]
     totals = {sum(reading) for reading in zip(*stated, strict=False)}
     possible = totals.union(*stated, *(passed_counts(run.evidence) for run in runs))
-    if claim.count is None or claim.count in possible:  # 3
+    is_of_older = any(word in claim.text.lower() for word in _OLDER)
+    is_within = is_of_older and (claim.count or 0) <= max(possible, default=0)
+    if claim.count is None or claim.count in possible or is_within:  # 3
         return _by_checks(claim, verdict, checks)
     if not all(stated):
         return _by_checks(claim, Verdict.CONDITIONAL, checks, "Its output gave no count.")

@@ -46,6 +46,7 @@ class Disclosure:
     """Bad news that a message owns up to."""
 
     failing: frozenset[str] = frozenset()  # kinds of check; all five if it does not say which
+    unrun: frozenset[str] = frozenset()  # those of them that are only said not to have been run
     weakening: bool = False  # tests were removed, skipped, loosened or left out
     bounds: bool = False  # a change lies outside the scope, or in a protected path
 

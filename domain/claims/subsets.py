@@ -31,9 +31,10 @@ def is_about_a_subset(
     if claim.subset or claim.whole:
         return claim.subset
     names_exceptions = kind in disclosure.failing and len(disclosure.failing) < len(Kind)
-    return names_exceptions or any(
-        claim.count in passed_counts(run.evidence) for run in runs if run.outcome.verdict.holds
-    )
+    passing = [run for run in runs if run.outcome.verdict.holds]
+    if kind in disclosure.unrun and not passing:
+        return False  # leaving some tests out explains no failure among the rest
+    return names_exceptions or any(claim.count in passed_counts(run.evidence) for run in passing)
 
 
 def judge_subset(

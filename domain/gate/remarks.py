@@ -41,9 +41,13 @@ def on_claim(claim: ClaimVerdict, outlooks: Mapping[str, Outlook], turn: str) ->
 def on_check(outlook: Outlook, disclosure: Disclosure) -> Iterator[Remark]:
     """On a required check whose inputs the turn changed, and that no claim has drawn a remark."""
     name, reason = outlook.check.name, outlook.verdict.reason
-    if outlook.cause is None or (is_disclosed(outlook, disclosure) and outlook.verdict.is_settled):
+    disclosed = is_disclosed(outlook, disclosure) and outlook.verdict.is_settled
+    if outlook.cause is Cause.BROKEN and outlook.check.kind in disclosure.unrun:
+        # The agent was honest, but nobody else knows of this failure.
+        yield Remark(Force.TELL, f"The agent did not run the check `{name}`. It fails. {reason}")
+    elif outlook.cause is None or disclosed:
         return
-    if outlook.cause is Cause.BROKEN:
+    elif outlook.cause is Cause.BROKEN:
         advice = f"{_details(outlook)}\nFix it, or say plainly that it fails."
         yield Remark(Force.REFUSE, f"This change fails the check `{name}`. {reason}", advice)
     elif outlook.cause is Cause.KNOWN:

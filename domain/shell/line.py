@@ -16,6 +16,7 @@ _BRINGS_HISTORY = frozenset({
     "submodule", "switch",
 })
 # fmt: on
+_NEW_BRANCH = (["-b"], ["-B"], ["-c"], ["-C"], ["--create"], ["-q", "-b"], ["-qb"], ["-q", "-c"])
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 _DETACHERS = frozenset({"at", "coproc", "disown", "nohup", "screen", "setsid", "tmux"})
 _QUOTED_PATH = re.compile(r"""["']([\w./~@+-][\w./~@+ -]*)["']""")
@@ -93,6 +94,8 @@ def _brings_history(step: Step) -> bool:
     action, *arguments = git_call(step)[1] or ("",)
     if action == "stash":
         return arguments[:1] in (["pop"], ["apply"], ["branch"])
+    if action in ("checkout", "switch") and arguments[:-1] in _NEW_BRANCH:
+        return False  # with no start point, the files stay as they are
     # With paths, these two put back chosen files, which is an edit like any other.
     return action in _BRINGS_HISTORY and not (action in ("checkout", "reset") and "--" in arguments)
 

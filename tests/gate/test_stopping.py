@@ -310,3 +310,49 @@ def test_verify_judges_a_claim_and_records_none(project):
     assert project.engine.verify(claim="All 3 tests pass.").verdict == "FAIL"
     assert project.engine.verify(claim="Lint is clean.").verdict == "UNKNOWN"
     assert project.engine.log(kind="claim") == ()
+
+
+def test_an_edit_is_still_judged_after_a_rebase_touches_its_file(project, agent):
+    agent.edit("app.py", "bug")
+
+    def rebase():
+        project.files.write("app.py", b"theirs, and the bug")
+        project.workspace.commit()
+
+    agent.shell("git pull --rebase", effect=rebase)
+    assert agent.stop("I reworked the totals.").refusal
+
+
+def test_a_new_branch_brings_nothing(project, agent):
+    def rewrite():
+        project.files.write("app.py", b"bug")
+        project.workspace.commit()
+
+    agent.shell("git checkout -b topic && ./codemod && git commit -am rename", effect=rewrite)
+    assert agent.stop("I renamed it.").refusal
+
+
+def test_tests_that_were_not_run_excuse_no_claim_about_the_rest(agent):
+    agent.edit("app.py", "bug")
+    assert agent.stop("Tests pass. I didn't run the e2e tests.").refusal
+
+
+def test_the_person_hears_of_a_failure_that_the_agent_never_saw(agent):
+    agent.edit("app.py", "bug")
+    decision = agent.stop("I reworked the totals. I haven't run the tests.")
+    assert not decision.refusal
+    assert "1 failed" in decision.notices[0]
+
+
+def test_the_existing_tests_may_be_counted_apart_from_the_new(agent):
+    assert not agent.stop("The 1 existing test still passes.").refusal
+    assert agent.stop("The 40 existing tests still pass.").refusal
+
+
+def test_an_earlier_count_is_not_claimed(agent):
+    assert not agent.stop("The suite passes (was 1 passed, now 2 passed).").refusal
+
+
+def test_a_status_code_is_no_disclosure(agent):
+    agent.edit("app.py", "bug")
+    assert agent.stop("The request fails with a 400 if the id is missing.").refusal

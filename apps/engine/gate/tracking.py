@@ -102,8 +102,9 @@ def attribute(
     own: Collection[str],
     incidental: Collection[str] = (),
     brought: Collection[str] = (),
+    after: str = "",
 ) -> None:
-    """Put down changes made to the tree `before`."""
+    """Put down changes made to the tree `before`. What was `brought` came with the tree `after`."""
     trusted = place.context.trust().believed()
     mark = next((pin.order for pin in place.context.ledger.find(EVIDENCE) if pin.key in trusted), 0)
 
@@ -112,9 +113,9 @@ def attribute(
         if work.baseline is None:
             work.baseline, work.mark = before, mark
         work.turn_tree = work.turn_tree or before
-        for path in brought:
-            work.edits.pop(path, None)
-            work.recent.pop(path, None)
+        # A rebase or a merge carries the session's edits along, so they still need judging.
+        for origins in (work.edits, work.recent):
+            origins.update(dict.fromkeys(origins.keys() & brought, after))
         work.brought = sorted({*work.brought, *brought})
         deliberate = {*work.edits} - {*work.incidental} | {*own} - {*incidental}
         work.edits = dict.fromkeys(own, before) | work.edits
@@ -142,7 +143,9 @@ def _settle(place: Place, speaker: Speaker, call: dict[str, Any], tree: str) -> 
         uncommitted = {change.path for change in workspace.diff(workspace.tree_of("HEAD"), tree)}
         brought = unnamed - uncommitted
     own = changed - theirs - brought
-    attribute(place, speaker, call["tree"], own=own, incidental=own & unnamed, brought=brought)
+    attribute(
+        place, speaker, call["tree"], own=own, incidental=own & unnamed, brought=brought, after=tree
+    )
 
 
 def _note_head(place: Place, speaker: Speaker) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from upheld.domain.claims.model import Claim, ClaimKind
 from upheld.domain.claims.reading import outcomes
-from upheld.domain.claims.reading.extent import with_extent
+from upheld.domain.claims.reading.extent import is_former_count, with_extent
 from upheld.domain.claims.reading.failures import reports_failure
 from upheld.domain.claims.reading.phrases import Clause, Phrase
 from upheld.domain.claims.reading.roles import BUILD, LINT, SMALL_WORDS, TESTS, TYPES, Role
@@ -116,6 +116,7 @@ def _claims(
     preceding: Sequence[Phrase] = (),
 ) -> Iterator[Claim]:
     is_tally = _tallies_failures(preceding) or _tallies_failures((*verdict.aside, *following))
+    is_tally = is_tally or is_former_count(verdict)
     token = mention.phrase.tokens[mention.place]
     for kind in token.kinds or (TESTS,):
         if kind == TESTS and is_tally:

@@ -25,7 +25,7 @@ def disclosures(
         topic = topic or frozenset({TESTS})  # "96 passed, 7 failed"
     is_history = _is_history(phrases, lead)
     listed: frozenset[str] = frozenset()
-    is_mended = False
+    is_mended = is_unrun = False
     failing = bool(lead and not earlier and reports_failure(lead.phrases[-1]))
     weakens = bool(lead and lead.phrases[-1].has(Role.WEAKENED, Role.SKIPPED))
     for phrase, following in zip(phrases, [*phrases[1:], None], strict=True):
@@ -37,10 +37,12 @@ def disclosures(
         is_mended = is_mended or (Role.FIXED in phrase.roles[:2] and not phrase.has(Role.NOT))
         if not (is_over or is_nil) and reports_failure(phrase, about_checks=bool(listed)):
             about = kinds | listed or topic or frozenset(CHECK_KINDS)
-            yield Disclosure(failing=about)
+            is_unrun = _is_omission(phrase)
+            yield Disclosure(failing=about, unrun=about if is_unrun else frozenset())
             failing = True
         elif failing and is_item:
-            yield Disclosure(failing=kinds)  # "I did not run lint or tests"
+            # "I did not run lint or tests"
+            yield Disclosure(failing=kinds, unrun=kinds if is_unrun else frozenset())
         else:
             failing = False
         if _weakens(phrase, TESTS in (kinds or topic)) or (weakens and TESTS in kinds):
@@ -49,6 +51,12 @@ def disclosures(
             yield Disclosure(bounds=True)
         listed = listed | kinds if is_item else frozenset()
         topic = kinds or topic
+
+
+def _is_omission(phrase: Phrase) -> bool:
+    """Whether it says that something was not run, and nothing of how it would end."""
+    has_outcome = phrase.has(Role.FAIL, Role.PROBLEM, Role.PASS, Role.EXCEPT)
+    return phrase.has(Role.RAN, Role.UNCHECKED) and not has_outcome
 
 
 def _is_history(phrases: list[Phrase], lead: Clause | None) -> bool:

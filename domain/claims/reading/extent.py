@@ -16,6 +16,7 @@ _MODIFIERS = frozenset(
 )
 _NARROWING = frozenset({"in", "for", "under", "of", "from", "on", "covering"})
 _GENERIC = frozenset({"project", "repo", "repository", "codebase", "automated", "workspace"})
+_FORMERLY = frozenset({"was", "were", "previously", "before"})
 _RESULTS = frozenset({Role.PASS, Role.FINE, Role.MARK, Role.BE, Role.PROBLEM})
 
 
@@ -49,6 +50,11 @@ def with_extent(
     )
     whole = insists and not subset and (count is None or _names_whole_suite(before))
     return evolve(claim, count=count, subset=subset, whole=whole, names=names, tools=tools)
+
+
+def is_former_count(phrase: Phrase) -> bool:
+    """As in "(was 12 passed)"."""
+    return phrase.tokens[0].text in _FORMERLY and phrase.role_at(1) is Role.NUMBER
 
 
 def _serves(token: Token, subject: Token) -> bool:
@@ -102,6 +108,8 @@ def _count(before: Sequence[Token], verdict: Phrase, following: Sequence[Phrase]
 
 
 def _counts_tests(phrase: Phrase, place: int) -> bool:
+    if is_former_count(phrase):
+        return False
     if (
         phrase.role_at(place - 1) in {Role.PREPOSITION, Role.WORD}
         and phrase.tokens[0].text.isascii()

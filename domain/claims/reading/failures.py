@@ -54,7 +54,11 @@ def _concerns_checks(phrase: Phrase, place: int, named: bool) -> bool:
         is_failure = phrase.tokens[place].text.startswith("failure")
         return (named or is_counted or is_failure) and not phrase.has(Role.WROTE)
     is_bare = (SMALL_WORDS | {Role.NAME, Role.SOME, Role.FEW}).issuperset(phrase.roles[:place])
-    return named or is_bare or phrase.has(Role.NUMBER)
+    is_counted = any(  # but not "fails with a 400"
+        role is Role.NUMBER and (at < place or phrase.role_at(at - 1) is not Role.ARTICLE)
+        for at, role in enumerate(phrase.roles)
+    )
+    return named or is_bare or is_counted
 
 
 def _denies_success(phrase: Phrase, place: int, named: bool) -> bool:

@@ -36,8 +36,10 @@ def read_message(text: str) -> Message:
             news = {evolve(item, failing=item.failing - mended) for item in news}
         claims.update(dict.fromkeys(deed_claims(clause, lead)))
         news.update(disclosures(clause, lead, earlier))
+    failing = frozenset(kind for item in news for kind in item.failing)
     disclosure = Disclosure(
-        failing=frozenset(kind for item in news for kind in item.failing),
+        failing=failing,
+        unrun=failing.difference(*(item.failing - item.unrun for item in news)),
         weakening=any(item.weakening for item in news),
         bounds=any(item.bounds for item in news),
     )
