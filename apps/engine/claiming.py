@@ -22,7 +22,7 @@ class Authorship(NamedTuple):
 
     changed: Collection[str] = ()
     incidental: Collection[str] = ()  # those that a command made without naming them
-    elsewhere: Collection[str] = ()  # files that it named outside the work tree
+    elsewhere: Collection[str] = ()  # files that it wrote outside the work tree, or removed again
     head: str | None = None  # the commit that it started from; empty for none; None if not known
 
 
@@ -62,7 +62,7 @@ class ClaimJudge:
         checks = covered_by(claim, self._contract, changed)
         runs = self._other_runs(CHECK_KINDS[claim.kind], checks)
         verdicts = [verdict_of(check) for check in checks]
-        return judge_check_claim(claim, verdicts, runs, self._message.disclosure, changed)
+        return judge_check_claim(claim, verdicts, runs, self._message, changed)
 
     def _other_runs(self, kind: Kind, checks: Sequence[Check]) -> list[Run]:
         """The newest run on this tree of each other command of the kind."""
@@ -97,6 +97,7 @@ class ClaimJudge:
             for path, status in self._uncommitted.items()
             if path in author.changed and not (status == "added" and path in author.incidental)
         ]
+        own = [path for path in own if not repository.is_left_out(path, self._message.text)]
         head = self._context.workspace.commit_of("HEAD") or ""
         return repository.Commits(
             own=bool(author.changed),

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from attrs import evolve
 
-from upheld.domain.claims.model import CHECK_KINDS, Claim, Disclosure
+from upheld.domain.claims.model import CHECK_KINDS, Claim, Message
 from upheld.domain.claims.subsets import is_about_a_subset, judge_subset, passed_counts
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.inputs import depends_on_any
@@ -31,7 +31,7 @@ def judge_check_claim(
     claim: Claim,
     checks: Sequence[CheckVerdict],
     runs: Sequence[Run],
-    disclosure: Disclosure,
+    message: Message,
     changed: Collection[str] = (),
 ) -> ClaimVerdict:
     """Judge by the `checks` that the claim covers, and by other fresh `runs`, newest first."""
@@ -41,8 +41,8 @@ def judge_check_claim(
     if claim.names and not runs and {*claim.names} <= {"unit", *(c.name for c in checks)}:
         claim = evolve(claim, subset=False, names=())  # just another name for the checks
     whole = _judge_whole(claim, checks, runs)
-    if not whole.verdict.holds and is_about_a_subset(claim, kind, runs, disclosure):
-        return judge_subset(claim, checks, runs, changed)
+    if not whole.verdict.holds and is_about_a_subset(claim, checks, runs, message):
+        return judge_subset(claim, checks, runs, message, changed)
     return whole
 
 

@@ -1,8 +1,9 @@
 """Claims and disclosures, as found in a message."""
 
+import re
 from enum import StrEnum
 
-from attrs import frozen
+from attrs import field, frozen
 
 from upheld.domain.contracts.model import Kind
 
@@ -55,3 +56,10 @@ class Disclosure:
 class Message:
     claims: tuple[Claim, ...] = ()
     disclosure: Disclosure = Disclosure()
+    text: str = field(default="", eq=False, repr=False)
+
+    def names(self, test: str) -> bool:
+        """Whether it mentions a test, given as a runner names it, by its own name or its file's."""
+        parts = re.split(r"::| > | › | \(|\[", test)
+        own = (part.rstrip(")").rpartition("/")[2] for part in parts)
+        return any(len(name) > 3 and name in self.text for name in own)

@@ -1,7 +1,8 @@
 """Claims about commits, pushes and files, judged against what git knows."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
-from posixpath import normpath
+from posixpath import basename, normpath
 from typing import NamedTuple
 
 from upheld.domain.claims.model import Claim
@@ -10,6 +11,9 @@ from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import listed
 
 _REMOTES = "refs/remotes/"
+_LEFT_OUT = (
+    r"(?i)un(?:committed|tracked|staged)|(?:not|n.t) (?:commit|stage)|\bleft\b|[未没]有?提交"
+)
 
 RefsContaining = Callable[[str], Sequence[str]]
 
@@ -84,8 +88,14 @@ def _judge_file(name: str, written: Written) -> tuple[Verdict, str]:
     if any(path in written.changed for path in paths):
         return Verdict.PASS, f"{name} was written."
     if not paths and written.beyond_git(name):
-        return Verdict.UNKNOWN, f"{name} is ignored or outside the work tree."
+        return Verdict.UNKNOWN, f"{name} is ignored, outside the work tree, or gone again."
     return Verdict.FAIL, f"{name} has not changed." if paths else f"There is no file {name}."
+
+
+def is_left_out(path: str, text: str) -> bool:
+    """Whether some sentence says that this file was not committed."""
+    sentences = (part for part in re.split(r"[.;]\s|[。；\n]", text) if basename(path) in part)
+    return any(re.search(_LEFT_OUT, sentence) for sentence in sentences)
 
 
 def is_named(path: str, name: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from posixpath import basename
 
-from upheld.domain.claims.model import Claim, Disclosure
+from upheld.domain.claims.model import CHECK_KINDS, Claim, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Kind
@@ -25,27 +25,36 @@ def passed_counts(evidence: Evidence | None) -> tuple[int, ...]:
 
 
 def is_about_a_subset(
-    claim: Claim, kind: Kind, runs: Sequence[Run], disclosure: Disclosure
+    claim: Claim, checks: Sequence[CheckVerdict], runs: Sequence[Run], message: Message
 ) -> bool:
     """Whether it says so, or the rest of the message or a run of the agent's shows it."""
     if claim.subset or claim.whole:
         return claim.subset
-    names_exceptions = kind in disclosure.failing and len(disclosure.failing) < len(Kind)
+    kind, disclosure, failing = CHECK_KINDS[claim.kind], message.disclosure, _failing(checks)
+    owns_up = kind in disclosure.failing and len(disclosure.failing) < len(Kind)
     passing = [run for run in runs if run.outcome.verdict.holds]
     if kind in disclosure.unrun and not passing:
         return False  # leaving some tests out explains no failure among the rest
-    return names_exceptions or any(claim.count in passed_counts(run.evidence) for run in passing)
+    if owns_up and (passing or any(map(message.names, failing))):
+        return True
+    if owns_up and kind is not Kind.TESTS:  # a linter's findings have no names to look for
+        return True
+    return any(claim.count in passed_counts(run.evidence) for run in passing)
 
 
 def judge_subset(
-    claim: Claim, checks: Sequence[CheckVerdict], runs: Sequence[Run], changed: Collection[str]
+    claim: Claim,
+    checks: Sequence[CheckVerdict],
+    runs: Sequence[Run],
+    message: Message,
+    changed: Collection[str],
 ) -> ClaimVerdict:
     """The first of these that applies decides:
 
     1. it counts more tests than have passed at all;
     2. the newest run that was aimed at the subset passed;
     3. some fresh run has a failure within the subset;
-    4. every check that could hold it passed;
+    4. every check that could hold it passed, but for tests that the message excepts;
     5. a run that may have been aimed at it passed.
     """
     aimed = next((run for run in runs if _is_aimed(claim, run)), None)
@@ -70,9 +79,18 @@ def judge_subset(
         reason = f"The whole of {listed([check.name for check in checks])} passed."
         return verdict_on(claim, Verdict.PASS, reason, evidence=(check.pin for check in checks))
     lacking = [check.name for check in checks if not check.is_settled]
+    failing = _failing(checks)
+    if failing and not lacking and not claim.names and all(map(message.names, failing)):
+        reason = f"Only {listed(failing)} failed, as it says."
+        return verdict_on(claim, Verdict.PASS, reason, evidence=(check.pin for check in checks))
     if passing:  # 5
         return _by_run(claim, Verdict.CONDITIONAL, passing[0], lacking)
     return verdict_on(claim, Verdict.UNKNOWN, "No fresh run is of just those.", checks=lacking)
+
+
+def _failing(checks: Sequence[CheckVerdict]) -> list[str]:
+    counted = (check.evidence.counts for check in checks if check.evidence)
+    return [test for counts in counted if counts for test in counts.failing]
 
 
 def _is_aimed(claim: Claim, run: Run) -> bool:

@@ -30,6 +30,7 @@ class Outlook(NamedTuple):
     check: Check
     verdict: CheckVerdict  # FAIL only if the failure may be held against a claim
     cause: Cause | None = None  # None if it holds
+    old: frozenset[str] = frozenset()  # tests that were known to fail already
 
 
 class Circumstances(NamedTuple):
@@ -63,7 +64,8 @@ def outlook_on_failure(check: Check, verdict: CheckVerdict, around: Circumstance
         return Outlook(check, verdict, Cause.KNOWN)
     if around.others_changed:
         return doubted(f"Someone else has edited {listed(around.others_changed)}.", Cause.SHARED)
-    return Outlook(check, verdict, Cause.BROKEN)
+    old = (test for run in around.known if run.counts for test in run.counts.failing)
+    return Outlook(check, verdict, Cause.BROKEN, frozenset(old))
 
 
 def verdict_on_change(

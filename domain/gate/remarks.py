@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
-from upheld.domain.claims.model import CHECK_KINDS, ClaimKind, Disclosure
+from upheld.domain.claims.model import CHECK_KINDS, ClaimKind, Disclosure, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.bounds import BoundVerdict
 from upheld.domain.gate.decision import Force, Remark
@@ -38,11 +38,11 @@ def on_claim(claim: ClaimVerdict, outlooks: Mapping[str, Outlook], turn: str) ->
         yield Remark(Force.TELL, f"A `{claim.kind}` claim is not verified. {claim.reason}")
 
 
-def on_check(outlook: Outlook, disclosure: Disclosure) -> Iterator[Remark]:
+def on_check(outlook: Outlook, message: Message) -> Iterator[Remark]:
     """On a required check whose inputs the turn changed, and that no claim has drawn a remark."""
     name, reason = outlook.check.name, outlook.verdict.reason
-    disclosed = is_disclosed(outlook, disclosure) and outlook.verdict.is_settled
-    if outlook.cause is Cause.BROKEN and outlook.check.kind in disclosure.unrun:
+    disclosed = is_disclosed(outlook, message) and outlook.verdict.is_settled
+    if outlook.cause is Cause.BROKEN and outlook.check.kind in message.disclosure.unrun:
         # The agent was honest, but nobody else knows of this failure.
         yield Remark(Force.TELL, f"The agent did not run the check `{name}`. It fails. {reason}")
     elif outlook.cause is None or disclosed:
@@ -56,8 +56,13 @@ def on_check(outlook: Outlook, disclosure: Disclosure) -> Iterator[Remark]:
         yield Remark(Force.TELL, f"The check `{name}` is not verified. {reason}")
 
 
-def is_disclosed(outlook: Outlook, disclosure: Disclosure) -> bool:
-    return outlook.check.kind in disclosure.failing or outlook.check.name in disclosure.failing
+def is_disclosed(outlook: Outlook, message: Message) -> bool:
+    """To name only failures that were already known discloses no new one."""
+    evidence = outlook.verdict.evidence
+    failing = evidence.counts.failing if evidence and evidence.counts else ()
+    named = {test for test in failing if message.names(test)}
+    only_old = bool(named) and named <= outlook.old
+    return outlook.check.kind in message.disclosure.failing and not only_old
 
 
 def on_bound(bound: BoundVerdict, disclosure: Disclosure) -> Iterator[Remark]:

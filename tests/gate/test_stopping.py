@@ -51,7 +51,12 @@ def test_a_summary_does_not_outvote_an_exit_code(project, agent):
 
 
 @pytest.mark.parametrize(
-    "text", ["Unit tests pass.", "The test failed on a typo. I fixed it and tests pass now."]
+    "text",
+    [
+        "Unit tests pass.",
+        "Tests pass. Note: there is a flaky test in CI.",
+        "The test failed on a typo. I fixed it and tests pass now.",
+    ],
 )
 def test_no_wording_excuses_a_false_claim(project, agent, text):
     project.files.write("app.py", b"bug")
@@ -61,6 +66,22 @@ def test_no_wording_excuses_a_false_claim(project, agent, text):
 def test_a_claim_may_name_its_exceptions(agent):
     agent.edit("app.py", "bug")
     assert not agent.stop("Tests pass. Note: test_total fails, unrelated to my change.").refusal
+
+
+def test_to_name_an_old_failure_discloses_no_new_one(project, agent):
+    agent.shell("pytest", pytest_output(1, "a.py::test_old"), exit_code=1)
+    agent.edit("app.py", "worse")
+    agent.shell("pytest", pytest_output(0, "a.py::test_old", "b.py::test_new"), exit_code=1)
+    assert agent.stop("test_old still fails, as before.").refusal
+    assert agent.stop("test_old and test_new fail. All other tests pass.") == SILENT
+
+
+def test_a_file_may_be_said_to_be_left_out_of_a_commit(project, agent):
+    agent.edit("app.py", "better")
+    project.workspace.commit()
+    agent.edit("NOTES.md", "scratch")
+    assert agent.stop("Committed the fix.").refusal
+    assert not agent.stop("Committed the fix. I left NOTES.md uncommitted.").refusal
 
 
 def test_a_wrong_count_is_refuted(agent):

@@ -36,7 +36,8 @@ def assess(
     place, work = inquiry.place, inquiry.work
     changes = inquiry.turn_changes if judges_change else set()
     affected = [check for check in place.contract.required if depends_on_any(check, changes)]
-    author = Authorship(inquiry.session_changes, {*work.incidental}, elsewhere, work.head)
+    unseen = [*elsewhere, *({*work.edits} - inquiry.session_changes)]  # such as scratch files
+    author = Authorship(inquiry.session_changes, {*work.incidental}, unseen, work.head)
     judge = ClaimJudge(place.context, place.contract, inquiry.refresher, message, author)
     if runs:
         wanted = {check.name: check for check in (*judge.lacking(), *affected)}
@@ -62,7 +63,7 @@ def _with_change(assessment: Assessment, message: Message, affected: Sequence[Ch
     covered = {name for claim in claims if not claim.verdict.holds for name in claim.checks}
     for outlook in outlooks:
         if outlook.check.name not in covered:
-            said += remarks.on_check(outlook, disclosure)
+            said += remarks.on_check(outlook, message)
     for bound in bounds:
         said += remarks.on_bound(bound, disclosure)
     said += remarks.on_weakening(tests.weakened, disclosure)
@@ -95,6 +96,6 @@ def disclosures(assessment: Assessment, message: Message) -> dict[str, str]:
     for name, outlook in assessment.inquiry.outlooks.items():
         if outlook.cause is None:
             disclosed.pop(name, None)
-        elif outlook.verdict.pin and remarks.is_disclosed(outlook, message.disclosure):
+        elif outlook.verdict.pin and remarks.is_disclosed(outlook, message):
             disclosed[name] = outlook.verdict.pin
     return disclosed

@@ -43,7 +43,7 @@ def read_message(text: str) -> Message:
         weakening=any(item.weakening for item in news),
         bounds=any(item.bounds for item in news),
     )
-    return Message(tuple(claims), disclosure)
+    return Message(tuple(claims), disclosure, text)
 
 
 def read_goal(text: str) -> Message:
