@@ -27,3 +27,7 @@ class WorkspaceError(UpheldError):
 
 class TreeGoneError(WorkspaceError):
     """A tree, or a file's content in it, is not kept."""
+
+
+class IndexerError(UpheldError):
+    """An indexer could not be read, or could be read only in part."""
