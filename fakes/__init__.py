@@ -9,6 +9,7 @@ from upheld.fakes.clock import FakeClock
 from upheld.fakes.commands import FakeCommands
 from upheld.fakes.entropy import FakeEntropy
 from upheld.fakes.files import FakeFiles
+from upheld.fakes.indexer import FakeIndexer
 from upheld.fakes.ledger import FakeLedger
 from upheld.fakes.signer import FakeSigner
 from upheld.fakes.workspace import FakeWorkspace
@@ -19,6 +20,7 @@ __all__ = [
     "FakeCommands",
     "FakeEntropy",
     "FakeFiles",
+    "FakeIndexer",
     "FakeLedger",
     "FakeSigner",
     "FakeWorkspace",

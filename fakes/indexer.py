@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from upheld.domain.errors import IndexerError
-from upheld.domain.handoff.sightings import Sighting
+from upheld.domain.handoff.sightings import Sighting, normal_id
 
 
 class FakeIndexer:
@@ -14,7 +14,7 @@ class FakeIndexer:
         self.failure = failure
 
     def pin(self, pin_id: str) -> Sighting | None:
-        return self._latest().get(pin_id)
+        return self._latest().get(normal_id(pin_id))
 
     def pins_at(self, path: str) -> list[Sighting]:
         found = [sighting for sighting in self._latest().values() if sighting.path == path]

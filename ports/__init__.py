@@ -1,12 +1,14 @@
 """What the engine needs from the world, and the values that cross that line."""
 
 from upheld.domain.evidence.runs import Command, Ending
+from upheld.domain.handoff.sightings import Sighting
 from upheld.domain.pins import Head, Pin, Tip
 from upheld.domain.trees import Change, Checkout, Entry
 from upheld.ports.clock import Clock
 from upheld.ports.commands import Commands
 from upheld.ports.entropy import Entropy
 from upheld.ports.files import Files
+from upheld.ports.indexer import Indexer
 from upheld.ports.ledger import Ledger
 from upheld.ports.signer import Signer
 from upheld.ports.workspace import Workspace
@@ -22,8 +24,10 @@ __all__ = [
     "Entry",
     "Files",
     "Head",
+    "Indexer",
     "Ledger",
     "Pin",
+    "Sighting",
     "Signer",
     "Tip",
     "Workspace",
