@@ -1,0 +1,140 @@
+"""The two reads of the port: one pin, and every pin at a path with its body."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import anyio
+import httpx
+from anyio.from_thread import start_blocking_portal
+
+from upheld.adapters.indexer.limits import Limits
+from upheld.adapters.indexer.records import PIN_ID, page_in, sighting_in
+from upheld.adapters.indexer.replies import Conversation, NotFoundError
+from upheld.domain.errors import IndexerError, InputError
+from upheld.domain.handoff.sightings import Sighting, normal_id
+from upheld.domain.wording import counted, duration
+
+_PAGE_SIZE = 100  # Some versions silently turn anything larger into 20.
+_PORTS = range(2**16)
+
+T = TypeVar("T")
+
+
+class MetaIdIndexer:
+    """`base_url` includes any prefix, such as `/api`. Safe to share between threads."""
+
+    def __init__(self, base_url: str, limits: Limits | None = None) -> None:
+        self._url = _checked_url(base_url)
+        self._limits = limits or Limits()
+        self._tls = httpx.create_ssl_context()
+
+    def pin(self, pin_id: str) -> Sighting | None:
+        pin_id = normal_id(pin_id)
+        # Ids come from other people's pins: nothing but an id may become part of a URL.
+        if not PIN_ID.fullmatch(pin_id):
+            return None
+        return self._read(lambda conversation: _pin(conversation, pin_id))
+
+    def pins_at(self, path: str) -> list[Sighting]:
+        async def read(conversation: Conversation) -> list[Sighting]:
+            listed = await _walk(conversation, path, self._limits.pages)
+            return await _with_bodies(conversation, listed, self._limits.connections)
+
+        return self._read(read)
+
+    def _read(self, read: Callable[[Conversation], Awaitable[T]]) -> T:
+        """Async inside, where a deadline can cancel; in a thread, as the caller may run a loop."""
+
+        async def converse() -> T:
+            with anyio.move_on_after(self._limits.read_seconds):
+                async with self._client() as client:
+                    return await read(Conversation(client, self._limits))
+            raise IndexerError(f"it took over {duration(self._limits.read_seconds)}")
+
+        try:
+            with start_blocking_portal() as portal:
+                return portal.call(converse)
+        except IndexerError as error:
+            place = self._url.copy_with(userinfo=b"")
+            raise IndexerError(f"Cannot read the indexer at {place}: {error}.") from error
+
+    def _client(self) -> httpx.AsyncClient:
+        try:
+            return httpx.AsyncClient(base_url=self._url, verify=self._tls, follow_redirects=False)
+        except (ImportError, ValueError, httpx.InvalidURL) as error:
+            raise IndexerError(
+                "HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY is set to something unusable"
+            ) from error
+
+
+def _checked_url(text: str) -> httpx.URL:
+    advice = "Give the base of the indexer's API, such as https://indexer.example/api."
+    try:
+        url = httpx.URL(text.strip())
+        has_place = bool(url.host) and (url.port or 0) in _PORTS
+    except (httpx.InvalidURL, UnicodeError) as error:
+        raise InputError(f"The indexer's URL is malformed. {advice}") from error
+    if url.scheme not in ("http", "https") or not has_place:
+        raise InputError(f"The indexer's URL needs http:// or https:// and a valid host. {advice}")
+    if "?" in text or "#" in text:
+        raise InputError(f"The indexer's URL cannot have a query or a fragment. {advice}")
+    return url
+
+
+async def _pin(conversation: Conversation, pin_id: str) -> Sighting | None:
+    try:
+        return sighting_in(await conversation.ask(f"pin/{pin_id}"))
+    except NotFoundError:
+        return None
+
+
+async def _walk(conversation: Conversation, path: str, most_pages: int) -> list[Sighting]:
+    """Only an empty cursor ends a list. Neither a short page nor `total` shows that it is whole."""
+    listed: dict[str, Sighting] = {}
+    cursor = "0"
+    followed = set()
+    for _ in range(most_pages):
+        followed.add(cursor)
+        query = {"path": path, "size": str(_PAGE_SIZE), "cursor": cursor}
+        page = page_in(await conversation.ask("pin/path/list", query))
+        for row in page.listed:
+            # A pin that is mined during the walk appears twice.
+            if row.confirmed or row.pin_id not in listed:
+                listed[row.pin_id] = row
+        cursor = page.next_cursor
+        if not cursor:
+            return list(listed.values())
+        if cursor in followed:
+            raise IndexerError(f"its pages of {path} go round in a loop")
+    raise IndexerError(f"{path} does not end within {counted(most_pages, 'page')}")
+
+
+async def _with_bodies(
+    conversation: Conversation, listed: list[Sighting], connections: int
+) -> list[Sighting]:
+    waiting = iter(listed)
+    fetched: dict[str, Sighting] = {}
+
+    async def fetch_waiting() -> None:
+        for row in waiting:
+            fetched[row.pin_id] = await _with_body(conversation, row)
+
+    try:
+        async with anyio.create_task_group() as workers:
+            for _ in range(connections):
+                workers.start_soon(fetch_waiting)
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+    return [fetched[row.pin_id] for row in listed]
+
+
+async def _with_body(conversation: Conversation, row: Sighting) -> Sighting:
+    """An unconfirmed pin decides nothing, so it alone may lack a body or have expired."""
+    sighting = await _pin(conversation, row.pin_id) or row
+    if sighting.pin_id != row.pin_id:
+        raise IndexerError(f"asked for {row.pin_id}, it sent {sighting.pin_id}")
+    if row.confirmed and not sighting.confirmed:
+        raise IndexerError(f"it calls {row.pin_id} both confirmed and unconfirmed")
+    if sighting.confirmed and not sighting.readable:
+        raise IndexerError(f"it lists {row.pin_id} but lacks its body")
+    return sighting
