@@ -1,6 +1,7 @@
 """Pins as a source reports them: the ledger, an export, a file of pins or an indexer."""
 
 import json
+import re
 from typing import Any, NamedTuple
 
 from upheld.domain.errors import InputError
@@ -69,7 +70,7 @@ def sightings_in(text: str) -> list[Sighting]:
         entries = enumerate(decoded(text, _FILE), 1)
         return [_sighting(entry, f"Entry {number}") for number, entry in entries]
     # Not `splitlines`: it also splits at characters that JSON allows inside a string.
-    lines = enumerate(text.split("\n"), 1)
+    lines = enumerate(re.split(r"\r\n?|\n", text), 1)
     return [
         _sighting(decoded(line, _FILE, number), f"Line {number}")
         for number, line in lines

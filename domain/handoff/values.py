@@ -9,6 +9,7 @@ from upheld.domain.errors import InputError
 MAX_DEPTH = 200
 _SAFE_INTEGER = 2**53 - 1
 _SAFE_DIGITS = 15
+_STRAYS = {"\ufeff": "byte order mark", "```": "Markdown fence", "/": "comment", "#": "comment"}
 _TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep, which is the limit."
 
 
@@ -29,8 +30,7 @@ def decoded(text: str, name: str, first_line: int = 1) -> Any:
         return json.loads(text, parse_int=_integer, parse_constant=_refuse_constant)
     except json.JSONDecodeError as error:
         place = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        cause = "it starts with a byte order mark" if text.startswith("\ufeff") else error.msg
-        raise InputError(f"{name} is not JSON at {place}: {cause.removesuffix(' at')}.") from None
+        raise InputError(f"{name} is not JSON at {place}: {_cause(error)}.") from None
     except ValueError as error:
         raise InputError(f"{name} is not JSON: {error}.") from None
     except RecursionError:
@@ -57,6 +57,16 @@ def whole_number(value: Any) -> int | None:
     if type(value) is float and value.is_integer():
         return int(value)
     return value if type(value) is int else None
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if before.endswith(",") and rest.startswith(("]", "}")):
+        return "remove the comma before the closing bracket"
+    for start, stray in _STRAYS.items():
+        if rest.startswith(start):
+            return f"remove the {stray}"
+    return error.msg.removesuffix(" at")
 
 
 def _double(number: float) -> float:

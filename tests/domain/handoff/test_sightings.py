@@ -18,10 +18,11 @@ LINE = json.dumps(ENTRY, ensure_ascii=False)
     "text",
     [
         f"{LINE}\n{LINE}",
+        f"{LINE}\r{LINE}",
         f"\r\n{LINE}\r\n \r\n{LINE}\r\n\r\n",
         "\r\n" + json.dumps([ENTRY, ENTRY], indent=2).replace("\n", "\r\n"),
     ],
-    ids=["lines", "crlf-and-blanks", "array"],
+    ids=["lines", "cr", "crlf-and-blanks", "array"],
 )
 def test_a_file_reads_alike_however_it_was_saved(text):
     assert sightings_in(text) == [Sighting("a", "idq1a", "/p", PAYLOAD)] * 2
@@ -36,7 +37,9 @@ def test_what_an_entry_leaves_out_is_not_assumed():
     ("text", "message"),
     [
         (f"{LINE}\n\n{{oops", "line 3, column 2"),
-        (f"[\n{LINE},\n]", "line 3, column 1"),
+        (f"[\n{LINE},\n]", "line 3, column 1: remove the comma"),
+        (f"```json\n{LINE}\n```", "remove the Markdown fence"),
+        (f"// pins\n{LINE}", "remove the comment"),
         (f"[{LINE}, 7]", "Entry 2 .* not a pin"),
         ("\n{}", "Line 2 .* not a pin"),
         ('{"pinId": "a", "confirmed": "false"}', "`confirmed` must be true or false"),
