@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from upheld.adapters.git.workspace import GitWorkspace
+
+if TYPE_CHECKING:
+    from upheld.ports import Indexer
 
 _LEDGER_NEIGHBOURS = ("", "-wal", "-shm", ".private", ".witness")
 
@@ -58,6 +61,12 @@ def real_ports(
         "entropy": SystemEntropy(),
         "ledger": SqliteLedger(ledger_path),
     }
+
+
+def real_indexer(url: str) -> Indexer:
+    from upheld.adapters.indexer import MetaIdIndexer
+
+    return MetaIdIndexer(url)
 
 
 def _named_ledger(ledger: str | None) -> str | None:

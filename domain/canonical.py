@@ -1,5 +1,6 @@
 """One spelling for each value, so that Python and Node hash and sign the same bytes."""
 
+import re
 from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
@@ -25,3 +26,8 @@ def timestamp(moment: datetime) -> str:
 def escaped(name: str) -> str:
     r"""A name from the operating system, fit for JSON: bytes that are not UTF-8 become `\xNN`."""
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def unescaped(name: str) -> str:
+    """The operating system's name again."""
+    return re.sub(r"\\x([89a-f][0-9a-f])", lambda byte: chr(0xDC00 + int(byte[1], 16)), name)

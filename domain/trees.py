@@ -16,6 +16,10 @@ class Entry(NamedTuple):
     mode: str  # 100644, 100755, 120000 or 160000
     id: str
 
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
 
 class Change(NamedTuple):
     """A path that differs between two trees. A rename is a deletion and an addition."""

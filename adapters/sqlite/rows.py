@@ -7,7 +7,16 @@ from upheld.domain.errors import InputError
 from upheld.domain.pins import Pin
 
 # Payload fields that `find` reaches by index. A name added here is indexed at the next write.
-INDEXED_FIELDS = ("subject", "invocation", "repository", "tree")
+INDEXED_FIELDS = (
+    "subject",
+    "invocation",
+    "repository",
+    "tree",
+    "file",
+    "checkout",
+    "offer",
+    "nonce",
+)
 
 PINS_TABLE = """
     CREATE TABLE pins (

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 
 import click
 
+from upheld.adapters.files import DiskFiles
 from upheld.cli.output import print_json
 from upheld.domain.errors import InputError, WorkspaceError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.engine.facade import Engine
-from upheld.wiring import real_ports
+from upheld.wiring import real_indexer, real_ports
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,10 +23,13 @@ class Call:
     verbose = False
     ledger: str | None = None
     identity: str | None = None
+    indexer: str | None = None
 
     @cached_property
     def engine(self) -> Engine:
         ports = self._ports
+        if self.indexer is not None:
+            ports = ports | {"indexer": real_indexer(self.indexer)}
         if self.verbose:
             from upheld.cli.tracing import traced
 
@@ -35,7 +39,13 @@ class Call:
     @property
     def folder(self) -> str:
         """The current folder, from the root of the work tree."""
-        return os.path.relpath(os.getcwd(), os.path.realpath(self._ports["workspace"].root))
+        return self.from_root(".")
+
+    def from_root(self, path: str) -> str:
+        """A path as the user gave it, from the root of the work tree."""
+        folder, name = os.path.split(os.path.abspath(path))
+        located = os.path.join(os.path.realpath(folder), name)
+        return os.path.relpath(located, os.path.realpath(self._ports["workspace"].root))
 
     @property
     def root(self) -> str | None:
@@ -82,7 +92,12 @@ def with_call(function: Callable[..., int]) -> Callable[..., int]:
     return shared_options(click.make_pass_decorator(Call, ensure=True)(function))
 
 
-def read_text(path: str, limit: int) -> str:
+def write_file(path: str, text: str) -> None:
+    """All of it or none."""
+    DiskFiles(os.getcwd).write(path, text.encode())
+
+
+def read_text(path: str, limit: int, *, keep_bom: bool = False) -> str:
     """The text of a file that the user names, or of standard input for `-`."""
     name = "Standard input" if path == "-" else path
     with click.open_file(path, "rb") as file:
@@ -90,6 +105,6 @@ def read_text(path: str, limit: int) -> str:
     if len(content) > limit:
         raise InputError(f"{name} is over the limit of {limit:,} bytes.")
     try:
-        return content.decode("utf-8-sig")
+        return content.decode("utf-8" if keep_bom else "utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{name} is not UTF-8. Save it again in that encoding.") from None

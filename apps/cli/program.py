@@ -9,7 +9,7 @@ from types import FrameType
 
 import click
 
-from upheld.cli import checks, demo, gate, hooks, records, setup, trust
+from upheld.cli import checks, demo, gate, handoff, hooks, records, setup, trust
 from upheld.cli.call import shared_options
 from upheld.cli.output import print_error, print_json
 from upheld.domain.errors import UpheldError
@@ -43,6 +43,7 @@ for _command in (
     gate.pause,
     gate.resume,
     gate.hook,
+    handoff.handoff,
     records.log,
     records.show,
     records.audit,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -36,9 +36,13 @@ class Context:
 
     def record(self, path: str, payload: Mapping[str, Any]) -> Pin:
         """Sign a payload and append it to the ledger."""
-        key = self.user().key
+        return self.recorder()(path, payload)
 
-        def sealed(tip: Tip) -> Pin:
+    def recorder(self) -> Callable[[str, Mapping[str, Any]], Pin]:
+        """`record`, for many pins in a row."""
+        key, trusted = self.user().key, self.trust().believed()
+
+        def sealed(path: str, payload: Mapping[str, Any], tip: Tip) -> Pin:
             return seal(
                 path,
                 payload,
@@ -49,4 +53,4 @@ class Context:
                 sign=partial(self.signer.sign, self.identity),
             )
 
-        return self.ledger.append(key, self.trust().believed(), sealed)
+        return lambda *content: self.ledger.append(key, trusted, partial(sealed, *content))

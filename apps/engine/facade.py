@@ -9,8 +9,9 @@ from upheld.domain.trust.keys import Grant
 from upheld.engine import diagnosing, reading, running, setting_up, trusting, verifying
 from upheld.engine.context import Context
 from upheld.engine.gate import heartbeat, switch
+from upheld.engine.handoff.facade import Handoffs
 from upheld.engine.watcher import Watcher
-from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Workspace
+from upheld.ports import Clock, Commands, Entropy, Files, Indexer, Ledger, Signer, Workspace
 
 
 class Engine:
@@ -29,6 +30,7 @@ class Engine:
         clock: Clock,
         entropy: Entropy,
         ledger: Ledger,
+        indexer: Indexer | None = None,
         identity: str = DEFAULT_IDENTITY,
     ) -> None:
         self._context = Context(
@@ -41,6 +43,7 @@ class Engine:
             ledger=ledger,
             identity=identity,
         )
+        self.handoff = Handoffs(self._context, indexer)
 
     def init(self) -> setting_up.Accepted:
         """Write a contract and make the key, where either is missing, and accept the contract."""

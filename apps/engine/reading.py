@@ -13,9 +13,11 @@ from upheld.domain.errors import IdentityError, InputError
 from upheld.domain.evidence.outcome import outcome_of
 from upheld.domain.evidence.record import EVIDENCE, Evidence
 from upheld.domain.gate.decision import STOP
+from upheld.domain.handoff.deliveries import EXPECTATION, FILE, NOTE, SESSION
+from upheld.domain.handoff.writing import HANDOFF
 from upheld.domain.pins import Pin
 from upheld.domain.trust.keys import TRUST, Trust
-from upheld.domain.wording import listed
+from upheld.domain.wording import counted, listed
 from upheld.engine.context import Context
 
 
@@ -107,10 +109,32 @@ def _stop(payload: Mapping[str, Any]) -> str:
     return f"{payload['verdict']} on a change by {payload['agent']}. The gate {outcome}."
 
 
+def _handoff(payload: Mapping[str, Any]) -> str:
+    if payload["kind"] == "offer":
+        return (
+            f"Offers {counted(len(payload['items']), 'item')} to {payload['handoff']['successor']}."
+        )
+    found = "a mismatch" if payload["mismatch"] else "no mismatch"
+    return f"Checked {counted(payload['checked'], 'item')} of {payload['offer'][:12]}: {found}."
+
+
+def _file(payload: Mapping[str, Any]) -> str:
+    return f"File {payload['file']}: {(payload['sha256'] or 'absent')[:12]}."
+
+
+def _expectation(payload: Mapping[str, Any]) -> str:
+    return f"Expects {listed([*payload['files'], *payload['checks'], *payload['pins']])}."
+
+
 _SUMMARIES: Mapping[str, Callable[[Mapping[str, Any]], str]] = {
     EVIDENCE: _evidence,
     ACCEPTANCE: _acceptance,
     TRUST: _trust,
     CLAIM: _claim,
     STOP: _stop,
+    HANDOFF: _handoff,
+    FILE: _file,
+    NOTE: lambda payload: f"Note: {payload['text']}",
+    EXPECTATION: _expectation,
+    SESSION: lambda payload: f"A session's state on {payload['tree'][:8]}.",
 }

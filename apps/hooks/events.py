@@ -27,6 +27,7 @@ def answer(event: Mapping[str, Any], root: str, workspace: GitWorkspace) -> Answ
 
 def _session_start(call: Call) -> Answer:
     from upheld.engine.gate import briefing, heartbeat, session
+    from upheld.engine.gate.taking_over import take_over
 
     if call.here is None:
         return _not_accepted(call)
@@ -35,9 +36,16 @@ def _session_start(call: Call) -> Answer:
     session.forget_old_sessions(call.context)
     remarks = list(briefing.on_contract(call.context, call.here.contract))
     notices = briefing.unsaid(call.context, call.speaker, remarks)
-    return answers.context("SessionStart", [briefing.introduction(call.here)]) | answers.notice(
-        notices
-    )
+    texts = filter(None, [take_over(call.here, call.speaker), briefing.introduction(call.here)])
+    return answers.context("SessionStart", list(texts)) | answers.notice(notices)
+
+
+def _before_compaction(call: Call) -> Answer:
+    from upheld.engine.gate.stopping import before_compaction
+
+    if call.here:
+        before_compaction(call.here, call.speaker, call.place)
+    return {}
 
 
 def _subagent_start(call: Call) -> Answer:
@@ -118,6 +126,7 @@ _HANDLERS: Mapping[str, Callable[[Call], Answer]] = {
     "PreToolUse": _before_tool,
     "PostToolUse": _after_tool,
     "PostToolUseFailure": _after_tool,
+    "PreCompact": _before_compaction,
     "Stop": _stop,
     "SubagentStop": _stop,
     "TaskCompleted": _stop,

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-HELPERS = ("__main__", "measure")
+HELPERS = ("__main__", "ledgers", "measure")
 
 missed = False
 for script in sorted(Path(__file__).parent.glob("*.py")):

@@ -36,7 +36,7 @@ def introduction(place: Place) -> str:
         )
     lines.append(
         "A check counts when you run it whole and alone. For a slow one use `upheld run NAME`, "
-        "which also counts in the background."
+        "which also counts in the background. `upheld handoff note TEXT` outlives this context."
     )
     if contract.scope:
         lines.append(f"Change only: {listed(contract.scope)}.")

@@ -62,11 +62,33 @@ def at_stop(
     decision = decide(remarks, said=session.said, refusals=refusals, blocks=blocks)
     for assessment in assessments:
         _record(assessment, speaker, session, decision)
+    if session.changed and occasion is not Occasion.PART_ENDS:
+        _offer(here, speaker, session, [each.inquiry for each in assessments], open_place)
     ends_turn = occasion is Occasion.TURN_ENDS and not decision.refusal
     update(context, speaker, lambda s: _remember(s, speaker, decision, assessments, message))
     if ends_turn:
         update(context, speaker, lambda s: s.close_turn(context.clock.now().timestamp()))
     return decision
+
+
+def before_compaction(
+    here: Place, speaker: Speaker, open_place: Callable[[str], Place | None]
+) -> None:
+    _offer(here, speaker, _settled(here, speaker, open_place), [], open_place)
+
+
+def _offer(
+    here: Place,
+    speaker: Speaker,
+    session: Session,
+    inquiries: Sequence[Inquiry],
+    open_place: Callable[[str], Place | None],
+) -> None:
+    from upheld.engine.gate.handing_over import offer_state
+
+    places = [] if inquiries else _places(here, speaker, session, open_place)
+    for inquiry in inquiries or [Inquiry(place, speaker, session, budget=0) for place in places]:
+        offer_state(inquiry, speaker, session)
 
 
 def _settled(here: Place, speaker: Speaker, open_place: Callable[[str], Place | None]) -> Session:

@@ -1,0 +1,133 @@
+"""Taking a handoff: each item is recomputed, and files and evidence are held against this tree."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, Literal
+
+from attrs import frozen
+
+from upheld.domain.canonical import unescaped
+from upheld.domain.contracts.model import Check
+from upheld.domain.errors import InputError
+from upheld.domain.evidence.history import read_run
+from upheld.domain.evidence.record import EVIDENCE, Evidence
+from upheld.domain.handoff.deliveries import FILE, file_payload, is_in_tree, text_in
+from upheld.domain.handoff.digests import Item, content_hash
+from upheld.domain.handoff.records import Offer
+from upheld.domain.handoff.sightings import hash_of
+from upheld.domain.handoff.states import State
+from upheld.domain.handoff.writing import HANDOFF, Mismatch, ack_payload
+from upheld.engine.context import Context
+from upheld.engine.handoff.auditing import Chain, Handoff, chain_of, summary
+from upheld.engine.handoff.gathering import contract_if_any
+from upheld.engine.handoff.offering import file_as_it_is
+from upheld.engine.handoff.sources import LedgerSource, Source
+from upheld.engine.standing import Standing
+
+
+@frozen(kw_only=True)
+class Difference:
+    """Only `changed` and `absent` are mismatches. What is `unseen` could not be checked."""
+
+    pin_id: str
+    name: str
+    kind: Literal["changed", "absent", "unseen", "stale"]
+    actual: str | None = None
+
+
+@frozen(kw_only=True)
+class Acknowledgement:
+    handoff: Handoff
+    differences: tuple[Difference, ...]
+    acked: bool  # False if an earlier ack had ended the handoff (H-4)
+
+
+class Recomputation:
+    """With no context, there is no work tree to compare with."""
+
+    def __init__(self, source: Source, context: Context | None) -> None:
+        self._source = source
+        self._context = context
+
+    def differences(self, offer: Offer) -> list[Difference]:
+        return [difference for item in offer.items for difference in self._compare(item)]
+
+    def is_fresh(self, evidence: Evidence) -> bool:
+        assert self._context
+        check = Check(name="", run=evidence.command, inputs=evidence.patterns)
+        return Standing(self._context).inputs(check, self.tree) == evidence.inputs
+
+    @cached_property
+    def tree(self) -> str:
+        assert self._context
+        return self._context.workspace.fingerprint(contract_if_any(self._context).reports)
+
+    def _compare(self, item: Item) -> Iterator[Difference]:
+        sighting = next(iter(self._source.pins(item.pin_id)), None)
+        actual = sighting and hash_of(sighting)
+        if sighting is None or actual is None:
+            yield Difference(pin_id=item.pin_id, name=item.pin_id, kind="unseen")
+        elif actual != item.c_hash:
+            yield Difference(pin_id=item.pin_id, name=item.pin_id, kind="changed", actual=actual)
+        elif self._context and sighting.path == FILE:
+            yield from _compare_file(self._context, item, text_in(sighting.payload, "file"))
+        elif self._context and sighting.path == EVIDENCE:
+            for run in map(read_run, self._context.ledger.starting_with(item.pin_id)):
+                if run and not self.is_fresh(run.evidence):
+                    yield Difference(pin_id=item.pin_id, name=run.evidence.command, kind="stale")
+
+
+def acknowledge(context: Context, offer_id: str) -> Acknowledgement:
+    source = LedgerSource(context.ledger)
+    chain = chain_of(source, offer_id)
+    offers, user = offers_to_take(chain), context.user()
+    if offers[0].successor != user.id:
+        raise InputError(
+            f"This offer is to {offers[0].successor}, and you are {user.name} ({user.id}). "
+            "Only its successor can acknowledge it; see `--as`."
+        )
+    recomputation = Recomputation(source, context)
+    found = {offer.pin_id: recomputation.differences(offer) for offer in offers}
+    acked = False
+    for offer in offers:
+        part, payload = chain[offer.pin_id], ack_of(context, offer, found[offer.pin_id])
+        is_news = all(payload["checked"] > ack.checked for ack in part.acks) or payload["mismatch"]
+        if part.state not in (State.SETTLED, State.BROKEN) and is_news:
+            context.record(HANDOFF, payload)
+            acked = True
+    return Acknowledgement(
+        handoff=summary(source, chain_of(source, offer_id) if acked else chain),
+        differences=tuple(each for differences in found.values() for each in differences),
+        acked=acked,
+    )
+
+
+def offers_to_take(chain: Chain) -> list[Offer]:
+    for part in chain.values():
+        if part.offer is None or part.state is State.INVALID:
+            raise InputError(f"This offer is {part.state}, so it cannot be taken. {part.reason}")
+    return [part.offer for part in chain.values() if part.offer]
+
+
+def ack_of(context: Context, offer: Offer, differences: list[Difference]) -> dict[str, Any]:
+    """An ack holds only the first mismatch, by its place in the sorted items (F-20)."""
+    actual = {each.pin_id: each.actual for each in differences if each.actual}
+    mismatches = (
+        Mismatch(index, item.c_hash, actual[item.pin_id])
+        for index, item in enumerate(offer.items)
+        if item.pin_id in actual
+    )
+    checked = len(offer.items) - sum(each.kind == "unseen" for each in differences)
+    nonce = context.entropy.token(16)
+    return ack_payload(
+        offer.pin_id, offer.successor, offer.set_digest, checked, next(mismatches, None), nonce
+    )
+
+
+def _compare_file(context: Context, item: Item, name: str) -> Iterator[Difference]:
+    path = unescaped(name)
+    is_file = is_in_tree(path) and context.files.stamp(path)
+    rebuilt = file_as_it_is(context, path) if is_file else file_payload(name, None)
+    if (actual := content_hash(rebuilt)) != item.c_hash:
+        kind: Literal["changed", "absent"] = "changed" if is_file else "absent"
+        yield Difference(pin_id=item.pin_id, name=name, kind=kind, actual=actual)

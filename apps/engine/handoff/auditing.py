@@ -1,0 +1,149 @@
+"""The state of a handoff, with all that an auditor should know beside it."""
+
+from collections.abc import Iterator, Sequence
+
+from attrs import frozen
+
+from upheld.domain.errors import IndexerError
+from upheld.domain.handoff.chains import last_nonce, previous_nonce, state_of_all
+from upheld.domain.handoff.deliveries import EXPECTATION, FILE, missing_from, text_in
+from upheld.domain.handoff.derivation import Derivation, derive
+from upheld.domain.handoff.records import Offer
+from upheld.domain.handoff.states import State
+from upheld.engine.handoff.sources import Source, bearing_on, payload_of
+
+Chain = dict[str, Derivation]  # by offer, first part first
+
+
+@frozen(kw_only=True)
+class Ignored:
+    pin_id: str
+    reason: str
+
+
+@frozen(kw_only=True)
+class Mismatched:
+    """What an ack reports."""
+
+    pin_id: str
+    name: str  # a file's path, or else the pin's id
+    expected: str
+    actual: str
+
+
+@frozen(kw_only=True)
+class Handoff:
+    """SETTLED says that the successor has what was offered, never that all was offered."""
+
+    offer: str  # of a chain, the last part
+    state: State
+    reason: str
+    signed: bool  # False if the source was taken at its word for who made each pin
+    predecessor: str | None = None
+    successor: str | None = None
+    items: int = 0
+    set_digest: str | None = None  # None for a chain, whose parts each have one
+    parts: tuple[str, ...] = ()
+    acks: tuple[str, ...] = ()
+    mismatches: tuple[Mismatched, ...] = ()
+    ignored: tuple[Ignored, ...] = ()
+    contradictions: tuple[str, ...] = ()
+    unseen: tuple[str, ...] = ()
+    unhashable: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    missing: tuple[str, ...] | None = None  # of the expected deliveries; None with no list to go by
+
+
+def audit_handoff(source: Source, offer_id: str) -> Handoff:
+    try:
+        return summary(source, chain_of(source, offer_id))
+    except IndexerError as error:
+        return Handoff(offer=offer_id, state=State.UNKNOWN, reason=str(error), signed=False)
+
+
+def chain_of(source: Source, offer_id: str) -> Chain:
+    """Every part of the handoff that this offer belongs to."""
+    asked = _derive(source, offer_id)
+    if asked.offer is None or not source.signed:  # only our own chains are known to be one handoff
+        return {offer_id: asked}
+    last = _last_part(source, asked.offer)
+    if last is None:
+        lost = Derivation(State.UNKNOWN, "Its later parts are not here. The offer was cut short.")
+        return {"": lost, offer_id: asked}
+    chain = {last: asked if last == offer_id else _derive(source, last)}
+    part = chain[last].offer
+    while part and part.prev and part.prev not in chain and previous_nonce(part.nonce):
+        chain[part.prev] = _derive(source, part.prev)
+        part = chain[part.prev].offer
+    return dict(reversed(chain.items()))
+
+
+def summary(source: Source, chain: Chain) -> Handoff:
+    parts = list(chain.values())
+    offers = [part.offer for part in parts if part.offer]
+    state = state_of_all([part.state for part in parts])
+    reasons = (part.reason for part in parts if part.state is state)
+    return Handoff(
+        offer=list(chain)[-1],
+        state=state,
+        reason=next(reasons, "Only some of its parts are acknowledged."),
+        signed=source.signed,
+        predecessor=offers[0].predecessor if offers else None,
+        successor=offers[0].successor if offers else None,
+        items=sum(len(offer.items) for offer in offers),
+        set_digest=offers[0].set_digest if offers and len(parts) == 1 else None,
+        parts=tuple(filter(None, chain)),
+        acks=tuple(ack.pin_id for part in parts for ack in part.acks),
+        mismatches=tuple(each for part in parts for each in _mismatches(source, part)),
+        ignored=tuple(Ignored(pin_id=i.pin_id, reason=i.reason) for p in parts for i in p.ignored),
+        contradictions=tuple(pin for part in parts for pin in part.contradictions),
+        unseen=tuple(pin for part in parts for pin in part.unseen),
+        unhashable=tuple(pin for part in parts for pin in part.unhashable),
+        changed=tuple(pin for part in parts for pin in part.changed),
+        missing=_missing(source, offers),
+    )
+
+
+def name_of(source: Source, pin_id: str) -> str:
+    path, payload = payload_of(source, pin_id)
+    return (path == FILE and text_in(payload, "file")) or pin_id
+
+
+def _derive(source: Source, offer_id: str) -> Derivation:
+    """Twice, since only the offer can say which other pins are its items."""
+    sightings = bearing_on(source, offer_id)
+    first = derive(offer_id, sightings)
+    if first.offer is None:
+        return first
+    items = (each for item in first.offer.items for each in source.pins(item.pin_id))
+    return derive(offer_id, [*sightings, *items])
+
+
+def _last_part(source: Source, offer: Offer) -> str | None:
+    nonce = last_nonce(offer.nonce)
+    if nonce == offer.nonce:
+        return offer.pin_id
+    candidates = [
+        each.pin_id
+        for each in source.handoffs("nonce", nonce)
+        if (each.creator, text_in(each.payload, "nonce")) == (offer.predecessor, nonce)
+    ]
+    return min(candidates, default=None)
+
+
+def _mismatches(source: Source, part: Derivation) -> Iterator[Mismatched]:
+    for ack in part.acks:
+        if ack.mismatch and part.offer:
+            index, expected, actual = ack.mismatch
+            pin_id = part.offer.items[index].pin_id
+            name = name_of(source, pin_id)
+            yield Mismatched(pin_id=pin_id, name=name, expected=expected, actual=actual)
+
+
+def _missing(source: Source, offers: Sequence[Offer]) -> tuple[str, ...] | None:
+    task = offers[-1].task if offers else None
+    path, expectation = payload_of(source, task) if task else ("", None)
+    if path != EXPECTATION:
+        return None
+    ids = (item.pin_id for offer in offers for item in offer.items)
+    return tuple(missing_from(expectation, ((pin, *payload_of(source, pin)) for pin in ids)))

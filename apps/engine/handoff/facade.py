@@ -1,0 +1,179 @@
+"""Handoffs as a host sees them: `engine.handoff`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from upheld.domain.errors import InputError
+from upheld.domain.handoff import bundles, proofs
+from upheld.domain.handoff.chains import last_nonce
+from upheld.domain.handoff.deliveries import text_in
+from upheld.domain.handoff.sightings import (
+    normal_id,
+    normal_identity,
+    parse_json,
+    sighting_of,
+    sightings_in,
+)
+from upheld.domain.handoff.writing import HANDOFF
+from upheld.engine.context import Context
+from upheld.engine.handoff import gathering, publishing
+from upheld.engine.handoff.acking import Acknowledgement, acknowledge, offers_to_take
+from upheld.engine.handoff.auditing import Handoff, audit_handoff, chain_of, name_of
+from upheld.engine.handoff.offering import item_of, record_offer
+from upheld.engine.handoff.sources import (
+    IndexerSource,
+    LedgerSource,
+    ListSource,
+    Source,
+    bearing_on,
+)
+from upheld.engine.reading import pin_named
+from upheld.engine.trusting import resolve
+from upheld.ports import Indexer
+
+_ID_LENGTH = 66
+
+
+class Handoffs:
+    """An `offer` is a pin's id, or its start. `pins` is the text of a bundle or of a pins file.
+
+    States come from `pins` if it is given, else from the engine's indexer, else from the ledger.
+    """
+
+    def __init__(self, context: Context, indexer: Indexer | None) -> None:
+        self._context = context
+        self._indexer = indexer
+        self._ledger = LedgerSource(context.ledger)
+
+    def offer(
+        self,
+        to: str,
+        *,
+        files: Sequence[str] = (),
+        pins: Sequence[str] = (),
+        notes: Sequence[str] = (),
+        evidence: bool = True,
+        task: str | None = None,
+    ) -> Handoff:
+        """Offer files, pins, notes and the current evidence. Here `pins` are ids."""
+        context, successor = self._context, self._identity(to)
+        task = task and self._id(task, self._ledger)
+        found = gathering.gather(context, files=files, pins=pins, notes=notes, evidence=evidence)
+        offer = record_offer(context, successor, [item_of(pin) for pin in found], task)
+        return audit_handoff(self._ledger, offer.id)
+
+    def ack(self, offer: str) -> Acknowledgement:
+        """Recompute every item against this work tree, and record the result."""
+        return acknowledge(self._context, self._id(offer, self._ledger))
+
+    def state(self, offer: str, *, pins: str | None = None) -> Handoff:
+        source = self._source(pins)
+        return audit_handoff(source, self._id(offer, source))
+
+    def list(self, *, limit: int = 20) -> Sequence[Handoff]:
+        """The ledger's handoffs, newest first."""
+        return [audit_handoff(self._ledger, offer) for offer in islice(self._offers(), limit)]
+
+    def note(self, text: str) -> str:
+        """Leave a note for later sessions in this work tree. Returns its pin's id."""
+        return gathering.leave_note(self._context, text).id
+
+    def expect(
+        self, *, files: Sequence[str] = (), checks: Sequence[str] = (), pins: Sequence[str] = ()
+    ) -> str:
+        """Pin what a handoff should deliver. Returns the id to give as its offer's `task`."""
+        return gathering.expect(self._context, files, checks, pins).id
+
+    def export(self, offer: str) -> str:
+        """The text of a bundle: the offer, its items, its task and its acks."""
+        context = self._context
+        chain = chain_of(self._ledger, pin_named(context, offer).id)
+        offers = offers_to_take(chain)
+        ids = {each.pin_id for part in chain for each in bearing_on(self._ledger, part)}
+        ids |= {item.pin_id for each in offers for item in each.items}
+        ids |= {each.task for each in offers if each.task}
+        pins = [pin for pin_id in ids for pin in context.ledger.starting_with(pin_id)]
+        bundle = bundles.bundle(
+            offers[-1].pin_id,
+            pins,
+            context.user().key,
+            lambda message: context.signer.sign(context.identity, message),
+        )
+        return json.dumps(bundle, indent=1) + "\n"
+
+    def import_(self, bundle: str) -> tuple[Handoff, int]:
+        """Add a bundle's pins to the ledger, all or none. Also says how many were new."""
+        offer, pins = bundles.read_bundle(parse_json(bundle, "The bundle"))
+        if altered := [pin.id for pin in pins if not pin.is_intact()]:
+            raise InputError(
+                f"Pin {altered[0][:12]} in the bundle was altered. Nothing was imported."
+            )
+        new = self._context.ledger.merge(pins)
+        return audit_handoff(self._ledger, offer), new
+
+    def prove(self, offer: str, item: str, *, pins: str | None = None) -> dict[str, Any]:
+        """An inclusion proof for one item, named by its file's path or the start of its id."""
+        source = self._source(pins)
+        offers = offers_to_take(chain_of(source, self._id(offer, source)))
+        found = [
+            (each, pin_id)
+            for each in offers
+            for pin_id, _ in each.items
+            if pin_id.startswith(normal_id(item)) or name_of(source, pin_id) == item
+        ]
+        if len(found) != 1:
+            raise InputError(f"{len(found)} items of this offer go by {item!r}. Name exactly one.")
+        [(part, pin_id)] = found
+        return proofs.prove(part.items, pin_id) | {"offer": part.pin_id}
+
+    def offer_payload(
+        self,
+        to: str,
+        items: Sequence[str],
+        *,
+        sender: str | None = None,
+        task: str | None = None,
+        prev: str | None = None,
+        pins: str | None = None,
+    ) -> dict[str, Any]:
+        """An offer of existing pins, for a wallet to publish. Nothing is recorded."""
+        source = self._source(pins)
+        predecessor = self._identity(sender or self._context.identity)
+        ids = [self._id(item, source) for item in items]
+        parties = predecessor, self._identity(to)
+        return publishing.offer_to_publish(self._context, source, parties, ids, task, prev)
+
+    def ack_payload(self, offer: str, *, pins: str | None = None) -> dict[str, Any]:
+        """An ack, for a wallet to publish. Nothing is recorded."""
+        source = self._source(pins)
+        return publishing.ack_to_publish(self._context, source, self._id(offer, source))
+
+    def _source(self, pins: str | None) -> Source:
+        if pins is None:
+            return IndexerSource(self._indexer) if self._indexer else self._ledger
+        if bundles.looks_like_one(pins):
+            _, signed = bundles.read_bundle(parse_json(pins, "The bundle"))
+            return ListSource([sighting_of(pin) for pin in signed], signed=True)
+        return ListSource(sightings_in(pins), signed=False)
+
+    def _id(self, text: str, source: Source) -> str:
+        pin_id = normal_id(text)
+        if len(pin_id) >= _ID_LENGTH:
+            return pin_id
+        if source is self._ledger:
+            return pin_named(self._context, pin_id).id
+        found = source.starting_with(pin_id) if isinstance(source, ListSource) else []
+        if len(found) != 1:
+            raise InputError(f"{text[:80]!r} is no pin's id. Give all {_ID_LENGTH} characters.")
+        return found[0]
+
+    def _identity(self, who: str) -> str:
+        return normal_identity(who) or resolve(self._context, who).id
+
+    def _offers(self) -> Iterator[str]:
+        for pin in self._context.ledger.find(HANDOFF):
+            nonce = text_in(pin.payload, "nonce")
+            if pin.says("kind", "offer") and last_nonce(nonce) == nonce:
+                yield pin.id

@@ -1,0 +1,93 @@
+"""Where a handoff's pins are read from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol
+
+from upheld.domain.handoff.deliveries import text_in
+from upheld.domain.handoff.sightings import Sighting, hash_of, normal_id, payload_value, sighting_of
+from upheld.domain.handoff.writing import HANDOFF
+
+if TYPE_CHECKING:
+    from upheld.ports import Indexer, Ledger
+
+
+class Source(Protocol):
+    signed: bool  # False if the source is taken at its word for who made each pin
+
+    def pins(self, pin_id: str) -> Sequence[Sighting]:
+        """Every report of this pin."""
+
+    def handoffs(self, field: str, value: str) -> Iterable[Sighting]:
+        """At least the offers and acks whose payload has this value in this field."""
+
+
+class LedgerSource:
+    signed = True
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    def pins(self, pin_id: str) -> Sequence[Sighting]:
+        found = self._ledger.starting_with(pin_id) if len(pin_id) > 64 else ()
+        return [sighting_of(pin) for pin in found]
+
+    def handoffs(self, field: str, value: str) -> Iterator[Sighting]:
+        return map(sighting_of, self._ledger.find(HANDOFF, (field, value)))
+
+
+class ListSource:
+    """The pins of a file."""
+
+    def __init__(self, sightings: Sequence[Sighting], *, signed: bool) -> None:
+        self.signed = signed
+        self._all = sightings
+        self._by_id: dict[str, list[Sighting]] = {}
+        for sighting in sightings:
+            self._by_id.setdefault(normal_id(sighting.pin_id), []).append(sighting)
+
+    def pins(self, pin_id: str) -> Sequence[Sighting]:
+        return self._by_id.get(pin_id, ())
+
+    def handoffs(self, field: str, value: str) -> Iterable[Sighting]:
+        return self._all
+
+    def starting_with(self, prefix: str) -> list[str]:
+        return [pin_id for pin_id in self._by_id if pin_id.startswith(prefix)]
+
+
+class IndexerSource:
+    signed = False
+
+    def __init__(self, indexer: Indexer) -> None:
+        self._indexer = indexer
+        self._seen: dict[str, Sighting | None] = {}
+
+    def pins(self, pin_id: str) -> Sequence[Sighting]:
+        if pin_id not in self._seen:
+            self._seen[pin_id] = self._indexer.pin(pin_id)
+        return list(filter(None, [self._seen[pin_id]]))
+
+    def handoffs(self, field: str, value: str) -> Iterable[Sighting]:
+        return self._path
+
+    @cached_property
+    def _path(self) -> Sequence[Sighting]:
+        return self._indexer.pins_at(HANDOFF)  # an indexer cannot filter by content
+
+
+def bearing_on(source: Source, offer_id: str) -> list[Sighting]:
+    """The offer, its acks, and whatever shares a nonce with one of those."""
+    own = [*source.pins(offer_id), *source.handoffs("offer", offer_id)]
+    if not isinstance(source, LedgerSource):
+        return own
+    nonces = {text_in(sighting.payload, "nonce") for sighting in own} - {""}
+    return [*own, *(other for nonce in nonces for other in source.handoffs("nonce", nonce))]
+
+
+def payload_of(source: Source, pin_id: str) -> tuple[str, Any]:
+    """A pin's path and payload, if it is seen and sound."""
+    sound = (each for each in source.pins(pin_id) if each.confirmed and hash_of(each))
+    return next(((each.path, payload_value(each)) for each in sound), ("", None))
