@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 from upheld.domain.handoff.deliveries import text_in
-from upheld.domain.handoff.sightings import Sighting, hash_of, normal_id, payload_value, sighting_of
+from upheld.domain.handoff.sightings import Sighting, hash_of, normal_id, sighting_of
+from upheld.domain.handoff.values import payload_value
 from upheld.domain.handoff.writing import HANDOFF
 
 if TYPE_CHECKING:
@@ -90,4 +91,4 @@ def bearing_on(source: Source, offer_id: str) -> list[Sighting]:
 def payload_of(source: Source, pin_id: str) -> tuple[str, Any]:
     """A pin's path and payload, if it is seen and sound."""
     sound = (each for each in source.pins(pin_id) if each.confirmed and hash_of(each))
-    return next(((each.path, payload_value(each)) for each in sound), ("", None))
+    return next(((each.path, payload_value(each.payload)) for each in sound), ("", None))
