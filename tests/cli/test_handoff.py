@@ -55,3 +55,12 @@ def test_a_file_that_cannot_be_read_gets_a_clear_error(tmp_path, command):
     assert "error" in Program(tmp_path).json(
         "handoff", command, "-", input="[" * 99_999, exit_code=2
     )
+
+
+def test_a_path_to_prove_is_taken_from_the_current_folder(tmp_path):
+    root = repository(tmp_path / "giver", FILES | {"src/c.txt": "c"})
+    Program(root)("init")
+    inside = Program(root / "src")
+    offer = inside.json("handoff", "offer", "--to", "default", "c.txt", "../a.txt")["offer"]
+    proof = inside.json("handoff", "prove", offer, "c.txt")
+    assert proof == Program(root).json("handoff", "prove", offer, "src/c.txt")

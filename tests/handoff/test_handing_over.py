@@ -114,3 +114,29 @@ def test_a_bad_path_records_nothing(giver, path):
     with pytest.raises(upheld.UpheldError):
         giver.engine.handoff.offer("default", files=["app.py", path], notes=["hello"])
     assert giver.engine.log() == before
+
+
+def test_an_expected_folder_stands_for_its_files(giver, taker):
+    for path in ("src/a.py", "src/b.py"):
+        giver.files.write(path, b"")
+    task = giver.engine.handoff.expect(files=["src", "later.py"])
+    offer = pass_on(giver, taker, files=["src/a.py"], task=task)
+    assert taker.engine.handoff.state(offer).missing == ("file later.py", "file src/b.py")
+
+
+@pytest.mark.parametrize("name", ["a\\xff", "a\udcff"])
+def test_an_odd_name_is_acked_and_proved(giver, taker, name):
+    for user in (giver, taker):
+        user.files.write(name, b"same")
+    offer = pass_on(giver, taker, files=[name], evidence=False)
+    assert taker.engine.handoff.ack(offer).handoff.state == "SETTLED"
+    assert taker.engine.handoff.prove(offer, name)["offer"] == offer
+
+
+def test_a_file_whose_name_starts_an_id_can_be_proved(giver):
+    names = list("0123456789abcdef")
+    for name in names:
+        giver.files.write(name, b"")
+    offer = giver.engine.handoff.offer("default", files=names).offer
+    proofs = {json.dumps(giver.engine.handoff.prove(offer, name)) for name in names}
+    assert len(proofs) == len(names)

@@ -1,5 +1,7 @@
 """The commands that only read, and that a third party can use with no repository."""
 
+import os
+
 import click
 
 from upheld.cli.call import Call, read_text, with_call
@@ -119,5 +121,7 @@ def prove(
     if not offer or not item:
         raise click.UsageError("Give an offer and one of its items, or --verify FILE.")
     text = chosen_source(call, pins, indexer)
+    if os.path.lexists(item) and call.root:
+        item = call.from_root(item)
     print_json(call.engine.handoff.prove(offer, item, pins=text))
     return 0

@@ -128,7 +128,7 @@ def note(call: Call, text: str) -> int:
 
 
 @click.command()
-@click.argument("files", nargs=-1, metavar="[FILE]...")
+@click.argument("files", nargs=-1, metavar="[FILE|FOLDER]...")
 @click.option("--check", "checks", multiple=True, metavar="NAME", help="Expect its evidence.")
 @click.option("--pin", "ids", multiple=True, metavar="PIN", help="Expect this pin.")
 @with_call

@@ -125,9 +125,9 @@ def ack_of(context: Context, offer: Offer, differences: list[Difference]) -> dic
 
 
 def _compare_file(context: Context, item: Item, name: str) -> Iterator[Difference]:
-    path = unescaped(name)
-    is_file = is_in_tree(path) and context.files.stamp(path)
-    rebuilt = file_as_it_is(context, path) if is_file else file_payload(name, None)
+    spellings = dict.fromkeys((unescaped(name), name))  # `\xff` is a byte, or four characters
+    path = next((each for each in spellings if is_in_tree(each) and context.files.stamp(each)), "")
+    rebuilt = file_as_it_is(context, path) if path else file_payload(name, None)
     if (actual := content_hash(rebuilt)) != item.c_hash:
-        kind: Literal["changed", "absent"] = "changed" if is_file else "absent"
+        kind: Literal["changed", "absent"] = "changed" if path else "absent"
         yield Difference(pin_id=item.pin_id, name=name, kind=kind, actual=actual)

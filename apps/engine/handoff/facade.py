@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from upheld.domain.canonical import escaped
 from upheld.domain.errors import InputError
 from upheld.domain.handoff import bundles, proofs
 from upheld.domain.handoff.chains import last_nonce
@@ -117,12 +118,10 @@ class Handoffs:
         """An inclusion proof for one item, named by its file's path or the start of its id."""
         source = self._source(pins)
         offers = offers_to_take(chain_of(source, self._id(offer, source)))
-        found = [
-            (each, pin_id)
-            for each in offers
-            for pin_id, _ in each.items
-            if pin_id.startswith(normal_id(item)) or name_of(source, pin_id) == item
-        ]
+        items = [(each, pin_id) for each in offers for pin_id, _ in each.items]
+        # A path comes first, since a file's name can also be the start of an id.
+        found = [(each, pin) for each, pin in items if name_of(source, pin) == escaped(item)]
+        found = found or [(each, pin) for each, pin in items if pin.startswith(normal_id(item))]
         if len(found) != 1:
             raise InputError(f"{len(found)} items of this offer go by {item!r}. Name exactly one.")
         [(part, pin_id)] = found

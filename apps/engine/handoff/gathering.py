@@ -1,6 +1,6 @@
 """From what a person names to the pins that are offered."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from posixpath import normpath
 
 from upheld.domain.canonical import escaped
@@ -45,7 +45,7 @@ def expect(
     if not (files or checks or pins):
         raise InputError("Name the files, checks or pins that the handoff should deliver.")
     payload = {
-        "files": sorted({escaped(_checked(path)) for path in files}),
+        "files": sorted(set(map(escaped, _expected(context, files)))),
         "checks": sorted(set(map(escaped, checks))),
         "pins": sorted({pin_named(context, prefix).id for prefix in pins}),
     }
@@ -62,6 +62,15 @@ def _current_evidence(context: Context) -> list[Pin]:
     tree = context.workspace.fingerprint(contract.reports)
     deciding = (standing.judge(check, tree).pin for check in contract.checks)
     return [pin for pin_id in deciding if pin_id for pin in context.ledger.starting_with(pin_id)]
+
+
+def _expected(context: Context, names: Sequence[str]) -> Iterator[str]:
+    """A folder stands for the files that it holds now. Any other may be yet to be written."""
+    for name in map(normpath, names):
+        if name == "." or context.files.names(_checked(name)):
+            yield from filter(context.files.stamp, _expanded(context, [name]))
+        else:
+            yield name
 
 
 def _expanded(context: Context, names: Sequence[str]) -> list[str]:
