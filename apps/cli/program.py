@@ -44,6 +44,7 @@ for _command in (
     gate.resume,
     gate.hook,
     handoff.handoff,
+    maip.maip,
     records.log,
     records.show,
     records.audit,

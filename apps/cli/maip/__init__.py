@@ -1,0 +1,19 @@
+"""`maip`."""
+
+import click
+
+from upheld.cli.call import shared_options
+
+_COMMANDS: list[click.Command] = []
+
+
+@click.group(commands=_COMMANDS)
+@shared_options
+def maip() -> None:
+    """Referee a multi-agent review, or take a case through it step by step (SXJ-MAIP/1.0).
+
+    \b
+    Examples:
+      upheld maip check round.json
+      upheld maip status release-2.4
+    """

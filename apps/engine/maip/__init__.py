@@ -1,0 +1,1 @@
+"""A MAIP case in the ledger, one step at a time."""
