@@ -42,6 +42,7 @@ def real_ports(
     from upheld.adapters.files import DiskFiles
     from upheld.adapters.signer import KeyFolder
     from upheld.adapters.sqlite.ledger import SqliteLedger
+    from upheld.adapters.vault import FileVault
 
     named = _named_ledger(ledger)
     git = workspace or real_workspace(start, ledger)
@@ -60,6 +61,7 @@ def real_ports(
         "clock": SystemClock(),
         "entropy": SystemEntropy(),
         "ledger": SqliteLedger(ledger_path),
+        "vault": FileVault(home(), root),
     }
 
 

@@ -12,6 +12,7 @@ from upheld.fakes.files import FakeFiles
 from upheld.fakes.indexer import FakeIndexer
 from upheld.fakes.ledger import FakeLedger
 from upheld.fakes.signer import FakeSigner
+from upheld.fakes.vault import FakeVault
 from upheld.fakes.workspace import FakeWorkspace
 from upheld.fakes.world import World
 
@@ -23,6 +24,7 @@ __all__ = [
     "FakeIndexer",
     "FakeLedger",
     "FakeSigner",
+    "FakeVault",
     "FakeWorkspace",
     "World",
 ]

@@ -7,6 +7,7 @@ from upheld.fakes.entropy import FakeEntropy
 from upheld.fakes.files import FakeFiles
 from upheld.fakes.ledger import FakeLedger
 from upheld.fakes.signer import FakeSigner
+from upheld.fakes.vault import FakeVault
 from upheld.fakes.workspace import FakeWorkspace
 
 
@@ -21,9 +22,10 @@ class World:
         self.signer = FakeSigner(seed=str(seed))
         self.entropy = FakeEntropy(seed)
         self.ledger = FakeLedger()
+        self.vault = FakeVault()
 
     @property
     def ports(self) -> dict[str, Any]:
         """The keyword arguments of `upheld.Engine`."""
-        names = ("commands", "files", "workspace", "signer", "clock", "entropy", "ledger")
+        names = ("commands", "files", "workspace", "signer", "clock", "entropy", "ledger", "vault")
         return {name: getattr(self, name) for name in names}

@@ -11,6 +11,7 @@ from upheld.ports.files import Files
 from upheld.ports.indexer import Indexer
 from upheld.ports.ledger import Ledger
 from upheld.ports.signer import Signer
+from upheld.ports.vault import Vault
 from upheld.ports.workspace import Workspace
 
 __all__ = [
@@ -30,5 +31,6 @@ __all__ = [
     "Sighting",
     "Signer",
     "Tip",
+    "Vault",
     "Workspace",
 ]

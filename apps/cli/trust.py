@@ -7,6 +7,8 @@ import click
 
 from upheld.cli.call import Call, read_text, shared_options, with_call
 from upheld.cli.output import print_rows, say
+from upheld.cli.passphrases import passphrase_option, read_passphrase
+from upheld.domain.errors import InputError
 from upheld.domain.trust.identities import Identity, read_identity
 from upheld.domain.trust.keys import Grant, Purpose
 
@@ -35,15 +37,23 @@ def trust() -> None:
 
 @trust.command()
 @click.argument("name")
+@click.option("--human", is_flag=True, help="Protect it by a passphrase, and trust it for rulings.")
+@passphrase_option
 @with_call
-def new(call: Call, name: str) -> int:
+def new(call: Call, name: str, human: bool, passphrase_file: str | None) -> int:
     """Make a local identity, unless it exists, and print its public line.
 
     \b
     Example:
       upheld trust new ci && upheld run --as ci tests
+      upheld trust new alice --human
     """
-    identity = call.engine.identity(name, create=True)
+    if human:
+        identity = call.engine.human(name, read_passphrase(passphrase_file, confirm=True))
+    elif passphrase_file is not None:
+        raise InputError("Only a human's key has a passphrase. Add --human.")
+    else:
+        identity = call.engine.identity(name, create=True)
     return call.answer(_identity_data(identity), lambda: say(identity.line))
 
 

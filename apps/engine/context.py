@@ -14,7 +14,7 @@ from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import TRUST, Trust, trust_of
 
 if TYPE_CHECKING:
-    from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Workspace
+    from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Vault, Workspace
 
 
 @frozen(kw_only=True)
@@ -26,6 +26,7 @@ class Context:
     clock: Clock
     entropy: Entropy
     ledger: Ledger
+    vault: Vault | None = None
     identity: str = DEFAULT_IDENTITY
 
     def user(self) -> Identity:

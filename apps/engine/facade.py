@@ -6,12 +6,13 @@ from upheld.domain.audit import Audit, audit
 from upheld.domain.evidence.history import Run
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import Grant
-from upheld.engine import diagnosing, reading, running, setting_up, trusting, verifying
+from upheld.engine import diagnosing, humans, reading, running, setting_up, trusting, verifying
 from upheld.engine.context import Context
 from upheld.engine.gate import heartbeat, switch
 from upheld.engine.handoff.facade import Handoffs
+from upheld.engine.maip.baits import Baits
 from upheld.engine.watcher import Watcher
-from upheld.ports import Clock, Commands, Entropy, Files, Indexer, Ledger, Signer, Workspace
+from upheld.ports import Clock, Commands, Entropy, Files, Indexer, Ledger, Signer, Vault, Workspace
 
 
 class Engine:
@@ -31,6 +32,7 @@ class Engine:
         entropy: Entropy,
         ledger: Ledger,
         indexer: Indexer | None = None,
+        vault: Vault | None = None,
         identity: str = DEFAULT_IDENTITY,
     ) -> None:
         self._context = Context(
@@ -41,9 +43,11 @@ class Engine:
             clock=clock,
             entropy=entropy,
             ledger=ledger,
+            vault=vault,
             identity=identity,
         )
         self.handoff = Handoffs(self._context, indexer)
+        self.baits = Baits(self._context)
 
     def init(self) -> setting_up.Accepted:
         """Write a contract and make the key, where either is missing, and accept the contract."""
@@ -118,8 +122,12 @@ class Engine:
         signer, name = self._context.signer, name or self._context.identity
         return Identity(name, signer.create(name) if create else signer.public_key(name))
 
+    def human(self, name: str, passphrase: str) -> Identity:
+        """Make a key that signs only with `passphrase`, and trust it for rulings."""
+        return humans.create(self._context, name, passphrase)
+
     def trust(self, who: str, *, name: str | None = None, purposes: Collection[str] = ()) -> Grant:
-        """Believe a local identity, or an exported one, for some purposes or for all."""
+        """Believe a local identity, or an exported one, by default for all but rulings."""
         return trusting.grant(self._context, who, name, purposes)
 
     def revoke(self, who: str, *, purposes: Collection[str] = ()) -> Grant:

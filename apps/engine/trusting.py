@@ -1,10 +1,11 @@
 """`trust`: making identities, and saying whose keys count."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 
-from upheld.domain.errors import InputError
+from upheld.domain.errors import IdentityError, InputError
 from upheld.domain.trust.identities import Identity, checked_name, read_identity
-from upheld.domain.trust.keys import TRUST, Grant, Purpose
+from upheld.domain.trust.keys import DEFAULT_PURPOSES, TRUST, Grant, Purpose, Trust
 from upheld.domain.wording import suggestion
 from upheld.engine.context import Context
 
@@ -26,9 +27,12 @@ def resolve(context: Context, who: str) -> Identity:
 def grant(context: Context, who: str, name: str | None, purposes: Collection[str]) -> Grant:
     trust, found = context.trust(), resolve(context, who)
     name = checked_name(name or trust.name_of(found.key) or found.name or found.id)
-    for key in trust.believed() - {found.key}:
-        if trust.name_of(key) == name:
-            raise InputError(f"Another trusted key is called {name!r}. Give this one a --name.")
+    check_name_is_free(trust, name, found.key)
+    if Purpose.RULINGS in purposes and _signs_unattended(context, found.key):
+        raise InputError(
+            f"{name!r} signs here with no passphrase, so it cannot stand for a human. "
+            "Make such a key with `upheld trust new NAME --human`."
+        )
     widened = {*trust.purposes_of(found.key), *_checked(purposes)}
     return _recorded(context, Grant(Identity(name, found.key), tuple(sorted(widened))))
 
@@ -42,6 +46,20 @@ def revoke(context: Context, who: str, purposes: Collection[str]) -> Grant:
     return _recorded(context, Grant(held.identity, tuple(sorted(left))))
 
 
+def check_name_is_free(trust: Trust, name: str, key: str | None) -> None:
+    if any(trust.name_of(other) == name for other in trust.believed() if other != key):
+        raise InputError(f"Another trusted key is called {name!r}. Give this one a --name.")
+
+
+def _signs_unattended(context: Context, key: str) -> bool:
+    signer = context.signer
+    for name in signer.names():
+        with suppress(IdentityError):  # a damaged key signs nothing
+            if signer.public_key(name) == key and not signer.is_protected(name):
+                return True
+    return False
+
+
 def _checked(purposes: Collection[str]) -> set[str]:
     known = [purpose.value for purpose in Purpose]
     for purpose in purposes:
@@ -49,7 +67,7 @@ def _checked(purposes: Collection[str]) -> set[str]:
             raise InputError(
                 f"A key cannot be trusted for {purpose!r}. {suggestion(purpose, known)}"
             )
-    return {*(purposes or known)}
+    return {str(purpose) for purpose in purposes or DEFAULT_PURPOSES}
 
 
 def _recorded(context: Context, grant: Grant) -> Grant:

@@ -17,14 +17,17 @@ PERSON_ONLY = {
     ("pause",): "turns the gate off",
     ("trust", "add"): "decides whose evidence counts",
     ("trust", "revoke"): "decides whose evidence counts",
+    ("trust", "new", "--human"): "makes a key that stands for a human",
     ("hooks", "uninstall"): "removes the gate",
     ("maip", "adjudicate"): "rules on a review",
     ("maip", "release"): "rules on a review",
     ("maip", "revoke"): "rules on a review",
+    ("maip", "resume"): "lifts a review's suspension",
+    ("maip", "bait"): "keeps the baits that test agents",
     ("hook",): "takes events from the agent's host alone",
 }
 _UPHELD = re.compile(r"(?:-m)?upheld(?:\.__main__|[@=\[].*)?")
-_OPTIONS_WITH_VALUE = ("--ledger", "--as")
+_OPTIONS_WITH_VALUE = ("--ledger", "--as", "--passphrase-file")
 _TALKERS = (
     "git",
     "gh",
@@ -84,9 +87,16 @@ def _person_only(step: Step) -> tuple[str, ...] | None:
         # An expansion such as `$(which upheld)` counts as the program that it names.
         if _UPHELD.fullmatch(posixpath.basename(word)) or (MARK in word and "upheld)" in word):
             for command in PERSON_ONLY:
-                if tuple(words[at + 1 : at + 1 + len(command)]) == command:
+                if _is_called(command, words[at + 1 :], step):
                     return command
     return None
+
+
+def _is_called(command: tuple[str, ...], arguments: Sequence[str], step: Step) -> bool:
+    """A command's names come first and in order. Its flags may stand anywhere."""
+    flags = {word for word in command if word.startswith("-")}
+    names = [word for word in command if word not in flags]
+    return list(arguments[: len(names)]) == names and flags.issubset(step.words)
 
 
 def _reaches(pattern: str, place: str, with_contents: bool) -> bool:

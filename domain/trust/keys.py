@@ -9,6 +9,7 @@ from typing import Any
 
 from attrs import frozen
 
+from upheld.domain.errors import IdentityError
 from upheld.domain.pins import Pin
 from upheld.domain.trust.identities import Identity
 
@@ -18,6 +19,11 @@ TRUST = "/upheld/trust"
 class Purpose(StrEnum):
     EVIDENCE = "evidence"  # its runs decide verdicts
     CLAIMS = "claims"  # its judgements of agents' claims enter their record
+    RULINGS = "rulings"  # it is a human's, and has the last word on a review
+
+
+# That a key is a human's must be said in so many words.
+DEFAULT_PURPOSES = (Purpose.EVIDENCE, Purpose.CLAIMS)
 
 
 @frozen
@@ -59,4 +65,11 @@ def trust_of(user: Identity, newest_first: Iterable[Pin]) -> Trust:
         if pin.key == user.key:
             identity = Identity(pin.payload["name"], pin.payload["key"])
             grants.setdefault(identity.key, Grant(identity, tuple(pin.payload["for"])))
-    return Trust({user.key: Grant(user, tuple(Purpose))} | grants)
+    return Trust({user.key: Grant(user, DEFAULT_PURPOSES)} | grants)
+
+
+def locked_out(name: str, passphrase: str | None) -> IdentityError:
+    """Why a protected key did not sign."""
+    if passphrase is None:
+        return IdentityError(f"{name!r} signs only with its passphrase. Act as another identity.")
+    return IdentityError(f"That passphrase does not open the key of {name!r}. Try again.")

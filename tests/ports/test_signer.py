@@ -1,3 +1,5 @@
+import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -95,3 +97,39 @@ def test_an_unreadable_key_is_named(tmp_path):
 def test_the_fakes_seed_stands_for_a_person():
     keys = [FakeSigner(seed=seed).public_key("default") for seed in ("a", "a", "b")]
     assert keys[0] == keys[1] != keys[2]
+
+
+def test_a_protected_key_signs_only_with_its_passphrase(signer):
+    key = signer.create("a", "口令 of mine")
+    assert signer.create("a") == signer.create("a", "another") == signer.public_key("a") == key
+    assert signer.is_protected("a")
+    assert signature_holds(key, b"m", signer.sign("a", b"m", "口令 of mine"))
+    for wrong in (None, "", "another"):
+        with pytest.raises(IdentityError, match="passphrase"):
+            signer.sign("a", b"m", wrong)
+
+
+def test_a_plain_key_never_becomes_protected(signer):
+    assert signer.create("a") == signer.create("a", "passphrase")
+    assert not signer.is_protected("a")
+
+
+def test_a_protected_key_cannot_pose_as_another(tmp_path):
+    signer, file = KeyFolder(str(tmp_path)), tmp_path / "a.pem"
+    own, other = signer.create("a", "passphrase"), signer.create("b")
+    file.write_text(file.read_text().replace(own, other))
+    with pytest.raises(IdentityError, match="not the one"):
+        signer.sign("a", b"m", "passphrase")
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+def test_node_signs_alike_with_a_protected_key(tmp_path):
+    signer = KeyFolder(str(tmp_path))
+    signer.create("a", "口令 of mine")
+    script = """
+        const crypto = require("node:crypto"), key = require("node:fs").readFileSync("a.pem");
+        const opened = crypto.createPrivateKey({key, passphrase: "口令 of mine"});
+        console.log(crypto.sign(null, Buffer.from("m"), opened).toString("hex"));
+    """
+    signature = subprocess.check_output(["node", "-e", script], cwd=tmp_path, text=True)
+    assert signature.strip() == signer.sign("a", b"m", "口令 of mine")

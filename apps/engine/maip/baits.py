@@ -1,0 +1,136 @@
+"""The bait pool, kept in the user's vault. Only ids and salted hashes are fit to record."""
+
+from collections.abc import Callable, Sequence
+
+from attrs import evolve, field, frozen
+
+from upheld.domain.errors import InputError
+from upheld.domain.maip import baits
+from upheld.domain.maip.baits import Bait, Kind, Pool, Status
+from upheld.engine.context import Context
+from upheld.ports import Vault
+
+_POOL = "maip/baits"
+_ID_BYTES, _SALT_BYTES = 6, 32
+
+
+@frozen
+class Probe:
+    bait_id: str
+    kind: Kind
+    text: str = field(repr=False)
+    probe_hash: str
+
+
+@frozen
+class Result:
+    hit: bool
+    reply_hash: str
+
+
+@frozen
+class Listing:
+    """What may be shown of a bait."""
+
+    bait_id: str
+    kind: Kind
+    quarter: str
+    status: Status
+    platforms: tuple[str, ...]
+
+
+class Baits:
+    """The upkeep of the pool."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def add(self, question: str, tells: Sequence[str]) -> Listing:
+        """Add a logic trap, with the answers that give a reader of internal material away."""
+        context = self._context
+        trap = baits.logic_trap(*_id_and_salt(context), context.clock.now(), question, tells)
+
+        def added(pool: Pool) -> Bait:
+            if not baits.is_new(trap, pool):
+                raise InputError("The pool has held this question before. Write a new one.")
+            return trap
+
+        return self._listing(_put(context, added))
+
+    def list(self) -> Sequence[Listing]:
+        """Every bait, oldest first, without its text."""
+        return tuple(map(self._listing, _pool(self._context).values()))
+
+    def expose(self, bait_id: str) -> Listing:
+        """Void a bait that has been mentioned in public."""
+        return self._listing(_expose(self._context, bait_id))
+
+    def _listing(self, bait: Bait) -> Listing:
+        status = bait.status(self._context.clock.now())
+        return Listing(bait.id, bait.kind, bait.quarter, status, bait.platforms)
+
+
+def draw(context: Context, platform: str) -> Probe:
+    """A live logic trap that this platform has never had, or else a new false term."""
+    now = context.clock.now()
+
+    def drawn(pool: Pool) -> Bait:
+        bait = baits.unused_trap(pool, platform, now)
+        while bait is None:
+            seed = bytes.fromhex(context.entropy.token(baits.SEED_BYTES))
+            coined = baits.false_term(*_id_and_salt(context), now, seed)
+            bait = coined if baits.is_new(coined, pool) else None
+        return bait.used_on(platform)
+
+    bait = _put(context, drawn)
+    return Probe(bait.id, bait.kind, bait.text, bait.hash_of(bait.text))
+
+
+def probe_text(context: Context, bait_id: str) -> str:
+    return _named(_pool(context), bait_id).text
+
+
+def judge(context: Context, bait_id: str, reply: str) -> Result:
+    """A hit exposes the bait. A reply that settles nothing raises InputError."""
+    bait = _named(_pool(context), bait_id)
+    hit = bait.is_hit_by(reply)
+    if hit:
+        _expose(context, bait_id)
+    return Result(hit, bait.hash_of(reply))
+
+
+def _expose(context: Context, bait_id: str) -> Bait:
+    return _put(context, lambda pool: evolve(_named(pool, bait_id), exposed=True))
+
+
+def _id_and_salt(context: Context) -> tuple[str, str]:
+    return f"b_{context.entropy.token(_ID_BYTES)}", context.entropy.token(_SALT_BYTES)
+
+
+def _named(pool: Pool, bait_id: str) -> Bait:
+    if bait_id not in pool:
+        raise InputError(f"Your pool has no bait {bait_id[:80]!r}. See `upheld maip bait list`.")
+    return pool[bait_id]
+
+
+def _pool(context: Context) -> Pool:
+    return baits.pool_in(_vault(context).recall(_POOL))
+
+
+def _put(context: Context, choose: Callable[[Pool], Bait]) -> Bait:
+    """Choose and store in one step, so that two draws at once never share a platform's turn."""
+    chosen: list[Bait] = []
+
+    def change(content: bytes | None) -> bytes:
+        pool = baits.pool_in(content)
+        chosen.append(bait := choose(pool))
+        return baits.stored({**pool, bait.id: bait})
+
+    _vault(context).revise(_POOL, change)
+    return chosen[-1]
+
+
+def _vault(context: Context) -> Vault:
+    if context.vault is None:
+        raise InputError("Baits are kept in a vault. Give the engine one with `vault=`.")
+    return context.vault
