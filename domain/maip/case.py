@@ -1,0 +1,176 @@
+"""The protocol as one fold over messages, shared by the referee and by a case in the ledger.
+
+Ground rules. The transcript is all: the fold reads no clock, and takes the time from `issued_at`.
+A message that breaks a MUST changes nothing but its sender's trust. Seals are checked elsewhere.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
+from fractions import Fraction
+from typing import Any
+
+from upheld.domain.maip import (
+    calls,
+    challenges,
+    endings,
+    positions,
+    probes,
+    reports,
+    rulings,
+    seating,
+    suspension,
+)
+from upheld.domain.maip.envelope import Message, opened, origin
+from upheld.domain.maip.findings import Finding, RefusalError, refusal, shown
+from upheld.domain.maip.payloads import PENALTIES, check_payload
+from upheld.domain.maip.privacy import check_privacy
+from upheld.domain.maip.record import Record
+from upheld.domain.maip.rounds import Challenge, Round
+from upheld.domain.maip.states import State
+from upheld.domain.maip.tally import Tally, no_figures, tally
+from upheld.domain.maip.trust import TrustEvent
+from upheld.domain.maip.vocabulary import ORCHESTRATORS
+
+_RULES: Mapping[str, Callable[[Record, Message], None]] = {
+    "CALL": calls.admit_call,
+    "POSITION": positions.admit_position,
+    "RECEIPT": positions.admit_receipt,
+    "CHALLENGE": challenges.admit_challenge,
+    "REBUTTAL": challenges.admit_rebuttal,
+    "BAIT_PROBE": probes.admit_probe,
+    "BAIT_RESULT": probes.admit_result,
+    "CONVERGENCE_REPORT": reports.admit_report,
+    "SUSPEND": suspension.admit_suspension,
+    "REVIEW_OPINION": rulings.admit_opinion,
+    "ADJUDICATION": rulings.admit_adjudication,
+    "RELEASE": rulings.admit_release,
+    "REVOKE": rulings.admit_revocation,
+}
+
+
+class Case:
+    """A case from S1 on. `strict` holds it to three points that the authors' example misses."""
+
+    def __init__(self, case_id: str, ledger_sha256: str, *, strict: bool = False) -> None:
+        self._record = Record(case_id, ledger_sha256, strict)
+        self._interim: Tally | None = None
+
+    def admit(self, message: Any) -> list[Finding]:
+        """Take in any JSON value. It counts unless a violation is returned."""
+        record = self._record
+        self._interim = None
+        record.remarks = []
+        trust = record.trust
+        try:
+            self._take(opened(message, record.case_id, record.ledger_sha256))
+        except RefusalError as refused:
+            record.trust = trust  # without the penalties that the message itself announced
+            msg_id, agent = origin(message)
+            if agent:
+                trust.offenders.add(agent)
+                if refused.penalty:
+                    trust.adjust(agent, refused.penalty, msg_id)
+            return [fault.found("violation", msg_id, agent) for fault in refused.faults]
+        return record.remarks
+
+    def _take(self, message: Message) -> None:
+        record = self._record
+        if message.msg_id in record.msg_ids:
+            raise refusal("L1", "4.1", f"The id {shown(message.msg_id)} is taken. Use a new one.")
+        seating.check_sender(record, message)
+        check_payload(message.kind, message.payload)
+        check_privacy(message.payload)
+        if record.suspensions:
+            suspension.check_while_suspended(record, message)
+        if (penalties := message.payload.get("penalties")) and message.role in ORCHESTRATORS:
+            if not PENALTIES.fits(penalties):
+                raise refusal("L1", "3.3", f"`penalties` must be {PENALTIES.wanted}.")
+            record.trust = record.trust.penalised(penalties, message.msg_id)
+        _RULES[message.kind](record, message)
+        seating.seat(record, message)
+        record.msg_ids.add(message.msg_id)
+        if message.time > record.latest:
+            record.latest = message.time
+
+    def conclude(self) -> list[Finding]:
+        """What can be said only once no more messages follow."""
+        return endings.last_findings(self._record, self._result())
+
+    @property
+    def state(self) -> State:
+        return self._record.state
+
+    @property
+    def rounds(self) -> Sequence[Round]:
+        return self._record.rounds
+
+    @property
+    def round(self) -> Round | None:
+        return self.rounds[-1] if self.rounds else None
+
+    @property
+    def trust(self) -> Mapping[str, Fraction]:
+        record = self._record
+        seated = [agent for each in self.rounds for agent in each.panel or ()]
+        agents = {*seated, *record.debaters, *record.trust.levels}
+        return {agent: record.trust.of(agent) for agent in sorted(agents)}
+
+    @property
+    def trust_events(self) -> list[TrustEvent]:
+        return list(self._record.trust.events)
+
+    @property
+    def ruling(self) -> dict[str, Any] | None:
+        return self._record.rulings[-1] if self._record.rulings else None
+
+    @property
+    def probed_cold(self) -> set[str]:
+        return self._record.probed_cold
+
+    @property
+    def suspension(self) -> str | None:
+        """The latest message whose suspension still holds."""
+        return next(reversed(self._record.suspensions), None)
+
+    def is_blind(self, now: datetime) -> bool:
+        return self.round is not None and self.round.is_blind(now)
+
+    def unanswered(self, now: datetime) -> list[Challenge]:
+        return self.round.unanswered(now) if self.round else []
+
+    def next_challenger(self, agents: Sequence[str]) -> str:
+        """Whoever of `agents` has waited longest for a turn, or the first who has had none."""
+        last_turn = {each.challenger: turn for turn, each in enumerate(self.rounds)}
+        removed = self._record.removed
+        return min(agents, key=lambda agent: (agent in removed, last_turn.get(agent, -1)))
+
+    def report(self, now: datetime, penalties: Iterable[Mapping[str, Any]] = ()) -> dict[str, Any]:
+        """The true report on the present round. It is admitted once the debate is over."""
+        if not self.rounds:
+            return no_figures(self._record)
+        return reports.true_report(self._record, now, penalties)
+
+    def convergence(self) -> dict[str, Any]:
+        """The last round's figures, under the keys of the authors' referee."""
+        result = self._result()
+        return {
+            **(result.figures if result else no_figures(self._record)),
+            "leading_verdict": result.weighing.leading if result else None,
+            "effective_positions": len(result.weighing.votes) if result else 0,
+            "abstained": result.weighing.abstained() if result else [],
+            "blocking_objections": [each.msg for each in result.obstacles] if result else [],
+            **({"next_state": State.S8_SUSPENDED.value} if self.suspension else {}),
+        }
+
+    def weights(self) -> list[dict[str, Any]]:
+        result = self._result()
+        return result.weighing.weights() if result else []
+
+    def release_blockers(self) -> list[str]:
+        """Why a human's RELEASE would be refused now, if it would."""
+        return rulings.release_blockers(self._record)
+
+    def _result(self) -> Tally | None:
+        if self.round and self._interim is None:
+            self._interim = self.round.result or tally(self._record, self._record.latest)
+        return self._interim

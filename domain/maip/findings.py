@@ -1,0 +1,62 @@
+"""What the referee has to say, and the way a rule turns a message away."""
+
+from typing import Literal
+
+from attrs import frozen
+
+Severity = Literal["violation", "warning", "info"]
+_MOST_SHOWN = 60
+
+
+@frozen
+class Finding:
+    severity: Severity
+    code: str
+    clause: str
+    msg_id: str | None
+    agent: str | None
+    msg: str
+
+
+@frozen
+class Fault:
+    """A broken rule, not yet laid at any message's door."""
+
+    code: str
+    clause: str
+    msg: str
+
+    def found(
+        self, severity: Severity, msg_id: str | None = None, agent: str | None = None
+    ) -> Finding:
+        return Finding(severity, self.code, self.clause, msg_id, agent, self.msg)
+
+
+class RefusalError(Exception):
+    """Raised by a rule before it has changed anything. It never leaves the fold."""
+
+    def __init__(self, *faults: Fault, penalty: str | None = None) -> None:
+        self.faults = faults
+        self.penalty = penalty
+
+
+def refusal(code: str, clause: str, msg: str) -> RefusalError:
+    return RefusalError(Fault(code, clause, msg))
+
+
+def shown(value: object) -> str:
+    """Any JSON value, short and harmless enough for a sentence."""
+    match value:
+        case str():
+            return repr(value if len(value) <= _MOST_SHOWN else value[:_MOST_SHOWN] + "…")
+        case None:
+            return "null"
+        case bool():
+            return str(value).lower()
+        case int() if value.bit_length() > _MOST_SHOWN:
+            return "a huge number"
+        case int() | float():
+            return str(value)
+        case list():
+            return "a list" if value else "an empty list"
+    return "an object"

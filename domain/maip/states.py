@@ -1,0 +1,52 @@
+"""The life of a case (chapter 5). What the table lacks is refused."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+
+
+class State(StrEnum):
+    S0_DRAFT = "S0_DRAFT"
+    S1_OPEN = "S1_OPEN"
+    S2_ROUND = "S2_ROUND"
+    S3_CHALLENGED = "S3_CHALLENGED"
+    S4_REBUTTED = "S4_REBUTTED"
+    S5_CONVERGED = "S5_CONVERGED"
+    S6_ADJUDICATED = "S6_ADJUDICATED"
+    S7_PUBLISHED = "S7_PUBLISHED"
+    S8_SUSPENDED = "S8_SUSPENDED"
+    S9_REVOKED = "S9_REVOKED"
+
+
+# Lifting a suspension is no row of its own: the case goes back to wherever it was.
+TRANSITIONS: Mapping[tuple[State, str], State] = {
+    (State.S0_DRAFT, "open"): State.S1_OPEN,
+    (State.S1_OPEN, "call"): State.S2_ROUND,
+    (State.S2_ROUND, "challenge"): State.S3_CHALLENGED,
+    (State.S2_ROUND, "void"): State.S2_ROUND,
+    (State.S3_CHALLENGED, "settle"): State.S4_REBUTTED,
+    (State.S4_REBUTTED, "challenge"): State.S3_CHALLENGED,
+    (State.S4_REBUTTED, "converge"): State.S5_CONVERGED,
+    (State.S4_REBUTTED, "repeat"): State.S2_ROUND,
+    (State.S5_CONVERGED, "adjudicate"): State.S6_ADJUDICATED,
+    (State.S6_ADJUDICATED, "release"): State.S7_PUBLISHED,
+    (State.S7_PUBLISHED, "revoke"): State.S9_REVOKED,
+    **{
+        (state, "suspend"): State.S8_SUSPENDED
+        for state in State
+        if state not in (State.S8_SUSPENDED, State.S9_REVOKED)
+    },
+}
+
+GATES: Mapping[str, str] = {
+    "open": "an id, evidence, a recorder and a fingerprint",
+    "call": "a CALL, and three parties under contract",
+    "challenge": "a valid challenge",
+    "void": "no valid challenge: the next challenger's turn",
+    "settle": "every challenge answered or forfeited",
+    "converge": "agreement at the threshold, no blocking objection, three classes, four parties",
+    "repeat": "a gate unmet, and rounds left",
+    "adjudicate": "a human's signed ruling on a converged case",
+    "release": "a ruling, two probed cold parties, no cold FAIL, and a human's RELEASE",
+    "revoke": "a published case, new evidence, and a human's REVOKE",
+    "suspend": "a bait hit, a wrong fingerprint, withdrawn evidence, collusion or the round limit",
+}
