@@ -3,8 +3,14 @@
 import click
 
 from upheld.cli.call import shared_options
+from upheld.cli.maip import cases, checking, rounds, rulings
 
-_COMMANDS: list[click.Command] = []
+_COMMANDS: list[click.Command] = [
+    *cases.COMMANDS,
+    *rounds.COMMANDS,
+    *rulings.COMMANDS,
+    *checking.COMMANDS,
+]
 
 
 @click.group(commands=_COMMANDS)
