@@ -16,6 +16,7 @@ INDEXED_FIELDS = (
     "checkout",
     "offer",
     "nonce",
+    "case",
 )
 
 PINS_TABLE = """

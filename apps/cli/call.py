@@ -1,6 +1,7 @@
 """One call of the program: its shared options, its engine and its way of answering."""
 
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -9,9 +10,10 @@ from typing import Any, TypeVar
 import click
 
 from upheld.adapters.files import DiskFiles
-from upheld.cli.output import print_json
+from upheld.cli.output import print_json, say
 from upheld.domain.errors import InputError, WorkspaceError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
+from upheld.domain.wording import printable
 from upheld.engine.facade import Engine
 from upheld.wiring import real_indexer, real_ports
 
@@ -61,6 +63,14 @@ class Call:
         else:
             render()
         return 0 if holds else 1
+
+    def deliver(self, text: str, path: str | None) -> int:
+        """Write a document to a file, or else to standard output."""
+        if path is None or path == "-":
+            click.echo(printable(text) if sys.stdout.isatty() else text, nl=False)
+            return 0
+        write_file(path, text)
+        return self.answer({"file": path}, lambda: say(f"Wrote {path}."))
 
     @cached_property
     def _ports(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from types import FrameType
 
 import click
 
-from upheld.cli import checks, demo, gate, handoff, maip, hooks, records, setup, trust
+from upheld.cli import checks, demo, gate, handoff, hooks, maip, records, setup, trust
 from upheld.cli.call import shared_options
 from upheld.cli.output import print_error, print_json
 from upheld.domain.errors import UpheldError

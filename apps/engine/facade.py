@@ -11,6 +11,7 @@ from upheld.engine.context import Context
 from upheld.engine.gate import heartbeat, switch
 from upheld.engine.handoff.facade import Handoffs
 from upheld.engine.maip.baits import Baits
+from upheld.engine.maip.facade import Cases
 from upheld.engine.watcher import Watcher
 from upheld.ports import Clock, Commands, Entropy, Files, Indexer, Ledger, Signer, Vault, Workspace
 
@@ -47,6 +48,7 @@ class Engine:
             identity=identity,
         )
         self.handoff = Handoffs(self._context, indexer)
+        self.maip = Cases(self._context)
         self.baits = Baits(self._context)
 
     def init(self) -> setting_up.Accepted:

@@ -1,5 +1,6 @@
 """`log` and `show`: the ledger for people."""
 
+import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import islice
@@ -15,6 +16,7 @@ from upheld.domain.evidence.record import EVIDENCE, Evidence
 from upheld.domain.gate.decision import STOP
 from upheld.domain.handoff.deliveries import EXPECTATION, FILE, NOTE, SESSION
 from upheld.domain.handoff.writing import HANDOFF
+from upheld.domain.maip import records as maip
 from upheld.domain.pins import Pin
 from upheld.domain.trust.keys import TRUST, Trust
 from upheld.domain.wording import counted, listed
@@ -126,6 +128,11 @@ def _expectation(payload: Mapping[str, Any]) -> str:
     return f"Expects {listed([*payload['files'], *payload['checks'], *payload['pins']])}."
 
 
+def _message(payload: Mapping[str, Any]) -> str:
+    message = json.loads(payload["text"])
+    return f"{message['msg_type']} from {message['from']['agent_id']} in {payload['case']}."
+
+
 _SUMMARIES: Mapping[str, Callable[[Mapping[str, Any]], str]] = {
     EVIDENCE: _evidence,
     ACCEPTANCE: _acceptance,
@@ -136,5 +143,11 @@ _SUMMARIES: Mapping[str, Callable[[Mapping[str, Any]], str]] = {
     FILE: _file,
     NOTE: lambda payload: f"Note: {payload['text']}",
     EXPECTATION: _expectation,
+    maip.OPENING: "Opens {case}: {question}".format_map,
+    maip.ENLISTMENT: "{agent_id} joins {case} as a {tier} {role}.".format_map,
+    maip.COMMITMENT: "{agent} filed a position in round {round} of {case}.".format_map,
+    maip.SUBMISSION: _message,
+    maip.MESSAGE: _message,
+    maip.REFUSAL: "Refused {agent} in {case}, by §{clause}. {reason}".format_map,
     SESSION: lambda payload: f"A session's state on {payload['tree'][:8]}.",
 }

@@ -2,7 +2,7 @@
 
 import click
 
-from upheld.cli.call import Call, read_text, with_call, write_file
+from upheld.cli.call import Call, read_text, with_call
 from upheld.cli.handoff.common import MAX_FILE_BYTES, as_data, chosen_source, render, source_options
 from upheld.cli.output import print_json, print_rows, say
 from upheld.cli.trust import named_identity
@@ -157,12 +157,7 @@ def export(call: Call, offer: str, output: str | None) -> int:
     Example:
       upheld handoff export 3f9a1c -o cart.json
     """
-    text = call.engine.handoff.export(offer)
-    if output in (None, "-"):
-        click.echo(text, nl=False)
-        return 0
-    write_file(str(output), text)
-    return call.answer({"file": output}, lambda: say(f"Wrote {output}."))
+    return call.deliver(call.engine.handoff.export(offer), output)
 
 
 @click.command("import")

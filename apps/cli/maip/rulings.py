@@ -1,0 +1,104 @@
+"""The steps that are a person's. With these, `--as` names the human's key."""
+
+from typing import Any
+
+import click
+
+from upheld.cli.call import Call, with_call
+from upheld.cli.maip.showing import answer
+from upheld.cli.passphrases import passphrase_option, read_passphrase
+from upheld.domain.verdicts import Verdict
+
+_CAUSES = ("evidence-withdrawn", "collusion", "proxy-denied", "fingerprint", "other")
+
+
+@click.command()
+@click.argument("case")
+@click.argument("verdict", type=click.Choice([each.value for each in Verdict], False))
+@click.argument("decision")
+@click.option("--basis", default="The convergence report.", help="What the ruling rests on.")
+@passphrase_option
+@with_call
+def adjudicate(
+    call: Call, case: str, verdict: str, decision: str, basis: str, passphrase_file: str | None
+) -> int:
+    """Rule on a case that has converged.
+
+    \b
+    Example:
+      upheld maip adjudicate v2 PASS "Ship it."
+    """
+    human = _human(call, passphrase_file)
+    return answer(call, call.engine.maip.adjudicate(case, verdict, decision, basis=basis, **human))
+
+
+@click.command()
+@click.argument("case")
+@passphrase_option
+@with_call
+def release(call: Call, case: str, passphrase_file: str | None) -> int:
+    """Publish a ruling that two probed cold parties support.
+
+    \b
+    Example:
+      upheld maip release v2
+    """
+    human = _human(call, passphrase_file)
+    return answer(call, call.engine.maip.release(case, **human))
+
+
+@click.command()
+@click.argument("case")
+@click.argument("reason")
+@click.option("--evidence", multiple=True, required=True, metavar="REF", help="What overturns it.")
+@passphrase_option
+@with_call
+def revoke(
+    call: Call, case: str, reason: str, evidence: tuple[str, ...], passphrase_file: str | None
+) -> int:
+    """Withdraw a published ruling. Nothing is deleted.
+
+    \b
+    Example:
+      upheld maip revoke v2 "The build was not the tagged one." --evidence rebuild.log
+    """
+    human = _human(call, passphrase_file)
+    return answer(call, call.engine.maip.revoke(case, reason, evidence, **human))
+
+
+@click.command()
+@click.argument("case")
+@click.argument("reason")
+@click.option("--cause", default="other", type=click.Choice(_CAUSES, case_sensitive=False))
+@with_call
+def suspend(call: Call, case: str, reason: str, cause: str) -> int:
+    """Stop a case until somebody has looked into it.
+
+    \b
+    Example:
+      upheld maip suspend v2 "The log was retracted." --cause evidence-withdrawn
+    """
+    return answer(call, call.engine.maip.suspend(case, cause, reason))
+
+
+@click.command()
+@click.argument("case")
+@click.argument("reason")
+@with_call
+def resume(call: Call, case: str, reason: str) -> int:
+    """Take a suspended case up where it was.
+
+    \b
+    Example:
+      upheld maip resume v2 "The log was confirmed."
+    """
+    return answer(call, call.engine.maip.resume(case, reason))
+
+
+def _human(call: Call, passphrase_file: str | None) -> dict[str, Any]:
+    """The human signs the message, and the ordinary identity records it."""
+    name, call.identity = call.identity, None
+    return {"human": name, "passphrase": read_passphrase(passphrase_file)}
+
+
+COMMANDS = [adjudicate, release, revoke, suspend, resume]

@@ -1,0 +1,163 @@
+"""Writing envelopes, and getting them into the chain. Every step goes through the same fold."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from hashlib import sha256
+from typing import Any, NoReturn
+
+from upheld.domain.canonical import escaped, timestamp
+from upheld.domain.errors import IdentityError, LedgerError
+from upheld.domain.maip import records
+from upheld.domain.maip.findings import Finding
+from upheld.domain.maip.records import StepError
+from upheld.domain.maip.replies import redacted
+from upheld.domain.maip.sealing import sealed
+from upheld.domain.maip.signing import authored_bytes, head_bytes
+from upheld.domain.maip.states import State
+from upheld.domain.trust.identities import checked_name
+from upheld.engine.context import Context
+from upheld.engine.humans import is_human
+from upheld.engine.maip.docket import Docket, Signed
+
+ORCHESTRATOR = "orchestrator"
+_LOCK_SECONDS = 60
+
+
+@contextmanager
+def in_session(context: Context, case_id: str) -> Iterator["Clerk"]:
+    """The case, held against other steps, with what others have sent already taken in."""
+    with context.ledger.lock(f"maip/{case_id}", _LOCK_SECONDS) as had:
+        if not had:
+            raise LedgerError(f"Another step of case {case_id} is still running. Try again.")
+        clerk = Clerk(context, escaped(case_id))
+        clerk.collect()
+        yield clerk
+
+
+def identity_of(agent: str) -> str:
+    """The local key under which a participant signs."""
+    with suppress(IdentityError):
+        return checked_name(agent)
+    return f"agent-{sha256(agent.encode()).hexdigest()[:12]}"
+
+
+class Clerk:
+    def __init__(self, context: Context, case_id: str) -> None:
+        self.context = context
+        self.docket = Docket(context, case_id)
+
+    def reload(self) -> None:
+        self.docket = Docket(self.context, self.docket.id)
+
+    def masked(self, value: Any) -> Any:
+        return redacted(value, self.docket.names_to_mask())
+
+    def envelope(
+        self, msg_type: str, sender: tuple[str, str, str], payload: dict[str, Any], **fields: Any
+    ) -> dict[str, Any]:
+        """`sender` is the agent, its role and its tier."""
+        docket = self.docket
+        if docket.state is State.S0_DRAFT:
+            raise StepError("5.2", "The case is a draft. Open it again with its evidence.")
+        number = fields.get("round", docket.round_number)
+        return {
+            "maip_version": "1.0",
+            "msg_id": f"{docket.id}-r{number}-{self.context.entropy.token(4)}",
+            "msg_type": msg_type,
+            "case_id": docket.id,
+            "round": number,
+            "from": dict(zip(("agent_id", "role", "tier"), sender, strict=True)),
+            "to": ["*"],
+            "in_reply_to": None,
+            "issued_at": timestamp(self.context.clock.now()),
+            "ledger_sha256": docket.opening.ledger_sha256,
+            "payload": payload,
+        } | fields
+
+    def signed(
+        self, message: dict[str, Any], identity: str, sign: Callable[[bytes], str] | None = None
+    ) -> Signed:
+        sign = sign or partial(self.context.signer.sign, identity)
+        return Signed(
+            message, self.context.signer.public_key(identity), sign(authored_bytes(message))
+        )
+
+    def announce(
+        self, msg_type: str, payload: dict[str, Any], role: str = "ORC-EVT", **fields: Any
+    ) -> dict[str, Any]:
+        """A message of the orchestrator's. It carries any penalties that are due."""
+        self.require_orchestrator()
+        if penalties := self.docket.penalties_due():
+            payload = payload | {"penalties": penalties}
+        message = self.envelope(msg_type, (ORCHESTRATOR, role, "HUMAN"), payload, **fields)
+        return self.file(self.signed(message, self.context.identity))
+
+    def file(self, signed: Signed, salt: str = "") -> dict[str, Any]:
+        """Seal a legal message into the chain or, away from the orchestrator, send it there."""
+        message = self.vet(signed)
+        if self.docket.is_ours:
+            count = len(self.docket.sealed) + 1
+            head = head_bytes(self.docket.id, message["ledger_sha256"], count, message["hash"])
+            signed = Signed(
+                message,
+                signed.key,
+                signed.sig,
+                self.context.signer.sign(self.context.identity, head),
+            )
+            self.context.record(records.MESSAGE, signed.to_payload())
+            self.docket.sealed.append(signed)
+            self.docket.case.admit(message)
+        else:
+            self.context.record(records.SUBMISSION, signed.to_payload() | {"salt": salt})
+        return signed.message
+
+    def vet(self, signed: Signed) -> dict[str, Any]:
+        """The message as it would be sealed. An illegal one is refused, and that is recorded."""
+        docket = self.docket
+        message = sealed(signed.message, docket.messages[-1]["hash"] if docket.sealed else None)
+        findings = docket.replayed().admit(message)
+        if violations := [finding for finding in findings if finding.severity == "violation"]:
+            self._refuse(signed, violations)
+        return message
+
+    def collect(self) -> None:
+        """Positions wait for the broadcast."""
+        for signed, _ in self.docket.waiting() if self.docket.is_ours else ():
+            if signed.message.get("msg_type") != "POSITION" and self.may_sign(signed):
+                with suppress(StepError):  # the refusal is on record, for its sender to see
+                    self.file(signed)
+
+    def may_sign(self, signed: Signed) -> bool:
+        if signed.agent == self.docket.opening.adjudicator:
+            call = self.docket.case.round.call if self.docket.case.round else {}
+            named = call.get("adjudicator_key", signed.key)
+            return signed.key == named and is_human(self.context, signed.key)
+        return bool(self.docket.enlisted().get(signed.agent, {}).get("key") == signed.key)
+
+    def require_orchestrator(self) -> None:
+        if not self.docket.is_ours:
+            raise StepError("3.2", "Only the key that opened the case can take this step.")
+
+    def note_refusal(self, agent: str, clause: str, reason: str, **fields: Any) -> None:
+        refusal = {"case": self.docket.id, "agent": agent, "clause": clause, "reason": reason}
+        self.context.record(records.REFUSAL, refusal | fields)
+        self.reload()
+
+    def _refuse(self, signed: Signed, violations: Sequence[Finding]) -> NoReturn:
+        worst = min(violations, key=lambda finding: (finding.code != "L3", finding.code != "L2"))
+        others = [f"§{each.clause}: {each.msg}" for each in violations if each is not worst]
+        if signed.agent != ORCHESTRATOR:
+            # A finding on a blind position could give its verdict away.
+            is_blind = signed.message["msg_type"] == "POSITION"
+            reason = "A position was refused." if is_blind else self.masked(worst.msg)
+            fields = {"level": worst.code, "msg_id": signed.message["msg_id"]}
+            self.note_refusal(signed.agent, worst.clause, reason, **fields)
+        if (
+            worst.code == "L3"
+            and self.docket.is_ours
+            and self.docket.state is not State.S8_SUSPENDED
+        ):
+            reason = f"{signed.agent} worked from another dossier than this case's."
+            self.announce("SUSPEND", {"reason": reason, "cause": "fingerprint"})
+        raise StepError(worst.clause, " ".join([worst.msg, *others]))

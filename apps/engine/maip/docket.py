@@ -1,0 +1,192 @@
+"""All that the ledger holds on one case, read once and folded."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from attrs import fields_dict
+
+from upheld.domain.errors import InputError, LedgerError
+from upheld.domain.handoff.deliveries import text_in
+from upheld.domain.maip import records
+from upheld.domain.maip.case import Case
+from upheld.domain.maip.records import Opening, enlistment_bytes
+from upheld.domain.maip.signing import authored_bytes
+from upheld.domain.maip.states import State
+from upheld.domain.pins import Pin
+from upheld.domain.signatures import signature_holds
+from upheld.engine.context import Context
+
+_MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
+
+
+class Signed(NamedTuple):
+    """A message with its sender's Ed25519 signature. Pins hold its text, which keeps `1.0`."""
+
+    message: dict[str, Any]
+    key: str
+    sig: str
+    head: str = ""  # once sealed: the orchestrator's signature on the chain as far as this
+
+    @classmethod
+    def read(cls, payload: Any) -> "Signed":
+        return cls(
+            json.loads(payload["text"]), payload["key"], payload["sig"], payload.get("head", "")
+        )
+
+    @property
+    def agent(self) -> str:
+        return str(self.message["from"]["agent_id"])
+
+    @property
+    def text(self) -> str:
+        return json.dumps(self.message, ensure_ascii=False)
+
+    def is_authentic(self) -> bool:
+        return signature_holds(self.key, authored_bytes(self.message), self.sig)
+
+    def to_payload(self) -> dict[str, Any]:
+        case = self.message["case_id"]
+        head = {"head": self.head} if self.head else {}
+        return {"case": case, "text": self.text, "key": self.key, "sig": self.sig} | head
+
+
+def case_names(context: Context) -> list[str]:
+    """Newest first."""
+    names = (text_in(pin.payload, "case") for pin in context.ledger.find(records.OPENING))
+    return list(dict.fromkeys(filter(None, names)))
+
+
+class Docket:
+    """The orchestrator is the key that opened the case. Only its pins extend the chain."""
+
+    def __init__(self, context: Context, case_id: str) -> None:
+        self.context = context
+        self.id = case_id
+        self._believed = context.trust().believed() | {context.user().key}
+        self._pins = list(context.ledger.find(None, ("case", case_id)))[::-1]
+        if altered := [pin.id for pin in self._pins if not pin.is_intact()]:
+            raise LedgerError(
+                f"§11.3: pin {altered[0][:12]} of case {case_id} was altered, so the case is "
+                "suspended. See `upheld audit`."
+            )
+        self.orchestrator, self.opening = self._opening()
+        own = (pin for pin in self.pins(records.MESSAGE) if pin.key == self.orchestrator)
+        self.sealed = [Signed.read(pin.payload) for pin in own]
+        self._require_unbroken()
+        self.case = self.replayed()
+
+    @property
+    def messages(self) -> list[dict[str, Any]]:
+        return [signed.message for signed in self.sealed]
+
+    @property
+    def state(self) -> State:
+        return self.case.state if self.opening.ledger_sha256 else State.S0_DRAFT
+
+    @property
+    def is_ours(self) -> bool:
+        return self.orchestrator == self.context.user().key
+
+    @property
+    def round_number(self) -> int:
+        return self.case.round.number if self.case.round else 0
+
+    def pins(self, path: str) -> list[Pin]:
+        """Oldest first."""
+        return [pin for pin in self._pins if pin.path == path]
+
+    def replayed(self, *more: dict[str, Any]) -> Case:
+        """A fold of its own, on which a step can be tried."""
+        case = Case(self.id, self.opening.ledger_sha256 or "")
+        for message in (*self.messages, *more):
+            case.admit(message)
+        return case
+
+    def enlisted(self) -> dict[str, dict[str, Any]]:
+        """By agent. A stranger cannot enlist: the orchestrator or a trusted key must relay it."""
+        found: dict[str, dict[str, Any]] = {}
+        for terms in self._vouched(records.ENLISTMENT):
+            with suppress(*_MALFORMED):
+                if signature_holds(terms["key"], enlistment_bytes(terms), terms["sig"]):
+                    entry = {name: terms[name] for name in ("agent_id", "role", "tier", "key")}
+                    found.setdefault(terms["agent_id"], entry)
+        return found
+
+    def roster(self) -> dict[str, dict[str, Any]]:
+        """Those who were called to the present round."""
+        called = self.case.round.call["participants"] if self.case.round else ()
+        return {entry["agent_id"]: entry for entry in called}
+
+    def commitments(self) -> dict[str, str]:
+        """The hash of each position that was filed in this round, by agent."""
+        found: dict[str, str] = {}
+        for each in self._vouched(records.COMMITMENT):
+            if each.get("round") == self.round_number and str(each.get("agent")) in self.roster():
+                found.setdefault(each["agent"], each.get("digest"))
+        return found
+
+    def unbroadcast(self) -> list[str]:
+        """Who has filed a position that is not yet in the chain."""
+        seen = {each.agent for each in self.sealed_now("POSITION")}
+        dropped = {r.get("agent") for r in self.refusals() if r.get("voids") == self.round_number}
+        return [agent for agent in self.commitments() if agent not in seen | dropped]
+
+    def sealed_now(self, msg_type: str) -> list[Signed]:
+        wanted = (msg_type, self.round_number)
+        return [s for s in self.sealed if (s.message["msg_type"], s.message["round"]) == wanted]
+
+    def waiting(self) -> Sequence[tuple[Signed, str]]:
+        """Submissions from other machines that the orchestrator has yet to take, with salts."""
+        done = {m["msg_id"] for m in self.messages} | {r.get("msg_id") for r in self.refusals()}
+        found = {}
+        for payload in self._vouched(records.SUBMISSION):
+            with suppress(*_MALFORMED):
+                signed = Signed.read(payload)
+                if signed.message["msg_id"] not in done and signed.agent and signed.is_authentic():
+                    found[signed.message["msg_id"]] = signed, str(payload.get("salt", ""))
+        return sorted(found.values(), key=lambda each: str(each[0].message.get("issued_at")))
+
+    def names_to_mask(self) -> list[str]:
+        """The recorder's list is itself personal data, so it is kept out of the ledger."""
+        return list(json.loads(self.context.ledger.recall(f"maip/names/{self.id}") or b"[]"))
+
+    def refusals(self) -> list[dict[str, Any]]:
+        return list(self._vouched(records.REFUSAL))
+
+    def penalties_due(self) -> list[dict[str, Any]]:
+        """Refused steps are not in the transcript, so the orchestrator's next message tells."""
+        told = {p.get("msg_id") for m in self.messages for p in m["payload"].get("penalties", ())}
+        fields = ("agent", "level", "clause", "reason", "msg_id")
+        return [
+            {name: refusal.get(name) for name in fields}
+            for refusal in self.refusals()
+            if refusal.get("level") in ("L2", "L3") and refusal.get("msg_id") not in told
+        ]
+
+    def _vouched(self, path: str) -> Iterator[Any]:
+        keys = self._believed | {self.orchestrator}
+        return (pin.payload for pin in self.pins(path) if pin.key in keys)
+
+    def _opening(self) -> tuple[str, Opening]:
+        openings = self.pins(records.OPENING)
+        if not openings:
+            raise InputError(f"There is no case {self.id!r}. See `upheld maip status`.")
+        # Should two users pick one name, a believed key's case is the one meant.
+        first = next((pin for pin in openings if pin.key in self._believed), openings[0])
+        last = [pin for pin in openings if pin.key == first.key][-1]
+        try:
+            known = {k: v for k, v in last.payload.items() if k in fields_dict(Opening)}
+            return first.key, Opening(**known)
+        except TypeError:
+            raise InputError(f"The opening of case {self.id!r} cannot be read.") from None
+
+    def _require_unbroken(self) -> None:
+        hashes = [None, *(message["hash"] for message in self.messages)]
+        for before, message in zip(hashes, self.messages, strict=False):
+            if message["prev_hash"] != before:
+                raise LedgerError(
+                    f"§11.3: the chain of case {self.id} breaks before {message['msg_id']}, so the "
+                    "case is suspended. Sync or restore the ledger; see `upheld audit`."
+                )

@@ -1,0 +1,166 @@
+"""Cases as a host sees them: `engine.maip`."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from upheld.domain.canonical import escaped, timestamp
+from upheld.domain.maip.packets import Packet
+from upheld.domain.maip.records import Opening
+from upheld.domain.maip.replies import read_reply
+from upheld.engine.context import Context
+from upheld.engine.maip import opening, probing, rounds, ruling, taking_part
+from upheld.engine.maip.clerk import Clerk, in_session
+from upheld.engine.maip.docket import Docket, case_names
+from upheld.engine.maip.ruling import Human
+from upheld.engine.maip.status import Status, status_of, transcript_of
+
+
+class Cases:
+    """Each step returns the case's status. An illegal one raises UpheldError, with its clause."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def open(
+        self,
+        case: str,
+        question: str,
+        *,
+        adjudicator: str,
+        bearer: str,
+        recorder: str | None = None,
+        evidence: Mapping[str, str] | None = None,
+        hashes: Mapping[str, str] | None = None,
+        reserved: Sequence[str] = (),
+        risk: str = "medium",
+        redact: Collection[str] = (),
+    ) -> Status:
+        """`evidence` gives texts by name, and `hashes` the SHA-256 of what may not be shown."""
+        terms = Opening(
+            case=case,
+            question=question,
+            recorder=recorder or self._context.identity,
+            adjudicator=adjudicator,
+            bearer=bearer,
+            reserved=list(reserved),
+            risk=risk,
+        )
+        opening.open_case(self._context, terms, evidence or {}, hashes or {}, redact)
+        return self.status(case)
+
+    def accept(self, case: str, agent: str, role: str, tier: str = "HOT") -> Status:
+        return self._step(case, lambda clerk: opening.enlist(clerk, agent, role, tier))
+
+    def call(
+        self,
+        case: str,
+        *,
+        theta: float | None = None,
+        position_hours: float | None = None,
+        rebuttal_hours: float | None = None,
+        challenger: str | None = None,
+    ) -> Status:
+        given = {
+            "theta": theta,
+            "deadline_position_h": position_hours,
+            "deadline_rebuttal_h": rebuttal_hours,
+            "designated_challenger": challenger,
+        }
+        settings = {name: value for name, value in given.items() if value is not None}
+        return self._step(case, lambda clerk: rounds.call(clerk, settings))
+
+    def packet(self, case: str, agent: str) -> Packet:
+        """What the agent should answer next. Its `text` is the whole prompt."""
+        with in_session(self._context, case) as clerk:
+            return taking_part.packet(clerk.docket, agent)
+
+    def submit(self, case: str, agent: str, reply: str, *, proxy: str | None = None) -> Status:
+        """`proxy` names who took the reply down for somebody who could not send it (§10.3)."""
+        read = read_reply(reply)
+        marks = {"proxy_recorded": True, "proxy": proxy} if proxy else {}
+        return self._step(case, lambda clerk: taking_part.submit(clerk, agent, read, marks))
+
+    def broadcast(self, case: str) -> Status:
+        return self._step(case, rounds.broadcast)
+
+    def report(self, case: str, *, void: bool = False) -> Status:
+        return self._step(case, lambda clerk: rounds.report(clerk, void=void))
+
+    def probe(self, case: str, agent: str) -> str:
+        """A bait's text, to put to a cold party as an ordinary question."""
+        with in_session(self._context, case) as clerk:
+            return probing.probe(clerk, agent)
+
+    def probe_result(self, case: str, agent: str, reply: str) -> Status:
+        return self._step(case, lambda clerk: probing.probe_result(clerk, agent, reply))
+
+    def adjudicate(
+        self,
+        case: str,
+        verdict: str,
+        decision: str,
+        *,
+        passphrase: str,
+        human: str | None = None,
+        basis: str = "The convergence report.",
+    ) -> Status:
+        payload = {
+            "verdict": verdict,
+            "decision": decision,
+            "scope": case,
+            "basis": basis,
+            "effective_from": timestamp(self._context.clock.now()),
+            "revocable": True,
+        }
+        return self._pronounce(case, Human(human, passphrase), "ADJUDICATION", payload)
+
+    def release(self, case: str, *, passphrase: str, human: str | None = None) -> Status:
+        return self._pronounce(case, Human(human, passphrase), "RELEASE", {})
+
+    def revoke(
+        self,
+        case: str,
+        reason: str,
+        evidence: Sequence[str],
+        *,
+        passphrase: str,
+        human: str | None = None,
+    ) -> Status:
+        payload = {"reason": reason, "evidence_refs": list(evidence)}
+        return self._pronounce(case, Human(human, passphrase), "REVOKE", payload)
+
+    def suspend(self, case: str, cause: str, reason: str) -> Status:
+        return self._step(case, lambda clerk: ruling.suspend(clerk, cause, reason))
+
+    def resume(self, case: str, reason: str) -> Status:
+        return self._step(case, lambda clerk: ruling.resume(clerk, reason))
+
+    def appeal(
+        self, case: str, grounds: str, evidence: Mapping[str, str], *, name: str | None = None
+    ) -> Status:
+        """Open a new case on a ruling, in which none of its verifiers may take part."""
+        docket = Docket(self._context, escaped(case))
+        terms = opening.appeal_of(docket, name or f"{case}-appeal", grounds, bool(evidence))
+        opening.open_case(self._context, terms, evidence, {}, docket.names_to_mask())
+        return self.status(terms.case)
+
+    def status(self, case: str) -> Status:
+        return self._step(case, lambda clerk: None)
+
+    def list(self, *, limit: int = 20) -> Sequence[Status]:
+        """The newest cases."""
+        return [self.status(case) for case in islice(case_names(self._context), limit)]
+
+    def export(self, case: str) -> dict[str, Any]:
+        """The transcript, for `maip check`."""
+        with in_session(self._context, case) as clerk:
+            return transcript_of(clerk.docket)
+
+    def _pronounce(self, case: str, human: Human, msg_type: str, payload: dict[str, Any]) -> Status:
+        return self._step(case, lambda clerk: ruling.pronounce(clerk, human, msg_type, payload))
+
+    def _step(self, case: str, step: Callable[[Clerk], object]) -> Status:
+        with in_session(self._context, case) as clerk:
+            step(clerk)
+            return status_of(clerk.docket)

@@ -1,0 +1,139 @@
+"""The orchestrator's steps in a round: call, broadcast and report."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from upheld.domain.errors import UpheldError
+from upheld.domain.maip.records import StepError, commitment
+from upheld.domain.maip.vocabulary import (
+    DEFAULT_THRESHOLD,
+    FEWEST_TO_OPEN,
+    POSITION_HOURS,
+    REBUTTAL_HOURS,
+    VERIFIERS,
+)
+from upheld.domain.wording import listed
+from upheld.engine.humans import is_human
+from upheld.engine.maip.clerk import Clerk
+from upheld.engine.maip.docket import Docket, Signed
+from upheld.engine.trusting import resolve
+
+_DEFAULTS = {
+    "theta": DEFAULT_THRESHOLD,
+    "deadline_position_h": POSITION_HOURS,
+    "deadline_rebuttal_h": REBUTTAL_HOURS,
+}
+
+
+def call(clerk: Clerk, settings: Mapping[str, Any]) -> None:
+    """`settings` are fields of the CALL. Those that are not given stay as in the last one."""
+    docket, opening = clerk.docket, clerk.docket.opening
+    enlisted = docket.enlisted()
+    if len(enlisted) < FEWEST_TO_OPEN:
+        raise StepError(
+            "5.2", f"{len(enlisted)} have accepted a contract, and {FEWEST_TO_OPEN} must."
+        )
+    last = docket.case.round.call if docket.case.round else {}
+    payload = {
+        "question": opening.question,
+        "scope": [opening.question],
+        "out_of_scope": [],
+        "required_roles": list(VERIFIERS),
+        "attachments": opening.evidence_refs,
+        "evidence_refs": opening.evidence_refs,
+        "risk": opening.risk,
+        **_DEFAULTS,
+        **_optional(docket),
+        **{name: value for name, value in last.items() if name != "penalties"},
+        "designated_challenger": docket.case.next_challenger(list(enlisted)),
+        **settings,
+        "participants": list(enlisted.values()),
+        "responsibility_chain": {
+            "recorder": opening.recorder,
+            "verifiers": list(enlisted),
+            "adjudicator": opening.adjudicator,
+            "bearer": opening.bearer,
+        },
+    }
+    clerk.announce("CALL", payload, round=docket.round_number + 1)
+
+
+def broadcast(clerk: Clerk) -> None:
+    """End the blind period: every position enters the chain, or goes to the orchestrator."""
+    docket, now = clerk.docket, clerk.context.clock.now()
+    current = docket.case.round
+    if current is None or current.reported:
+        raise StepError("6.1", "No round is in progress. Call one.")
+    silent = [agent for agent in docket.roster() if agent not in docket.commitments()]
+    if silent and now <= current.deadline:
+        until = f"{current.deadline:%Y-%m-%d %H:%M} UTC"
+        raise StepError("6.1", f"The round is blind until {listed(silent)} have filed, or {until}.")
+    revealed = _revealed(docket)
+    if not docket.is_ours:
+        sent = {signed.agent for signed, _ in docket.waiting()}
+        for agent in revealed.keys() - sent:
+            clerk.file(*revealed[agent])
+        return
+    absent = [agent for agent in docket.unbroadcast() if agent not in revealed]
+    if absent and now <= current.deadline + _hours_to_answer(docket):
+        raise StepError("6.1", f"{listed(absent)} filed elsewhere. Broadcast there too, and sync.")
+    for agent in docket.unbroadcast():
+        with suppress(StepError):
+            if agent in revealed and clerk.may_sign(revealed[agent][0]):
+                clerk.file(revealed[agent][0])
+                continue
+        reason = "Its position was not revealed, or cannot be admitted. It abstains."
+        clerk.note_refusal(agent, "5.3", reason, voids=current.number)
+
+
+def report(clerk: Clerk, *, void: bool) -> None:
+    """`void` closes a round that has no valid challenge before its time is up."""
+    docket, now = clerk.docket, clerk.context.clock.now()
+    current = docket.case.round
+    if current is None or current.reported:
+        raise StepError("5.2", "No round is in progress. Call one.")
+    if docket.unbroadcast() or docket.case.is_blind(now):
+        raise StepError("6.1", "The positions have not been broadcast.")
+    if waiting := [challenge.target_agent for challenge in docket.case.unanswered(now)]:
+        raise StepError("5.2", f"{listed(waiting)} may still answer a challenge.")
+    has_challenged = any(each.agent == current.challenger for each in current.challenges.values())
+    if not (has_challenged or void) and now <= current.deadline + _hours_to_answer(docket):
+        raise StepError("7.3", f"{current.challenger} has yet to challenge. Wait, or use --void.")
+    clerk.announce("CONVERGENCE_REPORT", docket.case.report(now, docket.penalties_due()))
+
+
+def held_name(docket: Docket, digest: str) -> str:
+    """Where the private store keeps a blind position."""
+    return f"maip/position/{docket.id}/{digest}"
+
+
+def _revealed(docket: Docket) -> dict[str, tuple[Signed, str]]:
+    """The positions that are at hand and fit their commitments, each with its salt."""
+    commitments = {agent: docket.commitments()[agent] for agent in docket.unbroadcast()}
+    stored = (docket.context.ledger.recall(held_name(docket, d)) for d in commitments.values())
+    held = [(Signed.read(each), each["salt"]) for each in map(json.loads, filter(None, stored))]
+    return {
+        signed.agent: (signed, salt)
+        for signed, salt in (*docket.waiting(), *held)
+        if commitments.get(signed.agent) == commitment(signed.text, salt)
+    }
+
+
+def _optional(docket: Docket) -> dict[str, Any]:
+    opening, key = docket.opening, None
+    with suppress(UpheldError):  # the adjudicator may get a key later
+        key = resolve(docket.context, opening.adjudicator).key
+    fields = {
+        "reserved_for_adjudication": opening.reserved,
+        "appeal_of": opening.appeal_of,
+        "adjudicator_key": key if key and is_human(docket.context, key) else None,
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def _hours_to_answer(docket: Docket) -> timedelta:
+    assert docket.case.round
+    return timedelta(hours=docket.case.round.call["deadline_rebuttal_h"])

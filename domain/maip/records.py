@@ -1,0 +1,52 @@
+"""A case's pins. Each names its case, and any user may relay what a participant has signed."""
+
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Any
+
+from attrs import field, frozen
+
+from upheld.domain.canonical import canonical_json
+from upheld.domain.errors import InputError
+
+OPENING = "/upheld/maip/opening"
+ENLISTMENT = "/upheld/maip/enlistment"  # a participant accepts its behaviour contract
+COMMITMENT = "/upheld/maip/commitment"  # the salted hash of a blind position
+SUBMISSION = "/upheld/maip/submission"  # signed, and waiting for the orchestrator
+MESSAGE = "/upheld/maip/message"  # sealed into the chain
+REFUSAL = "/upheld/maip/refusal"
+
+APPEAL_DAYS = 30
+
+
+class StepError(InputError):
+    """The protocol does not allow this step."""
+
+    def __init__(self, clause: str, message: str) -> None:
+        super().__init__(f"§{clause}: {message}")
+        self.clause = clause
+
+
+@frozen(kw_only=True)
+class Opening:
+    """Without evidence it is a draft (S0)."""
+
+    case: str
+    question: str
+    recorder: str
+    adjudicator: str
+    bearer: str
+    evidence_refs: list[str] = field(factory=list)
+    ledger_sha256: str | None = None
+    reserved: list[str] = field(factory=list)
+    risk: str = "medium"
+    appeal_of: dict[str, Any] | None = None
+
+
+def enlistment_bytes(payload: Mapping[str, Any]) -> bytes:
+    terms = ("case", "agent_id", "role", "tier", "key", "contract")
+    return canonical_json([ENLISTMENT, {name: payload[name] for name in terms}])
+
+
+def commitment(text: str, salt: str) -> str:
+    return sha256(f"{salt}\n{text}".encode()).hexdigest()

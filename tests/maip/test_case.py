@@ -1,0 +1,205 @@
+"""A case's whole life in the ledger."""
+
+import json
+
+import pytest
+
+from tests.maip.panel import HOUR, PASSPHRASE, RATIONALE, REBUTTAL, Panel, challenge, position
+from upheld import UpheldError
+
+
+@pytest.fixture
+def panel():
+    return Panel().called()
+
+
+def refused(clause):
+    return pytest.raises(UpheldError, match=f"§{clause}")
+
+
+def test_from_draft_to_revocation():
+    panel = Panel(evidence={})
+    maip = panel.maip
+    states = [maip.status("c").state]
+    terms = {"adjudicator": "judge", "bearer": "team", "evidence": {"log": "All passed."}}
+    states.append(maip.open("c", "Is it fit to ship?", **terms).state)
+    states.append(panel.called().broadcast().state)
+    target = panel.challenge()
+    states += [maip.status("c").state, maip.submit("c", target, REBUTTAL).state]
+    states += [maip.report("c").state, panel.rule().state]
+    with refused(""):
+        maip.release("c", passphrase=PASSPHRASE)
+    panel.probe("tech", "fact")
+    states.append(maip.release("c", passphrase=PASSPHRASE).state)
+    states.append(maip.suspend("c", "collusion", "Two replies are alike.").state)
+    maip.resume("c", "They are not.")
+    states.append(maip.revoke("c", "Wrong build.", ["log-2"], passphrase=PASSPHRASE).state)
+    assert [state[:2] for state in states] == [f"S{n}" for n in range(10)]
+    assert panel.violations(strict=True) == []
+    assert panel.engine.audit().ok
+
+
+def test_nothing_shows_a_position_before_the_broadcast(panel):
+    status = panel.maip.submit("c", "tech", position())
+    with refused("6.1"):
+        panel.maip.broadcast("c")
+    with refused("6.1"):
+        panel.maip.submit("c", "norm", challenge("tech"))
+    with refused("6.2"):
+        panel.maip.submit("c", "tech", position("FAIL"))
+    shown = [
+        status,
+        panel.maip.export("c"),
+        panel.maip.packet("c", "fact").text,
+        *panel.ledger.find(),
+    ]
+    assert RATIONALE not in repr(shown)
+    panel.broadcast(["fact", "norm", "more"])
+    assert RATIONALE in panel.maip.packet("c", "fact").text
+
+
+def test_past_the_deadline_the_silent_abstain(panel):
+    for agent in ("tech", "fact", "norm"):
+        panel.maip.submit("c", agent, position())
+    panel.clock.advance(73 * HOUR)
+    with refused("5.3"):
+        panel.maip.submit("c", "more", position())
+    panel.maip.broadcast("c")
+    panel.maip.submit("c", panel.challenge(), REBUTTAL)
+    assert panel.maip.report("c").report["next_state"] == "S2_ROUND"
+    assert panel.violations() == []
+
+
+def test_a_challenge_that_is_not_answered_in_time_is_forfeit(panel):
+    panel.broadcast()
+    target = panel.challenge()
+    with refused("5.2"):
+        panel.maip.report("c")
+    panel.clock.advance(200 * HOUR)
+    with refused("5"):
+        panel.maip.submit("c", target, REBUTTAL)
+    assert panel.maip.report("c").report["next_state"] == "S2_ROUND"  # three votes are left
+    assert panel.violations() == []
+
+
+def test_a_round_with_no_challenge_is_void_and_the_duty_moves_on(panel):
+    shirker = panel.broadcast().challenger
+    with refused("7.3"):
+        panel.maip.report("c")
+    panel.clock.advance(121 * HOUR)
+    panel.maip.report("c")
+    assert panel.maip.call("c").challenger != shirker
+    assert panel.trust()[shirker] == 0.9
+    assert panel.round().state == "S5_CONVERGED"
+    assert panel.violations() == []
+
+
+def test_the_round_limit_suspends(panel):
+    for _ in range(4):
+        panel.round(tech="CONDITIONAL", norm="CONDITIONAL")
+        panel.maip.call("c")
+    assert panel.round(tech="CONDITIONAL", norm="CONDITIONAL").state == "S8_SUSPENDED"
+    assert panel.violations() == []
+
+
+def test_overreach_is_refused_and_costs_trust(panel):
+    with refused("3"):
+        panel.maip.submit("c", "norm", '{"decision": "I rule that it ships."}')
+    assert panel.round().state == "S5_CONVERGED"
+    assert panel.trust()["norm"] == 0.9
+    assert panel.violations() == []
+
+
+def test_another_dossier_zeroes_trust_and_suspends(panel):
+    with refused("3.3"):
+        panel.maip.submit("c", "norm", position(ledger_sha256="0" * 64))
+    assert (panel.maip.status("c").state, panel.trust()["norm"]) == ("S8_SUSPENDED", 0)
+
+
+def test_a_ruling_needs_convergence_and_the_humans_passphrase(panel):
+    with refused(""):
+        panel.rule()
+    panel.round()
+    for wrong in ({"passphrase": "a guess"}, {"passphrase": "", "human": "tech"}):
+        with pytest.raises(UpheldError):
+            panel.maip.adjudicate("c", "PASS", "Ship it.", **wrong)
+    assert panel.rule().verdict == "PASS"
+
+
+def test_personal_data_is_masked_before_hashing():
+    panel = Panel(evidence={"log": "Ask Wu Fang, wu@example.org."}, redact=["Wu Fang"]).called()
+    for agent in ("tech", "fact", "norm", "more"):
+        panel.maip.submit("c", agent, position(note="Wu Fang is on 13812345678."))
+    panel.maip.broadcast("c")
+    shown = repr([panel.maip.packet("c", "tech").text, *panel.ledger.find()])
+    assert not any(secret in shown for secret in ("Wu Fang", "wu@example", "13812345678"))
+
+
+def test_an_appeal_is_for_others_and_for_thirty_days(panel):
+    panel.round()
+    panel.rule()
+    appeal = panel.maip.appeal("c", "Wrong build.", {"log-2": "It failed."}).case
+    with refused("12.2"):
+        panel.maip.accept(appeal, "tech", "VER-TECH")
+    panel.clock.advance(31 * 24 * HOUR)
+    with refused("12.2"):
+        panel.maip.appeal("c", "Again.", {"log-3": "It failed."}, name="late")
+
+
+def test_a_participant_on_another_machine():
+    here, there = Panel(), Panel(seed=1)
+    here.engine.trust(there.engine.identity().line, name="there")
+
+    def sync():
+        here.ledger.merge(list(there.ledger.find()))
+        there.ledger.merge(list(here.ledger.find()))
+
+    sync()
+    there.maip.accept("c", "tech", "VER-TECH", "COLD")
+    sync()
+    here.called(["fact", "norm", "more"])
+    sync()
+    there.maip.submit("c", "tech", position())
+    sync()
+    with refused("6.1: tech filed elsewhere"):
+        here.broadcast(["fact", "norm", "more"])
+    sync()
+    there.maip.broadcast("c")
+    sync()
+    assert here.maip.broadcast("c").challenger == "tech"
+    sync()
+    there.maip.submit("c", "tech", challenge("fact"))
+    sync()
+    here.maip.submit("c", "fact", REBUTTAL)
+    assert here.maip.report("c").state == "S5_CONVERGED"
+    sync()
+    assert there.maip.export("c") == here.maip.export("c")
+    assert there.violations(strict=True) == []
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        "Here is my answer:\r\n```json\r\n{}\r\n```\r\nThanks {{for}} asking.",
+        '{{"msg_type": "POSITION", "from": {{"agent_id": "fact"}}, "payload": {}}}',
+    ],
+)
+def test_a_reply_as_assistants_write_it(panel, wrap):
+    status = panel.maip.submit("c", "tech", wrap.format(position("pass")))
+    assert [each.agent for each in status.participants if each.filed] == ["tech"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Looks fine.",
+        '{"a":' * 5000,
+        position(confidence="high"),
+        position(confidence=float("nan")),
+        json.dumps({"verdict": [{}]}),
+    ],
+)
+def test_a_bad_reply_files_nothing(panel, reply):
+    with pytest.raises(UpheldError):
+        panel.maip.submit("c", "tech", reply)
+    assert panel.round().state == "S5_CONVERGED"
