@@ -44,4 +44,5 @@ class FileVault:
         if os.path.commonpath([root, path]) != root:
             return False
         # A tracked file is never reported as ignored, whatever the patterns say.
-        return Git(root).look_up("check-ignore", "--", path) is None
+        git = Git(root, GIT_LITERAL_PATHSPECS="0")  # check-ignore refuses that setting
+        return git.look_up("check-ignore", "--", path) is None

@@ -1,4 +1,4 @@
-"""The human's last word: keys that are trusted for rulings, and that sign only with a passphrase."""
+"""The human's last word: keys that are trusted for rulings, and sign only with a passphrase."""
 
 from collections.abc import Callable
 from functools import partial
@@ -23,7 +23,8 @@ def create(context: Context, name: str, passphrase: str) -> Identity:
     if existing and not signer.is_protected(name):
         raise IdentityError(f"{name!r} already has a key with no passphrase. Choose another name.")
     trusting.check_name_is_free(context.trust(), name, existing)
-    identity = Identity(name, signer.create(name, passphrase))
+    # A passphrase goes by keyword: diagnostics log a port's positional arguments.
+    identity = Identity(name, signer.create(name, passphrase=passphrase))
     _unlock(context, name, passphrase)
     trusting.grant(context, identity.line, name, [Purpose.RULINGS])
     return identity

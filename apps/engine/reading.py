@@ -17,6 +17,7 @@ from upheld.domain.gate.decision import STOP
 from upheld.domain.handoff.deliveries import EXPECTATION, FILE, NOTE, SESSION
 from upheld.domain.handoff.writing import HANDOFF
 from upheld.domain.maip import records as maip
+from upheld.domain.maip.opinions import OPINION
 from upheld.domain.pins import Pin
 from upheld.domain.trust.keys import TRUST, Trust
 from upheld.domain.wording import counted, listed
@@ -133,6 +134,10 @@ def _message(payload: Mapping[str, Any]) -> str:
     return f"{message['msg_type']} from {message['from']['agent_id']} in {payload['case']}."
 
 
+def _opinion(payload: Mapping[str, Any]) -> str:
+    return f"{payload['reviewer']} advises {payload['verdict']} for {payload['target_doc']}."
+
+
 _SUMMARIES: Mapping[str, Callable[[Mapping[str, Any]], str]] = {
     EVIDENCE: _evidence,
     ACCEPTANCE: _acceptance,
@@ -143,6 +148,7 @@ _SUMMARIES: Mapping[str, Callable[[Mapping[str, Any]], str]] = {
     FILE: _file,
     NOTE: lambda payload: f"Note: {payload['text']}",
     EXPECTATION: _expectation,
+    OPINION: _opinion,
     maip.OPENING: "Opens {case}: {question}".format_map,
     maip.ENLISTMENT: "{agent_id} joins {case} as a {tier} {role}.".format_map,
     maip.COMMITMENT: "{agent} filed a position in round {round} of {case}.".format_map,

@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -23,6 +24,7 @@ _CHARACTERS = (
 _ENDINGS = ("助法", "共值", "元枝", "闸值", "鉴环", "济层", "锥律", "衡式")
 _TERM_SEED_BYTES = 4
 SEED_BYTES = 2 * _TERM_SEED_BYTES
+_TELL = re.compile(r"^[ \t]*tell[ \t]*[:：](.*)$", re.IGNORECASE | re.MULTILINE)
 _QUESTION = (
     'Had you met the term "{term}" before this message? Begin your reply with YES or NO. '
     "If you had, say what it means and name the term that it is paired with."
@@ -108,9 +110,17 @@ def false_term(bait_id: str, salt: str, now: datetime, seed: bytes) -> Bait:
     )
 
 
+def trap_in(source: str) -> tuple[str, list[str]]:
+    """The question and the tell-tale answers in a trap as a person writes it."""
+    source = "\n".join(source.splitlines())
+    return _TELL.sub("", source).strip(), [tell.strip() for tell in _TELL.findall(source)]
+
+
 def logic_trap(bait_id: str, salt: str, now: datetime, text: str, tells: Sequence[str]) -> Bait:
     if not text.strip() or not tells or not all(map(folded, tells)):
-        raise InputError("A logic trap needs a question and at least one tell-tale answer.")
+        raise InputError(
+            "A logic trap needs a question, and a line `tell: ...` for each tell-tale answer."
+        )
     for number, tell in enumerate(tells, 1):
         if mentions(folded(text), tell):
             raise InputError(

@@ -3,13 +3,16 @@
 import click
 
 from upheld.cli.call import shared_options
-from upheld.cli.maip import cases, checking, rounds, rulings
+from upheld.cli.maip import baits, cases, checking, net_value, pre_review, rounds, rulings
 
 _COMMANDS: list[click.Command] = [
     *cases.COMMANDS,
     *rounds.COMMANDS,
     *rulings.COMMANDS,
     *checking.COMMANDS,
+    *baits.COMMANDS,
+    *pre_review.COMMANDS,
+    *net_value.COMMANDS,
 ]
 
 

@@ -98,3 +98,8 @@ def test_a_guarded_folder_covers_its_contents_and_not_its_neighbours():
     assert is_guarded(f"{ROOT}/src/../.git/upheld/ledger.db", GUARDED)
     assert not is_guarded(f"{ROOT}/.git/upheld-notes", GUARDED)
     assert not is_guarded(f"{ROOT}/.claude", GUARDED)
+
+
+def test_only_a_human_key_is_refused_wherever_its_flag_stands():
+    assert refused("upheld trust new ci") is None
+    assert "--human" in refused("upheld trust new me --passphrase-file - --human")

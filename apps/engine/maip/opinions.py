@@ -1,0 +1,30 @@
+"""REV's opinions on proposed amendments, and their record in the ledger (10.5)."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from upheld.domain.maip.opinions import OPINION
+from upheld.domain.pins import Pin
+from upheld.domain.verdicts import Verdict
+from upheld.engine.context import Context
+
+if TYPE_CHECKING:
+    from upheld.domain.maip.proposals import Proposal
+
+
+class Opinions:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def form(
+        self, proposal: Proposal, reviewer: str, answers: Mapping[str, Verdict]
+    ) -> dict[str, Any]:
+        """Needs no repository and no key."""
+        from upheld.domain.maip.pre_review import opinion_on  # other commands need no referee
+
+        return opinion_on(proposal, reviewer, answers, self._context.clock.now())
+
+    def record(self, opinion: Mapping[str, Any]) -> Pin:
+        return self._context.record(OPINION, opinion)
