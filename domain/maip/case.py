@@ -148,7 +148,8 @@ class Case:
         """The true report on the present round. It is admitted once the debate is over."""
         if not self.rounds:
             return no_figures(self._record)
-        return reports.true_report(self._record, now, penalties)
+        given = list(penalties) if isinstance(penalties, Iterable) else penalties
+        return reports.true_report(self._record, now, given)
 
     def convergence(self) -> dict[str, Any]:
         """The last round's figures, under the keys of the authors' referee."""

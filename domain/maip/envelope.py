@@ -38,13 +38,10 @@ def opened(raw: Any, case_id: str, ledger_sha256: str) -> Message:
         raise _misshapen(raw, "case_id", f"this case's, {shown(case_id)}")
     if type(number := get("round")) is not int or number < 0:
         raise _misshapen(raw, "round", "a whole number, 0 or more")
-    if not (to := get("to")) or not is_texts(to):
-        raise _misshapen(raw, "to", 'a list of agent ids, or ["*"]')
-    if (in_reply_to := get("in_reply_to")) is not None and type(in_reply_to) is not str:
-        raise _misshapen(raw, "in_reply_to", "a message's id, or null")
     if not isinstance(payload := get("payload"), dict):
         raise _misshapen(raw, "payload", "an object")
     agent, role, tier = _sender(raw)
+    to, in_reply_to = _addressing(raw)
     time = _time(raw)
     if get("ledger_sha256") != ledger_sha256:
         raise _wrong_fingerprint(raw)
@@ -79,6 +76,14 @@ def _sender(raw: dict[str, Any]) -> tuple[str, str, str]:
     if (tier := sender.get("tier", "")) not in TIERS:
         raise _misshapen(sender, "tier", f"one of {', '.join(TIERS)}")
     return agent, role, tier
+
+
+def _addressing(raw: dict[str, Any]) -> tuple[list[str], str | None]:
+    if not (to := raw.get("to")) or not is_texts(to):
+        raise _misshapen(raw, "to", 'a list of agent ids, or ["*"]')
+    if (in_reply_to := raw.get("in_reply_to")) is not None and type(in_reply_to) is not str:
+        raise _misshapen(raw, "in_reply_to", "a message's id, or null")
+    return to, in_reply_to
 
 
 def _time(raw: dict[str, Any]) -> datetime:

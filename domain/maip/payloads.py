@@ -92,7 +92,7 @@ _FIELDS: Mapping[str, Mapping[str, Shape]] = {
         "challenge_type": one_of(words.CHALLENGE_TYPES),
         "grounds": text_of(words.SHORTEST_GROUNDS),
         "proposed_fix": ANY_TEXT,
-        "blocking": under("12.1", TEXT),
+        "blocking": under("12.1", one_of(words.BLOCKING_GROUNDS)),
     },
     "REBUTTAL": {
         "in_reply_to_challenge": TEXT,

@@ -34,7 +34,7 @@ _SUBSTANCE = (
     r"|must|should)\b"
     r"|\b(?:miss|lack|omit|absent|fail|contradict|conflict|differ|disagree|mismatch|wrong|false"
     r"|error|incorrect|inconsisten|incomplete|insufficient|invalid|un\w+ed\b|unclear|stale|skip"
-    r"|outdated|expire|assum|ignor|exclud|broke|break|gap|flaw|need|requir|outside|beyond)"
+    r"|predat|older|earlier|outdated|expire|assum|ignor|exclud|broke|break|gap|flaw|need|requir|outside|beyond)"
     r"|[不未没无缺仅只但却否请错误漏]|矛盾|然而|为何|如何"
 )
 _AS_SPACES = bytes(code if chr(code).isalpha() else ord(" ") for code in range(256))

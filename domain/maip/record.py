@@ -12,6 +12,8 @@ from upheld.domain.maip.states import GATES, TRANSITIONS, State
 from upheld.domain.maip.trust import Streak, Trust
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT, DEFAULT_THRESHOLD
 
+_DAWN = datetime.min.replace(tzinfo=UTC)
+
 
 @define
 class Record:
@@ -19,7 +21,7 @@ class Record:
     ledger_sha256: str
     strict: bool
     stage: State = State.S1_OPEN  # where the case is, or will be again once no suspension holds
-    latest: datetime = datetime.min.replace(tzinfo=UTC)
+    latest: datetime = _DAWN
     msg_ids: set[str] = Factory(set)
     remarks: list[Finding] = Factory(list)  # on the message in hand
     last_remarks: list[Finding] = Factory(list)  # kept for the end of the file

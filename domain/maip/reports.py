@@ -1,13 +1,13 @@
 """CONVERGENCE_REPORT: writing the true one, and holding a given one against it (4.2.6, 6.2)."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
 from upheld.domain.maip import closing
 from upheld.domain.maip.envelope import Message
 from upheld.domain.maip.findings import Fault, Finding, RefusalError, shown
-from upheld.domain.maip.payloads import NEXT_STATES
+from upheld.domain.maip.payloads import NEXT_STATES, PENALTIES
 from upheld.domain.maip.record import Record
 from upheld.domain.maip.states import State
 from upheld.domain.maip.tally import Tally, tally
@@ -21,11 +21,10 @@ _COUNTS = (
 )
 
 
-def true_report(
-    record: Record, now: datetime, penalties: Iterable[Mapping[str, Any]]
-) -> dict[str, Any]:
+def true_report(record: Record, now: datetime, penalties: Any) -> dict[str, Any]:
     current = record.rounds[-1]
-    listed_penalties = [dict(penalty) for penalty in penalties]
+    # Misshapen penalties are left for the fold to refuse.
+    listed_penalties = penalties if PENALTIES.fits(penalties) else []
     trust = record.trust.penalised(listed_penalties, None)
     result = current.result or tally(record, now, trust)
     if not current.reported and not record.suspensions:

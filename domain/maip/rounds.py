@@ -66,9 +66,9 @@ class Round:
         return all(challenge.agent != self.challenger for challenge in self.challenges.values())
 
     def absent(self) -> list[str]:
-        missing = self.expected - self.positions.keys()
+        missing = [agent for agent in self.expected if agent not in self.positions]
         # A chain of responsibility is free text, and may name nobody by id.
-        if self.panel is None and self.positions and missing == self.expected:
+        if self.panel is None and self.positions and len(missing) == len(self.expected):
             return []
         return sorted(missing)
 
