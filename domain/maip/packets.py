@@ -40,7 +40,7 @@ _FORMS: dict[Phase, dict[str, Any]] = {
         "confidence": "a number from 0 to 1",
         "evidence_grade": "E1 | E2 | E3 | E4",
         "evidence_refs": ["where the evidence is"],
-        "assertions": {},
+        "assertions": {"a claim that you checked": "pass | fail | unknown"},
         "reservations": ["conditions, if any"],
         "rationale": "why",
     },

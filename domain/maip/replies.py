@@ -11,21 +11,34 @@ from upheld.domain.redaction import redact
 MAX_REPLY_CHARS = 1_000_000
 _MAX_DEPTH = 20
 _MAX_FALSE_STARTS = 2000
+_MAX_MENDS = 10
+NO_CHALLENGE = "NO_CHALLENGE"  # the reply `{}`, which is no message
+
+_OPENING = re.compile(r'\{\s*(?:["“}]|//)')
+_STRING = r'(?P<string>"(?:\\.|[^"\\])*+"?)'
+_COMMENT = re.compile(rf"{_STRING}|//.*")
+_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])")
+_STRAIGHT_QUOTES = str.maketrans("“”", '""')
+_SHARE = re.compile(r"\s*([0-9]{0,3}\.?[0-9]{1,20})\s*(%?)\s*")
 
 # The field that gives each type away, in the order that they are tried.
 _TELLS = {
     "checked_at": "RECEIPT",
-    "decision": "ADJUDICATION",
-    "weighted_agreement": "CONVERGENCE_REPORT",
-    "response": "REBUTTAL",
+    "evidence_grade": "POSITION",
     "target_claim": "CHALLENGE",
     "challenge_type": "CHALLENGE",
+    "response": "REBUTTAL",
+    "decision": "ADJUDICATION",
+    "weighted_agreement": "CONVERGENCE_REPORT",
     "verdict": "POSITION",
 }
+_TELLING_KEY = re.compile(
+    r"""[{,]\s*["“'](?:verdict|response|target_claim)["”']\s*:""", re.IGNORECASE
+)
 _CAPITALS = ("verdict", "revised_verdict", "evidence_grade", "challenge_type", "response")
 _LINKS = ("agent_id", "target_agent", "target_msg_id", "in_reply_to_challenge")
 _VERBATIM = frozenset({*_LINKS, "ledger_sha256", "signature"})
-_THE_ENGINES = ("corrected_grade", "filed_for", "ledger_sha256", "msg_type")
+_THE_ENGINES = ("corrected_grade", "filed_for", "ledger_sha256", "msg_type", "penalties")
 
 
 class Reply(NamedTuple):
@@ -36,28 +49,55 @@ class Reply(NamedTuple):
 
 def read_reply(text: str) -> Reply:
     """The last JSON object that is a payload or an envelope. Who sent it is never read from it."""
-    replies = list(filter(None, map(_reply_in, objects_in(text))))
-    if not replies:
-        raise InputError(
-            "The reply holds no JSON object with the fields that the packet asks for. "
-            "Check its quotes and commas; it may stand in a code fence."
-        )
-    return replies[-1]
-
-
-def objects_in(text: str) -> Iterator[dict[str, Any]]:
-    """The outermost JSON objects among prose."""
     if len(text) > MAX_REPLY_CHARS:
         raise InputError(f"The reply is over the limit of {MAX_REPLY_CHARS:,} characters.")
+    last, rest = None, 0
+    for found, end in _objects_in(text):
+        if reply := _reply_in(found):
+            last, rest = reply, end
+        elif not found and last is None:
+            last = Reply(NO_CHALLENGE, {})
+    # A draft must not be filed in place of a final answer that is broken.
+    if broken := _TELLING_KEY.search(text, rest):
+        line = text.count("\n", 0, broken.start()) + 1
+        raise InputError(
+            f"The answer around line {line} of the reply is not a whole JSON object of the form "
+            "that the packet asks for. Check its quotes and commas, and that it was not cut off."
+        )
+    if last is None:
+        raise InputError("The reply holds no JSON object with the fields that the packet asks for.")
+    return last
+
+
+def _objects_in(text: str) -> Iterator[tuple[dict[str, Any], int]]:
+    """The outermost JSON objects among prose, each with where it ends."""
     decoder = json.JSONDecoder(parse_constant=str, strict=False)
-    opening, position, false_starts = re.compile(r'\{\s*["}]'), 0, 0
-    while (start := opening.search(text, position)) and false_starts < _MAX_FALSE_STARTS:
+    position = false_starts = 0
+    while (start := _OPENING.search(text, position)) and false_starts < _MAX_FALSE_STARTS:
         try:
-            value, position = decoder.raw_decode(text, start.start())
+            try:
+                value, position = decoder.raw_decode(text, start.start())
+            except json.JSONDecodeError:
+                false_starts += 1
+                if false_starts > _MAX_MENDS:
+                    raise
+                value, length = decoder.raw_decode(_mended(text[start.start() :]))
+                position = start.start() + length
+        except json.JSONDecodeError as error:  # what lies inside a broken object is no answer
+            position = error.pos + len(text) - len(error.doc)
         except (ValueError, RecursionError):
-            position, false_starts = start.start() + 1, false_starts + 1
+            position, false_starts = start.end(), false_starts + 1
         else:
-            yield value
+            yield value, position
+
+
+def _mended(text: str) -> str:
+    """Without curly quotes, comments and trailing commas, and of the same length."""
+    if text[1:].lstrip().startswith("“"):
+        text = text.translate(_STRAIGHT_QUOTES)
+    for slip in (_COMMENT, _TRAILING_COMMA):
+        text = slip.sub(lambda match: match["string"] or " " * len(match[0]), text)
+    return text
 
 
 def redacted(value: Any, names: Collection[str], depth: int = 0) -> Any:
@@ -81,19 +121,36 @@ def _is_link(key: str, value: Any) -> bool:
 
 
 def _reply_in(found: dict[str, Any]) -> Reply | None:
-    inner = found.get("payload")
+    # An envelope, or a wrapper such as {"position": {...}}.
+    inner = found.get("payload", next(iter(found.values())) if len(found) == 1 else None)
     payload = {
         key.strip().lower(): v for key, v in (inner if isinstance(inner, dict) else found).items()
     }
     told = next((kind for field, kind in _TELLS.items() if field in payload), None)
+    if told == "POSITION" and "target_claim" in payload:  # a challenge may grade its evidence
+        told = "CHALLENGE"
+    elif told == "POSITION" and "response" in payload and "verdict" not in payload:
+        told = "REBUTTAL"
     kind = found.get("msg_type", told)
     if not isinstance(kind, str):
         return None
     fingerprint = found.get("ledger_sha256", payload.get("ledger_sha256"))
     if kind.upper() == "RECEIPT":  # its own signature covers its fields
         return Reply("RECEIPT", payload, fingerprint)
-    for field in _CAPITALS:
-        if isinstance(payload.get(field), str):
-            payload[field] = payload[field].strip().upper()
-    own = {key: value for key, value in payload.items() if key not in _THE_ENGINES}
+    own = {key: _tidied(key, value) for key, value in payload.items() if key not in _THE_ENGINES}
     return Reply(kind.upper(), own, fingerprint)
+
+
+def _tidied(field: str, value: Any) -> Any:
+    """The protocol's spelling of a value that can mean only one thing."""
+    if field == "assertions" and isinstance(value, dict):
+        return {name: v.strip().lower() if isinstance(v, str) else v for name, v in value.items()}
+    if not isinstance(value, str):
+        return value
+    if field in _CAPITALS:
+        return value.strip().upper()
+    if field in ("evidence_refs", "reservations"):
+        return [] if value.strip().lower() in ("", "none", "n/a") else [value]
+    if field in ("confidence", "revised_confidence") and (share := _SHARE.fullmatch(value)):
+        return float(f"{share[1]}e-2" if share[2] else share[1])
+    return value

@@ -18,9 +18,8 @@ from upheld.domain.maip.states import State
 from upheld.domain.trust.identities import checked_name
 from upheld.engine.context import Context
 from upheld.engine.humans import is_human
-from upheld.engine.maip.docket import Docket, Signed
+from upheld.engine.maip.docket import ORCHESTRATOR, Docket, Signed
 
-ORCHESTRATOR = "orchestrator"
 _LOCK_SECONDS = 60
 
 
@@ -148,11 +147,14 @@ class Clerk:
         worst = min(violations, key=lambda finding: (finding.code != "L3", finding.code != "L2"))
         others = [f"§{each.clause}: {each.msg}" for each in violations if each is not worst]
         if signed.agent != ORCHESTRATOR:
-            # A finding on a blind position could give its verdict away.
-            is_blind = signed.message["msg_type"] == "POSITION"
-            reason = "A position was refused." if is_blind else self.masked(worst.msg)
-            fields = {"level": worst.code, "msg_id": signed.message["msg_id"]}
-            self.note_refusal(signed.agent, worst.clause, reason, **fields)
+            level, clause, reason = worst.code, worst.clause, self.masked(worst.msg)
+            # A finding on a blind reply, even its clause, could give the verdict away.
+            if signed.message["msg_type"] == "POSITION" or self.docket.is_blind():
+                reason = "A blind reply was refused."
+                if level not in ("L2", "L3"):
+                    level, clause = "L1", "4.2"
+            msg_id = signed.message["msg_id"]
+            self.note_refusal(signed.agent, clause, reason, level=level, msg_id=msg_id)
         if (
             worst.code == "L3"
             and self.docket.is_ours

@@ -11,13 +11,14 @@ from upheld.domain.errors import InputError, LedgerError
 from upheld.domain.handoff.deliveries import text_in
 from upheld.domain.maip import records
 from upheld.domain.maip.case import Case
-from upheld.domain.maip.records import Opening, enlistment_bytes
+from upheld.domain.maip.records import Opening, StepError, enlistment_bytes
 from upheld.domain.maip.signing import authored_bytes
 from upheld.domain.maip.states import State
 from upheld.domain.pins import Pin
 from upheld.domain.signatures import signature_holds
 from upheld.engine.context import Context
 
+ORCHESTRATOR = "orchestrator"
 _MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
 
 
@@ -93,6 +94,15 @@ class Docket:
     def round_number(self) -> int:
         return self.case.round.number if self.case.round else 0
 
+    def is_blind(self) -> bool:
+        return bool(self.unbroadcast()) or self.case.is_blind(self.context.clock.now())
+
+    def require_active(self) -> None:
+        if self.state is State.S0_DRAFT:
+            raise StepError("5.2", "The case is a draft. Open it again with its evidence.")
+        if self.state is State.S8_SUSPENDED:
+            raise StepError("5.2", "The case is suspended. Resume it first.")
+
     def pins(self, path: str) -> list[Pin]:
         """Oldest first."""
         return [pin for pin in self._pins if pin.path == path]
@@ -157,7 +167,8 @@ class Docket:
 
     def penalties_due(self) -> list[dict[str, Any]]:
         """Refused steps are not in the transcript, so the orchestrator's next message tells."""
-        told = {p.get("msg_id") for m in self.messages for p in m["payload"].get("penalties", ())}
+        own = (each.message["payload"] for each in self.sealed if each.agent == ORCHESTRATOR)
+        told = {each.get("msg_id") for payload in own for each in payload.get("penalties", ())}
         fields = ("agent", "level", "clause", "reason", "msg_id")
         return [
             {name: refusal.get(name) for name in fields}

@@ -15,8 +15,8 @@ from upheld.domain.maip.replies import redacted
 from upheld.domain.maip.states import State
 from upheld.domain.maip.vocabulary import CONTRACTS, TIERS, VERIFIERS
 from upheld.engine.context import Context
-from upheld.engine.maip.clerk import ORCHESTRATOR, Clerk, identity_of
-from upheld.engine.maip.docket import Docket
+from upheld.engine.maip.clerk import Clerk, identity_of
+from upheld.engine.maip.docket import ORCHESTRATOR, Docket
 
 _NAME = r"[\w][\w.@+-]{0,63}"
 
@@ -49,7 +49,8 @@ def open_case(
         context.ledger.revise(f"maip/dossier/{opening.ledger_sha256}", lambda _: dossier)
     context.ledger.revise(f"maip/names/{opening.case}", lambda _: json.dumps([*names]).encode())
     public = {
-        name: redacted(getattr(opening, name), names) for name in ("question", "evidence_refs")
+        name: redacted(getattr(opening, name), names)
+        for name in ("question", "evidence_refs", "reserved")
     }
     context.record(records.OPENING, redacted(asdict(opening), ()) | public | {"case": opening.case})
 

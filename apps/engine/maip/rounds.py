@@ -31,10 +31,13 @@ _DEFAULTS = {
 def call(clerk: Clerk, settings: Mapping[str, Any]) -> None:
     """`settings` are fields of the CALL. Those that are not given stay as in the last one."""
     docket, opening = clerk.docket, clerk.docket.opening
+    docket.require_active()
     enlisted = docket.enlisted()
     if len(enlisted) < FEWEST_TO_OPEN:
         raise StepError(
-            "5.2", f"{len(enlisted)} have accepted a contract, and {FEWEST_TO_OPEN} must."
+            "5.2",
+            f"{len(enlisted)} have accepted a contract. It takes {FEWEST_TO_OPEN} to call a round, "
+            "and four to converge.",
         )
     last = docket.case.round.call if docket.case.round else {}
     payload = {
@@ -64,6 +67,7 @@ def call(clerk: Clerk, settings: Mapping[str, Any]) -> None:
 def broadcast(clerk: Clerk) -> None:
     """End the blind period: every position enters the chain, or goes to the orchestrator."""
     docket, now = clerk.docket, clerk.context.clock.now()
+    docket.require_active()  # or every position would be refused, and lost
     current = docket.case.round
     if current is None or current.reported:
         raise StepError("6.1", "No round is in progress. Call one.")
@@ -92,10 +96,11 @@ def broadcast(clerk: Clerk) -> None:
 def report(clerk: Clerk, *, void: bool) -> None:
     """`void` closes a round that has no valid challenge before its time is up."""
     docket, now = clerk.docket, clerk.context.clock.now()
+    docket.require_active()
     current = docket.case.round
     if current is None or current.reported:
         raise StepError("5.2", "No round is in progress. Call one.")
-    if docket.unbroadcast() or docket.case.is_blind(now):
+    if docket.is_blind():
         raise StepError("6.1", "The positions have not been broadcast.")
     if waiting := [challenge.target_agent for challenge in docket.case.unanswered(now)]:
         raise StepError("5.2", f"{listed(waiting)} may still answer a challenge.")

@@ -7,8 +7,7 @@ from attrs import frozen
 from upheld.domain.canonical import timestamp
 from upheld.domain.maip.states import State
 from upheld.domain.wording import listed
-from upheld.engine.maip.clerk import ORCHESTRATOR
-from upheld.engine.maip.docket import Docket
+from upheld.engine.maip.docket import ORCHESTRATOR, Docket
 from upheld.engine.maip.taking_part import visible
 
 _NEXT = {

@@ -7,7 +7,7 @@ from typing import Any
 from upheld.domain.maip import records
 from upheld.domain.maip.packets import Packet, Phase
 from upheld.domain.maip.records import StepError, commitment
-from upheld.domain.maip.replies import Reply
+from upheld.domain.maip.replies import NO_CHALLENGE, Reply
 from upheld.engine.maip.clerk import Clerk, identity_of
 from upheld.engine.maip.docket import Docket, Signed
 from upheld.engine.maip.rounds import held_name
@@ -20,10 +20,11 @@ def packet(
     docket: Docket, agent: str, phase: Phase | None = None, challenge: str | None = None
 ) -> Packet:
     """For what the agent should do next. It is made from the chain, which holds nothing blind."""
+    docket.require_active()
     current, now = docket.case.round, docket.context.clock.now()
     if current is None or current.reported or agent not in docket.roster():
         raise StepError("5.2", f"No round is in progress to which {agent} was called.")
-    is_blind = bool(docket.unbroadcast()) or docket.case.is_blind(now)
+    is_blind = docket.is_blind()
     owed = [each.msg_id for each in docket.case.unanswered(now) if each.target_agent == agent]
     phase = phase or (Phase.POSITION if is_blind else Phase.REBUTTAL if owed else Phase.CHALLENGE)
     dossier = docket.context.ledger.recall(f"maip/dossier/{docket.opening.ledger_sha256}")
@@ -56,7 +57,13 @@ def submit(clerk: Clerk, agent: str, reply: Reply, additions: Mapping[str, Any])
     if terms is None:
         raise StepError("3.1", f"{agent} has not accepted a contract in this case.")
     current = docket.case.round
-    if reply.msg_type in ("CHALLENGE", "REBUTTAL") and docket.unbroadcast():
+    if reply.msg_type == NO_CHALLENGE:
+        due = packet(docket, agent)
+        if due.phase is not Phase.CHALLENGE or due.must_challenge:
+            clause = "7.3" if due.phase is Phase.CHALLENGE else "4.2"
+            raise StepError(clause, f"The reply is empty, and a {due.phase} is due from {agent}.")
+        return {}
+    if reply.msg_type in ("CHALLENGE", "REBUTTAL") and docket.is_blind():
         raise StepError("6.1", "The positions have not been broadcast.")
     payload, answers = _linked(
         docket, agent, reply.msg_type, clerk.masked(reply.payload | dict(additions))
