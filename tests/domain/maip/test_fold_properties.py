@@ -16,6 +16,7 @@ from hypothesis.stateful import (
 
 from tests.domain.maip.building import CASE_ID, LEDGER, PANEL, Hearing, clauses
 from upheld.domain.maip.case import Case
+from upheld.domain.maip.states import State
 
 AGENTS = st.sampled_from([*PANEL, "outside", "adj", "orc"])
 VERDICTS = st.sampled_from(["PASS", "CONDITIONAL", "FAIL", "UNKNOWN"])
@@ -30,13 +31,13 @@ class AnyMessages(RuleBasedStateMachine):
         super().__init__()
         self.reached = reached
 
-    @initialize(contracted=st.booleans(), probed=st.integers(0, 4), ahead=st.integers(0, 3))
+    @initialize(contracted=st.booleans(), probed=st.integers(0, 4), ahead=st.integers(0, 5))
     def begin(self, contracted, probed, ahead):
-        self.hearing = Hearing(contracted=contracted)
+        hearing = self.hearing = Hearing(contracted=contracted)
         for agent in list(PANEL)[:probed]:
-            self.hearing.probe(agent)
-        if ahead:
-            self.hearing.debate().report()
+            hearing.probe(agent)
+        for step in (hearing.vote, hearing.challenge, hearing.rebut, hearing.report)[:ahead]:
+            step()
 
     @rule(step=st.sampled_from(["call", "challenge", "rebut", "report", "suspend", "resume"]))
     def take_a_step(self, step):
@@ -97,7 +98,8 @@ def test_nothing_is_published_without_a_ruling_a_release_and_two_probed_cold_par
     reached = Counter()
     quick = settings(max_examples=150, stateful_step_count=25, derandomize=True, deadline=None)
     run_state_machine_as_test(lambda: AnyMessages(reached), settings=quick)
-    assert reached["S7_PUBLISHED"], "the property was never put to the test"
+    unvisited = set(State) - set(reached)
+    assert unvisited == {State.S0_DRAFT, State.S9_REVOKED}, "the property was not put to the test"
 
 
 def places(value):
