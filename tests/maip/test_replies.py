@@ -6,6 +6,7 @@ import pytest
 
 from tests.maip.panel import PANEL, REBUTTAL, Panel, position
 from upheld import UpheldError
+from upheld.domain.maip.receipts import receipt_signature
 from upheld.domain.maip.replies import read_reply
 
 
@@ -76,3 +77,23 @@ def test_blind_refusals_look_alike_and_reserved_matters_are_masked():
     refusals = panel.maip.status("c").refusals
     assert len({(each["level"], each["clause"], each["reason"]) for each in refusals}) == 1
     assert "Wu Fang" not in repr(list(panel.ledger.find()))
+
+
+def test_a_latecomers_receipt_waits_for_the_broadcast_and_costs_nothing():
+    panel = Panel().called()
+    panel.maip.accept("c", "late", "VER-FACT", "COLD")
+    receipt = {
+        "agent_id": "late",
+        "verdict": "PASS",
+        "ledger_sha256": panel.maip.export("c")["ledger_sha256"],
+        "checked_at": "2026-01-02",
+        "assertions": {"A01": "pass"},
+        "dept_stance": "Sound.",
+    }
+    reply = json.dumps(receipt | {"signature": receipt_signature(receipt)})
+    with pytest.raises(UpheldError, match="wait for the broadcast"):
+        panel.maip.submit("c", "late", reply)
+    panel.round()
+    panel.maip.submit("c", "late", reply)
+    assert panel.maip.export("c")["messages"][-1]["msg_type"] == "RECEIPT"
+    assert (panel.trust()["late"], panel.violations()) == (1, [])

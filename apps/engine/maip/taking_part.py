@@ -65,6 +65,8 @@ def submit(clerk: Clerk, agent: str, reply: Reply, additions: Mapping[str, Any])
         return {}
     if reply.msg_type in ("CHALLENGE", "REBUTTAL") and docket.is_blind():
         raise StepError("6.1", "The positions have not been broadcast.")
+    if reply.msg_type == "RECEIPT" and (current is None or docket.is_blind()):
+        raise StepError("6.1", "A receipt is not blind, so it must wait for the broadcast.")
     payload, answers = _linked(
         docket, agent, reply.msg_type, clerk.masked(reply.payload | dict(additions))
     )
@@ -72,7 +74,10 @@ def submit(clerk: Clerk, agent: str, reply: Reply, additions: Mapping[str, Any])
     if answered and reply.msg_type == "REBUTTAL" and clerk.context.clock.now() > answered.deadline:
         raise StepError("5.3", "The time to answer has passed, so the position is forfeit.")
     on_duty = reply.msg_type == "CHALLENGE" and current is not None and current.challenger == agent
-    sender = (agent, "CHAL" if on_duty else terms["role"], terms["tier"])
+    role = "CHAL" if on_duty else terms["role"]
+    if reply.msg_type == "RECEIPT":  # §3.2 gives receipts to the tiers, not to the verifiers' roles
+        role = "COLD" if terms["tier"] == "COLD" else "HOT"
+    sender = (agent, role, terms["tier"])
     stated = {} if reply.fingerprint is None else {"ledger_sha256": clerk.masked(reply.fingerprint)}
     message = clerk.envelope(reply.msg_type, sender, payload, in_reply_to=answers, **stated)
     signed = clerk.signed(message, identity_of(agent))
