@@ -44,6 +44,12 @@ def test_the_file_s_text_stays_text(upheld):
     assert "\nPASS" not in done.stdout
 
 
+def test_a_report_survives_an_ascii_terminal(upheld, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    done = upheld("maip", "check", CASES / "valid-non-ascii.json")
+    assert (done.returncode, "No MUST is broken" in done.stdout) == (0, True)
+
+
 def test_a_lone_receipt_is_checked(upheld):
     done = upheld("maip", "check", "-", input=json.dumps(receipt()))
     assert (done.returncode, "outside-agent says PASS" in done.stdout) == (0, True)
