@@ -18,8 +18,10 @@ from upheld.domain.maip.referee import check
 from upheld.domain.maip.transcripts import document_text, parse_document
 
 MESSAGES = 10_000
-TARGET, GROWTH_TARGET = 3, 12
-RUNS = 7
+TARGET = 3
+# One file against ten of a tenth its size: turns of equal length suffer alike on a busy machine.
+GROWTH, GROWTH_TARGET = 10, 1.2
+RUNS = 5
 MODEL = Path(__file__).parent.parent / "fixtures" / "maip" / "cases" / "valid-four-unanimous.json"
 ROLES = ("VER-TECH", "VER-FACT", "VER-NORM")
 # The share of the messages that are challenges. As many again are rebuttals.
@@ -73,6 +75,11 @@ def referee(text):
     assert ruling["verdict"] == "PASS", ruling["violations"][:3]
 
 
+def referee_often(text):
+    for _ in range(GROWTH):
+        referee(text)
+
+
 def parse_and_hash(text):
     for message in json.loads(text)["messages"]:
         stated, _ = message.pop("hash"), message.pop("signature")
@@ -83,11 +90,11 @@ def parse_and_hash(text):
 def main():
     met = True
     for mix, share in MIXES.items():
-        large, small = round_file(MESSAGES, share), round_file(MESSAGES // 10, share)
+        large, small = round_file(MESSAGES, share), round_file(MESSAGES // GROWTH, share)
         subject = partial(referee, large)
         for name, baseline, target in (
             ("parse and hash", partial(parse_and_hash, large), TARGET),
-            (f"{MESSAGES // 10:,}", partial(referee, small), GROWTH_TARGET),
+            (f"{GROWTH} x {MESSAGES // GROWTH:,}", partial(referee_often, small), GROWTH_TARGET),
         ):
             row = f"{MESSAGES:,}, {mix} / {name}"
             met &= compare(row, subject, baseline, target=target, runs=RUNS)
