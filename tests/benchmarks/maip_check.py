@@ -1,7 +1,8 @@
 """Refereeing a round file, as a ratio to parsing and hashing it with the standard library alone.
 
 Run it as `python tests/benchmarks/maip_check.py`. It exits with 1 if a target is missed.
-Both sides start from the file's text, in this process.
+Both sides start from the file's text, in this process, with the cycle collector paused as the
+command pauses it.
 """
 
 import json
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from measure import compare
 
+from upheld.cli.maip.checking import collector_paused
 from upheld.domain.maip.filling import fill
 from upheld.domain.maip.referee import check
 from upheld.domain.maip.transcripts import document_text, parse_document
@@ -69,6 +71,7 @@ def confidence(number):
     return (50 + number % 50) / 100
 
 
+@collector_paused()
 def referee(text):
     ruling = check(parse_document(text, "The round")).to_json()
     assert ruling["state"] == "S5_CONVERGED", ruling["violations"][:3]
@@ -80,6 +83,7 @@ def referee_often(text):
         referee(text)
 
 
+@collector_paused()
 def parse_and_hash(text):
     for message in json.loads(text)["messages"]:
         stated, _ = message.pop("hash"), message.pop("signature")

@@ -1,8 +1,10 @@
 """`maip check`: the referee, which needs no repository and no key."""
 
+import gc
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -20,11 +22,22 @@ MAX_FILE_BYTES = 128 * 2**20
 _MOST_ROWS = 50
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Parsed JSON has no cycles, and searching it for them grows faster than the file does."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 @click.command()
 @click.argument("file")
 @click.option("--fill", "filling", is_flag=True, help="First recompute reports and seal, in place.")
 @click.option("--strict", is_flag=True, help="Also refuse a thin panel or early challenges.")
 @with_call
+@collector_paused()
 def check(call: Call, file: str, filling: bool, strict: bool) -> int:
     """Referee a round file or a lone receipt. FILE may be `-`, for standard input.
 
