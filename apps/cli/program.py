@@ -1,5 +1,6 @@
 """The command tree, and the one place where an error becomes a message and an exit code."""
 
+import io
 import os
 import signal
 import sys
@@ -57,6 +58,8 @@ def run(argv: Sequence[str]) -> int:
     as_json = "--json" in takewhile(lambda word: word != "--", argv)
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115 (the caller closed it)
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):  # not every locale has every character
+        sys.stdout.reconfigure(errors="backslashreplace")
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, _unwind)

@@ -4,7 +4,16 @@ import json
 
 import pytest
 
-from tests.maip.panel import HOUR, PASSPHRASE, RATIONALE, REBUTTAL, Panel, challenge, position
+from tests.maip.panel import (
+    HOUR,
+    PANEL,
+    PASSPHRASE,
+    RATIONALE,
+    REBUTTAL,
+    Panel,
+    challenge,
+    position,
+)
 from upheld import UpheldError
 
 
@@ -203,3 +212,17 @@ def test_a_bad_reply_files_nothing(panel, reply):
     with pytest.raises(UpheldError):
         panel.maip.submit("c", "tech", reply)
     assert panel.round().state == "S5_CONVERGED"
+
+
+def test_an_amendment_is_ruled_on_only_after_its_pre_review():
+    panel = Panel(reserved=["R-6: a new clause"]).called()
+    panel.round(**dict.fromkeys(PANEL, "CONDITIONAL"))
+    target = {"target_sha256": panel.maip.export("c")["ledger_sha256"], "checklist": {}}
+    with refused("10.5"):
+        panel.rule()
+    panel.engine.opinions.record(target | {"verdict": "REJECTED", "redline_hit": True})
+    with refused("10.5"):
+        panel.rule()
+    panel.engine.opinions.record(target | {"verdict": "APPROVED"})
+    assert panel.rule().state == "S6_ADJUDICATED"
+    assert panel.violations(strict=True) == []

@@ -1,8 +1,6 @@
 """`maip check`: the referee, which needs no repository and no key."""
 
 import gc
-import io
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -61,8 +59,6 @@ def check(call: Call, file: str, filling: bool, strict: bool) -> int:
         write_file(file, document_text(document))
 
     def render() -> None:
-        if isinstance(sys.stdout, io.TextIOWrapper):  # not every locale has a section sign
-            sys.stdout.reconfigure(errors="backslashreplace")
         if filling:
             _render_changes(file, changes)
         _render(ruling)

@@ -3,7 +3,9 @@
 from typing import Any, NamedTuple
 
 from upheld.domain.errors import IdentityError
+from upheld.domain.maip.opinions import OPINION
 from upheld.domain.maip.records import StepError
+from upheld.domain.maip.states import State
 from upheld.engine.context import Context
 from upheld.engine.humans import human_signer, is_human
 from upheld.engine.maip.clerk import Clerk
@@ -19,6 +21,11 @@ def pronounce(clerk: Clerk, human: Human, msg_type: str, payload: dict[str, Any]
     name = human.name or _the_human(context, adjudicator)
     sign = human_signer(context, name, human.passphrase)
     payload = clerk.masked(payload) | {"human_signature": name}
+    if msg_type == "ADJUDICATION" and any(
+        m.startswith("R-6") for m in clerk.docket.opening.reserved
+    ):
+        _enter_opinion(clerk)
+        payload["reserved_item"] = "R-6"
     signed = clerk.signed(
         clerk.envelope(msg_type, (adjudicator, "ADJ", "HUMAN"), payload), name, sign
     )
@@ -40,6 +47,25 @@ def resume(clerk: Clerk, reason: str) -> None:
     clerk.announce(
         "SUSPEND", {"lifts": clerk.docket.case.suspension, "reason": clerk.masked(reason)}
     )
+
+
+def _enter_opinion(clerk: Clerk) -> None:
+    """An amendment reaches the adjudicator only with REV's opinion on that very text (§10.5)."""
+    context, docket = clerk.context, clerk.docket
+    believed = context.trust().believed()
+    pins = context.ledger.find(OPINION, ("target_sha256", docket.opening.ledger_sha256 or ""))
+    pin = next((pin for pin in pins if pin.key in believed and pin.is_intact()), None)
+    if pin is None:
+        raise StepError(
+            "10.5", "REV has given no opinion on this dossier. See `upheld maip pre-review`."
+        )
+    if pin.payload["verdict"] == "REJECTED":
+        raise StepError("10.5", "REV rejected this amendment, so it cannot go to the adjudicator.")
+    if docket.state is State.S5_CONVERGED and not docket.sealed_now("REVIEW_OPINION"):
+        message = clerk.envelope(
+            "REVIEW_OPINION", ("REV", "REV", "HUMAN"), clerk.masked(pin.payload)
+        )
+        clerk.file(clerk.signed(message, context.identity))
 
 
 def _the_human(context: Context, adjudicator: str) -> str:
