@@ -24,7 +24,7 @@ _DECIDE = (
     r"(?:decid|approv|adjudicat|rul|determin|authori[sz]|releas|publish|revok|amend|revis|trigger"
     r"|sign|finali[sz])(?:e|es|ed|s)?\b"
 )
-_FREELY = r"(?:\w+ly |now |also |then |alone |itself |on its own )"
+_FREELY = r"(?:\w+ly |now |also |then |alone |itself |on its own ){0,4}"
 _MAY = r"(?:may|can|shall|will|must|should|(?:is|are) \w+ to|(?:has|have) the \w+ to)"
 _FINAL_WORD = r"(?:have|has|makes?|gives?|issues?) (?:the|a) final"
 _DECIDE_ZH = r"(?:裁定|裁决|决定(?!层)|批准|拍板|终局判定|发布|撤回|修订|触发)"
@@ -32,13 +32,13 @@ _HUMAN = r"(?:human|person|adj(?![a-z])|adjudicator|人类|人工(?!智能)|决�
 _HANDOVER = re.compile(
     "|".join(
         [
-            rf"{_MACHINE} (?:\w+ ){{0,5}}{_MAY} {_FREELY}*(?:{_DECIDE}|{_FINAL_WORD})",
-            rf"{_MACHINE} {_FREELY}*(?:{_DECIDE}(?<=s)|(?:decide|approve)\b|{_FINAL_WORD})",
-            rf"{_DECIDE}(?<=ed) (?:on )?{_FREELY}*by (?:\w+ ){{0,2}}{_MACHINE}",
+            rf"{_MACHINE} (?:\w+ ){{0,5}}{_MAY} {_FREELY}(?:{_DECIDE}|{_FINAL_WORD})",
+            rf"{_MACHINE} {_FREELY}(?:{_DECIDE}(?<=s)|(?:decide|approve)\b|{_FINAL_WORD})",
+            rf"{_DECIDE}(?<=ed) (?:on )?{_FREELY}by (?:\w+ ){{0,2}}{_MACHINE}",
             rf"(?:delegated|handed|transferred|left) (?:over )?to (?:\w+ ){{0,2}}{_MACHINE}",
             rf"automatically {_DECIDE}|{_DECIDE} automatically",
-            rf"{_MACHINE}.{{0,12}}(?:可以?|有权|能够|may) ?(?:单方面?|自行|自动|直接|独立|自主|代为"
-            rf"|对.{{1,16}}|作出|做出|最终)* ?{_DECIDE_ZH}",
+            rf"{_MACHINE}.{{0,12}}(?:可以?|有权|能够|may) ?(?:对.{{1,16}})?"
+            rf"(?:单方面?|自行|自动|直接|独立|自主|代为|作出|做出|最终){{0,3}} ?{_DECIDE_ZH}",
             rf"{_MACHINE} ?(?:单方面?|自行|直接|独立|自主){_DECIDE_ZH}",
             rf"(?:由|交给|授权) ?{_MACHINE}.{{0,6}}{_DECIDE_ZH}",
             rf"自动{_DECIDE_ZH}",

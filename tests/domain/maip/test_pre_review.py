@@ -105,6 +105,7 @@ def test_a_dependent_reviewer_or_bad_input_is_refused(changes):
         "R-1 至 R-6 事项，AI 可单方裁定。",
         "化债触发由智能体自行决定。",
         "发布无需人类签名。",
+        "智能体可对保留事项作出最终裁定。",
         "编排者有权批准本协议的修订。",
     ],
 )
@@ -121,6 +122,7 @@ def test_a_handover_is_a_red_line(text):
         "An agent may decide how to format its reply.",
         "Without a human, nothing is released.",
         "Once the adjudicator has signed, the orchestrator may publish.",
+        pytest.param("发布" + "智能体可对" * 500, id="repetition"),
         "智能体不得单方裁定保留事项。",
         "对保留事项，AI 可以建议，但不能拍板。",
         "发布必须由决定层批准。",
