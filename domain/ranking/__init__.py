@@ -1,0 +1,1 @@
+"""Whose word holds: posteriors from verified outcomes."""

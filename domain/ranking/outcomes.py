@@ -1,0 +1,25 @@
+"""What the ranking learns from."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+
+class Outcome(NamedTuple):
+    """One success or failure. A `task` of None is shared with nobody."""
+
+    agent: str
+    task: str | None
+    success: bool
+    time: datetime | None = None
+    weight: float = 1.0
+
+
+def aged(outcomes: Iterable[Outcome], now: datetime, half_life: timedelta) -> list[Outcome]:
+    """Halve each weight for every `half_life` of age. Undated and future outcomes keep theirs."""
+    return [
+        outcome._replace(weight=outcome.weight * 0.5 ** ((now - outcome.time) / half_life))
+        if outcome.time is not None and outcome.time < now
+        else outcome
+        for outcome in outcomes
+    ]
