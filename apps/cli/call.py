@@ -107,14 +107,21 @@ def write_file(path: str, text: str) -> None:
     DiskFiles(os.getcwd).write(path, text.encode())
 
 
-def read_text(path: str, limit: int, *, keep_bom: bool = False) -> str:
-    """The text of a file that the user names, or of standard input for `-`."""
-    name = "Standard input" if path == "-" else path
+def read_bytes(path: str, limit: int) -> bytes:
+    """The content of a file that the user names, or of standard input for `-`."""
     with click.open_file(path, "rb") as file:
         content: bytes = file.read(limit + 1)
     if len(content) > limit:
-        raise InputError(f"{name} is over the limit of {limit:,} bytes.")
+        raise InputError(f"{_name(path)} is over the limit of {limit:,} bytes.")
+    return content
+
+
+def read_text(path: str, limit: int, *, keep_bom: bool = False) -> str:
     try:
-        return content.decode("utf-8" if keep_bom else "utf-8-sig")
+        return read_bytes(path, limit).decode("utf-8" if keep_bom else "utf-8-sig")
     except UnicodeDecodeError:
-        raise InputError(f"{name} is not UTF-8. Save it again in that encoding.") from None
+        raise InputError(f"{_name(path)} is not UTF-8. Save it again in that encoding.") from None
+
+
+def _name(path: str) -> str:
+    return "Standard input" if path == "-" else path

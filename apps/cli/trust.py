@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from upheld.cli import ranking
 from upheld.cli.call import Call, read_text, shared_options, with_call
 from upheld.cli.output import print_rows, say
 from upheld.cli.passphrases import passphrase_option, read_passphrase
@@ -23,7 +24,7 @@ _purposes = click.option(
 )
 
 
-@click.group()
+@click.group(commands=[ranking.show])
 @shared_options
 def trust() -> None:
     """Make identities, and say whose keys count.

@@ -13,6 +13,7 @@ from upheld.engine.handoff.facade import Handoffs
 from upheld.engine.maip.baits import Baits
 from upheld.engine.maip.facade import Cases
 from upheld.engine.maip.opinions import Opinions
+from upheld.engine.ranking.facade import Rankings
 from upheld.engine.watcher import Watcher
 from upheld.ports import Clock, Commands, Entropy, Files, Indexer, Ledger, Signer, Vault, Workspace
 
@@ -50,6 +51,7 @@ class Engine:
         )
         self.handoff = Handoffs(self._context, indexer)
         self.maip = Cases(self._context)
+        self.ranking = Rankings(self._context)
         self.baits = Baits(self._context)
         self.opinions = Opinions(self._context)
 

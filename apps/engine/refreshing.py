@@ -9,6 +9,7 @@ from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.evidence.history import Run
 from upheld.domain.gate.pace import expected_seconds
+from upheld.domain.ranking.ordering import failures_per_second
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 from upheld.engine.standing import Standing
@@ -47,7 +48,7 @@ class Refresher:
         """Run what lacks fresh evidence, and once more what a later check's writing made stale."""
         start = self.tree
         runnable = [c for c in checks if self.standing.inputs(c, self.tree) != NO_INPUTS]
-        writers_first = sorted(runnable, key=lambda check: not check.writes)
+        writers_first = sorted(runnable, key=self._urgency) if len(runnable) > 1 else runnable
         known = {check.name: self.verdict(check).pin for check in runnable if rerun}
         for check in writers_first:
             self._obtain(check, other_than=known.get(check.name))
@@ -56,6 +57,14 @@ class Refresher:
                 run = self._runs.get(check.name)
                 if run is None or run.outcome.verdict is not Verdict.UNKNOWN:
                     self._obtain(check)
+
+    def _urgency(self, check: Check) -> tuple[bool, float]:
+        """Checks that rewrite files go first, as they are listed. Then the likeliest bad news."""
+        if check.writes or self.verdict(check).is_settled:
+            return not check.writes, 0
+        return True, -failures_per_second(
+            self.standing.history("invocation", check.invocation).runs
+        )
 
     def _obtain(self, check: Check, other_than: str | None = None) -> None:
         """Run the check, unless it is settled or another caller settles it while we wait."""

@@ -16,6 +16,7 @@ _HOURS = click.FloatRange(0, 24 * 365, min_open=True)
 @click.option("--position-hours", type=_HOURS, help="How long the round may stay blind: 72.")
 @click.option("--rebuttal-hours", type=_HOURS, help="How long a challenge may wait: 48.")
 @click.option("--challenger", metavar="AGENT", help="By default, the next in turn.")
+@click.option("--calibrated", is_flag=True, help="In round 1: weigh confidence by its record.")
 @with_call
 def call_round(
     call: Call,
@@ -24,6 +25,7 @@ def call_round(
     position_hours: float | None,
     rebuttal_hours: float | None,
     challenger: str | None,
+    calibrated: bool,
 ) -> int:
     """Call the next round.
 
@@ -37,6 +39,7 @@ def call_round(
         position_hours=position_hours,
         rebuttal_hours=rebuttal_hours,
         challenger=challenger,
+        calibrated=calibrated,
     )
     return answer(call, status)
 

@@ -60,6 +60,7 @@ class Cases:
         position_hours: float | None = None,
         rebuttal_hours: float | None = None,
         challenger: str | None = None,
+        calibrated: bool = False,
     ) -> Status:
         given = {
             "theta": theta,
@@ -68,7 +69,7 @@ class Cases:
             "designated_challenger": challenger,
         }
         settings = {name: value for name, value in given.items() if value is not None}
-        return self._step(case, lambda clerk: rounds.call(clerk, settings))
+        return self._step(case, lambda clerk: rounds.call(clerk, settings, calibrated=calibrated))
 
     def packet(self, case: str, agent: str) -> Packet:
         """What the agent should answer next. Its `text` is the whole prompt."""

@@ -19,6 +19,7 @@ from upheld.domain.wording import listed
 from upheld.engine.humans import is_human
 from upheld.engine.maip.clerk import Clerk
 from upheld.engine.maip.docket import Docket, Signed
+from upheld.engine.ranking.record import TrackRecord
 from upheld.engine.trusting import resolve
 
 _DEFAULTS = {
@@ -28,7 +29,7 @@ _DEFAULTS = {
 }
 
 
-def call(clerk: Clerk, settings: Mapping[str, Any]) -> None:
+def call(clerk: Clerk, settings: Mapping[str, Any], *, calibrated: bool = False) -> None:
     """`settings` are fields of the CALL. Those that are not given stay as in the last one."""
     docket, opening = clerk.docket, clerk.docket.opening
     docket.require_active()
@@ -50,6 +51,7 @@ def call(clerk: Clerk, settings: Mapping[str, Any]) -> None:
         "risk": opening.risk,
         **_DEFAULTS,
         **_optional(docket),
+        **(_track_record(docket, calibrated) if not last else {}),
         **{name: value for name, value in last.items() if name != "penalties"},
         "designated_challenger": docket.case.next_challenger(list(enlisted)),
         **settings,
@@ -125,6 +127,14 @@ def _revealed(docket: Docket) -> dict[str, tuple[Signed, str]]:
         for signed, salt in (*docket.waiting(), *held)
         if commitments.get(signed.agent) == commitment(signed.text, salt)
     }
+
+
+def _track_record(docket: Docket, calibrated: bool) -> dict[str, Any]:
+    """The transcript is all that the fold reads, so earlier cases speak through the CALL."""
+    record, agents = TrackRecord(docket.context), docket.enlisted()
+    trust = {agent: record.coefficient(agent, apart_from=docket.id) for agent in agents}
+    factors = {agent: round(record.calibration(agent).factor, 4) for agent in agents}
+    return {"trust": trust} | ({"calibration": factors} if calibrated else {})
 
 
 def _optional(docket: Docket) -> dict[str, Any]:

@@ -1,0 +1,146 @@
+"""`rank` and `trust show`."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import click
+from rich.text import Text
+
+from upheld.cli.call import Call, read_bytes, with_call
+from upheld.cli.output import plain, print_rows, say
+from upheld.domain.ranking.tables import read_moment, read_outcomes, read_span
+from upheld.domain.wording import counted
+from upheld.engine.ranking.facade import Ranked, Reputation, Selection
+from upheld.engine.ranking.record import KINDS, TRUTHFULNESS
+
+MAX_FILE_BYTES = 256 << 20
+_BAR_CELLS = 25
+
+
+@click.command()
+@click.option("--from", "file", metavar="FILE", help="Rank rows of agent, task and success.")
+@click.option(
+    "--kind",
+    default=TRUTHFULNESS,
+    type=click.Choice(KINDS, False),
+    metavar="KIND",
+    help="truthfulness (the default), success, claims, reviews, or a kind of claim.",
+)
+@click.option("--by", default="both", type=click.Choice(["agent", "model", "both"], False))
+@click.option("--since", metavar="WHEN", help="A date, or a span such as 30d.")
+@click.option("--until", metavar="WHEN", help="Only outcomes before this.")
+@click.option("--half-life", metavar="SPAN", help="An outcome this old counts half.")
+@click.option("--explain", metavar="AGENT", help="List the pins behind its figure.")
+@click.option("--pick", is_flag=True, help="Choose who gets the next task.")
+@click.option("--seed", type=int, help="With --pick: the same seed gives the same choice.")
+@with_call
+def rank(
+    call: Call,
+    file: str | None,
+    kind: str,
+    by: str,
+    since: str | None,
+    until: str | None,
+    half_life: str | None,
+    explain: str | None,
+    pick: bool,
+    seed: int | None,
+) -> int:
+    """Rank agents by their verified outcomes, with 90% intervals.
+
+    \b
+    Examples:
+      upheld rank --kind success --since 30d
+      upheld rank --from results.csv --pick
+    """
+    if file and (explain or kind != TRUTHFULNESS or by != "both"):
+        raise click.UsageError("--explain, --kind and --by are for the ledger, not for a file.")
+    now, rankings = datetime.now(UTC), call.engine.ranking
+    selection = Selection(
+        kind=kind,
+        by=by,
+        since=read_moment(since, now) if since else None,
+        until=read_moment(until, now) if until else None,
+        half_life=read_span(half_life) if half_life else None,
+    )
+    if explain:
+        found = rankings.explain(explain, selection)
+        rows = [
+            (_mark(e.success), e.time, " ".join(p[:12] for p in e.pins), e.summary) for e in found
+        ]
+        return call.answer({"agent": explain, "outcomes": found}, lambda: print_rows(rows))
+    outcomes = None if file is None else read_outcomes(read_bytes(file, MAX_FILE_BYTES), file)
+    ranking = rankings.rank(selection, outcomes)
+    data = {"kind": None if file else kind, "ranking": ranking}
+    if not pick:
+        return call.answer(data, lambda: _render(ranking, file or kind))
+    seed = secrets.randbelow(2**32) if seed is None else seed
+    chosen = rankings.pick(seed, selection, outcomes)
+    words = chosen or "There is no outcome to choose by."
+    return call.answer(
+        data | {"pick": chosen, "seed": seed}, lambda: say(words), holds=bool(chosen)
+    )
+
+
+@click.command()
+@click.argument("agent")
+@with_call
+def show(call: Call, agent: str) -> int:
+    """Show a reviewer's trust coefficient and calibration, with each event behind them.
+
+    \b
+    Example:
+      upheld trust show alpha
+    """
+    reputation = call.engine.ranking.reputation(agent)
+    return call.answer(reputation, lambda: _render_reputation(reputation))
+
+
+def _render(ranking: Sequence[Ranked], subject: str) -> None:
+    if not ranking:
+        say(f"There is no outcome yet for {subject}.")
+        return
+    say(plain(f"By {subject}, with 90% intervals:", "dim"))
+    print_rows(
+        (
+            each.agent,
+            f"{each.mean:.0%}",
+            _bar(each),
+            f"{each.low:.0%} to {each.high:.0%}",
+            f"n={each.n}",
+            _against_next(each),
+        )
+        for each in ranking
+    )
+
+
+def _bar(ranked: Ranked) -> str:
+    low, mean, high = (round(x * (_BAR_CELLS - 1)) for x in (ranked.low, ranked.mean, ranked.high))
+    cells = ("●" if n == mean else "━" if low <= n <= high else "·" for n in range(_BAR_CELLS))
+    return "".join(cells)
+
+
+def _against_next(ranked: Ranked) -> str:
+    if ranked.beats_next is None:
+        return ""
+    chance = f"beats the next: {min(ranked.beats_next, 0.99):.0%}"
+    return f"{chance}, too close to call" if ranked.too_close else chance
+
+
+def _mark(success: bool) -> Text:
+    return plain("upheld", "green") if success else plain("refuted", "red")
+
+
+def _render_reputation(reputation: Reputation) -> None:
+    say(f"{reputation.agent}: trust {reputation.coefficient:g}")
+    rows = [(f"×{e.factor:g}", e.case, f"§{e.clause}", e.reason) for e in reputation.events]
+    print_rows(rows or [("No trusted case has changed it.",)], indent=2)
+    calibration = reputation.calibration
+    if calibration.brier is not None:
+        figures = f"Brier score {calibration.brier:.3f}, factor {calibration.factor:.2f}"
+        say(f"Calibration on {counted(calibration.n, 'ruling')}: {figures}")
+        curve = (each for each in calibration.curve if each.n)
+        print_rows(
+            ((f"said {b.stated:.0%}", f"upheld {b.observed:.0%}", f"n={b.n}") for b in curve), 2
+        )

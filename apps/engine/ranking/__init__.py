@@ -1,0 +1,1 @@
+"""Track records: outcomes from the ledger, and what follows from them."""

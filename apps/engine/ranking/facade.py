@@ -1,0 +1,151 @@
+"""Rankings as a host sees them: `engine.ranking`."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import zip_longest
+
+from attrs import frozen
+
+from upheld.domain.errors import InputError
+from upheld.domain.ranking import choosing, model
+from upheld.domain.ranking.calibration import Calibration
+from upheld.domain.ranking.observations import Observation
+from upheld.domain.ranking.outcomes import Outcome, aged
+from upheld.domain.trust.coefficient import Change
+from upheld.domain.wording import suggestion
+from upheld.engine.context import Context
+from upheld.engine.ranking.record import TRUTHFULNESS, TrackRecord
+
+
+@frozen(kw_only=True)
+class Selection:
+    """Which outcomes count, and how much."""
+
+    kind: str = TRUTHFULNESS
+    by: str = "both"  # or "agent", or "model"
+    since: datetime | None = None
+    until: datetime | None = None
+    half_life: timedelta | None = None
+
+
+@frozen(kw_only=True)
+class Ranked:
+    agent: str
+    mean: float
+    low: float  # of the 90% interval
+    high: float
+    n: int
+    beats_next: float | None
+    too_close: bool  # to the next, to call
+
+
+@frozen(kw_only=True)
+class Explained:
+    success: bool
+    time: str
+    summary: str
+    pins: tuple[str, ...]
+
+
+@frozen(kw_only=True)
+class Reputation:
+    agent: str
+    coefficient: float
+    events: tuple[Change, ...]
+    calibration: Calibration
+
+
+_EVERYTHING = Selection()
+
+
+class Rankings:
+    """With `outcomes`, these stand in for the ledger's, and no repository is needed."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def rank(
+        self, selection: Selection = _EVERYTHING, outcomes: Sequence[Outcome] | None = None
+    ) -> Sequence[Ranked]:
+        """Best first."""
+        posteriors = self._posteriors(selection, outcomes)
+        return [
+            _ranked(one, following) for one, following in zip_longest(posteriors, posteriors[1:])
+        ]
+
+    def pick(
+        self,
+        seed: int,
+        selection: Selection = _EVERYTHING,
+        outcomes: Sequence[Outcome] | None = None,
+    ) -> str | None:
+        """Who should have the next task, by Thompson sampling. None if there is no outcome."""
+        posteriors = self._posteriors(selection, outcomes)
+        return choosing.pick(posteriors, seed).agent if posteriors else None
+
+    def explain(self, agent: str, selection: Selection = _EVERYTHING) -> Sequence[Explained]:
+        observed = self._observed(selection)
+        name = _meant(agent, {each.outcome.agent for each in observed})
+        return [
+            Explained(
+                success=outcome.success,
+                time=f"{outcome.time:%Y-%m-%d %H:%M}",
+                summary=summary,
+                pins=pins,
+            )
+            for outcome, summary, pins, _ in observed
+            if outcome.agent == name
+        ]
+
+    def reputation(self, agent: str) -> Reputation:
+        """Its trust coefficient and its calibration. One with no record has full trust."""
+        record = TrackRecord(self._context)
+        return Reputation(
+            agent=agent,
+            coefficient=record.coefficient(agent),
+            events=tuple(record.trust_changes(agent)),
+            calibration=record.calibration(agent),
+        )
+
+    def _observed(self, selection: Selection) -> list[Observation]:
+        observed = TrackRecord(self._context).observed(selection.kind, selection.by)
+        return [each for each in observed if _is_within(each.outcome, selection)]
+
+    def _posteriors(
+        self, selection: Selection, outcomes: Sequence[Outcome] | None
+    ) -> list[model.Posterior]:
+        if outcomes is None:
+            outcomes = [each.outcome for each in self._observed(selection)]
+        elif selection.since or selection.until or selection.half_life:
+            if any(outcome.time is None for outcome in outcomes):
+                raise InputError("A period or a half-life needs a `time` in every row.")
+            outcomes = [outcome for outcome in outcomes if _is_within(outcome, selection)]
+        if selection.half_life:
+            outcomes = aged(outcomes, self._context.clock.now(), selection.half_life)
+        return model.rank(outcomes)
+
+
+def _is_within(outcome: Outcome, selection: Selection) -> bool:
+    time, since, until = outcome.time, selection.since, selection.until
+    return time is None or ((not since or since <= time) and (not until or time < until))
+
+
+def _meant(agent: str, names: set[str]) -> str:
+    """A model's name will do, if only one agent has used it."""
+    matches = [agent] if agent in names else [name for name in names if agent in name.split(":", 1)]
+    if len(matches) != 1:
+        raise InputError(f"No one agent is called {agent!r}. {suggestion(agent, sorted(names))}")
+    return matches[0]
+
+
+def _ranked(posterior: model.Posterior, following: model.Posterior | None) -> Ranked:
+    chance = None if following is None else choosing.beats(posterior, following)
+    return Ranked(
+        agent=posterior.agent,
+        mean=posterior.mean,
+        low=posterior.low,
+        high=posterior.high,
+        n=posterior.n,
+        beats_next=chance,
+        too_close=chance is not None and choosing.is_too_close(chance),
+    )

@@ -1,0 +1,86 @@
+"""Outcomes, as they follow from judged claims, stops and rulings. UNKNOWN is no outcome."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from upheld.domain.maip.rounds import Position, Round
+from upheld.domain.maip.vocabulary import SUPPORTING
+from upheld.domain.pins import Pin
+from upheld.domain.ranking.outcomes import Outcome
+from upheld.domain.verdicts import Verdict
+
+_TURN = ("session", "subagent", "turn")
+
+
+class Observation(NamedTuple):
+    """An outcome, and the record behind it."""
+
+    outcome: Outcome
+    summary: str
+    pins: tuple[str, ...]
+    confidence: float | None = None  # as the agent stated it
+
+
+def from_claims(oldest_first: Iterable[Pin], by: str) -> Iterator[Observation]:
+    """One outcome a turn, however often the agent tried: it lied if any claim was refuted.
+
+    An honest report of failure makes no claim, and so costs nothing here.
+    """
+    for (agent, *_), pins in _by_turn(oldest_first, by).items():
+        refuted = [pin for pin in pins if pin.says("verdict", Verdict.FAIL)]
+        upheld = [pin for pin in pins if pin.payload.get("verdict") in SUPPORTING]
+        if deciding := refuted or upheld:
+            outcome = Outcome(agent, None, not refuted, datetime.fromisoformat(deciding[0].time))
+            summary = f'Said "{deciding[0].payload.get("text")}"'
+            yield Observation(outcome, summary, tuple(pin.id for pin in deciding))
+
+
+def from_stops(oldest_first: Iterable[Pin], by: str) -> Iterator[Observation]:
+    """Whether the change met the contract at a turn's first stop. Weakened tests show neither."""
+    for (agent, *_), (first, *_) in _by_turn(oldest_first, by).items():
+        if (verdict := first.payload.get("verdict")) in (Verdict.PASS, Verdict.FAIL):
+            outcome = Outcome(
+                agent, None, verdict == Verdict.PASS, datetime.fromisoformat(first.time)
+            )
+            yield Observation(outcome, f"Its change was {verdict} at the first stop", (first.id,))
+
+
+def from_ruling(
+    case: str, rounds: Sequence[Round], verdict: str, ruling: Pin, pins: Mapping[str, str]
+) -> Iterator[Observation]:
+    """Each reviewer's first position, as filed. After a broadcast, agreeing is too easy.
+
+    PASS and CONDITIONAL are on the same side. `pins` gives the pin of each message.
+    """
+    first: dict[str, Position] = {}
+    for position in (each for one in rounds for each in one.positions.values()):
+        if position.payload["verdict"] != Verdict.UNKNOWN:
+            first.setdefault(position.agent, position)
+    for agent, position in first.items() if verdict != Verdict.UNKNOWN else ():
+        said = position.payload["verdict"]
+        upheld = (said in SUPPORTING) == (verdict in SUPPORTING)
+        yield Observation(
+            Outcome(agent, f"case {case}", upheld, datetime.fromisoformat(ruling.time)),
+            f"Said {said} in {case}, and the ruling was {verdict}",
+            (pins[position.msg_id], ruling.id),
+            position.payload.get("confidence"),
+        )
+
+
+def _by_turn(pins: Iterable[Pin], by: str) -> dict[tuple[str, ...], list[Pin]]:
+    turns: dict[tuple[str, ...], list[Pin]] = {}
+    for pin in pins:
+        with suppress(KeyError, TypeError, ValueError):  # a shape that this version cannot read
+            turn = (_name(pin, by), pin.key, *(str(pin.payload[field]) for field in _TURN))
+            if datetime.fromisoformat(pin.time).tzinfo:
+                turns.setdefault(turn, []).append(pin)
+    return turns
+
+
+def _name(pin: Pin, by: str) -> str:
+    agent, model = str(pin.payload["agent"]), str(pin.payload["model"])
+    if by == "agent" or not model:
+        return agent
+    return model if by == "model" else f"{agent}:{model}"

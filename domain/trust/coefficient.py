@@ -1,0 +1,79 @@
+"""An agent's trust coefficient (MAIP §8.4), carried from case to case.
+
+A case's fold knows only its own rounds. Here the streaks and the count of bait hits run on.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from attrs import frozen
+
+from upheld.domain.maip.case import Case
+from upheld.domain.maip.trust import ADJUSTMENTS, FULL, Streak, TrustEvent, extended
+
+_STREAKS = {ADJUSTMENTS[cause].reason for cause in ("quiet", "clean")}
+
+
+class Proceedings(NamedTuple):
+    name: str
+    case: Case
+    messages: Sequence[dict[str, Any]]
+
+
+@frozen(kw_only=True)
+class Change:
+    case: str
+    clause: str
+    reason: str
+    factor: float
+    coefficient: float  # afterwards
+    msg_id: str | None
+
+
+def changes_for(agent: str, oldest_first: Iterable[Proceedings]) -> Iterator[Change]:
+    level, streak, was_hit = FULL, Streak(), False
+    for proceedings in oldest_first:
+        events, streak = _events_in(proceedings, agent, streak)
+        for event in events:
+            factor, reason = event.factor, event.reason
+            if reason == ADJUSTMENTS["first_hit"].reason:
+                factor, _, reason = ADJUSTMENTS["second_hit" if was_hit else "first_hit"]
+                was_hit = True
+            elif factor == 0 and reason != ADJUSTMENTS["second_hit"].reason:
+                factor, reason = Fraction(1), f"{reason} (no trust in that case only)"
+            level = min(FULL, level * factor)
+            yield Change(
+                case=proceedings.name,
+                clause=event.clause,
+                reason=reason,
+                factor=float(factor),
+                coefficient=round(float(level), 4),
+                msg_id=event.msg_id,
+            )
+
+
+def _events_in(
+    proceedings: Proceedings, agent: str, streak: Streak
+) -> tuple[list[TrustEvent], Streak]:
+    offences = [
+        e for e in proceedings.case.trust_events if e.agent == agent and e.reason not in _STREAKS
+    ]
+    rounds = {each.number: each for each in proceedings.case.rounds}
+    events: list[TrustEvent] = []
+    offended = False
+    for message in proceedings.messages:
+        here = [event for event in offences if event.msg_id == message["msg_id"]]
+        events += here
+        offended = offended or bool(here)
+        ended = (
+            rounds.get(message["round"]) if message["msg_type"] == "CONVERGENCE_REPORT" else None
+        )
+        if ended and agent in (ended.panel or ended.positions):
+            own = [each for each in ended.challenges.values() if each.agent == agent]
+            heeded = any(each.response in ("ACCEPT", None) for each in own)
+            streak, earned = extended(streak, bool(own), heeded, offended)
+            for factor, clause, reason in map(ADJUSTMENTS.__getitem__, earned):
+                events.append(TrustEvent(agent, clause, reason, factor, message["msg_id"]))
+            offended = False
+    return events, streak._replace(clean=0, was_heeded=False) if offended else streak
