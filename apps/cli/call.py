@@ -112,7 +112,7 @@ def read_bytes(path: str, limit: int) -> bytes:
     with click.open_file(path, "rb") as file:
         content: bytes = file.read(limit + 1)
     if len(content) > limit:
-        raise InputError(f"{_name(path)} is over the limit of {limit:,} bytes.")
+        raise InputError(f"{name_of(path)} is over the limit of {limit:,} bytes.")
     return content
 
 
@@ -120,8 +120,8 @@ def read_text(path: str, limit: int, *, keep_bom: bool = False) -> str:
     try:
         return read_bytes(path, limit).decode("utf-8" if keep_bom else "utf-8-sig")
     except UnicodeDecodeError:
-        raise InputError(f"{_name(path)} is not UTF-8. Save it again in that encoding.") from None
+        raise InputError(f"{name_of(path)} is not UTF-8. Save it again in that encoding.") from None
 
 
-def _name(path: str) -> str:
+def name_of(path: str) -> str:
     return "Standard input" if path == "-" else path

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import click
 from rich.text import Text
 
-from upheld.cli.call import Call, read_bytes, with_call
+from upheld.cli.call import Call, name_of, read_bytes, with_call
 from upheld.cli.output import plain, print_rows, say
 from upheld.domain.ranking.tables import read_moment, read_outcomes, read_span
 from upheld.domain.wording import counted
@@ -56,6 +56,8 @@ def rank(
     """
     if file and (explain or kind != TRUTHFULNESS or by != "both"):
         raise click.UsageError("--explain, --kind and --by are for the ledger, not for a file.")
+    if seed is not None and not pick:
+        raise click.UsageError("--seed goes with --pick.")
     now, rankings = datetime.now(UTC), call.engine.ranking
     selection = Selection(
         kind=kind,
@@ -64,19 +66,26 @@ def rank(
         until=read_moment(until, now) if until else None,
         half_life=read_span(half_life) if half_life else None,
     )
+    if selection.since and selection.until and selection.since >= selection.until:
+        raise click.UsageError("--since must be earlier than --until.")
     if explain:
         found = rankings.explain(explain, selection)
         rows = [
             (_mark(e.success), e.time, " ".join(p[:12] for p in e.pins), e.summary) for e in found
         ]
         return call.answer({"agent": explain, "outcomes": found}, lambda: print_rows(rows))
-    outcomes = None if file is None else read_outcomes(read_bytes(file, MAX_FILE_BYTES), file)
+    outcomes, timed = None, bool(since or until or half_life)
+    if file is not None:
+        outcomes = read_outcomes(read_bytes(file, MAX_FILE_BYTES), name_of(file), timed=timed)
     ranking = rankings.rank(selection, outcomes)
     data = {"kind": None if file else kind, "ranking": ranking}
+    subject = ("success" if file else kind) + (" in that period" if since or until else "")
     if not pick:
-        return call.answer(data, lambda: _render(ranking, file or kind))
+        return call.answer(data, lambda: _render(ranking, subject))
     seed = secrets.randbelow(2**32) if seed is None else seed
     chosen = rankings.pick(seed, selection, outcomes)
+    if not call.json:
+        say(plain(f"With --seed {seed}:", "dim"), stderr=True)
     words = chosen or "There is no outcome to choose by."
     return call.answer(
         data | {"pick": chosen, "seed": seed}, lambda: say(words), holds=bool(chosen)
@@ -99,7 +108,7 @@ def show(call: Call, agent: str) -> int:
 
 def _render(ranking: Sequence[Ranked], subject: str) -> None:
     if not ranking:
-        say(f"There is no outcome yet for {subject}.")
+        say(f"There is no outcome for {subject}.")
         return
     say(plain(f"By {subject}, with 90% intervals:", "dim"))
     print_rows(

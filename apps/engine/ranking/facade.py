@@ -118,7 +118,9 @@ class Rankings:
             outcomes = [each.outcome for each in self._observed(selection)]
         elif selection.since or selection.until or selection.half_life:
             if any(outcome.time is None for outcome in outcomes):
-                raise InputError("A period or a half-life needs a `time` in every row.")
+                raise InputError(
+                    "A period or a half-life needs a `time` column, filled in every row."
+                )
             outcomes = [outcome for outcome in outcomes if _is_within(outcome, selection)]
         if selection.half_life:
             outcomes = aged(outcomes, self._context.clock.now(), selection.half_life)
