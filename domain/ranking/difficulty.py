@@ -38,7 +38,8 @@ class Belief(NamedTuple):
 class Difficulties:
     """The fit of one group of agents that tasks connect."""
 
-    def __init__(self, by_agent: Table, by_task: Table) -> None:
+    def __init__(self, by_agent: Table) -> None:
+        by_task = transposed(by_agent)
         self._by_agent = by_agent
         self._abilities, difficulties = _fit(by_agent, by_task)
         self._beliefs = {

@@ -49,15 +49,16 @@ def rank(outcomes: Iterable[Outcome]) -> list[Posterior]:
 def _split(
     records: dict[str, list[Outcome]],
 ) -> tuple[dict[str, dict[str, Tally]], dict[str, Tally]]:
-    """Each agent's tallies on the tasks that another agent tried, and its tally on the rest."""
+    """Tallies by task for the agents that share one, and each agent's tally on the rest."""
     tallies = {agent: _by_task(record) for agent, record in records.items()}
     takers = Counter(task for by_task in tallies.values() for task in by_task)
     common = {task for task, count in takers.items() if count > 1}
     shared, alone = {}, {}
     for agent, by_task in tallies.items():
-        if on_common := {task: tally for task, tally in by_task.items() if task in common}:
-            shared[agent] = on_common
-        rest = [outcome for outcome in records[agent] if outcome.task not in on_common]
+        rest = records[agent]
+        if not common.isdisjoint(by_task):
+            shared[agent] = by_task
+            rest = [outcome for outcome in rest if outcome.task not in by_task]
         successes = fsum(outcome.weight for outcome in rest if outcome.success)
         alone[agent] = successes, fsum(outcome.weight for outcome in rest)
     return shared, alone

@@ -2,15 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from math import exp, pi
+from math import exp
+from statistics import median
 from typing import NamedTuple
 
 from upheld.domain.ranking import beta
 from upheld.domain.ranking.difficulty import Curve, Difficulties, Table, Tally, transposed
+from upheld.domain.ranking.peers import borrowed
 
 MAX_ABILITY = 20.0
 MAX_STEPS = 40
 SETTLED = 1e-3
+REPEAT_CORRELATION = 0.5
 
 
 class Record(NamedTuple):
@@ -18,24 +21,26 @@ class Record(NamedTuple):
 
     successes: float
     trials: Mapping[Curve, float]
-    repeats: Mapping[Curve, float]  # the squares of the trials beyond a task's even share
     pool: Mapping[Curve, float]
 
 
 def adjusted(shared: Table, alone: Mapping[str, Tally]) -> Iterator[tuple[str, Tally]]:
-    """Each agent's tally on `shared` tasks, allowing for their difficulty."""
-    by_task = transposed(shared)
-    for agents, tasks in _groups(shared, by_task):
-        fit = Difficulties(
-            {agent: shared[agent] for agent in agents}, {task: by_task[task] for task in tasks}
-        )
+    """Each agent's tally on `shared` tasks, allowing for their difficulty and for its peers."""
+    for agents, tasks in _groups(shared):
+        group = {agent: _discounted(shared[agent], len(tasks)) for agent in agents}
+        fit = Difficulties(group)
         pool = Counter(fit.curves.values())
-        for agent in agents:
-            yield agent, _worth(_record(agent, shared[agent], fit, pool), alone[agent])
+        worth = {
+            agent: _worth(_record(agent, group[agent], fit, pool), alone[agent]) for agent in agents
+        }
+        peer_successes, peer_trials = borrowed(worth.values())
+        for agent, (successes, trials) in worth.items():
+            yield agent, (successes + peer_successes, trials + peer_trials)
 
 
-def _groups(by_agent: Table, by_task: Table) -> Iterator[tuple[list[str], list[str]]]:
+def _groups(by_agent: Table) -> Iterator[tuple[list[str], set[str]]]:
     """The agents and tasks that outcomes connect. Nothing compares two groups' tasks."""
+    by_task = transposed(by_agent)
     placed: set[str] = set()
     for first in sorted(by_agent):
         agents: set[str] = set()
@@ -48,24 +53,35 @@ def _groups(by_agent: Table, by_task: Table) -> Iterator[tuple[list[str], list[s
             reached = {agent for task in new_tasks for agent in by_task[task]} - agents
         if agents:
             placed |= agents
-            yield sorted(agents), sorted(tasks)
+            yield sorted(agents), tasks
+
+
+def _discounted(tallies: Mapping[str, Tally], pool_size: int) -> Mapping[str, Tally]:
+    """Tries beyond the agent's usual number for a task say less and less about the pool."""
+    tries = [trials for _, trials in tallies.values()]
+    usual = 1.0
+    if 2 * len(tries) >= pool_size:  # otherwise the median is an untried task
+        usual = max(usual, median(tries + [0.0] * (pool_size - len(tries))))
+    discounted = dict(tallies)
+    for task, (successes, trials) in tallies.items():
+        if trials > usual:
+            extra = trials - usual
+            kept = usual + extra / (1 + extra * REPEAT_CORRELATION)
+            discounted[task] = kept * successes / trials, kept
+    return discounted
 
 
 def _record(
     agent: str, tallies: Mapping[str, Tally], fit: Difficulties, pool: Counter[Curve]
 ) -> Record:
     curves = list(fit.without(agent))
-    even_share = max(1.0, sum(tried for _, tried in tallies.values()) / len(fit.curves))
     trials: defaultdict[Curve, float] = defaultdict(float)
-    repeats: defaultdict[Curve, float] = defaultdict(float)
     for curve, (_, tried) in zip(curves, tallies.values(), strict=True):
         trials[curve] += tried
-        if tried > even_share:
-            repeats[curve] += (tried - even_share) ** 2
     # With the same curves in its pool, an agent that tried every task is judged by its own rate.
     own_pool = pool - Counter(map(fit.curves.__getitem__, tallies))
     own_pool.update(curves)
-    return Record(sum(won for won, _ in tallies.values()), trials, repeats, own_pool)
+    return Record(sum(won for won, _ in tallies.values()), trials, own_pool)
 
 
 def _worth(record: Record, alone: Tally) -> Tally:
@@ -92,7 +108,6 @@ def _match(record: Record, ability: float) -> tuple[float, float, Tally]:
     pool_successes, pool_rise, _ = _expect(record.pool, ability)
     rate, rise = pool_successes / size, pool_rise / size
     expected, own_rise, variance = _expect(record.trials, ability)
-    variance += _repeated_error(record.repeats, ability)
     leverage = own_rise / rise
     worth_of_one = leverage * rate * (1 - rate) / variance
     surprise = record.successes - expected
@@ -112,14 +127,3 @@ def _expect(trials: Mapping[Curve, float], ability: float) -> tuple[float, float
         rise += slope * spread
         variance += spread
     return successes, rise, variance
-
-
-def _repeated_error(repeats: Mapping[Curve, float], ability: float) -> float:
-    """Repeats of a task share the error in its difficulty, so they add variance together."""
-    variance = 0.0
-    for curve, squares in repeats.items():
-        _, slope = curve
-        _, rise, _ = _expect({curve: 1.0}, ability)
-        difficulty_variance = (1 / slope**2 - 1) * 8 / pi
-        variance += squares * rise**2 * difficulty_variance
-    return variance
