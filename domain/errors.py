@@ -31,3 +31,7 @@ class TreeGoneError(WorkspaceError):
 
 class IndexerError(UpheldError):
     """An indexer could not be read, or could be read only in part."""
+
+
+class ReviewerError(UpheldError):
+    """A reviewer gave no answer."""

@@ -1,0 +1,1 @@
+"""An automatic review: its panel, its packet, and the grading of evidence."""

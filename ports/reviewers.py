@@ -1,0 +1,14 @@
+from typing import Protocol
+
+from upheld.domain.review.requests import Request
+
+
+class Reviewers(Protocol):
+    """Programs that answer a review's questions."""
+
+    async def ask(self, command: str, request: Request) -> str:
+        """What the `/bin/sh` line prints, given the prompt.
+
+        Raises ReviewerError if it cannot start, fails or floods. However the call ends, cancellation
+        included, the command's children end with it. The caller keeps the time.
+        """
