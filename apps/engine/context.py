@@ -14,6 +14,7 @@ from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import TRUST, Trust, trust_of
 
 if TYPE_CHECKING:
+    from upheld.ports.reviewers import Reviewers
     from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Vault, Workspace
 
 
@@ -27,6 +28,7 @@ class Context:
     entropy: Entropy
     ledger: Ledger
     vault: Vault | None = None
+    reviewers: Reviewers | None = None
     identity: str = DEFAULT_IDENTITY
 
     def user(self) -> Identity:

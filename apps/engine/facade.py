@@ -16,6 +16,7 @@ from upheld.engine.maip.opinions import Opinions
 from upheld.engine.ranking.facade import Rankings
 from upheld.engine.watcher import Watcher
 from upheld.ports import Clock, Commands, Entropy, Files, Indexer, Ledger, Signer, Vault, Workspace
+from upheld.ports.reviewers import Reviewers
 
 
 class Engine:
@@ -36,6 +37,7 @@ class Engine:
         ledger: Ledger,
         indexer: Indexer | None = None,
         vault: Vault | None = None,
+        reviewers: Reviewers | None = None,
         identity: str = DEFAULT_IDENTITY,
     ) -> None:
         self._context = Context(
@@ -47,6 +49,7 @@ class Engine:
             entropy=entropy,
             ledger=ledger,
             vault=vault,
+            reviewers=reviewers,
             identity=identity,
         )
         self.handoff = Handoffs(self._context, indexer)
