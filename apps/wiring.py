@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 from upheld.adapters.git.workspace import GitWorkspace
 
 if TYPE_CHECKING:
-    from upheld.ports import Indexer
+    from collections.abc import Callable
+
+    from upheld.ports import Indexer, Request, Reviewers
 
 _LEDGER_NEIGHBOURS = ("", "-wal", "-shm", ".private", ".witness")
 
@@ -69,6 +71,22 @@ def real_indexer(url: str) -> Indexer:
     from upheld.adapters.indexer import MetaIdIndexer
 
     return MetaIdIndexer(url)
+
+
+def real_reviewers(root: Callable[[], str]) -> Reviewers:
+    return _LateReviewers(root)
+
+
+class _LateReviewers:
+    """Every engine has reviewers, and only one that reviews should wait for asyncio to load."""
+
+    def __init__(self, root: Callable[[], str]) -> None:
+        self._root = root
+
+    async def ask(self, command: str, request: Request) -> str:
+        from upheld.adapters.reviewers import ShellReviewers
+
+        return await ShellReviewers(self._root).ask(command, request)
 
 
 def _named_ledger(ledger: str | None) -> str | None:

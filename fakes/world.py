@@ -6,6 +6,7 @@ from upheld.fakes.commands import FakeCommands
 from upheld.fakes.entropy import FakeEntropy
 from upheld.fakes.files import FakeFiles
 from upheld.fakes.ledger import FakeLedger
+from upheld.fakes.reviewers import FakeReviewers
 from upheld.fakes.signer import FakeSigner
 from upheld.fakes.vault import FakeVault
 from upheld.fakes.workspace import FakeWorkspace
@@ -23,9 +24,20 @@ class World:
         self.entropy = FakeEntropy(seed)
         self.ledger = FakeLedger()
         self.vault = FakeVault()
+        self.reviewers = FakeReviewers()
 
     @property
     def ports(self) -> dict[str, Any]:
         """The keyword arguments of `upheld.Engine`."""
-        names = ("commands", "files", "workspace", "signer", "clock", "entropy", "ledger", "vault")
+        names = (
+            "commands",
+            "files",
+            "workspace",
+            "signer",
+            "clock",
+            "entropy",
+            "ledger",
+            "vault",
+            "reviewers",
+        )
         return {name: getattr(self, name) for name in names}

@@ -3,6 +3,7 @@
 from upheld.domain.evidence.runs import Command, Ending
 from upheld.domain.handoff.sightings import Sighting
 from upheld.domain.pins import Head, Pin, Tip
+from upheld.domain.review.requests import Request, Reviewer
 from upheld.domain.trees import Change, Checkout, Entry
 from upheld.ports.clock import Clock
 from upheld.ports.commands import Commands
@@ -10,6 +11,7 @@ from upheld.ports.entropy import Entropy
 from upheld.ports.files import Files
 from upheld.ports.indexer import Indexer
 from upheld.ports.ledger import Ledger
+from upheld.ports.reviewers import Reviewers
 from upheld.ports.signer import Signer
 from upheld.ports.vault import Vault
 from upheld.ports.workspace import Workspace
@@ -28,6 +30,9 @@ __all__ = [
     "Indexer",
     "Ledger",
     "Pin",
+    "Request",
+    "Reviewer",
+    "Reviewers",
     "Sighting",
     "Signer",
     "Tip",
