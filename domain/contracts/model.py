@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Mapping
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
@@ -10,6 +11,9 @@ from upheld.domain.canonical import digest, escaped
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.runs import Command
 from upheld.domain.wording import suggestion
+
+if TYPE_CHECKING:
+    from upheld.domain.review.requests import Reviewer
 
 CONTRACT_FILE = "upheld.toml"
 CONTRACT_VERSION = 1
@@ -61,6 +65,7 @@ class Contract:
     protect: tuple[str, ...] = ()
     gate: str = "block"
     gate_budget: float = 60
+    reviewers: tuple["Reviewer", ...] = ()
 
     @property
     def required(self) -> tuple[Check, ...]:

@@ -5,16 +5,21 @@ import re
 import tomllib
 from collections.abc import Mapping
 from hashlib import sha256
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from upheld.domain.contracts import settings
 from upheld.domain.contracts.model import CONTRACT_FILE, CONTRACT_VERSION, Check, Contract, Kind
 from upheld.domain.errors import ContractError
 from upheld.domain.wording import suggestion
 
+if TYPE_CHECKING:
+    from upheld.domain.review.requests import Reviewer
+
 MAX_CONTRACT_BYTES = 1 << 20
 
-_SECTIONS: Mapping[str, settings.Reader] = {"checks": settings.table, "contract": settings.table}
+_SECTIONS: Mapping[str, settings.Reader] = dict.fromkeys(
+    ("checks", "contract", "reviewers"), settings.table
+)
 _CHECK: Mapping[str, settings.Reader] = {
     "run": settings.text,
     "kind": settings.one_of(Kind),
@@ -33,6 +38,13 @@ _TERMS: Mapping[str, settings.Reader] = {
     "protect": settings.patterns,
     "gate": settings.one_of(["block", "warn"]),
     "gate_budget": settings.seconds,
+}
+_ROLES = ("VER-TECH", "VER-FACT", "VER-NORM")
+_REVIEWER: Mapping[str, settings.Reader] = {
+    "role": settings.one_of(_ROLES),
+    "run": settings.text,
+    "tier": settings.one_of(["HOT", "COLD"]),
+    "timeout": settings.positive_seconds,
 }
 _KIND_BY_NAME = {kind.value: kind for kind in Kind} | {"test": Kind.TESTS, "typecheck": Kind.TYPES}
 
@@ -62,6 +74,7 @@ def _contract(document: dict[str, Any]) -> Contract:
     _refuse_other_versions(document.get("contract"))
     sections = _read(document, _SECTIONS, "")
     checks = {name: _check(name, table) for name, table in sections.get("checks", {}).items()}
+    panel = tuple(_reviewer(name, table) for name, table in sections.get("reviewers", {}).items())
     terms = _read(sections.get("contract", {}), _TERMS, "contract.")
     terms.pop("version", None)
     for name in terms.get("require", ()):
@@ -70,7 +83,7 @@ def _contract(document: dict[str, Any]) -> Contract:
                 f"`contract.require` names {name!r}, which is no check. {suggestion(name, checks)}"
             )
     digest = sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
-    return Contract(digest=digest, checks=tuple(checks.values()), **terms)
+    return Contract(digest=digest, checks=tuple(checks.values()), reviewers=panel, **terms)
 
 
 def _refuse_other_versions(terms: Any) -> None:
@@ -84,15 +97,32 @@ def _refuse_other_versions(terms: Any) -> None:
 
 
 def _check(name: str, table: Any) -> Check:
-    if not re.fullmatch(r"\w[\w.:+ -]{0,63}", name):
-        raise ContractError(f"{name!r} cannot name a check. Use letters, digits and `_.:+-`.")
-    if not isinstance(table, dict):
-        raise ContractError(f'`checks.{name}` must be a table: [checks.{name}], then run = "...".')
-    values = _read(table, _CHECK, f"checks.{name}.")
-    if "run" not in values:
-        raise ContractError(f'`checks.{name}` has no command. Add run = "..." below its heading.')
+    values = _named_command("check", name, table, _CHECK)
     values.setdefault("kind", _KIND_BY_NAME.get(name.lower(), Kind.OTHER))
     return Check(name=name, **values)
+
+
+def _reviewer(name: str, table: Any) -> "Reviewer":
+    from upheld.domain.review.requests import Reviewer  # every hook reads the contract
+
+    values = _named_command("reviewer", name, table, _REVIEWER)
+    if "role" not in values:
+        raise ContractError(f"`reviewers.{name}` has no `role`. Give one of {', '.join(_ROLES)}.")
+    return Reviewer(name=name, **values)
+
+
+def _named_command(
+    noun: str, name: str, table: Any, readers: Mapping[str, settings.Reader]
+) -> dict[str, Any]:
+    heading = f"{noun}s.{name}"
+    if not re.fullmatch(r"\w[\w.:+ -]{0,63}", name):
+        raise ContractError(f"{name!r} cannot name a {noun}. Use letters, digits and `_.:+-`.")
+    if not isinstance(table, dict):
+        raise ContractError(f'`{heading}` must be a table: [{heading}], then run = "...".')
+    values = _read(table, readers, f"{heading}.")
+    if "run" not in values:
+        raise ContractError(f'`{heading}` has no command. Add run = "..." below its heading.')
+    return values
 
 
 def _read(
@@ -110,7 +140,8 @@ def _read(
 
 
 def _hint(key: str, readers: Mapping[str, settings.Reader]) -> str:
-    for heading, known in (("[contract]", _TERMS), ("[checks.NAME]", _CHECK)):
+    homes = {"[contract]": _TERMS, "[checks.NAME]": _CHECK, "[reviewers.NAME]": _REVIEWER}
+    for heading, known in homes.items():
         if key in known:
             return f"It belongs under {heading}."
     return suggestion("run" if key in ("command", "cmd") else key, readers)

@@ -35,9 +35,10 @@ def table(value: Any) -> dict[str, Any]:
 
 def one_of(choices: Iterable[str]) -> Reader:
     by_name = {str(choice): choice for choice in choices}
+    spell = str.upper if all(map(str.isupper, by_name)) else str.lower
 
     def read(value: Any) -> str:
-        if (word := text(value).lower()) not in by_name:
+        if (word := spell(text(value))) not in by_name:
             raise ValueError(f"cannot be {value!r}. {suggestion(word, by_name)}")
         return by_name[word]
 
