@@ -38,9 +38,11 @@ def open(
     from os import fspath
 
     from upheld.engine.facade import Engine
-    from upheld.wiring import real_ports
+    from upheld.wiring import real_ports, real_reviewers
 
-    return Engine(**real_ports(fspath(path), fspath(ledger) if ledger else None), identity=identity)
+    ports = real_ports(fspath(path), fspath(ledger) if ledger else None)
+    reviewers = real_reviewers(lambda: ports["workspace"].root)
+    return Engine(**ports, reviewers=reviewers, identity=identity)
 
 
 if not TYPE_CHECKING:

@@ -49,6 +49,9 @@ class FakeWorkspace:
     def checkout(self) -> Checkout:
         return self._checkout
 
+    def user_name(self) -> str | None:
+        return "test"
+
     def fingerprint(self, disregard: Collection[str] = ()) -> str:
         rules = {"": GitIgnoreSpec.from_lines(droppings.PATTERNS)}
         untracked = droppings.outside_marked_folders(

@@ -14,6 +14,9 @@ class Workspace(Protocol):
     def checkout(self) -> Checkout:
         """Which work tree this is."""
 
+    def user_name(self) -> str | None:
+        """The name that git would put on a commit, if one is set."""
+
     def fingerprint(self, disregard: Collection[str] = ()) -> str:
         """The git tree id of what is on disk.
 

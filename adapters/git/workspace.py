@@ -54,6 +54,9 @@ class GitWorkspace:
         with _system_errors():
             return Checkout(Store(self._location).token(), self._location.worktree)
 
+    def user_name(self) -> str | None:
+        return os.environ.get("GIT_AUTHOR_NAME") or self._git.look_up("config", "user.name") or None
+
     @contextmanager
     def looking_ahead(self, wanted: bool) -> Iterator[None]:
         """Have git start on the next fingerprint, while the caller does something else."""

@@ -15,7 +15,7 @@ from upheld.domain.errors import InputError, WorkspaceError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.domain.wording import printable
 from upheld.engine.facade import Engine
-from upheld.wiring import real_indexer, real_ports
+from upheld.wiring import real_indexer, real_ports, real_reviewers
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,7 +29,9 @@ class Call:
 
     @cached_property
     def engine(self) -> Engine:
-        ports = self._ports
+        ports: dict[str, Any] = self._ports | {
+            "reviewers": real_reviewers(lambda: self._ports["workspace"].root)
+        }
         if self.indexer is not None:
             ports = ports | {"indexer": real_indexer(self.indexer)}
         if self.verbose:

@@ -10,7 +10,19 @@ from types import FrameType
 
 import click
 
-from upheld.cli import checks, demo, gate, handoff, hooks, maip, ranking, records, setup, trust
+from upheld.cli import (
+    checks,
+    demo,
+    gate,
+    handoff,
+    hooks,
+    maip,
+    ranking,
+    records,
+    review,
+    setup,
+    trust,
+)
 from upheld.cli.call import shared_options
 from upheld.cli.output import print_error, print_json
 from upheld.domain.errors import UpheldError
@@ -46,6 +58,7 @@ for _command in (
     gate.hook,
     handoff.handoff,
     maip.maip,
+    review.review,
     ranking.rank,
     records.log,
     records.show,

@@ -14,8 +14,8 @@ from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import TRUST, Trust, trust_of
 
 if TYPE_CHECKING:
-    from upheld.ports.reviewers import Reviewers
     from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Vault, Workspace
+    from upheld.ports.reviewers import Reviewers
 
 
 @frozen(kw_only=True)

@@ -1,9 +1,12 @@
 """The engine as a host sees it: one object, whose methods return values."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from upheld.domain.audit import Audit, audit
 from upheld.domain.evidence.history import Run
+from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
+from upheld.domain.review.requests import Reviewer
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import Grant
 from upheld.engine import diagnosing, humans, reading, running, setting_up, trusting, verifying
@@ -14,6 +17,8 @@ from upheld.engine.maip.baits import Baits
 from upheld.engine.maip.facade import Cases
 from upheld.engine.maip.opinions import Opinions
 from upheld.engine.ranking.facade import Rankings
+from upheld.engine.review.preparing import Plan, prepare
+from upheld.engine.review.results import Review
 from upheld.engine.watcher import Watcher
 from upheld.ports import Clock, Commands, Entropy, Files, Indexer, Ledger, Signer, Vault, Workspace
 from upheld.ports.reviewers import Reviewers
@@ -97,6 +102,65 @@ class Engine:
             base=base,
             claim=claim,
             watcher=watcher or Watcher(),
+        )
+
+    def review(self, question: str, **options: Any) -> Review:
+        """`review_async`, for a caller with no event loop."""
+        import asyncio  # slow to import, and most commands have no use for it
+
+        return asyncio.run(self.review_async(question, **options))
+
+    async def review_async(
+        self,
+        question: str,
+        *,
+        base: str | None = None,
+        attachments: Mapping[str, str] | None = None,
+        panel: Sequence[Reviewer] | None = None,
+        adjudicator: str | None = None,
+        rounds: int = DEFAULT_ROUND_LIMIT,
+        jobs: int = 8,
+        max_calls: int | None = None,
+        watcher: Watcher | None = None,
+    ) -> Review:
+        """Have a panel, by default the contract's, review the change. The same call resumes it.
+
+        Checks that lack fresh evidence are run first, and hold up the event loop meanwhile.
+        """
+        from upheld.engine.review.reviewing import review
+
+        context, watcher = self._context, watcher or Watcher()
+        plan = prepare(
+            context,
+            question,
+            base=base,
+            attachments=attachments or {},
+            panel=panel,
+            rounds=rounds,
+            watcher=watcher,
+        )
+        return await review(
+            context, plan, adjudicator=adjudicator, jobs=jobs, max_calls=max_calls, watcher=watcher
+        )
+
+    def plan_review(
+        self,
+        question: str,
+        *,
+        base: str | None = None,
+        attachments: Mapping[str, str] | None = None,
+        panel: Sequence[Reviewer] | None = None,
+        rounds: int = DEFAULT_ROUND_LIMIT,
+    ) -> Plan:
+        """The packet, and the most calls that a review could make. Nothing is run."""
+        return prepare(
+            self._context,
+            question,
+            base=base,
+            attachments=attachments or {},
+            panel=panel,
+            rounds=rounds,
+            watcher=None,
         )
 
     def log(self, *, limit: int | None = 20, kind: str | None = None) -> Sequence[reading.LogEntry]:

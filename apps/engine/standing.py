@@ -10,7 +10,7 @@ from upheld.domain.contracts.judging import CheckVerdict, Earlier, judge_check
 from upheld.domain.contracts.model import Check
 from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.history import History, break_after, history_of
-from upheld.domain.evidence.record import EVIDENCE
+from upheld.domain.evidence.record import EVIDENCE, Evidence
 from upheld.domain.trees import Entry
 from upheld.domain.trust.keys import Purpose
 from upheld.engine.context import Context
@@ -50,6 +50,11 @@ class Standing:
             if (run.evidence.tree, run.evidence.patterns) == (tree, check.inputs):
                 return run.evidence.inputs
         return inputs_digest(self._input_entries(check, tree))
+
+    def is_fresh(self, evidence: Evidence, tree: str) -> bool:
+        """Whether any run, of a check or not, had the inputs that it would have in this tree."""
+        check = Check(name="", run=evidence.command, inputs=evidence.patterns)
+        return self.inputs(check, tree) == evidence.inputs
 
     def changed_inputs(self, check: Check, old: str, new: str) -> list[str]:
         if old == new:

@@ -15,3 +15,9 @@ class Watcher:
 
     def finished(self, run: Run) -> None:
         """The run has been recorded."""
+
+    def asked(self, agent: str, phase: str, round: int) -> None:
+        """A reviewer has been called."""
+
+    def answered(self, agent: str, phase: str, trouble: str | None) -> None:
+        """Its answer has been taken, unless `trouble` says why not."""

@@ -15,6 +15,7 @@ COMMITMENT = "/upheld/maip/commitment"  # the salted hash of a blind position
 SUBMISSION = "/upheld/maip/submission"  # signed, and waiting for the orchestrator
 MESSAGE = "/upheld/maip/message"  # sealed into the chain
 REFUSAL = "/upheld/maip/refusal"
+OUTCOME = "/upheld/maip/outcome"  # a person's word on a case that cannot reach a ruling
 
 APPEAL_DAYS = 30
 
@@ -46,6 +47,10 @@ class Opening:
 def enlistment_bytes(payload: Mapping[str, Any]) -> bytes:
     terms = ("case", "agent_id", "role", "tier", "key", "contract")
     return canonical_json([ENLISTMENT, {name: payload[name] for name in terms}])
+
+
+def outcome_bytes(case: str, head: str, verdict: str) -> bytes:
+    return canonical_json([OUTCOME, case, head, verdict])
 
 
 def commitment(text: str, salt: str) -> str:

@@ -38,7 +38,14 @@ _TELLING_KEY = re.compile(
 _CAPITALS = ("verdict", "revised_verdict", "evidence_grade", "challenge_type", "response")
 _LINKS = ("agent_id", "target_agent", "target_msg_id", "in_reply_to_challenge")
 _VERBATIM = frozenset({*_LINKS, "ledger_sha256", "signature"})
-_THE_ENGINES = ("corrected_grade", "filed_for", "ledger_sha256", "msg_type", "penalties")
+_THE_ENGINES = (
+    "corrected_grade",
+    "filed_for",
+    "unchecked_refs",
+    "ledger_sha256",
+    "msg_type",
+    "penalties",
+)
 
 
 class Reply(NamedTuple):

@@ -28,7 +28,7 @@ class Request:
 
 @frozen(kw_only=True)
 class Reviewer:
-    """A seat on the panel. `run` is a `/bin/sh` line, or an async function that gives the answer."""
+    """A seat on the panel. `run` is a `/bin/sh` line, or an async function that answers."""
 
     name: str
     role: str

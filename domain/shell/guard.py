@@ -22,6 +22,7 @@ PERSON_ONLY = {
     ("maip", "adjudicate"): "rules on a review",
     ("maip", "release"): "rules on a review",
     ("maip", "revoke"): "rules on a review",
+    ("maip", "outcome"): "rules on a review",
     ("maip", "resume"): "lifts a review's suspension",
     ("maip", "bait"): "keeps the baits that test agents",
     ("hook",): "takes events from the agent's host alone",

@@ -12,6 +12,7 @@ from attrs import frozen
 from upheld.domain.maip.case import Case
 from upheld.domain.maip.trust import ADJUSTMENTS, FULL, Streak, TrustEvent, extended
 
+_FLOOR = Fraction(1, 100)  # only a second bait hit removes a party, and not years of quiet rounds
 _STREAKS = {ADJUSTMENTS[cause].reason for cause in ("quiet", "clean")}
 
 
@@ -42,7 +43,7 @@ def changes_for(agent: str, oldest_first: Iterable[Proceedings]) -> Iterator[Cha
                 was_hit = True
             elif factor == 0 and reason != ADJUSTMENTS["second_hit"].reason:
                 factor, reason = Fraction(1), f"{reason} (no trust in that case only)"
-            level = min(FULL, level * factor)
+            level = min(FULL, max(level * factor, _FLOOR)) if level * factor else Fraction(0)
             yield Change(
                 case=proceedings.name,
                 clause=event.clause,

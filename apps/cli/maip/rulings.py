@@ -95,10 +95,26 @@ def resume(call: Call, case: str, reason: str) -> int:
     return answer(call, call.engine.maip.resume(case, reason))
 
 
+@click.command()
+@click.argument("case")
+@click.argument("verdict", type=click.Choice([each.value for each in Verdict], False))
+@passphrase_option
+@with_call
+def outcome(call: Call, case: str, verdict: str, passphrase_file: str | None) -> int:
+    """Record, for the ranking, what was true in a case that did not converge.
+
+    \b
+    Example:
+      upheld maip outcome review-1a2b3c4d FAIL
+    """
+    human = _human(call, passphrase_file)
+    return answer(call, call.engine.maip.outcome(case, verdict, **human))
+
+
 def _human(call: Call, passphrase_file: str | None) -> dict[str, Any]:
     """The human signs the message, and the ordinary identity records it."""
     name, call.identity = call.identity, None
     return {"human": name, "passphrase": read_passphrase(passphrase_file)}
 
 
-COMMANDS = [adjudicate, release, revoke, suspend, resume]
+COMMANDS = [adjudicate, release, revoke, outcome, suspend, resume]

@@ -7,10 +7,9 @@ from typing import Any, Literal
 from attrs import frozen
 
 from upheld.domain.canonical import unescaped
-from upheld.domain.contracts.model import Check
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import read_run
-from upheld.domain.evidence.record import EVIDENCE, Evidence
+from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.handoff.deliveries import FILE, file_payload, is_in_tree, text_in
 from upheld.domain.handoff.digests import Item, content_hash
 from upheld.domain.handoff.records import Offer
@@ -52,11 +51,6 @@ class Recomputation:
     def differences(self, offer: Offer) -> list[Difference]:
         return [difference for item in offer.items for difference in self._compare(item)]
 
-    def is_fresh(self, evidence: Evidence) -> bool:
-        assert self._context
-        check = Check(name="", run=evidence.command, inputs=evidence.patterns)
-        return Standing(self._context).inputs(check, self.tree) == evidence.inputs
-
     @cached_property
     def tree(self) -> str:
         assert self._context
@@ -73,7 +67,7 @@ class Recomputation:
             yield from _compare_file(self._context, item, text_in(sighting.payload, "file"))
         elif self._context and sighting.path == EVIDENCE:
             for run in map(read_run, self._context.ledger.starting_with(item.pin_id)):
-                if run and not self.is_fresh(run.evidence):
+                if run and not Standing(self._context).is_fresh(run.evidence, self.tree):
                     yield Difference(pin_id=item.pin_id, name=run.evidence.command, kind="stale")
 
 

@@ -24,12 +24,12 @@ _LOCK_SECONDS = 60
 
 
 @contextmanager
-def in_session(context: Context, case_id: str) -> Iterator["Clerk"]:
+def in_session(context: Context, case_id: str, earlier: Docket | None = None) -> Iterator["Clerk"]:
     """The case, held against other steps, with what others have sent already taken in."""
     with context.ledger.lock(f"maip/{case_id}", _LOCK_SECONDS) as had:
         if not had:
             raise LedgerError(f"Another step of case {case_id} is still running. Try again.")
-        clerk = Clerk(context, escaped(case_id))
+        clerk = Clerk(context, escaped(case_id), earlier)
         clerk.collect()
         yield clerk
 
@@ -42,12 +42,12 @@ def identity_of(agent: str) -> str:
 
 
 class Clerk:
-    def __init__(self, context: Context, case_id: str) -> None:
+    def __init__(self, context: Context, case_id: str, earlier: Docket | None = None) -> None:
         self.context = context
-        self.docket = Docket(context, case_id)
+        self.docket = Docket(context, case_id, earlier)
 
     def reload(self) -> None:
-        self.docket = Docket(self.context, self.docket.id)
+        self.docket = Docket(self.context, self.docket.id, self.docket)
 
     def masked(self, value: Any) -> Any:
         return redacted(value, self.docket.names_to_mask())

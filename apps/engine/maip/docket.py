@@ -62,12 +62,14 @@ def case_names(context: Context) -> list[str]:
 class Docket:
     """The orchestrator is the key that opened the case. Only its pins extend the chain."""
 
-    def __init__(self, context: Context, case_id: str) -> None:
+    def __init__(self, context: Context, case_id: str, earlier: "Docket | None" = None) -> None:
+        """The pins of an `earlier` reading need not have their signatures checked again."""
         self.context = context
         self.id = case_id
         self._believed = context.trust().believed() | {context.user().key}
         self._pins = list(context.ledger.find(None, ("case", case_id)))[::-1]
-        if altered := [pin.id for pin in self._pins if not pin.is_intact()]:
+        checked = {pin.id: pin for pin in earlier._pins} if earlier else {}
+        if altered := [p.id for p in self._pins if checked.get(p.id) != p and not p.is_intact()]:
             raise LedgerError(
                 f"§11.3: pin {altered[0][:12]} of case {case_id} was altered, so the case is "
                 "suspended. See `upheld audit`."

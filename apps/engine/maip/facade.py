@@ -8,6 +8,7 @@ from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.maip.packets import Packet
 from upheld.domain.maip.records import Opening
 from upheld.domain.maip.replies import read_reply
+from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 from upheld.engine.maip import opening, probing, rounds, ruling, taking_part
 from upheld.engine.maip.clerk import Clerk, in_session
@@ -130,6 +131,13 @@ class Cases:
     ) -> Status:
         payload = {"reason": reason, "evidence_refs": list(evidence)}
         return self._pronounce(case, Human(human, passphrase), "REVOKE", payload)
+
+    def outcome(
+        self, case: str, verdict: str, *, passphrase: str, human: str | None = None
+    ) -> Status:
+        """Say what was true in a case that did not converge, so that the ranking learns from it."""
+        word = Human(human, passphrase)
+        return self._step(case, lambda clerk: ruling.record_outcome(clerk, word, Verdict(verdict)))
 
     def suspend(self, case: str, cause: str, reason: str) -> Status:
         return self._step(case, lambda clerk: ruling.suspend(clerk, cause, reason))

@@ -109,7 +109,13 @@ def report(clerk: Clerk, *, void: bool) -> None:
     has_challenged = any(each.agent == current.challenger for each in current.challenges.values())
     if not (has_challenged or void) and now <= current.deadline + _hours_to_answer(docket):
         raise StepError("7.3", f"{current.challenger} has yet to challenge. Wait, or use --void.")
-    clerk.announce("CONVERGENCE_REPORT", docket.case.report(now, docket.penalties_due()))
+    payload = docket.case.report(now, docket.penalties_due())
+    for field in ("corrected_grade", "unchecked_refs"):
+        if noted := {
+            a: p.payload[field] for a, p in current.positions.items() if field in p.payload
+        }:
+            payload[field] = noted
+    clerk.announce("CONVERGENCE_REPORT", payload)
 
 
 def held_name(docket: Docket, digest: str) -> str:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from upheld.domain.errors import IdentityError
 from upheld.domain.maip.opinions import OPINION
-from upheld.domain.maip.records import StepError
+from upheld.domain.maip.records import OUTCOME, StepError, outcome_bytes
 from upheld.domain.maip.states import State
 from upheld.engine.context import Context
 from upheld.engine.humans import human_signer, is_human
@@ -35,6 +35,24 @@ def pronounce(clerk: Clerk, human: Human, msg_type: str, payload: dict[str, Any]
             "10.4", f"The adjudicator of this case is {adjudicator}, whose key is another."
         )
     clerk.file(signed)
+
+
+def record_outcome(clerk: Clerk, human: Human, verdict: str) -> None:
+    """For the ranking only. It is no ruling, and moves the case nowhere."""
+    context, docket = clerk.context, clerk.docket
+    current = docket.case.round
+    if (
+        current is None
+        or not current.reported
+        or docket.state is State.S5_CONVERGED
+        or docket.case.ruling
+    ):
+        raise StepError("5.2", "This is for a case whose last round ended without converging.")
+    name = human.name or _the_human(context, docket.opening.adjudicator)
+    head = docket.messages[-1]["hash"]
+    sig = human_signer(context, name, human.passphrase)(outcome_bytes(docket.id, head, verdict))
+    word = {"case": docket.id, "head": head, "verdict": verdict}
+    context.record(OUTCOME, word | {"key": context.signer.public_key(name), "sig": sig})
 
 
 def suspend(clerk: Clerk, cause: str, reason: str) -> None:

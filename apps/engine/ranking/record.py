@@ -8,12 +8,14 @@ from upheld.domain.claims.model import ClaimKind
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import InputError, UpheldError
 from upheld.domain.gate.decision import STOP
+from upheld.domain.handoff.deliveries import text_in
 from upheld.domain.maip import records
 from upheld.domain.maip.states import State
 from upheld.domain.pins import Pin
 from upheld.domain.ranking import observations
 from upheld.domain.ranking.calibration import Calibration, Forecast, calibrate
 from upheld.domain.ranking.observations import Observation
+from upheld.domain.signatures import signature_holds
 from upheld.domain.trust.coefficient import Change, Proceedings, changes_for
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.wording import suggestion
@@ -28,6 +30,7 @@ class TrackRecord:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._trust = context.trust()
+        self._humans = self._trust.believed(Purpose.RULINGS)
 
     def observed(self, kind: str, by: str = "both") -> list[Observation]:
         """Truthfulness is claims and review positions. Success is never mixed in with it."""
@@ -74,20 +77,32 @@ class TrackRecord:
         return [each for docket in self.dockets for each in self._ruled(docket)]
 
     def _ruled(self, docket: Docket) -> Iterator[Observation]:
-        """A ruling that was revoked, or is under suspension, upholds nobody."""
+        own = (pin for pin in docket.pins(records.MESSAGE) if pin.key == docket.orchestrator)
+        pins = {m["msg_id"]: pin for m, pin in zip(docket.messages, own, strict=True)}
+        words = self._rulings(docket, pins) if docket.case.ruling else self._outcomes(docket)
+        if word := next(words, None):
+            ids = {msg_id: pin.id for msg_id, pin in pins.items()}
+            yield from observations.from_ruling(docket.id, docket.case.rounds, *word, ids)
+
+    def _rulings(self, docket: Docket, pins: dict[str, Pin]) -> Iterator[tuple[str, Pin]]:
+        """One that was revoked, or is under suspension, upholds nobody."""
         if docket.state not in (State.S6_ADJUDICATED, State.S7_PUBLISHED):
             return
-        own = (pin for pin in docket.pins(records.MESSAGE) if pin.key == docket.orchestrator)
-        sealed = list(zip(docket.sealed, own, strict=True))
-        ruling, pin = next(e for e in sealed if e[0].message["msg_type"] == "ADJUDICATION")
-        verdict = ruling.message["payload"].get("verdict")
-        if (
-            verdict
-            and ruling.key in self._trust.believed(Purpose.RULINGS)
-            and ruling.is_authentic()
-        ):
-            pins = {signed.message["msg_id"]: each.id for signed, each in sealed}
-            yield from observations.from_ruling(docket.id, docket.case.rounds, verdict, pin, pins)
+        for signed in docket.sealed_now("ADJUDICATION"):
+            verdict = signed.message["payload"].get("verdict")
+            if verdict and signed.key in self._humans and signed.is_authentic():
+                yield verdict, pins[signed.message["msg_id"]]
+
+    def _outcomes(self, docket: Docket) -> Iterator[tuple[str, Pin]]:
+        """A person's word on a case with no ruling, the newest first."""
+        for pin in reversed(docket.pins(records.OUTCOME)):
+            head, verdict, key, sig = (
+                text_in(pin.payload, f) for f in ("head", "verdict", "key", "sig")
+            )
+            if key in self._humans and signature_holds(
+                key, records.outcome_bytes(docket.id, head, verdict), sig
+            ):
+                yield verdict, pin
 
     def _pins(self, path: str) -> list[Pin]:
         believed = self._trust.believed(Purpose.CLAIMS)

@@ -1,0 +1,114 @@
+"""Calling reviewers: at once, within a cap, and never paying for one answer twice."""
+
+import asyncio
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from attrs import evolve
+
+from upheld.domain.errors import InputError, ReviewerError
+from upheld.domain.redaction import redact
+from upheld.domain.review.panels import ATTEMPTS
+from upheld.domain.review.requests import Request, Reviewer
+from upheld.engine.context import Context
+from upheld.engine.watcher import Watcher
+
+_ANSWERS_KEPT = 2000
+_ERROR_CHARS = 600
+
+
+class OutOfCallsError(Exception):
+    """The cap is reached. What has been answered is kept, and a higher cap goes on from there."""
+
+
+class Asker:
+    def __init__(
+        self, context: Context, case: str, watcher: Watcher, *, jobs: int, max_calls: int
+    ) -> None:
+        self._context = context
+        self._prefix = f"review/answer/{case}"
+        self._watcher = watcher
+        self._slots = asyncio.Semaphore(jobs)
+        self._max_calls = max_calls
+        context.ledger.forget("review/answer/", keep=_ANSWERS_KEPT)
+        self.calls = int(context.ledger.recall(f"{self._prefix}/calls") or 0)
+
+    async def consult(
+        self, reviewer: Reviewer, request: Request, take: Callable[[str], object]
+    ) -> str | None:
+        """Give its answer to `take`, which refuses with InputError. Returns what went wrong."""
+        trouble = None
+        for attempt in range(ATTEMPTS):
+            answer = await self._answer(reviewer, _told(request, trouble), attempt)
+            if "failure" in answer:
+                trouble = answer["failure"]
+                break
+            if (
+                trouble := answer.get("refusal") or self._offer(request, attempt, answer, take)
+            ) is None:
+                break
+        self._watcher.answered(reviewer.name, request.phase, trouble)
+        return trouble
+
+    def _offer(
+        self, request: Request, attempt: int, answer: dict[str, str], take: Callable[[str], object]
+    ) -> str | None:
+        try:
+            take(answer["text"])
+        except InputError as error:
+            # Kept, so that a resumed review does not refuse and penalise it a second time.
+            self._keep(request, attempt, answer | {"refusal": str(error)[:_ERROR_CHARS]})
+            return str(error)[:_ERROR_CHARS]
+        return None
+
+    async def _answer(self, reviewer: Reviewer, request: Request, attempt: int) -> dict[str, str]:
+        if kept := self._context.ledger.recall(self._name(request, attempt)):
+            return dict(json.loads(kept))
+        async with self._slots:
+            if self.calls >= self._max_calls:
+                raise OutOfCallsError
+            self.calls += 1
+            self._context.ledger.revise(f"{self._prefix}/calls", lambda _: b"%d" % self.calls)
+            self._watcher.asked(reviewer.name, request.phase, request.round)
+            answer = await self._call(reviewer, request)
+        self._keep(request, attempt, answer)
+        return answer
+
+    async def _call(self, reviewer: Reviewer, request: Request) -> dict[str, str]:
+        try:
+            async with asyncio.timeout(reviewer.timeout):
+                said = await self._start(reviewer, request)
+            return {"text": said if isinstance(said, str) else json.dumps(said)}
+        except TimeoutError:
+            return {"failure": f"It gave no answer within {reviewer.timeout:g} s."}
+        except (
+            Exception
+        ) as error:  # a host's function may raise anything, and must not stop the rest
+            cause = str(error) if isinstance(error, ReviewerError) else f"It raised {error!r}."
+            return {"failure": redact(cause)[:_ERROR_CHARS]}
+
+    async def _start(self, reviewer: Reviewer, request: Request) -> str | Mapping[str, Any]:
+        if not isinstance(reviewer.run, str):
+            return await reviewer.run(request)
+        if self._context.reviewers is None:
+            raise ReviewerError("The engine has no `reviewers` port with which to run a command.")
+        return await self._context.reviewers.ask(reviewer.run, request)
+
+    def _keep(self, request: Request, attempt: int, answer: dict[str, str]) -> None:
+        self._context.ledger.revise(
+            self._name(request, attempt), lambda _: json.dumps(answer).encode()
+        )
+
+    def _name(self, request: Request, attempt: int) -> str:
+        call = (request.round, request.phase, request.agent, request.challenge, attempt)
+        return f"{self._prefix}/{'/'.join(map(str, call))}"
+
+
+def _told(request: Request, trouble: str | None) -> Request:
+    if trouble is None:
+        return request
+    prompt = (
+        f"{request.prompt}\nYour last answer was refused: {json.dumps(trouble)}\nAnswer again.\n"
+    )
+    return evolve(request, prompt=prompt, error=trouble)

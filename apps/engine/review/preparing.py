@@ -1,0 +1,150 @@
+"""All that comes before the first call: the panel, the evidence and the packet."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from hashlib import sha256
+
+from attrs import field, frozen
+
+from upheld.domain.errors import InputError, TreeGoneError
+from upheld.domain.evidence.history import read_run
+from upheld.domain.evidence.record import EVIDENCE
+from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT, VERIFIERS
+from upheld.domain.redaction import redact
+from upheld.domain.review import panels
+from upheld.domain.review.dossier import MAX_PACKET_BYTES, file_diff, packet_text
+from upheld.domain.review.grading import Sources
+from upheld.domain.review.requests import Reviewer
+from upheld.domain.trust.keys import Purpose
+from upheld.domain.verdicts import Verdict
+from upheld.engine.context import Context
+from upheld.engine.contracts import contract_text
+from upheld.engine.handoff.gathering import contract_if_any
+from upheld.engine.standing import Standing
+from upheld.engine.verifying import changes_since, verify
+from upheld.engine.watcher import Watcher
+
+_MOST_FILES = 2000
+
+
+@frozen(kw_only=True)
+class Plan:
+    """What a review would send, and the most that it could cost."""
+
+    question: str
+    packet: str = field(repr=False)
+    ledger_sha256: str
+    tree: str
+    contract_verdict: Verdict
+    panel: tuple[Reviewer, ...]
+    rounds: int
+    most_calls: int
+    changed: tuple[str, ...]
+    attachments: tuple[str, ...]
+
+
+def prepare(
+    context: Context,
+    question: str,
+    *,
+    base: str | None,
+    attachments: Mapping[str, str],
+    panel: Sequence[Reviewer] | None,
+    rounds: int,
+    watcher: Watcher | None,
+) -> Plan:
+    """With no `watcher`, no check is run."""
+    contract = contract_if_any(context)
+    panel = tuple(contract.reviewers if panel is None else panel)
+    _require_sound(question, panel, rounds)
+    tree = context.workspace.fingerprint(contract.reports)
+    _change(context, base or "HEAD", tree)  # a bad ref or a huge diff is refused before any run
+    verdict, checks = Verdict.UNKNOWN, []
+    if contract_text(context) is not None:
+        run = watcher is not None
+        report = verify(
+            context, run=run, rerun=False, base=None, claim=None, watcher=watcher or Watcher()
+        )
+        tree, verdict, checks = report.tree, report.verdict, list(report.checks)
+    changed, diff = _change(context, base or "HEAD", tree)
+    text = packet_text(question, tree, (verdict, checks), diff, attachments)
+    _require_small(len(text.encode(errors="replace")))
+    packet = redact(text.encode(errors="replace").decode())
+    return Plan(
+        question=question,
+        packet=packet,
+        ledger_sha256=sha256(packet.encode()).hexdigest(),
+        tree=tree,
+        contract_verdict=verdict,
+        panel=panel,
+        rounds=rounds,
+        most_calls=panels.most_calls(panel, rounds),
+        changed=tuple(changed),
+        attachments=tuple(attachments),
+    )
+
+
+def sources_of(context: Context, plan: Plan) -> Sources:
+    standing, trusted = Standing(context), context.trust().believed(Purpose.EVIDENCE)
+
+    def is_fresh_pin(prefix: str) -> bool:
+        pins = (
+            p
+            for p in context.ledger.starting_with(prefix)
+            if p.path == EVIDENCE and p.key in trusted
+        )
+        return any(
+            standing.is_fresh(run.evidence, plan.tree) for run in filter(None, map(read_run, pins))
+        )
+
+    def lines_in(path: str) -> int | None:
+        with suppress(TreeGoneError):
+            content = context.workspace.read(plan.tree, path)
+            if content is not None or path not in plan.changed:
+                return None if content is None else len(content.splitlines())
+        return MAX_PACKET_BYTES  # deleted, or too large to count
+
+    return Sources(is_fresh_pin, lines_in, plan.attachments)
+
+
+def _require_sound(question: str, panel: Sequence[Reviewer], rounds: int) -> None:
+    if not question.strip() or not 1 <= rounds <= DEFAULT_ROUND_LIMIT:
+        raise InputError(f"Give a question, and from 1 to {DEFAULT_ROUND_LIMIT} rounds.")
+    if not panel:
+        raise InputError(
+            "There is no panel. Add [reviewers.NAME] tables, each with `role` and `run`."
+        )
+    if len({each.name for each in panel}) < len(panel):
+        raise InputError("Two reviewers have one name. Give each its own.")
+    for each in panel:
+        if each.role not in VERIFIERS or each.tier not in ("HOT", "COLD"):
+            raise InputError(f"{each.name} needs a role from {', '.join(VERIFIERS)}, HOT or COLD.")
+    if reason := panels.why_hopeless(panel):
+        raise InputError(f"This panel can never converge, so nobody was called. {reason}")
+
+
+def _change(context: Context, base: str, tree: str) -> tuple[list[str], str]:
+    workspace = context.workspace
+    changed = changes_since(context, base, tree)
+    if len(changed) > _MOST_FILES:
+        raise InputError(
+            f"{len(changed):,} files differ, over the limit of {_MOST_FILES:,}. Review fewer."
+        )
+    start = workspace.tree_of(workspace.fork_point(base) or base)
+    diffs = []
+    for path in changed:
+        try:
+            diffs.append(file_diff(path, workspace.read(start, path), workspace.read(tree, path)))
+        except TreeGoneError:
+            diffs.append(f"{path!r} differs, and is too large to be kept or shown.\n")
+    diff = "".join(diffs)
+    _require_small(len(diff.encode()))
+    return changed, diff
+
+
+def _require_small(size: int) -> None:
+    if size > MAX_PACKET_BYTES:
+        raise InputError(
+            f"The packet would hold {size:,} bytes or more. The limit is {MAX_PACKET_BYTES:,}. "
+            "Review a smaller change, or attach less."
+        )

@@ -1,0 +1,135 @@
+"""What came of a review, read from its case."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import frozen
+
+from upheld.domain.maip.states import State
+from upheld.domain.verdicts import Verdict
+from upheld.engine.maip.docket import Docket
+from upheld.engine.maip.taking_part import visible
+
+_FAILURES_TO_DROP_OUT = 2  # §5.3
+
+
+@frozen(kw_only=True)
+class Vote:
+    """A position in the last round, after rebuttals."""
+
+    agent: str
+    verdict: Verdict
+    confidence: float
+    grade: str
+    weight: float
+    rationale: str
+    reservations: tuple[str, ...]
+
+
+@frozen(kw_only=True)
+class Review:
+    case: str
+    state: State
+    verdict: Verdict  # UNKNOWN unless the panel converged, or all of it said FAIL
+    reason: str
+    rounds: int
+    calls: int
+    agreement: float | None
+    votes: tuple[Vote, ...]
+    challenges: tuple[dict[str, Any], ...]  # of the last round, each with its `response`
+    notes: tuple[str, ...]  # abstentions, corrected grades and unchecked sources
+
+    @property
+    def holds(self) -> bool:
+        return self.state is State.S5_CONVERGED and self.verdict.holds
+
+
+def is_unanimous_fail(docket: Docket) -> bool:
+    """The protocol never lets this converge (§7.1), and another round would add nothing."""
+    current = docket.case.round
+    if current is None or not current.reported or current.is_void:
+        return False
+    votes = [each["verdict"] for each in docket.case.weights() if each["weight"]]
+    return len(votes) > len(current.positions) / 2 and set(votes) == {Verdict.FAIL}
+
+
+def dropouts(docket: Docket) -> set[str]:
+    """The reviewers that gave no position in each of the last two finished rounds."""
+    recent = [each for each in docket.case.rounds if each.reported][-_FAILURES_TO_DROP_OUT:]
+    failed = [{a for a, p in each.positions.items() if "filed_for" in p.payload} for each in recent]
+    return set.intersection(*failed) if len(failed) == _FAILURES_TO_DROP_OUT else set()
+
+
+def review_of(docket: Docket, calls: int, stopped: str | None = None) -> Review:
+    current = docket.case.round
+    shown = current if current and not docket.unbroadcast() else None
+    weights = {each["agent"]: each["weight"] for each in docket.case.weights()}
+    figures = docket.case.convergence()
+    verdict, reason = _conclusion(docket, figures)
+    return Review(
+        case=docket.id,
+        state=docket.state,
+        verdict=verdict,
+        reason=stopped or reason,
+        rounds=docket.round_number,
+        calls=calls,
+        agreement=figures["weighted_agreement"] if shown and shown.positions else None,
+        votes=tuple(
+            Vote(
+                agent=agent,
+                verdict=Verdict(position.verdict),
+                confidence=position.confidence,
+                grade=position.grade,
+                weight=weights.get(agent, 0),
+                rationale=str(position.payload.get("rationale", "")),
+                reservations=tuple(map(str, position.payload.get("reservations") or ())),
+            )
+            for agent, position in (shown.positions.items() if shown else ())
+        ),
+        challenges=tuple(
+            {
+                "agent": each.agent,
+                "target": each.target_agent,
+                "grounds": each.payload["grounds"],
+                "response": each.response,
+            }
+            for each in (shown.challenges.values() if shown else ())
+        ),
+        notes=tuple(dict.fromkeys(_notes(docket))),
+    )
+
+
+def _conclusion(docket: Docket, figures: dict[str, Any]) -> tuple[Verdict, str]:
+    if docket.state is State.S5_CONVERGED:
+        return Verdict(
+            figures["leading_verdict"]
+        ), "The panel converged. A person has the last word."
+    if is_unanimous_fail(docket):
+        return Verdict.FAIL, "Every vote is FAIL, after the rebuttals."
+    cause = next((m for m in docket.messages if m["msg_id"] == docket.case.suspension), None)
+    if cause and cause["msg_type"] == "BAIT_RESULT":
+        return (
+            Verdict.UNKNOWN,
+            f"{cause['payload']['target_agent']} took a bait, so it is not cold.",
+        )
+    if cause and cause["msg_type"] == "SUSPEND":
+        return Verdict.UNKNOWN, cause["payload"]["reason"]
+    return Verdict.UNKNOWN, " ".join(
+        ["The panel did not converge.", *figures["blocking_objections"]]
+    )
+
+
+def _notes(docket: Docket) -> Iterator[str]:
+    for message in (m for m in visible(docket) if m["msg_type"] in ("POSITION", "REBUTTAL")):
+        agent, payload = message["from"]["agent_id"], message["payload"]
+        if trouble := payload.get("filed_for"):
+            yield f"{agent} abstains in round {message['round']}: {trouble}"
+        if correction := payload.get("corrected_grade"):
+            grades = f"{payload['evidence_grade']} to {correction['grade']}"
+            yield f"The grade of {agent} fell from {grades}. {correction['reason']}"
+        for url in payload.get("unchecked_refs", ()):
+            yield f"{agent} cites a URL, which is unchecked: {url}"
+    cold = (agent for agent, terms in docket.enlisted().items() if terms["tier"] == "COLD")
+    for agent in cold:
+        if agent not in docket.case.probed_cold:
+            yield f"{agent} has passed no probe, and does not count as cold for a release."

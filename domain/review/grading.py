@@ -1,0 +1,55 @@
+"""A grade must be earned by what a position cites. The position itself is never edited."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, NamedTuple
+
+_PIN = re.compile(r"\b[0-9a-f]{8,64}(?:i0)?\b")
+_URL = re.compile(r"\bhttps?://\S+")
+_LINE = re.compile(r"(?::|#L?)(\d{1,9})\b")
+_PACKET_PARTS = frozenset({"packet", "dossier", "diff", "question", "evidence"})
+_MOST_REFS = 50
+
+
+class Sources(NamedTuple):
+    is_fresh_pin: Callable[[str], bool]  # by the start of its id: a trusted run on these inputs
+    lines_in: Callable[[str], int | None]  # of a file in the tree or the packet; None if none
+    attachments: Collection[str]
+
+
+def graded(payload: Mapping[str, Any], sources: Sources) -> dict[str, Any]:
+    """The fields to record beside a position's own."""
+    stated, cited = payload.get("evidence_grade"), payload.get("evidence_refs")
+    refs = (
+        [ref for ref in cited if isinstance(ref, str)][:_MOST_REFS]
+        if isinstance(cited, list)
+        else []
+    )
+    urls = [ref for ref in refs if _URL.search(ref)]
+    additions: dict[str, Any] = {"unchecked_refs": urls} if urls else {}
+    if stated not in ("E1", "E2"):
+        return additions
+    if any(sources.is_fresh_pin(pin) for ref in refs for pin in _PIN.findall(ref)[:_MOST_REFS]):
+        return additions
+    if not (urls or any(_is_a_place(ref, sources) for ref in refs)):
+        reason = "It cites no fresh pin, and no place that exists in the tree or the packet."
+        return additions | {"corrected_grade": {"grade": "E3", "reason": reason}}
+    if stated == "E1":
+        reason = "It cites no pin that verifies and is fresh."
+        return additions | {"corrected_grade": {"grade": "E2", "reason": reason}}
+    return additions
+
+
+def _is_a_place(ref: str, sources: Sources) -> bool:
+    """Such as `src/cart.py:12`, `notes.md#limits` or `diff`, perhaps with a remark after it."""
+    whole = ref.strip().strip("`")
+    first = whole.partition(" ")[0].strip("`,")
+    for text in (whole, first):
+        name = re.split("[:#]", text, maxsplit=1)[0]
+        line = _LINE.match(text, len(name))
+        for path in (name.removeprefix("./"), re.sub("^[ab]/", "", name)):
+            if (length := sources.lines_in(path)) is not None:
+                return line is None or 0 < int(line[1]) <= length
+        if name in sources.attachments or name.lower() in _PACKET_PARTS:
+            return True
+    return False
