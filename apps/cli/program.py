@@ -5,32 +5,68 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from itertools import takewhile
 from types import FrameType
+from typing import Any
 
 import click
 
-from upheld.cli import (
-    checks,
-    demo,
-    gate,
-    handoff,
-    hooks,
-    maip,
-    ranking,
-    records,
-    review,
-    setup,
-    trust,
-)
 from upheld.cli.call import shared_options
 from upheld.cli.output import print_error, print_json
 from upheld.domain.errors import UpheldError
+from upheld.domain.wording import suggestion
 
 BAD_INPUT = 2
 
+# Each command's module, in the order that help lists them.
+_COMMANDS = {
+    "demo": "demo",
+    "init": "setup",
+    "accept": "setup",
+    "doctor": "setup",
+    "run": "checks",
+    "verify": "checks",
+    "claims": "gate",
+    "hooks": "hooks",
+    "hook": "gate",
+    "pause": "gate",
+    "resume": "gate",
+    "handoff": "handoff",
+    "review": "review",
+    "maip": "maip",
+    "rank": "ranking",
+    "trust": "trust",
+    "log": "records",
+    "show": "records",
+    "audit": "records",
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+class _LazyGroup(click.Group):
+    """Imports only the command that is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(
+            import_module(f"upheld.cli.{_COMMANDS[cmd_name]}"), cmd_name
+        )
+        return command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in _COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}. {suggestion(args[0], _COMMANDS)}")
+        return super().resolve_command(ctx, args)
+
+
+@click.group(
+    cls=_LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="upheld")
 @shared_options
 def program() -> None:
@@ -42,30 +78,6 @@ def program() -> None:
     Example:
       upheld init && upheld verify
     """
-
-
-for _command in (
-    demo.demo,
-    setup.init,
-    setup.accept,
-    setup.doctor,
-    hooks.hooks,
-    checks.run,
-    checks.verify,
-    gate.claims,
-    gate.pause,
-    gate.resume,
-    gate.hook,
-    handoff.handoff,
-    maip.maip,
-    review.review,
-    ranking.rank,
-    records.log,
-    records.show,
-    records.audit,
-    trust.trust,
-):
-    program.add_command(_command)
 
 
 def run(argv: Sequence[str]) -> int:

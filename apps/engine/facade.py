@@ -1,7 +1,10 @@
 """The engine as a host sees it: one object, whose methods return values."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from upheld.domain.audit import Audit, audit
 from upheld.domain.evidence.history import Run
@@ -12,16 +15,29 @@ from upheld.domain.trust.keys import Grant
 from upheld.engine import diagnosing, humans, reading, running, setting_up, trusting, verifying
 from upheld.engine.context import Context
 from upheld.engine.gate import heartbeat, switch
-from upheld.engine.handoff.facade import Handoffs
-from upheld.engine.maip.baits import Baits
-from upheld.engine.maip.facade import Cases
-from upheld.engine.maip.opinions import Opinions
-from upheld.engine.ranking.facade import Rankings
-from upheld.engine.review.preparing import Plan, prepare
-from upheld.engine.review.results import Review
 from upheld.engine.watcher import Watcher
-from upheld.ports import Clock, Commands, Entropy, Files, Indexer, Ledger, Signer, Vault, Workspace
-from upheld.ports.reviewers import Reviewers
+from upheld.ports import (
+    Clock,
+    Commands,
+    Entropy,
+    Files,
+    Indexer,
+    Ledger,
+    Reviewers,
+    Signer,
+    Vault,
+    Workspace,
+)
+
+# A command should not wait for the parts that it does not use.
+if TYPE_CHECKING:
+    from upheld.engine.handoff.facade import Handoffs
+    from upheld.engine.maip.baits import Baits
+    from upheld.engine.maip.facade import Cases
+    from upheld.engine.maip.opinions import Opinions
+    from upheld.engine.ranking.facade import Rankings
+    from upheld.engine.review.preparing import Plan
+    from upheld.engine.review.results import Review
 
 
 class Engine:
@@ -57,11 +73,37 @@ class Engine:
             reviewers=reviewers,
             identity=identity,
         )
-        self.handoff = Handoffs(self._context, indexer)
-        self.maip = Cases(self._context)
-        self.ranking = Rankings(self._context)
-        self.baits = Baits(self._context)
-        self.opinions = Opinions(self._context)
+        self._indexer = indexer
+
+    @cached_property
+    def handoff(self) -> Handoffs:
+        from upheld.engine.handoff.facade import Handoffs
+
+        return Handoffs(self._context, self._indexer)
+
+    @cached_property
+    def maip(self) -> Cases:
+        from upheld.engine.maip.facade import Cases
+
+        return Cases(self._context)
+
+    @cached_property
+    def ranking(self) -> Rankings:
+        from upheld.engine.ranking.facade import Rankings
+
+        return Rankings(self._context)
+
+    @cached_property
+    def baits(self) -> Baits:
+        from upheld.engine.maip.baits import Baits
+
+        return Baits(self._context)
+
+    @cached_property
+    def opinions(self) -> Opinions:
+        from upheld.engine.maip.opinions import Opinions
+
+        return Opinions(self._context)
 
     def init(self) -> setting_up.Accepted:
         """Write a contract and make the key, where either is missing, and accept the contract."""
@@ -127,6 +169,7 @@ class Engine:
 
         Checks that lack fresh evidence are run first, and hold up the event loop meanwhile.
         """
+        from upheld.engine.review.preparing import prepare
         from upheld.engine.review.reviewing import review
 
         context, watcher = self._context, watcher or Watcher()
@@ -153,6 +196,8 @@ class Engine:
         rounds: int = DEFAULT_ROUND_LIMIT,
     ) -> Plan:
         """The packet, and the most calls that a review could make. Nothing is run."""
+        from upheld.engine.review.preparing import prepare
+
         return prepare(
             self._context,
             question,
