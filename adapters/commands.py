@@ -13,7 +13,7 @@ from upheld.domain.evidence.runs import Command, Ending
 
 # The key is not for the code under test. Git sets the rest for its hooks, and they would turn a
 # test's `git commit` in a scratch folder on the user's own repository.
-_NOT_INHERITED = frozenset(
+NOT_INHERITED = frozenset(
     {
         "UPHELD_SIGNING_KEY",
         "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -69,7 +69,7 @@ class ShellCommands:
             status = shell.close()
         return Ending(
             exit_code=status if status >= 0 else None,
-            signal=_signal_name(-status) if status < 0 else None,
+            signal=signal_name(-status) if status < 0 else None,
             timed_out=timed_out,
             duration_ms=round((monotonic() - started) * 1000),
         )
@@ -79,7 +79,7 @@ class _Shell:
     """A running `/bin/sh`, and the pipe that it shares with its children."""
 
     def __init__(self, command: Command, folder: str) -> None:
-        inherited = {name: text for name, text in os.environ.items() if name not in _NOT_INHERITED}
+        inherited = {name: text for name, text in os.environ.items() if name not in NOT_INHERITED}
         self._process = subprocess.Popen(
             ["/bin/sh", "-c", command.line],
             cwd=folder,
@@ -143,7 +143,7 @@ class _Shell:
             os.killpg(self._process.pid, number)
 
 
-def _signal_name(number: int) -> str:
+def signal_name(number: int) -> str:
     try:
         return signal.Signals(number).name
     except ValueError:  # most real-time signals have no name

@@ -11,7 +11,7 @@ from typing import IO
 
 from attrs import asdict
 
-from upheld.adapters.commands import _NOT_INHERITED, _signal_name
+from upheld.adapters.commands import NOT_INHERITED, signal_name
 from upheld.domain.errors import ReviewerError
 from upheld.domain.redaction import redact
 from upheld.domain.review.requests import Request
@@ -75,7 +75,7 @@ def _inherited(request: Request, root: str) -> dict[str, str]:
     return {
         name: text
         for name, text in os.environ.items()
-        if name not in _NOT_INHERITED | _OF_AN_OUTER_CLIENT
+        if name not in NOT_INHERITED | _OF_AN_OUTER_CLIENT
         and not (request.tier == "COLD" and _points_at(root, name, text))
     }
 
@@ -143,7 +143,7 @@ class _Shell(asyncio.SubprocessProtocol):
         if self._flooded:
             raise ReviewerError("It printed more than the limit of 1 MiB.")
         if status:
-            ending = f"exited with {status}" if status > 0 else f"died of {_signal_name(-status)}"
+            ending = f"exited with {status}" if status > 0 else f"died of {signal_name(-status)}"
             complaint = _last_line(self._stderr_tail) or _last_line(self._said)
             raise ReviewerError(f"It {ending}: {complaint}" if complaint else f"It {ending}.")
         return self._said.decode(errors="replace")
