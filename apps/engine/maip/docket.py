@@ -74,6 +74,7 @@ class Docket:
                 f"§11.3: pin {altered[0][:12]} of case {case_id} was altered, so the case is "
                 "suspended. See `upheld audit`."
             )
+        self._accepted: list[dict[str, Any]] = earlier._accepted if earlier else []
         self.orchestrator, self.opening = self._opening()
         own = (pin for pin in self.pins(records.MESSAGE) if pin.key == self.orchestrator)
         self.sealed = [Signed.read(pin.payload) for pin in own]
@@ -121,7 +122,7 @@ class Docket:
         found: dict[str, dict[str, Any]] = {}
         for terms in self._vouched(records.ENLISTMENT):
             with suppress(*_MALFORMED):
-                if signature_holds(terms["key"], enlistment_bytes(terms), terms["sig"]):
+                if self._is_accepted(terms):
                     entry = {name: terms[name] for name in ("agent_id", "role", "tier", "key")}
                     found.setdefault(terms["agent_id"], entry)
         return found
@@ -194,6 +195,14 @@ class Docket:
             return first.key, Opening(**known)
         except TypeError:
             raise InputError(f"The opening of case {self.id!r} cannot be read.") from None
+
+    def _is_accepted(self, terms: dict[str, Any]) -> bool:
+        """Every step asks who is enlisted, so each signature is checked only once."""
+        if terms not in self._accepted:
+            if not signature_holds(terms["key"], enlistment_bytes(terms), terms["sig"]):
+                return False
+            self._accepted.append(terms)
+        return True
 
     def _require_unbroken(self) -> None:
         hashes = [None, *(message["hash"] for message in self.messages)]

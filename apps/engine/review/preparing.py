@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
 
 from attrs import field, frozen
@@ -97,6 +98,7 @@ def sources_of(context: Context, plan: Plan) -> Sources:
             standing.is_fresh(run.evidence, plan.tree) for run in filter(None, map(read_run, pins))
         )
 
+    @cache
     def lines_in(path: str) -> int | None:
         with suppress(TreeGoneError):
             content = context.workspace.read(plan.tree, path)
