@@ -21,6 +21,8 @@ from upheld.domain.wording import counted
 from upheld.engine.review.preparing import Plan
 from upheld.engine.review.results import Review, Vote
 
+_ANSWERS = {"ACCEPT": "gave way", "PARTIAL": "gave way in part", "REJECT": "stood firm"}
+
 
 @click.command()
 @click.argument("question")
@@ -55,8 +57,8 @@ def review(
     """
     if "UPHELD_PHASE" in os.environ:
         raise InputError("A reviewer cannot start a review of its own. Answer the prompt.")
-    if transcript and not os.path.isdir(os.path.dirname(os.path.abspath(transcript))):
-        raise InputError(f"The folder for {transcript} does not exist.")
+    if transcript:
+        _require_writable(transcript)
     question = read_text("-", MAX_PACKET_BYTES) if question == "-" else question
     texts = {os.path.relpath(path): _attachment(path) for path in attach}
     if dry_run:
@@ -73,7 +75,8 @@ def review(
             max_calls=max_calls,
             watcher=watcher,
         )
-    if transcript:
+    # Written into the tree, half a transcript would change the packet, and so forbid resuming.
+    if transcript and result.finished:
         exported = call.engine.maip.export(result.case)
         write_file(transcript, json.dumps(exported, ensure_ascii=False, indent=2) + "\n")
     return call.answer(result, lambda: _render(result), holds=result.holds)
@@ -111,6 +114,15 @@ class _Progress(LiveWatcher):
             self._status.update(plain(f"{self._title}: {', '.join(dict.fromkeys(thinking))}"))
 
 
+def _require_writable(path: str) -> None:
+    """Asked before any call is paid for."""
+    folder = os.path.dirname(os.path.abspath(path))
+    if not os.path.isdir(folder):
+        raise InputError(f"The folder for {path} does not exist.")
+    if (os.path.exists(path) and not os.path.isfile(path)) or not os.access(folder, os.W_OK):
+        raise InputError(f"Cannot write {path}. Name a regular file in a folder that is writable.")
+
+
 def _attachment(path: str) -> str:
     if path != "-" and (size := os.path.getsize(path)) > MAX_PACKET_BYTES:
         raise InputError(
@@ -133,6 +145,7 @@ def _answer_plan(call: Call, plan: Plan, max_calls: int | None) -> int:
         say(plan.packet)
         say(plain(f"{size:,} bytes, SHA-256 {plan.ledger_sha256}.", "bold"))
         say(plain(f"At most {counted(most, 'call')} to {len(plan.panel)} reviewers.", "bold"))
+        say(plain("A review first runs any check that lacks fresh evidence, and adds that.", "dim"))
 
     return call.answer(data, render)
 
@@ -144,7 +157,8 @@ def _render(result: Review) -> None:
     say(plain(f"{result.case} is at {result.state}: {spent}.", "dim"))
     print_rows((_row(vote, result.verdict) for vote in result.votes), indent=2)
     for each in result.challenges:
-        say(f"{each['agent']} challenged {each['target']} ({each['response']}): {each['grounds']}")
+        answer = _ANSWERS.get(each["response"], "has not answered")
+        say(f"{each['agent']} challenged {each['target']}, who {answer}: {each['grounds']}")
     for note in result.notes:
         say(plain("Note: ", "yellow"), note)
     for line in _next_steps(result):

@@ -32,6 +32,7 @@ class Review:
     state: State
     verdict: Verdict  # UNKNOWN unless the panel converged, or all of it said FAIL
     reason: str
+    finished: bool  # if not, the same review goes on from here
     rounds: int
     calls: int
     agreement: float | None
@@ -71,6 +72,7 @@ def review_of(docket: Docket, calls: int, stopped: str | None = None) -> Review:
         state=docket.state,
         verdict=verdict,
         reason=stopped or reason,
+        finished=stopped is None,
         rounds=docket.round_number,
         calls=calls,
         agreement=figures["weighted_agreement"] if shown and shown.positions else None,
@@ -84,7 +86,7 @@ def review_of(docket: Docket, calls: int, stopped: str | None = None) -> Review:
                 rationale=str(position.payload.get("rationale", "")),
                 reservations=tuple(map(str, position.payload.get("reservations") or ())),
             )
-            for agent, position in (shown.positions.items() if shown else ())
+            for agent, position in sorted(shown.positions.items() if shown else ())
         ),
         challenges=tuple(
             {

@@ -191,7 +191,8 @@ class Sitting:
         able = (
             name for name in self._panel if name == current.challenger or not self._has_failed(name)
         )
-        return [name for name in able if name not in done]
+        targets = {name for name in self._panel if not self._has_failed(name)}
+        return [name for name in able if name not in done and targets - {name}]
 
     def _has_failed(self, agent: str) -> bool:
         current = self.docket.case.round
