@@ -56,6 +56,10 @@ class FakeLedger:
     def heads(self) -> Sequence[Head]:
         return sorted(self._heads.values(), key=lambda head: head.id)
 
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        yield
+
     def recall(self, name: str) -> bytes | None:
         with self._turn:
             return self._private.get(name)

@@ -48,3 +48,6 @@ class Ledger(Protocol):
 
         Yields whether it was had. A holder's death releases it.
         """
+
+    def kept_open(self) -> AbstractContextManager[None]:
+        """A hint that many calls are coming. It changes no result."""

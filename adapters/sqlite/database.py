@@ -40,7 +40,10 @@ class Database:
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
-        """For one thread's burst of operations: to open and close costs more than a query."""
+        """For a burst of operations: to open and close costs more than a query."""
+        if self._spares is not None:
+            yield
+            return
         spares: list[sqlite3.Connection] = []
         self._spares = spares
         try:
@@ -81,14 +84,17 @@ class Database:
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
         with explaining_sqlite(self.path):
-            connection = self._spares.pop() if self._spares else self._open()
+            try:
+                connection = (self._spares or []).pop()  # one step, so threads cannot share one
+            except IndexError:
+                connection = self._open()
             try:
                 yield connection
             finally:
-                if self._spares is None or connection.in_transaction:
+                if (spares := self._spares) is None or connection.in_transaction:
                     connection.close()
                 else:
-                    self._spares.append(connection)
+                    spares.append(connection)
 
     def _open(self) -> sqlite3.Connection:
         connection = sqlite3.connect(

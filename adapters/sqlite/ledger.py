@@ -93,7 +93,6 @@ class SqliteLedger:
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
-        """Reuse connections, for a short run of calls from one thread."""
         with self._database.kept_open(), self._private.database.kept_open():
             yield
 

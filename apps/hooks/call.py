@@ -19,9 +19,7 @@ class Call:
         self.event = event
         self.root = root
         self.workspace = workspace
-        ports = real_ports(root, workspace=workspace)
-        self.context = Context(**ports)
-        self.kept_open = ports["ledger"].kept_open
+        self.context = Context(**real_ports(root, workspace=workspace))
         self._places: dict[str, Place | None] = {}
         kind = self.text("agent_type")
         self.speaker = Speaker(

@@ -21,7 +21,7 @@ def answer(event: Mapping[str, Any], root: str, workspace: GitWorkspace) -> Answ
         return {}
     signal.signal(signal.SIGTERM, _unwind)
     call = Call(event, root, workspace)
-    with call.kept_open():
+    with call.context.ledger.kept_open():
         return handler(call) if call.here or contract_text(call.context) is not None else {}
 
 

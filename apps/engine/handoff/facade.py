@@ -61,13 +61,17 @@ class Handoffs:
         """Offer files, pins, notes and the current evidence. Here `pins` are ids."""
         context, successor = self._context, self._identity(to)
         task = task and self._id(task, self._ledger)
-        found = gathering.gather(context, files=files, pins=pins, notes=notes, evidence=evidence)
-        offer = record_offer(context, successor, [item_of(pin) for pin in found], task)
-        return audit_handoff(self._ledger, offer.id)
+        with context.ledger.kept_open():
+            found = gathering.gather(
+                context, files=files, pins=pins, notes=notes, evidence=evidence
+            )
+            offer = record_offer(context, successor, [item_of(pin) for pin in found], task)
+            return audit_handoff(self._ledger, offer.id)
 
     def ack(self, offer: str) -> Acknowledgement:
         """Recompute every item against this work tree, and record the result."""
-        return acknowledge(self._context, self._id(offer, self._ledger))
+        with self._context.ledger.kept_open():
+            return acknowledge(self._context, self._id(offer, self._ledger))
 
     def state(self, offer: str, *, pins: str | None = None) -> Handoff:
         source = self._source(pins)

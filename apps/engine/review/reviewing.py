@@ -31,7 +31,7 @@ async def review(
     # A mended command may take over a seat, so commands are no part of a review's identity.
     seats = [[each.name, each.role, each.tier] for each in plan.panel]
     name = f"review/unfinished/{digest([plan.ledger_sha256, seats, plan.rounds])}"
-    with context.ledger.lock(name, timeout=0) as alone:
+    with context.ledger.lock(name, timeout=0) as alone, context.ledger.kept_open():
         if not alone:
             raise InputError("This same review is running already. Wait for it to end.")
         case = _unfinished(context, name) or _open(context, plan, adjudicator)
