@@ -9,6 +9,6 @@ class Reviewers(Protocol):
     async def ask(self, command: str, request: Request) -> str:
         """What the `/bin/sh` line prints, given the prompt.
 
-        Raises ReviewerError if it cannot start, fails or floods. However the call ends, cancellation
-        included, the command's children end with it. The caller keeps the time.
+        Raises ReviewerError if it cannot start, fails or floods. However the call ends, even by
+        cancellation, the command's children end with it. The caller keeps the time.
         """
