@@ -22,16 +22,20 @@ _MAX_KEY_FILE_BYTES = 16_384
 
 
 class KeyFolder:
-    """Only its owner can read the folder that it makes, or the keys in it."""
+    """Only its owner can read the folder that it makes, or the keys in it.
 
-    def __init__(self, folder: str) -> None:
+    `default_pem` stands in for the default identity's file, and is never written anywhere.
+    """
+
+    def __init__(self, folder: str, default_pem: str | None = None) -> None:
         self._folder = folder
+        self._given = {DEFAULT_IDENTITY: os.fsencode(default_pem)} if default_pem else {}
 
     def names(self) -> Sequence[str]:
         try:
             files = os.listdir(self._folder)
         except FileNotFoundError:
-            return []
+            files = []
         except OSError as error:
             raise _refusal(f"list the keys in {self._folder}", error) from error
         names = []
@@ -39,11 +43,11 @@ class KeyFolder:
             if file.endswith(".pem"):
                 with suppress(IdentityError):
                     names.append(checked_name(file.removesuffix(".pem")))
-        return sorted(names)
+        return sorted({*names, *self._given})
 
     def create(self, name: str, passphrase: str | None = None) -> str:
         path = self._path(name)
-        if not os.path.lexists(path):
+        if name not in self._given and not os.path.lexists(path):
             try:
                 os.makedirs(self._folder, mode=0o700, exist_ok=True)
                 pem = _pem_of(Ed25519PrivateKey.generate(), passphrase)
@@ -81,6 +85,8 @@ class KeyFolder:
         return os.path.join(self._folder, f"{checked_name(name)}.pem")
 
     def _read(self, name: str) -> bytes:
+        if name in self._given:
+            return self._given[name].replace(b"\\n", b"\n")  # as one-line secret stores have it
         path = self._path(name)
         try:
             with open(path, "rb") as file:
@@ -94,6 +100,11 @@ class KeyFolder:
 
     def _plain_key(self, name: str, pem: bytes) -> Ed25519PrivateKey:
         key = _key_in(pem)
+        if key is None and name in self._given:
+            raise IdentityError(
+                "UPHELD_SIGNING_KEY is no unencrypted Ed25519 key in PKCS#8 PEM. Set it to the "
+                "whole content of a key file that `upheld trust new` made."
+            )
         if key is None:
             raise IdentityError(
                 f"The key {self._path(name)} is damaged, or is not an unencrypted Ed25519 key in "

@@ -59,7 +59,7 @@ def real_ports(
         "commands": ShellCommands(root),
         "files": DiskFiles(root),
         "workspace": git,
-        "signer": KeyFolder(os.path.join(home(), "keys")),
+        "signer": KeyFolder(os.path.join(home(), "keys"), os.environ.get("UPHELD_SIGNING_KEY")),
         "clock": SystemClock(),
         "entropy": SystemEntropy(),
         "ledger": SqliteLedger(ledger_path),

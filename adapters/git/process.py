@@ -20,6 +20,7 @@ _INHERITED = (
     "GIT_PREFIX",
     "GIT_QUARANTINE_PATH",
     "GIT_WORK_TREE",
+    "UPHELD_SIGNING_KEY",  # git runs filters that a branch can choose
 )
 _FIXED = {"GIT_LITERAL_PATHSPECS": "1", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_OPTIONAL_LOCKS": "0"}
 

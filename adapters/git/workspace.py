@@ -116,7 +116,10 @@ class GitWorkspace:
 
     def fork_point(self, ref: str) -> str | None:
         theirs, ours = self._commit(ref), self._commit("HEAD")
-        return self._git.look_up("merge-base", theirs, ours) if theirs and ours else None
+        shared = self._git.look_up("merge-base", theirs, ours) if theirs and ours else None
+        if theirs and ours and shared is None:
+            self._refuse_if_shallow(ref)
+        return shared
 
     def entries(self, tree: str) -> Sequence[Entry]:
         return self._list(tree, "-r")
@@ -155,10 +158,19 @@ class GitWorkspace:
         """The commit that `ref` names. None only for HEAD before the first commit."""
         commit = self.commit_of(ref)
         if commit is None and ref != "HEAD":
+            self._refuse_if_shallow(ref)
             raise InputError(
                 f"{ref!r} names no commit in {self.root}. Check the spelling, or fetch it first."
             )
         return commit
+
+    def _refuse_if_shallow(self, ref: str) -> None:
+        if os.path.exists(os.path.join(self.common_dir, "shallow")):
+            raise InputError(
+                f"This is a shallow clone, without the history that joins {ref!r} to HEAD. Run "
+                "`git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, or check "
+                "out with `fetch-depth: 0`."
+            )
 
     def _resolve(self, name: str) -> str | None:
         git = self._git

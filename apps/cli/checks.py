@@ -113,6 +113,8 @@ def _render(report: Report) -> None:
         rows.append((badge(bound.verdict), bound.name, f"{bound.reason}\n{bound.advice}".strip()))
     for claim in report.claims:
         rows.append((badge(claim.verdict), claim.kind, f'"{claim.text}"\n{claim.reason}'))
+    if report.weakened:
+        rows.append((badge(Verdict.CONDITIONAL), "weakened", "\n".join(report.weakened)))
     print_rows(rows, indent=2)
     for note in report.notes:
         say(plain("Note: ", "yellow"), note)

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from attrs import frozen
+from attrs import field, frozen
 
 from upheld.domain.canonical import timestamp
 from upheld.domain.pins import Pin, Tip, seal
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
-from upheld.domain.trust.keys import TRUST, Trust, trust_of
+from upheld.domain.trust.keys import TRUST, Purpose, Trust, trust_of
 
 if TYPE_CHECKING:
     from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Vault, Workspace
@@ -30,12 +30,19 @@ class Context:
     vault: Vault | None = None
     reviewers: Reviewers | None = None
     identity: str = DEFAULT_IDENTITY
+    team: Mapping[str, str] = field(factory=dict)  # keys from a base commit, by name
+    signers: frozenset[str] = frozenset()  # if any, no other key's evidence counts
 
     def user(self) -> Identity:
         return Identity(self.identity, self.signer.public_key(self.identity))
 
     def trust(self) -> Trust:
-        return trust_of(self.user(), self.ledger.find(TRUST))
+        return trust_of(self.user(), self.ledger.find(TRUST)).with_team(self.team)
+
+    def witnesses(self) -> frozenset[str]:
+        """The keys whose runs decide verdicts."""
+        believed = self.trust().believed(Purpose.EVIDENCE)
+        return believed & self.signers if self.signers else believed
 
     def record(self, path: str, payload: Mapping[str, Any]) -> Pin:
         """Sign a payload and append it to the ledger."""

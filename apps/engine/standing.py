@@ -12,7 +12,6 @@ from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.history import History, break_after, history_of
 from upheld.domain.evidence.record import EVIDENCE, Evidence
 from upheld.domain.trees import Entry
-from upheld.domain.trust.keys import Purpose
 from upheld.engine.context import Context
 
 
@@ -21,7 +20,7 @@ class Standing:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._trusted = context.trust().believed(Purpose.EVIDENCE)
+        self._trusted = context.witnesses()
         self._listings: dict[str, Sequence[Entry]] = {}
         self._inputs: dict[tuple[tuple[str, ...], str], list[Entry]] = {}
 

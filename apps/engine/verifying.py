@@ -1,6 +1,6 @@
 """`verify`: does the work tree meet the contract?"""
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from upheld.domain.claims.model import ClaimKind, Message
 from upheld.domain.claims.reading import read_message
@@ -10,11 +10,13 @@ from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.errors import InputError
 from upheld.domain.verdicts import Verdict, worst
+from upheld.domain.wording import listed
 from upheld.engine.claiming import Authorship, ClaimJudge
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted, contract_at, contract_on_disk
 from upheld.engine.refreshing import Refresher
 from upheld.engine.watcher import Watcher
+from upheld.engine.weakening import compare_tests
 
 
 @frozen(kw_only=True)
@@ -26,6 +28,7 @@ class Report:
     checks: tuple[CheckVerdict, ...]
     bounds: tuple[BoundVerdict, ...]
     claims: tuple[ClaimVerdict, ...]
+    weakened: tuple[str, ...]  # tests that were weakened since `base`
     accepted: bool  # whether the user has accepted the contract that was applied
     notes: tuple[str, ...]
 
@@ -42,6 +45,12 @@ def verify(
     if rerun and not run:
         raise InputError("A rerun cannot be had without running. Choose --rerun or --no-run.")
     contract = contract_on_disk(context) if base is None else contract_at(context, base)
+    signers = frozenset(contract.keys[name] for name in contract.signed_by)
+    context = evolve(context, team=contract.keys if base else {}, signers=signers)
+    if base is not None:
+        context.workspace.fork_point(base)  # a shallow clone is refused before any run
+        context.signer.create(context.identity)  # a CI machine starts with no key
+    may_sign = not signers or context.user().key in signers
     acceptance = accepted(context)
     refresher = Refresher(
         context, contract, context.workspace.fingerprint(contract.reports), watcher
@@ -49,12 +58,14 @@ def verify(
     message = Message() if claim is None else read_message(claim)
     changed = changes_since(context, base or "HEAD", refresher.tree) if message.claims else []
     judge = ClaimJudge(context, contract, refresher, message, Authorship(changed))
-    if run:
+    if run and may_sign:
         wanted = {check.name: check for check in (*contract.required, *judge.lacking())}
         refresher.refresh(list(wanted.values()), rerun=rerun)
     checks = tuple(refresher.verdict(check) for check in contract.required)
     bounds = _bounds(context, contract, refresher.tree, base)
     verdict = worst([*(c.verdict for c in checks), *(b.verdict for b in bounds)])
+    weakened = () if base is None else _weakened(context, contract, refresher.tree, base)
+    verdict = worst([verdict, Verdict.CONDITIONAL]) if weakened else verdict
     claims = judge.judge(refresher.verdict)
     claims += (
         verdict_on(each, verdict, f"The contract's verdict is {verdict}.")
@@ -65,6 +76,11 @@ def verify(
     notes = []
     if claim is not None and not claims:
         notes.append("The text makes no claim that Upheld can judge.")
+    if signers and not all(check.is_settled for check in checks):
+        notes.append(
+            f"Only evidence signed by {listed(contract.signed_by)} counts. Fetch it with "
+            "`upheld sync`, and believe that key through --base or `upheld trust add`."
+        )
     if not checks:
         notes.append(f"The contract requires no check. Add one to {CONTRACT_FILE}.")
     if base is None and acceptance != contract.digest:
@@ -76,6 +92,7 @@ def verify(
         checks=checks,
         bounds=bounds,
         claims=tuple(claims),
+        weakened=weakened,
         accepted=acceptance == contract.digest,
         notes=tuple(notes),
     )
@@ -89,6 +106,13 @@ def changes_since(context: Context, base: str, tree: str) -> list[str]:
         ours = {change.path for change in workspace.diff(workspace.tree_of(fork), tree)}
         return [path for path in changed if path in ours]
     return changed
+
+
+def _weakened(context: Context, contract: Contract, tree: str, base: str) -> tuple[str, ...]:
+    workspace = context.workspace
+    start = workspace.tree_of(workspace.fork_point(base) or base)
+    origins = dict.fromkeys(changes_since(context, base, tree), start)
+    return tuple(compare_tests(context, contract.checks, origins, tree).weakened.values())
 
 
 def _bounds(

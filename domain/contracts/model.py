@@ -66,6 +66,8 @@ class Contract:
     gate: str = "block"
     gate_budget: float = 60
     reviewers: tuple["Reviewer", ...] = ()
+    keys: Mapping[str, str] = field(factory=dict)  # the team's, by name
+    signed_by: tuple[str, ...] = ()  # if any, only these keys' evidence counts
 
     @property
     def required(self) -> tuple[Check, ...]:

@@ -19,7 +19,7 @@ MAX_CONTRACT_BYTES = 1 << 20
 
 _SECTIONS: Mapping[str, settings.Reader] = dict.fromkeys(
     ("checks", "contract", "reviewers"), settings.table
-)
+) | {"keys": settings.public_keys}
 _CHECK: Mapping[str, settings.Reader] = {
     "run": settings.text,
     "kind": settings.one_of(Kind),
@@ -36,6 +36,7 @@ _TERMS: Mapping[str, settings.Reader] = {
     "require": settings.texts,
     "scope": settings.patterns,
     "protect": settings.patterns,
+    "signed_by": settings.texts,
     "gate": settings.one_of(["block", "warn"]),
     "gate_budget": settings.seconds,
 }
@@ -82,8 +83,14 @@ def _contract(document: dict[str, Any]) -> Contract:
             raise ContractError(
                 f"`contract.require` names {name!r}, which is no check. {suggestion(name, checks)}"
             )
+    keys = sections.get("keys", {})
+    for name in terms.get("signed_by", ()):
+        if name not in keys:
+            raise ContractError(f"`contract.signed_by` names {name!r}. Give its key under [keys].")
     digest = sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
-    return Contract(digest=digest, checks=tuple(checks.values()), reviewers=panel, **terms)
+    return Contract(
+        digest=digest, checks=tuple(checks.values()), reviewers=panel, keys=keys, **terms
+    )
 
 
 def _refuse_other_versions(terms: Any) -> None:

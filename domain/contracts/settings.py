@@ -94,3 +94,14 @@ def environment(value: Any) -> dict[str, str]:
         if type(setting) not in (str, int) or "\0" in str(setting):
             raise ValueError(f"must give {name} as text in quotes.")
     return {name: str(setting) for name, setting in value.items()}
+
+
+def public_keys(value: Any) -> dict[str, str]:
+    keys = {}
+    for name, line in table(value).items():
+        if not (
+            found := re.fullmatch(r"(?i)\s*ed25519:([0-9a-f]{64})(\s.*)?", str(line), re.DOTALL)
+        ):
+            raise ValueError(f"must give {name} as the line that `upheld trust export` prints.")
+        keys[name] = found[1].lower()
+    return keys

@@ -49,6 +49,15 @@ class Trust:
             if (purpose in grant.purposes if purpose else grant.purposes)
         )
 
+    def with_team(self, keys: Mapping[str, str]) -> "Trust":
+        """Also the evidence of a base commit's keys, apart from any that the user has revoked."""
+        grants = dict(self.grants)
+        for name, key in keys.items():
+            held = grants.get(key, Grant(Identity(name, key), (Purpose.EVIDENCE,)))
+            purposes = {*held.purposes, Purpose.EVIDENCE} if held.purposes else set()
+            grants[key] = Grant(held.identity, tuple(sorted(purposes)))
+        return Trust(grants)
+
     def name_of(self, key: str) -> str | None:
         return self.grants[key].identity.name if key in self.grants else None
 

@@ -1,13 +1,12 @@
 """Looking through a turn's own edits for weakened tests."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.history import Run
-from upheld.domain.weakening.paths import bears_on_tests, is_test_file
+from upheld.domain.weakening.paths import is_test_file
 from upheld.engine.gate.inquiry import Inquiry
+from upheld.engine.weakening import compare_tests
 
 
 class TestEdits(NamedTuple):
@@ -16,40 +15,14 @@ class TestEdits(NamedTuple):
 
 
 def examine(inquiry: Inquiry) -> TestEdits:
-    checks, work = inquiry.place.contract.checks, inquiry.work
-    fewer = list(_fewer_tests(inquiry))
-    if not any(bears_on_tests(path, checks) for path in inquiry.turn_changes):
-        return TestEdits(fewer)
-    from upheld.domain.weakening.finding import changed_tests, find_weakening
-
-    def versions(origins: Mapping[str, str]) -> tuple[dict[str, bytes], dict[str, bytes]]:
-        relevant = {path: tree for path, tree in origins.items() if bears_on_tests(path, checks)}
-        return _before_and_after(inquiry, relevant)
-
-    this_turn = versions(work.recent)
-    found = find_weakening(*this_turn, checks)
+    context, checks, work = inquiry.place.context, inquiry.place.contract.checks, inquiry.work
+    found, changed = compare_tests(context, checks, work.recent, inquiry.tree)
     if found and work.edits != work.recent:
         # To take back a test that the session itself added weakens nothing.
-        overall = {(each.kind, each.path) for each in find_weakening(*versions(work.edits), checks)}
-        found = tuple(each for each in found if (each.kind, each.path) in overall)
-    phrases = [f"{each.path}: {each.detail.rstrip('.')}" for each in found]
-    return TestEdits([*phrases, *fewer], changed_tests(*this_turn))
-
-
-def _before_and_after(
-    inquiry: Inquiry, origins: Mapping[str, str]
-) -> tuple[dict[str, bytes], dict[str, bytes]]:
-    """The content of each path in its own earlier tree and now, where they differ."""
-    workspace, tree = inquiry.place.context.workspace, inquiry.tree
-    before, after = {}, {}
-    for path, origin in origins.items():
-        with suppress(TreeGoneError):
-            old, new = workspace.read(origin, path), workspace.read(tree, path)
-            if old is not None and old != new:
-                before[path] = old
-            if new is not None and old != new:
-                after[path] = new
-    return before, after
+        overall = compare_tests(context, checks, work.edits, inquiry.tree).weakened
+        places = {(kind, path) for kind, path, _ in overall}
+        found = {key: phrase for key, phrase in found.items() if key[:2] in places}
+    return TestEdits([*found.values(), *_fewer_tests(inquiry)], changed)
 
 
 def _fewer_tests(inquiry: Inquiry) -> Iterator[str]:

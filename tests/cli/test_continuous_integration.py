@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+from tests.cli.program import Program
+from tests.support import commit, git, repository
+
+CONTRACT = """[checks.tests]\nrun = 'test -z "$UPHELD_SIGNING_KEY"'\n"""
+
+
+def test_the_key_comes_from_the_environment_and_checks_do_not_get_it(tmp_path):
+    program = Program(repository(tmp_path / "project", {"upheld.toml": CONTRACT}))
+    creator = program.json("trust", "new", "ci")["id"]
+    pem = Path(os.environ["UPHELD_HOME"], "keys", "ci.pem").read_text()
+    env = os.environ | {"UPHELD_HOME": str(tmp_path / "bare"), "UPHELD_SIGNING_KEY": pem}
+    pin = program.json("verify", "--base", "main", env=env)["checks"][0]["pin"]
+    assert program.json("show", pin, env=env)["creator"] == creator
+    assert not (tmp_path / "bare").exists()
+    bad = program.json("verify", env=env | {"UPHELD_SIGNING_KEY": "hunter2"}, exit_code=2)
+    assert "UPHELD_SIGNING_KEY" in bad["error"]
+    assert "hunter2" not in bad["error"]
+
+
+def test_a_shallow_clone_is_told_what_to_fetch(tmp_path):
+    origin = repository(tmp_path / "origin", {"upheld.toml": CONTRACT})
+    git(origin, "checkout", "-qb", "topic")
+    commit(origin)
+    git(tmp_path, "clone", "-q", "--depth=1", origin.as_uri(), "clone")
+    program = Program(tmp_path / "clone")
+    error = program.json("verify", "--base", "origin/main", exit_code=2)["error"]
+    os.system(f"cd '{program.folder}' && {error.split('`')[1]} -q")
+    assert program.json("verify", "--base", "origin/main")["verdict"] == "PASS"
