@@ -82,6 +82,9 @@ class FakeWorkspace:
     def fork_point(self, ref: str) -> str | None:
         return self._commit(ref)  # every commit is an ancestor of HEAD
 
+    def is_git_tree(self, tree: str) -> bool:
+        return tree in self._trees
+
     def entries(self, tree: str) -> Sequence[Entry]:
         blobs = self._tree(tree)
         return [Entry(path, _FILE_MODE, blobs[path]) for path in sorted(blobs, key=_encoded)]

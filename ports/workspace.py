@@ -42,6 +42,9 @@ class Workspace(Protocol):
     def fork_point(self, ref: str) -> str | None:
         """The newest commit that `ref` and HEAD share, if any. Raises as `tree_of` does."""
 
+    def is_git_tree(self, tree: str) -> bool:
+        """Whether committing the work would give this id. False when that cannot be told."""
+
     def entries(self, tree: str) -> Sequence[Entry]:
         """Everything in the tree, at any depth, in git's order."""
 

@@ -121,6 +121,20 @@ class GitWorkspace:
             self._refuse_if_shallow(ref)
         return shared
 
+    def is_git_tree(self, tree: str) -> bool:
+        if tree == self.tree_of("HEAD"):
+            return True
+        try:
+            entries = self.entries(tree)
+        except TreeGoneError:
+            return False
+        # What a sparse checkout leaves out is tagged S, and a commit would still hold it.
+        tagged = records(self._git.run("ls-files", "-z", "-t"))
+        skipped = {line.removeprefix("S ") for line in tagged if line.startswith("S ")}
+        if not skipped.issubset(entry.path for entry in entries):
+            return False
+        return all(self._names_commit(entry) for entry in entries if entry.mode == SUBMODULE)
+
     def entries(self, tree: str) -> Sequence[Entry]:
         return self._list(tree, "-r")
 
@@ -171,6 +185,14 @@ class GitWorkspace:
                 "`git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, or check "
                 "out with `fetch-depth: 0`."
             )
+
+    def _names_commit(self, nested: Entry) -> bool:
+        """A nested repository with edits stands as a tree, where git would put a commit."""
+        if nested.id == self._resolve(f":0:{nested.path}"):
+            return True
+        folder = os.path.join(self.root, nested.path)
+        is_here = os.path.exists(os.path.join(folder, ".git"))
+        return is_here and GitWorkspace(folder).commit_of(nested.id) == nested.id
 
     def _resolve(self, name: str) -> str | None:
         git = self._git

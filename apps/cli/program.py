@@ -37,6 +37,7 @@ _COMMANDS = {
     "maip": "maip",
     "rank": "ranking",
     "trust": "trust",
+    "export": "export",
     "log": "records",
     "show": "records",
     "audit": "records",

@@ -31,6 +31,7 @@ from upheld.ports import (
 
 # A command should not wait for the parts that it does not use.
 if TYPE_CHECKING:
+    from upheld.engine.exporting import Export
     from upheld.engine.handoff.facade import Handoffs
     from upheld.engine.maip.baits import Baits
     from upheld.engine.maip.facade import Cases
@@ -207,6 +208,12 @@ class Engine:
             rounds=rounds,
             watcher=None,
         )
+
+    def export(self, *pins: str) -> Export:
+        """Sign these runs, or those that decide the checks now, as in-toto attestations."""
+        from upheld.engine.exporting import export
+
+        return export(self._context, pins)
 
     def log(self, *, limit: int | None = 20, kind: str | None = None) -> Sequence[reading.LogEntry]:
         """The newest pins, newest first."""

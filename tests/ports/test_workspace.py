@@ -212,3 +212,9 @@ def test_neither_a_stash_nor_an_unborn_head_contains_a_commit(tmp_path):
     support.git(tmp_path, "update-ref", "refs/stash", commit)
     support.git(tmp_path, "symbolic-ref", "HEAD", "refs/heads/unborn")
     assert project.workspace.refs_containing(commit) == ["refs/heads/main"]
+
+
+def test_a_fingerprint_is_a_git_tree_and_an_unknown_id_is_not(project, workspace):
+    project.write({"a": "uncommitted"})
+    assert workspace.is_git_tree(workspace.fingerprint())
+    assert not workspace.is_git_tree("1" * 40)
