@@ -38,11 +38,11 @@ def open(
     from os import fspath
 
     from upheld.engine.facade import Engine
-    from upheld.wiring import real_ports, real_reviewers
+    from upheld.wiring import real_ports, real_remote, real_reviewers
 
     ports = real_ports(fspath(path), fspath(ledger) if ledger else None)
     reviewers = real_reviewers(lambda: ports["workspace"].root)
-    return Engine(**ports, reviewers=reviewers, identity=identity)
+    return Engine(**ports, reviewers=reviewers, remote=real_remote(fspath(path)), identity=identity)
 
 
 if not TYPE_CHECKING:

@@ -10,7 +10,7 @@ from upheld.adapters.git.workspace import GitWorkspace
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from upheld.ports import Indexer, Request, Reviewers
+    from upheld.ports import Indexer, Remote, Request, Reviewers
 
 _LEDGER_NEIGHBOURS = ("", "-wal", "-shm", ".private", ".witness")
 
@@ -71,6 +71,12 @@ def real_indexer(url: str) -> Indexer:
     from upheld.adapters.indexer import MetaIdIndexer
 
     return MetaIdIndexer(url)
+
+
+def real_remote(start: str) -> Remote:
+    from upheld.adapters.remote.remotes import GitRemote
+
+    return GitRemote(os.path.abspath(start))
 
 
 def real_reviewers(root: Callable[[], str]) -> Reviewers:

@@ -33,5 +33,9 @@ class IndexerError(UpheldError):
     """An indexer could not be read, or could be read only in part."""
 
 
+class RemoteError(UpheldError):
+    """There is no such remote, or it is out of reach."""
+
+
 class ReviewerError(UpheldError):
     """A reviewer gave no answer."""

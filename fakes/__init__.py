@@ -11,6 +11,7 @@ from upheld.fakes.entropy import FakeEntropy
 from upheld.fakes.files import FakeFiles
 from upheld.fakes.indexer import FakeIndexer
 from upheld.fakes.ledger import FakeLedger
+from upheld.fakes.remote import FakeRemote
 from upheld.fakes.reviewers import FakeReviewers
 from upheld.fakes.signer import FakeSigner
 from upheld.fakes.vault import FakeVault
@@ -24,6 +25,7 @@ __all__ = [
     "FakeFiles",
     "FakeIndexer",
     "FakeLedger",
+    "FakeRemote",
     "FakeReviewers",
     "FakeSigner",
     "FakeVault",

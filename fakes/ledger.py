@@ -53,6 +53,11 @@ class FakeLedger:
             if path in (None, pin.path) and (where is None or pin.says(*where)):
                 yield deepcopy(pin)
 
+    def chain(self, key: str, writer: str, after: int = 0) -> Iterator[Pin]:
+        own = [pin for pin in list(self.pins.values()) if (pin.key, pin.writer) == (key, writer)]
+        later = [pin for pin in own if pin.seq > after]
+        return map(deepcopy, sorted(later, key=lambda pin: (pin.seq, pin.id)))
+
     def heads(self) -> Sequence[Head]:
         return sorted(self._heads.values(), key=lambda head: head.id)
 

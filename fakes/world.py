@@ -6,6 +6,7 @@ from upheld.fakes.commands import FakeCommands
 from upheld.fakes.entropy import FakeEntropy
 from upheld.fakes.files import FakeFiles
 from upheld.fakes.ledger import FakeLedger
+from upheld.fakes.remote import FakeRemote
 from upheld.fakes.reviewers import FakeReviewers
 from upheld.fakes.signer import FakeSigner
 from upheld.fakes.vault import FakeVault
@@ -25,6 +26,7 @@ class World:
         self.ledger = FakeLedger()
         self.vault = FakeVault()
         self.reviewers = FakeReviewers()
+        self.remote = FakeRemote()
 
     @property
     def ports(self) -> dict[str, Any]:
@@ -39,5 +41,6 @@ class World:
             "ledger",
             "vault",
             "reviewers",
+            "remote",
         )
         return {name: getattr(self, name) for name in names}

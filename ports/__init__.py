@@ -11,6 +11,7 @@ from upheld.ports.entropy import Entropy
 from upheld.ports.files import Files
 from upheld.ports.indexer import Indexer
 from upheld.ports.ledger import Ledger
+from upheld.ports.remote import Connection, Remote
 from upheld.ports.reviewers import Reviewers
 from upheld.ports.signer import Signer
 from upheld.ports.vault import Vault
@@ -22,6 +23,7 @@ __all__ = [
     "Clock",
     "Command",
     "Commands",
+    "Connection",
     "Ending",
     "Entropy",
     "Entry",
@@ -30,6 +32,7 @@ __all__ = [
     "Indexer",
     "Ledger",
     "Pin",
+    "Remote",
     "Request",
     "Reviewer",
     "Reviewers",

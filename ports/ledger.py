@@ -31,6 +31,9 @@ class Ledger(Protocol):
         `where` is a top-level field of the payload and the text that it must hold.
         """
 
+    def chain(self, key: str, writer: str, after: int = 0) -> Iterator[Pin]:
+        """A writer's pins with a seq above `after`, lazily, by rising seq and then id."""
+
     def heads(self) -> Sequence[Head]:
         """The last pin of each writer whose whole chain should be here."""
 

@@ -75,6 +75,10 @@ class SqliteLedger:
         pins = map(rows.pin_of, self._database.rows(query, *parameters))
         yield from (pin for pin in pins if where is None or pin.says(*where))
 
+    def chain(self, key: str, writer: str, after: int = 0) -> Iterator[Pin]:
+        query = f"{rows.SELECT} WHERE key = ? AND writer = ? AND seq > ? ORDER BY seq, id"
+        return map(rows.pin_of, self._database.rows(query, key, writer, after))
+
     def heads(self) -> Sequence[Head]:
         query = "SELECT writer, seq, id, key FROM writers ORDER BY id"
         return [Head(*row) for row in self._database.rows(query)]

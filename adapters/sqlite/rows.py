@@ -78,6 +78,7 @@ def indexes() -> list[str]:
         "order": f"({_NEWEST_FIRST})",
         "path": f"(path, {_NEWEST_FIRST})",
         "key": '(key, "order")',
+        "writer": "(writer, key, seq)",
     }
     for field in INDEXED_FIELDS:
         value = _value_of(field)

@@ -15,7 +15,7 @@ from upheld.domain.errors import InputError, WorkspaceError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.domain.wording import printable
 from upheld.engine.facade import Engine
-from upheld.wiring import real_indexer, real_ports, real_reviewers
+from upheld.wiring import real_indexer, real_ports, real_remote, real_reviewers
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,7 +30,8 @@ class Call:
     @cached_property
     def engine(self) -> Engine:
         ports: dict[str, Any] = self._ports | {
-            "reviewers": real_reviewers(lambda: self._ports["workspace"].root)
+            "reviewers": real_reviewers(lambda: self._ports["workspace"].root),
+            "remote": real_remote("."),
         }
         if self.indexer is not None:
             ports = ports | {"indexer": real_indexer(self.indexer)}

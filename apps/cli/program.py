@@ -38,6 +38,7 @@ _COMMANDS = {
     "rank": "ranking",
     "trust": "trust",
     "export": "export",
+    "sync": "sync",
     "log": "records",
     "show": "records",
     "audit": "records",

@@ -15,6 +15,7 @@ from upheld.domain.trust.keys import TRUST, Purpose, Trust, trust_of
 
 if TYPE_CHECKING:
     from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Vault, Workspace
+    from upheld.ports.remote import Remote
     from upheld.ports.reviewers import Reviewers
 
 
@@ -29,6 +30,7 @@ class Context:
     ledger: Ledger
     vault: Vault | None = None
     reviewers: Reviewers | None = None
+    remote: Remote | None = None
     identity: str = DEFAULT_IDENTITY
     team: Mapping[str, str] = field(factory=dict)  # keys from a base commit, by name
     signers: frozenset[str] = frozenset()  # if any, no other key's evidence counts

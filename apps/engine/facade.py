@@ -23,6 +23,7 @@ from upheld.ports import (
     Files,
     Indexer,
     Ledger,
+    Remote,
     Reviewers,
     Signer,
     Vault,
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from upheld.engine.ranking.facade import Rankings
     from upheld.engine.review.preparing import Plan
     from upheld.engine.review.results import Review
+    from upheld.engine.syncing.results import Sync
 
 
 class Engine:
@@ -60,6 +62,7 @@ class Engine:
         indexer: Indexer | None = None,
         vault: Vault | None = None,
         reviewers: Reviewers | None = None,
+        remote: Remote | None = None,
         identity: str = DEFAULT_IDENTITY,
     ) -> None:
         self._context = Context(
@@ -72,6 +75,7 @@ class Engine:
             ledger=ledger,
             vault=vault,
             reviewers=reviewers,
+            remote=remote,
             identity=identity,
         )
         self._indexer = indexer
@@ -214,6 +218,12 @@ class Engine:
         from upheld.engine.exporting import export
 
         return export(self._context, pins)
+
+    def sync(self, remote: str | None = None, *, dry_run: bool = False) -> Sync:
+        """Exchange pins with a remote: by default `origin`, or the only one."""
+        from upheld.engine.syncing.exchange import sync
+
+        return sync(self._context, remote, dry_run=dry_run)
 
     def log(self, *, limit: int | None = 20, kind: str | None = None) -> Sequence[reading.LogEntry]:
         """The newest pins, newest first."""

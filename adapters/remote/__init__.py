@@ -1,0 +1,1 @@
+"""The Remote port over GitPython, which is slow to import and is imported nowhere else."""

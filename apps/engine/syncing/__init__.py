@@ -1,0 +1,1 @@
+"""`sync`: taking in what others wrote, and sending what was written here."""
