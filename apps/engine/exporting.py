@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from upheld.domain.attestation import envelope_of, statement_of
 from upheld.domain.contracts.judging import CheckVerdict
@@ -44,7 +44,7 @@ def _deciding(context: Context) -> tuple[list[str], list[CheckVerdict]]:
     if not contract.checks:
         raise InputError("The contract has no check. Add one, or name a run from `upheld log`.")
     tree = context.workspace.fingerprint(contract.reports)
-    standing = Standing(context)
+    standing = Standing(evolve(context, signers=contract.signers))
     pins, missing = [], []
     for check in contract.checks:
         verdict = standing.judge(check, tree)

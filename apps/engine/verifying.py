@@ -45,7 +45,7 @@ def verify(
     if rerun and not run:
         raise InputError("A rerun cannot be had without running. Choose --rerun or --no-run.")
     contract = contract_on_disk(context) if base is None else contract_at(context, base)
-    signers = frozenset(contract.keys[name] for name in contract.signed_by)
+    signers = contract.signers
     context = evolve(context, team=contract.keys if base else {}, signers=signers)
     if base is not None:
         context.workspace.fork_point(base)  # a shallow clone is refused before any run

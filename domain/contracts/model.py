@@ -74,6 +74,10 @@ class Contract:
         return tuple(c for c in self.checks if self.require is None or c.name in self.require)
 
     @property
+    def signers(self) -> frozenset[str]:
+        return frozenset(self.keys[name] for name in self.signed_by)
+
+    @property
     def reports(self) -> frozenset[str]:
         """The files that checks write for Upheld to read. They are no part of the work."""
         return frozenset(check.junit_path for check in self.checks if check.junit_path)

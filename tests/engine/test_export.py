@@ -109,6 +109,13 @@ def test_another_keys_run_is_exported_only_while_it_is_trusted(project):
     assert configuration["annotations"]["recordedBy"] == run.pin.key
 
 
+def test_a_run_that_the_contract_does_not_count_decides_nothing():
+    demand = f'[keys]\nci = "ed25519:{"1" * 64}"\n[contract]\nsigned_by = ["ci"]\n'
+    project = Project(CONTRACT + demand)
+    project.engine.run()
+    assert project.engine.export().envelopes == ()
+
+
 def test_an_altered_pin_is_never_signed(project, monkeypatch):
     (run,) = project.engine.run()
     altered = evolve(run.pin, payload=run.pin.payload | {"tree": "0" * 40})
