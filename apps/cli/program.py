@@ -39,6 +39,7 @@ _COMMANDS = {
     "trust": "trust",
     "export": "export",
     "sync": "sync",
+    "report": "report",
     "log": "records",
     "show": "records",
     "audit": "records",

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from upheld.engine.maip.facade import Cases
     from upheld.engine.maip.opinions import Opinions
     from upheld.engine.ranking.facade import Rankings
+    from upheld.engine.reporting.overview import Overview
     from upheld.engine.review.preparing import Plan
     from upheld.engine.review.results import Review
     from upheld.engine.syncing.results import Sync
@@ -224,6 +225,14 @@ class Engine:
         from upheld.engine.syncing.exchange import sync
 
         return sync(self._context, remote, dry_run=dry_run)
+
+    def report(
+        self, *, base: str | None = None, claim: str | None = None, limit: int = 20
+    ) -> Overview:
+        """The verdict, and the newest `limit` of each kind of record. No check is run."""
+        from upheld.engine.reporting.overview import overview
+
+        return overview(self._context, base=base, claim=claim, limit=limit)
 
     def log(self, *, limit: int | None = 20, kind: str | None = None) -> Sequence[reading.LogEntry]:
         """The newest pins, newest first."""

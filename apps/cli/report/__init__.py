@@ -1,0 +1,91 @@
+"""`report`."""
+
+from collections.abc import Callable
+from pathlib import PurePath
+
+import click
+
+from upheld.cli.call import Call, read_text, with_call, write_file
+from upheld.cli.gate import MAX_MESSAGE_BYTES
+from upheld.cli.output import badge, print_json, say
+from upheld.cli.report.markdown import as_markdown
+from upheld.cli.report.page import as_page
+from upheld.engine.reporting.overview import Overview
+from upheld.engine.reporting.window import DEFAULT_LIMIT
+
+Render = Callable[[Overview], str]
+
+_FORMATS: dict[str, Render] = {
+    ".html": as_page,
+    ".htm": as_page,
+    ".md": as_markdown,
+    ".markdown": as_markdown,
+}
+
+
+@click.command()
+@click.option("--html", metavar="FILE", help="Write one self-contained page.")
+@click.option("--markdown", metavar="FILE", help="Write Markdown, as for a pull request.")
+@click.option("-o", "--output", metavar="FILE", help="Write a .html or a .md file.")
+@click.option("--base", metavar="REF", help="Take the contract and the diff from this commit.")
+@click.option("--claim", metavar="TEXT", help="Also judge this message; `-` reads standard input.")
+@click.option(
+    "--limit",
+    metavar="N",
+    default=DEFAULT_LIMIT,
+    show_default=True,
+    help="Show the newest N of each kind of record.",
+)
+@with_call
+def report(
+    call: Call,
+    html: str | None,
+    markdown: str | None,
+    output: str | None,
+    base: str | None,
+    claim: str | None,
+    limit: int,
+) -> int:
+    """Show the verdict and the record behind it, as Markdown or as a page. Runs no check.
+
+    With no file it prints Markdown. It exits 0 whatever the verdict: `verify` is the gate.
+
+    \b
+    Examples:
+      upheld report -o report.html
+      upheld report --base origin/main >> "$GITHUB_STEP_SUMMARY"
+    """
+    wanted = _wanted(html, markdown, output)
+    if call.json and "-" in wanted:
+        raise click.UsageError("With --json, standard output is taken. Name a file.")
+    if claim == "-":
+        claim = read_text("-", MAX_MESSAGE_BYTES)
+    overview = call.engine.report(base=base, claim=claim, limit=limit)
+    if not wanted and not call.json:
+        wanted = {"-": as_markdown}
+    for path, render in wanted.items():
+        if path == "-":
+            click.echo(render(overview).encode(), nl=False)
+            continue
+        write_file(path, render(overview))
+        if not call.json:
+            say(badge(overview.verdict), f"  Wrote {path}.", stderr="-" in wanted)
+    if call.json:
+        print_json(overview)
+    return 0
+
+
+def _wanted(html: str | None, markdown: str | None, output: str | None) -> dict[str, Render]:
+    """What to write, by file."""
+    named = [path for path in (html, markdown, output) if path is not None]
+    if "" in named or len(set(named)) < len(named):
+        raise click.UsageError("Give each format a file of its own.")
+    asked = ((html, as_page), (markdown, as_markdown), (output, _format_of(output or "-")))
+    return {path: render for path, render in asked if path}
+
+
+def _format_of(path: str) -> Render:
+    render = as_markdown if path == "-" else _FORMATS.get(PurePath(path).suffix.lower())
+    if render is None:
+        raise click.UsageError(f"End {path!r} with .html or .md, or use --html or --markdown.")
+    return render

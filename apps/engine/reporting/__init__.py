@@ -1,0 +1,1 @@
+"""`report`: the verdict and the newest of the record, gathered for people to read."""

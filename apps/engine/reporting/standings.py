@@ -1,0 +1,75 @@
+"""The ranking over recent outcomes alone. `upheld rank` reads them all."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+
+from attrs import frozen
+
+from upheld.domain.claims.verdict import CLAIM
+from upheld.domain.errors import UpheldError
+from upheld.domain.handoff.deliveries import text_in
+from upheld.domain.maip.records import OPENING
+from upheld.domain.pins import Pin
+from upheld.domain.ranking.calibration import Calibration
+from upheld.domain.ranking.observations import from_claims
+from upheld.domain.trust.keys import Purpose
+from upheld.engine.context import Context
+from upheld.engine.maip.docket import Docket
+from upheld.engine.ranking.facade import Ranked, Rankings
+from upheld.engine.ranking.record import TrackRecord
+from upheld.engine.reporting.records import MALFORMED
+from upheld.engine.reporting.window import Window, window
+
+CLAIMS_RANKED = 1_000
+CASES_RANKED = 50
+
+
+@frozen
+class Standing:
+    rank: Ranked
+    calibration: Calibration
+
+
+@frozen(kw_only=True)
+class Standings:
+    agents: Window[Standing] = Window()  # best first
+    claims: int = 0  # how many were read
+    cases: int = 0
+    partial: bool = False  # whether older ones were left unread
+
+
+def standings(context: Context, limit: int) -> Standings:
+    record = _RecentRecord(context)
+    claims = window(record.believed(CLAIM), CLAIMS_RANKED, lambda pin: pin)
+    intact = [pin for pin in reversed(claims.shown) if pin.is_intact()]
+    observed = [*from_claims(intact, "both"), *record.observed("reviews")]
+    ranking = Rankings(context).rank(outcomes=[each.outcome for each in observed])
+    return Standings(
+        agents=window(ranking, limit, lambda rank: Standing(rank, record.calibration(rank.agent))),
+        claims=len(intact),
+        cases=len(record.dockets),
+        partial=claims.more or len(record.openings) > CASES_RANKED,
+    )
+
+
+class _RecentRecord(TrackRecord):
+    def believed(self, path: str) -> Iterator[Pin]:
+        """Strangers' pins take no room in the window, or they could push out what counts."""
+        keys = self._trust.believed(Purpose.CLAIMS)
+        return (pin for pin in self._context.ledger.find(path) if pin.key in keys)
+
+    @cached_property
+    def openings(self) -> Sequence[Pin]:
+        return list(islice(self.believed(OPENING), CASES_RANKED + 1))
+
+    @cached_property
+    def dockets(self) -> Sequence[Docket]:
+        names = dict.fromkeys(text_in(pin.payload, "case") for pin in self.openings[:CASES_RANKED])
+        dockets = []
+        for name in reversed(names):
+            with suppress(UpheldError, *MALFORMED):  # a damaged case shows nothing of anybody
+                dockets.append(Docket(self._context, name))
+        keys = self._trust.believed(Purpose.CLAIMS)
+        return [docket for docket in dockets if docket.orchestrator in keys]
