@@ -9,6 +9,7 @@ from upheld.domain.contracts.bounds import BoundVerdict, judge_bounds
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.errors import InputError
+from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import listed
 from upheld.engine.claiming import Authorship, ClaimJudge
@@ -33,6 +34,15 @@ class Report:
     notes: tuple[str, ...]
 
 
+@frozen
+class _Branch:
+    """What a branch did to the means of checking it."""
+
+    verdict: Verdict = Verdict.PASS
+    weakened: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
 def verify(
     context: Context,
     *,
@@ -49,7 +59,8 @@ def verify(
     context = evolve(context, team=contract.keys if base else {}, signers=signers)
     if base is not None:
         context.workspace.fork_point(base)  # a shallow clone is refused before any run
-        context.signer.create(context.identity)  # a CI machine starts with no key
+        if context.identity == DEFAULT_IDENTITY:
+            context.signer.create(context.identity)  # a CI machine starts with no key
     may_sign = not signers or context.user().key in signers
     acceptance = accepted(context)
     refresher = Refresher(
@@ -62,10 +73,13 @@ def verify(
         wanted = {check.name: check for check in (*contract.required, *judge.lacking())}
         refresher.refresh(list(wanted.values()), rerun=rerun)
     checks = tuple(refresher.verdict(check) for check in contract.required)
+    if not may_sign:
+        advice = f"Have {listed(contract.signed_by)} run it: a run by your key does not count."
+        checks = tuple(c if c.is_settled else evolve(c, advice=advice) for c in checks)
     bounds = _bounds(context, contract, refresher.tree, base)
+    branch = _Branch() if base is None else _branch(context, contract, refresher.tree, base)
     verdict = worst([*(c.verdict for c in checks), *(b.verdict for b in bounds)])
-    weakened = () if base is None else _weakened(context, contract, refresher.tree, base)
-    verdict = worst([verdict, Verdict.CONDITIONAL]) if weakened else verdict
+    verdict = worst([verdict, branch.verdict])
     claims = judge.judge(refresher.verdict)
     claims += (
         verdict_on(each, verdict, f"The contract's verdict is {verdict}.")
@@ -73,7 +87,7 @@ def verify(
         if each.kind is ClaimKind.DONE
     )
 
-    notes = []
+    notes = list(branch.notes)
     if claim is not None and not claims:
         notes.append("The text makes no claim that Upheld can judge.")
     if signers and not all(check.is_settled for check in checks):
@@ -92,7 +106,7 @@ def verify(
         checks=checks,
         bounds=bounds,
         claims=tuple(claims),
-        weakened=weakened,
+        weakened=branch.weakened,
         accepted=acceptance == contract.digest,
         notes=tuple(notes),
     )
@@ -108,11 +122,25 @@ def changes_since(context: Context, base: str, tree: str) -> list[str]:
     return changed
 
 
-def _weakened(context: Context, contract: Contract, tree: str, base: str) -> tuple[str, ...]:
+def _branch(context: Context, contract: Contract, tree: str, base: str) -> _Branch:
     workspace = context.workspace
     start = workspace.tree_of(workspace.fork_point(base) or base)
     origins = dict.fromkeys(changes_since(context, base, tree), start)
-    return tuple(compare_tests(context, contract.checks, origins, tree).weakened.values())
+    tests = compare_tests(context, contract.checks, origins, tree)
+    verdict = Verdict.CONDITIONAL if tests.weakened else Verdict.PASS
+    notes = []
+    if tests.unread:
+        verdict = Verdict.UNKNOWN
+        notes.append(
+            f"Cannot tell whether tests were weakened in {listed(tests.unread)}: the content is "
+            "not here. Clone without --filter, and commit any very large file."
+        )
+    if CONTRACT_FILE in origins:
+        notes.append(
+            f"This branch changes {CONTRACT_FILE}, and was judged by that of {base}. "
+            "Read the change: once merged, it judges every other branch."
+        )
+    return _Branch(verdict, tuple(tests.weakened.values()), tuple(notes))
 
 
 def _bounds(

@@ -1,7 +1,6 @@
 """Comparing the tests of a tree with what they were."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from upheld.domain.canonical import escaped
@@ -14,24 +13,28 @@ from upheld.engine.context import Context
 class Comparison(NamedTuple):
     weakened: Mapping[tuple[str, str, str], str]  # a phrase for each kind, path and detail
     changed: Sequence[str]  # test files that were added or changed
+    unread: Sequence[str]  # paths that could not be compared, since their content is not here
 
 
 def compare_tests(
     context: Context, checks: Sequence[Check], origins: Mapping[str, str], tree: str
 ) -> Comparison:
     """`origins` gives, for each changed path, the tree that has its earlier content."""
-    before, after = {}, {}
+    before, after, unread = {}, {}, []
     for path, origin in origins.items():
         if not bears_on_tests(path, checks):
             continue
-        with suppress(TreeGoneError):
+        try:
             old, new = context.workspace.read(origin, path), context.workspace.read(tree, path)
-            if old is not None and old != new:
-                before[path] = old
-            if new is not None and old != new:
-                after[path] = new
+        except TreeGoneError:
+            unread.append(escaped(path))
+            continue
+        if old is not None and old != new:
+            before[path] = old
+        if new is not None and old != new:
+            after[path] = new
     if not before and not after:
-        return Comparison({}, ())
+        return Comparison({}, (), unread)
     from upheld.domain.weakening.finding import changed_tests, find_weakening  # slow to import
 
     weakened = {
@@ -40,4 +43,4 @@ def compare_tests(
         )
         for each in find_weakening(before, after, checks)
     }
-    return Comparison(weakened, changed_tests(before, after))
+    return Comparison(weakened, changed_tests(before, after), unread)

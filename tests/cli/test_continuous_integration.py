@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 from tests.cli.program import Program
-from tests.support import commit, git, repository
+from tests.support import commit, git, repository, write
 
 CONTRACT = """[checks.tests]\nrun = 'test -z "$UPHELD_SIGNING_KEY"'\n"""
 
@@ -29,3 +29,16 @@ def test_a_shallow_clone_is_told_what_to_fetch(tmp_path):
     error = program.json("verify", "--base", "origin/main", exit_code=2)["error"]
     os.system(f"cd '{program.folder}' && {error.split('`')[1]} -q")
     assert program.json("verify", "--base", "origin/main")["verdict"] == "PASS"
+
+
+def test_tests_that_a_partial_clone_cannot_fetch_are_not_passed_over(tmp_path):
+    files = {"upheld.toml": CONTRACT, "test_app.py": "def test_a():\n    assert f()\n"}
+    origin = repository(tmp_path / "origin", files)
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    git(origin, "checkout", "-qb", "topic")
+    write(origin, {"test_app.py": "# gone"})
+    commit(origin)
+    git(tmp_path, "clone", "-q", "--filter=blob:none", origin.as_uri(), "clone")
+    origin.rename(tmp_path / "out of reach")
+    report = Program(tmp_path / "clone").engine.verify(base="origin/main")
+    assert (report.verdict, "test_app.py" in report.notes[0]) == ("UNKNOWN", True)

@@ -2,7 +2,9 @@
 
 import pytest
 
+import upheld
 from tests.engine.project import CONTRACT, Project
+from upheld.domain.errors import IdentityError
 
 TEST = "def test_a():\n    assert f() == 1\n\n\ndef test_b():\n    assert g() == 2\n"
 
@@ -46,6 +48,7 @@ def test_a_contract_can_demand_one_keys_evidence(ci):
     report = project.engine.verify(base="start")
     assert (report.verdict, project.ran) == ("UNKNOWN", ["pytest"])
     assert "signed by ci" in report.notes[0]
+    assert report.checks[0].advice.startswith("Have ci run it")
     fetch_a_run(project, ci)
     assert project.engine.verify(base="start").verdict == "PASS"
 
@@ -56,3 +59,15 @@ def test_weakened_tests_are_reported():
     report = project.engine.verify(base="start", claim="All tests pass.")
     assert report.verdict == "CONDITIONAL"
     assert "test_b" in report.weakened[0]
+
+
+def test_a_change_to_the_contract_is_pointed_out():
+    project = Project()
+    assert project.engine.verify(base="start").notes == ()
+    project.files.remove("upheld.toml")
+    assert "changes upheld.toml" in project.engine.verify(base="start").notes[0]
+
+
+def test_a_mistyped_identity_gets_no_key():
+    with pytest.raises(IdentityError):
+        upheld.Engine(**Project().ports, identity="tpyo").verify(base="start")

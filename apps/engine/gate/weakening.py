@@ -16,7 +16,7 @@ class TestEdits(NamedTuple):
 
 def examine(inquiry: Inquiry) -> TestEdits:
     context, checks, work = inquiry.place.context, inquiry.place.contract.checks, inquiry.work
-    found, changed = compare_tests(context, checks, work.recent, inquiry.tree)
+    found, changed, _ = compare_tests(context, checks, work.recent, inquiry.tree)
     if found and work.edits != work.recent:
         # To take back a test that the session itself added weakens nothing.
         overall = compare_tests(context, checks, work.edits, inquiry.tree).weakened
