@@ -31,6 +31,7 @@ class GitConnection(Objects):
         self.name = without_credentials(remote)
         self.address = without_credentials(url)
         self._remote = remote
+        self._is_named = remote != url
         self._copies = f"{_COPIES}{sha256(ascii(self.address).encode()).hexdigest()[:16]}/"
 
     def fetch(self, wanted: Callable[[str], object]) -> Mapping[str, str]:
@@ -62,8 +63,7 @@ class GitConnection(Objects):
 
     def _push(self, refspecs: list[str]) -> dict[str, str]:
         # Git takes no refspec for a remote that is set up as a mirror.
-        is_url = self._remote != self.name or "=" in self._remote or self._remote.startswith("/")
-        settings = () if is_url else ("-c", f"remote.{self._remote}.mirror=false")
+        settings = ("-c", f"remote.{self._remote}.mirror=false") if self._is_named else ()
         answer = self._clone.attempt(
             *settings, *_PUSH, "--", self._remote, *refspecs, seconds=TRANSFER_SECONDS
         )

@@ -35,10 +35,11 @@ def read_batch(content: bytes) -> list[Pin]:
     """The pins, if every one is well formed and fits its id and signature."""
     first, _, rest = content.partition(b"\n")
     header = _object_in(first)
-    if header.get("format") != FORMAT or type(header.get("v")) is not int:
+    version = header.get("v")
+    if header.get("format") != FORMAT or type(version) is not int or version < 1:
         raise ChainError("junk", "it holds something that is no batch of pins")
-    if header["v"] != VERSION:
-        raise ChainError("newer", f"a batch has format {header['v']}, not {VERSION}")
+    if version > VERSION:
+        raise ChainError("newer", f"a batch has a format later than {VERSION}")
     return [_pin_in(line[0]) for line in re.finditer(rb"[^\n]+", rest)]
 
 

@@ -33,6 +33,14 @@ def test_each_key_has_its_own_chain(ledger):
     assert set(ledger.heads()) == {head_of(second), head_of(other)}
 
 
+def test_a_chain_is_read_from_any_place(ledger):
+    pins = THEIRS.chain(5)
+    ledger.merge([*pins[::-1], *OURS.chain(5), *THEIRS.chain(5, writer="other")])
+    assert list(ledger.chain(THEIRS.key, "w")) == pins
+    assert list(ledger.chain(THEIRS.key, "w", after=3)) == pins[3:]
+    assert list(ledger.chain(THEIRS.key, "none")) == []
+
+
 def test_order_follows_only_trusted_keys(ledger):
     ledger.merge(THEIRS.chain(5))
     assert OURS.append(ledger).order == 1

@@ -41,14 +41,15 @@ class _Exchange:
 
     def run(self) -> Sync:
         before = dict(self._marks)
-        for _ in range(_ATTEMPTS):
-            refused = self._send(self._receive())
-            if not refused:
-                break
-        for ref, reason in refused.items():
-            self._report(ref, ChainError("unsent", f"the push was refused: {reason.strip(' .')}"))
-        if self._marks != before and not self._dry_run:
-            keep_marks(self._ledger, self._connection.address, self._marks)
+        try:
+            self._exchange()
+        except RemoteError:
+            # What was read is kept, but a problem that nobody was told of must be found again.
+            troubled = {ref for ref, _ in self._problems}
+            sound = {ref: mark for ref, mark in self._marks.items() if ref not in troubled}
+            self._keep(before | sound, before)
+            raise
+        self._keep(self._marks, before)
         return Sync(
             remote=self._connection.name,
             dry_run=self._dry_run,
@@ -57,6 +58,18 @@ class _Exchange:
             untrusted=self._strangers(),
             problems=tuple(self._problems.values()),
         )
+
+    def _exchange(self) -> None:
+        for _ in range(_ATTEMPTS):
+            refused = self._send(self._receive())
+            if not refused:
+                return
+        for ref, reason in refused.items():
+            self._report(ref, ChainError("unsent", f"the push was refused: {reason.strip(' .')}"))
+
+    def _keep(self, marks: dict[str, Mark], before: dict[str, Mark]) -> None:
+        if marks != before and not self._dry_run:
+            keep_marks(self._ledger, self._connection.address, marks)
 
     def _receive(self) -> dict[str, Parcel]:
         """Take in what is new, and return what each ref lacks."""

@@ -2,7 +2,7 @@
 
 import json
 
-from attrs import astuple, frozen
+from attrs import Factory, astuple, frozen
 
 from upheld.domain.canonical import digest, escaped
 from upheld.domain.sync.chains import End
@@ -12,7 +12,7 @@ from upheld.ports import Ledger
 @frozen
 class Mark:
     commit: str | None = None
-    end: End = End()
+    end: End = Factory(End)
 
 
 def recall_marks(ledger: Ledger, address: str) -> dict[str, Mark]:
