@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection, Mapping
 from hashlib import sha256
-from pathlib import Path
 
+from upheld.adapters.remote.leftovers import clear_own_locks, clear_remote_locks
 from upheld.adapters.remote.objects import Objects
 from upheld.adapters.remote.process import TRANSFER_SECONDS, Clone, masked, without_credentials
 from upheld.domain.errors import RemoteError
@@ -51,12 +51,13 @@ class GitConnection(Objects):
         return tips | {ref: copied[ref] for ref in (behind - failed) & copied.keys()}
 
     def push(self, tips: Mapping[str, str]) -> Mapping[str, str]:
+        clear_remote_locks(self._clone.location, self.address, tips)
         refspecs = [f"{tip}:{ref}" for ref, tip in tips.items()]
         refused: dict[str, str] = {}
         for start in range(0, len(refspecs), _REFS_A_PUSH):
             refused |= self._push(refspecs[start : start + _REFS_A_PUSH])
         moves = (f"update {self._copy_of(ref)} {tips[ref]}\n" for ref in tips.keys() - refused)
-        self._clear_locks()
+        clear_own_locks(self._clone.location, self._copies)
         # If this fails, the next fetch makes the copies.
         self._clone.attempt("update-ref", "--stdin", feed="".join(moves).encode())
         return refused
@@ -90,7 +91,7 @@ class GitConnection(Objects):
 
     def _copy(self, refs: Collection[str]) -> str | None:
         """Git's complaint, if it failed. Only our copies are forced, so as to see a rewrite."""
-        self._clear_locks()
+        clear_own_locks(self._clone.location, self._copies)
         refspecs = "".join(f"+{ref}:{self._copy_of(ref)}\n" for ref in refs).encode()
         answer = self._clone.attempt(
             *_FETCH, "--", self._remote, feed=refspecs, seconds=TRANSFER_SECONDS
@@ -100,11 +101,6 @@ class GitConnection(Objects):
 
     def _copy_of(self, ref: str) -> str:
         return self._copies + ref.removeprefix(NAMESPACE)
-
-    def _clear_locks(self) -> None:
-        """No other sync is running, so a lock on one of our copies was left by a killed one."""
-        for lock in Path(self._clone.location.common_dir, self._copies).glob("*.lock"):
-            lock.unlink(missing_ok=True)
 
     def _failure(self, action: str, complaint: str) -> RemoteError:
         return RemoteError(

@@ -8,6 +8,7 @@ from attrs import asdict, evolve
 import upheld
 from tests.engine.project import Project
 from tests.gate.session import Agent
+from tests.maip.panel import Panel, position
 from tests.pinning import OURS, THEIRS, head_of
 from upheld.domain.errors import RemoteError
 from upheld.domain.pins import Tip
@@ -250,6 +251,22 @@ def test_a_handoff_settles_across_clones():
     taker.engine.handoff.ack(offer)
     taker.engine.sync(), giver.engine.sync()
     assert giver.engine.handoff.state(offer).state == "SETTLED"
+
+
+def test_a_case_is_followed_in_another_clone_but_for_its_blind_positions():
+    panel, follower = Panel().called(), Project(seed=7)
+    follower.remote = panel.remote
+    panel.maip.submit("c", "tech", position(rationale="Still a secret between us."))
+    panel.engine.sync()
+    engine = upheld.Engine(**follower.ports)
+    engine.sync()
+    assert "Still a secret" not in repr(follower.ledger.pins)
+
+    panel.broadcast(["fact", "norm", "more"])
+    panel.engine.sync(), engine.sync()
+    assert "Still a secret" in repr(follower.ledger.pins)
+    engine.trust(panel.engine.identity().line, name="orchestrator")
+    assert engine.maip.export("c") == panel.maip.export("c")
 
 
 def test_a_ranking_is_the_same_in_a_clone_that_trusts_the_key():

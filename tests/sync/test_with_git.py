@@ -137,6 +137,9 @@ def test_stale_locks_and_syncs_at_once(team):
     giver.sync()
     for copy in (team.folder / "giver/.git/refs/upheld-fetched").glob("*/*"):
         copy.with_suffix(".lock").touch()
+    for ref in team.refs():
+        (lock := team.hub / f"{ref}.lock").touch()
+        os.utime(lock, (0, 0))
     for name in ("giver", "taker"):
         upheld.open(team.folder / name, identity=name).handoff.note("more")
     upheld.open(team.folder / "taker").sync()
