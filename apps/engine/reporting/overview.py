@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from upheld.domain.canonical import timestamp
 from upheld.domain.claims.verdict import CLAIM
@@ -13,6 +13,7 @@ from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.trust.keys import Trust
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
+from upheld.engine.contracts import contract_at
 from upheld.engine.handoff.auditing import Handoff
 from upheld.engine.handoff.facade import Handoffs
 from upheld.engine.maip.docket import case_names
@@ -45,6 +46,8 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
     if not 1 <= limit <= MAX_LIMIT:
         raise InputError(f"The limit is {limit}. It must be from 1 to {MAX_LIMIT:,}.")
     verification, problem = _verification(context, base, claim)
+    if verification and base is not None:
+        context = evolve(context, team=contract_at(context, base).keys)
     ledger, trust = context.ledger, Trust({})
     with suppress(IdentityError):  # someone who has no key may still read a ledger
         trust = context.trust()

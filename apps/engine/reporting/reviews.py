@@ -63,6 +63,7 @@ class Debate:
     state: State | None = None
     verdict: str | None = None  # the panel's, or a ruling's while it stands
     ruling: str = ""
+    ruling_doubted: bool = False  # its key is not trusted for rulings
     blind: int = 0  # positions that are filed, and not yet broadcast
     rounds: tuple[Round, ...] = ()
     next: str = ""
@@ -80,14 +81,21 @@ def debate(context: Context, records: Records, case: str) -> Debate:
 def _debate(docket: Docket, records: Records) -> Debate:
     status, messages = status_of(docket), visible(docket)
     ruling = docket.case.ruling if status.state in _RULING_STANDS else None
+    humans = records.trust.believed(Purpose.RULINGS)
+    doubted = bool(ruling) and not any(
+        signed.key in humans and signed.is_authentic()
+        for signed in docket.sealed_now("ADJUDICATION")
+    )
+    decided = not doubted if ruling else status.state is State.S5_CONVERGED
     numbers = dict.fromkeys(each["round"] for each in messages if each["msg_type"] == "POSITION")
     return Debate(
         case=docket.id,
         credit=records.credit(docket.orchestrator, Purpose.CLAIMS),
         question=str(status.question),
         state=status.state,
-        verdict=status.verdict if ruling or status.state is State.S5_CONVERGED else None,
+        verdict=status.verdict if decided else None,
         ruling=ruling["decision"] if ruling else "",
+        ruling_doubted=doubted,
         blind=len(docket.commitments()) if docket.unbroadcast() else 0,
         rounds=tuple(_round(number, messages) for number in numbers),
         next=status.next,
