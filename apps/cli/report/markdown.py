@@ -1,7 +1,10 @@
 """The report as GitHub's Markdown. Of any text, only plain words stand outside a code span."""
 
 import re
+from functools import cache
 from itertools import groupby
+
+from jinja2 import Template
 
 from upheld.cli.report.templating import clipped, environment
 from upheld.engine.reporting.overview import Overview
@@ -23,11 +26,9 @@ class _Inert(str):
 
 def as_markdown(overview: Overview) -> str:
     """Every list is cut shorter until the whole fits a comment."""
-    templates = environment(inert)
-    templates.filters.update(code=code, cell=cell, own=_Inert)
-    template, most = templates.get_template("report.md"), MAX_LIMIT
+    most = MAX_LIMIT
     while True:
-        text = template.render(report=overview, most=most)
+        text = _template().render(report=overview, most=most)
         if len(text.encode()) <= MAX_BYTES or not most:
             return text
         most //= 2
@@ -52,6 +53,13 @@ def code(value: object) -> str:
 def cell(value: object) -> str:
     """A table is split at each bar, even within a code span."""
     return _Inert(inert(value).replace("|", r"\|"))
+
+
+@cache
+def _template() -> Template:
+    templates = environment(inert)
+    templates.filters.update(code=code, cell=cell, own=_Inert)
+    return templates.get_template("report.md")
 
 
 def _one_line(value: object) -> str:

@@ -4,9 +4,11 @@ import base64
 import hashlib
 import re
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 from itertools import groupby
 
+from jinja2 import Template
 from markupsafe import Markup, escape
 
 from upheld.cli.report.templating import clipped, environment
@@ -19,6 +21,11 @@ _MAX_TEXT = 4_000
 def as_page(overview: Overview) -> str:
     style = (files("upheld.cli.report") / "templates" / "page.css").read_text("utf-8")
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    return _template().render(report=overview, style=Markup(style), style_digest=digest)
+
+
+@cache
+def _template() -> Template:
     templates = environment(_shown)
     templates.filters.update(
         along="{:.2%}".format,
@@ -27,9 +34,7 @@ def as_page(overview: Overview) -> str:
         label=_label,
         with_code=_with_code,
     )
-    return templates.get_template("page.html").render(
-        report=overview, style=Markup(style), style_digest=digest
-    )
+    return templates.get_template("page.html")
 
 
 def _shown(value: object) -> str:

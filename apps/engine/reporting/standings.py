@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
-from attrs import frozen
+from attrs import field, frozen
 
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import UpheldError
@@ -34,7 +34,7 @@ class Standing:
 
 @frozen(kw_only=True)
 class Standings:
-    agents: Window[Standing] = Window()  # best first
+    agents: Window[Standing] = field(factory=Window)  # best first
     claims: int = 0  # how many were read
     cases: int = 0
     partial: bool = False  # whether older ones were left unread

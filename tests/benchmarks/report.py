@@ -1,0 +1,65 @@
+"""A page from a large ledger, against one from a ledger that just fills the report's windows."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from fingerprint import git
+from measure import compare
+
+import upheld
+from upheld.cli.report.page import as_page
+from upheld.domain.claims.verdict import CLAIM
+from upheld.domain.evidence.record import EVIDENCE
+from upheld.domain.pins import Head, Tip, seal
+from upheld.fakes import FakeSigner
+from upheld.wiring import real_ports
+
+SMALL, LARGE = 2_000, 50_000
+SIGNER = FakeSigner(seed="colleague")
+KEY = SIGNER.create("colleague")
+
+
+def following(pin, path, payload):
+    return seal(
+        path,
+        payload,
+        key=KEY,
+        time="2026-01-01T00:00:00.000Z",
+        tip=Tip(Head(pin.writer, pin.seq, pin.id, KEY), pin.order) if pin else Tip(None, 0),
+        new_writer=lambda: "0" * 32,
+        sign=lambda message: SIGNER.sign("colleague", message),
+    )
+
+
+def turns(run, count):
+    """A colleague's runs on other trees, each followed by a claim that cites it."""
+    claim = None
+    for turn in range(count // 2):
+        elsewhere = dict.fromkeys(("subject", "tree", "inputs"), f"{turn:040x}")
+        evidence = following(claim, EVIDENCE, run.pin.payload | elsewhere)
+        said = {"text": "Tests pass.", "verdict": "PASS", "evidence": [evidence.id]}
+        by = {"agent": f"a{turn % 5}", "model": "", "session": "s", "subagent": "", "turn": turn}
+        claim = following(evidence, CLAIM, said | by)
+        yield from (evidence, claim)
+
+
+def reporter(root, count):
+    root.mkdir()
+    git(root, "init")
+    (root / "upheld.toml").write_text('[checks.tests]\nrun = "true"\n')
+    engine = upheld.open(root)
+    engine.init()
+    engine.trust(f"ed25519:{KEY}", name="colleague")
+    real_ports(str(root))["ledger"].merge(turns(engine.run()[0], count))
+    assert engine.report().ranking.claims == SMALL // 2
+    return lambda: as_page(engine.report())
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["UPHELD_HOME"] = f"{scratch}/home"
+        large, small = (reporter(Path(scratch, str(count)), count) for count in (LARGE, SMALL))
+        met = compare(f"report, {LARGE:,} pins / {SMALL:,}", large, small, target=2, runs=5)
+    sys.exit(not met)
