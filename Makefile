@@ -15,7 +15,7 @@ lint: .venv/.lints
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	PYTHONPATH=.ci/view $(BIN)/lint-imports --no-logo
+	PYTHONPATH=.ci/view $(BIN)/lint-imports --no-logo --no-cache
 
 # On a wheel, since an editable install's import hook would be timed too.
 bench: $(BIN)/pip
