@@ -17,7 +17,7 @@ from upheld.domain.gate.decision import STOP
 from upheld.domain.handoff.deliveries import EXPECTATION, FILE, NOTE, SESSION
 from upheld.domain.handoff.writing import HANDOFF
 from upheld.domain.maip import records as maip
-from upheld.domain.maip.opinions import OPINION
+from upheld.domain.maip.amendments.opinions import OPINION
 from upheld.domain.pins import Pin
 from upheld.domain.trust.keys import TRUST, Trust
 from upheld.domain.wording import counted, listed

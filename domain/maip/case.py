@@ -9,7 +9,16 @@ from datetime import datetime
 from fractions import Fraction
 from typing import Any
 
-from upheld.domain.maip import (
+from upheld.domain.maip.findings import Finding, RefusalError, refusal, shown
+from upheld.domain.maip.fold.record import Record
+from upheld.domain.maip.fold.rounds import Challenge, Round
+from upheld.domain.maip.fold.tally import Tally, no_figures, tally
+from upheld.domain.maip.fold.trust import TrustEvent
+from upheld.domain.maip.messages.envelope import Message, opened, origin
+from upheld.domain.maip.messages.payloads import PENALTIES, check_payload
+from upheld.domain.maip.messages.privacy import check_privacy
+from upheld.domain.maip.states import State
+from upheld.domain.maip.steps import (
     calls,
     challenges,
     endings,
@@ -20,15 +29,6 @@ from upheld.domain.maip import (
     seating,
     suspension,
 )
-from upheld.domain.maip.envelope import Message, opened, origin
-from upheld.domain.maip.findings import Finding, RefusalError, refusal, shown
-from upheld.domain.maip.payloads import PENALTIES, check_payload
-from upheld.domain.maip.privacy import check_privacy
-from upheld.domain.maip.record import Record
-from upheld.domain.maip.rounds import Challenge, Round
-from upheld.domain.maip.states import State
-from upheld.domain.maip.tally import Tally, no_figures, tally
-from upheld.domain.maip.trust import TrustEvent
 from upheld.domain.maip.vocabulary import ORCHESTRATORS
 
 _RULES: Mapping[str, Callable[[Record, Message], None]] = {

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from upheld.domain.maip.rounds import Position, Round
+from upheld.domain.maip.fold.rounds import Position, Round
 from upheld.domain.maip.vocabulary import SUPPORTING
 from upheld.domain.pins import Pin
 from upheld.domain.ranking.outcomes import Outcome

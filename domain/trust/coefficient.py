@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from attrs import frozen
 
 from upheld.domain.maip.case import Case
-from upheld.domain.maip.trust import ADJUSTMENTS, FULL, Streak, TrustEvent, extended
+from upheld.domain.maip.fold.trust import ADJUSTMENTS, FULL, Streak, TrustEvent, extended
 
 _FLOOR = Fraction(1, 100)  # only a second bait hit removes a party, and not years of quiet rounds
 _STREAKS = {ADJUSTMENTS[cause].reason for cause in ("quiet", "clean")}

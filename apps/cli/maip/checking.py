@@ -10,10 +10,10 @@ from rich.text import Text
 
 from upheld.cli.call import Call, read_text, with_call, write_file
 from upheld.cli.output import plain, print_rows, say
-from upheld.domain.maip import referee
-from upheld.domain.maip.filling import Change, fill
 from upheld.domain.maip.findings import Finding
-from upheld.domain.maip.transcripts import document_text, parse_document
+from upheld.domain.maip.refereeing import referee
+from upheld.domain.maip.refereeing.filling import Change, fill
+from upheld.domain.maip.refereeing.transcripts import document_text, parse_document
 from upheld.domain.wording import counted
 
 MAX_FILE_BYTES = 128 * 2**20

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from attrs import evolve, field, frozen
 
 from upheld.domain.errors import InputError
-from upheld.domain.maip import baits
-from upheld.domain.maip.baits import Bait, Kind, Pool, Status
+from upheld.domain.maip.participants import baits
+from upheld.domain.maip.participants.baits import Bait, Kind, Pool, Status
 from upheld.engine.context import Context
 from upheld.ports import Vault
 

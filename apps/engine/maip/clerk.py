@@ -10,10 +10,10 @@ from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.errors import IdentityError, LedgerError
 from upheld.domain.maip import records
 from upheld.domain.maip.findings import Finding
+from upheld.domain.maip.messages.sealing import sealed
+from upheld.domain.maip.messages.signing import authored_bytes, head_bytes
+from upheld.domain.maip.participants.replies import redacted
 from upheld.domain.maip.records import StepError
-from upheld.domain.maip.replies import redacted
-from upheld.domain.maip.sealing import sealed
-from upheld.domain.maip.signing import authored_bytes, head_bytes
 from upheld.domain.maip.states import State
 from upheld.domain.trust.identities import checked_name
 from upheld.engine.context import Context

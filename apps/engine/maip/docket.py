@@ -11,8 +11,8 @@ from upheld.domain.errors import InputError, LedgerError
 from upheld.domain.handoff.deliveries import text_in
 from upheld.domain.maip import records
 from upheld.domain.maip.case import Case
+from upheld.domain.maip.messages.signing import authored_bytes
 from upheld.domain.maip.records import Opening, StepError, enlistment_bytes
-from upheld.domain.maip.signing import authored_bytes
 from upheld.domain.maip.states import State
 from upheld.domain.pins import Pin
 from upheld.domain.signatures import signature_holds

@@ -10,8 +10,8 @@ from attrs import asdict, evolve
 
 from upheld.domain.errors import InputError
 from upheld.domain.maip import records
+from upheld.domain.maip.participants.replies import redacted
 from upheld.domain.maip.records import APPEAL_DAYS, Opening, StepError, enlistment_bytes
-from upheld.domain.maip.replies import redacted
 from upheld.domain.maip.states import State
 from upheld.domain.maip.vocabulary import CONTRACTS, TIERS, VERIFIERS
 from upheld.engine.context import Context

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from upheld.domain.maip.opinions import OPINION
+from upheld.domain.maip.amendments.opinions import OPINION
 from upheld.domain.pins import Pin
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 
 if TYPE_CHECKING:
-    from upheld.domain.maip.proposals import Proposal
+    from upheld.domain.maip.amendments.proposals import Proposal
 
 
 class Opinions:
@@ -22,7 +22,9 @@ class Opinions:
         self, proposal: Proposal, reviewer: str, answers: Mapping[str, Verdict]
     ) -> dict[str, Any]:
         """Needs no repository and no key."""
-        from upheld.domain.maip.pre_review import opinion_on  # other commands need no referee
+        from upheld.domain.maip.amendments.pre_review import (
+            opinion_on,  # other commands need no referee
+        )
 
         return opinion_on(proposal, reviewer, answers, self._context.clock.now())
 

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from upheld.domain.errors import IdentityError
-from upheld.domain.maip.opinions import OPINION
+from upheld.domain.maip.amendments.opinions import OPINION
 from upheld.domain.maip.records import OUTCOME, StepError, outcome_bytes
 from upheld.domain.maip.states import State
 from upheld.engine.context import Context

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from upheld.domain.maip import records
-from upheld.domain.maip.packets import Packet, Phase
+from upheld.domain.maip.participants.packets import Packet, Phase
+from upheld.domain.maip.participants.replies import NO_CHALLENGE, Reply
 from upheld.domain.maip.records import StepError, commitment
-from upheld.domain.maip.replies import NO_CHALLENGE, Reply
 from upheld.engine.maip.clerk import Clerk, identity_of
 from upheld.engine.maip.docket import Docket, Signed
 from upheld.engine.maip.rounds import held_name

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from attrs import evolve
 
 from upheld.domain.errors import InputError
-from upheld.domain.maip.packets import Packet, Phase
-from upheld.domain.maip.replies import NO_CHALLENGE, Reply, read_reply
+from upheld.domain.maip.participants.packets import Packet, Phase
+from upheld.domain.maip.participants.replies import NO_CHALLENGE, Reply, read_reply
 from upheld.domain.maip.states import State
 from upheld.domain.review.grading import graded
 from upheld.domain.review.panels import why_hopeless

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from upheld.domain.maip.case import Case
-from upheld.domain.maip.receipts import receipt_signature
+from upheld.domain.maip.messages.receipts import receipt_signature
 
 CASE_ID = "case_1"
 LEDGER = "ab" * 32

@@ -4,8 +4,8 @@ import pytest
 
 from tests.round_files import EXPECTED, load, receipt, signed, unsealed
 from upheld.domain.errors import InputError
-from upheld.domain.maip.filling import Change, fill
-from upheld.domain.maip.referee import check
+from upheld.domain.maip.refereeing.filling import Change, fill
+from upheld.domain.maip.refereeing.referee import check
 
 
 @pytest.mark.parametrize("name", [name for name in EXPECTED if name.startswith("valid")])

@@ -6,9 +6,9 @@ import pytest
 from tests.round_files import EXPECTED, load, unsealed
 from tests.support import FIXTURES
 from upheld.domain.errors import InputError
-from upheld.domain.maip.sealing import SEALS, canonical, seal_findings, sealed
-from upheld.domain.maip.signing import authored_bytes, head_bytes
-from upheld.domain.maip.transcripts import parse_document
+from upheld.domain.maip.messages.sealing import SEALS, canonical, seal_findings, sealed
+from upheld.domain.maip.messages.signing import authored_bytes, head_bytes
+from upheld.domain.maip.refereeing.transcripts import parse_document
 
 VECTORS = json.loads((FIXTURES / "maip" / "canonical-vectors.json").read_bytes())
 

@@ -8,9 +8,9 @@ from statistics import fmean
 import pytest
 
 from tests.support import SHARED
-from upheld.domain.maip.rounds import Position, Round
-from upheld.domain.maip.trust import Trust
-from upheld.domain.maip.weighing import weigh
+from upheld.domain.maip.fold.rounds import Position, Round
+from upheld.domain.maip.fold.trust import Trust
+from upheld.domain.maip.fold.weighing import weigh
 from upheld.domain.ranking.calibration import Forecast, calibrate
 
 pytestmark = pytest.mark.conformance

@@ -1,0 +1,1 @@
+"""The pre-review of a proposal to amend the protocol (10.5)."""

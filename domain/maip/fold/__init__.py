@@ -1,0 +1,1 @@
+"""What the fold remembers of a case, and what it works out from that."""

@@ -1,0 +1,94 @@
+"""All that the fold remembers of a case. The rules read it, refuse or not, and then write it."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from attrs import Factory, define
+
+from upheld.domain.maip.findings import Finding, RefusalError, Severity, refusal, shown
+from upheld.domain.maip.fold.rounds import Position, Round
+from upheld.domain.maip.fold.trust import Streak, Trust
+from upheld.domain.maip.messages.envelope import Message
+from upheld.domain.maip.states import GATES, TRANSITIONS, State
+from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT, DEFAULT_THRESHOLD
+
+_DAWN = datetime.min.replace(tzinfo=UTC)
+
+
+@define
+class Record:
+    case_id: str
+    ledger_sha256: str
+    strict: bool
+    stage: State = State.S1_OPEN  # where the case is, or will be again once no suspension holds
+    latest: datetime = _DAWN
+    msg_ids: set[str] = Factory(set)
+    remarks: list[Finding] = Factory(list)  # on the message in hand
+    last_remarks: list[Finding] = Factory(list)  # kept for the end of the file
+
+    # The terms, which the first CALL fixes.
+    threshold: float = DEFAULT_THRESHOLD
+    round_limit: int = DEFAULT_ROUND_LIMIT
+    chain: dict[str, Any] = Factory(dict)
+    barred: set[str] = Factory(set)  # took part in the case under appeal
+
+    # Who is who.
+    tiers: dict[str, str] = Factory(dict)
+    verifier_roles: dict[str, str] = Factory(dict)
+    debaters: set[str] = Factory(set)
+    offices: dict[str, set[str]] = Factory(dict)  # of ORC, ADJ and REV
+
+    rounds: list[Round] = Factory(list)
+    reserved: set[str] = Factory(set)
+    receipts: dict[str, Position] = Factory(dict)  # those that came outside a blind period
+
+    trust: Trust = Factory(Trust)
+    streaks: dict[str, Streak] = Factory(dict)
+    trust_events_reported: int = 0
+
+    probes: dict[str, dict[str, str | None]] = Factory(dict)  # bait, party: its unanswered probe
+    passed_probe: set[str] = Factory(set)
+    took_bait: set[str] = Factory(set)
+    disqualified: set[str] = Factory(set)  # took a bait, and has passed no probe since
+    removed: set[str] = Factory(set)
+
+    suspensions: dict[str, bool] = Factory(dict)  # whether each can be lifted
+    opinion: dict[str, Any] | None = None
+    rulings: list[dict[str, Any]] = Factory(list)
+
+    @property
+    def state(self) -> State:
+        return State.S8_SUSPENDED if self.suspensions else self.stage
+
+    @property
+    def probed_cold(self) -> set[str]:
+        return {agent for agent in self.passed_probe if self.tiers.get(agent, "COLD") == "COLD"}
+
+    def remark(
+        self, message: Message, code: str, clause: str, msg: str, severity: Severity = "warning"
+    ) -> None:
+        self.remarks.append(Finding(severity, code, clause, message.msg_id, message.agent, msg))
+
+    def allow(self, event: str, message: Message) -> None:
+        if (self.stage, event) not in TRANSITIONS:
+            sentence = f"No {message.kind} is possible in {self.stage}. It takes {GATES[event]}."
+            raise refusal("S4", "5.2", sentence)
+
+    def move(self, event: str) -> None:
+        self.stage = TRANSITIONS[self.stage, event]
+
+    def open_round(self, message: Message) -> Round:
+        """The round under way, to which `message` must belong."""
+        if not self.rounds:
+            raise _out_of_turn(message, "no valid CALL has opened a round")
+        current = self.rounds[-1]
+        if current.result is not None:
+            raise _out_of_turn(message, f"round {current.number} is closed, and no other is open")
+        if message.round != current.number:
+            found = shown(message.round)
+            raise _out_of_turn(message, f"it names round {found}, and {current.number} is open")
+        return current
+
+
+def _out_of_turn(message: Message, reason: str) -> RefusalError:
+    return refusal("L1", "5.2", f"The {message.kind} does not count: {reason}.")

@@ -1,0 +1,1 @@
+"""One message by itself: its envelope, its payload and its seals."""

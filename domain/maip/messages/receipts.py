@@ -1,0 +1,83 @@
+"""Legacy receipts: the flat verdicts that came before the protocol, and stay valid (§4.3)."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from upheld.domain.maip.messages.sealing import short_signature
+
+_SIGNED = ("agent_id", "verdict", "ledger_sha256")
+_Rule = tuple[Callable[[Any], object], str]
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def is_fingerprint(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"[0-9a-fA-F]{64}", value))
+
+
+def _is_date(value: Any) -> bool:
+    try:
+        datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _are_assertions(value: Any) -> bool:
+    if not isinstance(value, dict) or not value:
+        return False
+    return all(
+        re.fullmatch(r"A[0-9]{2}", key) and outcome in ("pass", "fail", "unknown")
+        for key, outcome in value.items()
+    )
+
+
+_REQUIRED: dict[str, _Rule] = {
+    "agent_id": (_is_text, "the verifier's name"),
+    "verdict": (
+        lambda value: value in ("PASS", "CONDITIONAL", "FAIL"),
+        "PASS, CONDITIONAL or FAIL",
+    ),
+    "ledger_sha256": (is_fingerprint, "64 hex digits"),
+    "checked_at": (_is_date, "a date, as YYYY-MM-DD"),
+    "assertions": (_are_assertions, "an object that maps A01, A02 ... to pass, fail or unknown"),
+    "dept_stance": (_is_text, "some text"),
+    "signature": (_is_text, "16 hex digits"),
+}
+_OPTIONAL: dict[str, _Rule] = {
+    "reservations": (lambda value: isinstance(value, list), "a list"),
+    "confidence": (lambda value: type(value) in (int, float) and 0 <= value <= 1, "from 0 to 1"),
+    "evidence_grade": (lambda value: value in ("E1", "E2", "E3", "E4"), "E1, E2, E3 or E4"),
+}
+
+
+def receipt_faults(payload: Any) -> list[str]:
+    """A sentence for each thing that is wrong with a receipt."""
+    if not isinstance(payload, dict):
+        return ["A receipt must be a JSON object."]
+    stated = {name: rule for name, rule in _OPTIONAL.items() if payload.get(name) is not None}
+    faults = [
+        f"The receipt's `{name}` must be {wanted}."
+        for name, (holds, wanted) in (_REQUIRED | stated).items()
+        if not holds(payload.get(name))
+    ]
+    signable = all(_is_text(payload.get(name)) for name in (*_SIGNED, "signature"))
+    if signable and payload["signature"] != receipt_signature(payload):
+        faults.append("The receipt's `signature` does not fit its agent, verdict and fingerprint.")
+    return faults
+
+
+def receipt_signature(receipt: dict[str, Any]) -> str:
+    """Not the envelope's formula, so a receipt in a message has both signatures."""
+    return short_signature(*(receipt[name] for name in _SIGNED))
+
+
+def is_receipt(document: Any) -> bool:
+    """Whether a file means to be a lone receipt, rather than a transcript or a message."""
+    if not isinstance(document, dict) or "messages" in document or "msg_type" in document:
+        return False
+    return "agent_id" in document or "assertions" in document

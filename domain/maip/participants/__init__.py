@@ -1,0 +1,1 @@
+"""What a participant is given, and how its answers are read."""

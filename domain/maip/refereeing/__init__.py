@@ -1,0 +1,1 @@
+"""Ruling on a whole round file, whoever wrote it."""

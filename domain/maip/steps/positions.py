@@ -1,0 +1,131 @@
+"""POSITION and RECEIPT: one blind vote for each party (4.2.2, 4.3, 5.3, 6.1, 10.1, 10.3)."""
+
+from typing import Any
+
+from upheld.domain.maip.findings import Fault, RefusalError, refusal, shown
+from upheld.domain.maip.fold.record import Record
+from upheld.domain.maip.fold.rounds import Position, Round
+from upheld.domain.maip.messages.envelope import Message, other_dossier
+from upheld.domain.maip.messages.receipts import receipt_faults
+from upheld.domain.maip.states import State
+from upheld.domain.maip.vocabulary import (
+    FINAL,
+    MOST_E4_CONFIDENCE,
+    RECEIPT_CONFIDENCE,
+    STRONG_GRADES,
+    VERIFIERS,
+)
+
+_RECEIPT_GRADE = "E3"  # a receipt cites nothing, so it is its sender's own word
+
+
+def admit_position(record: Record, message: Message) -> None:
+    current = record.open_round(message)
+    payload = message.payload
+    grade = payload["evidence_grade"]
+    if correction := payload.get("corrected_grade"):
+        grade = max(grade, correction["grade"])  # a correction never raises a grade
+    position = _position(message, payload["confidence"], grade)
+    check_stand(payload, position.verdict, position.confidence, current.reserved_at_call)
+    _check_proxy(record, message, grade)
+    _file(record, current, message, position)
+
+
+def admit_receipt(record: Record, message: Message) -> None:
+    """A receipt votes while positions are being taken. Later, it counts at the release gate."""
+    _check_receipt(record, message)
+    payload = message.payload
+    confidence = payload.get("confidence")
+    position = _position(
+        message,
+        RECEIPT_CONFIDENCE if confidence is None else confidence,
+        payload.get("evidence_grade") or _RECEIPT_GRADE,
+    )
+    _check_proxy(record, message, position.grade)
+    if message.role == "REC":
+        record.remark(message, "L1", "4.3", "A recorder's receipt is kept, not counted.", "info")
+        return
+    current = record.rounds[-1] if record.rounds else None
+    is_vote = current is not None and _takes_votes(record, current, message.agent)
+    reserved = current.reserved_at_call if current and is_vote else bool(record.reserved)
+    check_stand(payload, position.verdict, position.confidence, reserved)
+    if current and is_vote:
+        _file(record, record.open_round(message), message, position)
+    elif message.agent in record.receipts or (current and message.agent in current.positions):
+        raise _second_vote(message)
+    else:
+        record.receipts[message.agent] = position
+        sentence = "This receipt is outside the blind vote, so it counts at the release gate only."
+        record.remark(message, "L1", "4.3", sentence, "info")
+
+
+def check_stand(payload: dict[str, Any], verdict: str, confidence: float, reserved: bool) -> None:
+    """The rules that bind a position when it is filed, and again when it is revised."""
+    if verdict != "UNKNOWN" and payload.get("evidence_refs") == []:
+        sentence = f"{verdict} needs evidence. Cite some in `evidence_refs`, or say UNKNOWN."
+        raise refusal("L1", "4.2.2", sentence)
+    if confidence > MOST_E4_CONFIDENCE and payload.get("evidence_grade") == "E4":
+        sentence = f"Inference (E4) allows a confidence of {MOST_E4_CONFIDENCE}, not {confidence}."
+        raise refusal("L1", "4.2.2", sentence)
+    if verdict in FINAL and (reserved or payload.get("reserved_for_adjudication")):
+        sentence = f"A human decides this matter. Advise CONDITIONAL or UNKNOWN, not {verdict}."
+        raise refusal("R", "10.1", sentence)
+
+
+def _position(message: Message, confidence: float, grade: str) -> Position:
+    payload = message.payload
+    sender = message.agent, message.role, message.tier
+    return Position(message.msg_id, *sender, payload["verdict"], confidence, grade, payload)
+
+
+def _takes_votes(record: Record, current: Round, agent: str) -> bool:
+    is_seated = current.panel is None or agent in current.panel
+    return is_seated and record.stage == State.S2_ROUND and not current.reported
+
+
+def _file(record: Record, current: Round, message: Message, position: Position) -> None:
+    if current.challenges:
+        sentence = "Positions are blind, and this one follows a challenge. File it next round."
+        raise refusal("S3", "6.1", sentence)
+    agent, role = message.agent, message.role
+    earlier = current.positions.get(agent)
+    is_second_role = role in VERIFIERS and record.verifier_roles.get(agent, role) != role
+    if earlier and (not is_second_role or role in (earlier.role, *current.second_roles)):
+        raise _second_vote(message)
+    if is_second_role:
+        current.second_roles.add(role)
+        sentence = "A second role adds no vote. The case is degraded, and cannot be published."
+        record.remark(message, "S4", "2.2", sentence)
+    if message.time > current.deadline:
+        position.late = True
+        sentence = f"The position was due by {current.deadline.isoformat()}, so it abstains."
+        record.remark(message, "S4", "5.3", sentence)
+    if declared := message.payload.get("reserved_for_adjudication"):
+        record.reserved.update(declared)
+    current.positions.setdefault(agent, position)
+
+
+def _second_vote(message: Message) -> RefusalError:
+    sentence = f"{shown(message.agent)} has already voted. Only a rebuttal can revise a position."
+    return refusal("L1", "6.2", sentence)
+
+
+def _check_proxy(record: Record, message: Message, grade: str) -> None:
+    if not message.payload.get("proxy_recorded"):
+        return
+    if grade in STRONG_GRADES:
+        raise refusal("L1", "10.3", f"What a proxy records is E3 at best, not {grade}.")
+    if not message.payload.get("proxy"):
+        record.remark(message, "L1", "10.3", "Name whoever recorded this, in `proxy`.")
+
+
+def _check_receipt(record: Record, message: Message) -> None:
+    # 4.3 lets these two fields move to the envelope.
+    receipt = {"agent_id": message.agent, "ledger_sha256": record.ledger_sha256, **message.payload}
+    if faults := receipt_faults(receipt):
+        raise RefusalError(*(Fault("L1", "4.3", fault) for fault in faults))
+    if receipt["ledger_sha256"] != record.ledger_sha256:
+        raise other_dossier()
+    if receipt["agent_id"] != message.agent and message.role != "REC":
+        sentence = f"The receipt is by {shown(receipt['agent_id'])}, who must send it."
+        raise refusal("L1", "4.3", sentence)

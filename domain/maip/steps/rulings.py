@@ -1,0 +1,91 @@
+"""The human's last word, and the review that precedes an amendment (9.2, 10.1, 10.5, 12.3)."""
+
+from upheld.domain.maip.findings import Fault, RefusalError, refusal, shown
+from upheld.domain.maip.fold.record import Record
+from upheld.domain.maip.fold.weighing import abstention
+from upheld.domain.maip.messages.envelope import Message
+from upheld.domain.maip.states import State
+from upheld.domain.maip.vocabulary import COLD_QUORUM, SUPPORTING
+from upheld.domain.wording import listed
+
+_AMENDMENT = "R-6"
+
+
+def admit_adjudication(record: Record, message: Message) -> None:
+    item = message.payload.get("reserved_item")
+    # A ruling names one reserved matter, and a case may hold several.
+    settled = [None, *(ruling.get("reserved_item") for ruling in record.rulings)]
+    is_further = record.stage == State.S6_ADJUDICATED and item not in settled
+    if not is_further:
+        record.allow("adjudicate", message)
+    if item == _AMENDMENT:
+        _check_review(record, message)
+    if message.agent not in (named := record.chain["adjudicator"]):
+        sentence = f"The CALL names {shown(named)} as adjudicator. Check that this is that person."
+        record.remark(message, "10.4", "10.4", sentence)
+    record.rulings.append(message.payload)
+    if not is_further:
+        record.move("adjudicate")
+
+
+def admit_release(record: Record, message: Message) -> None:
+    record.allow("release", message)
+    if blockers := release_blockers(record):
+        raise RefusalError(*(Fault("R", "9.2", blocker) for blocker in blockers))
+    record.move("release")
+
+
+def admit_revocation(record: Record, message: Message) -> None:
+    record.allow("revoke", message)
+    record.move("revoke")
+
+
+def admit_opinion(record: Record, message: Message) -> None:
+    opinion = message.payload
+    if opinion.get("redline_hit") and opinion["verdict"] != "REJECTED":
+        sentence = "The proposal hands a reserved matter to a machine, so it must be REJECTED."
+        raise refusal("R", "10.5", sentence)
+    record.opinion = opinion
+
+
+def release_blockers(record: Record) -> list[str]:
+    blockers = []
+    if record.state != State.S6_ADJUDICATED:
+        blockers.append(f"The case is in {record.state}. Release follows a ruling, in S6.")
+    if any(each.second_roles for each in record.rounds):
+        blockers.append("One party held two verifier roles, so the case can never be published.")
+    return blockers + cold_blockers(record)
+
+
+def cold_blockers(record: Record) -> list[str]:
+    last = record.rounds[-1] if record.rounds else None
+    lapsed = last.result.weighing.lapsed if last and last.result else {}
+    stands = record.receipts | (last.positions if last else {})
+    probed = record.probed_cold
+    supporters = [
+        agent
+        for agent in probed.intersection(stands).difference(lapsed)
+        if stands[agent].verdict in SUPPORTING
+        and not abstention(stands[agent])
+        and record.trust.of(agent)
+    ]
+    blockers = []
+    if len(supporters) < COLD_QUORUM:
+        blockers.append(
+            f"Release takes PASS or CONDITIONAL from {COLD_QUORUM} cold parties that have passed "
+            f"a probe, and the case has {len(supporters)}."
+        )
+    against = [
+        agent for agent, each in stands.items() if each.verdict == "FAIL" and each.tier == "COLD"
+    ]
+    if against:
+        blockers.append(f"The cold parties contradict a release: {listed(against)} said FAIL.")
+    return blockers
+
+
+def _check_review(record: Record, message: Message) -> None:
+    if record.opinion is None:
+        sentence = "An amendment needs REV's opinion first, and this transcript holds none."
+        record.remark(message, "R", "10.5", sentence)
+    elif record.opinion.get("redline_hit"):
+        raise refusal("R", "10.5", "REV vetoed this amendment, so it cannot go to the adjudicator.")

@@ -1,0 +1,35 @@
+"""SUSPEND: stopping a case, and letting it go on (5.2). Each cause is lifted by itself."""
+
+from upheld.domain.maip.findings import Fault, RefusalError, refusal, shown
+from upheld.domain.maip.fold.record import Record
+from upheld.domain.maip.messages.envelope import Message
+
+# What the orchestrator needs in order to review the case, and to say that it is suspended.
+_STILL_POSSIBLE = ("SUSPEND", "BAIT_PROBE", "BAIT_RESULT", "CONVERGENCE_REPORT")
+
+
+def admit_suspension(record: Record, message: Message) -> None:
+    lifted = message.payload.get("lifts")
+    if lifted is None:
+        record.allow("suspend", message)
+        record.suspensions[message.msg_id] = True
+    elif lifted not in record.suspensions:
+        raise refusal("L1", "5.2", f"There is no suspension {shown(lifted)} to lift.")
+    elif not record.suspensions[lifted]:
+        raise refusal("S4", "5.2", "The case has used all its rounds, and stays suspended.")
+    else:
+        del record.suspensions[lifted]
+    if not message.payload.get("reason"):
+        record.remark(message, "ORC", "5.2", "Say why, in `reason`.")
+
+
+def check_while_suspended(record: Record, message: Message) -> None:
+    is_report = message.kind == "CONVERGENCE_REPORT"
+    only_says_so = not is_report or message.payload["next_state"].endswith("SUSPENDED")
+    if message.kind in _STILL_POSSIBLE and only_says_so:
+        return
+    cause = shown(next(reversed(record.suspensions)))
+    faults = [Fault("S4", "5.2", f"The case is suspended by {cause}, so no {message.kind} counts.")]
+    if record.disqualified:
+        faults.append(Fault("S4", "8.2", "A bait was taken. Review that, and lift the suspension."))
+    raise RefusalError(*faults)
