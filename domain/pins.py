@@ -13,6 +13,9 @@ PIN_VERSION = 1
 SIGNED_FIELDS = ("v", "path", "payload", "key", "writer", "seq", "prev", "order", "time")
 ORDER_CEILING = 2**52  # a greater order is damage, and following it would run out of numbers
 
+# What reading a payload may raise, since a signature says nothing of its shape.
+MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
+
 
 @frozen(kw_only=True)
 class Pin:
@@ -74,6 +77,12 @@ class Tip:
 
     head: Head | None  # None when the key must start a new writer
     order: int  # the greatest among trusted pins, or 0
+
+
+def text_in(payload: Any, field: str) -> str:
+    """A text field of a payload that may have any shape."""
+    value = payload.get(field) if isinstance(payload, Mapping) else None
+    return value if isinstance(value, str) else ""
 
 
 def seal(

@@ -16,6 +16,11 @@ def contract_on_disk(context: Context) -> Contract:
     return parse_contract(_required_text(context))
 
 
+def contract_if_any(context: Context) -> Contract:
+    text = contract_text(context)
+    return Contract() if text is None else parse_contract(text)
+
+
 def contract_at(context: Context, ref: str) -> Contract:
     content = context.workspace.read(context.workspace.tree_of(ref), CONTRACT_FILE)
     if content is None:

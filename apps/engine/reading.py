@@ -18,7 +18,7 @@ from upheld.domain.handoff.deliveries import EXPECTATION, FILE, NOTE, SESSION
 from upheld.domain.handoff.writing import HANDOFF
 from upheld.domain.maip import records as maip
 from upheld.domain.maip.amendments.opinions import OPINION
-from upheld.domain.pins import Pin
+from upheld.domain.pins import MALFORMED, Pin
 from upheld.domain.trust.keys import TRUST, Trust
 from upheld.domain.wording import counted, listed
 from upheld.engine.context import Context
@@ -75,7 +75,7 @@ def _entry(pin: Pin, trust: Trust) -> LogEntry:
         return LogEntry(pin=pin, intact=False, trusted=False, signer="?", summary=summary)
     try:
         summary = _SUMMARIES[pin.path](pin.payload)
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except MALFORMED:
         summary = "A record that this version of Upheld cannot read."
     signer = trust.name_of(pin.key) or pin.creator
     return LogEntry(

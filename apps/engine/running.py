@@ -10,14 +10,13 @@ from attrs import evolve
 from upheld.domain.contracts import settings
 from upheld.domain.contracts.inputs import run_lock
 from upheld.domain.contracts.model import Check, Contract
-from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.counts import Counts
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.output import OutputReader
 from upheld.domain.verdicts import Grade
 from upheld.engine.context import Context
-from upheld.engine.contracts import contract_on_disk, contract_text
+from upheld.engine.contracts import contract_if_any, contract_on_disk
 from upheld.engine.recording import record_run
 from upheld.engine.watcher import Watcher
 
@@ -41,8 +40,7 @@ def run_command(context: Context, argv: Sequence[str], cwd: str, watcher: Watche
         cwd = settings.folder(cwd)
     except ValueError as error:
         raise InputError(f"`cwd` {error}") from None
-    text = contract_text(context)
-    contract = Contract() if text is None else parse_contract(text)
+    contract = contract_if_any(context)
     same = (c for c in contract.checks if c.cwd == cwd and not c.env and _spells(c.run, argv))
     check = next(same, Check(name="", run=shlex.join(argv), cwd=cwd, timeout=None))
     return _run_announced(context, contract, check, watcher)

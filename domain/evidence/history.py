@@ -8,7 +8,7 @@ from attrs import frozen
 
 from upheld.domain.evidence.outcome import Outcome, outcome_of
 from upheld.domain.evidence.record import Evidence
-from upheld.domain.pins import Head, Pin
+from upheld.domain.pins import MALFORMED, Head, Pin
 from upheld.domain.verdicts import Verdict
 
 # Each run read costs a signature check, and older ones change no verdict.
@@ -83,5 +83,5 @@ def read_run(pin: Pin) -> Run | None:
     try:
         run = Run(pin, Evidence.from_payload(pin.payload))
         return run if run.outcome and run.time.tzinfo else None
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except MALFORMED:
         return None

@@ -6,6 +6,7 @@ from typing import Any
 
 from upheld.domain.canonical import escaped
 from upheld.domain.errors import InputError
+from upheld.domain.pins import text_in
 from upheld.domain.redaction import redact
 
 FILE = "/upheld/file"
@@ -33,12 +34,6 @@ def note_text(text: str) -> str:
 def is_in_tree(path: str) -> bool:
     """Paths arrive in other people's pins, and must not lead out of the work tree."""
     return "\0" not in path and {"", ".", "..", ".git"}.isdisjoint(path.split("/"))
-
-
-def text_in(payload: Any, field: str) -> str:
-    """A text field of a payload that may have any shape."""
-    value = payload.get(field) if isinstance(payload, Mapping) else None
-    return value if isinstance(value, str) else ""
 
 
 def missing_from(expectation: Any, delivered: Iterable[tuple[str, str, Any]]) -> list[str]:

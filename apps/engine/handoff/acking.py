@@ -10,15 +10,16 @@ from upheld.domain.canonical import unescaped
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.handoff.deliveries import FILE, file_payload, is_in_tree, text_in
+from upheld.domain.handoff.deliveries import FILE, file_payload, is_in_tree
 from upheld.domain.handoff.digests import Item, content_hash
 from upheld.domain.handoff.records import Offer
 from upheld.domain.handoff.sightings import hash_of
 from upheld.domain.handoff.states import State
 from upheld.domain.handoff.writing import HANDOFF, Mismatch, ack_payload
+from upheld.domain.pins import text_in
 from upheld.engine.context import Context
+from upheld.engine.contracts import contract_if_any
 from upheld.engine.handoff.auditing import Chain, Handoff, chain_of, summary
-from upheld.engine.handoff.gathering import contract_if_any
 from upheld.engine.handoff.offering import file_as_it_is
 from upheld.engine.handoff.sources import LedgerSource, Source
 from upheld.engine.standing import Standing

@@ -6,10 +6,11 @@ from attrs import frozen
 
 from upheld.domain.errors import IndexerError
 from upheld.domain.handoff.chains import last_nonce, previous_nonce, state_of_all
-from upheld.domain.handoff.deliveries import EXPECTATION, FILE, missing_from, text_in
+from upheld.domain.handoff.deliveries import EXPECTATION, FILE, missing_from
 from upheld.domain.handoff.derivation import Derivation, derive
 from upheld.domain.handoff.records import Offer
 from upheld.domain.handoff.states import State
+from upheld.domain.pins import text_in
 from upheld.engine.handoff.sources import Source, bearing_on, payload_of
 
 Chain = dict[str, Derivation]  # by offer, first part first

@@ -9,7 +9,6 @@ from upheld.domain.canonical import escaped
 from upheld.domain.errors import InputError
 from upheld.domain.handoff import bundles, proofs
 from upheld.domain.handoff.chains import last_nonce
-from upheld.domain.handoff.deliveries import text_in
 from upheld.domain.handoff.sightings import (
     normal_id,
     normal_identity,
@@ -18,6 +17,7 @@ from upheld.domain.handoff.sightings import (
     sightings_in,
 )
 from upheld.domain.handoff.writing import HANDOFF
+from upheld.domain.pins import text_in
 from upheld.engine.context import Context
 from upheld.engine.handoff import gathering, publishing
 from upheld.engine.handoff.acking import Acknowledgement, acknowledge, offers_to_take

@@ -4,13 +4,11 @@ from collections.abc import Iterator, Sequence
 from posixpath import normpath
 
 from upheld.domain.canonical import escaped
-from upheld.domain.contracts.model import Contract
-from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.deliveries import EXPECTATION, NOTE, is_in_tree, note_text
 from upheld.domain.pins import Pin
 from upheld.engine.context import Context
-from upheld.engine.contracts import contract_text
+from upheld.engine.contracts import contract_if_any
 from upheld.engine.handoff.offering import file_as_it_is, pin_files, worktree_key
 from upheld.engine.reading import pin_named
 from upheld.engine.standing import Standing
@@ -50,11 +48,6 @@ def expect(
         "pins": sorted({pin_named(context, prefix).id for prefix in pins}),
     }
     return context.record(EXPECTATION, payload)
-
-
-def contract_if_any(context: Context) -> Contract:
-    text = contract_text(context)
-    return Contract() if text is None else parse_contract(text)
 
 
 def _current_evidence(context: Context) -> list[Pin]:

@@ -8,18 +8,16 @@ from typing import Any, NamedTuple
 from attrs import fields_dict
 
 from upheld.domain.errors import InputError, LedgerError
-from upheld.domain.handoff.deliveries import text_in
 from upheld.domain.maip import records
 from upheld.domain.maip.case import Case
 from upheld.domain.maip.messages.signing import authored_bytes
 from upheld.domain.maip.records import Opening, StepError, enlistment_bytes
 from upheld.domain.maip.states import State
-from upheld.domain.pins import Pin
+from upheld.domain.pins import MALFORMED, Pin, text_in
 from upheld.domain.signatures import signature_holds
 from upheld.engine.context import Context
 
 ORCHESTRATOR = "orchestrator"
-_MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
 
 
 class Signed(NamedTuple):
@@ -121,7 +119,7 @@ class Docket:
         """By agent. A stranger cannot enlist: the orchestrator or a trusted key must relay it."""
         found: dict[str, dict[str, Any]] = {}
         for terms in self._vouched(records.ENLISTMENT):
-            with suppress(*_MALFORMED):
+            with suppress(*MALFORMED):
                 if self._is_accepted(terms):
                     entry = {name: terms[name] for name in ("agent_id", "role", "tier", "key")}
                     found.setdefault(terms["agent_id"], entry)
@@ -155,7 +153,7 @@ class Docket:
         done = {m["msg_id"] for m in self.messages} | {r.get("msg_id") for r in self.refusals()}
         found = {}
         for payload in self._vouched(records.SUBMISSION):
-            with suppress(*_MALFORMED):
+            with suppress(*MALFORMED):
                 signed = Signed.read(payload)
                 if signed.message["msg_id"] not in done and signed.agent and signed.is_authentic():
                     found[signed.message["msg_id"]] = signed, str(payload.get("salt", ""))

@@ -8,10 +8,9 @@ from upheld.domain.claims.model import ClaimKind
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import InputError, UpheldError
 from upheld.domain.gate.decision import STOP
-from upheld.domain.handoff.deliveries import text_in
 from upheld.domain.maip import records
 from upheld.domain.maip.states import State
-from upheld.domain.pins import Pin
+from upheld.domain.pins import Pin, text_in
 from upheld.domain.ranking import observations
 from upheld.domain.ranking.calibration import Calibration, Forecast, calibrate
 from upheld.domain.ranking.observations import Observation

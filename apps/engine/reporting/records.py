@@ -7,13 +7,11 @@ from attrs import evolve, frozen
 
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE, Evidence
-from upheld.domain.handoff.deliveries import text_in
-from upheld.domain.pins import Pin
+from upheld.domain.pins import MALFORMED, Pin, text_in
 from upheld.domain.trust.keys import Purpose, Trust
 from upheld.domain.verdicts import Verdict
 from upheld.ports import Ledger
 
-MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
 _MOST_CITED = 32
 
 

@@ -7,12 +7,13 @@ from attrs import frozen
 
 from upheld.domain.errors import UpheldError
 from upheld.domain.maip.states import State
+from upheld.domain.pins import MALFORMED
 from upheld.domain.trust.keys import Purpose
 from upheld.engine.context import Context
 from upheld.engine.maip.docket import Docket
 from upheld.engine.maip.status import status_of
 from upheld.engine.maip.taking_part import visible
-from upheld.engine.reporting.records import MALFORMED, Credit, Records
+from upheld.engine.reporting.records import Credit, Records
 
 _RULING_STANDS = (State.S6_ADJUDICATED, State.S7_PUBLISHED)
 

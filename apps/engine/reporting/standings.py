@@ -9,9 +9,8 @@ from attrs import field, frozen
 
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import UpheldError
-from upheld.domain.handoff.deliveries import text_in
 from upheld.domain.maip.records import OPENING
-from upheld.domain.pins import Pin
+from upheld.domain.pins import MALFORMED, Pin, text_in
 from upheld.domain.ranking.calibration import Calibration
 from upheld.domain.ranking.observations import from_claims
 from upheld.domain.trust.keys import Purpose
@@ -19,7 +18,6 @@ from upheld.engine.context import Context
 from upheld.engine.maip.docket import Docket
 from upheld.engine.ranking.facade import Ranked, Rankings
 from upheld.engine.ranking.record import TrackRecord
-from upheld.engine.reporting.records import MALFORMED
 from upheld.engine.reporting.window import Window, window
 
 CLAIMS_RANKED = 1_000

@@ -19,8 +19,7 @@ from upheld.domain.review.requests import Reviewer
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
-from upheld.engine.contracts import contract_text
-from upheld.engine.handoff.gathering import contract_if_any
+from upheld.engine.contracts import contract_if_any, contract_text
 from upheld.engine.standing import Standing
 from upheld.engine.verifying import changes_since, verify
 from upheld.engine.watcher import Watcher

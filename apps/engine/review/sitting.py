@@ -18,7 +18,7 @@ from upheld.domain.review.panels import why_hopeless
 from upheld.domain.review.requests import Request, Reviewer
 from upheld.domain.wording import listed
 from upheld.engine.context import Context
-from upheld.engine.handoff.gathering import contract_if_any
+from upheld.engine.contracts import contract_if_any
 from upheld.engine.maip import probing, rounds, ruling, taking_part
 from upheld.engine.maip.clerk import Clerk, in_session
 from upheld.engine.maip.docket import Docket, case_names
