@@ -12,9 +12,9 @@ from tests.maip.panel import Panel, position
 from tests.pinning import OURS, THEIRS, head_of
 from upheld.domain.errors import RemoteError
 from upheld.domain.pins import Tip
+from upheld.domain.summaries import SUMMARIES
 from upheld.domain.sync import batches
 from upheld.domain.sync.chains import Writer
-from upheld.engine import reading
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted_contract
 from upheld.engine.syncing import sending
@@ -284,7 +284,7 @@ def test_a_ranking_is_the_same_in_a_clone_that_trusts_the_key():
 def test_a_strangers_pins_of_every_kind_upset_no_reader():
     (taker,) = team(1)
     tip, pins = Tip(None, 99), []
-    for path in reading._SUMMARIES:
+    for path in SUMMARIES:
         pins.append(pin := THEIRS.seal(tip, {"case": [1], "kind": "offer"}, path, writer="w"))
         tip = Tip(head_of(pin), pin.order)
     put(taker.remote, batch(*pins))
