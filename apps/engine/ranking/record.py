@@ -10,7 +10,7 @@ from upheld.domain.errors import InputError, UpheldError
 from upheld.domain.gate.decision import STOP
 from upheld.domain.maip import records
 from upheld.domain.maip.states import State
-from upheld.domain.pins import Pin, text_in
+from upheld.domain.pins import MALFORMED, Pin, text_in
 from upheld.domain.ranking import observations
 from upheld.domain.ranking.calibration import Calibration, Forecast, calibrate
 from upheld.domain.ranking.observations import Observation
@@ -26,8 +26,10 @@ KINDS = (TRUTHFULNESS, SUCCESS, "claims", "reviews", *(kind.value for kind in Cl
 
 
 class TrackRecord:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, cases: Sequence[str] | None = None) -> None:
+        """`cases` names the reviews to read, newest first. None reads them all."""
         self._context = context
+        self._cases = cases
         self._trust = context.trust()
         self._humans = self._trust.believed(Purpose.RULINGS)
 
@@ -65,8 +67,9 @@ class TrackRecord:
     def dockets(self) -> Sequence[Docket]:
         """The cases of trusted orchestrators, oldest first."""
         dockets = []
-        for name in reversed(case_names(self._context)):
-            with suppress(UpheldError):  # a damaged case shows nothing of anybody
+        names = case_names(self._context) if self._cases is None else self._cases
+        for name in reversed(names):
+            with suppress(UpheldError, *MALFORMED):  # a damaged case shows nothing of anybody
                 dockets.append(Docket(self._context, name))
         believed = self._trust.believed(Purpose.CLAIMS)
         return [docket for docket in dockets if docket.orchestrator in believed]

@@ -1,21 +1,16 @@
 """The ranking over recent outcomes alone. `upheld rank` reads them all."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property
-from itertools import islice
+from collections.abc import Iterator
 
 from attrs import field, frozen
 
 from upheld.domain.claims.verdict import CLAIM
-from upheld.domain.errors import UpheldError
 from upheld.domain.maip.records import OPENING
-from upheld.domain.pins import MALFORMED, Pin, text_in
+from upheld.domain.pins import Pin, text_in
 from upheld.domain.ranking.calibration import Calibration
 from upheld.domain.ranking.observations import from_claims
 from upheld.domain.trust.keys import Purpose
 from upheld.engine.context import Context
-from upheld.engine.maip.docket import Docket
 from upheld.engine.ranking.facade import Ranked, Rankings
 from upheld.engine.ranking.record import TrackRecord
 from upheld.engine.reporting.window import Window, window
@@ -39,8 +34,10 @@ class Standings:
 
 
 def standings(context: Context, limit: int) -> Standings:
-    record = _RecentRecord(context)
-    claims = window(record.believed(CLAIM), CLAIMS_RANKED, lambda pin: pin)
+    openings = window(_believed(context, OPENING), CASES_RANKED, lambda pin: pin.payload)
+    cases = dict.fromkeys(text_in(payload, "case") for payload in openings.shown)
+    record = TrackRecord(context, list(cases))
+    claims = window(_believed(context, CLAIM), CLAIMS_RANKED, lambda pin: pin)
     intact = [pin for pin in reversed(claims.shown) if pin.is_intact()]
     observed = [*from_claims(intact, "both"), *record.observed("reviews")]
     ranking = Rankings(context).rank(outcomes=[each.outcome for each in observed])
@@ -48,26 +45,11 @@ def standings(context: Context, limit: int) -> Standings:
         agents=window(ranking, limit, lambda rank: Standing(rank, record.calibration(rank.agent))),
         claims=len(intact),
         cases=len(record.dockets),
-        partial=claims.more or len(record.openings) > CASES_RANKED,
+        partial=claims.more or openings.more,
     )
 
 
-class _RecentRecord(TrackRecord):
-    def believed(self, path: str) -> Iterator[Pin]:
-        """Strangers' pins take no room in the window, or they could push out what counts."""
-        keys = self._trust.believed(Purpose.CLAIMS)
-        return (pin for pin in self._context.ledger.find(path) if pin.key in keys)
-
-    @cached_property
-    def openings(self) -> Sequence[Pin]:
-        return list(islice(self.believed(OPENING), CASES_RANKED + 1))
-
-    @cached_property
-    def dockets(self) -> Sequence[Docket]:
-        names = dict.fromkeys(text_in(pin.payload, "case") for pin in self.openings[:CASES_RANKED])
-        dockets = []
-        for name in reversed(names):
-            with suppress(UpheldError, *MALFORMED):  # a damaged case shows nothing of anybody
-                dockets.append(Docket(self._context, name))
-        keys = self._trust.believed(Purpose.CLAIMS)
-        return [docket for docket in dockets if docket.orchestrator in keys]
+def _believed(context: Context, path: str) -> Iterator[Pin]:
+    """Strangers' pins take no room in the window, or they could push out what counts."""
+    keys = context.trust().believed(Purpose.CLAIMS)
+    return (pin for pin in context.ledger.find(path) if pin.key in keys)
