@@ -20,11 +20,8 @@ class Sources(NamedTuple):
 def graded(payload: Mapping[str, Any], sources: Sources) -> dict[str, Any]:
     """The fields to record beside a position's own."""
     stated, cited = payload.get("evidence_grade"), payload.get("evidence_refs")
-    refs = (
-        [ref for ref in cited if isinstance(ref, str)][:_MOST_REFS]
-        if isinstance(cited, list)
-        else []
-    )
+    given = cited if isinstance(cited, list) else []
+    refs = [ref for ref in given if isinstance(ref, str)][:_MOST_REFS]
     urls = [ref for ref in refs if _URL.search(ref)]
     additions: dict[str, Any] = {"unchecked_refs": urls} if urls else {}
     if stated not in ("E1", "E2"):

@@ -6,11 +6,10 @@ from typing import Any
 from attrs import frozen
 
 from upheld.domain.maip.states import State
+from upheld.domain.review.conduct import FILED_FOR, is_unanimous_fail
 from upheld.domain.verdicts import Verdict
 from upheld.engine.maip.docket import Docket
 from upheld.engine.maip.taking_part import visible
-
-_FAILURES_TO_DROP_OUT = 2  # §5.3
 
 
 @frozen(kw_only=True)
@@ -43,22 +42,6 @@ class Review:
     @property
     def holds(self) -> bool:
         return self.state is State.S5_CONVERGED and self.verdict.holds
-
-
-def is_unanimous_fail(docket: Docket) -> bool:
-    """The protocol never lets this converge (§7.1), and another round would add nothing."""
-    current = docket.case.round
-    if current is None or not current.reported or current.is_void:
-        return False
-    votes = [each["verdict"] for each in docket.case.weights() if each["weight"]]
-    return len(votes) > len(current.positions) / 2 and set(votes) == {Verdict.FAIL}
-
-
-def dropouts(docket: Docket) -> set[str]:
-    """The reviewers that gave no position in each of the last two finished rounds."""
-    recent = [each for each in docket.case.rounds if each.reported][-_FAILURES_TO_DROP_OUT:]
-    failed = [{a for a, p in each.positions.items() if "filed_for" in p.payload} for each in recent]
-    return set.intersection(*failed) if len(failed) == _FAILURES_TO_DROP_OUT else set()
 
 
 def review_of(docket: Docket, calls: int, stopped: str | None = None) -> Review:
@@ -103,28 +86,24 @@ def review_of(docket: Docket, calls: int, stopped: str | None = None) -> Review:
 
 def _conclusion(docket: Docket, figures: dict[str, Any]) -> tuple[Verdict, str]:
     if docket.state is State.S5_CONVERGED:
-        return Verdict(
-            figures["leading_verdict"]
-        ), "The panel converged. A person has the last word."
-    if is_unanimous_fail(docket):
+        leading = Verdict(figures["leading_verdict"])
+        return leading, "The panel converged. A person has the last word."
+    if is_unanimous_fail(docket.case):
         return Verdict.FAIL, "Every vote is FAIL, after the rebuttals."
     cause = next((m for m in docket.messages if m["msg_id"] == docket.case.suspension), None)
     if cause and cause["msg_type"] == "BAIT_RESULT":
-        return (
-            Verdict.UNKNOWN,
-            f"{cause['payload']['target_agent']} took a bait, so it is not cold.",
-        )
+        agent = cause["payload"]["target_agent"]
+        return Verdict.UNKNOWN, f"{agent} took a bait, so it is not cold."
     if cause and cause["msg_type"] == "SUSPEND":
         return Verdict.UNKNOWN, cause["payload"]["reason"]
-    return Verdict.UNKNOWN, " ".join(
-        ["The panel did not converge.", *figures["blocking_objections"]]
-    )
+    sentences = ["The panel did not converge.", *figures["blocking_objections"]]
+    return Verdict.UNKNOWN, " ".join(sentences)
 
 
 def _notes(docket: Docket) -> Iterator[str]:
     for message in (m for m in visible(docket) if m["msg_type"] in ("POSITION", "REBUTTAL")):
         agent, payload = message["from"]["agent_id"], message["payload"]
-        if trouble := payload.get("filed_for"):
+        if trouble := payload.get(FILED_FOR):
             yield f"{agent} abstains in round {message['round']}: {trouble}"
         if correction := payload.get("corrected_grade"):
             grades = f"{payload['evidence_grade']} to {correction['grade']}"

@@ -4,15 +4,12 @@ import asyncio
 import copy
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
-from hashlib import sha256
 from typing import Any, TypeVar
 
-from attrs import evolve
-
-from upheld.domain.errors import InputError
-from upheld.domain.maip.participants.packets import Packet, Phase
+from upheld.domain.maip.participants.packets import Phase
 from upheld.domain.maip.participants.replies import NO_CHALLENGE, Reply, read_reply
 from upheld.domain.maip.states import State
+from upheld.domain.review import conduct
 from upheld.domain.review.grading import graded
 from upheld.domain.review.panels import why_hopeless
 from upheld.domain.review.requests import Request, Reviewer
@@ -24,14 +21,12 @@ from upheld.engine.maip.clerk import Clerk, in_session
 from upheld.engine.maip.docket import Docket, case_names
 from upheld.engine.review.asking import Asker
 from upheld.engine.review.preparing import Plan, sources_of
-from upheld.engine.review.results import dropouts, is_unanimous_fail
 
 Result = TypeVar("Result")
 
 # Each call has a timeout of its own. The case's deadlines only bound how long it can be resumed.
 _HOURS = 30 * 24
 _IN_DEBATE = (State.S1_OPEN, State.S2_ROUND, State.S3_CHALLENGED, State.S4_REBUTTED)
-_A_VERIFIERS = ("POSITION", "CHALLENGE", "REBUTTAL", "RECEIPT")  # any other type is overreach
 
 
 class Sitting:
@@ -47,7 +42,7 @@ class Sitting:
     async def run(self) -> None:
         if self.docket.state is State.S1_OPEN:
             await self._phase(self._probe(each) for each in self._plan.panel if each.tier == "COLD")
-        while self._goes_on() and not is_unanimous_fail(self.docket):
+        while self._goes_on() and not conduct.is_unanimous_fail(self.docket.case):
             current = self.docket.case.round
             if current is None or current.reported:
                 self._step(self._call)
@@ -60,28 +55,19 @@ class Sitting:
         if self._goes_on() and self.docket.unbroadcast():
             self._step(rounds.broadcast)
         if self._goes_on():
-            await self._phase(
-                [self._challenge(self._request(n, Phase.CHALLENGE)) for n in self._challengers()]
-            )
+            requests = [self._request(name, Phase.CHALLENGE) for name in self._challengers()]
+            await self._phase(self._consult(request, "CHALLENGE") for request in requests)
         if self._goes_on():
             owed = self.docket.case.unanswered(self._context.clock.now())
-            await self._phase(
-                [
-                    self._rebuttal(self._request(c.target_agent, Phase.REBUTTAL, c.msg_id))
-                    for c in owed
-                ]
-            )
+            requests = [self._request(c.target_agent, Phase.REBUTTAL, c.msg_id) for c in owed]
+            await self._phase(map(self._rebuttal, requests))
         if self._goes_on():
             self._step(partial(rounds.report, void=True))
 
     async def _phase(self, calls: Iterable[Awaitable[object]]) -> None:
         """Every call runs to its end, so that an answer that was paid for is kept."""
         results = await asyncio.gather(*calls, return_exceptions=True)
-        tree = (
-            self._context.workspace.fingerprint(contract_if_any(self._context).reports)
-            if results
-            else self._plan.tree
-        )
+        tree = self._fingerprint() if results else self._plan.tree
         if tree != self._plan.tree and self._goes_on():
             changed = [each.path for each in self._context.workspace.diff(self._plan.tree, tree)]
             self._suspend(f"The work tree changed while the reviewers worked: {listed(changed)}.")
@@ -89,19 +75,21 @@ class Sitting:
             if isinstance(result, BaseException) and self._goes_on():
                 raise result
 
+    def _fingerprint(self) -> str:
+        return self._context.workspace.fingerprint(contract_if_any(self._context).reports)
+
     def _call(self, clerk: Clerk) -> None:
-        left = [each for each in self._plan.panel if each.name not in dropouts(clerk.docket)]
+        dropouts = conduct.dropouts(clerk.docket.case)
+        left = [each for each in self._plan.panel if each.name not in dropouts]
         if reason := why_hopeless(left):
             ruling.suspend(clerk, "other", f"Too many reviewers keep failing. {reason}")
             return
         names = [each.name for each in left]
-        start = (len(case_names(self._context)) - 1) % len(
-            names
-        )  # the duty rotates across cases too
+        # The challenger's duty rotates across cases too.
+        start = (len(case_names(self._context)) - 1) % len(names)
+        rotated = names[start:] + names[:start]
         settings = {
-            "designated_challenger": clerk.docket.case.next_challenger(
-                names[start:] + names[:start]
-            ),
+            "designated_challenger": clerk.docket.case.next_challenger(rotated),
             "deadline_position_h": _HOURS,
             "deadline_rebuttal_h": _HOURS,
             "round_limit": self._plan.rounds,
@@ -131,76 +119,44 @@ class Sitting:
 
     async def _position(self, request: Request) -> None:
         trouble: str | None = "It failed twice running, and is no longer called."
-        if request.agent not in dropouts(self.docket):
+        if request.agent not in conduct.dropouts(self.docket.case):
             trouble = await self._consult(request, "POSITION")
         if trouble:
-            abstention = {
-                "verdict": "UNKNOWN",
-                "confidence": 0,
-                "evidence_grade": "E4",
-                "evidence_refs": [],
-            }
-            self._file_for(
-                request, Reply("POSITION", abstention | {"rationale": "It abstains."}), trouble
-            )
-
-    async def _challenge(self, request: Request) -> None:
-        await self._consult(request, "CHALLENGE")
+            self._submit(request, conduct.abstention(), {conduct.FILED_FOR: trouble})
 
     async def _rebuttal(self, request: Request) -> None:
         trouble: str | None = "It had already failed in this round."
-        if not self._has_failed(request.agent):
+        if not conduct.has_failed(self.docket.case.round, request.agent):
             trouble = await self._consult(request, "REBUTTAL")
-        if trouble:  # a forfeit, without waiting for the deadline (§5.2)
-            forfeit = {
-                "response": "ACCEPT",
-                "revised_verdict": "UNKNOWN",
-                "grounds": "It did not answer.",
-            }
-            self._file_for(request, Reply("REBUTTAL", forfeit), trouble)
+        if trouble:
+            self._submit(request, conduct.forfeit(), {conduct.FILED_FOR: trouble})
 
     async def _consult(self, request: Request, wanted: str) -> str | None:
         def take(text: str) -> None:
             reply = read_reply(text)
-            if reply.msg_type not in (wanted, NO_CHALLENGE) and reply.msg_type in _A_VERIFIERS:
-                raise InputError(f"A {wanted} is due, and this is a {reply.msg_type}.")
+            conduct.require_type(reply, wanted)
             if reply.msg_type != NO_CHALLENGE or wanted != "CHALLENGE" or request.must_challenge:
                 additions = graded(reply.payload, self._sources) if wanted == "POSITION" else {}
                 self._submit(request, reply, additions)
 
         return await self._asker.consult(self._panel[request.agent], request, take)
 
-    def _file_for(self, request: Request, reply: Reply, trouble: str) -> None:
-        self._submit(request, reply, {"filed_for": trouble})
-
     def _submit(self, request: Request, reply: Reply, additions: Mapping[str, Any]) -> None:
-        link = (
-            {"in_reply_to_challenge": request.challenge} if request.phase == Phase.REBUTTAL else {}
-        )
+        if request.phase == Phase.REBUTTAL:
+            additions = {**additions, "in_reply_to_challenge": request.challenge}
         if self._goes_on():
-            self._step(
-                lambda clerk: taking_part.submit(clerk, request.agent, reply, {**additions, **link})
-            )
+            self._step(lambda clerk: taking_part.submit(clerk, request.agent, reply, additions))
 
     def _challengers(self) -> list[str]:
         current = self.docket.case.round
         assert current
         if self.docket.sealed_now("REBUTTAL"):  # resumed after this phase
             return []
-        done = {challenge.agent for challenge in current.challenges.values()}
-        able = (
-            name for name in self._panel if name == current.challenger or not self._has_failed(name)
-        )
-        targets = {name for name in self._panel if not self._has_failed(name)}
-        return [name for name in able if name not in done and targets - {name}]
-
-    def _has_failed(self, agent: str) -> bool:
-        current = self.docket.case.round
-        position = current.positions.get(agent) if current else None
-        return position is None or "filed_for" in position.payload
+        return conduct.challengers(current, self._panel)
 
     def _request(self, agent: str, phase: Phase, challenge: str | None = None) -> Request:
-        packet = _for_this_reader(taking_part.packet(self.docket, agent, phase, challenge))
+        packet = taking_part.packet(self.docket, agent, phase, challenge)
+        packet = conduct.shuffled_for_its_reader(packet)
         return Request(
             case=self._case,
             agent=agent,
@@ -229,16 +185,3 @@ class Sitting:
 
     def _goes_on(self) -> bool:
         return self.docket.state in _IN_DEBATE
-
-
-def _for_this_reader(packet: Packet) -> Packet:
-    """Each round's positions in an order of this reader's own, since the first read sways most."""
-
-    def rank(message: dict[str, Any]) -> tuple[int, bytes]:
-        return message["round"], sha256(f"{packet.agent} {message['msg_id']}".encode()).digest()
-
-    shuffled = iter(sorted((m for m in packet.messages if m["msg_type"] == "POSITION"), key=rank))
-    return evolve(
-        packet,
-        messages=[next(shuffled) if m["msg_type"] == "POSITION" else m for m in packet.messages],
-    )

@@ -1,0 +1,83 @@
+"""How a review runs where the protocol leaves a choice: who is asked, and when to stop."""
+
+from collections.abc import Collection
+from hashlib import sha256
+from typing import Any
+
+from attrs import evolve
+
+from upheld.domain.errors import InputError
+from upheld.domain.maip.case import Case
+from upheld.domain.maip.fold.rounds import Round
+from upheld.domain.maip.participants.packets import Packet
+from upheld.domain.maip.participants.replies import NO_CHALLENGE, Reply
+from upheld.domain.verdicts import Verdict
+
+FILED_FOR = "filed_for"  # marks an answer that was filed for a reviewer, and says why
+
+_FAILURES_TO_DROP_OUT = 2  # §5.3
+_A_VERIFIERS = ("POSITION", "CHALLENGE", "REBUTTAL", "RECEIPT")  # any other type is overreach
+
+
+def abstention() -> Reply:
+    payload = {
+        "verdict": "UNKNOWN",
+        "confidence": 0,
+        "evidence_grade": "E4",
+        "evidence_refs": [],
+        "rationale": "It abstains.",
+    }
+    return Reply("POSITION", payload)
+
+
+def forfeit() -> Reply:
+    """What silence would come to at the deadline (§5.2), which need not be waited for."""
+    payload = {"response": "ACCEPT", "revised_verdict": "UNKNOWN", "grounds": "It did not answer."}
+    return Reply("REBUTTAL", payload)
+
+
+def require_type(reply: Reply, wanted: str) -> None:
+    """Overreach is let through, so that the protocol refuses it and puts it on record."""
+    if reply.msg_type not in (wanted, NO_CHALLENGE) and reply.msg_type in _A_VERIFIERS:
+        raise InputError(f"A {wanted} is due, and this is a {reply.msg_type}.")
+
+
+def has_failed(current: Round | None, agent: str) -> bool:
+    """Whether it gave no position of its own in this round."""
+    position = current.positions.get(agent) if current else None
+    return position is None or FILED_FOR in position.payload
+
+
+def dropouts(case: Case) -> set[str]:
+    """The reviewers that gave no position in each of the last two finished rounds."""
+    recent = [each for each in case.rounds if each.reported][-_FAILURES_TO_DROP_OUT:]
+    failed = [{agent for agent in each.positions if has_failed(each, agent)} for each in recent]
+    return set.intersection(*failed) if len(failed) == _FAILURES_TO_DROP_OUT else set()
+
+
+def challengers(current: Round, panel: Collection[str]) -> list[str]:
+    """Those who have yet to challenge, and have somebody else's position to challenge."""
+    answered = {name for name in panel if not has_failed(current, name)}
+    done = {challenge.agent for challenge in current.challenges.values()}
+    due = (answered | {current.challenger}) - done
+    return [name for name in panel if name in due and answered - {name}]
+
+
+def is_unanimous_fail(case: Case) -> bool:
+    """The protocol never lets this converge (§7.1), and another round would add nothing."""
+    current = case.round
+    if current is None or not current.reported or current.is_void:
+        return False
+    votes = [each["verdict"] for each in case.weights() if each["weight"]]
+    return len(votes) > len(current.positions) / 2 and set(votes) == {Verdict.FAIL}
+
+
+def shuffled_for_its_reader(packet: Packet) -> Packet:
+    """Each round's positions in an order of this reader's own, since the first read sways most."""
+
+    def rank(message: dict[str, Any]) -> tuple[int, bytes]:
+        return message["round"], sha256(f"{packet.agent} {message['msg_id']}".encode()).digest()
+
+    shuffled = iter(sorted((m for m in packet.messages if m["msg_type"] == "POSITION"), key=rank))
+    messages = [next(shuffled) if m["msg_type"] == "POSITION" else m for m in packet.messages]
+    return evolve(packet, messages=messages)
