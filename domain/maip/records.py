@@ -17,6 +17,7 @@ MESSAGE = "/upheld/maip/message"  # sealed into the chain
 REFUSAL = "/upheld/maip/refusal"
 OUTCOME = "/upheld/maip/outcome"  # a person's word on a case that cannot reach a ruling
 
+ORCHESTRATOR = "orchestrator"  # the agent id of whoever opened the case
 APPEAL_DAYS = 30
 
 

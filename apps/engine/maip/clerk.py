@@ -11,14 +11,15 @@ from upheld.domain.errors import IdentityError, LedgerError
 from upheld.domain.maip import records
 from upheld.domain.maip.findings import Finding
 from upheld.domain.maip.messages.sealing import sealed
+from upheld.domain.maip.messages.signed import Signed
 from upheld.domain.maip.messages.signing import authored_bytes, head_bytes
 from upheld.domain.maip.participants.replies import redacted
-from upheld.domain.maip.records import StepError
+from upheld.domain.maip.records import ORCHESTRATOR, StepError
 from upheld.domain.maip.states import State
 from upheld.domain.trust.identities import checked_name
 from upheld.engine.context import Context
 from upheld.engine.humans import is_human
-from upheld.engine.maip.docket import ORCHESTRATOR, Docket, Signed
+from upheld.engine.maip.docket import Docket
 
 _LOCK_SECONDS = 60
 

@@ -3,52 +3,19 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from attrs import fields_dict
 
 from upheld.domain.errors import InputError, LedgerError
 from upheld.domain.maip import records
 from upheld.domain.maip.case import Case
-from upheld.domain.maip.messages.signing import authored_bytes
-from upheld.domain.maip.records import Opening, StepError, enlistment_bytes
+from upheld.domain.maip.messages.signed import Signed
+from upheld.domain.maip.records import ORCHESTRATOR, Opening, StepError, enlistment_bytes
 from upheld.domain.maip.states import State
 from upheld.domain.pins import MALFORMED, Pin, text_in
 from upheld.domain.signatures import signature_holds
 from upheld.engine.context import Context
-
-ORCHESTRATOR = "orchestrator"
-
-
-class Signed(NamedTuple):
-    """A message with its sender's Ed25519 signature. Pins hold its text, which keeps `1.0`."""
-
-    message: dict[str, Any]
-    key: str
-    sig: str
-    head: str = ""  # once sealed: the orchestrator's signature on the chain as far as this
-
-    @classmethod
-    def read(cls, payload: Any) -> "Signed":
-        return cls(
-            json.loads(payload["text"]), payload["key"], payload["sig"], payload.get("head", "")
-        )
-
-    @property
-    def agent(self) -> str:
-        return str(self.message["from"]["agent_id"])
-
-    @property
-    def text(self) -> str:
-        return json.dumps(self.message, ensure_ascii=False)
-
-    def is_authentic(self) -> bool:
-        return signature_holds(self.key, authored_bytes(self.message), self.sig)
-
-    def to_payload(self) -> dict[str, Any]:
-        case = self.message["case_id"]
-        head = {"head": self.head} if self.head else {}
-        return {"case": case, "text": self.text, "key": self.key, "sig": self.sig} | head
 
 
 def case_names(context: Context) -> list[str]:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from upheld.domain.errors import UpheldError
+from upheld.domain.maip.messages.signed import Signed
 from upheld.domain.maip.records import StepError, commitment
 from upheld.domain.maip.vocabulary import (
     DEFAULT_THRESHOLD,
@@ -18,7 +19,7 @@ from upheld.domain.maip.vocabulary import (
 from upheld.domain.wording import listed
 from upheld.engine.humans import is_human
 from upheld.engine.maip.clerk import Clerk
-from upheld.engine.maip.docket import Docket, Signed
+from upheld.engine.maip.docket import Docket
 from upheld.engine.ranking.record import TrackRecord
 from upheld.engine.trusting import resolve
 

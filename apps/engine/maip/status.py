@@ -5,9 +5,10 @@ from typing import Any
 from attrs import frozen
 
 from upheld.domain.canonical import timestamp
+from upheld.domain.maip.records import ORCHESTRATOR
 from upheld.domain.maip.states import State
 from upheld.domain.wording import listed
-from upheld.engine.maip.docket import ORCHESTRATOR, Docket
+from upheld.engine.maip.docket import Docket
 from upheld.engine.maip.taking_part import visible
 
 _NEXT = {

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from upheld.domain.maip import records
+from upheld.domain.maip.messages.signed import Signed
 from upheld.domain.maip.participants.packets import Packet, Phase
 from upheld.domain.maip.participants.replies import NO_CHALLENGE, Reply
 from upheld.domain.maip.records import StepError, commitment
 from upheld.engine.maip.clerk import Clerk, identity_of
-from upheld.engine.maip.docket import Docket, Signed
+from upheld.engine.maip.docket import Docket
 from upheld.engine.maip.rounds import held_name
 
 _DEBATE = ("CALL", "POSITION", "CHALLENGE", "REBUTTAL", "CONVERGENCE_REPORT")

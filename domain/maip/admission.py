@@ -1,0 +1,83 @@
+"""What it takes to open a case, to appeal one, and to join one."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from attrs import asdict, evolve
+
+from upheld.domain.errors import InputError
+from upheld.domain.maip.participants.replies import redacted
+from upheld.domain.maip.records import APPEAL_DAYS, ORCHESTRATOR, Opening, StepError
+from upheld.domain.maip.states import State
+from upheld.domain.maip.vocabulary import CONTRACTS, TIERS, VERIFIERS
+
+_NAME = r"[\w][\w.@+-]{0,63}"
+_OPEN_TO_JOIN = (State.S1_OPEN, State.S2_ROUND, State.S4_REBUTTED)
+
+
+def admitted(opening: Opening) -> Opening:
+    """The terms on which the case opens, if it may."""
+    if not re.fullmatch(_NAME, opening.case):
+        raise InputError("Name a case with up to 64 letters, digits and `._@+-`.")
+    chain = (opening.recorder, opening.adjudicator, opening.bearer)
+    if not all(part.strip() for part in chain):
+        raise StepError("10.4", "Say who records, who rules and who bears the consequences.")
+    if not opening.question.strip():
+        raise StepError("4.2.1", "State the question.")
+    return evolve(opening, risk="high") if opening.reserved else opening  # §10.2
+
+
+def dossier_of(
+    evidence: Mapping[str, str], hashes: Mapping[str, str], names: Collection[str]
+) -> str:
+    """Masked before it is hashed (§11.2). One text alone is its own dossier."""
+    if len(evidence) == 1 and not hashes:
+        [whole] = evidence.values()
+    else:
+        unseen = [(name, f"Not shown. Its SHA-256 is {digest}.") for name, digest in hashes.items()]
+        parts = [*evidence.items(), *unseen]
+        whole = "\n\n".join(f"=== {name} ===\n{text}" for name, text in parts)
+    return str(redacted(whole, names))
+
+
+def check_appeal(messages: Sequence[Mapping[str, Any]], now: datetime, has_evidence: bool) -> None:
+    rulings = [message for message in messages if message["msg_type"] == "ADJUDICATION"]
+    if not rulings:
+        raise StepError("12.2", "Only a ruling can be appealed, and this case has none.")
+    ruled = datetime.fromisoformat(rulings[-1]["issued_at"])
+    if now > ruled + timedelta(days=APPEAL_DAYS):
+        raise StepError("12.2", f"The {APPEAL_DAYS} days for an appeal ran from {ruled:%Y-%m-%d}.")
+    if not has_evidence:
+        raise StepError("12.2", "An appeal needs new evidence.")
+
+
+def check_seat(agent: str, role: str, tier: str, state: State) -> None:
+    """Whether there is such a seat to take now."""
+    if role not in VERIFIERS or tier not in TIERS or not re.fullmatch(_NAME, agent):
+        raise InputError(
+            f"Give a name of letters, digits and `._@+-`, a role from {', '.join(VERIFIERS)}, "
+            f"and a tier from {', '.join(TIERS)}."
+        )
+    if state not in _OPEN_TO_JOIN:
+        raise StepError("5.2", f"Nobody can join a case that is at {state}.")
+
+
+def check_independent(agent: str, opening: Opening, *, has_orchestrators_key: bool) -> None:
+    if has_orchestrators_key or agent in (ORCHESTRATOR, opening.adjudicator):
+        raise StepError("2.2", "Neither the orchestrator nor the adjudicator may be a verifier.")
+    if agent in (opening.appeal_of or {}).get("participants", ()):
+        raise StepError("12.2", f"{agent} took part in the case under appeal.")
+
+
+def check_same_seat(earlier: Mapping[str, Any], role: str, tier: str) -> None:
+    """Joining again is harmless, but nobody changes role or tier within a case."""
+    if (earlier["role"], earlier["tier"]) != (role, tier):
+        seat = f"{earlier['tier']} {earlier['role']}"
+        raise StepError("2.2", f"{earlier['agent_id']} is already a {seat} here.")
+
+
+def contract_of(role: str) -> dict[str, object]:
+    contract = CONTRACTS[role]
+    return {"role": role, **asdict(contract), "must_include": contract.must_include}
