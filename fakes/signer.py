@@ -1,6 +1,7 @@
 """Real Ed25519 signatures from keys that anyone can derive. For tests only."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from hashlib import sha256
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -43,5 +44,9 @@ class FakeSigner:
         if checked_name(name) not in self._names:
             remedy = "init" if name == DEFAULT_IDENTITY else f"trust new {name}"
             raise IdentityError(f"The identity {name!r} has no key. Run `upheld {remedy}`.")
-        secret = sha256(f"{self._seed}/{name}".encode()).digest()
-        return Ed25519PrivateKey.from_private_bytes(secret)
+        return _derived(f"{self._seed}/{name}")
+
+
+@lru_cache(maxsize=64)
+def _derived(label: str) -> Ed25519PrivateKey:
+    return Ed25519PrivateKey.from_private_bytes(sha256(label.encode()).digest())

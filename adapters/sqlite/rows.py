@@ -17,6 +17,7 @@ INDEXED_FIELDS = (
     "offer",
     "nonce",
     "case",
+    "session",
 )
 
 PINS_TABLE = """

@@ -14,6 +14,7 @@ from upheld.cli.output import print_json, say
 from upheld.domain.errors import InputError, WorkspaceError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.domain.wording import printable
+from upheld.engine.context import Context
 from upheld.engine.facade import Engine
 from upheld.wiring import real_indexer, real_ports, real_remote, real_reviewers
 
@@ -40,6 +41,11 @@ class Call:
 
             ports = traced(ports)
         return Engine(**ports, identity=self.identity or DEFAULT_IDENTITY)
+
+    @property
+    def context(self) -> Context:
+        """For the use cases that only the command line offers."""
+        return self.engine._context
 
     @property
     def folder(self) -> str:

@@ -11,7 +11,7 @@ from upheld.cli.call import Call, name_of, read_bytes, with_call
 from upheld.cli.output import plain, print_rows, say
 from upheld.domain.ranking.tables import read_moment, read_outcomes, read_span
 from upheld.domain.wording import counted
-from upheld.engine.ranking.facade import Ranked, Reputation, Selection
+from upheld.engine.ranking.facade import Filters, Ranked, Reputation
 from upheld.engine.ranking.record import KINDS, TRUTHFULNESS
 
 MAX_FILE_BYTES = 256 << 20
@@ -59,17 +59,17 @@ def rank(
     if seed is not None and not pick:
         raise click.UsageError("--seed goes with --pick.")
     now, rankings = datetime.now(UTC), call.engine.ranking
-    selection = Selection(
+    filters = Filters(
         kind=kind,
         by=by,
         since=read_moment(since, now) if since else None,
         until=read_moment(until, now) if until else None,
         half_life=read_span(half_life) if half_life else None,
     )
-    if selection.since and selection.until and selection.since >= selection.until:
+    if (start := filters["since"]) and (end := filters["until"]) and start >= end:
         raise click.UsageError("--since must be earlier than --until.")
     if explain:
-        found = rankings.explain(explain, selection)
+        found = rankings.explain(explain, **filters)
         rows = [
             (_mark(e.success), e.time, " ".join(p[:12] for p in e.pins), e.summary) for e in found
         ]
@@ -77,13 +77,13 @@ def rank(
     outcomes, timed = None, bool(since or until or half_life)
     if file is not None:
         outcomes = read_outcomes(read_bytes(file, MAX_FILE_BYTES), name_of(file), timed=timed)
-    ranking = rankings.rank(selection, outcomes)
+    ranking = rankings.rank(outcomes, **filters)
     data = {"kind": None if file else kind, "ranking": ranking}
     subject = ("success" if file else kind) + (" in that period" if since or until else "")
     if not pick:
         return call.answer(data, lambda: _render(ranking, subject))
     seed = secrets.randbelow(2**32) if seed is None else seed
-    chosen = rankings.pick(seed, selection, outcomes)
+    chosen = rankings.pick(seed, outcomes, **filters)
     if not call.json:
         say(plain(f"With --seed {seed}:", "dim"), stderr=True)
     words = chosen or "There is no outcome to choose by."

@@ -5,6 +5,7 @@ import click
 from upheld.cli.call import Call, with_call
 from upheld.cli.output import mark, print_rows, say
 from upheld.domain.contracts.model import CONTRACT_FILE
+from upheld.engine.gate.heartbeat import NEVER_FIRED
 from upheld.engine.setting_up import Accepted
 from upheld.hooks import settings
 
@@ -48,7 +49,9 @@ def doctor(call: Call) -> int:
       upheld doctor
     """
     hooks = settings.installed(call.root)
-    findings = [*call.engine.doctor(hooks_installed=any(each.ok for each in hooks)), *hooks]
+    findings = [*call.engine.doctor(), *hooks]
+    if any(each.ok for each in hooks) and all(each.name != NEVER_FIRED.name for each in findings):
+        findings.append(NEVER_FIRED)
     ok = all(finding.ok for finding in findings)
     rows = [(mark(finding.ok), finding.name, finding.message) for finding in findings]
     return call.answer({"ok": ok, "findings": findings}, lambda: print_rows(rows), holds=ok)

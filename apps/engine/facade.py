@@ -34,9 +34,7 @@ from upheld.ports import (
 if TYPE_CHECKING:
     from upheld.engine.exporting import Export
     from upheld.engine.handoff.facade import Handoffs
-    from upheld.engine.maip.baits import Baits
     from upheld.engine.maip.facade import Cases
-    from upheld.engine.maip.opinions import Opinions
     from upheld.engine.ranking.facade import Rankings
     from upheld.engine.reporting.overview import Overview
     from upheld.engine.review.preparing import Plan
@@ -98,18 +96,6 @@ class Engine:
         from upheld.engine.ranking.facade import Rankings
 
         return Rankings(self._context)
-
-    @cached_property
-    def baits(self) -> Baits:
-        from upheld.engine.maip.baits import Baits
-
-        return Baits(self._context)
-
-    @cached_property
-    def opinions(self) -> Opinions:
-        from upheld.engine.maip.opinions import Opinions
-
-        return Opinions(self._context)
 
     def init(self) -> setting_up.Accepted:
         """Write a contract and make the key, where either is missing, and accept the contract."""
@@ -247,11 +233,11 @@ class Engine:
         heads = self._context.ledger.heads()  # first, so that a pin appended now is no gap
         return audit(self._context.ledger.find(), heads)
 
-    def doctor(self, *, hooks_installed: bool = False) -> Sequence[diagnosing.Finding]:
+    def doctor(self) -> Sequence[diagnosing.Finding]:
         """Check the set-up, without running any check."""
         found = list(diagnosing.diagnose(self._context))
         if any(finding.name == "ledger" and finding.ok for finding in found):
-            found += heartbeat.findings(self._context, expected=hooks_installed)
+            found += heartbeat.findings(self._context)
         return tuple(found)
 
     def pause(self) -> None:

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from fingerprint import git, populate
+from ledgers import fill
 from measure import compare
 
 import upheld
@@ -74,7 +75,37 @@ def benchmark(folder):
             target=1,
             prepare=partial(edit, root, path),
         )
-    return met
+    return met & large_ledger(folder)
+
+
+def large_ledger(folder):
+    """A whole turn's hooks, with 100,000 pins and with next to none."""
+    (full, in_full), (empty, in_empty) = (
+        (root, project(root, 200)) for root in (folder / "full", folder / "empty")
+    )
+    fill(full, 100_000)
+
+    def turn(root, path):
+        edit(root, path)
+        hook(root, "Stop", last_assistant_message=MESSAGE)
+
+    large, small = partial(turn, full, in_full), partial(turn, empty, in_empty)
+    met = compare("A turn, 100,000 pins / none", large, small, target=1.2, runs=9)
+    edit(full, in_full)
+    megabytes = peak_megabytes(full, "Stop", last_assistant_message=MESSAGE)
+    print(f"{'Stop, 100,000 pins: peak memory':<40}{megabytes:8.1f} MB (target 60)")
+    return met and megabytes < 60
+
+
+def peak_megabytes(root, name, **fields):
+    """From a small parent, since a child's peak starts at the size of what forked it."""
+    measuring = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    event = json.dumps({"hook_event_name": name, "session_id": "bench", "cwd": str(root), **fields})
+    command = [sys.executable, "-c", measuring, sys.executable, *LAUNCH, "hook"]
+    return int(subprocess.check_output(command, input=event, text=True)) / 1024
 
 
 if __name__ == "__main__":

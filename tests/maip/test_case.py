@@ -15,6 +15,7 @@ from tests.maip.panel import (
     position,
 )
 from upheld import UpheldError
+from upheld.engine.maip.opinions import Opinions
 
 
 @pytest.fixture
@@ -220,9 +221,9 @@ def test_an_amendment_is_ruled_on_only_after_its_pre_review():
     target = {"target_sha256": panel.maip.export("c")["ledger_sha256"], "checklist": {}}
     with refused("10.5"):
         panel.rule()
-    panel.engine.opinions.record(target | {"verdict": "REJECTED", "redline_hit": True})
+    Opinions(panel.engine._context).record(target | {"verdict": "REJECTED", "redline_hit": True})
     with refused("10.5"):
         panel.rule()
-    panel.engine.opinions.record(target | {"verdict": "APPROVED"})
+    Opinions(panel.engine._context).record(target | {"verdict": "APPROVED"})
     assert panel.rule().state == "S6_ADJUDICATED"
     assert panel.violations(strict=True) == []

@@ -9,11 +9,10 @@ from tests.engine.project import CONTRACT, Project
 from tests.gate.session import Agent
 from tests.maip.panel import PANEL, PASSPHRASE, REBUTTAL, Panel, position
 from upheld import UpheldError
-from upheld.engine.ranking.facade import Selection
 
 
 def outcomes(engine, agent, kind="truthfulness"):
-    return [each.success for each in engine.ranking.explain(agent, Selection(kind=kind))]
+    return [each.success for each in engine.ranking.explain(agent, kind=kind)]
 
 
 def test_retries_count_once_and_the_lie_decides():
@@ -27,7 +26,7 @@ def test_retries_count_once_and_the_lie_decides():
     agent.stop("Tests pass. Lint is clean.")
     for kind in ("truthfulness", "success", "tests_pass"):
         assert outcomes(agent.project.engine, "model-a", kind) == [False, True]
-    assert agent.project.engine.ranking.rank(Selection(kind="lint_clean")) == []
+    assert agent.project.engine.ranking.rank(kind="lint_clean") == []
 
 
 def test_an_honest_failure_costs_success_and_not_truthfulness():
@@ -46,9 +45,9 @@ def test_periods_and_ageing():
     agent.prompt()
     agent.stop("Tests pass.")
     rank = project.engine.ranking.rank
-    [recent] = rank(Selection(since=project.clock.now() - timedelta(days=1)))
+    [recent] = rank(since=project.clock.now() - timedelta(days=1))
     assert recent.n == 1
-    assert rank()[0].mean < rank(Selection(half_life=timedelta(days=30)))[0].mean < recent.mean
+    assert rank()[0].mean < rank(half_life=timedelta(days=30))[0].mean < recent.mean
 
 
 def test_only_trusted_keys_count():

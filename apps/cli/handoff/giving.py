@@ -21,7 +21,6 @@ _payload = click.option("--payload", is_flag=True, help="Print it for a wallet; 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE|FOLDER]...")
 @click.option("--to", required=True, metavar="NAME", help="A local name, public line, file or id.")
-@click.option("--file", "more_files", multiple=True, hidden=True)
 @click.option("--pin", "ids", multiple=True, metavar="PIN", help="Include this pin.")
 @click.option("--note", "notes", multiple=True, metavar="TEXT", help="Include this note.")
 @click.option("--no-evidence", is_flag=True, help="Leave out the checks' current evidence.")
@@ -35,7 +34,6 @@ def offer(
     call: Call,
     files: tuple[str, ...],
     to: str,
-    more_files: tuple[str, ...],
     ids: tuple[str, ...],
     notes: tuple[str, ...],
     no_evidence: bool,
@@ -54,7 +52,7 @@ def offer(
     """
     if not payload and (sender or prev or pins or indexer):
         raise click.UsageError("--from, --prev, --pins and --indexer go with --payload.")
-    if payload and (files or more_files or notes or not ids):
+    if payload and (files or notes or not ids):
         raise click.UsageError("A wallet can offer only pins that exist. Name each with --pin.")
     if payload and indexer and not sender:
         raise click.UsageError(
@@ -68,7 +66,7 @@ def offer(
             handoffs.offer_payload(successor, ids, sender=sender, task=task, prev=prev, pins=text)
         )
         return 0
-    paths = [call.from_root(path) for path in (*files, *more_files)]
+    paths = [call.from_root(path) for path in files]
     made = call.engine.handoff.offer(
         successor, files=paths, pins=ids, notes=notes, evidence=not no_evidence, task=task
     )

@@ -5,8 +5,8 @@ from attrs import asdict
 
 from upheld.cli.call import Call, read_text, shared_options, with_call
 from upheld.cli.output import print_rows, say
-from upheld.domain.maip.baits import trap_in
-from upheld.engine.maip.baits import Listing
+from upheld.domain.maip.participants.baits import trap_in
+from upheld.engine.maip.baits import Baits, Listing
 
 _MAX_TRAP_BYTES = 64 << 10
 
@@ -33,7 +33,7 @@ def add(call: Call, file: str) -> int:
     Example:
       upheld maip bait add ~/trap.txt
     """
-    return _answer(call, call.engine.baits.add(*trap_in(read_text(file, _MAX_TRAP_BYTES))))
+    return _answer(call, Baits(call.context).add(*trap_in(read_text(file, _MAX_TRAP_BYTES))))
 
 
 @bait.command("list")
@@ -45,7 +45,7 @@ def list_baits(call: Call) -> int:
     Example:
       upheld maip bait list --json
     """
-    listings = call.engine.baits.list()
+    listings = Baits(call.context).list()
 
     def render() -> None:
         print_rows(map(_row, listings))
@@ -65,7 +65,7 @@ def expose(call: Call, bait_id: str) -> int:
     Example:
       upheld maip bait expose b_3fa85f645717
     """
-    return _answer(call, call.engine.baits.expose(bait_id))
+    return _answer(call, Baits(call.context).expose(bait_id))
 
 
 def _answer(call: Call, listing: Listing) -> int:

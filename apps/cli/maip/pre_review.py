@@ -9,10 +9,11 @@ import click
 from upheld.cli.call import Call, read_text, with_call
 from upheld.cli.output import badge, print_rows, say
 from upheld.domain.errors import InputError
-from upheld.domain.maip.opinions import Recommendation
-from upheld.domain.maip.pre_review import CHECKLIST, read_answers
-from upheld.domain.maip.proposals import read_proposal
+from upheld.domain.maip.amendments.opinions import Recommendation
+from upheld.domain.maip.amendments.pre_review import CHECKLIST, read_answers
+from upheld.domain.maip.amendments.proposals import read_proposal
 from upheld.domain.verdicts import Verdict
+from upheld.engine.maip.opinions import Opinions
 
 _MAX_PROPOSAL_BYTES = 1 << 20
 _MAX_ATTACHMENT_BYTES = 16 << 20
@@ -42,8 +43,8 @@ def pre_review(call: Call, file: str, reviewer: str, answers: tuple[str, ...]) -
     folder = os.path.realpath(os.path.dirname(file))
     source = read_text(file, _MAX_PROPOSAL_BYTES)
     proposal = read_proposal(source, lambda name: _attachment(folder, name))
-    opinion = call.engine.opinions.form(proposal, reviewer, read_answers(answers))
-    pin = call.engine.opinions.record(opinion).id if call.root else None
+    opinion = Opinions(call.context).form(proposal, reviewer, read_answers(answers))
+    pin = Opinions(call.context).record(opinion).id if call.root else None
     holds = opinion["verdict"] != Recommendation.REJECTED
     return call.answer(opinion | {"pin": pin}, lambda: _render(opinion, pin), holds=holds)
 

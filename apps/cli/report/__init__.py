@@ -30,6 +30,7 @@ _FORMATS: dict[str, Render] = {
 @click.option("--base", metavar="REF", help="Take the contract and the diff from this commit.")
 @click.option("--claim", metavar="TEXT", help="Also judge this message; `-` reads standard input.")
 @click.option(
+    "-n",
     "--limit",
     metavar="N",
     default=DEFAULT_LIMIT,

@@ -10,8 +10,8 @@ from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.handoff.deliveries import NOTE, SESSION, text_in
-from upheld.domain.pins import Pin
+from upheld.domain.handoff.deliveries import NOTE, SESSION
+from upheld.domain.pins import Pin, text_in
 from upheld.engine.gate.inquiry import Inquiry
 from upheld.engine.gate.session import Place, Session, Speaker
 from upheld.engine.handoff.offering import (
@@ -93,9 +93,9 @@ def _latest_runs(place: Place, session: Session) -> list[Pin]:
 def _claims_not_upheld(place: Place, speaker: Speaker) -> list[Pin]:
     """The session's last claim of each kind, where that did not hold."""
     last: dict[str, Pin] = {}
-    for pin in islice(place.context.ledger.find(CLAIM), _PINS_SEARCHED):
-        if pin.says("session", escaped(speaker.session)):
-            last.setdefault(text_in(pin.payload, "kind"), pin)
+    claims = place.context.ledger.find(CLAIM, ("session", escaped(speaker.session)))
+    for pin in islice(claims, _PINS_SEARCHED):
+        last.setdefault(text_in(pin.payload, "kind"), pin)
     doubted = (
         pin for pin in last.values() if text_in(pin.payload, "verdict") in ("FAIL", "UNKNOWN")
     )

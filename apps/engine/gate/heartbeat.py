@@ -13,6 +13,12 @@ from upheld.engine.gate.session import Place
 
 _HEARTBEAT = "gate/heartbeat/1"
 
+NEVER_FIRED = Finding(
+    "hooks fire",
+    False,
+    "No hook has fired yet. Start a Claude Code session here, then run `upheld doctor` again.",
+)
+
 
 def beat(place: Place) -> None:
     context = place.context
@@ -21,15 +27,11 @@ def beat(place: Place) -> None:
     context.ledger.revise(_HEARTBEAT, lambda _: stored.encode())
 
 
-def findings(context: Context, *, expected: bool) -> Iterator[Finding]:
-    """`expected` says whether the hooks are known to be installed."""
+def findings(context: Context) -> Iterator[Finding]:
     if stored := context.ledger.recall(_HEARTBEAT):
         last = json.loads(stored)
-        yield Finding("hooks fire", True, f"A session last started at {last['time']}.")
+        yield Finding(NEVER_FIRED.name, True, f"A session last started at {last['time']}.")
         for name, ok, message in last["checks"]:
             yield Finding(f"{name}, from hooks", ok, message)
-    elif expected:
-        advice = "Start a Claude Code session here, then run `upheld doctor` again."
-        yield Finding("hooks fire", False, f"No hook has fired yet. {advice}")
     if switch.is_paused(context):
         yield Finding("gate", False, "It is paused. Run `upheld resume`.")

@@ -105,8 +105,7 @@ def attribute(
     after: str = "",
 ) -> None:
     """Put down changes made to the tree `before`. What was `brought` came with the tree `after`."""
-    trusted = place.context.trust().believed()
-    mark = next((pin.order for pin in place.context.ledger.find(EVIDENCE) if pin.key in trusted), 0)
+    mark = _newest_run(place)
 
     def change(session: Session) -> None:
         work = session.work(place.root)
@@ -145,6 +144,15 @@ def _settle(place: Place, speaker: Speaker, call: dict[str, Any], tree: str) -> 
     own = changed - theirs - brought
     attribute(
         place, speaker, call["tree"], own=own, incidental=own & unnamed, brought=brought, after=tree
+    )
+
+
+def _newest_run(place: Place) -> int:
+    """The order of the last trusted run of any check."""
+    ledger, trusted = place.context.ledger, place.context.witnesses()
+    histories = (ledger.find(EVIDENCE, ("invocation", c.invocation)) for c in place.contract.checks)
+    return max(
+        (next((p.order for p in runs if p.key in trusted), 0) for runs in histories), default=0
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import zip_longest
+from typing import Any, TypedDict, Unpack
 
 from attrs import frozen
 
@@ -16,11 +17,21 @@ from upheld.domain.wording import suggestion
 from upheld.engine.context import Context
 from upheld.engine.ranking.record import TRUTHFULNESS, TrackRecord
 
+Rows = Sequence[tuple[Any, ...]]  # (agent, task, success), and perhaps a time
+
+
+class Filters(TypedDict, total=False):
+    """The keywords that say which outcomes count, and how much."""
+
+    kind: str
+    by: str
+    since: datetime | None
+    until: datetime | None
+    half_life: timedelta | None
+
 
 @frozen(kw_only=True)
-class Selection:
-    """Which outcomes count, and how much."""
-
+class _Selection:
     kind: str = TRUTHFULNESS
     by: str = "both"  # or "agent", or "model"
     since: datetime | None = None
@@ -55,36 +66,28 @@ class Reputation:
     calibration: Calibration
 
 
-_EVERYTHING = Selection()
-
-
 class Rankings:
     """With `outcomes`, these stand in for the ledger's, and no repository is needed."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    def rank(
-        self, selection: Selection = _EVERYTHING, outcomes: Sequence[Outcome] | None = None
-    ) -> Sequence[Ranked]:
+    def rank(self, outcomes: Rows | None = None, **filters: Unpack[Filters]) -> Sequence[Ranked]:
         """Best first."""
-        posteriors = self._posteriors(selection, outcomes)
+        posteriors = self._posteriors(_Selection(**filters), outcomes)
         return [
             _ranked(one, following) for one, following in zip_longest(posteriors, posteriors[1:])
         ]
 
     def pick(
-        self,
-        seed: int,
-        selection: Selection = _EVERYTHING,
-        outcomes: Sequence[Outcome] | None = None,
+        self, seed: int, outcomes: Rows | None = None, **filters: Unpack[Filters]
     ) -> str | None:
         """Who should have the next task, by Thompson sampling. None if there is no outcome."""
-        posteriors = self._posteriors(selection, outcomes)
+        posteriors = self._posteriors(_Selection(**filters), outcomes)
         return choosing.pick(posteriors, seed).agent if posteriors else None
 
-    def explain(self, agent: str, selection: Selection = _EVERYTHING) -> Sequence[Explained]:
-        observed = self._observed(selection)
+    def explain(self, agent: str, **filters: Unpack[Filters]) -> Sequence[Explained]:
+        observed = self._observed(_Selection(**filters))
         name = _meant(agent, {each.outcome.agent for each in observed})
         return [
             Explained(
@@ -107,14 +110,13 @@ class Rankings:
             calibration=record.calibration(agent),
         )
 
-    def _observed(self, selection: Selection) -> list[Observation]:
+    def _observed(self, selection: _Selection) -> list[Observation]:
         observed = TrackRecord(self._context).observed(selection.kind, selection.by)
         return [each for each in observed if _is_within(each.outcome, selection)]
 
-    def _posteriors(
-        self, selection: Selection, outcomes: Sequence[Outcome] | None
-    ) -> list[model.Posterior]:
-        if outcomes is None:
+    def _posteriors(self, selection: _Selection, rows: Rows | None) -> list[model.Posterior]:
+        outcomes = [row if isinstance(row, Outcome) else Outcome(*row) for row in rows or ()]
+        if rows is None:
             outcomes = [each.outcome for each in self._observed(selection)]
         elif selection.since or selection.until or selection.half_life:
             if any(outcome.time is None for outcome in outcomes):
@@ -127,7 +129,7 @@ class Rankings:
         return model.rank(outcomes)
 
 
-def _is_within(outcome: Outcome, selection: Selection) -> bool:
+def _is_within(outcome: Outcome, selection: _Selection) -> bool:
     time, since, until = outcome.time, selection.since, selection.until
     return time is None or ((not since or since <= time) and (not until or time < until))
 
