@@ -21,7 +21,7 @@ def demo(call: Call) -> int:
       upheld demo
     """
     with tempfile.TemporaryDirectory(prefix="upheld-demo-") as scratch:
-        stage = Stage(Path(scratch), quiet=call.json)
+        stage = Stage(Path(scratch).resolve(), quiet=call.json)
         tell(stage)
     ok = all(step.as_expected for step in stage.steps)
     ending = "Try it on your own project: upheld init" if ok else "A step did not go as it should."

@@ -1,4 +1,4 @@
-"""A scratch project in which the demo runs the real program."""
+"""A scratch project and a scratch home, in which the demo runs the real program."""
 
 import os
 import shlex
@@ -10,6 +10,8 @@ from textwrap import indent
 from attrs import frozen
 
 from upheld.cli.output import plain, say
+
+_NOT_INHERITED = ("GIT_", "UPHELD_", "CLAUDE", "FORCE_COLOR", "TTY_COMPATIBLE")
 
 
 @frozen
@@ -26,38 +28,52 @@ class Stage:
         self.project.mkdir()
         self.steps: list[Step] = []
         self._quiet = quiet
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("GIT_", "UPHELD_"))}
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(_NOT_INHERITED)}
         self._env = inherited | {
             "UPHELD_HOME": str(scratch / "home"),
+            "CLAUDE_CONFIG_DIR": str(scratch / "claude"),
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
             "PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ.get("PATH", ""),
-            "PYTHONDONTWRITEBYTECODE": "1",  # edits come faster than Python's cache can tell
+            "PYTHONIOENCODING": "utf-8",
             "NO_COLOR": "1",
         }
 
     def scene(self, title: str) -> None:
-        if not self._quiet:
-            say(plain(f"\n{title}", "bold cyan"))
+        self._say(f"\n{title}", "bold cyan")
 
     def write(self, name: str, text: str) -> None:
         (self.project / name).write_text(text, encoding="utf-8")
 
     def git(self, *args: str) -> None:
-        author = ["-c", "user.name=demo", "-c", "user.email=demo@example.invalid"]
-        self._run(["git", *author, *args]).check_returncode()
+        self.run(["git", *args]).check_returncode()
 
-    def upheld(self, *args: str, expect: str) -> str:
-        """Run the program, show its answer, and note whether that holds `expect`."""
-        done = self._run([sys.executable, "-m", "upheld", *args])
-        output = (done.stdout or done.stderr).rstrip()
-        self.steps.append(
-            Step(shlex.join(["upheld", *args]), done.returncode, output, expect in output)
-        )
-        if not self._quiet:
-            say(plain(f"  $ {self.steps[-1].command}", "bold"))
-            say(indent(output, "  "))
+    def upheld(self, *args: str, expect: str, head: int | None = None) -> str:
+        """Run the program and show its answer, or the first `head` lines of it."""
+        done = self.run([sys.executable, "-m", "upheld", *args])
+        output = "\n".join((done.stdout or done.stderr).splitlines()[:head]).rstrip()
+        command = shlex.join(["upheld", *args])
+        self._say(f"  $ {command} | head -{head}" if head else f"  $ {command}", "bold")
+        self.show(Step(command, done.returncode, output, expect in output))
         return output
 
-    def _run(self, argv: list[str]) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(argv, cwd=self.project, env=self._env, capture_output=True, text=True)
+    def quote(self, speaker: str, words: str) -> None:
+        self._say(f'  {speaker}: "{words}"', "bold")
+
+    def show(self, step: Step) -> None:
+        self.steps.append(step)
+        self._say(indent(step.output.replace(f"{self.project}{os.sep}", ""), "  "))
+
+    def run(self, argv: list[str], stdin: str = "") -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            argv,
+            input=stdin,
+            capture_output=True,
+            cwd=self.project,
+            env=self._env,
+            encoding="utf-8",
+        )
+
+    def _say(self, text: str, style: str = "") -> None:
+        if not self._quiet:
+            say(plain(text, style))
