@@ -5,6 +5,7 @@ import re
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
@@ -114,7 +115,8 @@ class KeyFolder:
 
 
 def _remedy(name: str) -> str:
-    return "`upheld init`" if name == DEFAULT_IDENTITY else f"`upheld trust new {name}`"
+    anywhere = f"`upheld trust new {name}`"
+    return f"`upheld init` (outside a repository, {anywhere})" if name == DEFAULT_IDENTITY else anywhere
 
 
 def _public_half(key: Ed25519PrivateKey) -> str:
@@ -138,6 +140,7 @@ def _protected_public_key(pem: bytes) -> str | None:
     return found[1].decode() if found else None
 
 
+@lru_cache(maxsize=16)  # to load a key costs as much as to sign with it
 def _key_in(pem: bytes) -> Ed25519PrivateKey | None:
     found = re.search(_BEGIN + rb"\s+([A-Za-z0-9+/]{64})\s+" + _END, pem)
     if found and (der := b64decode(found[1])).startswith(_PKCS8_PREFIX):

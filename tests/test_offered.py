@@ -2,6 +2,7 @@
 
 import inspect
 from functools import cached_property
+from typing import Protocol
 
 import attrs
 import click
@@ -25,8 +26,9 @@ def members(name, value):
             if parameter.name != "self" and parameter.kind is not parameter.VAR_KEYWORD:
                 yield f"{name}({parameter.name}) {how}, {need}"
     elif inspect.isclass(value):
+        is_made = Protocol not in value.__bases__
         for member, inner in vars(value).items():
-            if not member.startswith("_") or (member == "__init__" and inspect.isfunction(inner)):
+            if not member.startswith("_") or (member == "__init__" and is_made):
                 yield from members(f"{name}.{member}", inner)
 
 

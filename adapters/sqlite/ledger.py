@@ -42,6 +42,7 @@ class SqliteLedger:
 
     def __init__(self, path: Callable[[], str]) -> None:
         self._locate = path
+        self._is_indexed = False
 
     def append(self, key: str, trusted: Collection[str], seal: Callable[[Tip], Pin]) -> Pin:
         witness_path = self._path + ".witness"
@@ -123,9 +124,10 @@ class SqliteLedger:
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         with self._database.transaction() as connection:
-            for statement in rows.indexes():
+            for statement in () if self._is_indexed else rows.indexes():
                 connection.execute(statement)
             yield connection
+        self._is_indexed = True
 
 
 def _tip(connection: sqlite3.Connection, key: str, trusted: Collection[str]) -> Tip:

@@ -64,10 +64,13 @@ def at_stop(
         _record(assessment, speaker, session, decision)
     if session.changed and occasion is not Occasion.PART_ENDS:
         _offer(here, speaker, session, [each.inquiry for each in assessments], open_place)
-    ends_turn = occasion is Occasion.TURN_ENDS and not decision.refusal
-    update(context, speaker, lambda s: _remember(s, speaker, decision, assessments, message))
-    if ends_turn:
-        update(context, speaker, lambda s: s.close_turn(context.clock.now().timestamp()))
+
+    def conclude(session: Session) -> None:
+        _remember(session, speaker, decision, assessments, message)
+        if occasion is Occasion.TURN_ENDS and not decision.refusal:
+            session.close_turn(context.clock.now().timestamp())
+
+    update(context, speaker, conclude)
     return decision
 
 
