@@ -22,9 +22,8 @@ class Opinions:
         self, proposal: Proposal, reviewer: str, answers: Mapping[str, Verdict]
     ) -> dict[str, Any]:
         """Needs no repository and no key."""
-        from upheld.domain.maip.amendments.pre_review import (
-            opinion_on,  # other commands need no referee
-        )
+        # Imported here, since other commands need no referee.
+        from upheld.domain.maip.amendments.pre_review import opinion_on
 
         return opinion_on(proposal, reviewer, answers, self._context.clock.now())
 
