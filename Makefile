@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINNED := -c .ci/constraints.txt
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench fuzz faults
 
 demo: .venv/.runs
 	@$(BIN)/upheld demo
@@ -23,6 +23,17 @@ bench: $(BIN)/pip
 	$(PYTHON) -m venv --clear .ci/tools/bench
 	.ci/tools/bench/bin/pip install -q $(PINNED) .
 	.ci/tools/bench/bin/python -m tests.benchmarks
+
+faults: .venv/.tests
+	$(BIN)/python -m pytest -q tests/faults
+	$(BIN)/python -m tests.faults.storm --kills 500
+
+# Apart from .venv, since atheris is not built for every platform. Findings land in the corpus.
+FUZZ_SECONDS ?= 10
+fuzz:
+	$(PYTHON) -m venv .ci/tools/fuzz
+	.ci/tools/fuzz/bin/pip install -q $(PINNED) -e . atheris
+	PYTHONPATH=.ci/view .ci/tools/fuzz/bin/python -m tests.fuzz $(FUZZ_SECONDS) .ci/tools/corpus $(TARGETS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -19,7 +19,7 @@ from upheld.adapters.sqlite.failures import (
 )
 from upheld.adapters.sqlite.locks import hold
 
-BUSY_SECONDS = 30.0
+BUSY_SECONDS = 20.0  # less than any hook is given, so that it can still say what went wrong
 
 _IDENTITY = """
     SELECT application_id, user_version, EXISTS (SELECT 1 FROM sqlite_master)

@@ -74,7 +74,7 @@ class ClaimJudge:
             if of_kind and evidence.invocation not in seen:
                 seen.add(evidence.invocation)
                 runs.append(run)
-        return runs
+        return [run for run in runs if not self._refresher.standing.is_overtaken(run)]
 
     def _on_git(self, claim: Claim) -> ClaimVerdict:
         refs = self._context.workspace.refs_containing

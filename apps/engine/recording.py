@@ -1,5 +1,8 @@
 """Turning a finished run into a pin."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from attrs import evolve
 
 from upheld.domain.canonical import escaped
@@ -12,10 +15,27 @@ from upheld.domain.evidence.runs import Ending
 from upheld.domain.redaction import redact
 from upheld.domain.verdicts import Grade
 from upheld.engine.context import Context
-from upheld.engine.standing import Standing
+from upheld.engine.standing import OVERTAKEN, Standing
 
 LOGS_KEPT = 100
 _CHANGES_NAMED = 50
+
+
+@contextmanager
+def overtaking(context: Context, check: Check, tree: str) -> Iterator[None]:
+    """Withdraw the check's pass on this tree until the block has recorded a newer run.
+
+    This is written first, because whatever keeps a failure out of the ledger, such as a full disk
+    or a kill, would keep out a later note too.
+    """
+    standing = Standing(context)
+    last = standing.history("subject", subject_of(check, standing.inputs(check, tree))).newest
+    if last is None or not last.outcome.verdict.holds:
+        yield
+        return
+    context.ledger.revise(OVERTAKEN + last.pin.id, lambda _: b"1")
+    yield  # an exception leaves the pass withdrawn
+    context.ledger.revise(OVERTAKEN + last.pin.id, lambda _: None)
 
 
 def record_run(

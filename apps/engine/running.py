@@ -17,10 +17,10 @@ from upheld.domain.evidence.output import OutputReader
 from upheld.domain.verdicts import Grade
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_on_disk
-from upheld.engine.recording import record_run
+from upheld.engine.recording import overtaking, record_run
 from upheld.engine.watcher import Watcher
 
-MAX_JUNIT_BYTES = 256 << 20
+MAX_JUNIT_BYTES = 64 << 20
 
 
 def run_checks(context: Context, names: Sequence[str], watcher: Watcher) -> tuple[Run, ...]:
@@ -55,12 +55,14 @@ def execute(context: Context, contract: Contract, check: Check, tree: str, watch
         watcher.output(chunk)
 
     old_report = context.files.stamp(check.junit_path) if check.junit_path else None
-    watcher.started(check.name, check.run)
-    ending = context.commands.run(check.command, on_output)
-    after = context.workspace.fingerprint(contract.reports)
-    output = reader.finish()
-    output = evolve(output, counts=_reported_counts(context, check, old_report) or output.counts)
-    run = record_run(context, check, ending, output, before=tree, after=after, grade=Grade.E1)
+    with overtaking(context, check, tree):
+        watcher.started(check.name, check.run)
+        ending = context.commands.run(check.command, on_output)
+        after = context.workspace.fingerprint(contract.reports)
+        output = reader.finish()
+        counts = _reported_counts(context, check, old_report) or output.counts
+        output = evolve(output, counts=counts)
+        run = record_run(context, check, ending, output, before=tree, after=after, grade=Grade.E1)
     watcher.finished(run)
     return run
 

@@ -5,14 +5,18 @@ from contextlib import suppress
 from functools import partial
 from math import inf
 
+from attrs import evolve
+
 from upheld.domain.contracts.inputs import inputs_among, inputs_digest, subject_of
 from upheld.domain.contracts.judging import CheckVerdict, Earlier, judge_check
 from upheld.domain.contracts.model import Check
 from upheld.domain.errors import TreeGoneError
-from upheld.domain.evidence.history import History, break_after, history_of
+from upheld.domain.evidence.history import History, Run, break_after, history_of, time_reached
 from upheld.domain.evidence.record import EVIDENCE, Evidence
 from upheld.domain.trees import Entry
 from upheld.engine.context import Context
+
+OVERTAKEN = "overtaken/1/"  # with a pin's id, a name in the private store
 
 
 class Standing:
@@ -32,8 +36,17 @@ class Standing:
             lost := break_after(history.newest.pin, ledger.heads(), ledger.find())
         ):
             history = History(unreadable=lost)
+        if history.newest and self.is_overtaken(history.newest):
+            history = evolve(history, overtaken=True)
         now = self._context.clock.now()
+        if history.newest and check.max_age is not None:
+            now = time_reached(history.newest, now, ledger.find())
         return judge_check(check, inputs, history, now, lambda: self._earlier(check, tree))
+
+    def is_overtaken(self, run: Run) -> bool:
+        """Whether this is a pass, and a later run on its inputs has left no pin."""
+        ledger = self._context.ledger
+        return run.outcome.verdict.holds and ledger.recall(OVERTAKEN + run.pin.id) is not None
 
     def history(self, field: str, value: str, until: float = inf) -> History:
         """The runs whose evidence has this value in this field, up to the order `until`."""

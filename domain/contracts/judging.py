@@ -55,7 +55,7 @@ def judge_check(
     A pass needs all of:
 
     1. inputs that select some file, or nothing could ever make it stale;
-    2. a run by a trusted key, with no altered pin after it;
+    2. a run by a trusted key, with no altered pin or unrecorded run after it;
     3. that the newest such run is within `max_age`;
     4. that it was read under this contract's `junit` and `writes`, not laxer ones;
     5. that it passed.
@@ -76,6 +76,8 @@ def judge_check(
         return unknown(reason, f"{run_it} Or see `upheld trust list`.")
     if run is None:
         return unknown(_why_no_run(earlier()))
+    if history.overtaken:
+        return unknown("A run after its last pass has not been recorded, and may have failed.")
     if expiry := _expiry(check, run, now):  # 3
         return unknown(expiry)
     if run.evidence.junit != check.junit:  # 4

@@ -1,6 +1,7 @@
 """From stored pins to the runs that may be believed."""
 
 from collections.abc import Container, Iterable
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 
@@ -38,6 +39,7 @@ class History:
     runs: tuple[Run, ...] = ()  # newest first; a tie goes to the failure
     untrusted: tuple[str, ...] = ()  # the creators of runs that do not count
     unreadable: str | None = None  # a pin that hides all before it: it may have been a failure
+    overtaken: bool = False  # a run began after the newest, and has no pin: it may have failed
 
     @property
     def newest(self) -> Run | None:
@@ -74,6 +76,15 @@ def break_after(pin: Pin, heads: Iterable[Head], newest_first: Iterable[Pin]) ->
         if later.id == expected:
             expected = later.prev
     return None
+
+
+def time_reached(run: Run, now: datetime, newest_first: Iterable[Pin]) -> datetime:
+    """`now`, unless the run's key has since signed a later time: the clock was set back."""
+    for pin in islice(newest_first, PINS_GUARDED):
+        if pin.order > run.pin.order and pin.key == run.pin.key and pin.is_intact():
+            with suppress(TypeError, ValueError):
+                now = max(now, datetime.fromisoformat(pin.time))
+    return now
 
 
 def read_run(pin: Pin) -> Run | None:

@@ -21,10 +21,11 @@ def note_edits(place: Place, speaker: Speaker, paths: Collection[str]) -> None:
 
 def edited_by_others(place: Place, speaker: Speaker, since: float) -> set[str]:
     editors = json.loads(place.context.ledger.recall(_name(place)) or b"{}")
+    now = place.context.clock.now().timestamp()  # an edit dated later was before a clock change
     return {
         path
         for path, (session, time) in editors.items()
-        if session != speaker.session and time >= since
+        if session != speaker.session and since <= time <= now
     }
 
 

@@ -101,8 +101,9 @@ class Inquiry:
 
     def _passed_before_others(self, check: Check, accounted: set[str]) -> bool:
         standing = self.refresher.standing
+        began, now = self._session.turn_began, self.place.context.clock.now().timestamp()
         for run in standing.history("invocation", check.invocation).runs:
-            if run.outcome.verdict.holds and run.time.timestamp() >= self._session.turn_began:
+            if run.outcome.verdict.holds and began <= run.time.timestamp() <= now:
                 with suppress(TreeGoneError):
                     changed = standing.changed_inputs(check, run.evidence.tree, self.tree)
                     if changed and accounted.isdisjoint(changed):

@@ -1,10 +1,12 @@
 """Evidence from the agent's own commands, so that a suite need not run twice."""
 
+from contextlib import ExitStack
+
 from upheld.domain.shell.line import Line
 from upheld.domain.shell.witness import ShellResult, Witnessed, witness
 from upheld.domain.verdicts import Grade, Verdict
 from upheld.engine.gate.session import Place
-from upheld.engine.recording import record_run
+from upheld.engine.recording import overtaking, record_run
 from upheld.engine.standing import Standing
 
 
@@ -12,11 +14,16 @@ def record_call(place: Place, line: Line, result: ShellResult, before: str, afte
     """Record what a finished call proves. One that changed the tree proves nothing."""
     if before != after:
         return
-    for run in witness(line, result, place.contract.checks, place.root):
-        if not _hides_a_known_failure(place, run, after):
+    context, seen = place.context, witness(line, result, place.contract.checks, place.root)
+    runs = [run for run in seen if not _hides_a_known_failure(place, run, after)]
+    with ExitStack() as unrecorded:
+        for run in runs:
+            if run.ending.exit_code != 0:
+                unrecorded.enter_context(overtaking(context, run.check, after))
+        for run in runs:
             ending, output = run.ending, run.output
             record_run(
-                place.context, run.check, ending, output, before=before, after=after, grade=Grade.E2
+                context, run.check, ending, output, before=before, after=after, grade=Grade.E2
             )
 
 

@@ -70,7 +70,7 @@ class Clerk:
             "from": dict(zip(("agent_id", "role", "tier"), sender, strict=True)),
             "to": ["*"],
             "in_reply_to": None,
-            "issued_at": timestamp(self.context.clock.now()),
+            "issued_at": timestamp(docket.now()),
             "ledger_sha256": docket.opening.ledger_sha256,
             "payload": payload,
         } | fields

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 from attrs import fields_dict
@@ -62,8 +63,14 @@ class Docket:
     def round_number(self) -> int:
         return self.case.round.number if self.case.round else 0
 
+    def now(self) -> datetime:
+        """Never before our own pins of this case: a clock set back must reopen no deadline."""
+        key = self.context.user().key
+        signed = (datetime.fromisoformat(pin.time) for pin in self._pins if pin.key == key)
+        return max([self.context.clock.now(), *signed])
+
     def is_blind(self) -> bool:
-        return bool(self.unbroadcast()) or self.case.is_blind(self.context.clock.now())
+        return bool(self.unbroadcast()) or self.case.is_blind(self.now())
 
     def require_active(self) -> None:
         if self.state is State.S0_DRAFT:

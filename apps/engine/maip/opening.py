@@ -46,7 +46,7 @@ def open_case(
 
 
 def appeal_of(docket: Docket, case_id: str, grounds: str, has_evidence: bool) -> Opening:
-    admission.check_appeal(docket.messages, docket.context.clock.now(), has_evidence)
+    admission.check_appeal(docket.messages, docket.now(), has_evidence)
     return evolve(
         docket.opening,
         case=case_id,

@@ -69,7 +69,7 @@ def call(clerk: Clerk, settings: Mapping[str, Any], *, calibrated: bool = False)
 
 def broadcast(clerk: Clerk) -> None:
     """End the blind period: every position enters the chain, or goes to the orchestrator."""
-    docket, now = clerk.docket, clerk.context.clock.now()
+    docket, now = clerk.docket, clerk.docket.now()
     docket.require_active()  # or every position would be refused, and lost
     current = docket.case.round
     if current is None or current.reported:
@@ -98,7 +98,7 @@ def broadcast(clerk: Clerk) -> None:
 
 def report(clerk: Clerk, *, void: bool) -> None:
     """`void` closes a round that has no valid challenge before its time is up."""
-    docket, now = clerk.docket, clerk.context.clock.now()
+    docket, now = clerk.docket, clerk.docket.now()
     docket.require_active()
     current = docket.case.round
     if current is None or current.reported:

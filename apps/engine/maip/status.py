@@ -97,7 +97,7 @@ def transcript_of(docket: Docket) -> dict[str, Any]:
 
 
 def _next_step(docket: Docket) -> str:
-    case, current, now = docket.case, docket.case.round, docket.context.clock.now()
+    case, current, now = docket.case, docket.case.round, docket.now()
     if docket.state is State.S6_ADJUDICATED:
         return " ".join(case.release_blockers()) or "The adjudicator may release it."
     if docket.state in _NEXT or current is None:

@@ -22,7 +22,7 @@ def packet(
 ) -> Packet:
     """For what the agent should do next. It is made from the chain, which holds nothing blind."""
     docket.require_active()
-    current, now = docket.case.round, docket.context.clock.now()
+    current, now = docket.case.round, docket.now()
     if current is None or current.reported or agent not in docket.roster():
         raise StepError("5.2", f"No round is in progress to which {agent} was called.")
     is_blind = docket.is_blind()
@@ -72,7 +72,7 @@ def submit(clerk: Clerk, agent: str, reply: Reply, additions: Mapping[str, Any])
         docket, agent, reply.msg_type, clerk.masked(reply.payload | dict(additions))
     )
     answered = current.challenges.get(str(answers)) if current else None
-    if answered and reply.msg_type == "REBUTTAL" and clerk.context.clock.now() > answered.deadline:
+    if answered and reply.msg_type == "REBUTTAL" and docket.now() > answered.deadline:
         raise StepError("5.3", "The time to answer has passed, so the position is forfeit.")
     on_duty = reply.msg_type == "CHALLENGE" and current is not None and current.challenger == agent
     role = "CHAL" if on_duty else terms["role"]
@@ -96,7 +96,7 @@ def _hold(clerk: Clerk, signed: Signed) -> dict[str, Any]:
         docket.case.round and docket.case.round.reported
     ):
         raise StepError("6.2", f"{signed.agent} has filed its one position of this round.")
-    if docket.case.round and context.clock.now() > docket.case.round.deadline:
+    if docket.case.round and docket.now() > docket.case.round.deadline:
         raise StepError("5.3", f"The deadline has passed, so {signed.agent} abstains.")
     clerk.vet(signed)
     salt = context.entropy.token(16)

@@ -58,7 +58,7 @@ class Sitting:
             requests = [self._request(name, Phase.CHALLENGE) for name in self._challengers()]
             await self._phase(self._consult(request, "CHALLENGE") for request in requests)
         if self._goes_on():
-            owed = self.docket.case.unanswered(self._context.clock.now())
+            owed = self.docket.case.unanswered(self.docket.now())
             requests = [self._request(c.target_agent, Phase.REBUTTAL, c.msg_id) for c in owed]
             await self._phase(map(self._rebuttal, requests))
         if self._goes_on():
