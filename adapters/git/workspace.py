@@ -173,10 +173,15 @@ class GitWorkspace:
         commit = self.commit_of(ref)
         if commit is None and ref != "HEAD":
             self._refuse_if_shallow(ref)
-            raise InputError(
-                f"{ref!r} names no commit in {self.root}. Check the spelling, or fetch it first."
-            )
+            raise InputError(f"{ref!r} names no commit in {self.root}. {self._advice_on(ref)}")
         return commit
+
+    def _advice_on(self, missing_ref: str) -> str:
+        """A clone, above all in CI, often has a branch only under its remote's name."""
+        for remote in (self._git.look_up("remote") or "").splitlines():
+            if self.commit_of(f"{remote}/{missing_ref}"):
+                return f"Did you mean '{remote}/{missing_ref}'?"
+        return "Check the spelling, or fetch it first."
 
     def _refuse_if_shallow(self, ref: str) -> None:
         if os.path.exists(os.path.join(self.common_dir, "shallow")):

@@ -65,6 +65,10 @@ class Call:
             return str(self._ports["workspace"].root)
         return None
 
+    def tree(self) -> str | None:
+        """The work tree's fingerprint as it is now, if this is one."""
+        return str(self._ports["workspace"].fingerprint()) if self.root else None
+
     def answer(self, data: Any, render: Callable[[], None], *, holds: bool = True) -> int:
         """Print `data` as JSON, or else render it for a person. Returns the exit code."""
         if self.json:

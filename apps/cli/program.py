@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from upheld.cli.call import shared_options
+from upheld.cli.completion import offer_paths
 from upheld.cli.output import print_error, print_json
 from upheld.domain.errors import UpheldError
 from upheld.domain.wording import suggestion
@@ -58,6 +59,8 @@ class _LazyGroup(click.Group):
         command: click.Command = getattr(
             import_module(f"upheld.cli.{_COMMANDS[cmd_name]}"), cmd_name
         )
+        if ctx.resilient_parsing:  # the shell is completing a line
+            offer_paths(command)
         return command
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
@@ -104,6 +107,8 @@ def run(argv: Sequence[str]) -> int:
     except click.Abort:
         _refuse("Interrupted. What had not finished was not recorded.", as_json)
         return 128 + signal.SIGINT
+    except MemoryError:
+        return _refuse("Out of memory. Give a smaller input, or allow more memory.", as_json)
     except OSError as error:
         where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         return _refuse(f"{where}{error.strerror or error}.", as_json)

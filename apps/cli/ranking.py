@@ -14,7 +14,7 @@ from upheld.domain.wording import counted
 from upheld.engine.ranking.facade import Filters, Ranked, Reputation
 from upheld.engine.ranking.record import KINDS, TRUTHFULNESS
 
-MAX_FILE_BYTES = 256 << 20
+MAX_FILE_BYTES = 64 << 20
 _BAR_CELLS = 25
 
 
@@ -109,6 +109,7 @@ def show(call: Call, agent: str) -> int:
 def _render(ranking: Sequence[Ranked], subject: str) -> None:
     if not ranking:
         say(f"There is no outcome for {subject}.")
+        say("Outcomes come from turns that the hooks judged, rulings on reviews, or --from FILE.")
         return
     say(plain(f"By {subject}, with 90% intervals:", "dim"))
     print_rows(

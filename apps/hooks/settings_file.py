@@ -13,7 +13,8 @@ from upheld.domain.errors import InputError
 from upheld.hooks.splicing import Route, appended, removed
 from upheld.hooks.subscriptions import Handler, groups, is_ours
 
-MAX_BYTES = 4 << 20
+MAX_BYTES = 1 << 20
+MAX_OWN_HOOKS = 100  # taking out each one reads the text again
 _BOM = "\ufeff"
 _DISK = DiskFiles(os.getcwd)
 
@@ -31,7 +32,7 @@ class SettingsFile:
             saved = (_DISK.read(path, MAX_BYTES) or b"").decode()
             text = saved.removeprefix(_BOM)
             file = cls(path, text if text.strip() else "{}\n", saved.removesuffix(text))
-            list(file._handlers())
+            own_hooks = len(file.ours)
         except UnicodeDecodeError:
             raise InputError(f"{path} is not UTF-8. Save it again in that encoding.") from None
         except json.JSONDecodeError as error:
@@ -41,12 +42,17 @@ class SettingsFile:
             ) from None
         except (RecursionError, ValueError):
             raise InputError(f"{path} nests too deeply or has too long a number.") from None
+        if own_hooks > MAX_OWN_HOOKS:
+            raise InputError(f"{path} is over the limit of {MAX_OWN_HOOKS} hooks that run Upheld.")
         return file
 
     def save(self) -> None:
         """A file with nothing left in it is removed, and so is its folder if that is empty."""
+        content = (self.bom + self.text).encode()
+        if len(content) > MAX_BYTES:
+            raise InputError(f"{self.path} would be over the limit of {MAX_BYTES:,} bytes.")
         if self.data or os.path.islink(self.path):
-            _DISK.write(self.path, (self.bom + self.text).encode())
+            _DISK.write(self.path, content)
             return
         os.unlink(self.path)
         with suppress(OSError):

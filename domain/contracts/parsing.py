@@ -2,13 +2,13 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Mapping
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from upheld.domain.contracts import settings
 from upheld.domain.contracts.model import CONTRACT_FILE, CONTRACT_VERSION, Check, Contract, Kind
+from upheld.domain.documents import parse_toml
 from upheld.domain.errors import ContractError
 from upheld.domain.wording import suggestion
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from upheld.domain.review.requests import Reviewer
 
 MAX_CONTRACT_BYTES = 1 << 20
+MAX_CHECKS = 1000
 
 _SECTIONS: Mapping[str, settings.Reader] = dict.fromkeys(
     ("checks", "contract", "reviewers"), settings.table
@@ -62,7 +63,7 @@ def _document(content: bytes) -> dict[str, Any]:
     if len(content) > MAX_CONTRACT_BYTES:
         raise ContractError("it is over the limit of 1 MiB.")
     try:
-        return tomllib.loads(content.decode("utf-8-sig"))
+        return parse_toml(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise ContractError("it is not UTF-8. Save it again in that encoding.") from None
     except RecursionError:
@@ -74,6 +75,8 @@ def _document(content: bytes) -> dict[str, Any]:
 def _contract(document: dict[str, Any]) -> Contract:
     _refuse_other_versions(document.get("contract"))
     sections = _read(document, _SECTIONS, "")
+    if len(sections.get("checks", ())) > MAX_CHECKS:
+        raise ContractError(f"it is over the limit of {MAX_CHECKS:,} checks.")
     checks = {name: _check(name, table) for name, table in sections.get("checks", {}).items()}
     panel = tuple(_reviewer(name, table) for name, table in sections.get("reviewers", {}).items())
     terms = _read(sections.get("contract", {}), _TERMS, "contract.")

@@ -8,7 +8,7 @@ from upheld.domain.errors import InputError
 from upheld.domain.evidence.counts import Counts
 from upheld.domain.evidence.tally import Tally
 
-MAX_BYTES = 256 * 1024 * 1024
+MAX_BYTES = 64 << 20
 MAX_DEPTH = 100
 _ADVICE = "Point `junit` at the XML report that the test runner writes."
 

@@ -1,9 +1,10 @@
 """Pins as a source reports them: the ledger, an export, a file of pins or an indexer."""
 
 import json
-import re
+from io import StringIO
 from typing import Any, NamedTuple
 
+from upheld.domain.documents import refuse_dense
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.digests import content_hash
 from upheld.domain.handoff.fields import normal_id, normal_identity
@@ -66,13 +67,14 @@ def hash_of(sighting: Sighting) -> str | None:
 
 def sightings_in(text: str) -> list[Sighting]:
     """The pins of a JSON array, or of JSON Lines. A bad payload is left for the derivation."""
+    refuse_dense(text, _FILE)
     if text.lstrip().startswith("["):
         entries = enumerate(decoded(text, _FILE), 1)
         return [_sighting(entry, f"Entry {number}") for number, entry in entries]
     # Not `splitlines`: it also splits at characters that JSON allows inside a string.
-    lines = enumerate(re.split(r"\r\n?|\n", text), 1)
+    lines = enumerate(StringIO(text, newline=None), 1)
     return [
-        _sighting(decoded(line, _FILE, number), f"Line {number}")
+        _sighting(decoded(line.rstrip("\n"), _FILE, number), f"Line {number}")
         for number, line in lines
         if line.strip()
     ]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
+from upheld.domain.documents import refuse_dense
 from upheld.domain.errors import InputError
 
 MAX_DEPTH = 200
@@ -26,6 +27,7 @@ def payload_value(payload: Any) -> Any:
 
 def decoded(text: str, name: str, first_line: int = 1) -> Any:
     """As `parse_json`, but any depth that the parser survives is let through."""
+    refuse_dense(text, name)
     try:
         return json.loads(text, parse_int=_integer, parse_constant=_refuse_constant)
     except json.JSONDecodeError as error:

@@ -9,6 +9,7 @@ from io import StringIO
 from itertools import chain, islice
 from typing import Any
 
+from upheld.domain.documents import MAX_JSON_MARKS, is_too_dense
 from upheld.domain.errors import InputError
 
 Row = tuple[int, str, str, str, str]  # its number, then agent, task, success and time
@@ -124,6 +125,9 @@ def _json_lines(text: str) -> Iterator[tuple[int, object]]:
 
 def _parsed(text: str, first_line: int) -> Any:
     advice = "Write one whole object on each line, or one array of objects."
+    if is_too_dense(text):
+        limit = f"{MAX_JSON_MARKS:,} commas and opening brackets"
+        raise RowError(first_line, f"this is over the limit of {limit}. Write one object a line.")
     try:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:

@@ -14,6 +14,9 @@ from upheld.domain.ranking.dates import is_day_first, read_date
 from upheld.domain.ranking.outcomes import Outcome
 from upheld.domain.ranking.rows import Row, RowError, rows_of
 
+MAX_ROWS = 2_000_000
+MAX_AGENTS = 10_000
+
 # The second line of each is what spreadsheets write in other languages.
 _SUCCESSES = (
     *("true", "t", "yes", "y", "pass", "passed", "success", "ok", "resolved", "upheld", "✓", "✔"),
@@ -81,14 +84,20 @@ def _outcomes(rows: Iterable[Row], timed: bool) -> list[Outcome]:
     # Cells repeat, so each spelling is read once, and equal names share one string.
     agent_of, task_of, success_of = cache(_agent), cache(_task), cache(_success)
     outcomes: list[Outcome] = []
+    agents = set()
     dated = []
     for number, agent, task, success, time in rows:
+        if number > MAX_ROWS:
+            raise RowError(number, f"this is over the limit of {MAX_ROWS:,} rows.")
         try:
             name, succeeded = agent_of(agent), success_of(success)
         except InputError as error:
             if not (agent + task + success).strip():
                 continue
             raise RowError(number, error) from error
+        agents.add(name)
+        if len(agents) > MAX_AGENTS:
+            raise RowError(number, f"this is over the limit of {MAX_AGENTS:,} agents.")
         if succeeded is not None:
             if timed and time.strip():
                 dated.append((len(outcomes), number, time))

@@ -4,11 +4,11 @@ import configparser
 import json
 import posixpath
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from upheld.domain.documents import parse_toml
 from upheld.domain.weakening import conftest
 from upheld.domain.weakening.commands import split
 from upheld.domain.weakening.languages.javascript import STRINGS
@@ -104,7 +104,7 @@ def _add(selection: Selection, keys: Words, values: list[str]) -> None:
 
 def _settings(name: str, text: str) -> Iterator[Setting]:
     if name.endswith(".toml"):
-        yield from _flattened((), tomllib.loads(text))
+        yield from _flattened((), parse_toml(text))
     elif name.endswith((".ini", ".cfg", ".coveragerc")):
         parser = configparser.ConfigParser(interpolation=None, strict=False)
         parser.read_string(text)

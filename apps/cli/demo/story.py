@@ -108,7 +108,7 @@ def _record(stage: Stage) -> None:
     stage.scene("5. The ranking. Each judged claim counts, and one each is too few to be sure.")
     stage.upheld("rank", expect="careful-model")
 
-    stage.scene("6. The report: Markdown for a pull request, or one page with -o report.html.")
+    stage.scene("6. The report: Markdown for a pull request, or one page of HTML.")
     stage.upheld("report", expect="PASS", head=8)
 
 

@@ -13,7 +13,7 @@ from upheld.domain.handoff.states import State
 from upheld.domain.wording import counted, listed
 from upheld.engine.handoff.auditing import Handoff
 
-MAX_FILE_BYTES = 256 << 20
+MAX_FILE_BYTES = 64 << 20
 
 _STYLES = {State.SETTLED: "bold green", State.BROKEN: "bold red", State.INVALID: "bold red"}
 

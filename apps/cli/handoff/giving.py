@@ -6,7 +6,6 @@ from upheld.cli.call import Call, read_text, with_call
 from upheld.cli.handoff.common import MAX_FILE_BYTES, as_data, chosen_source, render, source_options
 from upheld.cli.output import print_json, print_rows, say
 from upheld.cli.trust import named_identity
-from upheld.domain.handoff.states import State
 from upheld.domain.wording import counted
 
 _DIFFERENCES = {
@@ -107,8 +106,7 @@ def ack(call: Call, offer: str, payload: bool, pins: str | None, indexer: str | 
         "acked": result.acked,
         "differences": as_data(result.differences),
     }
-    agrees = all(each.kind == "stale" for each in result.differences)
-    return call.answer(data, show, holds=agrees and result.handoff.state is State.SETTLED)
+    return call.answer(data, show, holds=result.holds)
 
 
 @click.command()

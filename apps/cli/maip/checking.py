@@ -16,7 +16,7 @@ from upheld.domain.maip.refereeing.filling import Change, fill
 from upheld.domain.maip.refereeing.transcripts import document_text, parse_document
 from upheld.domain.wording import counted
 
-MAX_FILE_BYTES = 128 * 2**20
+MAX_FILE_BYTES = 64 << 20
 _MOST_ROWS = 50
 
 

@@ -21,6 +21,9 @@ _FORMATS: dict[str, Render] = {
     ".md": as_markdown,
     ".markdown": as_markdown,
 }
+_IN_THE_TREE = (
+    "{} is in the work tree, so it can make evidence stale. Move it, or ignore it in git."
+)
 
 
 @click.command()
@@ -53,7 +56,7 @@ def report(
 
     \b
     Examples:
-      upheld report -o report.html
+      upheld report -o ../report.html
       upheld report --base origin/main >> "$GITHUB_STEP_SUMMARY"
     """
     wanted = _wanted(html, markdown, output)
@@ -68,9 +71,12 @@ def report(
         if path == "-":
             click.echo(render(overview).encode(), nl=False)
             continue
+        tree = call.tree()
         write_file(path, render(overview))
         if not call.json:
             say(badge(overview.verdict), f"  Wrote {path}.", stderr="-" in wanted)
+        if call.tree() != tree:
+            say(_IN_THE_TREE.format(path), stderr=True)
     if call.json:
         print_json(overview)
     return 0

@@ -41,6 +41,12 @@ class Acknowledgement:
     differences: tuple[Difference, ...]
     acked: bool  # False if an earlier ack had ended the handoff (H-4)
 
+    @property
+    def holds(self) -> bool:
+        """An old ack says nothing of the work tree as it is now."""
+        agrees = all(difference.kind == "stale" for difference in self.differences)
+        return agrees and self.handoff.state is State.SETTLED
+
 
 class Recomputation:
     """With no context, there is no work tree to compare with."""

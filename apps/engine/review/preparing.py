@@ -113,7 +113,8 @@ def _require_sound(question: str, panel: Sequence[Reviewer], rounds: int) -> Non
         raise InputError(f"Give a question, and from 1 to {DEFAULT_ROUND_LIMIT} rounds.")
     if not panel:
         raise InputError(
-            "There is no panel. Add [reviewers.NAME] tables, each with `role` and `run`."
+            "There is no panel. Add four or more [reviewers.NAME] tables to upheld.toml, each with "
+            "`role` and `run`. Then run `upheld accept`."
         )
     if len({each.name for each in panel}) < len(panel):
         raise InputError("Two reviewers have one name. Give each its own.")

@@ -2,13 +2,14 @@
 
 import json
 import posixpath
-import tomllib
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, Protocol
 
 from attrs import field, frozen
 from pathspec import GitIgnoreSpec
+
+from upheld.domain.documents import parse_toml
 
 _MAX_FOLDERS = 500  # looked into by one search
 _NOT_THE_PRODUCT = frozenset(
@@ -57,7 +58,7 @@ class Folder:
 
     def toml(self, path: str, *keys: str) -> Mapping[str, Any] | None:
         """The table that `keys` lead to, if there is one."""
-        return _table(tomllib.loads, self.text(path), keys)
+        return _table(parse_toml, self.text(path), keys)
 
     def json(self, path: str, *keys: str) -> Mapping[str, Any] | None:
         """The object that `keys` lead to, if there is one."""

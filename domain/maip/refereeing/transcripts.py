@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from attrs import frozen
 
+from upheld.domain.documents import refuse_dense
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.values import MAX_DEPTH, decoded
 from upheld.domain.maip.messages.sealing import canonical
@@ -16,6 +17,7 @@ _SHAPE = "a JSON object with `case_id`, `ledger_sha256` and a list of `messages`
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep, which is the limit"
 _MAX_DIGITS = 4000
+MAX_MESSAGES = 50_000
 
 
 @frozen
@@ -33,6 +35,8 @@ def transcript_in(document: Any) -> Transcript:
     messages = document.get("messages")
     if not isinstance(messages, list) or not messages:
         raise InputError(f"There are no messages to check. A round file is {_SHAPE}.")
+    if len(messages) > MAX_MESSAGES:
+        raise InputError(f"The round file is over the limit of {MAX_MESSAGES:,} messages.")
     return Transcript(
         _text(document.get("case_id")), _text(document.get("ledger_sha256")), messages
     )
@@ -40,6 +44,7 @@ def transcript_in(document: Any) -> Transcript:
 
 def parse_document(text: str, name: str) -> Any:
     """The value of a JSON text, with `1` and `1.0` kept apart. `name` is what an error calls it."""
+    refuse_dense(text, name)
     try:
         document = json.loads(
             text,

@@ -105,6 +105,8 @@ def _check_terms(record: Record, message: Message) -> None:
 
 def _panel(record: Record, message: Message, chain: dict[str, Any]) -> dict[str, str] | None:
     seats = message.payload.get("participants")
+    if seats is None and record.rounds and record.rounds[-1].panel is not None:
+        raise refusal("L1", "5.2", "The last CALL listed its `participants`. List them again.")
     if seats is None:
         return None
     panel = {seat["agent_id"]: seat["role"] for seat in seats}
