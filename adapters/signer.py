@@ -116,7 +116,11 @@ class KeyFolder:
 
 def _remedy(name: str) -> str:
     anywhere = f"`upheld trust new {name}`"
-    return f"`upheld init` (outside a repository, {anywhere})" if name == DEFAULT_IDENTITY else anywhere
+    return (
+        f"`upheld init` (outside a repository, {anywhere})"
+        if name == DEFAULT_IDENTITY
+        else anywhere
+    )
 
 
 def _public_half(key: Ed25519PrivateKey) -> str:

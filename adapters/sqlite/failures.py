@@ -22,7 +22,7 @@ _MEANINGS = {
 
 
 def refusal(path: str, trouble: str) -> LedgerError:
-    return LedgerError(f"The ledger file {path} {trouble}.")
+    return LedgerError(f"Upheld's store at {path} {trouble}.")
 
 
 @contextmanager

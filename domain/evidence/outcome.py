@@ -11,6 +11,7 @@ from upheld.domain.wording import duration, listed
 
 _SENT_FROM_OUTSIDE = frozenset({"SIGHUP", "SIGINT", "SIGKILL", "SIGTERM"})
 _SHELL_COULD_NOT_RUN = (126, 127)
+_SHELL_COMPLAINT = re.compile(r"^\S*sh: .*(?:not found|Permission denied)$", re.MULTILINE)
 
 
 @frozen
@@ -79,7 +80,8 @@ def _failure_to_start(evidence: Evidence) -> str | None:
     # `python -m pytest` without pytest exits 1, as a failing suite does.
     module_missing = re.match(r"\S*python[\d.]*: No module named ", last_line)
     if module_missing or ending.exit_code in _SHELL_COULD_NOT_RUN:
-        return last_line or f"exit {ending.exit_code}"
+        complaints = _SHELL_COMPLAINT.findall(evidence.tail)  # npm and make print more after it
+        return complaints[-1] if complaints else last_line or f"exit {ending.exit_code}"
     return None
 
 
