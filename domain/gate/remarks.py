@@ -48,7 +48,9 @@ def on_check(outlook: Outlook, message: Message) -> Iterator[Remark]:
     elif outlook.cause is None or disclosed:
         return
     elif outlook.cause is Cause.BROKEN:
-        advice = f"{_details(outlook)}\nFix it, or say plainly that it fails."
+        advice = (
+            f"{_details(outlook)}\nFix it, or say plainly that it fails, even if it did before."
+        )
         yield Remark(Force.REFUSE, f"This change fails the check `{name}`. {reason}", advice)
     elif outlook.cause is Cause.KNOWN:
         yield Remark(Force.TELL, f"The check `{name}` still fails, in no new way.")

@@ -220,7 +220,7 @@ def test_a_refused_write_loses_nothing(ledger, monkeypatch, limit, cause):
 def test_a_search_by_field_uses_an_index_and_never_sorts(ledger, path, monkeypatch, kind, field):
     OURS.append(ledger)
     monkeypatch.setattr(rows, "INDEXED_FIELDS", (*rows.INDEXED_FIELDS, "added_later"))
-    OURS.append(ledger)
+    OURS.append(at(path))  # as a later release would open it
     query, parameters = rows.search(kind, (field, "text"))
     ((*_, plan),) = sql(path, f"EXPLAIN QUERY PLAN {query}", *parameters)
     assert re.match(rf"SEARCH .*INDEX pins_by_{'path_and' if kind else 'payload'}_{field}", plan)

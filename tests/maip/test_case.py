@@ -15,6 +15,7 @@ from tests.maip.panel import (
     position,
 )
 from upheld import UpheldError
+from upheld.domain.maip.case import Case
 from upheld.engine.maip.opinions import Opinions
 
 
@@ -227,3 +228,14 @@ def test_an_amendment_is_ruled_on_only_after_its_pre_review():
     Opinions(panel.engine._context).record(target | {"verdict": "APPROVED"})
     assert panel.rule().state == "S6_ADJUDICATED"
     assert panel.violations(strict=True) == []
+
+
+def test_a_later_call_cannot_drop_the_roster(panel):
+    panel.round(tech="CONDITIONAL", norm="CONDITIONAL")
+    panel.maip.call("c")
+    *earlier, call = panel.maip.export("c")["messages"]
+    case = Case("c", call["ledger_sha256"])
+    for message in earlier:
+        case.admit(message)
+    del call["payload"]["participants"]
+    assert [finding.clause for finding in case.admit(call)] == ["5.2"]
