@@ -14,6 +14,9 @@ class Author:
         self._secret = Ed25519PrivateKey.from_private_bytes(sha256(name.encode()).digest())
         self.key = self._secret.public_key().public_bytes_raw().hex()
 
+    def sign(self, message):
+        return self._secret.sign(message).hex()
+
     def seal(self, tip, payload=None, path="/note", writer=None):
         return seal(
             path,
@@ -22,7 +25,7 @@ class Author:
             time="2026-01-01T00:00:00.000Z",
             tip=tip,
             new_writer=lambda: writer or uuid4().hex,
-            sign=lambda message: self._secret.sign(message).hex(),
+            sign=self.sign,
         )
 
     def append(self, ledger, payload=None, path="/note", trusted=()):

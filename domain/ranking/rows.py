@@ -24,6 +24,7 @@ _NAMES = {
 _REQUIRED = ("agent", "success")
 _ABSENT = -1  # the index of the empty cell that is put at the end of every row
 _SEPARATORS = ",;\t|"
+_MAX_LINE_CHARS = 1_000_000
 _HEADER_WITHIN = 100  # lines
 _FENCE = re.compile(r"^```\w*", re.MULTILINE)
 _JSON_ARRAY = re.compile(r"\s*\[\s*(?:[{\]\[]|$)")
@@ -48,7 +49,7 @@ def rows_of(text: str) -> Iterable[Row]:
 
 
 def _from_table(text: str) -> Iterator[Row]:
-    lines = StringIO(text, newline="")
+    lines = _lines(text)
     number, header_line, separator = _find_header(lines)
     # Only a quote that was never closed can swallow the empty line that is added here.
     source = chain([header_line], lines, ["\n"])
@@ -74,6 +75,13 @@ def _from_table(text: str) -> Iterator[Row]:
         raise RowError(number + 1, f"{error}. Look for a quote that is not closed.") from error
     if cells:
         raise RowError(number, "a quote is opened and never closed.")
+
+
+def _lines(text: str) -> Iterator[str]:
+    for number, line in enumerate(StringIO(text, newline=""), 1):
+        if len(line) > _MAX_LINE_CHARS:
+            raise RowError(number, f"this is over the limit of {_MAX_LINE_CHARS:,} characters.")
+        yield line
 
 
 def _find_header(lines: Iterable[str]) -> tuple[int, str, str]:

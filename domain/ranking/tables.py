@@ -14,7 +14,7 @@ from upheld.domain.ranking.dates import is_day_first, read_date
 from upheld.domain.ranking.outcomes import Outcome
 from upheld.domain.ranking.rows import Row, RowError, rows_of
 
-MAX_ROWS = 2_000_000
+MAX_OUTCOMES = 1_000_000
 MAX_AGENTS = 10_000
 
 # The second line of each is what spreadsheets write in other languages.
@@ -87,8 +87,6 @@ def _outcomes(rows: Iterable[Row], timed: bool) -> list[Outcome]:
     agents = set()
     dated = []
     for number, agent, task, success, time in rows:
-        if number > MAX_ROWS:
-            raise RowError(number, f"this is over the limit of {MAX_ROWS:,} rows.")
         try:
             name, succeeded = agent_of(agent), success_of(success)
         except InputError as error:
@@ -98,6 +96,8 @@ def _outcomes(rows: Iterable[Row], timed: bool) -> list[Outcome]:
         agents.add(name)
         if len(agents) > MAX_AGENTS:
             raise RowError(number, f"this is over the limit of {MAX_AGENTS:,} agents.")
+        if len(outcomes) == MAX_OUTCOMES:
+            raise RowError(number, f"this is over the limit of {MAX_OUTCOMES:,} outcomes.")
         if succeeded is not None:
             if timed and time.strip():
                 dated.append((len(outcomes), number, time))

@@ -1,0 +1,140 @@
+"""Each parser, and its seeds. A target returns or raises UpheldError; all else is a finding."""
+
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.fuzz import seeds
+from tests.pinning import OURS
+from upheld.domain.claims.reading.messages import read_goal, read_message
+from upheld.domain.contracts.parsing import parse_contract
+from upheld.domain.evidence.junit import read_junit
+from upheld.domain.evidence.output import read_output
+from upheld.domain.handoff import bundles, derivation, digests, proofs, sightings, values
+from upheld.domain.maip.participants import replies
+from upheld.domain.maip.refereeing import filling, referee, transcripts
+from upheld.domain.ranking.tables import read_outcomes
+from upheld.domain.redaction import redact
+from upheld.domain.shell import guard, line, read_only, witness
+from upheld.domain.sync import batches, chains
+from upheld.domain.trust.identities import Identity, read_identity
+from upheld.domain.weakening.finding import find_weakening
+from upheld.hooks.settings_file import SettingsFile
+from upheld.hooks.subscriptions import PORTABLE
+
+CONTRACT = b"""
+[checks.tests]
+run = "pytest -q"
+[checks.unit]
+run = "npm test"
+[checks.lint]
+run = "make test"
+"""
+CHECKS = parse_contract(CONTRACT).checks
+PASSED = witness.ShellResult(
+    exit_code=0, output=b"3 passed in 0.1s\n", complete=True, suspect=False, duration_ms=1
+)
+TEST_FILES = {
+    "tests/test_a.py": b"def test_a():\n    assert a() == 1\n",
+    "a.test.ts": b"test('a', () => { expect(a()).toBe(1) })\n",
+    "a_test.go": b"func TestA(t *testing.T) { t.Fatal(1) }\n",
+    "tests/a.rs": b"#[test]\nfn a() { assert_eq!(a(), 1); }\n",
+    "conftest.py": b"",
+    "pyproject.toml": b"",
+    "setup.cfg": b"",
+    "jest.config.js": b"",
+    "package.json": b'{"scripts": {"test": "jest"}}',
+    "Makefile": b"test:\n\tpytest\n",
+}
+SETTINGS = b'{"model": "a", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "b"}]}]}}'
+
+
+def text(data):
+    return data.decode(errors="replace")
+
+
+def claims(data):
+    read_message(text(data))
+    read_goal(text(data))
+
+
+def shell(data):
+    read_only.plainly_reads(text(data))
+    read = line.read_line(text(data), "/repo", "/home/me")
+    guard.refusal(read, ["/repo/.git/upheld", "/home/me/.config/upheld"])
+    witness.witness(read, PASSED, CHECKS, "/repo")
+
+
+def weakening(data):
+    for path, content in TEST_FILES.items():
+        find_weakening({path: content}, {path: data}, CHECKS)
+        find_weakening({path: data}, {path: content}, CHECKS)
+
+
+def pins_file(data):
+    seen = sightings.sightings_in(text(data))
+    for sighting in seen:
+        derivation.derive(sighting.pin_id, seen)
+
+
+def bundle(data):
+    _, pins = bundles.read_bundle(values.parse_json(text(data), "bundle"))
+    for pin in pins:
+        sightings.hash_of(sightings.sighting_of(pin))
+
+
+def proof(data):
+    value = values.parse_json(text(data), "proof")
+    proofs.proof_holds(value)
+    digests.content_hash(value)
+    digests.set_digest(digests.items_in(value))
+
+
+def batch(data):
+    with suppress(chains.ChainError):  # a sync reports it as a problem of that chain
+        batches.read_batch(data)
+
+
+def transcript(data):
+    document = transcripts.parse_document(text(data), "round")
+    referee.check(document).to_json()
+    # Filling mends the seals, so that the changed message is judged on what it says.
+    referee.check(filling.fill(document).document, strict=True).to_json()
+
+
+def settings(data):
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "settings.json")
+        path.write_bytes(data)
+        installed = SettingsFile.read(str(path)).with_hooks(PORTABLE)
+    assert installed.ours
+    assert not installed.without_hooks().ours
+
+
+def settings_seeds():
+    return [SETTINGS, SettingsFile("", text(SETTINGS)).with_hooks(PORTABLE).text.encode()]
+
+
+def identity_seeds():
+    identity = Identity("ours", OURS.key)
+    return [identity.line.encode(), identity.pem.encode()]
+
+
+TARGETS = {
+    "transcript": (transcript, lambda: seeds.files("maip/cases/valid-*.json")),
+    "contract": (parse_contract, lambda: [CONTRACT, *seeds.literals("test_contract_*.py")]),
+    "shell": (shell, lambda: seeds.column("shell/*.jsonl", "command")),
+    "weakening": (weakening, lambda: seeds.literals("weakening/*.py")),
+    "claims": (claims, lambda: seeds.column("claims/*.jsonl", "text")),
+    "output": (read_output, lambda: seeds.files("runners/*.txt")),
+    "junit": (read_junit, lambda: seeds.files("runners/*.xml")),
+    "pins": (pins_file, seeds.pins_files),
+    "outcomes": (lambda data: read_outcomes(data, "f"), lambda: seeds.literals("test_tables.py")),
+    "settings": (settings, settings_seeds),
+    "reply": (lambda data: replies.read_reply(text(data)), seeds.payloads),
+    "redaction": (lambda data: redact(text(data), ["Ada"]), lambda: seeds.literals("*redact*.py")),
+    "bundle": (bundle, seeds.bundle),
+    "proof": (proof, seeds.proof),
+    "batch": (batch, seeds.batch),
+    "identity": (lambda data: read_identity(text(data)), identity_seeds),
+}
