@@ -32,7 +32,7 @@ def _challenge(request: dict[str, Any]) -> dict[str, Any]:
     target = next(
         message
         for message in request["messages"]
-        if message["msg_type"] == "POSITION"
+        if (message["msg_type"], message["round"]) == ("POSITION", request["round"])
         and message["from"]["agent_id"] not in (request["agent"], _DOUBTER)
     )
     return {
