@@ -30,6 +30,8 @@ def locate(start: str) -> Location:
         if len(answers) != len(_QUESTIONS):  # a folder's name holds a line break
             answers = [ask(question) for question in _QUESTIONS]
     except GitFailedError as error:
+        if "safe.directory" in error.complaint:  # there is one, and git says how to allow it
+            raise
         raise WorkspaceError(
             f"{os.path.abspath(start)} is not in the work tree of a git repository. "
             f"Go to one, or run `git init`. Git said: {error.complaint}"

@@ -11,6 +11,7 @@ from upheld.domain.maip.case import Case
 from upheld.domain.maip.fold.rounds import Round
 from upheld.domain.maip.participants.packets import Packet
 from upheld.domain.maip.participants.replies import NO_CHALLENGE, Reply
+from upheld.domain.maip.vocabulary import SUPPORTING
 from upheld.domain.verdicts import Verdict
 
 FILED_FOR = "filed_for"  # marks an answer that was filed for a reviewer, and says why
@@ -61,6 +62,25 @@ def challengers(current: Round, panel: Collection[str]) -> list[str]:
     done = {challenge.agent for challenge in current.challenges.values()}
     due = (answered | {current.challenger}) - done
     return [name for name in panel if name in due and answered - {name}]
+
+
+def is_overruled_by_contract(case: Case) -> bool:
+    """The panel agrees to pass work whose checks fail. No further round can change the checks."""
+    current, figures = case.round, case.convergence()
+    if (
+        current is None
+        or not current.reported
+        or current.call.get("contract_verdict") != Verdict.FAIL
+    ):
+        return False
+    return (
+        figures["leading_verdict"] in SUPPORTING
+        and figures["weighted_agreement"] >= figures["threshold"]
+    )
+
+
+def is_at_an_end(case: Case) -> bool:
+    return is_unanimous_fail(case) or is_overruled_by_contract(case)
 
 
 def is_unanimous_fail(case: Case) -> bool:

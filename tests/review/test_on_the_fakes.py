@@ -136,7 +136,9 @@ async def test_e1_needs_a_fresh_pin():
 async def test_no_pass_over_a_failing_contract():
     bench = Bench()
     bench.files.write("app.py", b"bug")
-    assert "contract's checks fail" in (await bench.review(rounds=1)).reason
+    result = await bench.review()
+    assert (result.holds, result.rounds) == (False, 1)
+    assert "contract's checks fail" in result.reason
 
 
 @pytest.mark.parametrize("trouble", [TimeoutError(), RuntimeError("boom"), "No JSON here."])

@@ -84,10 +84,14 @@ def summary(source: Source, chain: Chain) -> Handoff:
     offers = [part.offer for part in parts if part.offer]
     state = state_of_all([part.state for part in parts])
     reasons = (part.reason for part in parts if part.state is state)
+    reason = next(reasons, "Only some of its parts are acknowledged.")
+    mismatches = tuple(each for part in parts for each in _mismatches(source, part))
+    if state is State.BROKEN and mismatches:
+        reason = f"The successor's {mismatches[0].name} is not what was offered."
     return Handoff(
         offer=list(chain)[-1],
         state=state,
-        reason=next(reasons, "Only some of its parts are acknowledged."),
+        reason=reason,
         signed=source.signed,
         predecessor=offers[0].predecessor if offers else None,
         successor=offers[0].successor if offers else None,
@@ -95,7 +99,7 @@ def summary(source: Source, chain: Chain) -> Handoff:
         set_digest=offers[0].set_digest if offers and len(parts) == 1 else None,
         parts=tuple(filter(None, chain)),
         acks=tuple(ack.pin_id for part in parts for ack in part.acks),
-        mismatches=tuple(each for part in parts for each in _mismatches(source, part)),
+        mismatches=mismatches,
         ignored=tuple(Ignored(pin_id=i.pin_id, reason=i.reason) for p in parts for i in p.ignored),
         contradictions=tuple(pin for part in parts for pin in part.contradictions),
         unseen=tuple(pin for part in parts for pin in part.unseen),

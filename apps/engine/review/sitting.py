@@ -42,7 +42,7 @@ class Sitting:
     async def run(self) -> None:
         if self.docket.state is State.S1_OPEN:
             await self._phase(self._probe(each) for each in self._plan.panel if each.tier == "COLD")
-        while self._goes_on() and not conduct.is_unanimous_fail(self.docket.case):
+        while self._goes_on() and not conduct.is_at_an_end(self.docket.case):
             current = self.docket.case.round
             if current is None or current.reported:
                 self._step(self._call)
