@@ -52,11 +52,19 @@ def project(root, count):
 
 
 def edit(root, path):
-    """A turn that changed a file, and has a pass on the result."""
+    """A turn that brings a file to a state that has passed before, so that nothing is run."""
     hook(root, "UserPromptSubmit", prompt="Go on.")
     path.write_text("before\n")
     hook(root, "PreToolUse", tool_name="Edit", tool_input={"file_path": str(path)})
     path.write_text("edited\n")
+
+
+def edit_and_test(root, path):
+    """A turn that leaves a file as it has never been, and runs the check on that."""
+    hook(root, "UserPromptSubmit", prompt="Go on.")
+    hook(root, "PreToolUse", tool_name="Edit", tool_input={"file_path": str(path)})
+    path.write_text(path.read_text() + "edited\n")
+    upheld.open(root).run()
 
 
 def benchmark(folder):
@@ -73,7 +81,7 @@ def benchmark(folder):
             stop,
             partial(allowance, root),
             target=1,
-            prepare=partial(edit, root, path),
+            prepare=partial(edit_and_test, root, path),
         )
     return met & large_ledger(folder)
 

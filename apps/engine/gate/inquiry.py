@@ -1,5 +1,6 @@
 """Finding out what a turn changed in one work tree, and how each check then stands."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -66,11 +67,12 @@ class Inquiry:
             self.outlooks[check.name] = outlook
         return self.outlooks[check.name]
 
-    def earlier_runs(self, check: Check) -> list[Run]:
+    def earlier_runs(self, check: Check) -> Iterator[Run]:
         """Its result at the baseline, then its runs since the session's first edit."""
+        if baseline := self._baseline_run(check):
+            yield baseline
         runs = self.refresher.standing.history("invocation", check.invocation).runs
-        since = [run for run in reversed(runs) if run.pin.order > self.work.mark]
-        return [*filter(None, [self._baseline_run(check)]), *since]
+        yield from (run for run in reversed(runs) if run.pin.order > self.work.mark)
 
     def _baseline_run(self, check: Check) -> Run | None:
         """The check's result on its inputs as they were before the session's edits."""
