@@ -1,6 +1,7 @@
 """JSON as Node reads it: every number is a double, and `NaN` is not JSON."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
@@ -11,6 +12,7 @@ MAX_DEPTH = 200
 _SAFE_INTEGER = 2**53 - 1
 _SAFE_DIGITS = 15
 _STRAYS = {"\ufeff": "byte order mark", "```": "Markdown fence", "/": "comment", "#": "comment"}
+_TRAILING_COMMA = re.compile(r",\s*[]}]")
 _TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep, which is the limit."
 
 
@@ -31,8 +33,9 @@ def decoded(text: str, name: str, first_line: int = 1) -> Any:
     try:
         return json.loads(text, parse_int=_integer, parse_constant=_refuse_constant)
     except json.JSONDecodeError as error:
-        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise InputError(f"{name} is not JSON at {place}: {_cause(error)}.") from None
+        fault = _explained(error)
+        place = f"line {first_line + fault.lineno - 1}, column {fault.colno}"
+        raise InputError(f"{name} is not JSON at {place}: {fault.msg}.") from None
     except ValueError as error:
         raise InputError(f"{name} is not JSON: {error}.") from None
     except RecursionError:
@@ -61,14 +64,17 @@ def whole_number(value: Any) -> int | None:
     return value if type(value) is int else None
 
 
-def _cause(error: json.JSONDecodeError) -> str:
-    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
-    if before.endswith(",") and rest.startswith(("]", "}")):
-        return "remove the comma before the closing bracket"
+def _explained(error: json.JSONDecodeError) -> json.JSONDecodeError:
+    """The error with its likely cause, in words that say what to do."""
+    text, at = error.doc, error.pos
+    # Python 3.13 points at a trailing comma, and earlier versions at the bracket after it.
+    comma = text.rfind(",", 0, at + 1)
+    if (trailing := _TRAILING_COMMA.match(text, comma)) and at < trailing.end():
+        return json.JSONDecodeError("remove the comma before the closing bracket", text, comma)
     for start, stray in _STRAYS.items():
-        if rest.startswith(start):
-            return f"remove the {stray}"
-    return error.msg.removesuffix(" at")
+        if text.startswith(start, at):
+            return json.JSONDecodeError(f"remove the {stray}", text, at)
+    return json.JSONDecodeError(error.msg.removesuffix(" at"), text, at)
 
 
 def _double(number: float) -> float:

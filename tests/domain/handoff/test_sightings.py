@@ -37,7 +37,7 @@ def test_what_an_entry_leaves_out_is_not_assumed():
     ("text", "message"),
     [
         (f"{LINE}\n\n{{oops", "line 3, column 2"),
-        (f"[\n{LINE},\n]", "line 3, column 1: remove the comma"),
+        (f"[\n{LINE},\n]", f"line 2, column {len(LINE) + 1}: remove the comma"),
         (f"```json\n{LINE}\n```", "remove the Markdown fence"),
         (f"// pins\n{LINE}", "remove the comment"),
         (f"[{LINE}, 7]", "Entry 2 .* not a pin"),

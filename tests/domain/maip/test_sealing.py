@@ -74,7 +74,7 @@ def test_the_signed_bytes_are_fixed_and_leave_out_the_seals():
     ("text", "cause"),
     [
         ("", "not JSON at line 1"),
-        ('{"a": 1,\n}', "line 2, column 1: remove the comma"),
+        ('{"a": 1,\n}', "line 1, column 8: remove the comma"),
         ('{"a": {"verdict": "FAIL", "verdict": "PASS"}}', "'verdict' occurs twice"),
         ("[NaN]", "NaN is not a JSON number"),
         ("[1e999]", "too large"),
