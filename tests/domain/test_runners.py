@@ -12,6 +12,10 @@ UNIT = {"unit.Sums.test_each", "unit.Sums.test_error", "unit.Sums.test_wrong"}
 JEST = {"j/sum.test.js › sums › carries", "j/bad.test.js"}
 VITEST = {"v/sum.test.mjs > sums > carries", "v/bad.test.mjs"}
 GO = {"sums/bad.TestCarries", "sums/bad.TestCarries/tens"}
+GO_EVENTS = {
+    f"example.com/shop/{name}" for name in ("broken", "cart.TestTable", 'cart.TestTable/bad_"one"')
+}
+NEXTEST = {"shop tests::aborts", "shop tests::totals"}
 NONE = set()
 
 # passed, failed, skipped, deselected, failing
@@ -56,6 +60,16 @@ EXPECTED = {
     "cargo-q": (3, 1, 2, 0, {"tests::carries"}),
     "cargo-filtered": (0, 0, 0, 5, NONE),
     "cargo-crash": (0, 1, 0, 3, NONE),
+    "cargo-nextest": (2, 2, 1, 0, NEXTEST),
+    "cargo-nextest-uncaptured": (2, 2, 1, 0, NEXTEST),
+    "cargo-nextest-flaky": (1, 0, 5, 0, NONE),
+    "cargo-nextest-none": (0, 0, 5, 0, NONE),
+    "go-json": (2, 2, 1, 0, GO_EVENTS),
+    "go-json-none": (0, 0, 0, 0, NONE),
+    "tape": (1, 1, 2, 0, {"totals"}),
+    "tape-pass": (2, 0, 0, 0, NONE),
+    "tape-skipped": (0, 0, 1, 0, NONE),
+    "tape-none": (0, 0, 0, 0, NONE),
 }
 
 
@@ -126,6 +140,15 @@ def test_go_counts_packages_unless_verbose():
         "ERROR: could not open (config.toml)",
         "# tests 0",
         "running 3 tests",
+        "# ok",
+        pytest.param(
+            "# uses assert\n1..0\n# tests 0\n# pass  0\n# ok", id="tape, other assertions"
+        ),
+        pytest.param(
+            '{"Action":"run","Package":"p","Test":"BenchmarkX"}\n'
+            '{"Action":"pass","Package":"p","Elapsed":0.1}',
+            id="go, only benchmarks",
+        ),
         pytest.param("SUBFAILED" + "() [] " * 300 + "[", id="brackets"),
         "=== test session starts ===\ncollected 9 items",
         pytest.param("9" * 5000 + " passed in 0.1s", id="digits"),

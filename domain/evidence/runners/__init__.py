@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from functools import cache
 
 from upheld.domain.evidence.counts import Counts
-from upheld.domain.evidence.runners.cargo import Cargo
-from upheld.domain.evidence.runners.go import Go
+from upheld.domain.evidence.runners.cargo import Cargo, Nextest
+from upheld.domain.evidence.runners.go import Go, GoEvents
 from upheld.domain.evidence.runners.jest import Jest
-from upheld.domain.evidence.runners.node import Node
+from upheld.domain.evidence.runners.node import Node, Tape
 from upheld.domain.evidence.runners.pytest import Pytest
 from upheld.domain.evidence.runners.runner import Runner
 from upheld.domain.evidence.runners.unittest import Unittest
@@ -20,7 +20,12 @@ from upheld.domain.evidence.runners.vitest import Vitest
 from upheld.domain.evidence.tally import Tally
 from upheld.domain.evidence.terminal import visible_line, without_escapes
 
-RUNNERS: tuple[type[Runner], ...] = (Pytest, Unittest, Jest, Vitest, Node, Go, Cargo)
+RUNNERS: tuple[type[Runner], ...] = (
+    *(Pytest, Unittest),
+    *(Jest, Vitest, Node, Tape),
+    *(Go, GoEvents),
+    *(Cargo, Nextest),
+)
 
 MAX_LINE_CHARS = 2000
 MAX_WORKSPACES = 1000

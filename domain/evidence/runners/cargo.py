@@ -1,5 +1,6 @@
 """`cargo test`: one summary for each test binary, and one for the doc tests."""
 
+import re
 from typing import ClassVar
 
 from upheld.domain.evidence.runners.runner import NUMBER, Handler, Line, Runner, numbers
@@ -58,4 +59,40 @@ class Cargo(Runner):
         r"test (.+?)(?: - should panic)? \.\.\. FAILED|(\S.*) --- FAILED": _failure,
         r"---- .+ stdout ----": _capture,
         rf"test result: (?:ok|FAILED)\. ({NUMBER} passed; .*)": _summary,
+    }
+
+
+class Nextest(Runner):
+    """`cargo nextest`. Each test is a run of its binary, whose own summary must not be added."""
+
+    name = "cargo"
+    cues = ("    Starting ", "s] ")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._running = False
+
+    @property
+    def quoting(self) -> bool:
+        return self._running
+
+    def _start(self, _: Line) -> None:
+        self._running = True
+
+    def _summary(self, line: Line) -> None:
+        n = numbers(re.sub(r" \([^()]*\)", "", line[1]))  # brackets say how many were slow or flaky
+        failed = n["failed"] + n["exec failed"] + n["timed out"]
+        self.count(Tally(passed=n["passed"], failed=failed, skipped=n["skipped"]))
+        self._running = False
+
+    def _failure(self, line: Line) -> None:
+        # Only the list after the summary leaves out the tests that passed when tried again.
+        if self.total and not self._running and len(self.total.failing) < self.total.failed:
+            self.total.name_failure(line[1])
+
+    lines: ClassVar[dict[str, Handler]] = {
+        rf"    Starting {NUMBER} tests? across .*": _start,
+        r"     Summary \[ *[\d.]+s\] [\d/]+ tests? run: (.*)": _summary,
+        r" *+(?:TRY \d+ )?(?!PASS|SKIP|SLOW|LEAK )[A-Z-]+ \[ *[\d.]+s\] +"
+        r"(?:\([^)]*\) +)?(.+)": _failure,
     }

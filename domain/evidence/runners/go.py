@@ -1,9 +1,13 @@
 """`go test`. It prints no totals, and names passing tests only with -v."""
 
+import re
 from typing import ClassVar
 
+from upheld.domain.evidence.counts import MAX_FAILING_IDS
 from upheld.domain.evidence.runners.runner import Handler, Line, Runner
 from upheld.domain.evidence.tally import Tally
+
+_EVENT = r'\{(?:"Time":"[^"]*",)?"Action":"(pass|fail|skip)","Package":"([^"]*)"'
 
 
 class Go(Runner):
@@ -65,4 +69,46 @@ class Go(Runner):
         r"ok  \t\S+\t(?:[\d.]+s|\(cached\)).*": _package_passes,
         r"FAIL\t(\S+)(?:\t[\d.]+s| \[(?:build|setup) failed\])": _package_fails,
         r"\?   \t\S+\t\[no test files\]": _package_ends,
+    }
+
+
+class GoEvents(Runner):
+    """`go test -json`. What tests print is quoted inside events, and matches nothing here."""
+
+    name = "go"
+    cues = ('"Action":"pass"', '"Action":"fail"', '"Action":"skip"', '"Test":"Benchmark')
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._explained: set[str] = set()  # packages in which a test has failed
+        self._benchmarked = False
+
+    def finish(self) -> Tally | None:
+        if self._benchmarked and self.total == Tally():  # no event says that a benchmark passed
+            return None
+        return self.total
+
+    def _benchmark(self, _: Line) -> None:
+        self._benchmarked = True
+
+    def _test_ends(self, line: Line) -> None:
+        action, package, test = line[1], line[2], re.sub(r'\\(["\\])', r"\1", line[3])
+        ended = Tally(failing=[f"{package}.{test}"] if action == "fail" else [])
+        if "/" not in test:  # subtests are counted with their parent
+            ended.passed += action == "pass"
+            ended.failed += action == "fail"
+            ended.skipped += action == "skip"
+        if ended.failed and len(self._explained) < MAX_FAILING_IDS:
+            self._explained.add(package)
+        self.count(ended)
+
+    def _package_ends(self, line: Line) -> None:
+        broke = line[1] == "fail" and line[2] not in self._explained
+        self._explained.discard(line[2])
+        self.count(Tally(failed=1, failing=[line[2]]) if broke else Tally())
+
+    lines: ClassVar[dict[str, Handler]] = {
+        rf'{_EVENT},"Test":"(.+)","Elapsed":.*': _test_ends,
+        rf'{_EVENT},"Elapsed":.*': _package_ends,
+        r'\{[^ ]*"Test":"Benchmark.*': _benchmark,
     }

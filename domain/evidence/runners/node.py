@@ -1,4 +1,4 @@
-"""`node --test`, with the TAP reporter or the spec reporter."""
+"""`node --test`, with the TAP reporter or the spec reporter, and tape."""
 
 import re
 from typing import ClassVar
@@ -52,4 +52,48 @@ class Node(Runner):
         r"✖ failing tests:": _list_starts,
         r"✖ (.+?)(?: \([\d.]+ms\))?": _spec_failure,
         rf"[#ℹ] ({'|'.join(_FIGURES)}) ({NUMBER})": _figure,
+    }
+
+
+class Tape(Runner):
+    """tape. What it calls tests are assertions, and those that it skips are among its passes."""
+
+    name = "tape"
+    cues = ("TAP version", "# ", "not ok ")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._figures: dict[str, int] = {}
+        self._run = Tally(unit="assertions")
+        self._has_tests = False
+
+    def _start(self, _: Line | None = None) -> None:
+        self._figures, self._run, self._has_tests = {}, Tally(unit="assertions"), False
+
+    def _test(self, _: Line) -> None:
+        self._has_tests = True
+
+    def _failure(self, line: Line) -> None:
+        if not line[2]:
+            self._run.name_failure(line[1])
+
+    def _figure(self, line: Line) -> None:
+        self._figures[line[1]] = int(line[2])
+
+    def _result(self, line: Line) -> None:
+        n, run = self._figures, self._run
+        if "pass" not in n:
+            return
+        run.skipped, run.failed = n.get("skip", 0) + n.get("todo", 0), int(line[1] or 0)
+        run.passed = max(0, n["pass"] - run.skipped)
+        if n["pass"] or run.failed or not self._has_tests:  # tests may assert by other means
+            self.count(run)
+        self._start()
+
+    lines: ClassVar[dict[str, Handler]] = {
+        r"TAP version 13": _start,
+        r"not ok \d+ (.*?)( # TODO.*)?": _failure,
+        rf"# (pass|skip|todo)  ({NUMBER})": _figure,
+        rf"# (?:ok|fail  ({NUMBER}))": _result,
+        r"# (?!SKIP |tests \d).*": _test,
     }
