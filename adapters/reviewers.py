@@ -4,9 +4,10 @@ import asyncio
 import json
 import os
 import signal
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from tempfile import TemporaryDirectory, TemporaryFile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from subprocess import DEVNULL, PIPE, Popen
+from tempfile import TemporaryDirectory
 from typing import IO
 
 from attrs import asdict
@@ -36,6 +37,11 @@ _COMPLAINT_CHARS = 300
 _LINGER_SECONDS = 0.1  # for the last words of children that outlive the shell
 _GRACE_SECONDS = 0.5  # between SIGTERM and SIGKILL
 
+# The shell names its group on the watchdog's pipe, and only then becomes the reviewer.
+_REVIEWER = 'echo $$ >&0; exec /bin/sh -c "$1" <"$2"'
+# Its two lines, in either order, are that name and an empty one, or the end of the pipe.
+_WATCHDOG = 'read a; read b; [ "$a$b" ] && kill -s KILL -- "-$a$b"; exec rm -rf -- "$@"'
+
 
 class ShellReviewers:
     def __init__(self, root: Callable[[], str]) -> None:
@@ -45,17 +51,18 @@ class ShellReviewers:
         root = self._root()
         with ExitStack() as scratch:
             try:
-                folder = _new_folder(scratch) if request.tier == "COLD" else root
+                private, empty = _new_folder(scratch), _new_folder(scratch)
+                lifeline = scratch.enter_context(_watchdog(private, empty))
+                folder = empty if request.tier == "COLD" else root
+                fields = json.dumps(asdict(request, recurse=False), default=dict)
                 environment = _inherited(request, root) | {
                     "PWD": folder,
                     "UPHELD_PHASE": request.phase,
-                    "UPHELD_REQUEST": _saved(request, _new_folder(scratch)),
+                    "UPHELD_REQUEST": _saved(private, "request.json", fields),
                 }
                 # Unlike a pipe, a file does not mind a reviewer that never reads it.
-                prompt = scratch.enter_context(TemporaryFile())
-                prompt.write(request.prompt.encode(errors="replace"))
-                prompt.seek(0)
-                return await _Shell().answer(command, folder, environment, prompt)
+                prompt = _saved(private, "prompt", request.prompt)
+                return await _Shell().answer(command, prompt, folder, environment, lifeline)
             except (OSError, ValueError) as error:
                 raise ReviewerError(f"It could not be started: {error}.") from None
 
@@ -64,10 +71,22 @@ def _new_folder(scratch: ExitStack) -> str:
     return scratch.enter_context(TemporaryDirectory(prefix="upheld-", ignore_cleanup_errors=True))
 
 
-def _saved(request: Request, folder: str) -> str:
-    path = os.path.join(folder, "request.json")
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "w", encoding="ascii") as file:
-        json.dump(asdict(request, recurse=False), file, default=dict)
+@contextmanager
+def _watchdog(*folders: str) -> Iterator[IO[bytes]]:
+    """Kills a reviewer and removes `folders` at the end of the block, or when this process dies."""
+    line = ["/bin/sh", "-c", _WATCHDOG, "upheld-watchdog", *folders]
+    with Popen(line, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True) as process:
+        assert process.stdin
+        try:
+            yield process.stdin
+        finally:
+            process.communicate(b"\n")  # a host that has forked would keep the pipe from ending
+
+
+def _saved(folder: str, name: str, text: str) -> str:
+    path = os.path.join(folder, name)
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+        file.write(text.encode(errors="replace"))
     return path
 
 
@@ -98,15 +117,20 @@ class _Shell(asyncio.SubprocessProtocol):
         self._gone = asyncio.Event()  # it has exited, and no child holds a pipe
 
     async def answer(
-        self, line: str, folder: str, environment: dict[str, str], prompt: IO[bytes]
+        self,
+        line: str,
+        prompt_file: str,
+        folder: str,
+        environment: dict[str, str],
+        lifeline: IO[bytes],
     ) -> str:
         starting = asyncio.create_task(
             asyncio.get_running_loop().subprocess_exec(
                 lambda: self,
-                *("/bin/sh", "-c", line),
+                *("/bin/sh", "-c", _REVIEWER, "sh", line, prompt_file),
                 cwd=folder,
                 env=environment,
-                stdin=prompt,
+                stdin=lifeline,
                 start_new_session=True,
             )
         )

@@ -98,9 +98,9 @@ class TestEveryReviewers:
 class TestWhatAShellIsGiven:
     async def test_the_request_is_a_private_file_that_is_removed(self, shell):
         request = evolve(HOT, question="\udcff", messages=(MappingProxyType({"msg_id": "m"}),))
-        command = 'cd "${UPHELD_REQUEST%/*}"; pwd; ls -A; ls -l "$UPHELD_REQUEST"; cat *'
-        folder, name, listing, content = (await shell.ask(command, request)).splitlines()
-        assert (name, listing[:10]) == ("request.json", "-rw-------")
+        command = 'cd "${UPHELD_REQUEST%/*}"; pwd; ls -l "$UPHELD_REQUEST"; cat *.json'
+        folder, listing, content = (await shell.ask(command, request)).splitlines()
+        assert listing[:10] == "-rw-------"
         assert json.loads(content) == asdict(request) | {"messages": [{"msg_id": "m"}]}
         assert not os.path.exists(folder)
 
@@ -185,13 +185,16 @@ class TestHowAShellEnds:
             await call
         assert await next_from(lifeline) == b""
 
-    async def test_cancelling_during_the_start_ends_its_children(self, shell, lifeline):
+    @pytest.mark.parametrize("cancels", [1, 2])
+    async def test_cancelling_during_the_start_ends_its_children(self, shell, lifeline, cancels):
         call = asyncio.create_task(shell.ask("exec 3>lifeline; sleep 600 & echo >&3; wait", HOT))
         # The loop turns once between looks, so the shell is up before asyncio has reported it.
         while not select.select([lifeline], [], [], 0.1)[0]:
             await asyncio.sleep(0)
         assert lifeline.read(100) == b"\n"
-        call.cancel()
+        for _ in range(cancels):
+            call.cancel()
+            await asyncio.sleep(0)
         with pytest.raises(asyncio.CancelledError):
             await call
         assert await next_from(lifeline) == b""

@@ -63,6 +63,7 @@ def main(folder):
     time.sleep(script.get("seconds", 0))
     seen = {"stdin": sys.stdin.read(), "cwd": os.getcwd(), "files": os.listdir()}
     facts = {"group": os.getpgrp(), "seconds": time.monotonic() - began}
+    facts["file"] = os.environ["UPHELD_REQUEST"]
     log = f"{folder}/{time.monotonic_ns()}-{agent}"
     with open(log, "w") as file:
         json.dump(request | seen | facts, file)

@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import signal
 import subprocess
 import time
 from collections import Counter
@@ -93,8 +92,8 @@ def test_a_killed_review_resumes_and_pays_for_no_answer_twice(tmp_path):
         wait_until(lambda: panel.calls(agent="c"))
         running.kill()
     (unanswered,) = panel.calls(agent="c")
-    assert living_in(unanswered["group"]) >= 2  # it has a child, and SIGKILL lets nobody tidy up
-    os.killpg(unanswered["group"], signal.SIGKILL)
+    wait_until(lambda: not living_in(unanswered["group"]))
+    wait_until(lambda: not os.path.exists(unanswered["file"]))
     panel.follow({})
     assert panel.review()["case"] == unanswered["case"]
     asked = Counter(call["agent"] for call in panel.calls(phase="position"))
