@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from upheld.domain.contracts.model import Check
-from upheld.domain.shell.line import Line, read_line
+from upheld.domain.shell.line import Line, git_call, read_line
 from upheld.domain.shell.steps import Step, activates_virtualenv
 from upheld.domain.shell.syntax import Redirect
 from upheld.domain.shell.tools import Call, call_of
@@ -56,11 +56,12 @@ class Run:
 class Cast:
     runs: tuple[Run, ...]
     bystanders: tuple[Step, ...]
+    commits: bool  # it goes on to commit or push, which can print anything through git's hooks
 
 
 def cast_of(line: Line, root: str) -> Cast | None:
     """None if the line holds anything that is not understood, or writes into the tree."""
-    steps = line.steps
+    steps = _before_committing(line.steps)
     if line.detached or not all(_is_tame(step, root) for step in steps):
         return None
     runs, bystanders, at = [], [], 0
@@ -78,7 +79,8 @@ def cast_of(line: Line, root: str) -> Cast | None:
             return None
         runs.append(run)
         at += 1 + len(run.filters)
-    return Cast(tuple(runs), tuple(bystanders)) if len(runs) <= MAX_RUNS else None
+    cast = Cast(tuple(runs), tuple(bystanders), commits=len(steps) < len(line.steps))
+    return cast if len(runs) <= MAX_RUNS else None
 
 
 def runs_of(check: Check, root: str, home: str) -> tuple[Run, ...]:
@@ -87,7 +89,7 @@ def runs_of(check: Check, root: str, home: str) -> tuple[Run, ...]:
     cast = cast_of(read_line(exports + check.run, absolute(check.cwd, root), home), root)
     if cast is None or any(step.program not in ("cd", "export") for step in cast.bystanders):
         return ()
-    if any(run.filters or run.step.wrappers or not run.step.vouched for run in cast.runs):
+    if cast.commits or any(r.filters or r.step.wrappers or not r.step.vouched for r in cast.runs):
         return ()
     return cast.runs
 
@@ -95,6 +97,21 @@ def runs_of(check: Check, root: str, home: str) -> tuple[Run, ...]:
 def is_same(ran: Run, wanted: Run) -> bool:
     has_env = wanted.step.env.items() <= ran.step.env.items()
     return has_env and ran.meaning == wanted.meaning
+
+
+def _before_committing(steps: Sequence[Step]) -> Sequence[Step]:
+    """Less a closing `git add && git commit && git push`, which comes too late to sway a run."""
+
+    def commits(step: Step) -> bool:
+        return git_call(step)[1][:1] in (("add",), ("commit",), ("push",))
+
+    end = len(steps)
+    for step in reversed(steps):
+        if step.outputs or not (commits(step) or (step.words and step.program_only_reads)):
+            break
+        end -= 1
+    is_apart = end > 0 and not steps[end - 1].piped
+    return steps[:end] if is_apart and any(map(commits, steps[end:])) else steps
 
 
 def _run_at(steps: Sequence[Step], at: int) -> Run:

@@ -85,18 +85,26 @@ def is_final(
     if counts.runner not in _FINAL_LINE:
         own = call.direct and call.tool == counts.runner
         return own and view.is_whole(text) and "timeout" not in run.wrappers
-    lines = [line[:_MAX_SUMMARY_CHARS].rstrip() for line in text.split("\n")]
-    finals = [at for at, line in enumerate(lines) if re.fullmatch(_FINAL_LINE[counts.runner], line)]
-    if len(finals) != 1:
+    later = lines_after_summary(counts, text)
+    if later is None:
         return False
     if call.direct and call.tool == counts.runner:
         return not view.searched or counts.runner == "pytest"  # its summary is a single line
     # A script may run several things: all its output must be here, and the summary must end it.
     if call.kind is not Kind.TESTS:
         return False
-    after = set(lines[finals[0] + 1 :]) - set(_echoed(bystanders))
+    after = set(later) - set(_echoed(bystanders))
     ends = bool(counts.failed) or all(map(_AFTERWORD.fullmatch, after))
     return ends and view.is_whole(text) and "timeout" not in run.wrappers
+
+
+def lines_after_summary(counts: Counts, text: str) -> list[str] | None:
+    """None unless the text holds exactly one summary of a whole run."""
+    if counts.runner not in _FINAL_LINE:
+        return None
+    lines = [line[:_MAX_SUMMARY_CHARS].rstrip() for line in text.split("\n")]
+    finals = [at for at, line in enumerate(lines) if re.fullmatch(_FINAL_LINE[counts.runner], line)]
+    return lines[finals[0] + 1 :] if len(finals) == 1 else None
 
 
 def _contradicted(text: str, run: Step, bystanders: Sequence[Step]) -> bool:

@@ -4,6 +4,7 @@
 2. A run is a contract's check only if its words, folder and environment mean the same.
 3. Its result is the line's exit code, where the line's shape makes that the run's own.
 4. Failing that, its result is the runner's final summary, if nothing could cut or forge it.
+5. A line that goes on to commit counts only by exit code 0.
 """
 
 import re
@@ -18,7 +19,8 @@ from upheld.domain.evidence.runs import Ending
 from upheld.domain.evidence.terminal import visible_text
 from upheld.domain.shell.line import Line
 from upheld.domain.shell.runs import Cast, Run, cast_of, is_same, relative, runs_of
-from upheld.domain.shell.summaries import cannot_forge, is_final, view_through
+from upheld.domain.shell.scripts import Reader, run_behind
+from upheld.domain.shell.summaries import cannot_forge, is_final, lines_after_summary, view_through
 from upheld.domain.shell.words import absolute, is_within
 
 _FIRST_CODE_OF_THE_SHELL = 124  # from here on: timed out, could not start, or killed
@@ -55,12 +57,12 @@ class _Match:
 
 
 def witness(
-    line: Line, result: ShellResult, checks: Sequence[Check], root: str
+    line: Line, result: ShellResult, checks: Sequence[Check], root: str, read: Reader = lambda _: ""
 ) -> tuple[Witnessed, ...]:
     root = absolute(root, "/")
     if line.detached or (result.exit_code or 0) >= _FIRST_CODE_OF_THE_SHELL:
         return ()
-    seen = _verbatim(line, result, checks, root) or _understood(line, result, checks, root)
+    seen = _verbatim(line, result, checks, root) or _understood(line, result, checks, root, read)
     return tuple(one for one in seen if _has_failed(one) or not result.suspect)
 
 
@@ -83,7 +85,7 @@ def _verbatim(
 
 
 def _understood(
-    line: Line, result: ShellResult, checks: Sequence[Check], root: str
+    line: Line, result: ShellResult, checks: Sequence[Check], root: str, read: Reader
 ) -> Iterator[Witnessed]:
     cast = cast_of(line, root)
     if cast is None or not cast.runs:
@@ -93,12 +95,23 @@ def _understood(
     if not all_went_well and _SHELL_COMPLAINT.search(text):  # a `cd` or a redirect may have failed
         return
     output = read_output(result.output)
+    if cast.commits and not _passed_before_committing(cast, result, output, text):
+        return
     for match in _matches(cast, checks, root, line.home):
-        seen = _result(match, cast, result, output, text)
+        seen = _result(
+            match, cast, result, output, text, run_behind(match.runs[-1], read, root, line.home)
+        )
         if seen and _has_failed(seen) and _stopped_early(match, root, line.home):
             seen = evolve(seen, check=_ad_hoc(match.runs[0], root), partial=True)
         if seen and not (seen.partial and seen.check.invocation in {c.invocation for c in checks}):
             yield seen
+
+
+def _passed_before_committing(cast: Cast, result: ShellResult, output: Output, text: str) -> bool:
+    """A second summary would be that of a hook of git's, and would be counted with the first."""
+    if result.exit_code != 0 or not all(run.step.vouched and run.is_heard for run in cast.runs):
+        return False
+    return output.counts is None or lines_after_summary(output.counts, text) is not None
 
 
 def _matches(cast: Cast, checks: Sequence[Check], root: str, home: str) -> list[_Match]:
@@ -137,8 +150,9 @@ def _stopped_early(match: _Match, root: str, home: str) -> bool:
 
 
 def _result(
-    match: _Match, cast: Cast, result: ShellResult, output: Output, text: str
+    match: _Match, cast: Cast, result: ShellResult, output: Output, text: str, inner: Run | None
 ) -> Witnessed | None:
+    """`inner` is the tool that the run does no more than start, if it is a script."""
     run = match.runs[-1]
     counts = output.counts if result.complete and _owns_summary(match, cast) else None
     view = view_through(run.filter_words)
@@ -148,7 +162,10 @@ def _result(
         and view
         and run.is_heard
         and len(match.runs) == 1
-        and is_final(counts, text, run.step, run.call, view, cast.bystanders)
+        and any(
+            is_final(counts, text, each.step, each.call, view, cast.bystanders)
+            for each in filter(None, (run, inner))
+        )
     )
     if _owns_exit_code(match, cast, result.exit_code):
         exit_code = result.exit_code

@@ -1,7 +1,9 @@
 """Evidence from the agent's own commands, so that a suite need not run twice."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import partial
 
+from upheld.domain.errors import InputError
 from upheld.domain.shell.line import Line
 from upheld.domain.shell.witness import ShellResult, Witnessed, witness
 from upheld.domain.verdicts import Grade, Verdict
@@ -9,12 +11,15 @@ from upheld.engine.gate.session import Place
 from upheld.engine.recording import overtaking, record_run
 from upheld.engine.standing import Standing
 
+_MAX_SCRIPT_BYTES = 1 << 20
+
 
 def record_call(place: Place, line: Line, result: ShellResult, before: str, after: str) -> None:
     """Record what a finished call proves. One that changed the tree proves nothing."""
     if before != after:
         return
-    context, seen = place.context, witness(line, result, place.contract.checks, place.root)
+    context = place.context
+    seen = witness(line, result, place.contract.checks, place.root, partial(_text_of, place))
     runs = [run for run in seen if not _hides_a_known_failure(place, run, after)]
     with ExitStack() as unrecorded:
         for run in runs:
@@ -25,6 +30,12 @@ def record_call(place: Place, line: Line, result: ShellResult, before: str, afte
             record_run(
                 context, run.check, ending, output, before=before, after=after, grade=Grade.E2
             )
+
+
+def _text_of(place: Place, path: str) -> str:
+    with suppress(InputError):
+        return (place.context.files.read(path, _MAX_SCRIPT_BYTES) or b"").decode(errors="replace")
+    return ""
 
 
 def _hides_a_known_failure(place: Place, run: Witnessed, tree: str) -> bool:

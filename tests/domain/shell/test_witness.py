@@ -16,10 +16,11 @@ PASSED = "...  [100%]\n3 passed in 0.12s\n"
 FAILED = "1 failed, 2 passed in 0.12s\n"
 
 
-def seen(text, output=PASSED, code=0, checks=(TESTS, LINT), cwd=ROOT, **flags):
+def seen(text, output=PASSED, code=0, checks=(TESTS, LINT), cwd=ROOT, files=(), **flags):
     flags = {"complete": True, "suspect": False, **flags}
     result = ShellResult(exit_code=code, output=output.encode(), duration_ms=5, **flags)
-    return witness(read_line(text, cwd, "/home/dev"), result, checks, ROOT)
+    line = read_line(text, cwd, "/home/dev")
+    return witness(line, result, checks, ROOT, lambda path: dict(files).get(path, ""))
 
 
 def satisfied(*arguments, **options):
@@ -226,3 +227,58 @@ def test_folder_and_environment_must_match():
     assert satisfied("cd web; MODE='a b' npm test", failed_cd, checks=checks) == []
     assert satisfied("pytest -q", cwd=f"{ROOT}/src") == []
     assert satisfied("npm ci", "", checks=suite("npm run ci")) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pytest && git commit -am fix",
+        "ruff check . && pytest && git add -A && git commit -m fix && git push 2>&1 | cat && pwd",
+        "pytest -q && git commit -am \"$(cat <<'EOF'\nFix it\n\nAt last.\nEOF\n)\" && git status",
+    ],
+)
+def test_a_pass_may_be_committed_on_the_same_line(text):
+    one = seen(text, PASSED + "[main 1a2b3c4] fix\n")[-1]
+    assert (one.check, one.ending.exit_code, one.output.counts.passed) == (TESTS, 0, 3)
+    assert seen(text, PASSED + PASSED) == ()  # a commit hook ran tests too
+    assert seen(text, PASSED + "nothing to commit\n", code=1) == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pytest; git commit -am fix",
+        "pytest | tail -3 && git commit -am fix",
+        "pytest >/dev/null && git commit -am fix",
+        "pytest && git commit -am fix || true",
+        "pytest && git checkout . && git commit -am fix",
+        "git commit -am fix && pytest",
+    ],
+)
+def test_a_commit_vouches_for_nothing(text):
+    assert seen(text) == ()
+
+
+@pytest.mark.parametrize(
+    ("run", "script", "counts"),
+    [
+        ("npm test", {"test": "jest --ci", "lint": "eslint"}, True),
+        ("npm test", {"test": "jest a; jest b"}, False),
+        ("npm test", {"test": "jest && tsc"}, False),
+        ("npm test", {"test": "jest --coverage"}, False),
+        ("npm test", {"test": "jest", "posttest": "tsc"}, False),
+        ("npm test", {"test": "turbo test"}, False),
+        ("npm test", ["test"], False),
+        ("make test", ".PHONY: test\ntest: ## all\n\t@uv run pytest -q\n\nlint:\n\truff\n", True),
+        ("make test", "test: unit\n\tpytest\n", False),
+        ("make test", "test:\n\tpytest\nall test: unit\n", False),
+        ("make test", "test:\n\t-pytest a\n\n# more\n\tpytest b\n", False),
+        ("make test", "include more.mk\ntest:\n\tpytest\n", False),
+        ("make test", "test:\n\tpytest $(ARGS)\n", False),
+    ],
+)
+def test_a_script_that_only_starts_a_runner_may_be_cut_like_the_runner(run, script, counts):
+    files = {"web/package.json": json.dumps({"scripts": script}), "web/Makefile": str(script)}
+    output = recorded("jest-pass") if run == "npm test" else PASSED
+    text, checks = f"cd web && {run} 2>&1 | tail -2", suite(run, cwd="web")
+    assert bool(satisfied(text, output, checks=checks, files=files)) is counts
