@@ -9,11 +9,13 @@ from upheld.domain.errors import TreeGoneError
 from upheld.domain.weakening.paths import bears_on_tests
 from upheld.engine.context import Context
 
+MAX_FILE_BYTES = 1 << 20  # comparing so much takes up to 20 s and 300 MB
+
 
 class Comparison(NamedTuple):
     weakened: Mapping[tuple[str, str, str], str]  # a phrase for each kind, path and detail
     changed: Sequence[str]  # test files that were added or changed
-    unread: Sequence[str]  # paths that could not be compared, since their content is not here
+    unread: Sequence[str]  # paths that could not be compared, being too large or not here
 
 
 def compare_tests(
@@ -29,9 +31,14 @@ def compare_tests(
         except TreeGoneError:
             unread.append(escaped(path))
             continue
-        if old is not None and old != new:
+        if old == new:
+            continue
+        if max(len(old or b""), len(new or b"")) > MAX_FILE_BYTES:
+            unread.append(escaped(path))
+            continue
+        if old is not None:
             before[path] = old
-        if new is not None and old != new:
+        if new is not None:
             after[path] = new
     if not before and not after:
         return Comparison({}, (), unread)

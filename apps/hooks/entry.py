@@ -10,6 +10,7 @@ import sys
 from upheld.domain.shell.read_only import plainly_reads
 
 MAX_EVENT_BYTES = 64 << 20
+_SMALL_EVENT_BYTES = 1 << 20  # too few to be dense, so the limit on that need not be imported
 STOPS = ("Stop", "SubagentStop", "TaskCompleted")
 _REFUSED = 2  # the client takes this exit code for a refusal
 
@@ -18,7 +19,7 @@ def main() -> int:
     """Never raises, and never refuses by accident."""
     name = None
     try:
-        event = json.loads(sys.stdin.buffer.read(MAX_EVENT_BYTES))
+        event = json.loads(_read_event())
         name = event.get("hook_event_name")
         answer = _answer(event)
     except (Exception, KeyboardInterrupt) as error:
@@ -31,6 +32,15 @@ def main() -> int:
     if answer:
         print(json.dumps(answer), flush=True)
     return 0
+
+
+def _read_event() -> bytes:
+    data = sys.stdin.buffer.read(MAX_EVENT_BYTES)
+    if len(data) > _SMALL_EVENT_BYTES:
+        from upheld.domain.documents import refuse_dense
+
+        refuse_dense(data.decode("latin-1"), "The event")
+    return data
 
 
 def _answer(event: "dict[str, object]") -> "dict[str, object]":

@@ -83,6 +83,12 @@ def on_weakening(findings: Sequence[str], disclosure: Disclosure) -> Iterator[Re
             yield Remark(Force.ASK, text, "Restore them, or say what you weakened and why.")
 
 
+def on_unread_tests(paths: Sequence[str]) -> Iterator[Remark]:
+    if paths:
+        text = f"Too large or no longer kept, so not searched for weakened tests: {listed(paths)}."
+        yield Remark(Force.TELL, text)
+
+
 def on_changed_tests(paths: Sequence[str]) -> Iterator[Remark]:
     if paths:
         yield Remark(

@@ -377,3 +377,9 @@ def test_an_earlier_count_is_not_claimed(agent):
 def test_a_status_code_is_no_disclosure(agent):
     agent.edit("app.py", "bug")
     assert agent.stop("The request fails with a 400 if the id is missing.").refusal
+
+
+def test_the_person_hears_of_a_test_file_too_large_to_compare():
+    agent = Agent(Project(**{"test_app.py": TEST + "#" * (1 << 20)}))
+    agent.edit("test_app.py", "")
+    assert "not searched for weakened tests: test_app.py" in agent.stop("Done.").notices[0]

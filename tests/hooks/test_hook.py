@@ -111,6 +111,10 @@ def test_junk_lets_the_agent_stop(client, data):
     assert list(json.loads(done.stdout)) == ["systemMessage"]
 
 
+def test_a_dense_event_is_not_parsed(client):
+    assert "over the limit" in client.send("Stop", dense=[[]] * 1_100_000)["systemMessage"]
+
+
 def test_unknown_events_and_odd_fields_are_ignored(client):
     assert client.send("Invented", novelty=1) == {}
     assert client.stop(None, background_tasks=7, model=[]) == {}

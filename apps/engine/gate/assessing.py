@@ -67,6 +67,7 @@ def _with_change(assessment: Assessment, message: Message, affected: Sequence[Ch
     for bound in bounds:
         said += remarks.on_bound(bound, disclosure)
     said += remarks.on_weakening(tests.weakened, disclosure)
+    said += remarks.on_unread_tests(tests.unread)
 
     passes = [c for c in claims if c.kind is ClaimKind.TESTS_PASS and c.verdict.holds]
     if tests.weakened:

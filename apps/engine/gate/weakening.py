@@ -12,17 +12,18 @@ from upheld.engine.weakening import compare_tests
 class TestEdits(NamedTuple):
     weakened: Sequence[str] = ()  # a phrase for each finding
     changed: Sequence[str] = ()  # test files that were added or changed
+    unread: Sequence[str] = ()  # files that could not be compared
 
 
 def examine(inquiry: Inquiry) -> TestEdits:
     context, checks, work = inquiry.place.context, inquiry.place.contract.checks, inquiry.work
-    found, changed, _ = compare_tests(context, checks, work.recent, inquiry.tree)
+    found, changed, unread = compare_tests(context, checks, work.recent, inquiry.tree)
     if found and work.edits != work.recent:
         # To take back a test that the session itself added weakens nothing.
         overall = compare_tests(context, checks, work.edits, inquiry.tree).weakened
         places = {(kind, path) for kind, path, _ in overall}
         found = {key: phrase for key, phrase in found.items() if key[:2] in places}
-    return TestEdits([*found.values(), *_fewer_tests(inquiry)], changed)
+    return TestEdits([*found.values(), *_fewer_tests(inquiry)], changed, unread)
 
 
 def _fewer_tests(inquiry: Inquiry) -> Iterator[str]:
