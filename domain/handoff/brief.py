@@ -12,6 +12,8 @@ from upheld.domain.verdicts import Verdict
 _SECTION_CHARS = 1300  # five sections, and the gate's own few lines, fit the client's limit
 _QUOTE_CHARS = 500
 
+_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 class Handover(NamedTuple):
     time: str
@@ -74,7 +76,7 @@ def _section(title: str, rows: Sequence[str], left_out: int = 0) -> Iterator[str
         yield f"{title}:"
     room = _SECTION_CHARS
     for shown, row in enumerate(rows):
-        room -= len(row) + 3
+        room -= len(row.encode("utf-16-le", "replace")) // 2 + 3
         if room < 0 and shown:
             left_out += len(rows) - shown
             break
@@ -84,5 +86,10 @@ def _section(title: str, rows: Sequence[str], left_out: int = 0) -> Iterator[str
 
 
 def _quoted(text: str) -> str:
-    cut = text if len(text) <= _QUOTE_CHARS else text[:_QUOTE_CHARS] + "…"
-    return json.dumps(cut, ensure_ascii=False)
+    """Cut by the length of its quoted form, in UTF-16 units as the client counts."""
+    room = _QUOTE_CHARS
+    for end, character in enumerate(text):
+        room -= 2 if character > "\uffff" else len(_json(character)) - 2
+        if room < 0:
+            return _json(text[:end] + "…")
+    return _json(text)

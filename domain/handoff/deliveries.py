@@ -6,8 +6,10 @@ from typing import Any
 
 from upheld.domain.canonical import escaped
 from upheld.domain.errors import InputError
+from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.pins import text_in
 from upheld.domain.redaction import redact
+from upheld.domain.trees import Entry
 
 FILE = "/upheld/file"
 NOTE = "/upheld/note"
@@ -15,6 +17,7 @@ EXPECTATION = "/upheld/expectation"
 SESSION = "/upheld/session"
 
 MAX_NOTE_CHARS = 20_000
+_EXPECTED = ("files", "checks", "pins")
 
 
 def file_payload(path: str, content: bytes | None) -> dict[str, Any]:
@@ -23,6 +26,12 @@ def file_payload(path: str, content: bytes | None) -> dict[str, Any]:
         "file": escaped(path),
         "sha256": None if content is None else sha256(content).hexdigest(),
     }
+
+
+def entry_payload(path: str, entry: Entry | None) -> dict[str, Any]:
+    """A link, a submodule or a deletion, as git's tree has it. Nothing is followed."""
+    content = None if entry is None else f"{entry.mode} {entry.id}".encode()
+    return file_payload(path, content) | {"entry": True}
 
 
 def note_text(text: str) -> str:
@@ -36,18 +45,34 @@ def is_in_tree(path: str) -> bool:
     return "\0" not in path and {"", ".", "..", ".git"}.isdisjoint(path.split("/"))
 
 
-def missing_from(expectation: Any, delivered: Iterable[tuple[str, str, Any]]) -> list[str]:
-    """What the list names and no delivered `(pin id, path, payload)` stands for."""
+def missing_from(
+    expectation: Any, delivered: Iterable[tuple[str, str, Any]]
+) -> tuple[str, ...] | None:
+    """What the list names and no delivered `(pin id, path, payload)` stands for.
+
+    None if the list is empty, or any of it cannot be read: then it shows nothing to be complete.
+    """
+    if not _is_expectation(expectation):
+        return None
     present: set[tuple[str, str]] = set()
     for pin_id, path, payload in delivered:
-        present |= {("pins", pin_id), ("checks", text_in(payload, "check"))}
+        present.add(("pins", pin_id))
+        if path == EVIDENCE and (check := text_in(payload, "check")):
+            present.add(("checks", check))
         if path == FILE and text_in(payload, "sha256"):
             present.add(("files", text_in(payload, "file")))
-    lists = expectation if isinstance(expectation, Mapping) else {}
-    return [
+    return tuple(
         f"{kind.removesuffix('s')} {name}"
-        for kind in ("files", "checks", "pins")
-        if isinstance(names := lists.get(kind), list)
-        for name in map(str, names)
+        for kind in _EXPECTED
+        for name in expectation.get(kind, ())
         if (kind, name) not in present
-    ]
+    )
+
+
+def _is_expectation(value: Any) -> bool:
+    if not isinstance(value, Mapping) or not any(value.values()):
+        return False
+    return all(
+        kind in _EXPECTED and isinstance(names, list) and all(isinstance(n, str) for n in names)
+        for kind, names in value.items()
+    )

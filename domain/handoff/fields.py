@@ -5,7 +5,7 @@ the value, which a stranger may have written.
 """
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.values import whole_number
@@ -16,6 +16,14 @@ MIN_NONCE, MAX_NONCE = 16, 64
 _PIN_ID = re.compile(r"[0-9a-f]{64}i0")
 _HASH = re.compile(r"(?ai:sha256):[0-9a-f]{64}")
 _IDENTITY = re.compile(r"idq1[0-9a-z]+")
+
+
+class Mismatch(NamedTuple):
+    """The first item that differs. `index` counts in the sorted set (F-20)."""
+
+    index: int  # type: ignore[assignment]  # the protocol's name hides `tuple.index`
+    expected: str
+    actual: str
 
 
 def normal_id(text: str) -> str:
@@ -68,3 +76,12 @@ def object_field(value: Any, name: str) -> dict[str, Any]:
     if isinstance(value, dict):
         return value
     raise InputError(f"`{name}` must be an object.")
+
+
+def mismatch_field(fields: dict[str, Any], size: int) -> Mismatch:
+    """A mismatch within a set of `size` items (F-20, H-8.5)."""
+    return Mismatch(
+        integer_field(fields.get("index"), "mismatch.index", size - 1),
+        hash_field(fields.get("expected"), "mismatch.expected"),
+        hash_field(fields.get("actual"), "mismatch.actual"),
+    )

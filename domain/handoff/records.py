@@ -6,15 +6,17 @@ from upheld.domain.errors import InputError
 from upheld.domain.handoff.accounts import Version
 from upheld.domain.handoff.digests import Item, items_field, set_digest
 from upheld.domain.handoff.fields import (
+    Mismatch,
     encodable,
     hash_field,
     id_field,
     identity_field,
     integer_field,
+    mismatch_field,
     nonce_field,
     object_field,
 )
-from upheld.domain.handoff.writing import HANDOFF, Mismatch, mismatch_field
+from upheld.domain.handoff.writing import HANDOFF
 
 
 class Offer(NamedTuple):

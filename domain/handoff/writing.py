@@ -1,30 +1,14 @@
 """Payloads of offers and acks. One that breaks a field rule is never made (F-10)."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from upheld.domain.errors import InputError
-from upheld.domain.handoff import digests
+from upheld.domain.handoff import digests, fields
 from upheld.domain.handoff.digests import MAX_ITEMS, Item
-from upheld.domain.handoff.fields import (
-    encodable,
-    hash_field,
-    id_field,
-    identity_field,
-    integer_field,
-    nonce_field,
-)
 
 HANDOFF = "/protocols/statehandoff"
 MAX_NOTE = 256
-
-
-class Mismatch(NamedTuple):
-    """The first item that differs. `index` counts in the sorted set (F-20)."""
-
-    index: int  # type: ignore[assignment]  # the protocol's name hides `tuple.index`
-    expected: str
-    actual: str
 
 
 def offer_payload(
@@ -39,18 +23,18 @@ def offer_payload(
 ) -> dict[str, Any]:
     members = digests.normalised(items)
     handoff = {
-        "predecessor": identity_field(predecessor, "predecessor"),
-        "successor": identity_field(successor, "successor"),
+        "predecessor": fields.identity_field(predecessor, "predecessor"),
+        "successor": fields.identity_field(successor, "successor"),
     }
     for name, pin_id in (("task", task), ("prev", prev)):
         if pin_id is not None:
-            handoff[name] = id_field(pin_id, name)
+            handoff[name] = fields.id_field(pin_id, name)
     payload = {
         "kind": "offer",
         "handoff": handoff,
         "items": [item.as_json() for item in members],
         "setDigest": digests.set_digest(members),
-        "nonce": nonce_field(nonce),
+        "nonce": fields.nonce_field(nonce),
     }
     return payload if note is None else {**payload, "note": _note(note)}
 
@@ -60,31 +44,22 @@ def ack_payload(
     successor: str,
     set_digest: str,
     checked: int,
-    mismatch: Mismatch | None,
+    mismatch: fields.Mismatch | None,
     nonce: str,
 ) -> dict[str, Any]:
     return {
         "kind": "ack",
-        "offer": id_field(offer_id, "offer"),
-        "successor": identity_field(successor, "successor"),
-        "setDigest": hash_field(set_digest, "setDigest"),
-        "checked": integer_field(checked, "checked", MAX_ITEMS),
-        "mismatch": mismatch and mismatch_field(mismatch._asdict(), MAX_ITEMS)._asdict(),
-        "nonce": nonce_field(nonce),
+        "offer": fields.id_field(offer_id, "offer"),
+        "successor": fields.identity_field(successor, "successor"),
+        "setDigest": fields.hash_field(set_digest, "setDigest"),
+        "checked": fields.integer_field(checked, "checked", MAX_ITEMS),
+        "mismatch": mismatch and fields.mismatch_field(mismatch._asdict(), MAX_ITEMS)._asdict(),
+        "nonce": fields.nonce_field(nonce),
     }
 
 
-def mismatch_field(fields: dict[str, Any], size: int) -> Mismatch:
-    """A mismatch within a set of `size` items (F-20, H-8.5)."""
-    return Mismatch(
-        integer_field(fields.get("index"), "mismatch.index", size - 1),
-        hash_field(fields.get("expected"), "mismatch.expected"),
-        hash_field(fields.get("actual"), "mismatch.actual"),
-    )
-
-
 def _note(text: str) -> str:
-    note = encodable(text)
+    note = fields.encodable(text)
     if len(note) > MAX_NOTE:
         raise InputError(f"`note` has {len(note):,} characters. Shorten it to {MAX_NOTE}.")
     return note

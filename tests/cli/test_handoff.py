@@ -4,7 +4,7 @@ import os
 import pytest
 
 from tests.cli.program import Program
-from tests.support import FIXTURES, git, repository, write
+from tests.support import FIXTURES, commit, git, repository, write
 
 FILES = {"upheld.toml": '[checks.tests]\nrun = "true"\n', "a.txt": "a", "b.txt": "b"}
 
@@ -37,6 +37,34 @@ def test_two_clones_and_a_third_party(tmp_path, swapped, state):
     assert ("b.txt" in seen.stdout) == bool(swapped)
     proof = User(tmp_path)("handoff", "prove", offer, "a.txt", "--pins", "back.json").stdout
     assert User(tmp_path).json("handoff", "prove", "--verify", "-", input=proof)["ok"]
+
+
+def test_links_submodules_and_deletions_go_as_git_has_them(tmp_path):
+    root = repository(tmp_path / "repo", FILES | {"src/was": "a file"})
+    inner, src = repository(root / "src/inner", {"a": "a"}), root / "src"
+    write(tmp_path, {"outside/secret": "one"})
+    links = {"file": "../../outside/secret", "folder": "../../outside", "nowhere": "x", "gone": "x"}
+    for name, target in links.items():
+        (src / name).symlink_to(target)
+    commit(root)
+    (src / "gone").unlink(), (src / "was").unlink()
+    write(src, {"was/now": "a folder"})
+    engine = Program(root).engine
+    engine.init()
+
+    def differences(offer):
+        return {each.name: each.kind for each in engine.handoff.ack(offer).differences}
+
+    whole = engine.handoff.offer("default", files=["src"])
+    named = engine.handoff.offer("default", files=["src/file", "src/folder", "src/nowhere"])
+    write(tmp_path, {"outside/secret": "two"})
+    assert (whole.items, differences(whole.offer), differences(named.offer)) == (7, {}, {})
+
+    (src / "folder").unlink(), (src / "nowhere").unlink()
+    (src / "nowhere").symlink_to("y"), (src / "gone").symlink_to("x")
+    write(inner, {"a": "edited"})
+    changed = dict.fromkeys(("src/nowhere", "src/gone", "src/inner"), "changed")
+    assert differences(whole.offer) == changed | {"src/folder": "absent"}
 
 
 def test_a_pins_file_is_taken_at_its_word(tmp_path):

@@ -1,7 +1,13 @@
 """From one session to the next."""
 
+import pytest
+
 from tests.engine.project import PASSED, Project
 from tests.gate.session import Agent
+from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.model import Check
+from upheld.domain.handoff import brief as briefs
+from upheld.domain.verdicts import Verdict
 from upheld.engine.gate.stopping import before_compaction
 from upheld.engine.gate.taking_over import take_over
 
@@ -57,3 +63,16 @@ def test_the_brief_stays_short():
     brief = brief_for(agent)
     assert len(brief) < 7000
     assert "and 123 more" in brief
+
+
+@pytest.mark.parametrize("character", ["\x01", "🙂"])
+def test_text_that_grows_when_quoted_still_fits_the_client(character):
+    text = character * 600
+    check = Check(name=text, run=text, cwd=text)
+    verdict = CheckVerdict(name=text, verdict=Verdict.UNKNOWN, reason=text)
+    pairs = [(text, text)] * 9
+    files = [(text, "CHANGED since")] * 9
+    told = briefs.brief(
+        briefs.Handover("now", files, 0, [(check, "PASS", verdict)] * 9, [], pairs, pairs)
+    )
+    assert len(told.encode("utf-16-le")) // 2 < 7000

@@ -3,9 +3,14 @@
 import json
 
 import pytest
+from attrs import evolve
 
 import upheld
 from tests.engine.project import Project
+from upheld.domain.handoff.deliveries import EXPECTATION, NOTE
+from upheld.domain.handoff.writing import HANDOFF, offer_payload
+from upheld.engine.context import Context
+from upheld.engine.handoff.offering import item_of
 
 
 @pytest.fixture
@@ -81,6 +86,8 @@ def test_a_long_set_is_one_handoff_in_several_parts(giver, taker):
     handoffs = taker.engine.handoff
     [listed] = handoffs.list()
     assert (listed.items, len(listed.parts), listed.state) == (520, 2, "OPEN")
+    own = giver.engine.handoff.offer("default", files=["data"]).offer
+    assert "all 2 parts" in giver.engine.handoff.ack(own).handoff.reason
     taker.files.write("data/7", b"changed")
     assert handoffs.ack(listed.parts[0]).handoff.state == "BROKEN"
     assert [each.name for each in handoffs.state(offer).mismatches] == ["data/7"]
@@ -140,3 +147,66 @@ def test_a_file_whose_name_starts_an_id_can_be_proved(giver):
     offer = giver.engine.handoff.offer("default", files=names).offer
     proofs = {json.dumps(giver.engine.handoff.prove(offer, name)) for name in names}
     assert len(proofs) == len(names)
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        {},
+        {"files": []},
+        {"files": "README.md"},
+        {"files": [["README.md"]]},
+        {"files": ["app.py"], "file": ["README.md"]},
+    ],
+)
+def test_a_malformed_list_never_reads_as_delivered(giver, listed):
+    task = Context(**giver.ports).record(EXPECTATION, listed).id
+    handoff = giver.engine.handoff.offer("default", files=["app.py"], task=task)
+    assert (handoff.state, handoff.missing) == ("OPEN", None)
+    assert "list is malformed" in handoff.reason
+
+
+def test_an_unseen_task_is_pointed_out(giver):
+    handoff = giver.engine.handoff.offer("default", task="a" * 64 + "i0")
+    assert (handoff.missing, "no list was checked" in handoff.reason) == (None, True)
+
+
+def test_only_a_run_delivers_a_check(giver):
+    task = giver.engine.handoff.expect(checks=["tests"])
+    word = Context(**giver.ports).record(NOTE, {"check": "tests"}).id
+    handoff = giver.engine.handoff.offer("default", pins=[word], evidence=False, task=task)
+    assert handoff.missing == ("check tests",)
+
+
+@pytest.mark.parametrize("places", [["1/2", None, "2/2"], ["1/3", "3/3"], [None, "2/2"]])
+def test_parts_that_do_not_join_up_settle_nothing(giver, places):
+    """Each part names the one before as `prev`, unless None comes between them."""
+    context = Context(**giver.ports)
+    user, items = context.user().id, [item_of(context.record(NOTE, {"text": "hello"}))]
+    parts = [None]
+    for place in places:
+        payload = offer_payload(user, user, items, f"{'a' * 32}-{place}", prev=parts[-1])
+        parts.append(place and context.record(HANDOFF, payload).id)
+    for part in filter(None, parts):
+        assert giver.engine.handoff.state(part).state == "UNKNOWN"
+        with pytest.raises(upheld.UpheldError, match="cannot be taken"):
+            giver.engine.handoff.ack(part)
+
+
+def test_an_item_that_was_altered_is_not_counted_as_checked(giver, taker):
+    offer = pass_on(giver, taker, files=["app.py"], evidence=False)
+    [pin] = taker.ledger.find("/upheld/file")
+    taker.ledger.pins[pin.id] = evolve(pin, path=NOTE)
+    taker.files.write("app.py", b"an old version")
+    assert taker.engine.handoff.ack(offer).handoff.state == "PARTIAL"
+
+
+def test_a_pin_that_looks_like_a_bundle_spoils_no_file_of_pins(giver):
+    pins = json.dumps({"pinId": "b" * 64 + "i0", "payload": {"format": "upheld-handoff"}})
+    assert giver.engine.handoff.state("a" * 64 + "i0", pins=pins).state == "UNKNOWN"
+
+
+def test_a_checks_report_is_not_offered_with_its_folder():
+    giver = Project('[checks.tests]\nrun = "pytest"\njunit = "out/junit.xml"\n')
+    giver.files.contents.update({"out/junit.xml": b"", "out/kept": b""})
+    assert giver.engine.handoff.offer("default", files=["out"]).items == 1

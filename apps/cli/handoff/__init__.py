@@ -28,6 +28,6 @@ def handoff() -> None:
     \b
     Example:
       upheld handoff offer --to bob.pub src/cart.py
-      upheld handoff export OFFER -o cart.json
+      upheld handoff export OFFER -o ../cart.json
       upheld handoff import cart.json && upheld handoff ack OFFER    # Bob, in his clone
     """

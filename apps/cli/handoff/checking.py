@@ -116,7 +116,9 @@ def prove(
         value = parse_json(read_text(proof, MAX_FILE_BYTES), proof)
         holds = proof_holds(value, root)
         reached = value["setDigest"] if holds else None
-        words = f"The item is in the set {reached}." if holds else "The proof does not hold."
+        words = "The proof does not hold."
+        if holds:
+            words = f"The item {value['item']['pinId']} is in the set {reached}."
         return call.answer({"ok": holds, "setDigest": reached}, lambda: say(words), holds=holds)
     if not offer or not item:
         raise click.UsageError("Give an offer and one of its items, or --verify FILE.")

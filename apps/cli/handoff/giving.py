@@ -151,7 +151,7 @@ def export(call: Call, offer: str, output: str | None) -> int:
 
     \b
     Example:
-      upheld handoff export 3f9a1c -o cart.json
+      upheld handoff export 3f9a1c -o ../cart.json
     """
     return call.deliver(call.engine.handoff.export(offer), output)
 

@@ -1,26 +1,23 @@
 """Taking a handoff: each item is recomputed, and files and evidence are held against this tree."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, Literal
 
 from attrs import frozen
 
-from upheld.domain.canonical import unescaped
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.handoff.deliveries import FILE, file_payload, is_in_tree
+from upheld.domain.handoff.deliveries import FILE
 from upheld.domain.handoff.digests import Item, content_hash
+from upheld.domain.handoff.fields import Mismatch
 from upheld.domain.handoff.records import Offer
 from upheld.domain.handoff.sightings import hash_of
 from upheld.domain.handoff.states import State
-from upheld.domain.handoff.writing import HANDOFF, Mismatch, ack_payload
-from upheld.domain.pins import text_in
+from upheld.domain.handoff.writing import HANDOFF, ack_payload
 from upheld.engine.context import Context
-from upheld.engine.contracts import contract_if_any
 from upheld.engine.handoff.auditing import Chain, Handoff, chain_of, summary
-from upheld.engine.handoff.offering import file_as_it_is
+from upheld.engine.handoff.holdings import Holdings
 from upheld.engine.handoff.sources import LedgerSource, Source
 from upheld.engine.standing import Standing
 
@@ -54,24 +51,26 @@ class Recomputation:
     def __init__(self, source: Source, context: Context | None) -> None:
         self._source = source
         self._context = context
+        self._holdings = Holdings(context) if context else None
 
     def differences(self, offer: Offer) -> list[Difference]:
         return [difference for item in offer.items for difference in self._compare(item)]
 
-    @cached_property
+    @property
     def tree(self) -> str:
-        assert self._context
-        return self._context.workspace.fingerprint(contract_if_any(self._context).reports)
+        assert self._holdings
+        return self._holdings.tree
 
     def _compare(self, item: Item) -> Iterator[Difference]:
         sighting = next(iter(self._source.pins(item.pin_id)), None)
         actual = sighting and hash_of(sighting)
-        if sighting is None or actual is None:
+        # The cHash does not cover the path, which says what to compare: only the signature does.
+        if sighting is None or actual is None or (self._source.signed and not sighting.confirmed):
             yield Difference(pin_id=item.pin_id, name=item.pin_id, kind="unseen")
         elif actual != item.c_hash:
             yield Difference(pin_id=item.pin_id, name=item.pin_id, kind="changed", actual=actual)
-        elif self._context and sighting.path == FILE:
-            yield from _compare_file(self._context, item, text_in(sighting.payload, "file"))
+        elif self._holdings and sighting.path == FILE:
+            yield from _compare_file(item, self._holdings.rebuilt(sighting.payload))
         elif self._context and sighting.path == EVIDENCE:
             for run in map(read_run, self._context.ledger.starting_with(item.pin_id)):
                 if run and not Standing(self._context).is_fresh(run.evidence, self.tree):
@@ -125,10 +124,7 @@ def ack_of(context: Context, offer: Offer, differences: list[Difference]) -> dic
     )
 
 
-def _compare_file(context: Context, item: Item, name: str) -> Iterator[Difference]:
-    spellings = dict.fromkeys((unescaped(name), name))  # `\xff` is a byte, or four characters
-    path = next((each for each in spellings if is_in_tree(each) and context.files.stamp(each)), "")
-    rebuilt = file_as_it_is(context, path) if path else file_payload(name, None)
+def _compare_file(item: Item, rebuilt: dict[str, Any]) -> Iterator[Difference]:
     if (actual := content_hash(rebuilt)) != item.c_hash:
-        kind: Literal["changed", "absent"] = "changed" if path else "absent"
-        yield Difference(pin_id=item.pin_id, name=name, kind=kind, actual=actual)
+        kind: Literal["changed", "absent"] = "changed" if rebuilt["sha256"] else "absent"
+        yield Difference(pin_id=item.pin_id, name=rebuilt["file"], kind=kind, actual=actual)

@@ -68,30 +68,24 @@ def chain_of(source: Source, offer_id: str) -> Chain:
     if asked.offer is None or not source.signed:  # only our own chains are known to be one handoff
         return {offer_id: asked}
     last = _last_part(source, asked.offer)
-    if last is None:
-        lost = Derivation(State.UNKNOWN, "Its later parts are not here. The offer was cut short.")
+    chain = _ending_in(source, last, {offer_id: asked}) if last else {}
+    if offer_id not in chain:
+        lost = Derivation(State.UNKNOWN, "Some of its parts are not here, or do not belong to it.")
         return {"": lost, offer_id: asked}
-    chain = {last: asked if last == offer_id else _derive(source, last)}
-    part = chain[last].offer
-    while part and part.prev and part.prev not in chain and previous_nonce(part.nonce):
-        chain[part.prev] = _derive(source, part.prev)
-        part = chain[part.prev].offer
-    return dict(reversed(chain.items()))
+    return chain
 
 
 def summary(source: Source, chain: Chain) -> Handoff:
     parts = list(chain.values())
     offers = [part.offer for part in parts if part.offer]
     state = state_of_all([part.state for part in parts])
-    reasons = (part.reason for part in parts if part.state is state)
-    reason = next(reasons, "Only some of its parts are acknowledged.")
     mismatches = tuple(each for part in parts for each in _mismatches(source, part))
-    if state is State.BROKEN and mismatches:
-        reason = f"The successor's {mismatches[0].name} is not what was offered."
+    changed = tuple(pin for part in parts for pin in part.changed)
+    missing, doubt = _missing(source, offers, changed)
     return Handoff(
         offer=list(chain)[-1],
         state=state,
-        reason=reason,
+        reason=f"{_reason(state, parts, mismatches)} {doubt}".rstrip(),
         signed=source.signed,
         predecessor=offers[0].predecessor if offers else None,
         successor=offers[0].successor if offers else None,
@@ -104,8 +98,8 @@ def summary(source: Source, chain: Chain) -> Handoff:
         contradictions=tuple(pin for part in parts for pin in part.contradictions),
         unseen=tuple(pin for part in parts for pin in part.unseen),
         unhashable=tuple(pin for part in parts for pin in part.unhashable),
-        changed=tuple(pin for part in parts for pin in part.changed),
-        missing=_missing(source, offers),
+        changed=changed,
+        missing=missing,
     )
 
 
@@ -136,6 +130,31 @@ def _last_part(source: Source, offer: Offer) -> str | None:
     return min(candidates, default=None)
 
 
+def _ending_in(source: Source, last: str, known: Chain) -> Chain:
+    """The parts, as far back as they are seen. None at all if one is out of its place."""
+    chain = {last: known.get(last) or _derive(source, last)}
+    part = chain[last].offer
+    while part and (nonce := previous_nonce(part.nonce)):
+        if part.prev is None:
+            return {}
+        chain[part.prev] = known.get(part.prev) or _derive(source, part.prev)
+        wanted = nonce, part.predecessor, part.successor
+        part = chain[part.prev].offer
+        if part and (part.nonce, part.predecessor, part.successor) != wanted:
+            return {}
+    return dict(reversed(chain.items()))
+
+
+def _reason(state: State, parts: Sequence[Derivation], mismatches: Sequence[Mismatched]) -> str:
+    if state is State.BROKEN and mismatches:
+        return f"The successor's {mismatches[0].name} is not what was offered."
+    if len(parts) > 1 and state is State.SETTLED:
+        return f"The successor checked all {len(parts)} parts and found no mismatch."
+    if len(parts) > 1 and state is State.PARTIAL:
+        return "The successor has checked only some of its items."
+    return next(part.reason for part in parts if part.state is state)
+
+
 def _mismatches(source: Source, part: Derivation) -> Iterator[Mismatched]:
     for ack in part.acks:
         if ack.mismatch and part.offer:
@@ -145,10 +164,15 @@ def _mismatches(source: Source, part: Derivation) -> Iterator[Mismatched]:
             yield Mismatched(pin_id=pin_id, name=name, expected=expected, actual=actual)
 
 
-def _missing(source: Source, offers: Sequence[Offer]) -> tuple[str, ...] | None:
-    task = offers[-1].task if offers else None
-    path, expectation = payload_of(source, task) if task else ("", None)
+def _missing(
+    source: Source, offers: Sequence[Offer], changed: Sequence[str]
+) -> tuple[tuple[str, ...] | None, str]:
+    """What the task's list expects in vain; or else why that cannot be told."""
+    if not offers or offers[-1].task is None:
+        return None, ""
+    path, expectation = payload_of(source, offers[-1].task)
     if path != EXPECTATION:
-        return None
-    ids = (item.pin_id for offer in offers for item in offer.items)
-    return tuple(missing_from(expectation, ((pin, *payload_of(source, pin)) for pin in ids)))
+        return None, "" if path else "Its task is unseen or unreadable, so no list was checked."
+    ids = {item.pin_id for offer in offers for item in offer.items}.difference(changed)
+    missing = missing_from(expectation, ((pin, *payload_of(source, pin)) for pin in ids))
+    return missing, "Its task's list is malformed, and was not checked." if missing is None else ""

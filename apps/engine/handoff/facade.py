@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from itertools import islice
+from sys import maxsize
 from typing import Any
 
 from upheld.domain.canonical import escaped
 from upheld.domain.errors import InputError
 from upheld.domain.handoff import bundles, proofs
 from upheld.domain.handoff.chains import last_nonce
+from upheld.domain.handoff.fields import id_field
 from upheld.domain.handoff.sightings import (
     normal_id,
     normal_identity,
@@ -60,7 +63,7 @@ class Handoffs:
     ) -> Handoff:
         """Offer files, pins, notes and the current evidence. Here `pins` are ids."""
         context, successor = self._context, self._identity(to)
-        task = task and self._id(task, self._ledger)
+        task = None if task is None else id_field(self._id(task, self._ledger), "task")
         with context.ledger.kept_open():
             found = gathering.gather(
                 context, files=files, pins=pins, notes=notes, evidence=evidence
@@ -74,12 +77,14 @@ class Handoffs:
             return acknowledge(self._context, self._id(offer, self._ledger))
 
     def state(self, offer: str, *, pins: str | None = None) -> Handoff:
-        source = self._source(pins)
-        return audit_handoff(source, self._id(offer, source))
+        with self._reading(pins) as source:
+            return audit_handoff(source, self._id(offer, source))
 
     def list(self, *, limit: int = 20) -> Sequence[Handoff]:
         """The ledger's handoffs, newest first."""
-        return [audit_handoff(self._ledger, offer) for offer in islice(self._offers(), limit)]
+        with self._context.ledger.kept_open():
+            offers = islice(self._offers(), min(limit, maxsize))
+            return [audit_handoff(self._ledger, offer) for offer in offers]
 
     def note(self, text: str) -> str:
         """Leave a note for later sessions in this work tree. Returns its pin's id."""
@@ -94,12 +99,13 @@ class Handoffs:
     def export(self, offer: str) -> str:
         """The text of a bundle: the offer, its items, its task and its acks."""
         context = self._context
-        chain = chain_of(self._ledger, pin_named(context, offer).id)
-        offers = offers_to_take(chain)
-        ids = {each.pin_id for part in chain for each in bearing_on(self._ledger, part)}
-        ids |= {item.pin_id for each in offers for item in each.items}
-        ids |= {each.task for each in offers if each.task}
-        pins = [pin for pin_id in ids for pin in context.ledger.starting_with(pin_id)]
+        with context.ledger.kept_open():
+            chain = chain_of(self._ledger, pin_named(context, offer).id)
+            offers = offers_to_take(chain)
+            ids = {each.pin_id for part in chain for each in bearing_on(self._ledger, part)}
+            ids |= {item.pin_id for each in offers for item in each.items}
+            ids |= {each.task for each in offers if each.task}
+            pins = [pin for pin_id in ids for pin in context.ledger.starting_with(pin_id)]
         bundle = bundles.bundle(
             offers[-1].pin_id,
             pins,
@@ -115,16 +121,17 @@ class Handoffs:
             raise InputError(
                 f"Pin {altered[0][:12]} in the bundle was altered. Nothing was imported."
             )
-        new = self._context.ledger.merge(pins)
-        return audit_handoff(self._ledger, offer), new
+        with self._context.ledger.kept_open():
+            new = self._context.ledger.merge(pins)
+            return audit_handoff(self._ledger, offer), new
 
     def prove(self, offer: str, item: str, *, pins: str | None = None) -> dict[str, Any]:
         """An inclusion proof for one item, named by its file's path or the start of its id."""
-        source = self._source(pins)
-        offers = offers_to_take(chain_of(source, self._id(offer, source)))
-        items = [(each, pin_id) for each in offers for pin_id, _ in each.items]
-        # A path comes first, since a file's name can also be the start of an id.
-        found = [(each, pin) for each, pin in items if name_of(source, pin) == escaped(item)]
+        with self._reading(pins) as source:
+            offers = offers_to_take(chain_of(source, self._id(offer, source)))
+            items = [(each, pin_id) for each in offers for pin_id, _ in each.items]
+            # A path comes first, since a file's name can also be the start of an id.
+            found = [(each, pin) for each, pin in items if name_of(source, pin) == escaped(item)]
         found = found or [(each, pin) for each, pin in items if pin.startswith(normal_id(item))]
         if len(found) != 1:
             raise InputError(f"{len(found)} items of this offer go by {item!r}. Name exactly one.")
@@ -153,13 +160,23 @@ class Handoffs:
         source = self._source(pins)
         return publishing.ack_to_publish(self._context, source, self._id(offer, source))
 
+    @contextmanager
+    def _reading(self, pins: str | None) -> Iterator[Source]:
+        """An auditor of a file or an indexer may have no ledger to open."""
+        source = self._source(pins)
+        with self._context.ledger.kept_open() if source is self._ledger else nullcontext():
+            yield source
+
     def _source(self, pins: str | None) -> Source:
         if pins is None:
             return IndexerSource(self._indexer) if self._indexer else self._ledger
-        if bundles.looks_like_one(pins):
-            _, signed = bundles.read_bundle(parse_json(pins, "The bundle"))
-            return ListSource([sighting_of(pin) for pin in signed], signed=True)
-        return ListSource(sightings_in(pins), signed=False)
+        try:  # first, since a pin's payload may look like a bundle
+            return ListSource(sightings_in(pins), signed=False)
+        except InputError:
+            if not bundles.looks_like_one(pins):
+                raise
+        _, signed = bundles.read_bundle(parse_json(pins, "The bundle"))
+        return ListSource([sighting_of(pin) for pin in signed], signed=True)
 
     def _id(self, text: str, source: Source) -> str:
         pin_id = normal_id(text)
