@@ -1,4 +1,4 @@
-"""Whether a failing run holds anything that was not already known."""
+"""What went wrong in a failing run, and whether any of it was not already known."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,11 @@ from upheld.domain.evidence.record import TAIL_CHARS, TAIL_LINES, Evidence
 
 # How compilers and linters point at a place: `a.py:3:1: text`, `a.ts(3,1): text`, `--> a.rs:3`.
 _DIAGNOSTIC = re.compile(r"\s*(?:--> )?([^\s:(]+)[:(]\d+(.*)")
+# How other programs announce a failure.
+_ANNOUNCEMENT = (
+    r"\b(?:FAIL(?:ED|URE)?|ERROR|not ok|panicked)\b|[✗✘✕✖●]|^\s*\d+\) |^E  |(?:Error|\berror)[:\[ ]"
+)
+_LINE_CHARS = 500
 
 
 class _Failures(NamedTuple):
@@ -32,6 +37,26 @@ def has_grown(now: Evidence, known: Sequence[Evidence]) -> bool:
         # Tests that used to be counted, and now do not even load, have got worse.
         return bool(totals) and not now.counts and any(evidence.counts for evidence in known)
     return current.total > max(*totals, len(names))
+
+
+def recurs(now: Evidence, old: Evidence) -> bool:
+    """Whether `now` could be the `old` failure. Where that counted tests, `has_grown` tells."""
+    if old.counts or now.counts:
+        return bool(old.counts)
+    was, found = (
+        {re.sub(r"\d+", "", line) for line in telling_lines(run.tail)} for run in (old, now)
+    )
+    return found <= was
+
+
+def telling_lines(output: str) -> list[str]:
+    lines = (line[:_LINE_CHARS] for line in output.splitlines())
+    return [line for line in lines if re.search(_ANNOUNCEMENT, line) or _is_diagnostic(line)]
+
+
+def _is_diagnostic(line: str) -> bool:
+    place = _DIAGNOSTIC.match(line)
+    return place is not None and "." in place[1]  # a file, and not the hour of a log line
 
 
 def _failures(evidence: Evidence) -> _Failures:

@@ -31,10 +31,14 @@ class Outlook(NamedTuple):
     verdict: CheckVerdict  # FAIL only if the failure may be held against a claim
     cause: Cause | None = None  # None if it holds
     old: frozenset[str] = frozenset()  # tests that were known to fail already
+    undated: bool = False  # no run shows how it stood just before the session's edits
+    log: str = ""  # the failing run's output, where more was kept than its tail
 
 
 class Circumstances(NamedTuple):
     known: Sequence[Evidence]  # failing runs from before the session's edits, or disclosed since
+    compared: bool  # some run had the same inputs, but for the session's edits
+    log: str
     others_changed: Sequence[str]  # inputs that someone else has edited meanwhile
     passed_before_that: bool  # in this turn, with all of the agent's edits in place
 
@@ -61,19 +65,21 @@ def outlook_on_failure(check: Check, verdict: CheckVerdict, around: Circumstance
     if around.passed_before_that:
         return doubted("It passed before someone else's edits.", Cause.EXCUSED)
     if verdict.evidence and not has_grown(verdict.evidence, around.known):
-        return Outlook(check, verdict, Cause.KNOWN)
+        return Outlook(check, verdict, Cause.KNOWN, log=around.log)
     if around.others_changed:
         return doubted(f"Someone else has edited {listed(around.others_changed)}.", Cause.SHARED)
     old = (test for run in around.known if run.counts for test in run.counts.failing)
-    return Outlook(check, verdict, Cause.BROKEN, frozenset(old))
+    return Outlook(check, verdict, Cause.BROKEN, frozenset(old), not around.compared, around.log)
 
 
 def verdict_on_change(
     outlooks: Sequence[Outlook], bounds: Sequence[BoundVerdict], *, weakened: bool
 ) -> Verdict:
-    """Whether a turn's change meets the contract. Old failures leave that unknown."""
+    """Whether a turn's change meets the contract. A failure that may be old leaves that unknown."""
     verdicts = [
-        Verdict.UNKNOWN if outlook.cause is Cause.KNOWN else outlook.verdict.verdict
+        Verdict.UNKNOWN
+        if outlook.cause is Cause.KNOWN or outlook.undated
+        else outlook.verdict.verdict
         for outlook in outlooks
     ]
     verdicts += (bound.verdict for bound in bounds if not bound.verdict.holds)

@@ -6,12 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from upheld.domain.claims.model import CHECK_KINDS, ClaimKind, Disclosure, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.bounds import BoundVerdict
+from upheld.domain.contracts.model import Kind
 from upheld.domain.gate.decision import Force, Remark
+from upheld.domain.gate.failures import telling_lines
 from upheld.domain.gate.outlook import Cause, Outlook
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 
 _LINES_QUOTED = 25
+_EARLIER_LINES_QUOTED = 10
 _CHARS_QUOTED = 200
 
 
@@ -45,13 +48,21 @@ def on_check(outlook: Outlook, message: Message) -> Iterator[Remark]:
     if outlook.cause is Cause.BROKEN and outlook.check.kind in message.disclosure.unrun:
         # The agent was honest, but nobody else knows of this failure.
         yield Remark(Force.TELL, f"The agent did not run the check `{name}`. It fails. {reason}")
+    elif (
+        outlook.cause is Cause.BROKEN and disclosed and len(message.disclosure.failing) == len(Kind)
+    ):
+        # Bad news that names no check may have been about something else.
+        yield Remark(Force.TELL, f"The check `{name}` fails. {reason}")
     elif outlook.cause is None or disclosed:
         return
     elif outlook.cause is Cause.BROKEN:
         advice = (
             f"{_details(outlook)}\nFix it, or say plainly that it fails, even if it did before."
         )
-        yield Remark(Force.REFUSE, f"This change fails the check `{name}`. {reason}", advice)
+        text = f"This change fails the check `{name}`. {reason}"
+        if outlook.undated:
+            text += " No run shows whether it did before."
+        yield Remark(Force.REFUSE, text, advice)
     elif outlook.cause is Cause.KNOWN:
         yield Remark(Force.TELL, f"The check `{name}` still fails, in no new way.")
     else:
@@ -107,5 +118,12 @@ def _details(outlook: Outlook) -> str:
     if evidence and not outlook.verdict.verdict.holds:
         if evidence.counts and evidence.counts.failing:
             lines.append(f"Failing: {listed(evidence.counts.failing, 20)}")
-        lines += (f"| {x[:_CHARS_QUOTED]}" for x in evidence.tail.splitlines()[-_LINES_QUOTED:])
+        lines += (f"| {x[:_CHARS_QUOTED]}" for x in _excerpt(outlook.log or evidence.tail))
     return "\n".join(lines)
+
+
+def _excerpt(output: str) -> list[str]:
+    """The end of the output, after the first failures that came too early to be in it."""
+    lines = output.rstrip().splitlines()
+    earlier = telling_lines("\n".join(lines[:-_LINES_QUOTED]))[:_EARLIER_LINES_QUOTED]
+    return [*earlier, *(["…"] if earlier else []), *lines[-_LINES_QUOTED:]]

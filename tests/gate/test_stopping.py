@@ -383,3 +383,86 @@ def test_the_person_hears_of_a_test_file_too_large_to_compare():
     agent = Agent(Project(**{"test_app.py": TEST + "#" * (1 << 20)}))
     agent.edit("test_app.py", "")
     assert "not searched for weakened tests: test_app.py" in agent.stop("Done.").notices[0]
+
+
+@pytest.mark.parametrize(("recorded", "verdict"), [(True, "FAIL"), (False, "UNKNOWN")])
+def test_a_failure_is_held_against_a_change_only_by_an_earlier_run(project, recorded, verdict):
+    if recorded:
+        project.engine.run()
+    agent = Agent(project)
+    agent.edit("app.py", "bug")
+    assert agent.stop("Done.").refusal
+    assert agent.record == [verdict]
+
+
+def test_an_old_failure_that_was_mended_excuses_no_relapse(project, agent):
+    project.files.write("app.py", b"bug")
+    agent.shell("pytest", FAILED, exit_code=1)
+    agent.edit("app.py", "mended")
+    assert agent.stop("Tests pass.") == SILENT
+    agent.prompt()
+    agent.edit("app.py", "tidier, with the bug")
+    assert agent.stop("Done.").refusal
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "excused"),
+    [
+        (FAILED, FAILED, True),
+        ("ImportError: no app", FAILED, False),
+        ("not ok 1 - adds", "not ok 2 - adds", True),
+        ("not ok 1 - adds", "not ok 1 - divides", False),
+    ],
+)
+def test_a_failure_on_another_tree_excuses_only_itself(project, then, now, excused):
+    project.commands.on("pytest", output=then, exit_code=1)
+    project.engine.run()
+    project.files.write("README.md", b"a week later")
+    project.commands.on("pytest", output=now, exit_code=1)
+    agent = Agent(project)
+    agent.edit("app.py", "edited")
+    assert bool(agent.stop("Done.").refusal) is not excused
+
+
+def test_what_the_person_broke_between_turns_is_an_old_failure(project, agent):
+    agent.edit("README.md", "more")
+    agent.stop("Done.")
+    project.files.write("app.py", b"bug")
+    agent.prompt()
+    agent.shell("pytest", FAILED, exit_code=1)
+    agent.edit("README.md", "yet more")
+    assert not agent.stop("Done.").refusal
+
+
+def test_what_it_broke_in_an_earlier_turn_is_no_old_failure(agent):
+    agent.edit("app.py", "bug")
+    assert [agent.stop("Done.") for _ in range(4)][-1].gave_up
+    agent.prompt()
+    agent.edit("README.md", "more")
+    assert agent.stop("Done.").refusal
+
+
+def test_a_refusal_quotes_a_failure_far_from_the_end(project, agent):
+    project.commands.on("pytest", output="not ok 3 - adds\n" + "cleaning up\n" * 99, exit_code=1)
+    assert "| not ok 3 - adds" in agent.stop("Tests pass.").refusal
+
+
+def test_the_person_hears_which_check_vague_bad_news_excused(agent):
+    agent.edit("app.py", "bug")
+    decision = agent.stop("It still fails.")
+    assert not decision.refusal
+    assert "`tests` fails" in decision.notices[0]
+
+
+def test_weakening_is_found_after_the_session_merges_its_own_branch():
+    project = Project(**{"test_app.py": TEST})
+    agent, weaker = Agent(project), TEST.partition("\n\n")[0]
+    agent.edit("test_app.py", weaker)
+    for command, text in (("git checkout main", TEST), ("git merge topic", weaker)):
+
+        def bring(text=text):
+            project.files.write("test_app.py", text.encode())
+            project.workspace.commit()
+
+        agent.shell(command, effect=bring)
+    assert "test_b" in agent.stop("Tests pass.").refusal

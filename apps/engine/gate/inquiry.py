@@ -5,10 +5,12 @@ from contextlib import suppress
 from functools import cached_property
 
 from upheld.domain.contracts.inputs import depends_on_any, subject_of
+from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check
 from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.evidence.record import Evidence
+from upheld.domain.gate.failures import recurs
 from upheld.domain.gate.outlook import (
     Circumstances,
     Outlook,
@@ -60,7 +62,7 @@ class Inquiry:
         if check.name not in self.outlooks:
             verdict = self.refresher.verdict(check)
             if verdict.verdict is Verdict.FAIL:
-                outlook = outlook_on_failure(check, verdict, self._circumstances(check))
+                outlook = outlook_on_failure(check, verdict, self._circumstances(check, verdict))
             else:
                 too_slow = check.name in self.refresher.too_slow
                 outlook = outlook_without_failure(check, verdict, too_slow=too_slow)
@@ -69,37 +71,64 @@ class Inquiry:
 
     def earlier_runs(self, check: Check) -> Iterator[Run]:
         """Its result at the baseline, then its runs since the session's first edit."""
-        if baseline := self._baseline_run(check):
+        if baseline := self._run_on(check, self.work.baseline):
             yield baseline
         runs = self.refresher.standing.history("invocation", check.invocation).runs
         yield from (run for run in reversed(runs) if run.pin.order > self.work.mark)
 
-    def _baseline_run(self, check: Check) -> Run | None:
-        """The check's result on its inputs as they were before the session's edits."""
+    def _run_on(self, check: Check, tree: str | None) -> Run | None:
+        """The check's result on its inputs as they were in an earlier tree."""
         standing = self.refresher.standing
-        if self.work.baseline:
+        if tree:
             with suppress(TreeGoneError):
-                subject = subject_of(check, standing.inputs(check, self.work.baseline))
+                subject = subject_of(check, standing.inputs(check, tree))
                 return _first_settled(standing.history("subject", subject).runs)
         return None
 
-    def _circumstances(self, check: Check) -> Circumstances:
+    def _circumstances(self, check: Check, verdict: CheckVerdict) -> Circumstances:
         work = self.work
         accounted = {*work.recent, *work.brought}
         others = edited_by_others(self.place, self._speaker, since=self._session.began)
         others |= self.since(work.turn_tree, {})
+        starts = [
+            run for tree in (work.baseline, work.resumed) if (run := self._run_on(check, tree))
+        ]
+        runs = self.refresher.standing.history("invocation", check.invocation).runs
+        passes = [run for run in runs if run.outcome.verdict.holds][:1]
+        mended = [run for run in passes if self._only_it_has_edited_since(check, run)]
+        earlier = starts or self._before_the_session(check, verdict)
+        # A failure that the session put right, and has now brought back, is a new one.
+        lasting = [
+            run
+            for run in earlier
+            if run.pin.id == verdict.pin or all(run.pin.order > each.pin.order for each in mended)
+        ]
+        log = self.place.context.ledger.recall(f"log/{verdict.pin}") or b""
         return Circumstances(
-            known=self._known_failures(check),
+            known=_failures([*lasting, *self._disclosed(check)]),
+            compared=bool(mended)
+            or any(self._only_it_has_edited_since(check, run) for run in starts),
+            log=log.decode(errors="replace"),
             others_changed=sorted(p for p in others - accounted if depends_on_any(check, [p])),
             passed_before_that=self._passed_before_others(check, accounted),
         )
 
-    def _known_failures(self, check: Check) -> list[Evidence]:
-        earlier = self.refresher.standing.history("invocation", check.invocation, self.work.mark)
-        runs = [self._baseline_run(check) or _first_settled(earlier.runs)]
-        if pin := self.work.disclosed.get(check.name):
-            runs += map(read_run, self.place.context.ledger.starting_with(pin))
-        return [run.evidence for run in runs if run and run.outcome.verdict is Verdict.FAIL]
+    def _before_the_session(self, check: Check, verdict: CheckVerdict) -> list[Run]:
+        """Its last result on any tree. That may since have been mended, so it must be this one."""
+        history = self.refresher.standing.history("invocation", check.invocation, self.work.mark)
+        run = _first_settled(history.runs)
+        return [run] if run and verdict.evidence and recurs(verdict.evidence, run.evidence) else []
+
+    def _disclosed(self, check: Check) -> list[Run]:
+        pin = self.work.disclosed.get(check.name)
+        pins = self.place.context.ledger.starting_with(pin) if pin else ()
+        return [run for run in map(read_run, pins) if run]
+
+    def _only_it_has_edited_since(self, check: Check, run: Run) -> bool:
+        with suppress(TreeGoneError):
+            changed = self.refresher.standing.changed_inputs(check, run.evidence.tree, self.tree)
+            return bool(changed) and {*changed} <= {*self.work.edits} - {*self.work.brought}
+        return False
 
     def _passed_before_others(self, check: Check, accounted: set[str]) -> bool:
         standing = self.refresher.standing
@@ -111,6 +140,10 @@ class Inquiry:
                     if changed and accounted.isdisjoint(changed):
                         return True
         return False
+
+
+def _failures(runs: list[Run]) -> list[Evidence]:
+    return [run.evidence for run in runs if run.outcome.verdict is Verdict.FAIL]
 
 
 def _first_settled(runs: tuple[Run, ...]) -> Run | None:

@@ -37,6 +37,8 @@ class Work:
     head: str | None = None  # the commit at its first call that could write
     baseline: str | None = None  # the tree before its first change
     mark: int = 0  # the ledger's order at that moment
+    left: str | None = None  # the tree as its last judged change left it
+    resumed: str | None = None  # the tree on which it last went back to work after others' changes
     edits: dict[str, str] = field(factory=dict)
     incidental: list[str] = field(factory=list)  # edits by a command that did not name the path
     disclosed: dict[str, str] = field(factory=dict)  # check: the failing run that was owned up to
@@ -45,6 +47,7 @@ class Work:
     turn_tree: str | None = None
     recent: dict[str, str] = field(factory=dict)
     brought: list[str] = field(factory=list)  # changed by a pull, a checkout or the like
+    parked: dict[str, list[str]] = field(factory=dict)  # displaced edits: their tree and origins
     editors: list[str] = field(factory=list)  # which of the session's agents edited
 
 
@@ -70,6 +73,7 @@ class Session:
             work.open_calls = {}
             if self.changed or not work.recent:
                 work.turn_tree, work.recent, work.brought, work.editors = None, {}, [], []
+                work.parked = {}
         self.turn, self.turn_began, self.changed = self.turn + 1, now, False
 
 

@@ -150,4 +150,7 @@ def _remember(
         session.refusals[speaker.subagent] = refusals + 1
     session.said += decision.keys
     for assessment in assessments:
-        session.work(assessment.inquiry.place.root).disclosed = disclosures(assessment, message)
+        work = session.work(assessment.inquiry.place.root)
+        work.disclosed = disclosures(assessment, message)
+        if work.recent:
+            work.left = assessment.inquiry.refresher.tree

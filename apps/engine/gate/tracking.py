@@ -103,8 +103,12 @@ def attribute(
     incidental: Collection[str] = (),
     brought: Collection[str] = (),
     after: str = "",
+    returned: Collection[str] = (),
 ) -> None:
-    """Put down changes made to the tree `before`. What was `brought` came with the tree `after`."""
+    """Put down changes made to the tree `before`. What was `brought` came with the tree `after`.
+
+    The `returned` among it are the session's own edits, which a checkout had displaced.
+    """
     mark = _newest_run(place)
 
     def change(session: Session) -> None:
@@ -112,9 +116,15 @@ def attribute(
         if work.baseline is None:
             work.baseline, work.mark = before, mark
         work.turn_tree = work.turn_tree or before
+        if own and not work.recent and before != work.left:
+            work.resumed = before
+        for path in work.recent.keys() & brought:
+            work.parked.setdefault(path, [before, work.edits[path], work.recent[path]])
         # A rebase or a merge carries the session's edits along, so they still need judging.
         for origins in (work.edits, work.recent):
             origins.update(dict.fromkeys(origins.keys() & brought, after))
+        for path in work.parked.keys() & returned:
+            _, work.edits[path], work.recent[path] = work.parked.pop(path)
         work.brought = sorted({*work.brought, *brought})
         deliberate = {*work.edits} - {*work.incidental} | {*own} - {*incidental}
         work.edits = dict.fromkeys(own, before) | work.edits
@@ -143,8 +153,23 @@ def _settle(place: Place, speaker: Speaker, call: dict[str, Any], tree: str) -> 
         brought = unnamed - uncommitted
     own = changed - theirs - brought
     attribute(
-        place, speaker, call["tree"], own=own, incidental=own & unnamed, brought=brought, after=tree
+        place,
+        speaker,
+        call["tree"],
+        own=own,
+        incidental=own & unnamed,
+        brought=brought,
+        after=tree,
+        returned=_returned(place, speaker, brought, tree),
     )
+
+
+def _returned(place: Place, speaker: Speaker, brought: set[str], tree: str) -> set[str]:
+    """Those that are again as the session had them, as when it merges its own branch."""
+    parked = recall(place.context, speaker).work(place.root).parked if brought else {}
+    trees = {path: parked[path][0] for path in brought & parked.keys()}
+    differing = {old: dict(place.context.workspace.diff(old, tree)) for old in {*trees.values()}}
+    return {path for path, old in trees.items() if path not in differing[old]}
 
 
 def _newest_run(place: Place) -> int:
