@@ -56,6 +56,7 @@ class GitConnection(Objects):
         refused: dict[str, str] = {}
         for start in range(0, len(refspecs), _REFS_A_PUSH):
             refused |= self._push(refspecs[start : start + _REFS_A_PUSH])
+        refused |= self._gone_elsewhere(tips)
         moves = (f"update {self._copy_of(ref)} {tips[ref]}\n" for ref in tips.keys() - refused)
         clear_own_locks(self._clone.location, self._copies)
         # If this fails, the next fetch makes the copies.
@@ -76,6 +77,21 @@ class GitConnection(Objects):
         if not (answer.ok or refused):
             raise self._failure("push to", answer.complaint)
         return refused
+
+    def _gone_elsewhere(self, tips: Mapping[str, str]) -> dict[str, str]:
+        """Pins pushed to another repository than the one that is read would later seem cut."""
+        if not self._is_named:
+            return {}
+        urls = self._clone.attempt("remote", "get-url", "--push", "--all", "--", self._remote)
+        targets = without_credentials(urls.output).splitlines()
+        if not targets or self.address in targets:
+            return {}
+        listed = self._listed()  # two addresses may well be one repository
+        reason = (
+            f"{self.name} pushes to {targets[0]}, and {self.address} does not have it. "
+            "If those are two repositories, sync with one by its URL"
+        )
+        return {ref: reason for ref, tip in tips.items() if listed.get(ref) != tip}
 
     def _listed(self) -> dict[str, str]:
         answer = self._clone.attempt("ls-remote", "--refs", "--", self._remote, f"{NAMESPACE}*")

@@ -18,6 +18,7 @@ TRANSFER_SECONDS = 900
 _LONGEST_COMPLAINT = 600
 
 _SETTINGS = (
+    "advice.pushUpdateRejected=false",  # it would suggest `git pull`
     "core.bigFileThreshold=32m",  # git streams a larger blob to disk
     "core.fsmonitor=",
     "core.hooksPath=/dev/null",

@@ -1,6 +1,7 @@
 """The rules of a sync, and what works across clones because of it."""
 
 import json
+from hashlib import sha256
 
 import pytest
 from attrs import asdict, evolve
@@ -125,10 +126,35 @@ def test_a_bad_batch_is_reported_and_the_chain_goes_on_after_it(name):
     assert theirs(taker) == PINS
 
 
-def test_a_newer_format_is_not_passed_over():
+def of_format_two(author):
+    pin = evolve(author.seal(Tip(None, 0)), v=2)
+    message = pin.signed_bytes()
+    return evolve(pin, id=f"{sha256(message).hexdigest()}i0", sig=author.sign(message))
+
+
+NEWER = {"batch": b'{"format":"upheld-pins","v":2}\n', "pin": batch(of_format_two(OURS))}
+
+
+@pytest.mark.parametrize("name", NEWER)
+def test_a_newer_format_is_not_passed_over(name):
     (taker,) = team(1)
-    put(taker.remote, b'{"format":"upheld-pins","v":2}\n')
+    put(taker.remote, batch(*PINS[:2]), NEWER[name], batch(), batch(*PINS[4:]))
     assert kinds(taker.engine.sync()) == kinds(taker.engine.sync()) == ["newer"]
+    assert theirs(taker) == PINS[:2]
+
+
+@pytest.mark.parametrize("name", NEWER)
+def test_a_false_claim_of_a_newer_format_stalls_nobody(name):
+    giver, taker = team()
+    giver.engine.sync()
+    (ref,) = giver.remote.refs
+    put(giver.remote, NEWER[name], ref=ref)
+    assert kinds(taker.engine.sync()) == ["newer"]
+    giver.engine.handoff.note("still here")
+    sent, taken = giver.engine.sync(), taker.engine.sync()
+    assert (kinds(sent), len(sent.sent)) == (kinds(taken), taken.received) == (["junk"], 1)
+    assert giver.engine.sync().ok
+    assert taker.engine.sync().ok
 
 
 @pytest.mark.parametrize("anew", [True, False])

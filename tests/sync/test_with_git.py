@@ -244,3 +244,14 @@ def test_eight_clones_at_once_end_alike_though_some_are_killed(team):
         assert (ids(engine), audit.problems, audit.partial) == (written, (), ())
         verdicts.add((report.verdict, report.checks[0].pin))
     assert [verdict for verdict, _ in verdicts] == ["PASS"]
+
+
+def test_a_remote_that_pushes_elsewhere_is_not_taken_for_a_cut(team):
+    engine, clone = team.join("giver"), team.folder / "giver"
+    git(team.folder, "init", "-q", "--bare", "fork")
+    git(clone, "config", "remote.origin.pushurl", str(team.folder / "fork"))
+    for _ in range(2):
+        (problem,) = engine.sync().problems
+        assert (problem.kind, "by its URL" in problem.message) == ("unsent", True)
+    git(clone, "config", "remote.origin.pushurl", str(team.hub))  # another address of the same
+    assert (engine.sync().ok, len(team.refs())) == (True, 1)

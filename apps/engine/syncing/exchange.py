@@ -82,7 +82,7 @@ class _Exchange:
                 self._report(ref, ChainError("junk", finding))
                 continue
             known = self._marks.get(ref, Mark())
-            reading = self._receiver.read(writer, tips.get(ref), known)
+            reading = self._receiver.read(writer, tips.get(ref), known, ours=ref in written)
             self._report(ref, *reading.faults)
             if (mark := reading.mark) is None:
                 continue

@@ -1,6 +1,7 @@
 """Reading one writer's ref. A batch is stored whole once all of it has passed, or not at all.
 
-A bad batch is passed over, so that its writer can go on after it without force.
+A bad batch is passed over, so that its writer can go on after it without force. Anyone who can
+push can claim a later format, so that claim stands only until the chain goes on without the batch.
 """
 
 from collections import Counter
@@ -31,7 +32,8 @@ class Receiver:
         self.received = 0
         self.evidence: Counter[str] = Counter()  # by key
 
-    def read(self, writer: Writer, tip: str | None, known: Mark) -> Reading:
+    def read(self, writer: Writer, tip: str | None, known: Mark, *, ours: bool) -> Reading:
+        """`ours` says that the chain is written here, so no batch can add to it."""
         if tip == known.commit:
             return Reading(known)
         commits = self._connection.history(tip, known.commit) if tip else []
@@ -40,14 +42,13 @@ class Receiver:
             return Reading(None, [ChainError("junk", finding)])
 
         continues = known.commit in commits
-        end, faults = known.end if continues else End(), list[ChainError]()
-        for commit in commits[1:] if continues else commits:
-            try:
-                end = self._take(writer, commit, end)
-            except ChainError as fault:
-                if fault.kind != "junk":
-                    return Reading(None, [*faults, fault])
-                faults = faults or [fault]  # later ones mostly follow from the first
+        start, unread = (known.end, commits[1:]) if continues else (End(), commits)
+        end, junk, obstacle = self._follow(writer, unread, start)
+        if obstacle and obstacle.kind == "newer" and ours:
+            junk, obstacle = junk or _needless(obstacle), None
+        faults = list(filter(None, (junk, obstacle)))
+        if obstacle:
+            return Reading(None, faults)
 
         if end.seq < known.end.seq:
             finding = f"it ended at number {known.end.seq}, and now ends at {end.seq}"
@@ -55,6 +56,27 @@ class Receiver:
         elif known.end.seq and not continues:
             faults.append(ChainError("rewritten", "its commits were replaced"))
         return Reading(Mark(tip, end), faults)
+
+    def _follow(
+        self, writer: Writer, commits: Sequence[str], end: End
+    ) -> tuple[End, ChainError | None, ChainError | None]:
+        """The end reached, the first batch passed over, and what keeps the rest from being read."""
+        junk = newer = None
+        for commit in commits:
+            try:
+                reached = self._take(writer, commit, end)
+            except ChainError as fault:
+                if fault.kind == "forked":
+                    return end, junk, fault
+                if fault.kind == "newer":
+                    newer = newer or fault
+                elif not newer:
+                    junk = junk or fault  # later ones mostly follow from the first
+            else:
+                if newer and reached != end:
+                    junk, newer = junk or _needless(newer), None
+                end = reached
+        return end, junk, newer
 
     def _take(self, writer: Writer, commit: str, end: End) -> End:
         content = self._connection.read(commit, MAX_BATCH_BYTES)
@@ -75,3 +97,7 @@ class Receiver:
         self.received += len(new) if self._dry_run else self._ledger.merge(new)
         self.evidence.update(pin.key for pin in new if pin.path == EVIDENCE)
         return end
+
+
+def _needless(newer: ChainError) -> ChainError:
+    return ChainError("junk", f"{newer}, and the chain does not need it")
