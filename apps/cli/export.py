@@ -21,7 +21,7 @@ def export(call: Call, pins: tuple[str, ...], output: str | None) -> int:
 
     \b
     Example:
-      upheld export -o checks.intoto.jsonl
+      upheld export -o ../checks.intoto.jsonl
     """
     result = call.engine.export(*pins)
     lines = "".join(f"{json.dumps(envelope)}\n" for envelope in result.envelopes)

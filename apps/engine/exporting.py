@@ -12,6 +12,8 @@ from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.trust.keys import Purpose
+from upheld.domain.verdicts import Verdict
+from upheld.domain.wording import listed
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_on_disk
 from upheld.engine.reading import pin_named
@@ -44,15 +46,33 @@ def _deciding(context: Context) -> tuple[list[str], list[CheckVerdict]]:
     if not contract.checks:
         raise InputError("The contract has no check. Add one, or name a run from `upheld log`.")
     tree = context.workspace.fingerprint(contract.reports)
-    standing = Standing(evolve(context, signers=contract.signers))
+    context = evolve(context, signers=contract.signers)
+    own, team = Standing(context), Standing(evolve(context, team=contract.keys))
+    user = context.user().key
     pins, missing = [], []
     for check in contract.checks:
-        verdict = standing.judge(check, tree)
+        verdict = own.judge(check, tree)
+        if not verdict.is_settled and contract.signers and user not in contract.signers:
+            verdict = evolve(verdict, advice=f"Have {listed(contract.signed_by)} run it.")
+        if contract.keys:
+            verdict = _unless_disputed(verdict, team.judge(check, tree))
         if verdict.is_settled and verdict.pin:
             pins.append(verdict.pin)
         elif check in contract.required:
             missing.append(verdict)
     return pins, missing
+
+
+def _unless_disputed(own: CheckVerdict, team: CheckVerdict) -> CheckVerdict:
+    """An agent can add to `[keys]` on disk, so their runs can hold a result back, and give none."""
+    if not team.is_settled or own.verdict in (Verdict.FAIL, team.verdict):
+        return own
+    return CheckVerdict(
+        name=own.name,
+        verdict=Verdict.UNKNOWN,
+        reason=f"It is {team.verdict} by a key that only `[keys]` vouches for.",
+        advice="To sign for that key's runs, check whose it is and use `upheld trust add`.",
+    )
 
 
 def _believed_run(context: Context, prefix: str) -> Run:

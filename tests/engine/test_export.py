@@ -116,6 +116,24 @@ def test_a_run_that_the_contract_does_not_count_decides_nothing():
     assert project.engine.export().envelopes == ()
 
 
+@pytest.mark.parametrize("passed_here", [False, True])
+def test_a_key_on_disk_can_hold_a_pass_back_and_gives_no_result(project, passed_here):
+    other = project.acting_as("other")
+    keys = f'[keys]\nci = "ed25519:{other.identity().key}"\n'
+    project.files.write("upheld.toml", CONTRACT + keys)
+    if passed_here:
+        project.engine.run()
+        other.trust("default")  # so that its run comes later
+        project.commands.respond("pytest", lambda _: (1, "1 failed in 0.01s\n"))
+    other.run()
+    export = project.engine.export()
+    assert export.envelopes == ()
+    assert "`[keys]`" in export.missing[0].reason
+    project.engine.trust("other")
+    result = only_statement(project.engine)["predicate"]["result"]
+    assert result == ("FAILED" if passed_here else "PASSED")
+
+
 def test_an_altered_pin_is_never_signed(project, monkeypatch):
     (run,) = project.engine.run()
     altered = evolve(run.pin, payload=run.pin.payload | {"tree": "0" * 40})

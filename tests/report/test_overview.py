@@ -1,6 +1,7 @@
 import pytest
 
 import upheld
+from tests.engine.project import CONTRACT, Project
 from tests.maip.panel import RATIONALE
 from tests.pinning import THEIRS
 from tests.report.scene import Scene
@@ -141,3 +142,10 @@ def test_each_window_is_stated(monkeypatch):
 def test_bad_arguments_are_refused(options):
     with pytest.raises(UpheldError):
         Scene().engine.report(**options)
+
+
+def test_a_run_that_signed_by_leaves_out_is_marked():
+    demand = f'[keys]\nci = "ed25519:{THEIRS.key}"\n[contract]\nsigned_by = ["ci"]\n'
+    project = Project(CONTRACT + demand)
+    project.engine.run()
+    assert [run.credit for run in project.engine.report().runs.shown] == ["untrusted"]

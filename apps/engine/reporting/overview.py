@@ -8,12 +8,13 @@ from attrs import evolve, frozen
 
 from upheld.domain.canonical import timestamp
 from upheld.domain.claims.verdict import CLAIM
+from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import ContractError, IdentityError, InputError, WorkspaceError
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.trust.keys import Trust
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
-from upheld.engine.contracts import contract_at
+from upheld.engine.contracts import contract_at, contract_on_disk
 from upheld.engine.handoff.auditing import Handoff
 from upheld.engine.handoff.facade import Handoffs
 from upheld.engine.maip.docket import case_names
@@ -46,12 +47,14 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
     if not 1 <= limit <= MAX_LIMIT:
         raise InputError(f"The limit is {limit}. It must be from 1 to {MAX_LIMIT:,}.")
     verification, problem = _verification(context, base, claim)
-    if verification and base is not None:
-        context = evolve(context, team=contract_at(context, base).keys)
+    contract = Contract()
+    if verification:
+        contract = contract_on_disk(context) if base is None else contract_at(context, base)
+    context = evolve(context, team=contract.keys if base else {})
     ledger, trust = context.ledger, Trust({})
     with suppress(IdentityError):  # someone who has no key may still read a ledger
         trust = context.trust()
-    records = Records(ledger, trust)
+    records = Records(ledger, trust, contract.signers)
     believed = (trust.grants[key].identity for key in trust.believed())
     with ledger.kept_open():
         return Overview(

@@ -52,6 +52,7 @@ class ClaimEntry(Entry):
 class Records:
     ledger: Ledger
     trust: Trust
+    signers: frozenset[str]  # if any, no other key's evidence counts
 
     def run(self, pin: Pin) -> RunEntry:
         run = read_run(pin)
@@ -95,6 +96,8 @@ class Records:
         return unreadable
 
     def credit(self, key: str, purpose: Purpose) -> Credit:
+        if purpose is Purpose.EVIDENCE and self.signers and key not in self.signers:
+            return Credit.UNTRUSTED
         return Credit.TRUSTED if key in self.trust.believed(purpose) else Credit.UNTRUSTED
 
     def _signer(self, pin: Pin) -> str:
