@@ -210,3 +210,11 @@ def test_a_checks_report_is_not_offered_with_its_folder():
     giver = Project('[checks.tests]\nrun = "pytest"\njunit = "out/junit.xml"\n')
     giver.files.contents.update({"out/junit.xml": b"", "out/kept": b""})
     assert giver.engine.handoff.offer("default", files=["out"]).items == 1
+
+
+@pytest.mark.parametrize("patterns", [7, [[1]], ["!"]])
+def test_evidence_whose_inputs_cannot_be_read_is_stale(giver, taker, patterns):
+    (run,) = giver.engine.run()
+    pin = Context(**giver.ports).record(run.pin.path, run.pin.payload | {"patterns": patterns})
+    result = taker.engine.handoff.ack(pass_on(giver, taker, pins=[pin.id], evidence=False))
+    assert [each.kind for each in result.differences] == ["stale"]

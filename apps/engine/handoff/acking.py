@@ -7,7 +7,7 @@ from attrs import frozen
 
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import read_run
-from upheld.domain.evidence.record import EVIDENCE
+from upheld.domain.evidence.record import EVIDENCE, Evidence
 from upheld.domain.handoff.deliveries import FILE
 from upheld.domain.handoff.digests import Item, content_hash
 from upheld.domain.handoff.fields import Mismatch
@@ -15,6 +15,7 @@ from upheld.domain.handoff.records import Offer
 from upheld.domain.handoff.sightings import hash_of
 from upheld.domain.handoff.states import State
 from upheld.domain.handoff.writing import HANDOFF, ack_payload
+from upheld.domain.pins import MALFORMED
 from upheld.engine.context import Context
 from upheld.engine.handoff.auditing import Chain, Handoff, chain_of, summary
 from upheld.engine.handoff.holdings import Holdings
@@ -73,7 +74,7 @@ class Recomputation:
             yield from _compare_file(item, self._holdings.rebuilt(sighting.payload))
         elif self._context and sighting.path == EVIDENCE:
             for run in map(read_run, self._context.ledger.starting_with(item.pin_id)):
-                if run and not Standing(self._context).is_fresh(run.evidence, self.tree):
+                if run and not _is_fresh(Standing(self._context), run.evidence, self.tree):
                     yield Difference(pin_id=item.pin_id, name=run.evidence.command, kind="stale")
 
 
@@ -122,6 +123,13 @@ def ack_of(context: Context, offer: Offer, differences: list[Difference]) -> dic
     return ack_payload(
         offer.pin_id, offer.successor, offer.set_digest, checked, next(mismatches, None), nonce
     )
+
+
+def _is_fresh(standing: Standing, evidence: Evidence, tree: str) -> bool:
+    try:
+        return standing.is_fresh(evidence, tree)
+    except MALFORMED:  # its patterns are the predecessor's word
+        return False
 
 
 def _compare_file(item: Item, rebuilt: dict[str, Any]) -> Iterator[Difference]:
