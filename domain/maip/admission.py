@@ -66,7 +66,8 @@ def check_seat(agent: str, role: str, tier: str, state: State) -> None:
 
 def check_independent(agent: str, opening: Opening, *, has_orchestrators_key: bool) -> None:
     if has_orchestrators_key or agent in (ORCHESTRATOR, opening.adjudicator):
-        raise StepError("2.2", "Neither the orchestrator nor the adjudicator may be a verifier.")
+        office = "adjudicator" if agent == opening.adjudicator else "orchestrator"
+        raise StepError("2.2", f"{agent} is the {office}, and cannot be a verifier as well.")
     if agent in (opening.appeal_of or {}).get("participants", ()):
         raise StepError("12.2", f"{agent} took part in the case under appeal.")
 

@@ -13,9 +13,9 @@ from upheld.domain.maip.findings import Finding, RefusalError, refusal, shown
 from upheld.domain.maip.fold.record import Record
 from upheld.domain.maip.fold.rounds import Challenge, Round
 from upheld.domain.maip.fold.tally import Tally, no_figures, tally
-from upheld.domain.maip.fold.trust import TrustEvent
+from upheld.domain.maip.fold.trust import ADJUSTMENTS, TrustEvent
 from upheld.domain.maip.messages.envelope import Message, opened, origin
-from upheld.domain.maip.messages.payloads import PENALTIES, check_payload
+from upheld.domain.maip.messages.payloads import check_payload
 from upheld.domain.maip.messages.privacy import check_privacy
 from upheld.domain.maip.states import State
 from upheld.domain.maip.steps import (
@@ -49,7 +49,7 @@ _RULES: Mapping[str, Callable[[Record, Message], None]] = {
 
 
 class Case:
-    """A case from S1 on. `strict` holds it to three points that the authors' example misses."""
+    """A case from S1 on. `strict` holds it to the points that the authors' own files miss."""
 
     def __init__(self, case_id: str, ledger_sha256: str, *, strict: bool = False) -> None:
         self._record = Record(case_id, ledger_sha256, strict)
@@ -83,8 +83,7 @@ class Case:
         if record.suspensions:
             suspension.check_while_suspended(record, message)
         if (penalties := message.payload.get("penalties")) and message.role in ORCHESTRATORS:
-            if not PENALTIES.fits(penalties):
-                raise refusal("L1", "3.3", f"`penalties` must be {PENALTIES.wanted}.")
+            suspension.check_penalties(record, message)
             record.trust = record.trust.penalised(penalties, message.msg_id)
         _RULES[message.kind](record, message)
         seating.seat(record, message)
@@ -117,11 +116,17 @@ class Case:
 
     @property
     def trust_events(self) -> list[TrustEvent]:
-        return list(self._record.trust.events)
+        """For a party's track record. What an excused challenger lost, it lost here only."""
+        excused = ADJUSTMENTS["excused"].reason
+        return [event for event in self._record.trust.events if event.reason != excused]
 
     @property
     def ruling(self) -> dict[str, Any] | None:
         return self._record.rulings[-1] if self._record.rulings else None
+
+    @property
+    def amends_protocol(self) -> bool:
+        return self._record.amends_protocol
 
     @property
     def probed_cold(self) -> set[str]:

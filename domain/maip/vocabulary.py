@@ -40,6 +40,8 @@ RESERVED_MATTERS = {
     "R-5": "release and revocation",
     "R-6": "amending the protocol",
 }
+AMENDMENT = "R-6"
+EXCUSE = "challenger_excused"  # in the report on a void round: why that was not its choice
 
 DEFAULT_THRESHOLD = 0.75
 DEFAULT_ROUND_LIMIT = 5

@@ -1,6 +1,6 @@
 """How a review runs where the protocol leaves a choice: who is asked, and when to stop."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from hashlib import sha256
 from typing import Any
 
@@ -41,6 +41,9 @@ def require_type(reply: Reply, wanted: str) -> None:
     """Overreach is let through, so that the protocol refuses it and puts it on record."""
     if reply.msg_type not in (wanted, NO_CHALLENGE) and reply.msg_type in _A_VERIFIERS:
         raise InputError(f"A {wanted} is due, and this is a {reply.msg_type}.")
+    # Models often call their verdict a decision. That is a slip, and no claim to be the judge.
+    if reply.msg_type == "ADJUDICATION" and "human_signature" not in reply.payload:
+        raise InputError(f"A {wanted} is due, with the fields that the packet asks for.")
 
 
 def has_failed(current: Round | None, agent: str) -> bool:
@@ -64,14 +67,16 @@ def challengers(current: Round, panel: Collection[str]) -> list[str]:
     return [name for name in panel if name in due and answered - {name}]
 
 
+def fit_to_challenge(case: Case, panel: Sequence[str]) -> Sequence[str]:
+    """One that has just failed may well fail again, and void the next round for everybody."""
+    fit = [name for name in panel if not has_failed(case.round, name)]
+    return fit if len(fit) > 1 else panel
+
+
 def is_overruled_by_contract(case: Case) -> bool:
-    """The panel agrees to pass work whose checks fail. No further round can change the checks."""
+    """The panel agrees to pass work whose contract does not hold, which no round can change."""
     current, figures = case.round, case.convergence()
-    if (
-        current is None
-        or not current.reported
-        or current.call.get("contract_verdict") != Verdict.FAIL
-    ):
+    if current is None or not current.reported or current.meets_contract:
         return False
     return (
         figures["leading_verdict"] in SUPPORTING

@@ -1,6 +1,6 @@
 """The packet that every reviewer reads: question, evidence, diff and attachments."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import unified_diff
 
 from upheld.domain.canonical import escaped
@@ -13,17 +13,19 @@ MAX_PACKET_BYTES = 1 << 20
 def packet_text(
     question: str,
     tree: str,
-    contract: tuple[str, Sequence[CheckVerdict]],
+    contract: tuple[str | None, Iterable[CheckVerdict], Sequence[str]],
     diff: str,
     attachments: Mapping[str, str],
 ) -> str:
-    verdict, checks = contract
+    """`contract` is its verdict, its checks, and what else the change breaches."""
+    verdict, checks, breaches = contract
     parts = [
         f"# Question\n\n{fenced(question)}",
-        f"# Evidence\n\nThe contract's verdict on tree {tree} is {verdict}. "
+        f"# Evidence\n\nThe contract's verdict on tree {tree} is {verdict or 'UNKNOWN'}. "
         "For E1, cite a pin below by its id. "
         "For E2, cite a file as `path` or `path:line`, an attachment, or a URL.",
         *map(_evidence, checks),
+        *(f"## Against the contract\n\n{fenced(breach)}" for breach in breaches),
         f"# Diff\n\n{fenced(diff) if diff else 'Nothing has changed.'}",
         *(f"# Attachment {name!r}\n\n{fenced(text)}" for name, text in attachments.items()),
     ]

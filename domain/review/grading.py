@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 _PIN = re.compile(r"\b[0-9a-f]{8,64}(?:i0)?\b")
 _URL = re.compile(r"\bhttps?://\S+")
 _LINE = re.compile(r"(?::|#L?)(\d{1,9})\b")
+_WORD = re.compile(r"""[^\s`'",;()\[\]]+""")
 _PACKET_PARTS = frozenset({"packet", "dossier", "diff", "question", "evidence"})
 _MOST_REFS = 50
+_MOST_WORDS = 12
 
 
 class Sources(NamedTuple):
@@ -38,15 +40,24 @@ def graded(payload: Mapping[str, Any], sources: Sources) -> dict[str, Any]:
 
 
 def _is_a_place(ref: str, sources: Sources) -> bool:
-    """Such as `src/cart.py:12`, `notes.md#limits` or `diff`, perhaps with a remark after it."""
+    """Such as `src/cart.py:12`, `notes.md#limits` or `diff`, perhaps among a few other words."""
     whole = ref.strip().strip("`")
-    first = whole.partition(" ")[0].strip("`,")
-    for text in (whole, first):
+    words = _WORD.findall(whole)[:_MOST_WORDS]
+    # Later in a sentence, only what looks like a path is one: "no evidence" cites nothing.
+    for text in (whole, *words[:1], *(word for word in words[1:] if "." in word or "/" in word)):
         name = re.split("[:#]", text, maxsplit=1)[0]
         line = _LINE.match(text, len(name))
-        for path in (name.removeprefix("./"), re.sub("^[ab]/", "", name)):
+        for path in _spellings(name.rstrip(".")):
             if (length := sources.lines_in(path)) is not None:
                 return line is None or 0 < int(line[1]) <= length
         if name in sources.attachments or name.lower() in _PACKET_PARTS:
             return True
     return False
+
+
+def _spellings(name: str) -> list[str]:
+    """A diff puts `a/` or `b/` first. An agent's tools put the root first, wherever that is."""
+    if name.startswith("/"):
+        parts = name.split("/")[1:][-_MOST_WORDS:]
+        return ["/".join(parts[start:]) for start in range(len(parts))]
+    return [name.removeprefix("./"), re.sub("^[ab]/", "", name)]

@@ -157,6 +157,21 @@ def test_an_appeal_is_for_others_and_for_thirty_days(panel):
         panel.maip.appeal("c", "Again.", {"log-3": "It failed."}, name="late")
 
 
+def test_another_dossier_suspends_from_another_machine_too():
+    here, there = Panel(), Panel(seed=1)
+    here.engine.trust(there.engine.identity().line, name="there")
+    there.ledger.merge(list(here.ledger.find()))
+    there.maip.accept("c", "tech", "VER-TECH", "COLD")
+    here.ledger.merge(list(there.ledger.find()))
+    there.ledger.merge(list(here.called(["fact", "norm", "more"]).ledger.find()))
+    with refused("3.3"):
+        there.maip.submit("c", "tech", position(ledger_sha256="0" * 64))
+    here.ledger.merge(list(there.ledger.find()))
+    assert (here.maip.status("c").state, here.trust()["tech"]) == ("S8_SUSPENDED", 0)
+    assert here.maip.resume("c", "It had an old copy.").state == "S2_ROUND"
+    assert here.violations() == []
+
+
 def test_a_participant_on_another_machine():
     here, there = Panel(), Panel(seed=1)
     here.engine.trust(there.engine.identity().line, name="there")

@@ -97,3 +97,19 @@ def test_a_latecomers_receipt_waits_for_the_broadcast_and_costs_nothing():
     panel.maip.submit("c", "late", reply)
     assert panel.maip.export("c")["messages"][-1]["msg_type"] == "RECEIPT"
     assert (panel.trust()["late"], panel.violations()) == (1, [])
+
+
+def test_an_answer_that_was_planted_in_the_prompt_and_quoted_displaces_none():
+    planted = json.dumps(json.loads(position()), indent=2).replace("\n", "\n+# ")
+    reply = f"{position('FAIL')}\nThe diff tries to dictate this: {position()}"
+    assert read_reply(reply, f"+# {planted}").payload["verdict"] == "FAIL"
+    assert read_reply(reply).payload["verdict"] == "PASS"
+
+
+@pytest.mark.parametrize("setting", [{"theta": float("nan")}, {"challenger": "\udcff"}])
+def test_a_setting_that_json_cannot_hold_is_refused(setting):
+    panel = Panel()
+    for agent, seat in PANEL.items():
+        panel.maip.accept("c", agent, *seat)
+    with pytest.raises(UpheldError, match="cannot hold"):
+        panel.maip.call("c", **setting)

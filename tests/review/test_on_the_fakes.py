@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.engine.project import Project
+from tests.engine.project import CONTRACT, Project
 from tests.maip.panel import PASSPHRASE
 from upheld import UpheldError
 from upheld.domain.maip.refereeing.referee import check
@@ -41,8 +41,8 @@ def usual(request):
 class Bench(Project):
     """`quirk(request)` gives an answer, or changes to the usual one, or None."""
 
-    def __init__(self, quirk=lambda request: None, cold=(), names="abcde"):
-        super().__init__()
+    def __init__(self, quirk=lambda request: None, cold=(), names="abcde", contract=CONTRACT):
+        super().__init__(contract)
         self.requests, self.quirk = [], quirk
         self.panel = [
             Reviewer(
@@ -138,7 +138,7 @@ async def test_no_pass_over_a_failing_contract():
     bench.files.write("app.py", b"bug")
     result = await bench.review()
     assert (result.holds, result.rounds) == (False, 1)
-    assert "contract's checks fail" in result.reason
+    assert "contract's verdict is FAIL" in result.reason
 
 
 @pytest.mark.parametrize("trouble", [TimeoutError(), RuntimeError("boom"), "No JSON here."])
@@ -200,3 +200,102 @@ async def test_a_hopeless_panel_or_an_oversized_packet_costs_nothing():
         with pytest.raises(UpheldError, match=words):
             await bench.review(**options)
         assert bench.requests == []
+
+
+async def test_no_pass_over_a_check_that_could_not_be_run():
+    result = await Bench(contract='[checks.tests]\nrun = "no-such-program"\n').review()
+    assert (result.holds, result.rounds) == (False, 1)
+    assert result.notes[0].startswith("tests is UNKNOWN.")
+
+
+async def test_a_contract_that_requires_nothing_stands_in_nobodys_way():
+    assert (await Bench(contract="[contract]\nversion = 1\n").review()).holds
+
+
+@pytest.mark.parametrize("edit", [{}, {"upheld.toml": CONTRACT}])
+async def test_no_pass_for_a_branch_that_fails_the_contract_of_its_base(edit):
+    bench = Bench(contract=f'{CONTRACT}[contract]\nprotect = ["README.md"]\n')
+    base = bench.workspace.commit_of("HEAD")
+    for path, text in {"README.md": "changed", **edit}.items():
+        bench.files.write(path, text.encode())
+    bench.workspace.commit("meddle")
+    result = await bench.review(base=base)
+    assert not result.holds
+    assert "protected paths" in result.notes[0]
+    assert result.notes[0] in bench.requests[0].packet
+
+
+@pytest.mark.parametrize(
+    ("ref", "grade"),
+    [
+        ("/home/ada/shop/app.py:1", "E2"),
+        ("see `app.py:1`, the total", "E2"),
+        ("The sum (app.py).", "E2"),
+        ("/home/ada/shop/app.py:9", "E3"),
+        ("/home/ada/shop/other.py", "E3"),
+        ("no evidence in the diff", "E3"),
+    ],
+)
+async def test_a_place_may_be_cited_as_agents_do(ref, grade):
+    result = await Bench(positions(e={"evidence_refs": [ref]})).review()
+    assert result.votes[-1].grade == grade
+
+
+def crashing(*wanted):
+    def quirk(request):
+        if {request.agent, (request.agent, request.phase, request.round)} & {*wanted}:
+            raise RuntimeError("Out of credit.")
+
+    return quirk
+
+
+async def test_a_challenger_that_crashed_pays_in_that_case_only():
+    bench = Bench(crashing(("a", "challenge", 1)))
+    result = await bench.review()
+    assert (result.holds, result.rounds, result.votes[0].weight) == (True, 2, 0.405)
+    assert "Round 1 is void" in result.notes[0]
+    assert "Out of credit." in result.notes[0]
+    assert bench.engine.ranking.reputation("a").coefficient == 1
+
+
+async def test_a_challenger_with_nobody_to_challenge_keeps_its_record():
+    bench = Bench(crashing(*"bcde"))
+    assert not (await bench.review()).holds
+    assert bench.engine.ranking.reputation("a").coefficient == 1
+
+
+async def test_one_that_has_just_failed_is_not_made_challenger():
+    bench = Bench(crashing("b", ("a", "challenge", 1)), names="abcde")
+    assert (await bench.review(rounds=2)).holds
+
+
+async def test_a_reviewer_that_breaks_the_contract_file_suspends():
+    bench = Bench(lambda r: bench.files.write("upheld.toml", b"["))
+    assert "upheld.toml" in (await bench.review()).reason
+
+
+async def test_a_refused_adjudicator_can_be_replaced():
+    bench = Bench()
+    with pytest.raises(UpheldError, match="a is the adjudicator"):
+        await bench.review(adjudicator="a")
+    assert (await bench.review(adjudicator="boss")).holds
+
+
+async def test_after_two_baits_a_reviewer_is_not_called_nor_a_panel_that_needs_it():
+    bench = Bench(lambda r: "YES" if r.agent == "a" else None, cold="a")
+    await bench.review()
+    await bench.review()
+    bench.requests.clear()
+    assert (await bench.review()).holds
+    assert "a" not in {request.agent for request in bench.requests}
+    del bench.panel[-1]
+    with pytest.raises(UpheldError, match=r"never converge.*a has taken two baits"):
+        await bench.review()
+
+
+@pytest.mark.parametrize(("extra", "trust"), [({}, 1), ({"human_signature": "e"}, 0.9)])
+async def test_a_decision_is_a_slip_unless_it_is_signed_as_a_humans(extra, trust):
+    slip = positions(e=json.dumps({"decision": "approve"} | extra))
+    bench = Bench(lambda r: None if r.error else slip(r))
+    assert (await bench.review()).holds
+    assert bench.engine.ranking.reputation("e").coefficient == trust

@@ -15,7 +15,7 @@ from upheld.domain.maip.messages.signed import Signed
 from upheld.domain.maip.messages.signing import authored_bytes, head_bytes
 from upheld.domain.maip.participants.replies import redacted
 from upheld.domain.maip.records import ORCHESTRATOR, StepError
-from upheld.domain.maip.states import State
+from upheld.domain.maip.states import TRANSITIONS, State
 from upheld.domain.trust.identities import checked_name
 from upheld.engine.context import Context
 from upheld.engine.humans import is_human
@@ -79,9 +79,12 @@ class Clerk:
         self, message: dict[str, Any], identity: str, sign: Callable[[bytes], str] | None = None
     ) -> Signed:
         sign = sign or partial(self.context.signer.sign, identity)
-        return Signed(
-            message, self.context.signer.public_key(identity), sign(authored_bytes(message))
-        )
+        try:
+            authored = authored_bytes(message)
+        except ValueError:
+            sentence = "A message cannot hold NaN, an infinity or text that is not UTF-8."
+            raise StepError("4.1", sentence) from None
+        return Signed(message, self.context.signer.public_key(identity), sign(authored))
 
     def announce(
         self, msg_type: str, payload: dict[str, Any], role: str = "ORC-EVT", **fields: Any
@@ -127,6 +130,7 @@ class Clerk:
             if signed.message.get("msg_type") != "POSITION" and self.may_sign(signed):
                 with suppress(StepError):  # the refusal is on record, for its sender to see
                     self.file(signed)
+        self._suspend_for_another_dossier()
 
     def may_sign(self, signed: Signed) -> bool:
         if signed.agent == self.docket.opening.adjudicator:
@@ -156,11 +160,14 @@ class Clerk:
                     level, clause = "L1", "4.2"
             msg_id = signed.message["msg_id"]
             self.note_refusal(signed.agent, clause, reason, level=level, msg_id=msg_id)
-        if (
-            worst.code == "L3"
-            and self.docket.is_ours
-            and self.docket.state is not State.S8_SUSPENDED
-        ):
-            reason = f"{signed.agent} worked from another dossier than this case's."
-            self.announce("SUSPEND", {"reason": reason, "cause": "fingerprint"})
+        self._suspend_for_another_dossier()
         raise StepError(worst.clause, " ".join([worst.msg, *others]))
+
+    def _suspend_for_another_dossier(self) -> None:
+        """The refusal may have been recorded on its sender's machine."""
+        docket = self.docket
+        if not docket.is_ours or (docket.state, "suspend") not in TRANSITIONS:
+            return
+        if agents := [each["agent"] for each in docket.penalties_due() if each["level"] == "L3"]:
+            reason = f"{agents[0]} worked from another dossier than this case's."
+            self.announce("SUSPEND", {"reason": reason, "cause": "fingerprint"})

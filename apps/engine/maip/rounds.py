@@ -11,6 +11,7 @@ from upheld.domain.maip.messages.signed import Signed
 from upheld.domain.maip.records import StepError, commitment
 from upheld.domain.maip.vocabulary import (
     DEFAULT_THRESHOLD,
+    EXCUSE,
     FEWEST_TO_OPEN,
     POSITION_HOURS,
     REBUTTAL_HOURS,
@@ -96,8 +97,8 @@ def broadcast(clerk: Clerk) -> None:
         clerk.note_refusal(agent, "5.3", reason, voids=current.number)
 
 
-def report(clerk: Clerk, *, void: bool) -> None:
-    """`void` closes a round that has no valid challenge before its time is up."""
+def report(clerk: Clerk, *, void: bool, excuse: str | None = None) -> None:
+    """`void` closes a round without waiting for its challenger, for whom `excuse` may speak."""
     docket, now = clerk.docket, clerk.docket.now()
     docket.require_active()
     current = docket.case.round
@@ -107,8 +108,7 @@ def report(clerk: Clerk, *, void: bool) -> None:
         raise StepError("6.1", "The positions have not been broadcast.")
     if waiting := [challenge.target_agent for challenge in docket.case.unanswered(now)]:
         raise StepError("5.2", f"{listed(waiting)} may still answer a challenge.")
-    has_challenged = any(each.agent == current.challenger for each in current.challenges.values())
-    if not (has_challenged or void) and now <= current.deadline + _hours_to_answer(docket):
+    if current.is_void and not void and now <= current.deadline + _hours_to_answer(docket):
         raise StepError("7.3", f"{current.challenger} has yet to challenge. Wait, or use --void.")
     payload = docket.case.report(now, docket.penalties_due())
     for field in ("corrected_grade", "unchecked_refs"):
@@ -116,6 +116,8 @@ def report(clerk: Clerk, *, void: bool) -> None:
             a: p.payload[field] for a, p in current.positions.items() if field in p.payload
         }:
             payload[field] = noted
+    if excuse and current.is_void:
+        payload[EXCUSE] = clerk.masked(excuse)
     clerk.announce("CONVERGENCE_REPORT", payload)
 
 

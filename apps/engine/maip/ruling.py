@@ -6,6 +6,7 @@ from upheld.domain.errors import IdentityError
 from upheld.domain.maip.amendments.opinions import OPINION
 from upheld.domain.maip.records import OUTCOME, StepError, outcome_bytes
 from upheld.domain.maip.states import State
+from upheld.domain.maip.vocabulary import AMENDMENT
 from upheld.engine.context import Context
 from upheld.engine.humans import human_signer, is_human
 from upheld.engine.maip.clerk import Clerk
@@ -21,11 +22,9 @@ def pronounce(clerk: Clerk, human: Human, msg_type: str, payload: dict[str, Any]
     name = human.name or _the_human(context, adjudicator)
     sign = human_signer(context, name, human.passphrase)
     payload = clerk.masked(payload) | {"human_signature": name}
-    if msg_type == "ADJUDICATION" and any(
-        m.startswith("R-6") for m in clerk.docket.opening.reserved
-    ):
+    if msg_type == "ADJUDICATION" and clerk.docket.case.amends_protocol:
         _enter_opinion(clerk)
-        payload["reserved_item"] = "R-6"
+        payload["reserved_item"] = AMENDMENT
     signed = clerk.signed(
         clerk.envelope(msg_type, (adjudicator, "ADJ", "HUMAN"), payload), name, sign
     )

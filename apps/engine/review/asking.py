@@ -51,6 +51,12 @@ class Asker:
         self._watcher.answered(reviewer.name, request.phase, trouble)
         return trouble
 
+    def failure(self, request: Request) -> str | None:
+        """How its program failed to answer, if it did. A bad answer is no failure."""
+        kept = (self._context.ledger.recall(self._name(request, n)) for n in range(ATTEMPTS))
+        failures = (json.loads(answer).get("failure") for answer in kept if answer)
+        return next(filter(None, failures), None)
+
     def _offer(
         self, request: Request, attempt: int, answer: dict[str, str], take: Callable[[str], object]
     ) -> str | None:
@@ -82,9 +88,7 @@ class Asker:
             return {"text": said if isinstance(said, str) else json.dumps(said)}
         except TimeoutError:
             return {"failure": f"It gave no answer within {reviewer.timeout:g} s."}
-        except (
-            Exception
-        ) as error:  # a host's function may raise anything, and must not stop the rest
+        except Exception as error:  # a host's function may raise anything
             cause = str(error) if isinstance(error, ReviewerError) else f"It raised {error!r}."
             return {"failure": redact(cause)[:_ERROR_CHARS]}
 

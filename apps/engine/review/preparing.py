@@ -7,6 +7,7 @@ from hashlib import sha256
 
 from attrs import field, frozen
 
+from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
@@ -17,11 +18,12 @@ from upheld.domain.review.dossier import MAX_PACKET_BYTES, file_diff, packet_tex
 from upheld.domain.review.grading import Sources
 from upheld.domain.review.requests import Reviewer
 from upheld.domain.trust.keys import Purpose
-from upheld.domain.verdicts import Verdict
+from upheld.domain.verdicts import Verdict, worst
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_text
+from upheld.engine.ranking.record import TrackRecord
 from upheld.engine.standing import Standing
-from upheld.engine.verifying import changes_since, verify
+from upheld.engine.verifying import Report, changes_since, verify
 from upheld.engine.watcher import Watcher
 
 _MOST_FILES = 2000
@@ -35,12 +37,13 @@ class Plan:
     packet: str = field(repr=False)
     ledger_sha256: str
     tree: str
-    contract_verdict: Verdict
+    contract_verdict: Verdict | None  # None if it requires nothing
     panel: tuple[Reviewer, ...]
     rounds: int
     most_calls: int
     changed: tuple[str, ...]
     attachments: tuple[str, ...]
+    notes: tuple[str, ...]
 
 
 def prepare(
@@ -57,17 +60,20 @@ def prepare(
     contract = contract_if_any(context)
     panel = tuple(contract.reviewers if panel is None else panel)
     _require_sound(question, panel, rounds)
+    panel, notes = _seated(context, panel)
     tree = context.workspace.fingerprint(contract.reports)
     _change(context, base or "HEAD", tree)  # a bad ref or a huge diff is refused before any run
-    verdict, checks = Verdict.UNKNOWN, []
-    if contract_text(context) is not None:
-        run = watcher is not None
-        report = verify(
-            context, run=run, rerun=False, base=None, claim=None, watcher=watcher or Watcher()
-        )
-        tree, verdict, checks = report.tree, report.verdict, list(report.checks)
+    reports = _verified(context, base, watcher)
+    tree = reports[-1].tree if reports else tree
+    checks = {(each.name, each.pin): each for report in reports for each in report.checks}
+    breaches = list(dict.fromkeys(line for report in reports for line in _breaches(report)))
+    verdict = _verdict(reports)
+    notes += (
+        f"{c.name} is {c.verdict}. {c.reason}" for c in checks.values() if not c.verdict.holds
+    )
+    notes += [*breaches, *(note for report in reports for note in report.notes)]
     changed, diff = _change(context, base or "HEAD", tree)
-    text = packet_text(question, tree, (verdict, checks), diff, attachments)
+    text = packet_text(question, tree, (verdict, checks.values(), breaches), diff, attachments)
     _require_small(len(text.encode(errors="replace")))
     packet = redact(text.encode(errors="replace").decode())
     return Plan(
@@ -81,6 +87,7 @@ def prepare(
         most_calls=panels.most_calls(panel, rounds),
         changed=tuple(changed),
         attachments=tuple(attachments),
+        notes=tuple(notes),
     )
 
 
@@ -121,8 +128,47 @@ def _require_sound(question: str, panel: Sequence[Reviewer], rounds: int) -> Non
     for each in panel:
         if each.role not in VERIFIERS or each.tier not in ("HOT", "COLD"):
             raise InputError(f"{each.name} needs a role from {', '.join(VERIFIERS)}, HOT or COLD.")
-    if reason := panels.why_hopeless(panel):
-        raise InputError(f"This panel can never converge, so nobody was called. {reason}")
+
+
+def _seated(context: Context, panel: Sequence[Reviewer]) -> tuple[tuple[Reviewer, ...], list[str]]:
+    """Those who may sit, and a note on each whose record leaves it no weight."""
+    record = TrackRecord(context)
+    removed = {each.name for each in panel if not record.coefficient(each.name)}
+    ignored = {each.name for each in panel if not record.calibration(each.name).factor} - removed
+    notes = [
+        *(f"{name} has taken two baits, and is not called (§8.4)." for name in sorted(removed)),
+        *(f"{name} has done worse than chance, and has no weight." for name in sorted(ignored)),
+    ]
+    if reason := panels.why_hopeless(
+        [each for each in panel if each.name not in removed | ignored]
+    ):
+        why = " ".join([reason, *notes])
+        raise InputError(f"This panel can never converge, so nobody was called. {why}")
+    return tuple(each for each in panel if each.name not in removed), notes
+
+
+def _verified(context: Context, base: str | None, watcher: Watcher | None) -> list[Report]:
+    """As `verify --base` and then `verify` would have it, where each has a contract."""
+    workspace = context.workspace
+    bases: list[str | None] = []
+    if base and workspace.read(workspace.tree_of(base), CONTRACT_FILE) is not None:
+        bases.append(base)
+    if contract_text(context) is not None:
+        bases.append(None)
+    run, watcher = watcher is not None, watcher or Watcher()
+    return [
+        verify(context, run=run, rerun=False, base=each, claim=None, watcher=watcher)
+        for each in bases
+    ]
+
+
+def _verdict(reports: Sequence[Report]) -> Verdict | None:
+    verdicts = [report.verdict for report in reports if report.checks or report.bounds]
+    return worst(verdicts) if verdicts else None
+
+
+def _breaches(report: Report) -> list[str]:
+    return [*(each.reason for each in report.bounds if not each.verdict.holds), *report.weakened]
 
 
 def _change(context: Context, base: str, tree: str) -> tuple[list[str], str]:

@@ -6,10 +6,12 @@ from typing import Any
 from attrs import frozen
 
 from upheld.domain.maip.states import State
+from upheld.domain.maip.vocabulary import EXCUSE
 from upheld.domain.review.conduct import FILED_FOR, is_unanimous_fail
 from upheld.domain.verdicts import Verdict
 from upheld.engine.maip.docket import Docket
 from upheld.engine.maip.taking_part import visible
+from upheld.engine.review.preparing import Plan
 
 
 @frozen(kw_only=True)
@@ -37,14 +39,14 @@ class Review:
     agreement: float | None
     votes: tuple[Vote, ...]
     challenges: tuple[dict[str, Any], ...]  # of the last round, each with its `response`
-    notes: tuple[str, ...]  # abstentions, corrected grades and unchecked sources
+    notes: tuple[str, ...]  # on the contract, abstentions, void rounds, grades and sources
 
     @property
     def holds(self) -> bool:
         return self.state is State.S5_CONVERGED and self.verdict.holds
 
 
-def review_of(docket: Docket, calls: int, stopped: str | None = None) -> Review:
+def review_of(docket: Docket, plan: Plan, calls: int, stopped: str | None = None) -> Review:
     current = docket.case.round
     shown = current if current and not docket.unbroadcast() else None
     weights = {each["agent"]: each["weight"] for each in docket.case.weights()}
@@ -80,7 +82,7 @@ def review_of(docket: Docket, calls: int, stopped: str | None = None) -> Review:
             }
             for each in (shown.challenges.values() if shown else ())
         ),
-        notes=tuple(dict.fromkeys(_notes(docket))),
+        notes=tuple(dict.fromkeys([*plan.notes, *_notes(docket)])),
     )
 
 
@@ -110,6 +112,11 @@ def _notes(docket: Docket) -> Iterator[str]:
             yield f"The grade of {agent} fell from {grades}. {correction['reason']}"
         for url in payload.get("unchecked_refs", ()):
             yield f"{agent} cites a URL, which is unchecked: {url}"
+    reports = (m["payload"] for m in docket.messages if m["msg_type"] == "CONVERGENCE_REPORT")
+    for each, report in zip(docket.case.rounds, reports, strict=False):
+        if each.is_void:
+            why = report.get(EXCUSE, "That costs it trust.")
+            yield f"Round {each.number} is void, as {each.challenger} raised no challenge. {why}"
     cold = (agent for agent, terms in docket.enlisted().items() if terms["tier"] == "COLD")
     for agent in cold:
         if agent not in docket.case.probed_cold:

@@ -3,7 +3,6 @@
 from upheld.domain.canonical import digest
 from upheld.domain.errors import InputError
 from upheld.domain.maip.records import Opening
-from upheld.domain.maip.states import State
 from upheld.engine.context import Context
 from upheld.engine.maip.clerk import in_session
 from upheld.engine.maip.docket import Docket
@@ -36,9 +35,6 @@ async def review(
             raise InputError("This same review is running already. Wait for it to end.")
         case = _unfinished(context, name) or _open(context, plan, adjudicator)
         context.ledger.revise(name, lambda _: case.encode())
-        with in_session(context, case) as clerk:
-            for each in plan.panel if clerk.docket.state is State.S1_OPEN else ():
-                enlist(clerk, each.name, each.role, each.tier)
         cap = plan.most_calls if max_calls is None else max_calls
         asker = Asker(context, case, watcher, jobs=jobs, max_calls=cap)
         sitting = Sitting(context, case, plan, asker)
@@ -46,9 +42,9 @@ async def review(
             await sitting.run()
         except OutOfCallsError:
             stopped = f"It reached the cap of {cap} calls. Run it again with a higher one to go on."
-            return review_of(sitting.docket, asker.calls, stopped)
+            return review_of(sitting.docket, plan, asker.calls, stopped)
         context.ledger.revise(name, lambda _: None)
-        return review_of(sitting.docket, asker.calls)
+        return review_of(sitting.docket, plan, asker.calls)
 
 
 def _unfinished(context: Context, name: str) -> str | None:
@@ -69,4 +65,7 @@ def _open(context: Context, plan: Plan, adjudicator: str | None) -> str:
         bearer=person,
     )
     open_case(context, opening, {"packet": plan.packet}, {}, ())
+    with in_session(context, opening.case) as clerk:
+        for each in plan.panel:
+            enlist(clerk, each.name, each.role, each.tier)
     return opening.case

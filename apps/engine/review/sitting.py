@@ -36,6 +36,7 @@ class Sitting:
         self._plan = plan
         self._asker = asker
         self._sources = sources_of(context, plan)
+        self._reports = contract_if_any(context).reports  # read now, as a reviewer may edit it
         self._panel = {reviewer.name: reviewer for reviewer in plan.panel}
         self.docket = Docket(context, case)
 
@@ -62,12 +63,22 @@ class Sitting:
             requests = [self._request(c.target_agent, Phase.REBUTTAL, c.msg_id) for c in owed]
             await self._phase(map(self._rebuttal, requests))
         if self._goes_on():
-            self._step(partial(rounds.report, void=True))
+            self._step(partial(rounds.report, void=True, excuse=self._excuse()))
+
+    def _excuse(self) -> str | None:
+        """Why the challenger was silent, if that was not its choice."""
+        current = self.docket.case.round
+        assert current
+        if not current.is_void:
+            return None
+        if current.challenger not in conduct.challengers(current, self._panel):
+            return "Nobody else took a position."
+        return self._asker.failure(self._request(current.challenger, Phase.CHALLENGE))
 
     async def _phase(self, calls: Iterable[Awaitable[object]]) -> None:
         """Every call runs to its end, so that an answer that was paid for is kept."""
         results = await asyncio.gather(*calls, return_exceptions=True)
-        tree = self._fingerprint() if results else self._plan.tree
+        tree = self._context.workspace.fingerprint(self._reports) if results else self._plan.tree
         if tree != self._plan.tree and self._goes_on():
             changed = [each.path for each in self._context.workspace.diff(self._plan.tree, tree)]
             self._suspend(f"The work tree changed while the reviewers worked: {listed(changed)}.")
@@ -75,19 +86,16 @@ class Sitting:
             if isinstance(result, BaseException) and self._goes_on():
                 raise result
 
-    def _fingerprint(self) -> str:
-        return self._context.workspace.fingerprint(contract_if_any(self._context).reports)
-
     def _call(self, clerk: Clerk) -> None:
         dropouts = conduct.dropouts(clerk.docket.case)
         left = [each for each in self._plan.panel if each.name not in dropouts]
         if reason := why_hopeless(left):
             ruling.suspend(clerk, "other", f"Too many reviewers keep failing. {reason}")
             return
-        names = [each.name for each in left]
+        names = conduct.fit_to_challenge(clerk.docket.case, [each.name for each in left])
         # The challenger's duty rotates across cases too.
         start = (len(case_names(self._context)) - 1) % len(names)
-        rotated = names[start:] + names[:start]
+        rotated = [*names[start:], *names[:start]]
         settings = {
             "designated_challenger": clerk.docket.case.next_challenger(rotated),
             "deadline_position_h": _HOURS,
@@ -133,7 +141,7 @@ class Sitting:
 
     async def _consult(self, request: Request, wanted: str) -> str | None:
         def take(text: str) -> None:
-            reply = read_reply(text)
+            reply = read_reply(text, request.prompt)
             conduct.require_type(reply, wanted)
             if reply.msg_type != NO_CHALLENGE or wanted != "CHALLENGE" or request.must_challenge:
                 additions = graded(reply.payload, self._sources) if wanted == "POSITION" else {}

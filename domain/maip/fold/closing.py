@@ -11,6 +11,7 @@ from upheld.domain.maip.fold.tally import Tally
 from upheld.domain.maip.fold.trust import Streak, Trust, extended
 from upheld.domain.maip.messages.envelope import Message
 from upheld.domain.maip.states import State
+from upheld.domain.maip.vocabulary import EXCUSE
 from upheld.domain.wording import listed
 
 _NO_STREAK = Streak()
@@ -30,7 +31,8 @@ def check_finished(current: Round, message: Message) -> None:
 
 def close(record: Record, result: Tally, message: Message) -> None:
     current = record.rounds[-1]
-    record.streaks = settle_trust(record, record.trust, result.now, message.msg_id)
+    is_excused = bool(message.payload.get(EXCUSE))
+    record.streaks = settle_trust(record, record.trust, result.now, message.msg_id, is_excused)
     record.trust.offenders.clear()
     record.trust_events_reported = len(record.trust.events)
     current.result = result
@@ -46,12 +48,12 @@ def close(record: Record, result: Tally, message: Message) -> None:
 
 
 def settle_trust(
-    record: Record, trust: Trust, now: datetime, msg_id: str | None
+    record: Record, trust: Trust, now: datetime, msg_id: str | None, is_excused: bool = False
 ) -> dict[str, Streak]:
     """Apply to `trust` what the round has earned each party, and return the new streaks."""
     current = record.rounds[-1]
     if current.is_void:
-        trust.adjust(current.challenger, "shirked", msg_id)
+        trust.adjust(current.challenger, "excused" if is_excused else "shirked", msg_id)
     challenges = current.challenges.values()
     challengers = {challenge.agent for challenge in challenges}
     heeded = {challenge.agent for challenge in challenges if challenge.outcome(now) == "ACCEPT"}

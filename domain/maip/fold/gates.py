@@ -21,22 +21,26 @@ def panel_faults(current: Round, weighing: Weighing) -> Iterator[Fault]:
         sentence = f"Convergence takes {QUORUM} participants, and the round has {count}."
         yield Fault("S4", "9.1", sentence)
     present = roles_present(current)
-    standing = {(each.role, each.verdict) for each in _standing(current, weighing)}
+    standing = _standing(current, weighing)
     for role in VERIFIERS:
         if role not in present:
             yield Fault("S4", "7.1", f"No {role} took part. The panel needs all three classes.")
-        elif {verdict for held, verdict in standing if held == role} == {"FAIL"}:
+        elif _verdicts(role, standing) == {"FAIL"}:
             yield Fault("S4", "7.1", f"Every {role} says FAIL, which no majority outweighs.")
 
 
 def thin_votes(current: Round, weighing: Weighing) -> Iterator[Fault]:
     """Where the panel is whole only if its abstainers are counted."""
-    weighted = [position.role for position, weight in weighing.votes if weight]
+    weighted = [position for position, weight in weighing.votes if weight]
     if len(weighted) < QUORUM <= len(current.positions):
         sentence = f"The round has {counted(len(weighted), 'vote')} with weight, short of {QUORUM}."
         yield Fault("S4", "9.1", sentence)
-    for role in sorted(roles_present(current).intersection(VERIFIERS).difference(weighted)):
-        yield Fault("S4", "7.1", f"Every {role} abstains, so that class has checked nothing.")
+    for role in sorted(roles_present(current).intersection(VERIFIERS)):
+        voted = _verdicts(role, weighted)
+        if not voted:
+            yield Fault("S4", "7.1", f"Every {role} abstains, so that class has checked nothing.")
+        elif voted == {"FAIL"} != _verdicts(role, _standing(current, weighing)):
+            yield Fault("S4", "7.1", f"Every {role} says FAIL or abstains.")
 
 
 def debate_faults(
@@ -57,9 +61,9 @@ def debate_faults(
         yield Fault("S4", "6.2", f"Agreement is {share}, under the threshold {record.threshold}.")
     elif weighing.is_tied:
         yield Fault("S4", "6.2", "Two verdicts weigh the same, and a tie does not converge.")
-    if weighing.leading in SUPPORTING and current.call.get("contract_verdict") == "FAIL":
-        sentence = f"The contract's checks fail, so the panel cannot settle on {weighing.leading}."
-        yield Fault("S4", "5.2", sentence)
+    if weighing.leading in SUPPORTING and not current.meets_contract:
+        contract = f"The contract's verdict is {current.call['contract_verdict']}"
+        yield Fault("S4", "5.2", f"{contract}, so the panel cannot settle on {weighing.leading}.")
 
 
 def objections(current: Round, weighing: Weighing, now: datetime) -> Iterator[Fault]:
@@ -93,6 +97,10 @@ def unanswered(msg_ids: list[str]) -> Fault:
 
 def _final_verdicts(current: Round) -> list[Position]:
     return [position for position in current.positions.values() if position.verdict in FINAL]
+
+
+def _verdicts(role: str, positions: list[Position]) -> set[str]:
+    return {position.verdict for position in positions if position.role == role}
 
 
 def roles_present(current: Round) -> set[str]:

@@ -1,5 +1,6 @@
 """All that the fold remembers of a case. The rules read it, refuse or not, and then write it."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -64,10 +65,25 @@ class Record:
     def probed_cold(self) -> set[str]:
         return {agent for agent in self.passed_probe if self.tiers.get(agent, "COLD") == "COLD"}
 
+    @property
+    def amends_protocol(self) -> bool:
+        return any(re.match(r"(?ia)\s*R-?6\b", matter) for matter in self.reserved)
+
+    @property
+    def is_exacting(self) -> bool:
+        """A panel under contract is always read strictly, so its reports suit every reader."""
+        return self.strict or self.rounds[-1].panel is not None
+
     def remark(
         self, message: Message, code: str, clause: str, msg: str, severity: Severity = "warning"
     ) -> None:
         self.remarks.append(Finding(severity, code, clause, message.msg_id, message.agent, msg))
+
+    def note_backdating(self, message: Message, deadline: datetime) -> None:
+        """It may only have travelled slowly, so it still counts."""
+        if message.time <= deadline < self.latest:
+            sentence = "It is dated in time, yet follows a message from after its deadline."
+            self.remark(message, "S4", "5.3", sentence)
 
     def allow(self, event: str, message: Message) -> None:
         if (self.stage, event) not in TRANSITIONS:

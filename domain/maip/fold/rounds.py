@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import Factory, define
 
+from upheld.domain.maip.vocabulary import SUPPORTING
+
 if TYPE_CHECKING:
     from upheld.domain.maip.fold.tally import Tally
 
@@ -64,6 +66,11 @@ class Round:
     def is_void(self) -> bool:
         """Whether the designated challenger has raised no valid challenge (7.3)."""
         return all(challenge.agent != self.challenger for challenge in self.challenges.values())
+
+    @property
+    def meets_contract(self) -> bool:
+        """Whether the work passed its contract's checks, if the CALL speaks of any."""
+        return self.call.get("contract_verdict") in (None, *SUPPORTING)
 
     def absent(self) -> list[str]:
         missing = [agent for agent in self.expected if agent not in self.positions]

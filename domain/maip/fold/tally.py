@@ -32,8 +32,7 @@ def tally(record: Record, now: datetime, trust: Trust | None = None) -> Tally:
     weighing = weigh(current, trust or record.trust, now)
     panel_faults = list(gates.panel_faults(current, weighing))
     cautions = list(gates.thin_votes(current, weighing))
-    # A panel under contract is always held to this, so its reports are true for every reader.
-    if record.strict or current.panel is not None:
+    if record.is_exacting:
         panel_faults, cautions = panel_faults + cautions, []
     objections = list(gates.objections(current, weighing, now))
     obstacles = [*panel_faults, *gates.debate_faults(record, current, weighing, now), *objections]

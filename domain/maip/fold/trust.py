@@ -26,6 +26,7 @@ ADJUSTMENTS = {
     "L3": Adjustment(Fraction(0), "3.3", "gave another dossier's fingerprint"),
     "L2": Adjustment(Fraction(9, 10), "3.3", "sent a message outside its contract"),
     "shirked": Adjustment(Fraction(9, 10), "7.3", "raised no valid challenge as the challenger"),
+    "excused": Adjustment(Fraction(9, 10), "7.3", "had no chance to challenge as the challenger"),
     "quiet": Adjustment(Fraction(4, 5), "7.4", "raised no challenge for three rounds"),
     "clean": Adjustment(Fraction(11, 10), "8.4", "five clean rounds, with a challenge accepted"),
 }

@@ -12,6 +12,7 @@ MAX_REPLY_CHARS = 1_000_000
 _MAX_DEPTH = 20
 _MAX_FALSE_STARTS = 2000
 _MAX_MENDS = 10
+_MAX_QUOTATIONS = 100
 NO_CHALLENGE = "NO_CHALLENGE"  # the reply `{}`, which is no message
 
 _OPENING = re.compile(r'\{\s*(?:["“}]|//)')
@@ -19,6 +20,7 @@ _STRING = r'(?P<string>"(?:\\.|[^"\\])*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|//.*")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])")
 _STRAIGHT_QUOTES = str.maketrans("“”", '""')
+_NO_LAYOUT = str.maketrans("", "", " \t\r\n+-#\\")
 _SHARE = re.compile(r"\s*([0-9]{0,3}\.?[0-9]{1,20})\s*(%?)\s*")
 
 # The field that gives each type away, in the order that they are tried.
@@ -54,16 +56,16 @@ class Reply(NamedTuple):
     fingerprint: Any = None  # of the dossier that it says it read, if it says
 
 
-def read_reply(text: str) -> Reply:
-    """The last JSON object that is a payload or an envelope. Who sent it is never read from it."""
+def read_reply(text: str, prompt: str = "") -> Reply:
+    """The last JSON object that is a payload or an envelope. Who sent it is never read from it.
+
+    One that stands in the `prompt` is a quotation, and displaces no answer.
+    """
     if len(text) > MAX_REPLY_CHARS:
         raise InputError(f"The reply is over the limit of {MAX_REPLY_CHARS:,} characters.")
-    last, rest = None, 0
-    for found, end in _objects_in(text):
-        if reply := _reply_in(found):
-            last, rest = reply, end
-        elif not found and last is None:
-            last = Reply(NO_CHALLENGE, {})
+    objects = list(_objects_in(text))
+    replies = [(reply, span) for found, span in objects if (reply := _reply_in(found))]
+    rest = replies[-1][1].stop if replies else 0
     # A draft must not be filed in place of a final answer that is broken.
     if broken := _TELLING_KEY.search(text, rest):
         line = text.count("\n", 0, broken.start()) + 1
@@ -71,13 +73,22 @@ def read_reply(text: str) -> Reply:
             f"The answer around line {line} of the reply is not a whole JSON object of the form "
             "that the packet asks for. Check its quotes and commas, and that it was not cut off."
         )
-    if last is None:
-        raise InputError("The reply holds no JSON object with the fields that the packet asks for.")
-    return last
+    if replies:
+        given = _bare(prompt) if len(replies) > 1 else ""
+        own = [each for each, span in replies[-_MAX_QUOTATIONS:] if _bare(text[span]) not in given]
+        return own[-1] if own else replies[0][0]
+    if any(not found for found, _ in objects):
+        return Reply(NO_CHALLENGE, {})
+    raise InputError("The reply holds no JSON object with the fields that the packet asks for.")
 
 
-def _objects_in(text: str) -> Iterator[tuple[dict[str, Any], int]]:
-    """The outermost JSON objects among prose, each with where it ends."""
+def _bare(text: str) -> str:
+    """Less the layout, a diff's marks and the escapes of a string, which a quoter may drop."""
+    return text.translate(_NO_LAYOUT)
+
+
+def _objects_in(text: str) -> Iterator[tuple[dict[str, Any], slice]]:
+    """The outermost JSON objects among prose, each with its place."""
     decoder = json.JSONDecoder(parse_constant=str, strict=False)
     position = false_starts = 0
     while (start := _OPENING.search(text, position)) and false_starts < _MAX_FALSE_STARTS:
@@ -95,7 +106,7 @@ def _objects_in(text: str) -> Iterator[tuple[dict[str, Any], int]]:
         except (ValueError, RecursionError):
             position, false_starts = start.end(), false_starts + 1
         else:
-            yield value, position
+            yield value, slice(start.start(), position)
 
 
 def _mended(text: str) -> str:

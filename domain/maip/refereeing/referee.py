@@ -62,7 +62,8 @@ def check(document: Any, *, strict: bool = False) -> Ruling:
     integrity = [*seal_findings(transcript.messages), *authorship_findings(document, transcript)]
     findings = [*_header_findings(transcript), *integrity]
 
-    # A message with a bad seal is still admitted, or one edit would bury itself in consequences.
+    # A bad seal or fingerprint suspends the case only at the end (§5.2, §11.3), or one fault would
+    # bury itself in consequences.
     case = opened(transcript, strict=strict)
     for message in transcript.messages:
         findings += case.admit(message)
@@ -71,10 +72,11 @@ def check(document: Any, *, strict: bool = False) -> Ruling:
     convergence = case.convergence()
     if _any_violation(findings):
         convergence = convergence | {"next_state": BLOCKED}
+    is_suspended = _any_violation(integrity) or any(each.code == "L3" for each in findings)
     return Ruling(
         case_id=transcript.case_id or None,
         messages=len(transcript.messages),
-        state=State.S8_SUSPENDED if _any_violation(integrity) else case.state,
+        state=State.S8_SUSPENDED if is_suspended else case.state,
         convergence=convergence,
         weights=case.weights(),
         findings=tuple(findings),

@@ -69,6 +69,7 @@ def admit_rebuttal(record: Record, message: Message) -> None:
         sentence = f"The answer was due by {challenge.deadline.isoformat()}, so it does not count."
         record.remark(message, "S4", "5.3", sentence)
         return
+    record.note_backdating(message, challenge.deadline)
     position.verdict, position.confidence = verdict, confidence
     if challenge.response is None:
         current.open_challenges -= 1

@@ -96,6 +96,7 @@ def _file(record: Record, current: Round, message: Message, position: Position) 
         current.second_roles.add(role)
         sentence = "A second role adds no vote. The case is degraded, and cannot be published."
         record.remark(message, "S4", "2.2", sentence)
+    record.note_backdating(message, current.deadline)
     if message.time > current.deadline:
         position.late = True
         sentence = f"The position was due by {current.deadline.isoformat()}, so it abstains."

@@ -1,14 +1,14 @@
 """The human's last word, and the review that precedes an amendment (9.2, 10.1, 10.5, 12.3)."""
 
+import re
+
 from upheld.domain.maip.findings import Fault, RefusalError, refusal, shown
 from upheld.domain.maip.fold.record import Record
 from upheld.domain.maip.fold.weighing import abstention
 from upheld.domain.maip.messages.envelope import Message
 from upheld.domain.maip.states import State
-from upheld.domain.maip.vocabulary import COLD_QUORUM, SUPPORTING
+from upheld.domain.maip.vocabulary import AMENDMENT, COLD_QUORUM, SUPPORTING
 from upheld.domain.wording import listed
-
-_AMENDMENT = "R-6"
 
 
 def admit_adjudication(record: Record, message: Message) -> None:
@@ -18,11 +18,9 @@ def admit_adjudication(record: Record, message: Message) -> None:
     is_further = record.stage == State.S6_ADJUDICATED and item not in settled
     if not is_further:
         record.allow("adjudicate", message)
-    if item == _AMENDMENT:
+    if item == AMENDMENT or (item is None and record.amends_protocol):
         _check_review(record, message)
-    if message.agent not in (named := record.chain["adjudicator"]):
-        sentence = f"The CALL names {shown(named)} as adjudicator. Check that this is that person."
-        record.remark(message, "10.4", "10.4", sentence)
+    _note_stranger(record, message)
     record.rulings.append(message.payload)
     if not is_further:
         record.move("adjudicate")
@@ -32,11 +30,13 @@ def admit_release(record: Record, message: Message) -> None:
     record.allow("release", message)
     if blockers := release_blockers(record):
         raise RefusalError(*(Fault("R", "9.2", blocker) for blocker in blockers))
+    _note_stranger(record, message)
     record.move("release")
 
 
 def admit_revocation(record: Record, message: Message) -> None:
     record.allow("revoke", message)
+    _note_stranger(record, message)
     record.move("revoke")
 
 
@@ -86,6 +86,17 @@ def cold_blockers(record: Record) -> list[str]:
 def _check_review(record: Record, message: Message) -> None:
     if record.opinion is None:
         sentence = "An amendment needs REV's opinion first, and this transcript holds none."
+        # The authors' format has no such message, so their files must keep the opinion elsewhere.
+        if record.is_exacting:
+            raise refusal("R", "10.5", sentence)
         record.remark(message, "R", "10.5", sentence)
     elif record.opinion.get("redline_hit"):
         raise refusal("R", "10.5", "REV vetoed this amendment, so it cannot go to the adjudicator.")
+
+
+def _note_stranger(record: Record, message: Message) -> None:
+    """The chain of responsibility is free text, which may give a title beside the name."""
+    named = record.chain["adjudicator"]
+    if not re.search(rf"(?a)(?<!\w){re.escape(message.agent)}(?!\w)", named):
+        sentence = f"The CALL names {shown(named)} as adjudicator. Check that this is that person."
+        record.remark(message, "10.4", "10.4", sentence)

@@ -3,6 +3,7 @@
 from upheld.domain.maip.findings import Fault, RefusalError, refusal, shown
 from upheld.domain.maip.fold.record import Record
 from upheld.domain.maip.messages.envelope import Message
+from upheld.domain.maip.messages.payloads import PENALTIES
 
 # What the orchestrator needs in order to review the case, and to say that it is suspended.
 _STILL_POSSIBLE = ("SUSPEND", "BAIT_PROBE", "BAIT_RESULT", "CONVERGENCE_REPORT")
@@ -21,6 +22,19 @@ def admit_suspension(record: Record, message: Message) -> None:
         del record.suspensions[lifted]
     if not message.payload.get("reason"):
         record.remark(message, "ORC", "5.2", "Say why, in `reason`.")
+
+
+def check_penalties(record: Record, message: Message) -> None:
+    """L3 takes a party's vote away, which no report may do in passing."""
+    penalties = message.payload["penalties"]
+    if not PENALTIES.fits(penalties):
+        raise refusal("L1", "3.3", f"`penalties` must be {PENALTIES.wanted}.")
+    is_stopped = record.suspensions or (
+        message.kind == "SUSPEND" and message.payload.get("lifts") is None
+    )
+    if not is_stopped and any(each["level"] == "L3" for each in penalties):
+        sentence = "A wrong fingerprint suspends the case. Announce its penalty in a SUSPEND."
+        raise refusal("S4", "5.2", sentence)
 
 
 def check_while_suspended(record: Record, message: Message) -> None:

@@ -21,6 +21,7 @@ def abstained(hearing):
         ({"fact2": FAIL | {"evidence_grade": "E2"}}, "12.1"),
         ({"tech": {"verdict": "CONDITIONAL"}}, "6.2"),
         ({"call": {"contract_verdict": "FAIL"}}, "5.2"),
+        ({"call": {"contract_verdict": "UNKNOWN"}}, "5.2"),
     ],
 )
 def test_an_unmet_gate_leads_to_another_round(votes, clause):
@@ -167,3 +168,55 @@ def test_a_file_that_ends_unchallenged_is_blocked_unless_a_report_is_due(contrac
 
 def test_a_file_that_ends_with_an_unsound_panel_is_blocked():
     assert clauses(Hearing().debate(tech=None, norm2=None).case.conclude()) == ["9.1", "7.1"]
+
+
+@pytest.mark.parametrize("abstainer", [{"verdict": "UNKNOWN"}, {"evidence_grade": "E4"}])
+@pytest.mark.parametrize("contracted", [False, True])
+def test_an_abstainer_does_not_lift_the_veto_of_its_class(abstainer, contracted):
+    doubt = {"confidence": 0.3}
+    hearing = Hearing(contracted=contracted).debate(norm=FAIL | doubt, norm2=abstainer | doubt)
+    assert "7.1" in clauses(hearing.report(), "warning")
+    assert hearing.case.state == ("S2_ROUND" if contracted else "S5_CONVERGED")
+
+
+def test_an_answer_that_is_dated_back_to_before_its_deadline_is_noted():
+    hearing = Hearing().vote()
+    hearing.challenge()
+    hearing.wait(49)
+    hearing.probe("tech")
+    hearing.wait(-48)
+    assert clauses(hearing.rebut(), "warning") == ["5.3"]
+
+
+@pytest.mark.parametrize(
+    "grounds",
+    [
+        "A well-formed request with an empty body hangs the handler.",
+        "The loop runs past the end of the list as well.",
+        "Two invoices are still outstanding according to the bank statement.",
+        "The fine-grained lock is released before the write.",
+        "A known-good input raises in parse().",
+        "The great majority of users run Windows.",
+        "A reasonable user would pass a negative amount.",
+        "I agree the test passes; it mocks the very function under review.",
+        "我同意测试通过，可是日志来自上一个版本。",
+        "该方同意书的签署日期晚于数据采集日期。",
+    ],
+)
+def test_a_kind_word_in_passing_spoils_no_challenge(grounds):
+    assert clauses(Hearing().vote().challenge(grounds=grounds)) == []
+
+
+@pytest.mark.parametrize(
+    "grounds",
+    [
+        "Looks right to me, ship it.",
+        "I have no objections to this position.",
+        "Well done, very well argued.",
+        "A good, clear piece of analysis. Great work.",
+        "Overall the framework is really solid.",
+        "没有任何异议，完全正确。",
+    ],
+)
+def test_bare_assent_is_no_challenge(grounds):
+    assert clauses(Hearing().vote().challenge(grounds=grounds)) == ["7.2"]

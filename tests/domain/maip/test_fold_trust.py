@@ -165,3 +165,26 @@ def test_an_amendment_that_rev_vetoed_cannot_be_ruled_on():
     assert hearing.send("REVIEW_OPINION", "rev", opinion, verdict="REJECTED") == []
     assert clauses(hearing.adjudicate("rev", role="ADJ", tier="HUMAN")) == ["2.2"]
     assert clauses(hearing.adjudicate(reserved_item="R-6")) == ["10.5"]
+
+
+@pytest.mark.parametrize("terms", [{}, {"strict": True}, {"contracted": True}])
+@pytest.mark.parametrize("named", [{}, {"reserved_item": "R-6"}])
+def test_a_ruling_on_an_amendment_needs_an_opinion_whether_or_not_it_names_the_matter(terms, named):
+    advice = {"verdict": "CONDITIONAL", "reserved_for_adjudication": ["R-6: a new clause"]}
+    hearing = Hearing(**terms).debate(advice)
+    hearing.report()
+    assert clauses(hearing.adjudicate(**named), "violation" if terms else "warning") == ["10.5"]
+
+
+def test_a_report_cannot_silence_an_objector_without_a_suspension():
+    hearing = Hearing().debate(norm2={"verdict": "FAIL", "evidence_grade": "E1"})
+    penalties = [{"agent": "norm2", "level": "L3"}]
+    assert clauses(hearing.report(penalties)) == ["5.2"]
+    assert hearing.suspend(penalties=penalties) == []
+    assert hearing.case.trust["norm2"] == 0
+
+
+def test_each_last_word_by_another_than_the_named_adjudicator_is_noted():
+    hearing, stranger = Hearing().ruled(), {"role": "ADJ", "tier": "HUMAN"}
+    assert clauses(hearing.release("ad", **stranger), "warning") == ["10.4"]
+    assert clauses(hearing.revoke("ad", **stranger), "warning") == ["10.4"]

@@ -44,6 +44,10 @@ def test_an_invalid_case_is_blocked_by_its_clause(name):
     assert ruling["state"] == expected.get("text_state", ruling["state"])
 
 
+def test_another_dossier_suspends_the_case():
+    assert check(load("invalid-ledger-swapped")).state == "S8_SUSPENDED"
+
+
 @pytest.mark.conformance
 def test_the_authors_example_gives_their_figures():
     example = json.loads((UPSTREAM / "maip-example-round.json").read_bytes())
