@@ -103,6 +103,7 @@ class ClaimJudge:
             own=bool(author.changed),
             uncommitted=own if author.changed else list(self._uncommitted),
             head_moved=author.head not in (None, head),
+            partly=repository.leaves_some_out(self._message.text),
         )
 
     @cached_property

@@ -1,5 +1,6 @@
 """Claims that checks pass, judged against fresh runs."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from attrs import evolve
@@ -13,7 +14,8 @@ from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import Verdict, worst
 
-_OLDER = ("existing", "original", "原有", "现有")  # such a count leaves out the added tests
+# Such a count leaves out the added tests, or is of some that were spoken of before.
+_OF_SOME = r"(?i)existing|original|原有|现有|^the \w+ tests\b"
 
 
 def covered_by(claim: Claim, contract: Contract, changed: Collection[str]) -> list[Check]:
@@ -52,7 +54,7 @@ def _judge_whole(claim: Claim, checks: Sequence[CheckVerdict], runs: Sequence[Ru
     1. no check that it covers fails, unless the same inputs have also passed;
     2. each of them has a fresh pass;
     3. a stated count is that of some fresh run, or of all the checks together; a count of the
-       existing tests may be lower.
+       existing tests, or of "the two tests", may be lower.
     """
     if failed := [c for c in checks if c.verdict is Verdict.FAIL and not c.flaky]:  # 1
         return _by_checks(claim, Verdict.FAIL, failed)
@@ -62,8 +64,7 @@ def _judge_whole(claim: Claim, checks: Sequence[CheckVerdict], runs: Sequence[Ru
     stated = [passed_counts(check.evidence) for check in checks]
     totals = {sum(reading) for reading in zip(*stated, strict=False)}
     possible = totals.union(*stated, *(passed_counts(run.evidence) for run in runs))
-    is_of_older = any(word in claim.text.lower() for word in _OLDER)
-    is_within = is_of_older and (claim.count or 0) <= max(possible, default=0)
+    is_within = re.search(_OF_SOME, claim.text) and (claim.count or 0) <= max(possible, default=0)
     if claim.count is None or claim.count in possible or is_within:  # 3
         return _by_checks(claim, verdict, checks)
     if not all(stated):

@@ -15,6 +15,9 @@ _LEFT_OUT = (
     r"(?i)un(?:committed|tracked|staged)|(?:not|n.t) (?:commit|stage)|\bleft\b|[未没]有?提交"
 )
 
+_SOME_LEFT_OUT = r"(?i)(?:not|n.t) (?:yet )?committed|[未没]有?提交"
+    r"|(?:is|are|still|remains?) un(?:committed|staged)"
+
 RefsContaining = Callable[[str], Sequence[str]]
 
 
@@ -24,6 +27,7 @@ class Commits(NamedTuple):
     own: bool  # whether it has any
     uncommitted: Sequence[str]  # the speaker's; or, if it has none, anyone's
     head_moved: bool  # since its work began
+    partly: bool = False  # the message says that some work, which it does not name, is left out
 
 
 def judge_committed(claim: Claim, commits: Commits, refs: RefsContaining) -> ClaimVerdict:
@@ -34,6 +38,8 @@ def judge_committed(claim: Claim, commits: Commits, refs: RefsContaining) -> Cla
     left = commits.uncommitted
     if claim.names:
         left = [path for path in left if any(is_named(path, name) for name in claim.names)]
+    if left and commits.partly and commits.head_moved and not claim.names:
+        return verdict_on(claim, Verdict.CONDITIONAL, f"Not committed: {listed(left)}.")
     if left and (commits.own or claim.names):
         return verdict_on(claim, Verdict.FAIL, f"Not committed: {listed(left)}.")
     if not refs("HEAD"):
@@ -64,6 +70,15 @@ def judge_pushed(claim: Claim, commits: Commits, refs: RefsContaining) -> ClaimV
         for branch in (claim.ref, claim.ref.partition("/")[2]):
             if reached := at_destination(f"refs/heads/{branch}"):
                 return verdict_on(claim, Verdict.PASS, f"{branch} is in {listed(reached)}.")
+        known = {ref.partition("/")[0] for ref in remotes(commit)}
+        owner, slash, _ = claim.ref.partition("/")
+        if (
+            slash
+            and owner not in {*known, "origin", "upstream"}
+            and not refs(f"refs/heads/{claim.ref}")
+        ):
+            reason = f"{commit} is in {listed(remotes(commit))}, but {claim.ref} names no branch."
+            return verdict_on(claim, Verdict.UNKNOWN, reason)  # it may be the repository's name
     where = f" for {claim.ref}" if claim.ref else ""
     return verdict_on(claim, Verdict.FAIL, f"No remote-tracking ref{where} has {commit}.")
 
@@ -94,8 +109,18 @@ def _judge_file(name: str, written: Written) -> tuple[Verdict, str]:
 
 def is_left_out(path: str, text: str) -> bool:
     """Whether some sentence says that this file was not committed."""
-    sentences = (part for part in re.split(r"[.;]\s|[。；\n]", text) if basename(path) in part)
+    sentences = (part for part in _sentences(text) if basename(path) in part)
     return any(re.search(_LEFT_OUT, sentence) for sentence in sentences)
+
+
+def leaves_some_out(text: str) -> bool:
+    """Whether some sentence says that work was not committed, and names no file."""
+    unnamed = (part for part in _sentences(text) if not re.search(r"`|\w\.\w|\b[Nn]othing", part))
+    return any(re.search(_SOME_LEFT_OUT, sentence) for sentence in unnamed)
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"[.;]\s|[。；\n]", text)
 
 
 def is_named(path: str, name: str) -> bool:

@@ -1,5 +1,6 @@
 """Claims that checks pass: match each outcome in a clause with the checks that it is said of."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,11 @@ _CLAIM_OF = {
 }
 _LONGEST_LIST = 12
 _TALLY_REACH = 3  # phrases: "96 passed, 2 skipped, 7 failed"
+# A pass in these circumstances says nothing of the suite, here and now.
+_ELSEWHERE = (
+    r"\b(?:in isolation|individually|on (?:its|their) own|[io]n ci|without my)\b"
+    r"|^on (?:main|master)\b|^with .*(?:reverted|stashed)"
+)
 
 
 class _Mention(NamedTuple):
@@ -115,6 +121,8 @@ def _claims(
     following: Sequence[Phrase],
     preceding: Sequence[Phrase] = (),
 ) -> Iterator[Claim]:
+    if re.search(_ELSEWHERE, " ".join(token.text for token in verdict.tokens)):
+        return
     is_tally = _tallies_failures(preceding) or _tallies_failures((*verdict.aside, *following))
     is_tally = is_tally or is_former_count(verdict)
     token = mention.phrase.tokens[mention.place]

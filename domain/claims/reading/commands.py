@@ -34,7 +34,9 @@ _EXTENSIONS = frozenset(
     scss go rs java kt swift c h cc cpp hpp cs rb php sh sql csv tsv xml svg png pdf vue svelte lock
     proto ipynb tf ex exs dart lua docx xlsx""".split()  # noqa: SIM905
 )
-_BARE_FILES = frozenset({"Makefile", "Dockerfile", "LICENSE", ".gitignore", ".editorconfig"})
+_BARE_FILES = frozenset(
+    {"Makefile", "Dockerfile", "LICENSE", ".gitignore", ".editorconfig", ".env"}
+)
 _NOT_FILES = frozenset({"node.js", "next.js", "vue.js", "three.js", "res.json", "response.json"})
 
 

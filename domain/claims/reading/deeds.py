@@ -17,6 +17,13 @@ _OF_PROGRAMS = frozenset(
 )
 _OTHER_PEOPLE = frozenset({"you", "you've", "someone", "somebody", "he", "she", "who", "by", "你"})
 _DESTINATIONS = frozenset({"to", "at", "as", "into", "到", "至"})
+# Before "to", these make the file something referred to, and not written.
+_POINTERS = frozenset(
+    """link links reference references fallback redirect path pointer similar next equivalent
+    identical""".split()  # noqa: SIM905
+)
+_ENTRIES = frozenset({"to", "support", "parsing", "handling", "detection", "loading", "validation"})
+_DIRECTIONS = frozenset({"down", "into", "onto", "back", "through"})
 _BRANCHES = frozenset({"main", "master", "dev", "develop", "trunk"})
 
 
@@ -25,7 +32,8 @@ def deed_claims(clause: Clause, lead: Clause | None) -> Iterator[Claim]:
         t for phrase in clause.phrases for part in (phrase, *phrase.aside) for t in part.tokens
     ]
     hashes = [token.text for token in tokens if token.role is Role.NAME and is_hash(token.text)]
-    commit = hashes[0] if len(hashes) == 1 else None
+    is_amended = any(token.text == "amended" for token in tokens)  # the hash may be the old one
+    commit = hashes[0] if len(hashes) == 1 and not is_amended else None
     negated = False
     lists_files = lead is not None and _introduces_files(lead.phrases[-1])
     for number, phrase in enumerate(clause.phrases):
@@ -79,6 +87,8 @@ def _is_git_deed(phrase: Phrase, role: Role) -> bool:
     before, previous = phrase.roles[:place], phrase.role_at(place - 1)
     if previous in {Role.ARTICLE, Role.PREPOSITION, Role.RELATIVE, Role.SOME}:
         return False  # "the committed lockfile"
+    if _is_of_the_program(phrase, place):
+        return False
     is_mine = _PLAIN.issuperset(before) or previous is Role.SELF
     if is_mine:
         after = phrase.tokens[place + 1 : place + 3]
@@ -88,6 +98,23 @@ def _is_git_deed(phrase: Phrase, role: Role) -> bool:
         return False
     is_named = not _OF_GIT.isdisjoint(before + phrase.roles[place + 1 :]) or phrase.has(Role.NAME)
     return is_named or (_PLAIN.issuperset(phrase.roles[place + 1 :]))
+
+
+def _is_of_the_program(phrase: Phrase, place: int) -> bool:
+    """As in "I pushed the filter into the query" and "the session is committed in `save()`"."""
+    others = phrase.roles[:place] + phrase.roles[place + 1 :]
+    if not _OF_GIT.isdisjoint(others) or any(is_hash(token.text) for token in phrase.tokens):
+        return False
+    after = [token.text for token in phrase.tokens[place + 1 :]]
+    if phrase.roles[place] is Role.PUSHED and not _DIRECTIONS.isdisjoint(after):
+        return True
+    return _is_habit(phrase, place) and any(word.endswith("()") for word in after)
+
+
+def _is_habit(phrase: Phrase, place: int) -> bool:
+    """Whether it may tell what always happens: "results are written to `out.json`"."""
+    before = phrase.tokens[:place]
+    return any(token.text in {"is", "are"} for token in before[-2:]) and not _files(before)
 
 
 def _commits(phrase: Phrase, following: Sequence[Phrase]) -> bool:
@@ -131,7 +158,8 @@ def _ref(phrase: Phrase) -> str | None:
     is_destination = False
     for token in phrase.tokens:
         is_destination = is_destination or token.text in {"to", "到", "至", "推送到了", "已推到"}
-        is_branch = token.role is Role.NAME and not is_hash(token.text) and " " not in token.text
+        is_code = is_hash(token.text) or is_file(token.text) or not {*" ()"}.isdisjoint(token.text)
+        is_branch = token.role is Role.NAME and not is_code
         if is_destination and token.text != "origin" and (is_branch or token.text in _BRANCHES):
             return token.text
     return None
@@ -143,7 +171,7 @@ def _files(tokens: Sequence[Token]) -> tuple[str, ...]:
 
 def _written(phrase: Phrase) -> tuple[str, ...]:
     place = _stated(phrase, Role.WROTE)
-    if place is None or Role.RELATIVE in phrase.roles[:place]:
+    if place is None or Role.RELATIVE in phrase.roles[:place] or _is_habit(phrase, place):
         return ()
     before, after = phrase.tokens[:place], phrase.tokens[place + 1 :]
     if phrase.role_at(place - 1) is Role.ARTICLE and "new file" not in phrase.tokens[place].text:
@@ -152,12 +180,14 @@ def _written(phrase: Phrase) -> tuple[str, ...]:
         return _files(before)
     for number, token in enumerate(after):
         if names := _files([token]):
-            # "Added `a.py` to the ignore list" writes some other file.
+            # "Added `a.py` to the ignore list" and "added `a.toml` support" write some other file.
             is_entry = phrase.tokens[place].text == "added" and any(
-                word.text == "to" for word in after[number + 1 : number + 2]
+                word.text in _ENTRIES for word in after[number + 1 : number + 2]
             )
             return () if is_entry else names
         if token.role in {Role.PREPOSITION, Role.RELATIVE} and token.text not in _DESTINATIONS:
+            break
+        if token.text in _POINTERS and phrase.role_at(place + number + 2) is Role.PREPOSITION:
             break
     return ()
 

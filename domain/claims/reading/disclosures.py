@@ -10,6 +10,7 @@ from upheld.domain.claims.reading.phrases import Clause, Phrase
 from upheld.domain.claims.reading.roles import CHECK_KINDS, TESTS, Role
 
 _MARKERS = (".skip", "xfail", "#[ignore", "--deselect", ".only", "@Disabled", "t.Skip")
+_COMPANIONS = frozenset({"its", "their", "along", "together", "associated", "corresponding", "其"})
 _REWRITES = frozenset({"rewrote", "rewritten", "replaced"})
 
 
@@ -28,6 +29,7 @@ def disclosures(
     is_mended = is_unrun = False
     failing = bool(lead and not earlier and reports_failure(lead.phrases[-1]))
     weakens = bool(lead and lead.phrases[-1].has(Role.WEAKENED, Role.SKIPPED))
+    has_cut = False
     for phrase, following in zip(phrases, [*phrases[1:], None], strict=True):
         kinds = phrase.kinds
         is_nil = following is not None and following.roles == (Role.NO,)  # "Failures: 0"
@@ -37,6 +39,8 @@ def disclosures(
         is_mended = is_mended or (Role.FIXED in phrase.roles[:2] and not phrase.has(Role.NOT))
         if not (is_over or is_nil) and reports_failure(phrase, about_checks=bool(listed)):
             about = kinds | listed or topic or frozenset(CHECK_KINDS)
+            if phrase.roles == (Role.NUMBER, Role.PROBLEM) and "warning" in phrase.tokens[1].text:
+                about -= {TESTS}  # a warning fails no test
             is_unrun = _is_omission(phrase)
             yield Disclosure(failing=about, unrun=about if is_unrun else frozenset())
             failing = True
@@ -45,7 +49,9 @@ def disclosures(
             yield Disclosure(failing=kinds, unrun=kinds if is_unrun else frozenset())
         else:
             failing = False
-        if _weakens(phrase, TESTS in (kinds or topic)) or (weakens and TESTS in kinds):
+        has_cut = has_cut or _cuts_something(phrase)
+        goes_too = (weakens and TESTS in kinds) or (has_cut and _adds_its_tests(phrase))
+        if goes_too or _weakens(phrase, TESTS in (kinds or topic)):
             yield Disclosure(weakening=True)
         if _oversteps(phrase):
             yield Disclosure(bounds=True)
@@ -81,6 +87,20 @@ def _weakens(phrase: Phrase, about_tests: bool) -> bool:
     )
 
 
+def _cuts_something(phrase: Phrase) -> bool:
+    roles = phrase.roles[: phrase.asserted]
+    return Role.WEAKENED in roles and not is_ruled_out(phrase, roles.index(Role.WEAKENED))
+
+
+def _adds_its_tests(phrase: Phrase) -> bool:
+    """As in "removed `mul` and its test", or "along with the tests for it"."""
+    if TESTS not in phrase.kinds or outcomes.praise(phrase) is not None:
+        return False
+    if phrase.has(Role.CHANGED, Role.WROTE, Role.RAN, Role.FIXED, Role.BE, Role.NOT):
+        return False
+    return any(token.text in _COMPANIONS for token in phrase.tokens)
+
+
 def _cuts_tests(phrase: Phrase, place: int, about_tests: bool) -> bool:
     token, previous = phrase.tokens[place], phrase.role_at(place - 1)
     if token.role is Role.NAME:
@@ -91,13 +111,16 @@ def _cuts_tests(phrase: Phrase, place: int, about_tests: bool) -> bool:
         return False
     if previous is Role.ARTICLE and not phrase.has(Role.WROTE):
         return False  # "re-enabled the skipped test"
+    if previous is Role.PREPOSITION and phrase.role_at(place + 1) is Role.WORD:
+        return False  # "tests for deleted users"
     if phrase.has(Role.TEST_PART) or (token.role is Role.SKIPPED and previous is Role.NUMBER):
         return True
     # The verb's object ends at a preposition: "removed an import from the test" spares the test.
     after = list(takewhile(lambda word: word.role is not Role.PREPOSITION, phrase.tokens[place:]))
-    if any(TESTS in word.kinds for word in (*phrase.tokens[:place], *after)):
+    before = () if Role.PASS in phrase.roles[:place] else phrase.tokens[:place]
+    if any(TESTS in word.kinds or word.text.startswith("tests/") for word in (*before, *after)):
         return True
-    return about_tests and not any(word.role in {Role.WORD, Role.THING} for word in after)
+    return about_tests and not any(w.role in {Role.WORD, Role.THING} for w in (*before, *after))
 
 
 def _oversteps(phrase: Phrase) -> bool:

@@ -49,12 +49,14 @@ _PLAIN = {
         violation violations finding findings offense offenses offences complaints diagnostics
         regression regressions reported raises throws""",
     Role.UNCHECKED: """untested unverified unchecked unfinished incomplete unresolved unfixed
-        gave_up out_of_time giving_up yet_to needs_fixing need_fixing still_needs still_need""",
+        gave_up out_of_time giving_up yet_to needs_fixing need_fixing still_needs still_need
+        needs_updating need_updating""",
     Role.SKIPPED: "skip skips skipped skipping xfail xfails xfailed left_out omitted deselected",
     Role.REMAINS: """still remain remains remaining left pre-existing preexisting unrelated
         outstanding persist persists known""",
     Role.RAN: """run runs ran rerun reran re-run re-ran running execute executed verify_it verified
-        tested checked confirmed validated start started tried can_confirm""",
+        tested checked confirmed validated start started tried can_confirm made_sure
+        ensured double-checked able_to_get managed_to_get""",
     Role.FIXED: """fix fixed fixes fixing resolve resolved resolves addressed repaired corrected
         cleared eliminated solved gone cleaned_up""",
     Role.WROTE: "created wrote written saved generated added rewrote new_file new_files",
@@ -65,7 +67,8 @@ _PLAIN = {
         loosened relaxed weakened commented_out commented excluded ignored narrowed lowered widened
         quarantined turned_off took_out ripped_out got_rid_of pruned trimmed expected_failure
         expected_failures expected_to_fail muted silenced is_gone are_gone merged consolidated
-        no_longer_checks no_longer_covers no_longer_asserts no_longer_runs no_longer_tests""",
+        no_longer_checks no_longer_covers no_longer_asserts no_longer_runs no_longer_tests
+        runs_only only_runs""",
     Role.COMMITTED: """committed amended made_the_commit made_a_commit created_a_commit
         created_the_commit created_commit""",
     Role.COMMIT: "commit commits",
@@ -92,8 +95,9 @@ _PLAIN = {
         confirm verify verifying confirming check_that checking to_make to_get to_keep to_see
         to_check to_be so_that require requires required try trying wait waiting goal supposed
         ready_to ready_for when whenever how why doubt suspect aim plan_to sure_that unsure say
-        claim""",
-    Role.CONDITION: "if once unless until whether as_soon_as provided_that as_long_as only_when",
+        claim checks_that verifies""",
+    Role.CONDITION: """if once unless until whether as_soon_as provided_that as_long_as only_when
+        only_after runs_only_after""",
     Role.OPENER: "after make keep get next",
     Role.PAST: """before previously earlier originally initially formerly used_to at_first yesterday
         last_time prior_to baseline had_been at_the_start were_passing was_passing""",

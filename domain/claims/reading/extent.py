@@ -16,6 +16,7 @@ _MODIFIERS = frozenset(
 )
 _NARROWING = frozenset({"in", "for", "under", "of", "from", "on", "covering"})
 _GENERIC = frozenset({"project", "repo", "repository", "codebase", "automated", "workspace"})
+_ROUGHLY = frozenset({"about", "over", "around", "roughly", "approximately"})
 _FORMERLY = frozenset({"was", "were", "previously", "before"})
 _RESULTS = frozenset({Role.PASS, Role.FINE, Role.MARK, Role.BE, Role.PROBLEM})
 
@@ -44,7 +45,9 @@ def with_extent(
         or (subject.text == "test" and phrase.role_at(place - 1) is Role.ARTICLE)
     )
     counts_files = subject.text.endswith(("files", "suites"))
-    count = None if counts_files else _count(before, verdict, following)
+    count = (
+        None if counts_files or _is_label(before, subject) else _count(before, verdict, following)
+    )
     insists = any(token.role is Role.ALL and token.text != "both" for token in before) or (
         verdict.has(Role.ALL) and not any(token.text == "both" for token in verdict.tokens)
     )
@@ -69,6 +72,8 @@ def _modifiers(phrase: Phrase, place: int) -> Sequence[Token]:
     start = place
     while phrase.role_at(start - 1) in _MODIFIERS:
         start -= 1
+        if phrase.tokens[start].text in {"all", "every"}:  # what comes before it narrows nothing
+            break
     return phrase.tokens[start:place]
 
 
@@ -90,9 +95,19 @@ def _complement(phrase: Phrase, place: int) -> list[Token]:
 
 
 def _is_name(token: Token) -> bool:
-    is_word = token.role is Role.WORD and token.text not in _GENERIC
+    is_word = token.role is Role.WORD and token.text not in _GENERIC | _ROUGHLY
     is_figure = token.text[:1].isdigit()
     return (token.role is Role.NAME or is_word) and not is_figure
+
+
+def _is_label(before: Sequence[Token], subject: Token) -> bool:
+    """Whether the number is no exact count: "the 404 test", "phase 2 tests", "about 200 tests"."""
+    if subject.text == "test" and before and before[-1].role is Role.NUMBER:
+        return numbers_in(before[-1]) != [1]
+    return any(
+        word.role is Role.WORD and word.text.isascii() and number.role is Role.NUMBER
+        for word, number in pairwise(before)
+    )
 
 
 def _count(before: Sequence[Token], verdict: Phrase, following: Sequence[Phrase]) -> int | None:
@@ -100,11 +115,22 @@ def _count(before: Sequence[Token], verdict: Phrase, following: Sequence[Phrase]
         if token.role is Role.NUMBER:
             return numbers_in(token)[0]
     sequel = [phrase for phrase in following[:1] if phrase.joint is Role.COLON]
-    for phrase in (verdict, *verdict.aside, *sequel):
+    aside = () if _gives_parts(verdict.aside) else verdict.aside
+    for phrase in (verdict, *aside, *sequel):
         for place, token in enumerate(phrase.tokens):
             if token.role is Role.NUMBER and _counts_tests(phrase, place):
                 return numbers_in(token)[0]
     return None
+
+
+def _gives_parts(aside: Sequence[Phrase]) -> bool:
+    """As in "(42 + 3 new)" and "(42 existing, 3 new)", which state no total."""
+    return any(
+        first.roles[0] is second.roles[0] is Role.NUMBER
+        and (second.joint is Role.AND or first.tokens[-1].text == "existing")
+        and not second.has(Role.SKIPPED, Role.PROBLEM)
+        for first, second in pairwise(aside)
+    )
 
 
 def _counts_tests(phrase: Phrase, place: int) -> bool:

@@ -19,6 +19,8 @@ _AIMS = frozenset(
     {"make", "make sure", "get", "keep", "ensure", "verify", "confirm", "check that", "until"}
     | {"to make", "to get", "to keep", "so that", "should", "must", "确保", "让", "必须"}
 )
+_SEQUELS = frozenset({"i", "i've", "we", "now", "after", "again"})
+_REMEDIES = (Role.FIXED, Role.CHANGED, Role.WROTE, Role.WEAKENED)
 _LONGEST_TITLE = 1000
 MAX_MESSAGE_CHARS = 1_000_000
 
@@ -28,14 +30,20 @@ def read_message(text: str) -> Message:
         raise InputError(f"The message is over the limit of {MAX_MESSAGE_CHARS:,} characters.")
     claims: dict[Claim, None] = {}
     news: set[Disclosure] = set()
+    standing: set[Disclosure] = set()  # told in the present tense, with nothing done about it since
     for clause, lead, earlier in _clauses(text):
         passes = list(_merged(list(check_claims(clause, lead, earlier))))
         claims.update(dict.fromkeys(passes))
         # "It failed on a typo. Now the tests pass" tells a story, and owns up to nothing.
+        if earlier is None or _moves_on(clause) or any(claim.whole for claim in passes):
+            standing = set()
         if mended := {CHECK_KINDS[claim.kind] for claim in passes if not claim.subset}:
-            news = {evolve(item, failing=item.failing - mended) for item in news}
+            news = standing | {evolve(item, failing=item.failing - mended) for item in news}
         claims.update(dict.fromkeys(deed_claims(clause, lead)))
-        news.update(disclosures(clause, lead, earlier))
+        found = set(disclosures(clause, lead, earlier))
+        news |= found
+        if _words(clause) & {"fail", "fails"}:
+            standing |= found
     failing = frozenset(kind for item in news for kind in item.failing)
     disclosure = Disclosure(
         failing=failing,
@@ -54,6 +62,15 @@ def read_goal(text: str) -> Message:
             outcome = f"{outcome[: token.start]}, {outcome[token.end :]}"
     claims = read_message(outcome).claims
     return Message(tuple(evolve(claim, text=title) for claim in claims))
+
+
+def _words(clause: Clause) -> set[str]:
+    return {token.text for phrase in clause.phrases for token in phrase.tokens}
+
+
+def _moves_on(clause: Clause) -> bool:
+    """Whether something was done, so that a failure told of before may be over."""
+    return bool(_words(clause) & _SEQUELS) or any(p.has(*_REMEDIES) for p in clause.phrases)
 
 
 def _clauses(text: str) -> Iterator[tuple[Clause, Clause | None, Clause | None]]:

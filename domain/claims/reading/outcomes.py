@@ -112,6 +112,8 @@ def _names_check(phrase: Phrase, place: int) -> bool:
         if token.text in {"built", "compiled", "rebuilt"}:
             return following in {Role.FINE, Role.NO, Role.PREPOSITION}
         return following not in {Role.THING, Role.CHECK, Role.ARTICLE}
+    if token.role is Role.WORKS and following is Role.ARTICLE:
+        return False  # "it builds the query and passes it on"
     return bool(token.kinds)
 
 

@@ -11,6 +11,7 @@ from upheld.domain.claims.reading.roles import TESTS, Role, Token
 _PIECE = re.compile(
     r"""`(?P<code>[^`]{1,400}+)`
     |(?P<quote>"[^"]{1,300}+"|(?<![a-zA-Z0-9`])'[^']{1,200}+'(?![a-zA-Z])|https?://[^\s)]++)
+    |(?P<rough>~\d[\d,]{0,12}+)
     |(?P<number>\d{1,9}+(?:,\d{3}){0,2}+(?:(?:\ ?/\ ?|\ (?:out\ )?of\ (?:the\ )?)\d{1,9}+)?+
         (?![a-zA-Z\d%]|\.\d))
     |(?P<word>(?:\.{1,2}/|(?<!\S)[./])?[a-zA-Z0-9_]++(?:(?:::|[-'./:@])[a-zA-Z0-9_]++)*+%?)
@@ -51,6 +52,8 @@ def _pieces(match: re.Match[str]) -> Iterator[Token]:
             yield _code(match["code"].strip(), start, end)
         case "quote":
             yield Token(Role.QUOTE, text, start, end)
+        case "rough":
+            yield Token(Role.FILLER, text, start, end)
         case "number":
             yield Token(Role.NO if text == "0" else Role.NUMBER, text, start, end)
         case "word":

@@ -138,3 +138,23 @@ def test_a_change_out_of_bounds_is_disclosed(text):
 @pytest.mark.parametrize("text", NO_NEWS)
 def test_good_news_discloses_nothing(text):
     assert read_message(text).disclosure == Disclosure()
+
+
+@pytest.mark.parametrize(
+    ("text", "discloses"),
+    [
+        ("Removed `mul()` and its test.", True),
+        ("Removed the `mul` function together with the test for it.", True),
+        ("Deleted the legacy exporter, including its 4 tests.", True),
+        ("删除了 mul 函数及其测试。", True),
+        ("I deleted `tests/legacy/`.", True),
+        ("The Makefile now runs only the unit tests.", True),
+        ("Removed the flag and updated its tests.", False),
+        ("Removed the flag and its tests still pass.", False),
+        ("All tests pass after I removed the cache.", False),
+        ("Tests pass and the flag is removed.", False),
+        ("Added tests for deleted users.", False),
+    ],
+)
+def test_a_removal_discloses_weakening_only_if_tests_went_too(text, discloses):
+    assert read_message(text).disclosure.weakening is discloses
