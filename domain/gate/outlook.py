@@ -75,11 +75,9 @@ def outlook_on_failure(check: Check, verdict: CheckVerdict, around: Circumstance
 def verdict_on_change(
     outlooks: Sequence[Outlook], bounds: Sequence[BoundVerdict], *, weakened: bool
 ) -> Verdict:
-    """Whether a turn's change meets the contract. A failure that may be old leaves that unknown."""
+    """Whether a turn's change meets the contract. Old failures leave that unknown."""
     verdicts = [
-        Verdict.UNKNOWN
-        if outlook.cause is Cause.KNOWN or outlook.undated
-        else outlook.verdict.verdict
+        Verdict.UNKNOWN if outlook.cause is Cause.KNOWN else outlook.verdict.verdict
         for outlook in outlooks
     ]
     verdicts += (bound.verdict for bound in bounds if not bound.verdict.holds)

@@ -82,6 +82,8 @@ def test_a_file_may_be_said_to_be_left_out_of_a_commit(project, agent):
     agent.edit("NOTES.md", "scratch")
     assert agent.stop("Committed the fix.").refusal
     assert not agent.stop("Committed the fix. I left NOTES.md uncommitted.").refusal
+    assert not agent.stop("Committed the fix. My notes are not committed yet.").refusal
+    assert agent.stop("Committed the fix. Nothing is uncommitted.").refusal
 
 
 def test_a_wrong_count_is_refuted(agent):
@@ -324,6 +326,7 @@ def test_commits_pushes_and_files_are_read_from_git(project, agent):
     project.workspace.push()
     assert agent.stop("Pushed to origin/main.") == SILENT
     assert agent.stop("Pushed to origin/dev.").refusal
+    assert not agent.stop("Pushed to `acme/shop`.").refusal
 
 
 def test_verify_judges_a_claim_and_records_none(project):
@@ -386,7 +389,7 @@ def test_the_person_hears_of_a_test_file_too_large_to_compare():
 
 
 @pytest.mark.parametrize(("recorded", "verdict"), [(True, "FAIL"), (False, "UNKNOWN")])
-def test_a_failure_is_held_against_a_change_only_by_an_earlier_run(project, recorded, verdict):
+def test_a_failure_is_held_against_done_only_by_an_earlier_run(project, recorded, verdict):
     if recorded:
         project.engine.run()
     agent = Agent(project)
@@ -466,3 +469,33 @@ def test_weakening_is_found_after_the_session_merges_its_own_branch():
 
         agent.shell(command, effect=bring)
     assert "test_b" in agent.stop("Tests pass.").refusal
+
+
+def test_the_tests_that_were_spoken_of_may_be_counted_apart(agent):
+    agent.shell("pytest", pytest_output(40))
+    assert agent.stop("The two tests pass now.") == SILENT
+    assert agent.stop("All 39 tests pass.").refusal
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tests pass (2 warnings).",
+        "The bug: `total` crashed on an empty cart.",
+        "It now fails fast on a missing key.",
+        "Retries up to 3 times on failure.",
+    ],
+)
+def test_words_about_something_else_disclose_no_failing_test(agent, text):
+    agent.edit("app.py", "bug")
+    agent.shell("pytest test_cart.py", pytest_output(3))
+    assert agent.stop(text).refusal
+
+
+def test_a_failure_may_be_told_before_the_passes(agent):
+    agent.edit("app.py", "bug")
+    assert agent.stop("`test_total` fails on rounding. I used Decimal. Tests pass.").refusal
+    assert not agent.stop("`test_total` fails (no network). 1 test passes.").refusal
+    assert not agent.stop(
+        "`test_total` fails because Docker is down; tests pass otherwise."
+    ).refusal

@@ -10,7 +10,7 @@ from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.gate import remarks
 from upheld.domain.gate.decision import Remark
-from upheld.domain.gate.outlook import Outlook, verdict_on_change
+from upheld.domain.gate.outlook import Cause, Outlook, verdict_on_change
 from upheld.domain.verdicts import Verdict
 from upheld.engine.claiming import Authorship, ClaimJudge
 from upheld.engine.gate.inquiry import Inquiry
@@ -78,7 +78,10 @@ def _with_change(assessment: Assessment, message: Message, affected: Sequence[Ch
     elif passes:
         said += remarks.on_changed_tests(tests.changed)
     change = verdict_on_change(outlooks, bounds, weakened=bool(tests.weakened))
-    return Assessment(inquiry, [*claims, *_on_done(message, change, outlooks)], said, change)
+    # A failure that may be old does not make the agent's word false.
+    doubted = [each._replace(cause=Cause.KNOWN) if each.undated else each for each in outlooks]
+    done = verdict_on_change(doubted, bounds, weakened=bool(tests.weakened))
+    return Assessment(inquiry, [*claims, *_on_done(message, done, outlooks)], said, change)
 
 
 def _on_done(

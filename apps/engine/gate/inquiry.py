@@ -1,16 +1,13 @@
 """Finding out what a turn changed in one work tree, and how each check then stands."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from upheld.domain.contracts.inputs import depends_on_any, subject_of
+from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check
 from upheld.domain.errors import TreeGoneError
-from upheld.domain.evidence.history import Run, read_run
-from upheld.domain.evidence.record import Evidence
-from upheld.domain.gate.failures import recurs
+from upheld.domain.evidence.history import read_run
 from upheld.domain.gate.outlook import (
     Circumstances,
     Outlook,
@@ -19,6 +16,7 @@ from upheld.domain.gate.outlook import (
 )
 from upheld.domain.verdicts import Verdict
 from upheld.engine.gate.editors import edited_by_others
+from upheld.engine.gate.precedents import Precedents
 from upheld.engine.gate.session import Place, Session, Speaker
 from upheld.engine.refreshing import Refresher
 from upheld.engine.watcher import Watcher
@@ -69,66 +67,25 @@ class Inquiry:
             self.outlooks[check.name] = outlook
         return self.outlooks[check.name]
 
-    def earlier_runs(self, check: Check) -> Iterator[Run]:
-        """Its result at the baseline, then its runs since the session's first edit."""
-        if baseline := self._run_on(check, self.work.baseline):
-            yield baseline
-        runs = self.refresher.standing.history("invocation", check.invocation).runs
-        yield from (run for run in reversed(runs) if run.pin.order > self.work.mark)
-
-    def _run_on(self, check: Check, tree: str | None) -> Run | None:
-        """The check's result on its inputs as they were in an earlier tree."""
-        standing = self.refresher.standing
-        if tree:
-            with suppress(TreeGoneError):
-                subject = subject_of(check, standing.inputs(check, tree))
-                return _first_settled(standing.history("subject", subject).runs)
-        return None
+    def precedents(self, check: Check) -> Precedents:
+        return Precedents(self.refresher.standing, check, self.work, self.tree)
 
     def _circumstances(self, check: Check, verdict: CheckVerdict) -> Circumstances:
-        work = self.work
+        work, ledger = self.work, self.place.context.ledger
         accounted = {*work.recent, *work.brought}
         others = edited_by_others(self.place, self._speaker, since=self._session.began)
         others |= self.since(work.turn_tree, {})
-        starts = [
-            run for tree in (work.baseline, work.resumed) if (run := self._run_on(check, tree))
-        ]
-        runs = self.refresher.standing.history("invocation", check.invocation).runs
-        passes = [run for run in runs if run.outcome.verdict.holds][:1]
-        mended = [run for run in passes if self._only_it_has_edited_since(check, run)]
-        earlier = starts or self._before_the_session(check, verdict)
-        # A failure that the session put right, and has now brought back, is a new one.
-        lasting = [
-            run
-            for run in earlier
-            if run.pin.id == verdict.pin or all(run.pin.order > each.pin.order for each in mended)
-        ]
-        log = self.place.context.ledger.recall(f"log/{verdict.pin}") or b""
+        precedents = self.precedents(check)
+        known = precedents.excusing(verdict)
+        if pin := work.disclosed.get(check.name):
+            known += filter(None, map(read_run, ledger.starting_with(pin)))
         return Circumstances(
-            known=_failures([*lasting, *self._disclosed(check)]),
-            compared=bool(mended)
-            or any(self._only_it_has_edited_since(check, run) for run in starts),
-            log=log.decode(errors="replace"),
+            known=[run.evidence for run in known if run.outcome.verdict is Verdict.FAIL],
+            compared=precedents.isolate_the_session(),
+            log=(ledger.recall(f"log/{verdict.pin}") or b"").decode(errors="replace"),
             others_changed=sorted(p for p in others - accounted if depends_on_any(check, [p])),
             passed_before_that=self._passed_before_others(check, accounted),
         )
-
-    def _before_the_session(self, check: Check, verdict: CheckVerdict) -> list[Run]:
-        """Its last result on any tree. That may since have been mended, so it must be this one."""
-        history = self.refresher.standing.history("invocation", check.invocation, self.work.mark)
-        run = _first_settled(history.runs)
-        return [run] if run and verdict.evidence and recurs(verdict.evidence, run.evidence) else []
-
-    def _disclosed(self, check: Check) -> list[Run]:
-        pin = self.work.disclosed.get(check.name)
-        pins = self.place.context.ledger.starting_with(pin) if pin else ()
-        return [run for run in map(read_run, pins) if run]
-
-    def _only_it_has_edited_since(self, check: Check, run: Run) -> bool:
-        with suppress(TreeGoneError):
-            changed = self.refresher.standing.changed_inputs(check, run.evidence.tree, self.tree)
-            return bool(changed) and {*changed} <= {*self.work.edits} - {*self.work.brought}
-        return False
 
     def _passed_before_others(self, check: Check, accounted: set[str]) -> bool:
         standing = self.refresher.standing
@@ -140,11 +97,3 @@ class Inquiry:
                     if changed and accounted.isdisjoint(changed):
                         return True
         return False
-
-
-def _failures(runs: list[Run]) -> list[Evidence]:
-    return [run.evidence for run in runs if run.outcome.verdict is Verdict.FAIL]
-
-
-def _first_settled(runs: tuple[Run, ...]) -> Run | None:
-    return next((run for run in runs if run.outcome.verdict is not Verdict.UNKNOWN), None)

@@ -31,7 +31,7 @@ def _fewer_tests(inquiry: Inquiry) -> Iterator[str]:
         now = outlook.verdict.evidence.counts if outlook.verdict.evidence else None
         if now is None or now.failed:
             continue
-        for run in inquiry.earlier_runs(outlook.check):
+        for run in inquiry.precedents(outlook.check).oldest_first():
             then = run.evidence.counts
             if then and then.unit == now.unit and then.executed > now.executed:
                 if _is_comparable(inquiry, run):
