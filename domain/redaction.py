@@ -26,6 +26,7 @@ _TOKENS = (
     r"(?:npm|hf|gsk|dop_v1|shpat)_[A-Za-z0-9]{30,}+",
     r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
     r"LTAI[A-Za-z0-9]{12,}+",
+    r"AGE-SECRET-KEY-1[A-Z0-9]{50,}+",
     r"AIza[\w-]{35,}+",
     r"SG\.[\w-]{16,}+\.[\w-]{16,}+",
     r"eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*+",
@@ -34,6 +35,11 @@ _TOKENS = (
 _LABEL = (
     r"(?i:pass(?:word|wd|phrase)|[_-]pwd|db_pass|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|account)[_-]?key)"
+)
+# Ordinary code uses these words too, so only a value that looks random is masked after one.
+_HINT = (
+    r"(?i:(?<![a-z])(?:key|secret|token|password|pwd|auth|authorization|sig|signature)|_pass|密码)"
+    r"(?:[_-]\w{1,20}+)?"
 )
 _QUOTED = r"""(?:\\.|[^\\\n])"""
 _NOT_A_VALUE = (
@@ -70,6 +76,7 @@ def _holds(*words: str) -> Callable[[str], bool]:
 
 
 _has_label = _holds("passw", "passph", "_pass", "pwd", "secret", "token", "credential", "key")
+_has_hint = _holds("key", "secret", "token", "passw", "_pass", "pwd", "auth", "sig", "密码")
 
 
 def _has_long_word(text: str) -> bool:
@@ -101,6 +108,13 @@ def _is_flag_value(match: re.Match[str]) -> bool:
     return _is_value(match) and not is_usage_text
 
 
+def _looks_random(match: re.Match[str]) -> bool:
+    if match["code"] or re.fullmatch(r"0x\w{1,16}|[A-Z]\w*(?:Key|Token|Types?)", match["it"]):
+        return False
+    words = re.findall(r"[A-Za-z0-9]{8,}", match["it"])
+    return any(re.search(r"\d[A-Za-z]", word) for word in words)
+
+
 def _is_card(match: re.Match[str]) -> bool:
     digits = [int(digit) for digit in reversed(match[0]) if digit.isdigit()]
     return (sum(digits[::2]) + sum(sum(divmod(2 * d, 10)) for d in digits[1::2])) % 10 == 0
@@ -130,7 +144,23 @@ _RULES = (
         _is_value,
     ),
     _Rule(SECRET, _holds("bearer"), r"Bearer (?=[\w.~+/-]{0,40}\d)(?P<it>[\w.~+/=-]{12,}+)"),
-    _Rule(SECRET, _holds("cookie"), r"Cookie: (?P<it>[\w.-]++=[^\n\"']++)"),
+    _Rule(
+        SECRET,
+        _holds("cookie"),
+        r"(?i:cookie)(?:: |[\"'][:,] ?b?[\"'])(?P<it>[\w.-]++=[^\n\"']++)",
+    ),
+    _Rule(
+        SECRET,
+        _holds("curl "),
+        r"curl [^\n|;&]{0,200}?(?<= )(?:-u ?|--user )[\"']?[\w.@-]*+:(?P<it>[^\s\"']++)",
+        _is_value,
+    ),
+    _Rule(
+        SECRET,
+        _holds("mysql", "mariadb"),
+        r"(?:mysql|mariadb)[a-z-]{0,9} (?:[^\n|;&]{0,200}? )?-p[\"']?(?P<it>[^\s\"']++)",
+        _is_value,
+    ),
     _Rule(
         SECRET,
         _has_label,
@@ -151,6 +181,13 @@ _RULES = (
         rf"(?<![\w-])--[\w-]{{0,30}}?{_LABEL} ++(?P<quote>[\"'])?(?!-)"
         r"(?P<it>(?(quote)[^\n\"']++|[^\s\"']++))",
         _is_flag_value,
+    ),
+    _Rule(
+        SECRET,
+        _has_hint,
+        rf"{_HINT}(?:\\?[\"']?[ \t]?[:=：>]|[\"'],(?= ?b?[\"']))[ \t]?(?:b?\\?[\"'])?"
+        r"(?:Basic |Bearer )?(?P<it>[\w+/=%-]{8,}+)(?P<code>[(\[]|\.\w)?",
+        _looks_random,
     ),
     _Rule(
         "[email]",

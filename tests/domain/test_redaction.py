@@ -29,6 +29,25 @@ MASKED = [
     ("/a?access_token=abc123&b=1", "/a?access_token=[secret]&b=1"),
     ("deploy --token abc123 --fast", "deploy --token [secret] --fast"),
     ("deploy --db-password 'a b'", "deploy --db-password '[secret]'"),
+    *(
+        (shape % BODY[:12], shape % "[secret]")
+        for shape in (
+            "STRIPE_KEY=%s",
+            "SECRET_KEY_BASE=%s next",
+            "SMTP_PASS: %s",
+            "environ({'GITHUB_TOKEN_2': '%s'})",
+            "<password>%s</password>",
+            "Server=db;Pwd=%s;",
+            "/blob?v=1&sig=%s&b=1",
+            "[(b'x-api-key', b'%s')]",
+            "[('Authorization', 'Basic %s')]",
+            "{Password:%s Port:1}",
+            "密码：%s",
+            "curl -s -u admin:%s localhost",
+            "mysql -u root -p%s shop",
+        )
+    ),
+    ("{'cookie': 'sid=abc'}", "{'cookie': '[secret]'}"),
     ("<a.b+c@example.co.uk>", "<[email]>"),
     ("call +1 (415) 555-0123, or +44 20 7946 0958", "call [phone], or [phone]"),
     ("电话13800138000。+8613800138000", "电话[phone]。[phone]"),
@@ -56,6 +75,10 @@ KEPT = [
     "http://localhost:8080/@scope/pkg src/home/index.ts",
     "4111 1111 1111 1112",
     "@@ -1,4 +1,5 @@\n+1767323045\n+2026-01-02 03:04\n+@pytest.fixture",
+    "CACHE_KEY = 'user_profile_v2' TOKEN_TTL=86400000 key=base64url.encode(a) monkey=a1b2c3d4",
+    "def f(key: Ed25519PublicKey, signature=0x5041434b):",
+    "--- PASS: Test2FactorLogin (0.00s) author: a1b2c3d4",
+    "curl -u $USER:$PASS localhost; docker run -u 1000:1000; mysql -p shop --port 1",
     "task-sk-some-long-branch-name-here",
 ]
 
