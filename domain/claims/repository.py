@@ -15,8 +15,10 @@ _LEFT_OUT = (
     r"(?i)un(?:committed|tracked|staged)|(?:not|n.t) (?:commit|stage)|\bleft\b|[未没]有?提交"
 )
 
-_SOME_LEFT_OUT = r"(?i)(?:not|n.t) (?:yet )?committed|[未没]有?提交"
+_SOME_LEFT_OUT = (
+    r"(?i)(?:not|n.t) (?:yet )?committed|[未没]有?提交"
     r"|(?:is|are|still|remains?) un(?:committed|staged)"
+)
 
 RefsContaining = Callable[[str], Sequence[str]]
 
