@@ -55,7 +55,7 @@ def judge_check(
     A pass needs all of:
 
     1. inputs that select some file, or nothing could ever make it stale;
-    2. a run by a trusted key, with no altered pin or unrecorded run after it;
+    2. a run by a trusted key, with no altered pin, unrecorded run or failure elsewhere after it;
     3. that the newest such run is within `max_age`;
     4. that it was read under this contract's `junit` and `writes`, not laxer ones;
     5. that it passed.
@@ -76,8 +76,8 @@ def judge_check(
         return unknown(reason, f"{run_it} Or see `upheld trust list`.")
     if run is None:
         return unknown(_why_no_run(earlier()))
-    if history.overtaken:
-        return unknown("A run after its last pass has not been recorded, and may have failed.")
+    if doubt := _later_run(history, now):
+        return unknown(doubt)
     if expiry := _expiry(check, run, now):  # 3
         return unknown(expiry)
     if run.evidence.junit != check.junit:  # 4
@@ -114,6 +114,14 @@ def _decided_by(check: Check, run: Run, outcome: Outcome, history: History) -> C
         pin=run.pin.id,
         evidence=run.evidence,
     )
+
+
+def _later_run(history: History, now: datetime) -> str | None:
+    if history.overtaken:
+        return "A run after its last pass has not been recorded, and may have failed."
+    if failure := history.unseen_failure(now):
+        return f"Stale: since it passed, it has failed elsewhere: {failure.pin.id[:12]}."
+    return None
 
 
 def _expiry(check: Check, run: Run, now: datetime) -> str | None:

@@ -45,6 +45,23 @@ class History:
     def newest(self) -> Run | None:
         return self.runs[0] if self.runs else None
 
+    def unseen_failure(self, now: datetime) -> Run | None:
+        """Another writer's failure that `order` puts before the newest pass, and `time` after it.
+
+        A writer that lacks the pass, or does not trust its key, cannot order a pin after it. A date
+        in the future is disregarded, so that running again always settles the matter.
+        """
+        newest = self.newest
+        if newest is None or not newest.outcome.verdict.holds:
+            return None
+        later = (
+            run
+            for run in self.runs
+            if run.pin.writer != newest.pin.writer and newest.time < run.time <= now
+        )
+        last = max(later, key=lambda run: run.time, default=None)
+        return last if last and last.outcome.verdict is Verdict.FAIL else None
+
 
 def history_of(newest_first: Iterable[Pin], trusted_keys: Container[str]) -> History:
     runs: list[Run] = []

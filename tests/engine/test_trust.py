@@ -30,6 +30,21 @@ def test_a_key_is_trusted_only_for_what_was_said(project):
     assert verdict(project) is Verdict.PASS
 
 
+@pytest.mark.parametrize(("clock_ahead", "expected"), [(0, Verdict.UNKNOWN), (3600, Verdict.PASS)])
+def test_a_later_failure_by_a_key_that_never_saw_the_pass(project, clock_ahead, expected):
+    project.check()
+    ci = project.acting_as("ci")
+    project.engine.trust("ci")
+    project.commands.on("pytest", exit_code=1)
+    project.clock.advance(60 + clock_ahead)
+    (failure,) = ci.run()
+    project.clock.advance(-clock_ahead)
+    assert failure.pin.order == 1
+    assert verdict(project) is expected
+    project.commands.on("pytest")
+    assert (project.check().verdict, project.check().flaky) == (Verdict.PASS, True)
+
+
 def test_trust_is_not_passed_along(project):
     project.acting_as("stranger").run()
     project.acting_as("ci").trust("stranger")
