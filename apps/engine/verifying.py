@@ -7,7 +7,8 @@ from upheld.domain.claims.reading import read_message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.bounds import BoundVerdict, judge_bounds
 from upheld.domain.contracts.judging import CheckVerdict
-from upheld.domain.contracts.model import CONTRACT_FILE, Contract
+from upheld.domain.contracts.model import CONTRACT_FILE, Check, Contract
+from upheld.domain.contracts.pitfalls import hidden_failures, idle_inputs
 from upheld.domain.errors import InputError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.domain.verdicts import Verdict, worst
@@ -72,7 +73,7 @@ def verify(
     if run and may_sign:
         wanted = {check.name: check for check in (*contract.required, *judge.lacking())}
         refresher.refresh(list(wanted.values()), rerun=rerun)
-    checks = tuple(refresher.verdict(check) for check in contract.required)
+    checks = tuple(_with_pitfalls(context, refresher, check) for check in contract.required)
     if not may_sign:
         advice = f"Have {listed(contract.signed_by)} run it: a run by your key does not count."
         checks = tuple(c if c.is_settled else evolve(c, advice=advice) for c in checks)
@@ -120,6 +121,17 @@ def changes_since(context: Context, base: str, tree: str) -> list[str]:
         ours = {change.path for change in workspace.diff(workspace.tree_of(fork), tree)}
         return [path for path in changed if path in ours]
     return changed
+
+
+def _with_pitfalls(context: Context, refresher: Refresher, check: Check) -> CheckVerdict:
+    """Its verdict, with a note on each setting that may make a pass mean less than it seems."""
+    verdict = refresher.verdict(check)
+    if not verdict.verdict.holds:
+        return verdict
+    notes = [*verdict.notes, *hidden_failures(check)]
+    if verdict.ran and check.inputs:  # listing a large tree is too slow for every call
+        notes += idle_inputs(check, [e.path for e in context.workspace.entries(refresher.tree)])
+    return evolve(verdict, notes=tuple(notes))
 
 
 def _branch(context: Context, contract: Contract, tree: str, base: str) -> _Branch:

@@ -1,5 +1,6 @@
 """Path patterns, which read as the lines of a `.gitignore` at the root."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -11,4 +12,11 @@ def matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
         return lambda path: False
     from pathspec import GitIgnoreSpec  # slow to import, and most contracts have no patterns
 
-    return GitIgnoreSpec.from_lines(patterns, backend="simple").match_file
+    lines = [each for line in patterns for each in _readings(line)]
+    return GitIgnoreSpec.from_lines(lines, backend="simple").match_file
+
+
+def _readings(line: str) -> list[str]:
+    """To git `app/[id]/` is `app/i/` or `app/d/`, but web frameworks name folders so."""
+    literal = re.sub(r"(\\.)|([\[\]])", lambda found: found[1] or f"\\{found[2]}", line)
+    return [literal] if literal == line or "[[." in line else [line, literal]

@@ -74,6 +74,8 @@ def patterns(value: Any) -> tuple[str, ...]:
     for line in lines:
         if re.search(r"\\(?![!#\[\] \\])|(^|/)\.\./", line):
             raise ValueError(f"has {line!r}. Write paths from the repository's root, with `/`.")
+        if re.search(r"\{[^{},]*+,[^{}]*+\}", line):
+            raise ValueError(f"has {line!r}, but braces do not expand. List each pattern.")
         if "\\" in line or "[" in line:  # only these can be malformed, and compiling is slow
             try:
                 matcher((line,))

@@ -58,6 +58,42 @@ def test_only_a_checks_inputs_make_it_stale():
     assert project.check(run=False).reason == "Stale: pkg/new.py changed since it passed."
 
 
+def test_a_pattern_that_selects_nothing_is_pointed_out():
+    project = Project(CONTRACT + 'inputs = ["*.py", "scr/", "!docs/"]')
+    assert project.check().notes == ("Among its `inputs`, no file matches scr/.",)
+
+
+@pytest.mark.parametrize("folder", ["[id]", "[...slug]", "[[...all]]"])
+def test_brackets_in_a_pattern_match_themselves(folder):
+    project = Project(CONTRACT + f'[contract]\nprotect = ["app/{folder}/"]')
+    project.files.write(f"app/{folder}/page.ts", "")
+    assert project.engine.verify().verdict is FAIL
+
+
+def test_braces_in_a_pattern_are_refused():
+    with pytest.raises(UpheldError, match="braces do not expand"):
+        Project(CONTRACT + 'inputs = ["*.{py,ts}", "tests/"]')
+
+
+@pytest.mark.parametrize(
+    ("line", "noted"),
+    [
+        ("lint\ntest", "set -e"),
+        ("test 2>&1 | tee log", "`tee`"),
+        ("set -eu\nlint\ntest", None),
+        ("lint &&\n  test \\\n  -q", None),
+        ("# why\ncd web\nexport A=1\ntest", None),
+        ("python -c 'a\nb | tee'", None),
+        ("test || cat log", None),
+        ("set -o pipefail; test | tee log", None),
+    ],
+)
+def test_a_command_that_discards_an_exit_code_is_pointed_out(line, noted):
+    project = Project(f"[checks.tests]\nrun = {json.dumps(line)}")
+    project.commands.on(line)
+    assert [noted in note for note in project.check().notes] == [True] * bool(noted)
+
+
 def test_inputs_that_match_nothing_prove_nothing():
     project = Project(CONTRACT + 'inputs = ["scr/"]')
     assert (project.check().verdict, project.ran) == (UNKNOWN, [])
