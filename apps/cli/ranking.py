@@ -9,8 +9,8 @@ from rich.text import Text
 
 from upheld.cli.call import Call, name_of, read_bytes, with_call
 from upheld.cli.output import plain, print_rows, say
-from upheld.domain.ranking.tables import read_moment, read_outcomes, read_span
-from upheld.domain.wording import counted
+from upheld.domain.ranking.tables import look_alikes, read_moment, read_outcomes, read_span
+from upheld.domain.wording import counted, listed
 from upheld.engine.ranking.facade import Filters, Ranked, Reputation
 from upheld.engine.ranking.record import KINDS, TRUTHFULNESS
 
@@ -78,6 +78,9 @@ def rank(
     if file is not None:
         outcomes = read_outcomes(read_bytes(file, MAX_FILE_BYTES), name_of(file), timed=timed)
     ranking = rankings.rank(outcomes, **filters)
+    for names in look_alikes(each.agent for each in ranking) if file else ():
+        note = f"{listed(names)} are ranked apart. If they are one agent, spell it one way."
+        say(plain("Note: ", "yellow"), note, stderr=True)
     data = {"kind": None if file else kind, "ranking": ranking}
     subject = ("success" if file else kind) + (" in that period" if since or until else "")
     if not pick:

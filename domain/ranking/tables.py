@@ -62,6 +62,14 @@ def read_outcomes(content: bytes, name: str, *, timed: bool = True) -> list[Outc
         raise InputError(f"{name}, {error}") from error
 
 
+def look_alikes(names: Iterable[str]) -> list[list[str]]:
+    """Names that differ only in case, spaces, hyphens and underscores: perhaps one agent's."""
+    groups: dict[str, list[str]] = {}
+    for name in sorted(names):
+        groups.setdefault(re.sub(r"[ _-]", "", name.casefold()), []).append(name)
+    return [group for group in groups.values() if len(group) > 1]
+
+
 def read_span(text: str) -> timedelta:
     if span := _SPAN.fullmatch(text.strip().lower()):
         with suppress(KeyError, OverflowError):

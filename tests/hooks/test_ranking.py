@@ -24,3 +24,10 @@ def test_a_file_is_ranked_with_no_repository(tmp_path):
     answer = Program(tmp_path).json("rank", "--from", "-", "--pick", "--seed", 1, input=rows)
     assert [each["agent"] for each in answer["ranking"]] == ["b", "a"]
     assert answer["pick"] in ("a", "b")
+
+
+def test_names_that_look_alike_draw_a_note(tmp_path):
+    rows = "agent,success\nGPT 4,1\ngpt-4,0\ngpt-4o,1\n"
+    done = Program(tmp_path)("rank", "--from", "-", "--json", input=rows)
+    assert done.stderr.startswith("Note: GPT 4, gpt-4 are ranked apart.")
+    assert done.stdout.count('"agent"') == 3

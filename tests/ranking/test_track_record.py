@@ -1,7 +1,7 @@
 """From the ledger to outcomes, trust and the order of checks."""
 
 import json
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -104,3 +104,25 @@ def test_the_likeliest_failure_for_each_second_runs_first():
     project.files.write("app.py", b"changed")
     project.engine.verify()
     assert project.ran == ["pytest", "ruff", "mypy", "mypy", "ruff", "pytest"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"outcomes": [("a", None, "false")]},
+        {"outcomes": [("a", "t", 0.5)]},
+        {"outcomes": [{"agent": "a", "task": "t", "success": False}]},
+        {"outcomes": [("a", "t", True, datetime(2026, 1, 1))]},
+        {"since": datetime(2026, 1, 1)},
+        {"half_life": timedelta(days=-1)},
+        {"by": "modle"},
+    ],
+)
+def test_the_library_refuses_what_it_would_misread(options):
+    with pytest.raises(UpheldError):
+        Project().engine.ranking.rank(**options)
+
+
+def test_the_library_takes_numbers_for_tasks_and_successes():
+    rank = Project().engine.ranking.rank
+    assert rank([("a", 7, 0), ["b", "7", 1]]) == rank([("a", "7", False), ("b", "7", True)])

@@ -18,6 +18,7 @@ from upheld.engine.context import Context
 from upheld.engine.ranking.record import TRUTHFULNESS, TrackRecord
 
 Rows = Sequence[tuple[Any, ...]]  # (agent, task, success), and perhaps a time
+_GROUPINGS = ("agent", "model", "both")
 
 
 class Filters(TypedDict, total=False):
@@ -33,10 +34,18 @@ class Filters(TypedDict, total=False):
 @frozen(kw_only=True)
 class _Selection:
     kind: str = TRUTHFULNESS
-    by: str = "both"  # or "agent", or "model"
+    by: str = "both"
     since: datetime | None = None
     until: datetime | None = None
     half_life: timedelta | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.by not in _GROUPINGS:
+            raise InputError(f"`by` cannot be {self.by!r}. {suggestion(self.by, _GROUPINGS)}")
+        if not _is_zoned(self.since) or not _is_zoned(self.until):
+            raise InputError("`since` and `until` must be datetimes with a time zone.")
+        if self.half_life is not None and self.half_life <= timedelta(0):
+            raise InputError("`half_life` must be more than zero.")
 
 
 @frozen(kw_only=True)
@@ -115,7 +124,7 @@ class Rankings:
         return [each for each in observed if _is_within(each.outcome, selection)]
 
     def _posteriors(self, selection: _Selection, rows: Rows | None) -> list[model.Posterior]:
-        outcomes = [row if isinstance(row, Outcome) else Outcome(*row) for row in rows or ()]
+        outcomes = [row if isinstance(row, Outcome) else _outcome(row) for row in rows or ()]
         if rows is None:
             outcomes = [each.outcome for each in self._observed(selection)]
         elif selection.since or selection.until or selection.half_life:
@@ -127,6 +136,21 @@ class Rankings:
         if selection.half_life:
             outcomes = aged(outcomes, self._context.clock.now(), selection.half_life)
         return model.rank(outcomes)
+
+
+def _outcome(row: Sequence[Any]) -> Outcome:
+    if isinstance(row, tuple | list) and len(row) in (3, 4):
+        agent, task, success, time = (*row, None)[:4]
+        if isinstance(agent, str) and success in (True, False) and _is_zoned(time):
+            return Outcome(agent, None if task is None else str(task), bool(success), time)
+    raise InputError(
+        f"{row!r:.80} is no outcome. Give a tuple of the agent's name, the task or None, "
+        "True or False, and perhaps a datetime with a time zone."
+    )
+
+
+def _is_zoned(time: object) -> bool:
+    return time is None or (isinstance(time, datetime) and time.tzinfo is not None)
 
 
 def _is_within(outcome: Outcome, selection: _Selection) -> bool:
