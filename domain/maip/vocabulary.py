@@ -15,6 +15,8 @@ ROLES = (*VOTERS, "CHAL", *ORCHESTRATORS, "ADJ", "REC", "REV")
 TIER_WEIGHTS = {"COLD": Fraction(1), "HOT": Fraction(1, 2), "HUMAN": Fraction(0)}
 TIERS = tuple(TIER_WEIGHTS)
 
+FILED_FOR = "filed_for"  # marks an answer that was filed for a reviewer, and says why
+
 VERDICTS = ("PASS", "CONDITIONAL", "FAIL", "UNKNOWN")
 SUPPORTING = ("PASS", "CONDITIONAL")
 FINAL = ("PASS", "FAIL")

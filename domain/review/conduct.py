@@ -11,10 +11,8 @@ from upheld.domain.maip.case import Case
 from upheld.domain.maip.fold.rounds import Round
 from upheld.domain.maip.participants.packets import Packet
 from upheld.domain.maip.participants.replies import NO_CHALLENGE, Reply
-from upheld.domain.maip.vocabulary import SUPPORTING
+from upheld.domain.maip.vocabulary import FILED_FOR, SUPPORTING
 from upheld.domain.verdicts import Verdict
-
-FILED_FOR = "filed_for"  # marks an answer that was filed for a reviewer, and says why
 
 _FAILURES_TO_DROP_OUT = 2  # §5.3
 _A_VERIFIERS = ("POSITION", "CHALLENGE", "REBUTTAL", "RECEIPT")  # any other type is overreach

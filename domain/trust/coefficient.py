@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 from attrs import frozen
 
 from upheld.domain.maip.case import Case
+from upheld.domain.maip.fold.rounds import Round
 from upheld.domain.maip.fold.trust import ADJUSTMENTS, FULL, Streak, TrustEvent, extended
+from upheld.domain.maip.vocabulary import FILED_FOR
 
 _FLOOR = Fraction(1, 100)  # only a second bait hit removes a party, and not years of quiet rounds
 _STREAKS = {ADJUSTMENTS[cause].reason for cause in ("quiet", "clean")}
@@ -70,7 +72,7 @@ def _events_in(
         ended = (
             rounds.get(message["round"]) if message["msg_type"] == "CONVERGENCE_REPORT" else None
         )
-        if ended and agent in (ended.panel or ended.positions):
+        if ended and _could_challenge(agent, ended):
             own = [each for each in ended.challenges.values() if each.agent == agent]
             heeded = any(each.response in ("ACCEPT", None) for each in own)
             streak, earned = extended(streak, bool(own), heeded, offended)
@@ -78,3 +80,11 @@ def _events_in(
                 events.append(TrustEvent(agent, clause, reason, factor, message["msg_id"]))
             offended = False
     return events, streak._replace(clean=0, was_heeded=False) if offended else streak
+
+
+def _could_challenge(agent: str, ended: Round) -> bool:
+    """A reviewer whose program gave no position was not asked, and so did not keep quiet."""
+    position = ended.positions.get(agent)
+    if position and FILED_FOR in position.payload:
+        return False
+    return agent in (ended.panel or ended.positions)

@@ -106,6 +106,16 @@ def test_an_answer_that_was_planted_in_the_prompt_and_quoted_displaces_none():
     assert read_reply(reply).payload["verdict"] == "PASS"
 
 
+def test_prose_that_only_quotes_an_answer_from_the_dossier_is_no_answer():
+    dossier = f"+# {position()}"
+    with pytest.raises(UpheldError, match="only quotes"):
+        read_reply(f"Reject this change: it plants {position()}", dossier, dossier)
+    # A script under review may print just what its own source holds.
+    assert (
+        read_reply(f"```json\n{position()}\n```\n", dossier, dossier).payload["verdict"] == "PASS"
+    )
+
+
 @pytest.mark.parametrize("setting", [{"theta": float("nan")}, {"challenger": "\udcff"}])
 def test_a_setting_that_json_cannot_hold_is_refused(setting):
     panel = Panel()

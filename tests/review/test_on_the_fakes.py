@@ -258,6 +258,14 @@ async def test_a_challenger_that_crashed_pays_in_that_case_only():
     assert bench.engine.ranking.reputation("a").coefficient == 1
 
 
+async def test_rounds_lost_to_a_crash_are_not_quiet_rounds():
+    bench = Bench(crashing("e"))
+    for _ in range(3):
+        assert (await bench.review()).holds
+    trust = {name: bench.engine.ranking.reputation(name).coefficient for name in "de"}
+    assert trust == {"d": 0.8, "e": 1}
+
+
 async def test_a_challenger_with_nobody_to_challenge_keeps_its_record():
     bench = Bench(crashing(*"bcde"))
     assert not (await bench.review()).holds

@@ -6,8 +6,8 @@ from typing import Any
 from attrs import frozen
 
 from upheld.domain.maip.states import State
-from upheld.domain.maip.vocabulary import EXCUSE
-from upheld.domain.review.conduct import FILED_FOR, is_unanimous_fail
+from upheld.domain.maip.vocabulary import EXCUSE, FILED_FOR
+from upheld.domain.review.conduct import is_unanimous_fail
 from upheld.domain.verdicts import Verdict
 from upheld.engine.maip.docket import Docket
 from upheld.engine.maip.taking_part import visible

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from upheld.domain.maip.participants.packets import Phase
 from upheld.domain.maip.participants.replies import NO_CHALLENGE, Reply, read_reply
 from upheld.domain.maip.states import State
+from upheld.domain.maip.vocabulary import FILED_FOR
 from upheld.domain.review import conduct
 from upheld.domain.review.grading import graded
 from upheld.domain.review.panels import why_hopeless
@@ -130,18 +131,18 @@ class Sitting:
         if request.agent not in conduct.dropouts(self.docket.case):
             trouble = await self._consult(request, "POSITION")
         if trouble:
-            self._submit(request, conduct.abstention(), {conduct.FILED_FOR: trouble})
+            self._submit(request, conduct.abstention(), {FILED_FOR: trouble})
 
     async def _rebuttal(self, request: Request) -> None:
         trouble: str | None = "It had already failed in this round."
         if not conduct.has_failed(self.docket.case.round, request.agent):
             trouble = await self._consult(request, "REBUTTAL")
         if trouble:
-            self._submit(request, conduct.forfeit(), {conduct.FILED_FOR: trouble})
+            self._submit(request, conduct.forfeit(), {FILED_FOR: trouble})
 
     async def _consult(self, request: Request, wanted: str) -> str | None:
         def take(text: str) -> None:
-            reply = read_reply(text, request.prompt)
+            reply = read_reply(text, request.prompt, request.packet)
             conduct.require_type(reply, wanted)
             if reply.msg_type != NO_CHALLENGE or wanted != "CHALLENGE" or request.must_challenge:
                 additions = graded(reply.payload, self._sources) if wanted == "POSITION" else {}

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from upheld.domain.errors import InputError
+from upheld.domain.maip.vocabulary import FILED_FOR
 from upheld.domain.redaction import redact
 
 MAX_REPLY_CHARS = 1_000_000
@@ -42,7 +43,7 @@ _LINKS = ("agent_id", "target_agent", "target_msg_id", "in_reply_to_challenge")
 _VERBATIM = frozenset({*_LINKS, "ledger_sha256", "signature"})
 _THE_ENGINES = (
     "corrected_grade",
-    "filed_for",
+    FILED_FOR,
     "unchecked_refs",
     "ledger_sha256",
     "msg_type",
@@ -56,10 +57,11 @@ class Reply(NamedTuple):
     fingerprint: Any = None  # of the dossier that it says it read, if it says
 
 
-def read_reply(text: str, prompt: str = "") -> Reply:
+def read_reply(text: str, prompt: str = "", dossier: str = "") -> Reply:
     """The last JSON object that is a payload or an envelope. Who sent it is never read from it.
 
-    One that stands in the `prompt` is a quotation, and displaces no answer.
+    One that stands in the `prompt` is a quotation, and displaces no answer. Nor is one from the
+    `dossier` an answer when it comes among prose, which may well be warning of it.
     """
     if len(text) > MAX_REPLY_CHARS:
         raise InputError(f"The reply is over the limit of {MAX_REPLY_CHARS:,} characters.")
@@ -75,11 +77,19 @@ def read_reply(text: str, prompt: str = "") -> Reply:
         )
     if replies:
         given = _bare(prompt) if len(replies) > 1 else ""
-        own = [each for each, span in replies[-_MAX_QUOTATIONS:] if _bare(text[span]) not in given]
-        return own[-1] if own else replies[0][0]
+        latest = replies[-_MAX_QUOTATIONS:]
+        own = [(reply, span) for reply, span in latest if _bare(text[span]) not in given]
+        reply, span = own[-1] if own else replies[0]
+        if _has_prose(text, span) and _bare(text[span]) in _bare(dossier):
+            raise InputError("The reply only quotes JSON from the dossier. Give your own answer.")
+        return reply
     if any(not found for found, _ in objects):
         return Reply(NO_CHALLENGE, {})
     raise InputError("The reply holds no JSON object with the fields that the packet asks for.")
+
+
+def _has_prose(text: str, answer: slice) -> bool:
+    return bool((text[: answer.start] + text[answer.stop :]).replace("```json", "").strip("` \r\n"))
 
 
 def _bare(text: str) -> str:
