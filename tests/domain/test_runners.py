@@ -66,6 +66,10 @@ EXPECTED = {
     "cargo-nextest-none": (0, 0, 5, 0, NONE),
     "go-json": (2, 2, 1, 0, GO_EVENTS),
     "go-json-none": (0, 0, 0, 0, NONE),
+    "mocha": (2, 4, 1, 0, NONE),
+    "mocha-dot-colour": (2, 0, 0, 0, NONE),
+    "mocha-skipped": (0, 0, 2, 0, NONE),
+    "mocha-none": (0, 0, 0, 0, NONE),
     "tape": (1, 1, 2, 0, {"totals"}),
     "tape-pass": (2, 0, 0, 0, NONE),
     "tape-skipped": (0, 0, 1, 0, NONE),
@@ -141,6 +145,7 @@ def test_go_counts_packages_unless_verbose():
         "# tests 0",
         "running 3 tests",
         "# ok",
+        "  3 pending\n  1 failing",
         pytest.param(
             "# uses assert\n1..0\n# tests 0\n# pass  0\n# ok", id="tape, other assertions"
         ),

@@ -12,6 +12,7 @@ from upheld.domain.evidence.counts import Counts
 from upheld.domain.evidence.runners.cargo import Cargo, Nextest
 from upheld.domain.evidence.runners.go import Go, GoEvents
 from upheld.domain.evidence.runners.jest import Jest
+from upheld.domain.evidence.runners.mocha import Mocha
 from upheld.domain.evidence.runners.node import Node, Tape
 from upheld.domain.evidence.runners.pytest import Pytest
 from upheld.domain.evidence.runners.runner import Runner
@@ -22,7 +23,7 @@ from upheld.domain.evidence.terminal import visible_line, without_escapes
 
 RUNNERS: tuple[type[Runner], ...] = (
     *(Pytest, Unittest),
-    *(Jest, Vitest, Node, Tape),
+    *(Jest, Vitest, Mocha, Node, Tape),
     *(Go, GoEvents),
     *(Cargo, Nextest),
 )

@@ -1,0 +1,35 @@
+"""Mocha. No cue picks out the lines of a title, so failures are counted but not named."""
+
+from typing import ClassVar
+
+from upheld.domain.evidence.runners.runner import NUMBER, Handler, Line, Runner
+from upheld.domain.evidence.tally import Tally
+
+
+class Mocha(Runner):
+    name = "mocha"
+    cues = (" passing (", " pending", " failing")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._may_follow: tuple[str, ...] = ()
+
+    def _passing(self, line: Line) -> None:
+        self.count(Tally(passed=int(line[1])))
+        self._may_follow = ("pending", "failing")
+
+    def _pending(self, line: Line) -> None:
+        if "pending" in self._may_follow:
+            self.count(Tally(skipped=int(line[1])))
+            self._may_follow = ("failing",)
+
+    def _failing(self, line: Line) -> None:
+        if "failing" in self._may_follow:
+            self.count(Tally(failed=int(line[1])))
+            self._may_follow = ()
+
+    lines: ClassVar[dict[str, Handler]] = {
+        rf"  ({NUMBER}) passing \(\d+(?:ms|[smhd])\)": _passing,
+        rf"  ({NUMBER}) pending": _pending,
+        rf"  ({NUMBER}) failing": _failing,
+    }
