@@ -38,6 +38,9 @@ class Audit:
     def ok(self) -> bool:
         return not self.problems
 
+    def __bool__(self) -> bool:
+        return self.ok
+
 
 class _Link(NamedTuple):
     """What is kept of an intact pin."""

@@ -34,6 +34,9 @@ class Report:
     accepted: bool  # whether the user has accepted the contract that was applied
     notes: tuple[str, ...]
 
+    def __bool__(self) -> bool:
+        return self.verdict.holds
+
 
 @frozen
 class _Branch:

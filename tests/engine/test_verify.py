@@ -41,6 +41,16 @@ def test_the_whole_story_needs_no_disk_process_or_clock(monkeypatch):
     assert [(problem.kind, problem.pin) for problem in audit.problems] == [("altered", pin.id)]
 
 
+def test_only_what_holds_is_true(project):
+    assert not project.engine.verify(run=False)
+    assert project.engine.verify()
+    assert project.engine.audit()
+    project.files.write("app.py", "bug")
+    assert not project.engine.verify()
+    del project.ledger.pins[project.check().pin]
+    assert not project.engine.audit()
+
+
 def test_evidence_survives_an_edit_that_is_undone(project):
     project.check()
     project.files.write("app.py", "bug")

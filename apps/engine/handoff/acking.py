@@ -45,6 +45,9 @@ class Acknowledgement:
         agrees = all(difference.kind == "stale" for difference in self.differences)
         return agrees and self.handoff.state is State.SETTLED
 
+    def __bool__(self) -> bool:
+        return self.holds
+
 
 class Recomputation:
     """With no context, there is no work tree to compare with."""

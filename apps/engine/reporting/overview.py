@@ -48,7 +48,7 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
         raise InputError(f"The limit is {limit}. It must be from 1 to {MAX_LIMIT:,}.")
     verification, problem = _verification(context, base, claim)
     contract = Contract()
-    if verification:
+    if verification is not None:
         contract = contract_on_disk(context) if base is None else contract_at(context, base)
     context = evolve(context, team=contract.keys if base else {})
     ledger, trust = context.ledger, Trust({})
@@ -58,7 +58,7 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
     believed = (trust.grants[key].identity for key in trust.believed())
     with ledger.kept_open():
         return Overview(
-            verdict=verification.verdict if verification else Verdict.UNKNOWN,
+            verdict=Verdict.UNKNOWN if verification is None else verification.verdict,
             time=timestamp(context.clock.now()),
             base=base,
             limit=limit,

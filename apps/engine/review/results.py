@@ -45,6 +45,9 @@ class Review:
     def holds(self) -> bool:
         return self.state is State.S5_CONVERGED and self.verdict.holds
 
+    def __bool__(self) -> bool:
+        return self.holds
+
 
 def review_of(docket: Docket, plan: Plan, calls: int, stopped: str | None = None) -> Review:
     current = docket.case.round
