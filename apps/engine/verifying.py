@@ -147,8 +147,8 @@ def _branch(context: Context, contract: Contract, tree: str, base: str) -> _Bran
     if tests.unread:
         verdict = Verdict.UNKNOWN
         notes.append(
-            f"Cannot tell whether tests were weakened in {listed(tests.unread)}: the content is "
-            "not here. Clone without --filter, and commit any very large file."
+            f"Cannot tell whether tests were weakened in {listed(tests.unread)}: too large to "
+            "compare, or not here. Split a file of over 1 MiB, and clone without --filter."
         )
     if CONTRACT_FILE in origins:
         notes.append(

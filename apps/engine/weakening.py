@@ -6,10 +6,8 @@ from typing import NamedTuple
 from upheld.domain.canonical import escaped
 from upheld.domain.contracts.model import Check
 from upheld.domain.errors import TreeGoneError
-from upheld.domain.weakening.paths import bears_on_tests
+from upheld.domain.weakening.paths import bears_on_tests, is_too_large, may_matter
 from upheld.engine.context import Context
-
-MAX_FILE_BYTES = 1 << 20  # comparing so much takes up to 20 s and 300 MB
 
 
 class Comparison(NamedTuple):
@@ -33,8 +31,10 @@ def compare_tests(
             continue
         if old == new:
             continue
-        if max(len(old or b""), len(new or b"")) > MAX_FILE_BYTES:
-            unread.append(escaped(path))
+        versions = (old or b"", new or b"")
+        if any(is_too_large(path, content) for content in versions):
+            if any(may_matter(path, content) for content in versions):
+                unread.append(escaped(path))
             continue
         if old is not None:
             before[path] = old

@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from upheld.domain.contracts.model import Check
 
+MAX_SOURCE_BYTES = 1 << 20  # comparing so much takes up to 20 s and 300 MB
+MAX_SNAPSHOT_BYTES = 16 << 20
+
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _TEST_FOLDERS = {"test", "tests", "testing", "__tests__", "spec", "specs", "e2e"}
@@ -34,6 +37,17 @@ def bears_on_tests(path: str, checks: Sequence[Check]) -> bool:
         or is_runner_config(path)
         or is_script(path, checks)
     )
+
+
+def is_too_large(path: str, content: bytes) -> bool:
+    is_parsed = may_hold_tests(path) or is_test_support(path) or not is_snapshot(path)
+    return len(content) > (MAX_SOURCE_BYTES if is_parsed else MAX_SNAPSHOT_BYTES)
+
+
+def may_matter(path: str, content: bytes) -> bool:
+    """Any Rust file may hold tests, but the largest are generated bindings, which have none."""
+    is_plain_rust = path.endswith(".rs") and not is_test_file(path)
+    return not is_plain_rust or bool(re.search(rb"#!?\s*\[[^\]\[]*test", content))
 
 
 def is_test_file(path: str) -> bool:

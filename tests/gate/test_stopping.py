@@ -499,3 +499,17 @@ def test_a_failure_may_be_told_before_the_passes(agent):
     assert not agent.stop(
         "`test_total` fails because Docker is down; tests pass otherwise."
     ).refusal
+
+
+@pytest.mark.parametrize(("text", "told"), [("", False), ("#[test]\nfn adds() {}\n", True)])
+def test_a_large_rust_file_matters_only_if_it_has_tests(text, told):
+    agent = Agent(Project(**{"bindings.rs": text + "/" * (2 << 20)}))
+    agent.edit("bindings.rs", "")
+    assert ("not searched" in " ".join(agent.stop("Done.").notices)) == told
+
+
+def test_a_large_snapshot_is_still_compared():
+    agent = Agent(Project(**{"page.snap": "a" * (2 << 20)}))
+    agent.edit("page.snap", "b" * (2 << 20))
+    stop = agent.stop("Done.")
+    assert "the snapshot was rewritten" in " ".join([stop.refusal or "", *stop.notices])

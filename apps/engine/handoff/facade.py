@@ -3,8 +3,6 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from itertools import islice
-from sys import maxsize
 from typing import Any
 
 from upheld.domain.canonical import escaped
@@ -83,8 +81,8 @@ class Handoffs:
     def list(self, *, limit: int = 20) -> Sequence[Handoff]:
         """The ledger's handoffs, newest first."""
         with self._context.ledger.kept_open():
-            offers = islice(self._offers(), min(limit, maxsize))
-            return [audit_handoff(self._ledger, offer) for offer in offers]
+            newest = zip(range(limit), self._offers(), strict=False)  # islice refuses a huge limit
+            return [audit_handoff(self._ledger, offer) for _, offer in newest]
 
     def note(self, text: str) -> str:
         """Leave a note for later sessions in this work tree. Returns its pin's id."""
