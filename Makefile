@@ -8,7 +8,9 @@ PINNED := -c .ci/constraints.txt
 demo: .venv/.runs
 	@$(BIN)/upheld demo
 
+# Tests start the program over and over, and PYTHONDONTWRITEBYTECODE would make each compile it.
 test: .venv/.tests
+	$(BIN)/python -m compileall -q adapters apps domain fakes ports
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 8
 
 lint: .venv/.lints
