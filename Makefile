@@ -11,7 +11,7 @@ demo: .venv/.runs
 # Tests start the program over and over, and PYTHONDONTWRITEBYTECODE would make each compile it.
 test: .venv/.tests
 	$(BIN)/python -m compileall -q adapters apps domain fakes ports
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 8
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 8 --dist worksteal
 
 lint: .venv/.lints
 	$(BIN)/ruff check .
