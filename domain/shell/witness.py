@@ -9,7 +9,8 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from attrs import evolve, frozen
 
@@ -97,10 +98,9 @@ def _understood(
     output = read_output(result.output)
     if cast.commits and not _passed_before_committing(cast, result, output, text):
         return
+    behind = partial(run_behind, read=read, root=root, home=line.home)
     for match in _matches(cast, checks, root, line.home):
-        seen = _result(
-            match, cast, result, output, text, run_behind(match.runs[-1], read, root, line.home)
-        )
+        seen = _result(match, cast, result, output, text, behind)
         if seen and _has_failed(seen) and _stopped_early(match, root, line.home):
             seen = evolve(seen, check=_ad_hoc(match.runs[0], root), partial=True)
         if seen and not (seen.partial and seen.check.invocation in {c.invocation for c in checks}):
@@ -150,9 +150,14 @@ def _stopped_early(match: _Match, root: str, home: str) -> bool:
 
 
 def _result(
-    match: _Match, cast: Cast, result: ShellResult, output: Output, text: str, inner: Run | None
+    match: _Match,
+    cast: Cast,
+    result: ShellResult,
+    output: Output,
+    text: str,
+    behind: Callable[[Run], Run | None],
 ) -> Witnessed | None:
-    """`inner` is the tool that the run does no more than start, if it is a script."""
+    """`behind` reads files, to find the tool that a script does no more than start."""
     run = match.runs[-1]
     counts = output.counts if result.complete and _owns_summary(match, cast) else None
     view = view_through(run.filter_words)
@@ -162,9 +167,12 @@ def _result(
         and view
         and run.is_heard
         and len(match.runs) == 1
-        and any(
-            is_final(counts, text, each.step, each.call, view, cast.bystanders)
-            for each in filter(None, (run, inner))
+        and (
+            is_final(counts, text, run.step, run.call, view, cast.bystanders)
+            or (
+                (inner := behind(run)) is not None
+                and is_final(counts, text, inner.step, inner.call, view, cast.bystanders)
+            )
         )
     )
     if _owns_exit_code(match, cast, result.exit_code):
