@@ -6,6 +6,7 @@ from itertools import islice
 from attrs import evolve, frozen
 
 from upheld.domain.errors import IdentityError, InputError
+from upheld.domain.evidence.record import LOGS
 from upheld.domain.pins import Pin
 from upheld.domain.summaries import SUMMARIES, summary_of
 from upheld.domain.trust.keys import Trust
@@ -34,7 +35,7 @@ def log(context: Context, limit: int | None, kind: str | None) -> tuple[LogEntry
 
 def show(context: Context, prefix: str) -> LogEntry:
     pin = pin_named(context, prefix)
-    output = context.ledger.recall(f"log/{pin.id}")
+    output = context.ledger.recall(f"{LOGS}{pin.id}")
     return evolve(_entry(pin, _trust_if_any(context)), log=output.decode() if output else None)
 
 

@@ -10,7 +10,7 @@ from upheld.domain.contracts.inputs import subject_of, undeclared
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.output import Output
-from upheld.domain.evidence.record import EVIDENCE, Evidence
+from upheld.domain.evidence.record import EVIDENCE, LOGS, Evidence
 from upheld.domain.evidence.runs import Ending
 from upheld.domain.redaction import redact
 from upheld.domain.verdicts import Grade
@@ -78,8 +78,8 @@ def record_run(
     )
     pin = context.record(EVIDENCE, evidence.to_payload())
     if output.log != output.tail:
-        context.ledger.revise(f"log/{pin.id}", lambda _: output.log.encode())
-        context.ledger.forget("log/", keep=LOGS_KEPT)
+        context.ledger.revise(f"{LOGS}{pin.id}", lambda _: output.log.encode())
+        context.ledger.forget(LOGS, keep=LOGS_KEPT)
     return Run(pin, evidence)
 
 

@@ -10,6 +10,7 @@ from upheld.domain.evidence.runs import Ending
 from upheld.domain.verdicts import Grade
 
 EVIDENCE = "/upheld/evidence"
+LOGS = "log/"  # before a pin's id, the private name of its output beyond the tail
 TAIL_LINES = 40
 TAIL_CHARS = 4000
 

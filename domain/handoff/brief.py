@@ -76,7 +76,7 @@ def _section(title: str, rows: Sequence[str], left_out: int = 0) -> Iterator[str
         yield f"{title}:"
     room = _SECTION_CHARS
     for shown, row in enumerate(rows):
-        room -= len(row.encode("utf-16-le", "replace")) // 2 + 3
+        room -= _length(row) + 3
         if room < 0 and shown:
             left_out += len(rows) - shown
             break
@@ -85,11 +85,16 @@ def _section(title: str, rows: Sequence[str], left_out: int = 0) -> Iterator[str
         yield f"- and {left_out:,} more; see `upheld handoff list`"
 
 
+def _length(text: str) -> int:
+    """In UTF-16 units, as the client counts."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
 def _quoted(text: str) -> str:
-    """Cut by the length of its quoted form, in UTF-16 units as the client counts."""
+    """Cut by the length of its quoted form."""
     room = _QUOTE_CHARS
     for end, character in enumerate(text):
-        room -= 2 if character > "\uffff" else len(_json(character)) - 2
+        room -= _length(_json(character)) - 2
         if room < 0:
             return _json(text[:end] + "…")
     return _json(text)

@@ -8,6 +8,7 @@ from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check
 from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.history import read_run
+from upheld.domain.evidence.record import LOGS
 from upheld.domain.gate.outlook import (
     Circumstances,
     Outlook,
@@ -82,7 +83,7 @@ class Inquiry:
         return Circumstances(
             known=[run.evidence for run in known if run.outcome.verdict is Verdict.FAIL],
             compared=precedents.isolate_the_session(),
-            log=(ledger.recall(f"log/{verdict.pin}") or b"").decode(errors="replace"),
+            log=(ledger.recall(f"{LOGS}{verdict.pin}") or b"").decode(errors="replace"),
             others_changed=sorted(p for p in others - accounted if depends_on_any(check, [p])),
             passed_before_that=self._passed_before_others(check, accounted),
         )

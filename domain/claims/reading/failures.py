@@ -51,10 +51,8 @@ def _concerns_checks(phrase: Phrase, place: int, named: bool) -> bool:
         return False
     if phrase.roles[place] is Role.PROBLEM:
         is_counted = phrase.role_at(place - 1) is Role.NUMBER
-        is_failure = phrase.tokens[place].text.startswith("failure")
-        is_failure = (
-            is_failure and phrase.role_at(place - 1) is not Role.PREPOSITION
-        )  # "on failure"
+        is_condition = phrase.role_at(place - 1) is Role.PREPOSITION  # "on failure"
+        is_failure = phrase.tokens[place].text.startswith("failure") and not is_condition
         return (named or is_counted or is_failure) and not phrase.has(Role.WROTE)
     words = [token.text for token in phrase.tokens[place : place + 2]]
     if words[0] == "crashed" or words[1:] == ["fast"]:
@@ -93,10 +91,8 @@ def _describes_other(phrase: Phrase, place: int) -> bool:
         return False
     is_adjective = phrase.tokens[place].text in {"failed", "failing", "broken", "rejected"}
     opens_noun = phrase.role_at(place - 1) in {None, Role.ARTICLE, Role.PREPOSITION}
-    is_singular = phrase.roles[place] is Role.PROBLEM and not phrase.tokens[place].text.endswith(
-        "s"
-    )
-    return is_singular or (is_adjective and opens_noun)
+    is_plural = phrase.tokens[place].text.endswith("s")
+    return (phrase.roles[place] is Role.PROBLEM and not is_plural) or (is_adjective and opens_noun)
 
 
 def is_ruled_out(phrase: Phrase, place: int) -> bool:

@@ -76,16 +76,20 @@ def read_reply(text: str, prompt: str = "", dossier: str = "") -> Reply:
             "that the packet asks for. Check its quotes and commas, and that it was not cut off."
         )
     if replies:
-        given = _bare(prompt) if len(replies) > 1 else ""
-        latest = replies[-_MAX_QUOTATIONS:]
-        own = [(reply, span) for reply, span in latest if _bare(text[span]) not in given]
-        reply, span = own[-1] if own else replies[0]
-        if _has_prose(text, span) and _bare(text[span]) in _bare(dossier):
-            raise InputError("The reply only quotes JSON from the dossier. Give your own answer.")
-        return reply
+        return _own_answer(replies, text, prompt, dossier)
     if any(not found for found, _ in objects):
         return Reply(NO_CHALLENGE, {})
     raise InputError("The reply holds no JSON object with the fields that the packet asks for.")
+
+
+def _own_answer(replies: list[tuple[Reply, slice]], text: str, prompt: str, dossier: str) -> Reply:
+    given = _bare(prompt) if len(replies) > 1 else ""
+    latest = replies[-_MAX_QUOTATIONS:]
+    own = [(reply, span) for reply, span in latest if _bare(text[span]) not in given]
+    reply, span = own[-1] if own else replies[0]
+    if _has_prose(text, span) and _bare(text[span]) in _bare(dossier):
+        raise InputError("The reply only quotes JSON from the dossier. Give your own answer.")
+    return reply
 
 
 def _has_prose(text: str, answer: slice) -> bool:
