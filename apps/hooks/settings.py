@@ -79,11 +79,21 @@ def installed(root: str | None) -> list[Finding]:
 
 
 def _faults(files: list[SettingsFile], places: list[str]) -> Iterator[str]:
-    handlers = {words(handler): handler for file in files for handler in file.ours.values()}
+    handlers = {
+        (words(handler), "args" in handler): handler
+        for file in files
+        for handler in file.ours.values()
+    }
     events = {route[1] for file in files for route in file.ours}
     plugin = _plugin_enabled(files)
     if not plugin and (missing := [event for event in EVENTS if event not in events]):
         yield f"No hook is set for {', '.join(missing)}. Run `upheld hooks install` again."
+    for file in files:
+        if any("args" in handler for handler in file.ours.values()):
+            yield (
+                f"The hooks in {file.path} use `args`, which Copilot, Codex and Claude Code before "
+                f"2.1.139 drop. Run `{_install_command(file.path)}` to replace them."
+            )
     # The client runs identical commands once.
     if len(handlers) + plugin > 1:
         yield f"The hooks fire twice, from {' and '.join(places)}. Keep them in one place."
@@ -97,12 +107,16 @@ def _faults(files: list[SettingsFile], places: list[str]) -> Iterator[str]:
 
 
 def _program(handler: Handler) -> str:
-    command = words(handler)[0]
-    if command == PORTABLE["command"]:
+    if words(handler) == words(PORTABLE):
         return "upheld"
-    if "args" in handler:
-        return command
-    return os.path.expanduser(os.path.expandvars(command.split()[0]))
+    program, *arguments = words(handler)
+    is_literal = "args" in handler or arguments == [*LAUNCH, "hook"]
+    return program if is_literal else os.path.expanduser(os.path.expandvars(program))
+
+
+def _install_command(path: str) -> str:
+    flag = " --user" if path == user_file() else "" if path.endswith(LOCAL_FILE) else " --shared"
+    return f"upheld hooks install{flag}"
 
 
 def _plugin_enabled(files: list[SettingsFile]) -> bool:

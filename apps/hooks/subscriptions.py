@@ -1,7 +1,9 @@
 """Which events start the hook, and by what command."""
 
 import re
+import shlex
 import sys
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 Handler = dict[str, Any]
@@ -39,8 +41,8 @@ _WRITTEN_BY_HAND = r"(\S*/)?(python[\d.]* (-\w+ )*-m )?upheld hook"
 
 
 def this_installation() -> Handler:
-    """Started with no shell, and whatever the client's PATH."""
-    return {"command": sys.executable, "args": [*LAUNCH, "hook"]}
+    """One shell line that needs no PATH. Several clients drop a separate list of `args`."""
+    return {"command": "exec " + shlex.join([sys.executable, *LAUNCH, "hook"])}
 
 
 def groups(handler: Handler) -> dict[str, dict[str, Any]]:
@@ -53,8 +55,13 @@ def groups(handler: Handler) -> dict[str, dict[str, Any]]:
 
 
 def words(handler: Handler) -> tuple[str, ...]:
-    args = handler.get("args")
-    return tuple(map(str, (handler.get("command"), *(args if isinstance(args, list) else ()))))
+    """The program that a handler starts, and its arguments."""
+    command, args = str(handler.get("command")), handler.get("args")
+    if isinstance(args, list):
+        return (command, *map(str, args))
+    with suppress(ValueError):  # an open quote
+        return tuple(shlex.split(command.removeprefix("exec ")))
+    return (command,)
 
 
 def is_ours(handler: Handler) -> bool:

@@ -20,6 +20,7 @@ from upheld.hooks.subscriptions import EVENTS, LAUNCH, PORTABLE, groups, this_in
 
 THEIR_HOOK = {"type": "command", "command": "upheld hook && notify-send done"}
 THEIRS = {"env": {"NAME": "é"}, "hooks": {"Stop": [{"hooks": [THEIR_HOOK]}]}, "model": "opus"}
+WITH_ARGS = {"command": sys.executable, "args": [*LAUNCH, "hook"]}
 PLUGIN_ON = {"enabledPlugins": {"upheld@upheld": True}}
 
 
@@ -45,6 +46,24 @@ def test_by_default_the_hooks_are_local_and_stay_out_of_git(upheld):
     assert upheld.json("hooks", "uninstall")["changed"]
     assert not path.parent.exists()
     assert not upheld.json("hooks", "uninstall")["changed"]
+
+
+def test_the_hook_is_one_line_that_any_shell_can_start(upheld, tmp_path, monkeypatch):
+    """Copilot, Codex and older Claude Code run `command` alone."""
+    python = tmp_path / "it's my $HOME" / "python"
+    write(python.parent, {"python": f'#!/bin/sh\nexec {sys.executable} "$@"\n'})
+    python.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(python))
+    (line,) = this_installation().values()
+    done = subprocess.run(line, shell=True, input=b"[]", capture_output=True, check=True)
+    assert "Upheld failed" in json.loads(done.stdout)["systemMessage"]
+
+
+def test_entries_with_args_are_named_by_doctor_and_replaced_by_install(upheld):
+    write(upheld.folder, {LOCAL_FILE: json.dumps(hooks_with(WITH_ARGS))})
+    assert "use `args`" in upheld("doctor").stdout
+    assert upheld.json("hooks", "install")["warnings"] == []
+    assert load(upheld.folder / LOCAL_FILE) == hooks_with(this_installation())
 
 
 def test_shared_hooks_go_to_the_root_and_name_no_path_of_this_machine(upheld):
@@ -153,7 +172,8 @@ def test_a_malformed_file_is_named_and_left_alone(tmp_path, content, complaint):
         (hooks_with(this_installation()), {"disableAllHooks": True}, "turns the hooks off"),
         (hooks_with(this_installation()), PLUGIN_ON, "fire twice"),
         (hooks_with(this_installation()), hooks_with(PORTABLE), "fire twice"),
-        (hooks_with(this_installation() | {"command": "/gone/python"}), {}, "/gone/python"),
+        (hooks_with({"command": "/gone/python -m upheld hook"}), {}, "/gone/python"),
+        (hooks_with(WITH_ARGS), {}, "use `args`"),
         ({"hooks": {"Stop": [groups(this_installation())["Stop"]]}}, {}, "for SessionStart"),
         ([], {}, "must be an object"),
     ],
