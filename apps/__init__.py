@@ -14,14 +14,14 @@ if TYPE_CHECKING:
     from upheld.domain.errors import UpheldError
     from upheld.domain.verdicts import Verdict
     from upheld.engine.facade import Engine
-    from upheld.engine.verifying import Report
+    from upheld.engine.verify import Report
     from upheld.engine.watcher import Watcher
 
 __all__ = ["Engine", "Report", "UpheldError", "Verdict", "Watcher", "open"]
 
 _HOMES = {
     "Engine": "engine.facade",
-    "Report": "engine.verifying",
+    "Report": "engine.verify",
     "UpheldError": "domain.errors",
     "Verdict": "domain.verdicts",
     "Watcher": "engine.watcher",

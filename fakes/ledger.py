@@ -6,7 +6,7 @@ from copy import deepcopy
 from threading import RLock
 
 from upheld.domain.errors import InputError
-from upheld.domain.pins import ORDER_CEILING, Head, Pin, Tip
+from upheld.domain.ledger.pins import ORDER_CEILING, Head, Pin, Tip
 
 
 class FakeLedger:

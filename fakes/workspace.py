@@ -6,7 +6,7 @@ from hashlib import sha1
 
 from pathspec import GitIgnoreSpec
 
-from upheld.domain import droppings
+from upheld.domain import tool_artifacts
 from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.trees import Change, Checkout, Entry
 from upheld.fakes.files import FakeFiles
@@ -53,8 +53,8 @@ class FakeWorkspace:
         return "test"
 
     def fingerprint(self, disregard: Collection[str] = ()) -> str:
-        rules = {"": GitIgnoreSpec.from_lines(droppings.PATTERNS)}
-        untracked = droppings.outside_marked_folders(
+        rules = {"": GitIgnoreSpec.from_lines(tool_artifacts.PATTERNS)}
+        untracked = tool_artifacts.outside_marked_folders(
             (p for p in self._untracked() if p not in disregard and not _is_ignored(p, rules)),
             self._files.contents.__contains__,
         )

@@ -2,7 +2,7 @@
 
 from upheld.domain.evidence.runs import Command, Ending
 from upheld.domain.handoff.sightings import Sighting
-from upheld.domain.pins import Head, Pin, Tip
+from upheld.domain.ledger.pins import Head, Pin, Tip
 from upheld.domain.review.requests import Request, Reviewer
 from upheld.domain.trees import Change, Checkout, Entry
 from upheld.ports.clock import Clock

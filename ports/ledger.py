@@ -2,7 +2,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from upheld.domain.pins import Head, Pin, Tip
+from upheld.domain.ledger.pins import Head, Pin, Tip
 
 
 class Ledger(Protocol):

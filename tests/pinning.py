@@ -5,8 +5,8 @@ from uuid import uuid4
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from upheld.domain.audit import audit
-from upheld.domain.pins import Head, Tip, seal
+from upheld.domain.ledger.audit import audit
+from upheld.domain.ledger.pins import Head, Tip, seal
 
 
 class Author:

@@ -9,6 +9,7 @@ import pytest
 from tests.cli.program import Program
 from tests.fuzz.targets import TARGETS
 from tests.support import repository, write
+from upheld.domain.change.weakening.finding import find_weakening
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.documents import parse_toml
 from upheld.domain.errors import InputError, UpheldError
@@ -16,7 +17,6 @@ from upheld.domain.handoff.sightings import sightings_in
 from upheld.domain.handoff.values import parse_json
 from upheld.domain.maip.refereeing.transcripts import parse_document, transcript_in
 from upheld.domain.ranking import tables
-from upheld.domain.weakening.finding import find_weakening
 from upheld.hooks.settings_file import SettingsFile
 from upheld.hooks.subscriptions import PORTABLE
 

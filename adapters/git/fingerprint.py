@@ -18,7 +18,7 @@ from upheld.adapters.git.location import Location, locate
 from upheld.adapters.git.process import Git, GitFailedError, records
 from upheld.adapters.git.stamps import stamp, status_of
 from upheld.adapters.git.store import Shelf, Store, content_of
-from upheld.domain import droppings
+from upheld.domain import tool_artifacts
 
 _ATTEMPTS = 3
 _MOST_RECHECKED = 1000  # past this many touched files, a fresh copy of the index pays for itself
@@ -82,7 +82,7 @@ class _Survey:
 
     def _find(self, baseline: cache.Baseline) -> _Findings:
         git = self._index.git
-        excludes = (f"--exclude={pattern}" for pattern in droppings.PATTERNS)
+        excludes = (f"--exclude={pattern}" for pattern in tool_artifacts.PATTERNS)
         with (
             git.start("diff-files", "-z", "--raw", "--ignore-submodules=all") as differing,
             git.start("ls-files", "-z", "--others", "--exclude-standard", *excludes) as others,
@@ -111,7 +111,7 @@ class _Survey:
             and not path.startswith(self._left_out)
             and not (path.endswith("/") and _is_linked_worktree(self._on_disk(path)))
         )
-        return droppings.outside_marked_folders(
+        return tool_artifacts.outside_marked_folders(
             paths, lambda path: os.path.exists(self._on_disk(path))
         )
 

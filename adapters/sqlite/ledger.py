@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 
-from upheld.adapters.sqlite import locks, rows, witness
+from upheld.adapters.sqlite import copy_detection, locks, rows
 from upheld.adapters.sqlite.database import Database
 from upheld.adapters.sqlite.private import PrivateStore
 from upheld.domain.canonical import escaped
-from upheld.domain.pins import ORDER_CEILING, Head, Pin, Tip
+from upheld.domain.ledger.pins import ORDER_CEILING, Head, Pin, Tip
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"UPHL")
@@ -47,7 +47,7 @@ class SqliteLedger:
     def append(self, key: str, trusted: Collection[str], seal: Callable[[Tip], Pin]) -> Pin:
         witness_path = self._path + ".witness"
         with self._writing() as connection:
-            stamp = (witness.stamp_of(witness_path),)
+            stamp = (copy_detection.stamp_of(witness_path),)
             if not connection.execute("SELECT 1 FROM witness WHERE stamp = ?", stamp).fetchall():
                 connection.execute("UPDATE writers SET open = FALSE WHERE open")
             pin = seal(_tip(connection, key, trusted))
@@ -57,7 +57,9 @@ class SqliteLedger:
                 "REPLACE INTO writers VALUES (?, ?, ?, ?, ?, TRUE)",
                 (key, pin.writer, pin.seq, pin.id, pin.order),
             )
-            connection.execute("UPDATE witness SET stamp = ?", (witness.renew(witness_path),))
+            connection.execute(
+                "UPDATE witness SET stamp = ?", (copy_detection.renew(witness_path),)
+            )
         return pin
 
     def merge(self, pins: Iterable[Pin]) -> int:

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from upheld.domain.errors import InputError
-from upheld.domain.pins import Pin
+from upheld.domain.ledger.pins import Pin
 
 # Payload fields that `find` reaches by index. A name added here is indexed at the next write.
 INDEXED_FIELDS = (

@@ -17,7 +17,7 @@ from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.runs import Ending
 from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import listed
-from upheld.engine.verifying import Report
+from upheld.engine.verify import Report
 
 _TAIL_LINES = 12
 

@@ -8,9 +8,9 @@ import click
 
 from upheld.cli.call import Call, with_call
 from upheld.cli.output import plain, print_rows, say
-from upheld.domain.audit import Audit
+from upheld.domain.ledger.audit import Audit
 from upheld.domain.wording import counted
-from upheld.engine.reading import LogEntry
+from upheld.engine.log import LogEntry
 
 
 @click.command()

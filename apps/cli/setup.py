@@ -6,7 +6,7 @@ from upheld.cli.call import Call, with_call
 from upheld.cli.output import mark, print_rows, say
 from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.engine.gate.heartbeat import NEVER_FIRED
-from upheld.engine.setting_up import Accepted
+from upheld.engine.init import Accepted
 from upheld.hooks import settings
 
 

@@ -6,7 +6,7 @@ import click
 from upheld.cli.call import Call, with_call
 from upheld.cli.output import plain, print_rows, say
 from upheld.domain.wording import counted
-from upheld.engine.syncing.results import Sync
+from upheld.engine.sync.results import Sync
 
 
 @click.command()

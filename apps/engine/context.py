@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import field, frozen
 
 from upheld.domain.canonical import timestamp
-from upheld.domain.pins import Pin, Tip, seal
+from upheld.domain.ledger.pins import Pin, Tip, seal
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import TRUST, Purpose, Trust, trust_of
 

@@ -4,7 +4,7 @@ from upheld.domain.contracts.acceptance import ACCEPTANCE, acceptance, accepted_
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.contracts.parsing import MAX_CONTRACT_BYTES, parse_contract
 from upheld.domain.errors import ContractError
-from upheld.domain.pins import Pin
+from upheld.domain.ledger.pins import Pin
 from upheld.engine.context import Context
 
 

@@ -6,15 +6,21 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from upheld.domain.audit import Audit, audit
 from upheld.domain.evidence.history import Run
+from upheld.domain.ledger.audit import Audit, audit
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
 from upheld.domain.review.requests import Reviewer
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import Grant
-from upheld.engine import diagnosing, humans, reading, running, setting_up, trusting, verifying
+from upheld.engine import humans
 from upheld.engine.context import Context
+from upheld.engine.doctor import Finding, diagnose
 from upheld.engine.gate import heartbeat, switch
+from upheld.engine.init import Accepted, accept, init
+from upheld.engine.log import LogEntry, log, show
+from upheld.engine.run import run_checks, run_command
+from upheld.engine.trust import grant, revoke
+from upheld.engine.verify import Report, verify
 from upheld.engine.watcher import Watcher
 from upheld.ports import (
     Clock,
@@ -32,14 +38,14 @@ from upheld.ports import (
 
 # A command should not wait for the parts that it does not use.
 if TYPE_CHECKING:
-    from upheld.engine.exporting import Export
+    from upheld.engine.export import Export
     from upheld.engine.handoff.facade import Handoffs
     from upheld.engine.maip.facade import Cases
     from upheld.engine.ranking.facade import Rankings
-    from upheld.engine.reporting.overview import Overview
+    from upheld.engine.report.overview import Overview
     from upheld.engine.review.preparing import Plan
     from upheld.engine.review.results import Review
-    from upheld.engine.syncing.results import Sync
+    from upheld.engine.sync.results import Sync
 
 
 class Engine:
@@ -97,23 +103,23 @@ class Engine:
 
         return Rankings(self._context)
 
-    def init(self) -> setting_up.Accepted:
+    def init(self) -> Accepted:
         """Write a contract and make the key, where either is missing, and accept the contract."""
-        return setting_up.init(self._context)
+        return init(self._context)
 
-    def accept(self) -> setting_up.Accepted:
+    def accept(self) -> Accepted:
         """Accept the contract as it stands on disk."""
-        return setting_up.accept(self._context)
+        return accept(self._context)
 
     def run(self, *checks: str, watcher: Watcher | None = None) -> tuple[Run, ...]:
         """Run the named checks, or all the required ones, and record each run."""
-        return running.run_checks(self._context, checks, watcher or Watcher())
+        return run_checks(self._context, checks, watcher or Watcher())
 
     def run_command(
         self, argv: Sequence[str], *, cwd: str = ".", watcher: Watcher | None = None
     ) -> Run:
         """Run any command, in a folder given from the root, and record the run."""
-        return running.run_command(self._context, argv, cwd, watcher or Watcher())
+        return run_command(self._context, argv, cwd, watcher or Watcher())
 
     def verify(
         self,
@@ -123,13 +129,13 @@ class Engine:
         base: str | None = None,
         claim: str | None = None,
         watcher: Watcher | None = None,
-    ) -> verifying.Report:
+    ) -> Report:
         """Judge the contract, first running the checks that lack fresh evidence.
 
         With `base`, the contract comes from that commit, and changes are measured from it.
         `claim` is a message, whose claims are judged too. They go on nobody's record.
         """
-        return verifying.verify(
+        return verify(
             self._context,
             run=run,
             rerun=rerun,
@@ -202,13 +208,13 @@ class Engine:
 
     def export(self, *pins: str) -> Export:
         """Sign these runs, or those that decide the checks now, as in-toto attestations."""
-        from upheld.engine.exporting import export
+        from upheld.engine.export import export
 
         return export(self._context, pins)
 
     def sync(self, remote: str | None = None, *, dry_run: bool = False) -> Sync:
         """Exchange pins with a remote: by default `origin`, or the only one."""
-        from upheld.engine.syncing.exchange import sync
+        from upheld.engine.sync.exchange import sync
 
         return sync(self._context, remote, dry_run=dry_run)
 
@@ -216,26 +222,26 @@ class Engine:
         self, *, base: str | None = None, claim: str | None = None, limit: int = 20
     ) -> Overview:
         """The verdict, and the newest `limit` of each kind of record. No check is run."""
-        from upheld.engine.reporting.overview import overview
+        from upheld.engine.report.overview import overview
 
         return overview(self._context, base=base, claim=claim, limit=limit)
 
-    def log(self, *, limit: int | None = 20, kind: str | None = None) -> Sequence[reading.LogEntry]:
+    def log(self, *, limit: int | None = 20, kind: str | None = None) -> Sequence[LogEntry]:
         """The newest pins, newest first."""
-        return reading.log(self._context, limit, kind)
+        return log(self._context, limit, kind)
 
-    def show(self, pin: str) -> reading.LogEntry:
+    def show(self, pin: str) -> LogEntry:
         """The pin with this id, or with the only id that starts so."""
-        return reading.show(self._context, pin)
+        return show(self._context, pin)
 
     def audit(self) -> Audit:
         """Check every signature and every link."""
         heads = self._context.ledger.heads()  # first, so that a pin appended now is no gap
         return audit(self._context.ledger.find(), heads)
 
-    def doctor(self) -> Sequence[diagnosing.Finding]:
+    def doctor(self) -> Sequence[Finding]:
         """Check the set-up, without running any check."""
-        found = list(diagnosing.diagnose(self._context))
+        found = list(diagnose(self._context))
         if any(finding.name == "ledger" and finding.ok for finding in found):
             found += heartbeat.findings(self._context)
         return tuple(found)
@@ -258,11 +264,11 @@ class Engine:
 
     def trust(self, who: str, *, name: str | None = None, purposes: Collection[str] = ()) -> Grant:
         """Believe a local identity, or an exported one, by default for all but rulings."""
-        return trusting.grant(self._context, who, name, purposes)
+        return grant(self._context, who, name, purposes)
 
     def revoke(self, who: str, *, purposes: Collection[str] = ()) -> Grant:
         """Stop believing a key. Its pins stay in the ledger, and no longer count."""
-        return trusting.revoke(self._context, who, purposes)
+        return revoke(self._context, who, purposes)
 
     def trusted(self) -> Sequence[Grant]:
         """Every key that is or was trusted, the user's own first."""

@@ -6,8 +6,8 @@ from functools import partial
 from upheld.domain.errors import IdentityError, InputError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import Purpose
-from upheld.engine import trusting
 from upheld.engine.context import Context
+from upheld.engine.trust import check_name_is_free, grant
 
 _MIN_PASSPHRASE_LENGTH = 8
 
@@ -22,11 +22,11 @@ def create(context: Context, name: str, passphrase: str) -> Identity:
     existing = signer.public_key(name) if name in signer.names() else None
     if existing and not signer.is_protected(name):
         raise IdentityError(f"{name!r} already has a key with no passphrase. Choose another name.")
-    trusting.check_name_is_free(context.trust(), name, existing)
+    check_name_is_free(context.trust(), name, existing)
     # A passphrase goes by keyword: diagnostics log a port's positional arguments.
     identity = Identity(name, signer.create(name, passphrase=passphrase))
     _unlock(context, name, passphrase)
-    trusting.grant(context, identity.line, name, [Purpose.RULINGS])
+    grant(context, identity.line, name, [Purpose.RULINGS])
     return identity
 
 

@@ -14,8 +14,8 @@ from upheld.domain.evidence.record import EVIDENCE, LOGS, Evidence
 from upheld.domain.evidence.runs import Ending
 from upheld.domain.redaction import redact
 from upheld.domain.verdicts import Grade
+from upheld.engine.check_status import OVERTAKEN, Standing
 from upheld.engine.context import Context
-from upheld.engine.standing import OVERTAKEN, Standing
 
 LOGS_KEPT = 100
 _CHANGES_NAMED = 50

@@ -11,8 +11,8 @@ from upheld.domain.evidence.history import Run
 from upheld.domain.gate.pace import expected_seconds
 from upheld.domain.ranking.ordering import failures_per_second
 from upheld.domain.verdicts import Verdict
+from upheld.engine.check_status import Standing
 from upheld.engine.context import Context
-from upheld.engine.standing import Standing
 from upheld.engine.watcher import Watcher
 
 
@@ -109,7 +109,7 @@ class Refresher:
         return evolve(check, timeout=min(left, check.timeout or left))
 
     def _execute(self, check: Check) -> None:
-        from upheld.engine.running import execute  # judging alone should not load the runners
+        from upheld.engine.run import execute  # judging alone should not load the runners
 
         run = execute(self._context, self._contract, self._allowed(check), self.tree, self._watcher)
         self._settled.clear()

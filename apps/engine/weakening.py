@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from upheld.domain.canonical import escaped
+from upheld.domain.change.weakening.paths import bears_on_tests, is_too_large, may_matter
 from upheld.domain.contracts.model import Check
 from upheld.domain.errors import TreeGoneError
-from upheld.domain.weakening.paths import bears_on_tests, is_too_large, may_matter
 from upheld.engine.context import Context
 
 
@@ -42,7 +42,10 @@ def compare_tests(
             after[path] = new
     if not before and not after:
         return Comparison({}, (), unread)
-    from upheld.domain.weakening.finding import changed_tests, find_weakening  # slow to import
+    from upheld.domain.change.weakening.finding import (  # slow to import
+        changed_tests,
+        find_weakening,
+    )
 
     weakened = {
         (each.kind.value, each.path, each.detail): escaped(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from upheld.domain.shell.witness import ShellResult
+from upheld.domain.shell.observed_runs import ShellResult
 from upheld.hooks.call import Call
 
 _MAX_OUTPUT_BYTES = 64 << 20

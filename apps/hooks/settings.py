@@ -11,7 +11,7 @@ from attrs import frozen
 from upheld.adapters.files import DiskFiles
 from upheld.adapters.git.process import Git
 from upheld.domain.errors import InputError
-from upheld.engine.diagnosing import Finding
+from upheld.engine.doctor import Finding
 from upheld.hooks.places import LOCAL_FILE, settings_files, user_file
 from upheld.hooks.settings_file import MAX_BYTES, SettingsFile
 from upheld.hooks.subscriptions import EVENTS, LAUNCH, PORTABLE, Handler, this_installation, words

@@ -5,7 +5,7 @@ from typing import Any
 
 from upheld.domain.canonical import escaped
 from upheld.domain.contracts.model import Contract
-from upheld.domain.pins import Pin
+from upheld.domain.ledger.pins import Pin
 from upheld.domain.trees import Checkout
 
 ACCEPTANCE = "/upheld/acceptance"

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from upheld.domain.evidence.outcome import Outcome, outcome_of
 from upheld.domain.evidence.record import Evidence
-from upheld.domain.pins import MALFORMED, Head, Pin
+from upheld.domain.ledger.pins import MALFORMED, Head, Pin
 from upheld.domain.verdicts import Verdict
 
 # Each run read costs a signature check, and older ones change no verdict.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from upheld.domain.contracts.bounds import BoundVerdict
+from upheld.domain.change.bounds import BoundVerdict
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.outcome import is_inconclusive

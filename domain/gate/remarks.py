@@ -3,9 +3,9 @@
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
+from upheld.domain.change.bounds import BoundVerdict
 from upheld.domain.claims.model import CHECK_KINDS, ClaimKind, Disclosure, Message
 from upheld.domain.claims.verdict import ClaimVerdict
-from upheld.domain.contracts.bounds import BoundVerdict
 from upheld.domain.contracts.model import Kind
 from upheld.domain.gate.decision import Force, Remark
 from upheld.domain.gate.failures import telling_lines

@@ -8,8 +8,8 @@ from attrs import asdict, fields_dict
 
 from upheld.domain.canonical import canonical_json
 from upheld.domain.errors import InputError
-from upheld.domain.pins import Pin
-from upheld.domain.signatures import signature_holds
+from upheld.domain.ledger.pins import Pin
+from upheld.domain.ledger.signatures import signature_holds
 
 FORMAT = "upheld-handoff"
 VERSION = 1

@@ -7,7 +7,7 @@ from typing import Any
 from upheld.domain.canonical import escaped
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.pins import text_in
+from upheld.domain.ledger.pins import text_in
 from upheld.domain.redaction import redact
 from upheld.domain.trees import Entry
 

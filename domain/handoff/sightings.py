@@ -9,7 +9,7 @@ from upheld.domain.errors import InputError
 from upheld.domain.handoff.digests import content_hash
 from upheld.domain.handoff.fields import normal_id, normal_identity
 from upheld.domain.handoff.values import decoded, parse_json, payload_value, whole_number
-from upheld.domain.pins import Pin
+from upheld.domain.ledger.pins import Pin
 
 __all__ = [
     "Sighting",

@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from upheld.domain.ledger.pins import Pin
 from upheld.domain.maip.fold.rounds import Position, Round
 from upheld.domain.maip.vocabulary import SUPPORTING
-from upheld.domain.pins import Pin
 from upheld.domain.ranking.outcomes import Outcome
 from upheld.domain.verdicts import Verdict
 

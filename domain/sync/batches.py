@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import asdict
 
-from upheld.domain.pins import PIN_VERSION, Pin
+from upheld.domain.ledger.pins import PIN_VERSION, Pin
 from upheld.domain.sync.chains import ChainError
 
 FORMAT = "upheld-pins"

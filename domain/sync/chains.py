@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from attrs import frozen
 
-from upheld.domain.pins import Pin
+from upheld.domain.ledger.pins import Pin
 
 NAMESPACE = "refs/upheld/"
 

@@ -6,7 +6,7 @@ from base64 import b64decode, b64encode
 from attrs import frozen
 
 from upheld.domain.errors import IdentityError, InputError
-from upheld.domain.signatures import creator_of
+from upheld.domain.ledger.signatures import creator_of
 
 DEFAULT_IDENTITY = "default"
 

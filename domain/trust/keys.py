@@ -10,7 +10,7 @@ from typing import Any
 from attrs import frozen
 
 from upheld.domain.errors import IdentityError
-from upheld.domain.pins import Pin
+from upheld.domain.ledger.pins import Pin
 from upheld.domain.trust.identities import Identity
 
 TRUST = "/upheld/trust"

@@ -3,7 +3,7 @@
 from hashlib import sha256
 from itertools import cycle, islice
 
-from upheld.domain.pins import Head, Tip, seal
+from upheld.domain.ledger.pins import Head, Tip, seal
 from upheld.fakes import FakeSigner
 from upheld.wiring import real_ports
 

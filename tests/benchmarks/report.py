@@ -12,7 +12,7 @@ import upheld
 from upheld.cli.report.page import as_page
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.pins import Head, Tip, seal
+from upheld.domain.ledger.pins import Head, Tip, seal
 from upheld.fakes import FakeSigner
 from upheld.wiring import real_ports
 

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.pinning import OURS, THEIRS, head_of
-from upheld.domain.audit import Audit, audit
-from upheld.domain.pins import Tip
+from upheld.domain.ledger.audit import Audit, audit
+from upheld.domain.ledger.pins import Tip
 
 PINS = OURS.chain(6)
 HEADS = [head_of(PINS[-1])]

@@ -4,7 +4,7 @@ from hashlib import sha256
 import pytest
 from attrs import evolve
 
-from upheld.domain.pins import Head, Tip, seal
+from upheld.domain.ledger.pins import Head, Tip, seal
 from upheld.fakes.signer import FakeSigner
 
 SIGNER = FakeSigner(names=("default", "other"))

@@ -2,7 +2,7 @@ import pytest
 
 import upheld
 from upheld.domain.errors import IdentityError, InputError
-from upheld.domain.signatures import signature_holds
+from upheld.domain.ledger.signatures import signature_holds
 from upheld.engine.context import Context
 from upheld.engine.humans import human_signer, is_human
 from upheld.fakes import World

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 from tests.fuzz import seeds
 from tests.pinning import OURS
+from upheld.domain.change.weakening.finding import find_weakening
 from upheld.domain.claims.reading.messages import read_goal, read_message
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.evidence.junit import read_junit
@@ -15,10 +16,9 @@ from upheld.domain.maip.participants import replies
 from upheld.domain.maip.refereeing import filling, referee, transcripts
 from upheld.domain.ranking.tables import read_outcomes
 from upheld.domain.redaction import redact
-from upheld.domain.shell import guard, line, read_only, witness
+from upheld.domain.shell import guard, line, observed_runs, read_only
 from upheld.domain.sync import batches, chains
 from upheld.domain.trust.identities import Identity, read_identity
-from upheld.domain.weakening.finding import find_weakening
 from upheld.hooks.settings_file import SettingsFile
 from upheld.hooks.subscriptions import PORTABLE
 
@@ -31,7 +31,7 @@ run = "npm test"
 run = "make test"
 """
 CHECKS = parse_contract(CONTRACT).checks
-PASSED = witness.ShellResult(
+PASSED = observed_runs.ShellResult(
     exit_code=0, output=b"3 passed in 0.1s\n", complete=True, suspect=False, duration_ms=1
 )
 TEST_FILES = {
@@ -62,7 +62,7 @@ def shell(data):
     read_only.plainly_reads(text(data))
     read = line.read_line(text(data), "/repo", "/home/me")
     guard.refusal(read, ["/repo/.git/upheld", "/home/me/.config/upheld"])
-    witness.witness(read, PASSED, CHECKS, "/repo")
+    observed_runs.witness(read, PASSED, CHECKS, "/repo")
 
 
 def weakening(data):

@@ -2,7 +2,7 @@
 
 from upheld.domain.claims.reading import read_message
 from upheld.domain.shell.line import read_line
-from upheld.domain.shell.witness import ShellResult
+from upheld.domain.shell.observed_runs import ShellResult
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted_contract
 from upheld.engine.gate import tracking

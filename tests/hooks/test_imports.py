@@ -12,10 +12,10 @@ from tests.hooks.client import CHECK, GOOD, calculator
 FILTER = {"hooks", "hooks.entry", "domain", "domain.shell"}
 CORE = FILTER | {
     *("wiring", "adapters", "adapters.git", "adapters.sqlite", "engine", "engine.gate"),
-    *("domain.contracts", "domain.evidence", "domain.trust"),
+    *("domain.contracts", "domain.evidence", "domain.trust", "domain.ledger", "domain.change"),
     *("attr", "attrs", "cryptography", "rfc8785", "_cffi_backend", "_openssl"),
 }
-JUDGING = CORE | {"domain.gate", "domain.claims", "domain.ranking", "domain.weakening"}
+JUDGING = CORE | {"domain.gate", "domain.claims", "domain.ranking", "domain.change"}
 HANDING_OVER = JUDGING | {"domain.handoff", "engine.handoff"}
 SHELL = CORE | {"domain.gate", "tree_sitter", "tree_sitter_bash"}
 SLOW_STANDARD = {"asyncio", "logging", "email", "http", "xml", "difflib", "decimal", "pathlib"}

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
 from upheld.adapters.signer import KeyFolder
 from upheld.domain.errors import IdentityError
-from upheld.domain.signatures import signature_holds
+from upheld.domain.ledger.signatures import signature_holds
 from upheld.fakes.signer import FakeSigner
 
 

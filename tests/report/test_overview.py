@@ -12,7 +12,7 @@ from upheld.domain.errors import UpheldError
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.handoff.writing import HANDOFF
 from upheld.domain.maip.records import MESSAGE, OPENING
-from upheld.engine.reporting import standings
+from upheld.engine.report import standings
 from upheld.fakes import World
 
 

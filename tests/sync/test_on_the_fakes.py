@@ -12,13 +12,13 @@ from tests.gate.session import Agent
 from tests.maip.panel import Panel, position
 from tests.pinning import OURS, THEIRS, head_of
 from upheld.domain.errors import RemoteError
-from upheld.domain.pins import Tip
-from upheld.domain.summaries import SUMMARIES
+from upheld.domain.ledger.pins import Tip
+from upheld.domain.pin_kinds import SUMMARIES
 from upheld.domain.sync import batches
 from upheld.domain.sync.chains import Writer
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted_contract
-from upheld.engine.syncing import sending
+from upheld.engine.sync import sending
 from upheld.fakes import FakeRemote, World
 
 REF = Writer(THEIRS.key, "w").ref

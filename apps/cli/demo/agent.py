@@ -36,7 +36,7 @@ class Agent:
         hook = settings["hooks"][name][0]["hooks"][0]
         session = {"session_id": self._model, "model": self._model, "cwd": str(self._stage.project)}
         event = session | {"hook_event_name": name} | fields
-        done = self._stage.run([hook["command"], *hook["args"]], json.dumps(event))
+        done = self._stage.run(["sh", "-c", hook["command"]], json.dumps(event))
         done.check_returncode()
         answer: dict[str, str] = json.loads(done.stdout or "{}")
         return answer

@@ -10,8 +10,8 @@ from upheld.cli.gate import MAX_MESSAGE_BYTES
 from upheld.cli.output import badge, print_json, say
 from upheld.cli.report.markdown import as_markdown
 from upheld.cli.report.page import as_page
-from upheld.engine.reporting.overview import Overview
-from upheld.engine.reporting.window import DEFAULT_LIMIT
+from upheld.engine.report.overview import Overview
+from upheld.engine.report.window import DEFAULT_LIMIT
 
 Render = Callable[[Overview], str]
 

@@ -7,8 +7,8 @@ from itertools import groupby
 from jinja2 import Template
 
 from upheld.cli.report.templating import clipped, environment
-from upheld.engine.reporting.overview import Overview
-from upheld.engine.reporting.window import MAX_LIMIT
+from upheld.engine.report.overview import Overview
+from upheld.engine.report.window import MAX_LIMIT
 
 MAX_BYTES = 65_000  # a comment holds 65,536 characters
 _MAX_TEXT = 400

@@ -12,8 +12,8 @@ from jinja2 import Template
 from markupsafe import Markup, escape
 
 from upheld.cli.report.templating import clipped, environment
-from upheld.engine.reporting.overview import Overview
-from upheld.engine.reporting.records import RunEntry
+from upheld.engine.report.overview import Overview
+from upheld.engine.report.records import RunEntry
 
 _MAX_TEXT = 4_000
 

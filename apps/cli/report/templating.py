@@ -8,8 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from upheld.domain.maip.states import State
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted, listed, printable
-from upheld.engine.reporting.records import Credit
-from upheld.engine.reporting.standings import Standings
+from upheld.engine.report.records import Credit
+from upheld.engine.report.standings import Standings
 
 _HEADLINES = {
     Verdict.PASS: "Fresh evidence supports this work.",

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from upheld.domain.change.bounds import judge_bounds
 from upheld.domain.claims.model import ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
-from upheld.domain.contracts.bounds import judge_bounds
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.gate import remarks
 from upheld.domain.gate.decision import Remark
 from upheld.domain.gate.outlook import Cause, Outlook, verdict_on_change
 from upheld.domain.verdicts import Verdict
-from upheld.engine.claiming import Authorship, ClaimJudge
+from upheld.engine.claims import Authorship, ClaimJudge
 from upheld.engine.gate.inquiry import Inquiry
 from upheld.engine.gate.weakening import examine
 

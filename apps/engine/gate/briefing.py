@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from upheld.domain.contracts.bounds import judge_bounds
+from upheld.domain.change.bounds import judge_bounds
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.errors import InputError
 from upheld.domain.gate.decision import Force, Remark, decide
 from upheld.domain.gate.pace import expected_seconds
 from upheld.domain.wording import duration, listed
+from upheld.engine.check_status import Standing
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_on_disk
 from upheld.engine.gate.session import Place, Speaker, recall, update
-from upheld.engine.standing import Standing
 
 _CHECKS_LISTED = 12
 

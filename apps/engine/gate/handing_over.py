@@ -11,7 +11,7 @@ from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.handoff.deliveries import NOTE, SESSION
-from upheld.domain.pins import Pin, text_in
+from upheld.domain.ledger.pins import Pin, text_in
 from upheld.engine.gate.inquiry import Inquiry
 from upheld.engine.gate.session import Place, Session, Speaker
 from upheld.engine.handoff.offering import (

@@ -7,7 +7,7 @@ from attrs import astuple
 
 from upheld.domain.canonical import timestamp
 from upheld.engine.context import Context
-from upheld.engine.diagnosing import Finding, can_start
+from upheld.engine.doctor import Finding, can_start
 from upheld.engine.gate import switch
 from upheld.engine.gate.session import Place
 

@@ -11,8 +11,8 @@ from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.history import Run
 from upheld.domain.gate.failures import recurs
 from upheld.domain.verdicts import Verdict
+from upheld.engine.check_status import Standing
 from upheld.engine.gate.session import Work
-from upheld.engine.standing import Standing
 
 
 class Precedents:

@@ -8,13 +8,13 @@ from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.handoff.brief import Handover, brief
 from upheld.domain.handoff.deliveries import FILE, SESSION
 from upheld.domain.handoff.states import State
-from upheld.domain.pins import Pin
+from upheld.domain.ledger.pins import Pin
+from upheld.engine.check_status import Standing
 from upheld.engine.gate.handing_over import last_offer, notes_left
 from upheld.engine.gate.session import Place, Speaker
 from upheld.engine.handoff.acking import Recomputation, acknowledge
 from upheld.engine.handoff.auditing import chain_of
 from upheld.engine.handoff.sources import LedgerSource
-from upheld.engine.standing import Standing
 
 _STANDINGS = {"changed": "CHANGED since", "absent": "DELETED since"}
 

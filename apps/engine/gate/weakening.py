@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from upheld.domain.change.weakening.paths import is_test_file
 from upheld.domain.evidence.history import Run
-from upheld.domain.weakening.paths import is_test_file
 from upheld.engine.gate.inquiry import Inquiry
 from upheld.engine.weakening import compare_tests
 

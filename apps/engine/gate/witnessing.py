@@ -5,11 +5,11 @@ from functools import partial
 
 from upheld.domain.errors import InputError
 from upheld.domain.shell.line import Line
-from upheld.domain.shell.witness import ShellResult, Witnessed, witness
+from upheld.domain.shell.observed_runs import ShellResult, Witnessed, witness
 from upheld.domain.verdicts import Grade, Verdict
+from upheld.engine.check_status import Standing
 from upheld.engine.gate.session import Place
 from upheld.engine.recording import overtaking, record_run
-from upheld.engine.standing import Standing
 
 _MAX_SCRIPT_BYTES = 1 << 20
 

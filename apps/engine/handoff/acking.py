@@ -15,12 +15,12 @@ from upheld.domain.handoff.records import Offer
 from upheld.domain.handoff.sightings import hash_of
 from upheld.domain.handoff.states import State
 from upheld.domain.handoff.writing import HANDOFF, ack_payload
-from upheld.domain.pins import MALFORMED
+from upheld.domain.ledger.pins import MALFORMED
+from upheld.engine.check_status import Standing
 from upheld.engine.context import Context
 from upheld.engine.handoff.auditing import Chain, Handoff, chain_of, summary
 from upheld.engine.handoff.holdings import Holdings
 from upheld.engine.handoff.sources import LedgerSource, Source
-from upheld.engine.standing import Standing
 
 
 @frozen(kw_only=True)

@@ -10,7 +10,7 @@ from upheld.domain.handoff.deliveries import EXPECTATION, FILE, missing_from
 from upheld.domain.handoff.derivation import Derivation, derive
 from upheld.domain.handoff.records import Offer
 from upheld.domain.handoff.states import State
-from upheld.domain.pins import text_in
+from upheld.domain.ledger.pins import text_in
 from upheld.engine.handoff.sources import Source, bearing_on, payload_of
 
 Chain = dict[str, Derivation]  # by offer, first part first

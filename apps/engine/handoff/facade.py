@@ -18,7 +18,7 @@ from upheld.domain.handoff.sightings import (
     sightings_in,
 )
 from upheld.domain.handoff.writing import HANDOFF
-from upheld.domain.pins import text_in
+from upheld.domain.ledger.pins import text_in
 from upheld.engine.context import Context
 from upheld.engine.handoff import gathering, publishing
 from upheld.engine.handoff.acking import Acknowledgement, acknowledge, offers_to_take
@@ -31,8 +31,8 @@ from upheld.engine.handoff.sources import (
     Source,
     bearing_on,
 )
-from upheld.engine.reading import pin_named
-from upheld.engine.trusting import resolve
+from upheld.engine.log import pin_named
+from upheld.engine.trust import resolve
 from upheld.ports import Indexer
 
 _ID_LENGTH = 66

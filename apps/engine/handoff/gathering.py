@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from upheld.domain.canonical import escaped
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.deliveries import EXPECTATION, NOTE, note_text
-from upheld.domain.pins import Pin
+from upheld.domain.ledger.pins import Pin
+from upheld.engine.check_status import Standing
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any
 from upheld.engine.handoff.holdings import Holdings
 from upheld.engine.handoff.offering import pin_files, worktree_key
-from upheld.engine.reading import pin_named
-from upheld.engine.standing import Standing
+from upheld.engine.log import pin_named
 
 
 def gather(

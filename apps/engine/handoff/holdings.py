@@ -8,7 +8,7 @@ from typing import Any
 from upheld.domain.canonical import unescaped
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.deliveries import entry_payload, file_payload, is_in_tree
-from upheld.domain.pins import text_in
+from upheld.domain.ledger.pins import text_in
 from upheld.domain.trees import Entry
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any

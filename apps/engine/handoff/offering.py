@@ -9,7 +9,7 @@ from upheld.domain.handoff.chains import parts_of
 from upheld.domain.handoff.deliveries import FILE, file_payload
 from upheld.domain.handoff.digests import Item, content_hash
 from upheld.domain.handoff.writing import HANDOFF, offer_payload
-from upheld.domain.pins import Pin
+from upheld.domain.ledger.pins import Pin
 from upheld.engine.context import Context
 
 MAX_FILE_BYTES = 512 << 20

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from upheld.domain.handoff.sightings import Sighting, hash_of, normal_id, sighting_of
 from upheld.domain.handoff.values import payload_value
 from upheld.domain.handoff.writing import HANDOFF
-from upheld.domain.pins import text_in
+from upheld.domain.ledger.pins import text_in
 
 if TYPE_CHECKING:
     from upheld.ports import Indexer, Ledger

@@ -9,13 +9,13 @@ from typing import Any
 from attrs import fields_dict
 
 from upheld.domain.errors import InputError, LedgerError
+from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
+from upheld.domain.ledger.signatures import signature_holds
 from upheld.domain.maip import records
 from upheld.domain.maip.case import Case
 from upheld.domain.maip.messages.signed import Signed
 from upheld.domain.maip.records import ORCHESTRATOR, Opening, StepError, enlistment_bytes
 from upheld.domain.maip.states import State
-from upheld.domain.pins import MALFORMED, Pin, text_in
-from upheld.domain.signatures import signature_holds
 from upheld.engine.context import Context
 
 

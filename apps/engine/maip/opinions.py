@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from upheld.domain.ledger.pins import Pin
 from upheld.domain.maip.amendments.opinions import OPINION
-from upheld.domain.pins import Pin
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 

@@ -22,7 +22,7 @@ from upheld.engine.humans import is_human
 from upheld.engine.maip.clerk import Clerk
 from upheld.engine.maip.docket import Docket
 from upheld.engine.ranking.record import TrackRecord
-from upheld.engine.trusting import resolve
+from upheld.engine.trust import resolve
 
 _DEFAULTS = {
     "theta": DEFAULT_THRESHOLD,

@@ -8,13 +8,13 @@ from upheld.domain.claims.model import ClaimKind
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import InputError, UpheldError
 from upheld.domain.gate.decision import STOP
+from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
+from upheld.domain.ledger.signatures import signature_holds
 from upheld.domain.maip import records
 from upheld.domain.maip.states import State
-from upheld.domain.pins import MALFORMED, Pin, text_in
 from upheld.domain.ranking import observations
 from upheld.domain.ranking.calibration import Calibration, Forecast, calibrate
 from upheld.domain.ranking.observations import Observation
-from upheld.domain.signatures import signature_holds
 from upheld.domain.trust.coefficient import Change, Proceedings, changes_for
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.wording import suggestion

@@ -19,11 +19,11 @@ from upheld.domain.review.grading import Sources
 from upheld.domain.review.requests import Reviewer
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict, worst
+from upheld.engine.check_status import Standing
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_text
 from upheld.engine.ranking.record import TrackRecord
-from upheld.engine.standing import Standing
-from upheld.engine.verifying import Report, changes_since, verify
+from upheld.engine.verify import Report, changes_since, verify
 from upheld.engine.watcher import Watcher
 
 _MOST_FILES = 2000

@@ -3,8 +3,8 @@
 import json
 from typing import Any, NamedTuple
 
+from upheld.domain.ledger.signatures import signature_holds
 from upheld.domain.maip.messages.signing import authored_bytes
-from upheld.domain.signatures import signature_holds
 
 
 class Signed(NamedTuple):

@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from upheld.domain.ledger.signatures import signature_holds
 from upheld.domain.maip.findings import Finding
 from upheld.domain.maip.messages.sealing import id_of, sender_of
 from upheld.domain.maip.messages.signing import BLOCK_KEY, BLOCK_VERSION, authored_bytes, head_bytes
 from upheld.domain.maip.refereeing.transcripts import Transcript
-from upheld.domain.signatures import signature_holds
 from upheld.domain.wording import listed
 
 _UNSIGNED = "There are no Ed25519 signatures: the seals show no author, and anyone can redo them."

@@ -9,8 +9,8 @@ from upheld.domain.contracts.model import Check
 from upheld.domain.shell import read_only
 from upheld.domain.shell.guard import refusal
 from upheld.domain.shell.line import read_line
+from upheld.domain.shell.observed_runs import ShellResult, witness
 from upheld.domain.shell.read_only import plainly_reads
-from upheld.domain.shell.witness import ShellResult, witness
 
 
 def read(text):

@@ -5,7 +5,7 @@ import pytest
 
 from upheld.domain.contracts.model import Check, Kind
 from upheld.domain.shell.line import read_line
-from upheld.domain.shell.witness import ShellResult, witness
+from upheld.domain.shell.observed_runs import ShellResult, witness
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 EXAMPLES = (FIXTURES / "shell/commands-examples.jsonl").read_text().splitlines()

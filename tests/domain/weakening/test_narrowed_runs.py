@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from upheld.domain.change.weakening.finding import find_weakening
+from upheld.domain.change.weakening.paths import bears_on_tests
 from upheld.domain.contracts.model import Check
-from upheld.domain.weakening.finding import find_weakening
-from upheld.domain.weakening.paths import bears_on_tests
 
 PYTEST = "[tool.pytest.ini_options]\n"
 HOOK = "def pytest_collection_modifyitems(items):\n    "

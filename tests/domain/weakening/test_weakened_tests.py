@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from upheld.domain.change.weakening.finding import changed_tests, find_weakening
 from upheld.domain.contracts.model import Check
-from upheld.domain.weakening.finding import changed_tests, find_weakening
 
 PY, JS, GO, RS = "tests/test_cart.py", "src/cart.test.ts", "cart_test.go", "src/lib.rs"
 FILES = {

@@ -1,0 +1,88 @@
+"""`init` and `accept`."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+
+from attrs import frozen
+
+from upheld.domain.contracts.model import CONTRACT_FILE, Kind
+from upheld.domain.contracts.parsing import parse_contract
+from upheld.domain.errors import InputError
+from upheld.engine import contracts
+from upheld.engine.context import Context
+from upheld.engine.doctor import can_start
+from upheld.ports import Files
+
+_MAX_MANIFEST_BYTES = 4 << 20
+_BLANK_CONTRACT = """\
+# No check was found in this project. Name one, then run `upheld accept`:
+#
+# [checks.tests]
+# run = "./run-tests"
+"""
+
+
+@frozen(kw_only=True)
+class Accepted:
+    contract: str  # its digest
+    checks: dict[str, str]  # each check's command, by name
+    required: tuple[str, ...]
+    pin: str
+    created: bool = False  # whether this call wrote the file
+
+
+def init(context: Context) -> Accepted:
+    """Whatever can be refused is refused before anything is written."""
+    from upheld.domain.contracts.discovery import draft_contract
+
+    existing = contracts.contract_text(context)
+    if existing is not None:
+        parse_contract(existing)
+    context.ledger.heads()
+    context.signer.create(context.identity)
+    if existing is None:
+        draft = draft_contract(_Project(context.files)) or _BLANK_CONTRACT
+        context.files.write(CONTRACT_FILE, _requiring_what_starts(context, draft).encode())
+    return accept(context, created=existing is None)
+
+
+def accept(context: Context, *, created: bool = False) -> Accepted:
+    contract, pin = contracts.accept(context)
+    checks = {check.name: check.run for check in contract.checks}
+    required = tuple(check.name for check in contract.required)
+    return Accepted(
+        contract=contract.digest, checks=checks, required=required, pin=pin.id, created=created
+    )
+
+
+def _requiring_what_starts(context: Context, draft: str) -> str:
+    """Projects often configure a linter that only their CI installs. Tests are never excused."""
+    checks = parse_contract(draft.encode()).checks
+    absent = [c.name for c in checks if c.kind is not Kind.TESTS and not can_start(context, c).ok]
+    required = [check.name for check in checks if check.name not in absent]
+    if not absent or not required:
+        return draft
+    return (
+        f"{draft}\n[contract]\n"
+        f"# Not installed here, so not required: {', '.join(absent)}.\n"
+        f"require = {json.dumps(required)}\n"
+    )
+
+
+@frozen
+class _Project:
+    """The files as discovery sees them: what cannot be read is not there."""
+
+    files: Files
+
+    def names(self, folder: str) -> Sequence[str]:
+        with suppress(InputError):
+            return self.files.names(folder)
+        return ()
+
+    def text(self, path: str) -> str | None:
+        with suppress(InputError):
+            if (content := self.files.read(path, _MAX_MANIFEST_BYTES)) is not None:
+                return content.decode("utf-8-sig", errors="replace")
+        return None

@@ -1,0 +1,94 @@
+"""All that a report says. Gathering it runs no check."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+
+from attrs import evolve, frozen
+
+from upheld.domain.canonical import timestamp
+from upheld.domain.claims.verdict import CLAIM
+from upheld.domain.contracts.model import Contract
+from upheld.domain.errors import ContractError, IdentityError, InputError, WorkspaceError
+from upheld.domain.evidence.record import EVIDENCE
+from upheld.domain.trust.keys import Trust
+from upheld.domain.verdicts import Verdict
+from upheld.engine.context import Context
+from upheld.engine.contracts import contract_at, contract_on_disk
+from upheld.engine.handoff.auditing import Handoff
+from upheld.engine.handoff.facade import Handoffs
+from upheld.engine.maip.docket import case_names
+from upheld.engine.report.records import ClaimEntry, Records, RunEntry
+from upheld.engine.report.reviews import Debate, debate
+from upheld.engine.report.standings import Standings, standings
+from upheld.engine.report.window import MAX_LIMIT, Window, window
+from upheld.engine.verify import Report, verify
+from upheld.engine.watcher import Watcher
+
+
+@frozen(kw_only=True)
+class Overview:
+    verdict: Verdict
+    time: str
+    base: str | None
+    limit: int
+    verification: Report | None
+    problem: str  # why there is no verification
+    cited: Mapping[str, RunEntry]  # the runs that the verification names, by pin
+    claims: Window[ClaimEntry]
+    runs: Window[RunEntry]
+    handoffs: Window[Handoff]
+    reviews: Window[Debate]
+    ranking: Standings
+    names: Mapping[str, str]  # of the trusted identities, by id
+
+
+def overview(context: Context, *, base: str | None, claim: str | None, limit: int) -> Overview:
+    if not 1 <= limit <= MAX_LIMIT:
+        raise InputError(f"The limit is {limit}. It must be from 1 to {MAX_LIMIT:,}.")
+    verification, problem = _verification(context, base, claim)
+    contract = Contract()
+    if verification is not None:
+        contract = contract_on_disk(context) if base is None else contract_at(context, base)
+    context = evolve(context, team=contract.keys if base else {})
+    ledger, trust = context.ledger, Trust({})
+    with suppress(IdentityError):  # someone who has no key may still read a ledger
+        trust = context.trust()
+    records = Records(ledger, trust, contract.signers)
+    believed = (trust.grants[key].identity for key in trust.believed())
+    with ledger.kept_open():
+        return Overview(
+            verdict=Verdict.UNKNOWN if verification is None else verification.verdict,
+            time=timestamp(context.clock.now()),
+            base=base,
+            limit=limit,
+            verification=verification,
+            problem=problem,
+            cited={pin: records.cited(pin) for pin in _pins_of(verification)},
+            claims=window(ledger.find(CLAIM), limit, records.claim),
+            runs=window(ledger.find(EVIDENCE), limit, records.run),
+            handoffs=window(Handoffs(context, None).list(limit=limit + 1), limit, lambda one: one),
+            reviews=window(case_names(context), limit, partial(debate, context, records)),
+            ranking=standings(context, limit) if trust.grants else Standings(),
+            names=dict(sorted((identity.id, identity.name) for identity in believed)),
+        )
+
+
+def _verification(
+    context: Context, base: str | None, claim: str | None
+) -> tuple[Report | None, str]:
+    """A ledger is worth showing with no contract, key or repository. A bad `base` is an error."""
+    try:
+        report = verify(context, run=False, rerun=False, base=base, claim=claim, watcher=Watcher())
+    except (ContractError, IdentityError, WorkspaceError) as error:
+        if base is not None and isinstance(error, WorkspaceError):
+            raise
+        return None, str(error)
+    return report, ""
+
+
+def _pins_of(report: Report | None) -> list[str]:
+    if report is None:
+        return []
+    deciding = [check.pin for check in report.checks if check.pin]
+    return [*deciding, *(pin for claim in report.claims for pin in claim.evidence)]

@@ -1,0 +1,149 @@
+"""A case as a debate: positions, challenges and rebuttals. A blind position is never read."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import frozen
+
+from upheld.domain.errors import UpheldError
+from upheld.domain.ledger.pins import MALFORMED
+from upheld.domain.maip.states import State
+from upheld.domain.trust.keys import Purpose
+from upheld.engine.context import Context
+from upheld.engine.maip.docket import Docket
+from upheld.engine.maip.status import status_of
+from upheld.engine.maip.taking_part import visible
+from upheld.engine.report.records import Credit, Records
+
+_RULING_STANDS = (State.S6_ADJUDICATED, State.S7_PUBLISHED)
+
+
+@frozen(kw_only=True)
+class Position:
+    """As it was filed. A rebuttal may revise it."""
+
+    agent: str
+    role: str
+    verdict: str
+    confidence: float
+    grade: str
+    rationale: str
+    reservations: tuple[str, ...]
+
+
+@frozen(kw_only=True)
+class Rebuttal:
+    response: str
+    grounds: str
+    revised_verdict: str | None
+
+
+@frozen(kw_only=True)
+class Challenge:
+    agent: str
+    target: str
+    kind: str
+    claim: str
+    grounds: str
+    rebuttal: Rebuttal | None
+
+
+@frozen(kw_only=True)
+class Round:
+    number: int
+    positions: tuple[Position, ...]
+    challenges: tuple[Challenge, ...]
+
+
+@frozen(kw_only=True)
+class Debate:
+    case: str
+    credit: Credit
+    problem: str = ""  # why it cannot be shown
+    question: str = ""
+    state: State | None = None
+    verdict: str | None = None  # the panel's, or a ruling's while it stands
+    ruling: str = ""
+    ruling_doubted: bool = False  # its key is not trusted for rulings
+    blind: int = 0  # positions that are filed, and not yet broadcast
+    rounds: tuple[Round, ...] = ()
+    next: str = ""
+
+
+def debate(context: Context, records: Records, case: str) -> Debate:
+    try:
+        return _debate(Docket(context, case), records)
+    except UpheldError as error:
+        return Debate(case=case, credit=Credit.UNREADABLE, problem=str(error))
+    except MALFORMED:  # anyone who can sync can open a case
+        return Debate(case=case, credit=Credit.UNREADABLE, problem="Its pins are malformed.")
+
+
+def _debate(docket: Docket, records: Records) -> Debate:
+    status, messages = status_of(docket), visible(docket)
+    ruling = docket.case.ruling if status.state in _RULING_STANDS else None
+    humans = records.trust.believed(Purpose.RULINGS)
+    doubted = bool(ruling) and not any(
+        signed.key in humans and signed.is_authentic()
+        for signed in docket.sealed_now("ADJUDICATION")
+    )
+    decided = not doubted if ruling else status.state is State.S5_CONVERGED
+    numbers = dict.fromkeys(each["round"] for each in messages if each["msg_type"] == "POSITION")
+    return Debate(
+        case=docket.id,
+        credit=records.credit(docket.orchestrator, Purpose.CLAIMS),
+        question=str(status.question),
+        state=status.state,
+        verdict=status.verdict if decided else None,
+        ruling=ruling["decision"] if ruling else "",
+        ruling_doubted=doubted,
+        blind=len(docket.commitments()) if docket.unbroadcast() else 0,
+        rounds=tuple(_round(number, messages) for number in numbers),
+        next=status.next,
+    )
+
+
+def _round(number: int, messages: Sequence[dict[str, Any]]) -> Round:
+    def sent(msg_type: str) -> list[dict[str, Any]]:
+        return [m for m in messages if (m["msg_type"], m["round"]) == (msg_type, number)]
+
+    answers = {m["payload"]["in_reply_to_challenge"]: _rebuttal(m) for m in sent("REBUTTAL")}
+    return Round(
+        number=number,
+        positions=tuple(map(_position, sent("POSITION"))),
+        challenges=tuple(_challenge(m, answers.get(m["msg_id"])) for m in sent("CHALLENGE")),
+    )
+
+
+def _position(message: dict[str, Any]) -> Position:
+    payload = message["payload"]
+    return Position(
+        agent=message["from"]["agent_id"],
+        role=message["from"]["role"],
+        verdict=payload["verdict"],
+        confidence=float(payload["confidence"]),
+        grade=payload["evidence_grade"],
+        rationale=payload.get("rationale") or "",
+        reservations=tuple(payload.get("reservations") or ()),
+    )
+
+
+def _challenge(message: dict[str, Any], rebuttal: Rebuttal | None) -> Challenge:
+    payload = message["payload"]
+    return Challenge(
+        agent=message["from"]["agent_id"],
+        target=payload["target_agent"],
+        kind=payload["challenge_type"],
+        claim=payload["target_claim"],
+        grounds=payload["grounds"],
+        rebuttal=rebuttal,
+    )
+
+
+def _rebuttal(message: dict[str, Any]) -> Rebuttal:
+    payload = message["payload"]
+    return Rebuttal(
+        response=payload["response"],
+        grounds=payload.get("grounds") or "",
+        revised_verdict=payload.get("revised_verdict"),
+    )

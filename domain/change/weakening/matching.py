@@ -1,0 +1,78 @@
+"""Tell which test became which, through renames, moves and light edits."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import pairwise
+
+from upheld.domain.change.weakening.model import Test
+
+_ALIKE = 0.6  # the share of words and word pairs that a lightly edited test keeps
+_MOST_CANDIDATES = 8
+_COMMON = 50  # a feature of more tests than this tells none apart
+
+_IDENTITIES: tuple[Callable[[Test], Hashable], ...] = (
+    lambda test: (test.path, test.title, test.body),
+    lambda test: (test.path, test.title),
+    lambda test: (test.name, test.body),
+    lambda test: test.body or test,
+    lambda test: test.title,
+    lambda test: (test.path, test.name),
+)
+
+
+class Index:
+    """Finds the few tests most like a given one, without comparing every pair."""
+
+    def __init__(self, tests: Iterable[Test]) -> None:
+        self._holders: dict[Hashable, list[Test]] = defaultdict(list)
+        for test in tests:
+            for feature in features(test):
+                self._holders[feature].append(test)
+
+    def nearest(self, test: Test) -> list[Test]:
+        shared: Counter[Test] = Counter()
+        for feature in features(test):
+            if len(holders := self._holders.get(feature, [])) <= _COMMON:
+                shared.update(holders)
+        return [other for other, _ in shared.most_common(_MOST_CANDIDATES)]
+
+
+def successors(old: Sequence[Test], new: Sequence[Test]) -> dict[Test, Test]:
+    """What each old test is now. No two have the same successor."""
+    paired: dict[Test, Test] = {}
+    for identity in _IDENTITIES:
+        waiting = defaultdict(list)
+        for test in reversed(_without(new, paired.values())):
+            waiting[identity(test)].append(test)
+        for test in _without(old, paired):
+            if same := waiting.get(identity(test)):
+                paired[test] = same.pop()
+    index = Index(_without(new, paired.values()))
+    scored = [
+        (_likeness(test, other), test, other)
+        for test in _without(old, paired)
+        for other in index.nearest(test)
+    ]
+    taken = set()
+    for likeness, test, other in sorted(scored, key=lambda entry: -entry[0]):
+        if likeness >= _ALIKE and test not in paired and other not in taken:
+            paired[test] = other
+            taken.add(other)
+    return paired
+
+
+def features(test: Test) -> dict[Hashable, None]:
+    """Its words and pairs of words, as a set that keeps its order."""
+    words = (*test.body, *(word for case in test.cases for word in case))
+    return dict.fromkeys((*words, *pairwise(words)))
+
+
+def _likeness(one: Test, other: Test) -> float:
+    first, second = features(one).keys(), features(other).keys()
+    # A test that only grew is still there, so the old one's size counts for more.
+    return 4 * len(first & second) / (3 * len(first) + len(second))
+
+
+def _without(tests: Sequence[Test], gone: Iterable[Test]) -> list[Test]:
+    excluded = set(gone)
+    return [test for test in tests if test not in excluded]

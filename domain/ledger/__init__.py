@@ -1,0 +1,1 @@
+"""Signed records, and how their chains are audited."""
