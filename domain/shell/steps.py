@@ -1,9 +1,11 @@
-"""Follows a script as the shell would: what runs, where, and what the line's status says of it."""
+"""Follows a script as the shell would: what runs, where, and what the line's status says of it.
+
+A hook does this before every command, so neither this module nor those it imports load attrs.
+"""
 
 import re
 from collections.abc import Mapping
-
-from attrs import Factory, define, evolve, frozen
+from typing import NamedTuple
 
 from upheld.domain.shell.read_only import only_reads, reads_whatever_follows
 from upheld.domain.shell.syntax import (
@@ -25,8 +27,7 @@ _SHELL_STATE = frozenset({"", "exit", "export", "popd", "pushd", "set"})
 _CHANGES_FOLDER = ("cd", "pushd", "popd")
 
 
-@frozen(kw_only=True)
-class Step:
+class Step(NamedTuple):
     """One simple command, without wrappers such as `time`."""
 
     words: tuple[str, ...]
@@ -59,24 +60,29 @@ class Step:
         return only_reads(self.words)
 
 
-@define
 class _Shell:
-    folder: str
-    home: str
-    env: dict[str, str] = Factory(dict)
-    pipefail: bool = False
-    certain: bool = True
+    def __init__(self, folder: str, home: str, env: Mapping[str, str]) -> None:
+        self.folder = folder
+        self.home = home
+        self.env = dict(env)
+        self.pipefail = False
+        self.certain = True
 
     def fork(self) -> "_Shell":
-        return evolve(self, env=dict(self.env))
+        child = _Shell(self.folder, self.home, self.env)
+        child.pipefail, child.certain = self.pipefail, self.certain
+        return child
+
+    def state(self) -> object:
+        """Differs whenever a command has left something behind."""
+        return (self.folder, dict(self.env), self.pipefail, self.certain)
 
     def expand(self, words: list[str]) -> list[str]:
         variables = {"HOME": self.home, "PWD": self.folder, **self.env}
         return [expanded(word, variables) for word in words]
 
 
-@frozen
-class _Place:
+class _Place(NamedTuple):
     """What a command inherits from the syntax around it."""
 
     depth: int = 0
@@ -92,7 +98,7 @@ class _Place:
 
 def steps_of(line: str, cwd: str, home: str) -> tuple[Step, ...]:
     walk = _Walk()
-    walk.script(parse(line), _Shell(cwd, home), _Place())
+    walk.script(parse(line), _Shell(cwd, home, {}), _Place())
     return tuple(walk.steps)
 
 
@@ -112,10 +118,11 @@ class _Walk:
                 shell.certain = False
             conditional |= pipeline.joint == "||"
             place = _place_of(script, index, outer, conditional)
-            before = shell.fork()
+            before = shell.state()
             self._pipeline(pipeline, shell, place)
-            unsure_state |= conditional and shell != before
-            shell.certain &= pipeline.joint != "||" or shell == before
+            if shell.state() != before:
+                unsure_state |= conditional
+                shell.certain &= pipeline.joint != "||"
             conditional |= pipeline.stages[0].words[:1] != ["cd"]
         shell.certain &= not unsure_state
 
@@ -124,12 +131,12 @@ class _Walk:
         for command in upstream:
             seen = shell.pipefail
             vouched, decisive = place.vouched and seen, place.decisive and seen
-            piped = evolve(place, piped=True, vouched=vouched, decisive=decisive)
+            piped = place._replace(piped=True, vouched=vouched, decisive=decisive)
             self._command(command, shell.fork(), piped)
         self._command(last, shell.fork() if upstream or pipeline.background else shell, place)
 
     def _command(self, command: Command, shell: _Shell, place: _Place) -> None:
-        unfollowed = evolve(place, plain=False, depth=place.depth + 1)
+        unfollowed = place._replace(plain=False, depth=place.depth + 1)
         for script in command.hidden:
             self.script(script, shell.fork(), unfollowed)
         step = _step(command, shell, place)
@@ -137,8 +144,8 @@ class _Walk:
         if command.body is not None:
             self._group(command.body, step, shell.fork() if command.subshell else shell, place)
         elif text is not None and is_plain_shell_call(step.words):
-            child = _Shell(shell.folder, shell.home, dict(step.env))
-            self._group(self._parsed(text, place), evolve(step, words=()), child, place)
+            child = _Shell(shell.folder, shell.home, step.env)
+            self._group(self._parsed(text, place), step._replace(words=()), child, place)
         else:
             if text is None and is_shell(step.program):
                 text = step.fed or self._piped_text()
@@ -150,11 +157,11 @@ class _Walk:
     def _group(self, body: Script, around: Step, shell: _Shell, place: _Place) -> None:
         redirected = any(r != Redirect("2", ">&", "1") for r in around.redirects)
         if redirected or not around.plain:
-            self._add(evolve(around, plain=False))
+            self._add(around._replace(plain=False))
         # Of several commands that share a pipe, only the last step is next to its reader.
         alone = all(earlier.stages[0].words[:1] == ["cd"] for earlier in body[:-1])
         plain = around.plain and (alone or not place.piped)
-        inner = evolve(place, depth=place.depth + 1, plain=plain, wrappers=around.wrappers)
+        inner = place._replace(depth=place.depth + 1, plain=plain, wrappers=around.wrappers)
         self.script(body, shell, inner)
 
     def _parsed(self, text: str, place: _Place) -> Script:
@@ -183,8 +190,7 @@ def _place_of(script: Script, index: int, outer: _Place, conditional: bool) -> _
     is_last = end == len(script)
     leaves = not is_last and _gives_up(script[end])
     counts = pipeline.joint != "||" and not pipeline.background and (is_last or leaves)
-    return evolve(
-        outer,
+    return outer._replace(
         vouched=outer.vouched and counts,
         decisive=outer.decisive and counts,
         conditional=outer.conditional or conditional,
@@ -214,7 +220,7 @@ def _step(command: Command, shell: _Shell, place: _Place) -> Step:
         wrappers=(*place.wrappers, *found.wrappers),
         patterns=tuple(shell.expand(command.patterns)),
         redirects=tuple(
-            evolve(redirect, target=target)
+            redirect._replace(target=target)
             for redirect, target in zip(command.redirects, targets, strict=True)
         ),
         fed=command.fed,

@@ -7,9 +7,9 @@ tree is therefore flattened to commands and operators, then grouped again by the
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 import tree_sitter_bash
-from attrs import Factory, define, frozen
 from tree_sitter import Language, Node, Parser
 
 from upheld.domain.shell.words import MARK, is_pattern, source_of, word_of
@@ -33,8 +33,7 @@ class TooComplexError(Exception):
     """The line is past a limit of size or nesting."""
 
 
-@frozen
-class Redirect:
+class Redirect(NamedTuple):
     stream: str  # the descriptor written before the operator, if any
     operator: str
     target: str
@@ -47,24 +46,26 @@ class Redirect:
         return not duplicates and self.target not in ("/dev/null", "/dev/stdout", "/dev/stderr")
 
 
-@define
 class Command:
-    words: list[str] = Factory(list)
-    assignments: list[str] = Factory(list)
-    patterns: list[str] = Factory(list)  # those of the words that are unquoted globs
-    redirects: list[Redirect] = Factory(list)
-    fed: str = ""  # a here-document or here-string
-    body: "list[Pipeline] | None" = None  # of `( )` or `{ }`
-    subshell: bool = False
-    hidden: "list[list[Pipeline]]" = Factory(list)  # may run, at some time: in loops, `$( )` ...
-    plain: bool = True  # false where its meaning is not followed
+    """One stage of a pipeline. It starts empty, and is filled in as the tree is read."""
+
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self.assignments: list[str] = []
+        self.patterns: list[str] = []  # those of the words that are unquoted globs
+        self.redirects: list[Redirect] = []
+        self.fed = ""  # a here-document or here-string
+        self.body: Script | None = None  # of `( )` or `{ }`
+        self.subshell = False
+        self.hidden: list[Script] = []  # may run, at some time: in loops, `$( )` ...
+        self.plain = True  # false where its meaning is not followed
 
 
-@define
 class Pipeline:
-    joint: str  # what joins it to the one before: ";", "&&" or "||"
-    stages: list[Command]
-    background: bool = False
+    def __init__(self, joint: str, first: Command) -> None:
+        self.joint = joint  # what joins it to the one before: ";", "&&" or "||"
+        self.stages = [first]
+        self.background = False
 
 
 Script = list[Pipeline]
@@ -77,7 +78,7 @@ def parse(line: str, depth: int = 0) -> Script:
     script = _script([root], depth)
     # The shell takes a carriage return for part of a word, and the grammar for a space.
     if root.has_error or MARK in line or "\r" in line or re.search(r"\S\\\n\S", line):
-        return [Pipeline(";", [Command(hidden=[script], plain=False)])]
+        return [Pipeline(";", _unfollowed(script))]
     return script
 
 
@@ -103,7 +104,7 @@ def _script(nodes: list[Node], depth: int) -> Script:
                 if joint in ("|", "|&") and script:
                     script[-1].stages.append(command)
                 else:
-                    script.append(Pipeline(joint, [command]))
+                    script.append(Pipeline(joint, command))
                 joint = ";"
     return script
 
@@ -136,11 +137,16 @@ def _flattened(nodes: list[Node]) -> Iterator[Node]:
 
 def _commands(node: Node, depth: int) -> list[Command]:
     if node.type in _GROUPS:
-        return [Command(body=_script(node.children, depth + 1), subshell=node.type == "subshell")]
+        group = Command()
+        group.body = _script(node.children, depth + 1)
+        group.subshell = node.type == "subshell"
+        return [group]
     if node.type == "variable_assignment":
-        return [Command(assignments=[word_of(node)], hidden=_substitutions(node, depth))]
+        assignment = Command()
+        _add(assignment, node, depth)
+        return [assignment]
     if node.type not in _SIMPLE and node.type != "redirected_statement":
-        return [Command(hidden=[_script(node.children, depth + 1)], plain=False)]
+        return [_unfollowed(_script(node.children, depth + 1))]
     if node.child_count > MAX_WORDS:
         raise TooComplexError
     commands, raw, end = [Command()], node.text or b"", 0
@@ -151,6 +157,14 @@ def _commands(node: Node, depth: int) -> list[Command]:
         end = child.end_byte - node.start_byte
         _add(commands[-1], child, depth)
     return commands
+
+
+def _unfollowed(script: Script) -> Command:
+    """A loop, a condition or a line with an error: its commands may run, in any order."""
+    command = Command()
+    command.hidden.append(script)
+    command.plain = False
+    return command
 
 
 def _add(command: Command, node: Node, depth: int) -> None:

@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from attrs import evolve
-
 from upheld.domain.shell.line import git_call, paths_named
 from upheld.domain.shell.read_only import only_reads, reads_whatever_follows
 from upheld.domain.shell.steps import Step
@@ -26,9 +24,9 @@ Target = tuple[str, bool]  # a path or glob, and whether all that it holds goes 
 def with_piped_names(step: Step, source: Step) -> Step:
     """What a step under `xargs` amounts to, given the step that feeds it."""
     if source.program == "find" and step.program in _REMOVERS:
-        return evolve(source, words=(*source.words, "-delete"))
+        return source._replace(words=(*source.words, "-delete"))
     if source.program in ("echo", "ls"):
-        return evolve(step, words=step.words + source.words[1:])
+        return step._replace(words=step.words + source.words[1:])
     return step
 
 

@@ -5,8 +5,6 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from attrs import Factory, define
-
 # Each with its options that take a value.
 _WRAPPERS = {
     "builtin": (),
@@ -37,12 +35,14 @@ _ASSIGNMENT = re.compile(r"\w+\+?=")
 _MAX_WRAPPERS = 20
 
 
-@define
 class Unwrapped:
-    words: Sequence[str]
-    wrappers: list[str] = Factory(list)
-    assignments: list[str] = Factory(list)
-    transparent: bool = True
+    """A command less its wrappers, and what they did to it."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = words
+        self.wrappers: list[str] = []
+        self.assignments: list[str] = []
+        self.transparent = True
 
 
 def unwrapped(words: Sequence[str]) -> Unwrapped:
