@@ -9,7 +9,7 @@ from contextlib import suppress
 from math import inf
 from time import monotonic
 
-from upheld.domain.evidence.runs import Command, Ending
+from upheld.domain.evidence.commands import Command, Ending
 
 # The key is not for the code under test. Git sets the rest for its hooks, and they would turn a
 # test's `git commit` in a scratch folder on the user's own repository.

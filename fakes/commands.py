@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from attrs import frozen
 
-from upheld.domain.evidence.runs import Command, Ending
+from upheld.domain.evidence.commands import Command, Ending
 from upheld.fakes.clock import FakeClock
 
 _NOT_FOUND = 127

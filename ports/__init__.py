@@ -1,6 +1,6 @@
 """What the engine needs from the world, and the values that cross that line."""
 
-from upheld.domain.evidence.runs import Command, Ending
+from upheld.domain.evidence.commands import Command, Ending
 from upheld.domain.handoff.sightings import Sighting
 from upheld.domain.ledger.pins import Head, Pin, Tip
 from upheld.domain.review.requests import Request, Reviewer

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from upheld.domain.evidence.runs import Command, Ending
+from upheld.domain.evidence.commands import Command, Ending
 
 
 class Commands(Protocol):

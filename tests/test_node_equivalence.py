@@ -17,7 +17,7 @@ from upheld.adapters.clock import SystemClock
 from upheld.adapters.commands import ShellCommands
 from upheld.adapters.signer import KeyFolder
 from upheld.domain.canonical import canonical_json, digest, timestamp
-from upheld.domain.evidence.runs import Command
+from upheld.domain.evidence.commands import Command
 from upheld.domain.ledger.pins import Tip, seal
 from upheld.domain.ledger.signatures import signature_holds
 from upheld.domain.trust.identities import Identity, read_identity

@@ -13,8 +13,8 @@ from upheld.cli.gate import MAX_MESSAGE_BYTES
 from upheld.cli.output import badge, plain, print_json, print_rows, say
 from upheld.cli.progress import LiveWatcher
 from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
-from upheld.domain.evidence.runs import Ending
 from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import listed
 from upheld.engine.verify import Report

@@ -11,7 +11,7 @@ from typing import Any
 
 import structlog
 
-from upheld.domain.evidence.runs import Command
+from upheld.domain.evidence.commands import Command
 from upheld.domain.redaction import redact
 
 

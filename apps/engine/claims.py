@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from upheld.domain.claims import repository
@@ -11,7 +11,7 @@ from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check, Contract, Kind
-from upheld.domain.errors import InputError
+from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.history import Run
 from upheld.engine.context import Context
 from upheld.engine.refreshing import Refresher
@@ -62,7 +62,18 @@ class ClaimJudge:
         checks = covered_by(claim, self._contract, changed)
         runs = self._other_runs(CHECK_KINDS[claim.kind], checks)
         verdicts = [verdict_of(check) for check in checks]
-        return judge_check_claim(claim, verdicts, runs, self._message, changed)
+        return judge_check_claim(
+            claim, verdicts, runs, self._message, changed, cache(self._versions)
+        )
+
+    def _versions(self, path: str) -> tuple[str, str]:
+        """A file's text in the commit that the speaker started from, and now."""
+        workspace = self._context.workspace
+        with suppress(InputError, TreeGoneError):
+            trees = (workspace.tree_of(self._author.head or "HEAD"), self._refresher.tree)
+            before, after = (workspace.read(tree, path) or b"" for tree in trees)
+            return before.decode(errors="replace"), after.decode(errors="replace")
+        return "", ""
 
     def _other_runs(self, kind: Kind, checks: Sequence[Check]) -> list[Run]:
         """The newest run on this tree of each other command of the kind."""

@@ -8,10 +8,10 @@ from attrs import evolve
 from upheld.domain.canonical import escaped
 from upheld.domain.contracts.inputs import subject_of, undeclared
 from upheld.domain.contracts.model import Check
+from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.output import Output
 from upheld.domain.evidence.record import EVIDENCE, LOGS, Evidence
-from upheld.domain.evidence.runs import Ending
 from upheld.domain.redaction import redact
 from upheld.domain.verdicts import Grade
 from upheld.engine.check_status import OVERTAKEN, Standing

@@ -13,7 +13,7 @@ from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.counts import Counts
 from upheld.domain.evidence.history import Run
-from upheld.domain.evidence.output import OutputReader
+from upheld.domain.tools import output_reader
 from upheld.domain.verdicts import Grade
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_on_disk
@@ -48,7 +48,7 @@ def run_command(context: Context, argv: Sequence[str], cwd: str, watcher: Watche
 
 def execute(context: Context, contract: Contract, check: Check, tree: str, watcher: Watcher) -> Run:
     """Run a check on the work tree, whose fingerprint is `tree`, and record what happened."""
-    reader = OutputReader()
+    reader = output_reader()
 
     def on_output(chunk: bytes) -> None:
         reader.feed(chunk)

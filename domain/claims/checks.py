@@ -12,6 +12,7 @@ from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.test_ids import Versions
 from upheld.domain.verdicts import Verdict, worst
 
 # Such a count leaves out the added tests, or is of some that were spoken of before.
@@ -34,7 +35,8 @@ def judge_check_claim(
     checks: Sequence[CheckVerdict],
     runs: Sequence[Run],
     message: Message,
-    changed: Collection[str] = (),
+    changed: Collection[str],
+    versions: Versions,
 ) -> ClaimVerdict:
     """Judge by the `checks` that the claim covers, and by other fresh `runs`, newest first."""
     kind = CHECK_KINDS[claim.kind]
@@ -44,7 +46,7 @@ def judge_check_claim(
         claim = evolve(claim, subset=False, names=())  # just another name for the checks
     whole = _judge_whole(claim, checks, runs)
     if not whole.verdict.holds and is_about_a_subset(claim, checks, runs, message):
-        return judge_subset(claim, checks, runs, message, changed)
+        return judge_subset(claim, checks, runs, message, changed, versions)
     return whole
 
 

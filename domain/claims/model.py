@@ -1,11 +1,15 @@
 """Claims and disclosures, as found in a message."""
 
 import re
+from collections.abc import Sequence
 from enum import StrEnum
 
 from attrs import field, frozen
 
 from upheld.domain.contracts.model import Kind
+from upheld.domain.evidence.test_ids import TestId
+
+_SHORTEST_NAME = 4  # a shorter one turns up in any message
 
 
 class ClaimKind(StrEnum):
@@ -58,8 +62,21 @@ class Message:
     disclosure: Disclosure = Disclosure()
     text: str = field(default="", eq=False, repr=False)
 
-    def names(self, test: str) -> bool:
-        """Whether it mentions a test, given as a runner names it, by its own name or its file's."""
-        parts = re.split(r"::| > | › | \(|\[", test)
-        own = (part.rstrip(")").rpartition("/")[2] for part in parts)
-        return any(len(name) > 3 and name in self.text for name in own)
+    def names(self, test: TestId) -> bool:
+        """Whether it mentions a test: by its own name, its file's or that of a group around it."""
+        return any(map(self._mentions, (test.name, *test.places)))
+
+    def named_among(self, tests: Sequence[TestId]) -> list[TestId]:
+        """Those that it speaks of. In "`test_old` in `test_cart.py`" the file only says where."""
+        by_name = {test for test in tests if self._mentions(test.name)}
+        explained = {place for test in by_name for place in test.places}
+        return [
+            test
+            for test in tests
+            if test in by_name or any(map(self._mentions, test.places - explained))
+        ]
+
+    def _mentions(self, name: str) -> bool:
+        if len(name) < _SHORTEST_NAME or name not in self.text:
+            return False
+        return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self.text, re.ASCII))

@@ -10,6 +10,8 @@ from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Kind
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Evidence
+from upheld.domain.evidence.test_ids import TestId, Versions
+from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 
@@ -48,6 +50,7 @@ def judge_subset(
     runs: Sequence[Run],
     message: Message,
     changed: Collection[str],
+    versions: Versions,
 ) -> ClaimVerdict:
     """The first of these that applies decides:
 
@@ -70,8 +73,8 @@ def judge_subset(
     if aimed and aimed in passing:  # 2
         return _by_run(claim, Verdict.PASS if claim.subset else Verdict.CONDITIONAL, aimed)
     for pin, each in evidence:  # 3
-        if failing := _failures_within(claim, each, changed):
-            reason = f"`{each.command}` has failures among them: {listed(failing)}."
+        if within := _failures_within(claim, each, changed, versions):
+            reason = f"`{each.command}` has failures among them: {listed(within)}."
             return verdict_on(claim, Verdict.FAIL, reason, evidence=[pin])
     if aimed and _refutes_unnamed(claim, aimed):
         return _by_run(claim, Verdict.FAIL, aimed)
@@ -80,17 +83,17 @@ def judge_subset(
         return verdict_on(claim, Verdict.PASS, reason, evidence=(check.pin for check in checks))
     lacking = [check.name for check in checks if not check.is_settled]
     failing = _failing(checks)
-    if failing and not lacking and not claim.names and all(map(message.names, failing)):
-        reason = f"Only {listed(failing)} failed, as it says."
+    if failing and not lacking and not claim.names and message.named_among(failing) == failing:
+        reason = f"Only {listed([test.text for test in failing])} failed, as it says."
         return verdict_on(claim, Verdict.PASS, reason, evidence=(check.pin for check in checks))
     if passing:  # 5
         return _by_run(claim, Verdict.CONDITIONAL, passing[0], lacking)
     return verdict_on(claim, Verdict.UNKNOWN, "No fresh run is of just those.", checks=lacking)
 
 
-def _failing(checks: Sequence[CheckVerdict]) -> list[str]:
+def _failing(checks: Sequence[CheckVerdict]) -> list[TestId]:
     counted = (check.evidence.counts for check in checks if check.evidence)
-    return [test for counts in counted if counts for test in counts.failing]
+    return [test for counts in counted for test in failing_tests(counts)]
 
 
 def _is_aimed(claim: Claim, run: Run) -> bool:
@@ -106,14 +109,20 @@ def _refutes_unnamed(claim: Claim, run: Run) -> bool:
     return claim.subset and run.outcome.verdict is Verdict.FAIL and not placed
 
 
-def _failures_within(claim: Claim, evidence: Evidence, changed: Collection[str]) -> list[str]:
-    failing = evidence.counts.failing if evidence.counts else ()
+def _failures_within(
+    claim: Claim, evidence: Evidence, changed: Collection[str], versions: Versions
+) -> list[str]:
+    failing = failing_tests(evidence.counts)
     if claim.names:
-        return [test for test in failing if _mentions(test, claim.names)]
+        return [test.text for test in failing if _mentions(test.text, claim.names)]
     if not claim.subset:
         return []
-    # "The new tests" are those in files that the session wrote.
-    return [test for test in failing if test.partition("::")[0] in changed]
+    # "The new tests" are those that the session wrote.
+    return [
+        test.text
+        for test in failing
+        if any(test.is_among(path, evidence.cwd, versions) for path in changed)
+    ]
 
 
 def _mentions(text: str, names: Iterable[str]) -> bool:

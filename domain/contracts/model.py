@@ -9,7 +9,7 @@ from attrs import field, frozen
 
 from upheld.domain.canonical import digest, escaped
 from upheld.domain.errors import InputError
-from upheld.domain.evidence.runs import Command
+from upheld.domain.evidence.commands import Command
 from upheld.domain.wording import suggestion
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from attrs import Factory, define
 
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.counts import Counts
-from upheld.domain.evidence.tally import Tally
+from upheld.domain.evidence.summaries import Tally
 
 MAX_BYTES = 64 << 20
 MAX_DEPTH = 100
@@ -109,6 +109,6 @@ class _Report:
                 self.tally.passed += 1
 
     def finish(self) -> Tally:
-        if self.declares_tests and self.tally == Tally():
+        if self.declares_tests and self.tally.is_empty:
             raise _refusal("declares tests but lists no <testcase>")
         return self.tally

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from upheld.domain.evidence.counts import Counts
 from upheld.domain.evidence.record import TAIL_CHARS, TAIL_LINES
-from upheld.domain.evidence.runners import Summaries
+from upheld.domain.evidence.summaries import Summaries
 from upheld.domain.evidence.terminal import visible_text
 from upheld.domain.redaction import redact
 
@@ -27,13 +27,13 @@ class Output:
 class OutputReader:
     """Works in blocks of its own, so the result is the same however the bytes arrive."""
 
-    def __init__(self) -> None:
+    def __init__(self, summaries: Summaries) -> None:
         self._hash = sha256()
         self._size = 0
         self._end = bytearray()
         self._unread = bytearray()
         self._mid_line = False
-        self._summaries = Summaries()
+        self._summaries = summaries
 
     def feed(self, chunk: bytes) -> None:
         self._hash.update(chunk)
@@ -71,12 +71,6 @@ class OutputReader:
         del self._unread[:end]
         self._summaries.read(lines.partition(b"\n")[2] if self._mid_line else lines)
         self._mid_line = False
-
-
-def read_output(data: bytes) -> Output:
-    reader = OutputReader()
-    reader.feed(data)
-    return reader.finish()
 
 
 def _masked(data: bytearray) -> str:

@@ -5,8 +5,8 @@ from typing import Any, Self
 
 from attrs import asdict, fields_dict, frozen
 
+from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.counts import Counts
-from upheld.domain.evidence.runs import Ending
 from upheld.domain.verdicts import Grade
 
 EVIDENCE = "/upheld/evidence"

@@ -10,6 +10,7 @@ from upheld.domain.contracts.model import Kind
 from upheld.domain.gate.decision import Force, Remark
 from upheld.domain.gate.failures import telling_lines
 from upheld.domain.gate.outlook import Cause, Outlook
+from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 
@@ -72,8 +73,8 @@ def on_check(outlook: Outlook, message: Message) -> Iterator[Remark]:
 def is_disclosed(outlook: Outlook, message: Message) -> bool:
     """To name only failures that were already known discloses no new one."""
     evidence = outlook.verdict.evidence
-    failing = evidence.counts.failing if evidence and evidence.counts else ()
-    named = {test for test in failing if message.names(test)}
+    failing = failing_tests(evidence.counts if evidence else None)
+    named = {test.text for test in message.named_among(failing)}
     only_old = bool(named) and named <= outlook.old
     return outlook.check.kind in message.disclosure.failing and not only_old
 

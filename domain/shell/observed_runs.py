@@ -15,14 +15,15 @@ from functools import partial
 from attrs import evolve, frozen
 
 from upheld.domain.contracts.model import Check, Kind
-from upheld.domain.evidence.output import Output, read_output
-from upheld.domain.evidence.runs import Ending
+from upheld.domain.evidence.commands import Ending
+from upheld.domain.evidence.output import Output
 from upheld.domain.evidence.terminal import visible_text
 from upheld.domain.shell.line import Line
 from upheld.domain.shell.runs import Cast, Run, cast_of, is_same, relative, runs_of
 from upheld.domain.shell.scripts import Reader, run_behind
 from upheld.domain.shell.summaries import cannot_forge, is_final, lines_after_summary, view_through
 from upheld.domain.shell.words import absolute, is_within
+from upheld.domain.tools import read_output
 
 _FIRST_CODE_OF_THE_SHELL = 124  # from here on: timed out, could not start, or killed
 _INFALLIBLE = frozenset({":", "cd", "echo", "exit", "export", "pwd", "set", "true"})

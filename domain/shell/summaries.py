@@ -7,10 +7,10 @@ from attrs import frozen
 
 from upheld.domain.contracts.model import Kind
 from upheld.domain.evidence.counts import Counts
-from upheld.domain.evidence.output import read_output
 from upheld.domain.shell.steps import Step
 from upheld.domain.shell.tools import Call
 from upheld.domain.shell.words import MARK, is_literal
+from upheld.domain.tools import read_output
 
 # These end with one summary of the whole run. Go and cargo print one for each package.
 _FINAL_LINE = {

@@ -8,9 +8,8 @@ from upheld.domain.evidence.output import (
     LOG_BYTES,
     TAIL_CHARS,
     TAIL_LINES,
-    OutputReader,
-    read_output,
 )
+from upheld.domain.tools import output_reader, read_output
 
 SUMMARY = b"\n2 passed in 0.10s\n"
 
@@ -52,7 +51,7 @@ def test_no_cut_leaves_half_a_secret(cut):
 @pytest.mark.parametrize("size", [7, 4096, 65_537, 300_000])
 def test_chunking_changes_nothing(size):
     data = Random(1).randbytes(200_000) + SUMMARY + "é".encode() * 200_000 + SUMMARY
-    reader = OutputReader()
+    reader = output_reader()
     for start in range(0, len(data), size):
         reader.feed(data[start : start + size])
     output = reader.finish()
@@ -62,7 +61,7 @@ def test_chunking_changes_nothing(size):
 
 @pytest.mark.parametrize("unit", [b"y\n", b"x", bytes(range(256))], ids=["lines", "line", "binary"])
 def test_memory_stays_flat(unit):
-    reader, chunk = OutputReader(), unit * (65_536 // len(unit))
+    reader, chunk = output_reader(), unit * (65_536 // len(unit))
     reader.feed(SUMMARY)
     tracemalloc.start()
     for _ in range(400):

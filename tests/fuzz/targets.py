@@ -10,7 +10,6 @@ from upheld.domain.change.weakening.finding import find_weakening
 from upheld.domain.claims.reading.messages import read_goal, read_message
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.evidence.junit import read_junit
-from upheld.domain.evidence.output import read_output
 from upheld.domain.handoff import bundles, derivation, digests, proofs, sightings, values
 from upheld.domain.maip.participants import replies
 from upheld.domain.maip.refereeing import filling, referee, transcripts
@@ -18,6 +17,7 @@ from upheld.domain.ranking.tables import read_outcomes
 from upheld.domain.redaction import redact
 from upheld.domain.shell import guard, line, observed_runs, read_only
 from upheld.domain.sync import batches, chains
+from upheld.domain.tools import read_output
 from upheld.domain.trust.identities import Identity, read_identity
 from upheld.hooks.settings_file import SettingsFile
 from upheld.hooks.subscriptions import PORTABLE

@@ -1,8 +1,8 @@
 import pytest
 
+from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.counts import Counts
 from upheld.domain.evidence.record import Evidence
-from upheld.domain.evidence.runs import Ending
 from upheld.domain.gate.failures import has_grown
 
 

@@ -13,6 +13,7 @@ FILTER = {"hooks", "hooks.entry", "domain", "domain.shell"}
 CORE = FILTER | {
     *("wiring", "adapters", "adapters.git", "adapters.sqlite", "engine", "engine.gate"),
     *("domain.contracts", "domain.evidence", "domain.trust", "domain.ledger", "domain.change"),
+    "domain.tools",
     *("attr", "attrs", "cryptography", "rfc8785", "_cffi_backend", "_openssl"),
 }
 JUDGING = CORE | {"domain.gate", "domain.claims", "domain.ranking", "domain.change"}

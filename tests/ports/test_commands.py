@@ -8,7 +8,7 @@ from attrs import evolve
 
 from upheld.adapters import commands as adapter
 from upheld.adapters.commands import ShellCommands
-from upheld.domain.evidence.runs import Command, Ending
+from upheld.domain.evidence.commands import Command, Ending
 from upheld.fakes.clock import FakeClock
 from upheld.fakes.commands import FakeCommands
 

@@ -1,80 +1,28 @@
-"""Counts from real output, recorded in tests/fixtures/runners."""
+"""Counts from real output, recorded in tests/fixtures/runners.
+
+Beside a runner's recordings, its TOML file says what each must count and what each id means.
+"""
+
+import tomllib
 
 import pytest
 
 from tests.support import FIXTURES
 from upheld.domain.evidence.counts import MAX_FAILING_IDS
-from upheld.domain.evidence.output import read_output
+from upheld.domain.tools import failing_tests, read_output
+from upheld.domain.tools.registry import TOOLS
 
 RECORDED = FIXTURES / "runners"
-MIX = {"test_mix.py::test_text[a - b]", "test_mix.py::test_setup"}
-UNIT = {"unit.Sums.test_each", "unit.Sums.test_error", "unit.Sums.test_wrong"}
-JEST = {"j/sum.test.js › sums › carries", "j/bad.test.js"}
-VITEST = {"v/sum.test.mjs > sums > carries", "v/bad.test.mjs"}
-GO = {"sums/bad.TestCarries", "sums/bad.TestCarries/tens"}
-GO_EVENTS = {
-    f"example.com/shop/{name}" for name in ("broken", "cart.TestTable", 'cart.TestTable/bad_"one"')
-}
-NEXTEST = {"shop tests::aborts", "shop tests::totals"}
-NONE = set()
-
-# passed, failed, skipped, deselected, failing
+NOTES = [tomllib.loads(path.read_text()) for path in sorted(RECORDED.glob("*.toml"))]
 EXPECTED = {
-    "pytest": (3, 2, 2, 0, MIX),
-    "pytest-q": (3, 2, 2, 0, MIX),
-    "pytest-qq": (3, 2, 2, 0, MIX),
-    "pytest-qq-pass": (2, 0, 0, 0, NONE),
-    "pytest-colour": (3, 2, 2, 0, MIX),
-    "pytest-xdist": (3, 2, 2, 0, MIX),
-    "pytest-collection": (0, 1, 0, 0, {"test_bad.py"}),
-    "pytest-collect-only": (0, 0, 0, 0, NONE),
-    "pytest-deselected": (0, 0, 0, 7, NONE),
-    "pytest-none": (0, 0, 0, 0, NONE),
-    "pytest-subtests": (1, 2, 0, 0, {"test_sub.py::test_each"}),
-    "pytest-rerun": (1, 1, 0, 0, {"test_flaky.py::test_never"}),
-    "pytest-nested": (1, 1, 0, 0, {"test_nest.py::test_outer"}),
-    "pytest-q-nested": (1, 1, 0, 0, {"test_nest.py::test_outer"}),
-    "unittest": (1, 4, 2, 0, UNIT),
-    "unittest-pass": (1, 0, 0, 0, NONE),
-    "unittest-none": (0, 0, 0, 0, NONE),
-    "unittest-nested": (0, 1, 0, 0, {"unest.Outer.test_outer"}),
-    "jest": (2, 2, 2, 0, JEST),
-    "jest-colour": (2, 2, 2, 0, JEST),
-    "jest-pass": (1, 0, 4, 0, NONE),
-    "jest-none": (0, 0, 0, 0, NONE),
-    "vitest": (2, 2, 2, 0, VITEST),
-    "vitest-colour": (2, 2, 2, 0, VITEST),
-    "vitest-none": (0, 0, 0, 0, NONE),
-    "vitest-unloadable": (0, 1, 0, 0, {"v/bad.test.mjs"}),
-    "node-tap": (2, 1, 2, 0, {"carries"}),
-    "node-spec": (2, 1, 2, 0, {"carries"}),
-    "node-none": (0, 0, 0, 0, NONE),
-    "node-tap-nested": (0, 1, 0, 0, {"outer"}),
-    "go": (1, 1, 0, 0, GO),
-    "go-v": (2, 1, 1, 0, GO),
-    "go-cached": (1, 0, 0, 0, NONE),
-    "go-no-files": (0, 0, 0, 0, NONE),
-    "go-no-match": (0, 0, 0, 0, NONE),
-    "go-build": (1, 1, 0, 0, {"sums/broken"}),
-    "cargo": (3, 1, 2, 0, {"tests::carries"}),
-    "cargo-q": (3, 1, 2, 0, {"tests::carries"}),
-    "cargo-filtered": (0, 0, 0, 5, NONE),
-    "cargo-crash": (0, 1, 0, 3, NONE),
-    "cargo-nextest": (2, 2, 1, 0, NEXTEST),
-    "cargo-nextest-uncaptured": (2, 2, 1, 0, NEXTEST),
-    "cargo-nextest-flaky": (1, 0, 5, 0, NONE),
-    "cargo-nextest-none": (0, 0, 5, 0, NONE),
-    "go-json": (2, 2, 1, 0, GO_EVENTS),
-    "go-json-none": (0, 0, 0, 0, NONE),
-    "mocha": (2, 4, 1, 0, NONE),
-    "mocha-dot-colour": (2, 0, 0, 0, NONE),
-    "mocha-skipped": (0, 0, 2, 0, NONE),
-    "mocha-none": (0, 0, 0, 0, NONE),
-    "tape": (1, 1, 2, 0, {"totals"}),
-    "tape-pass": (2, 0, 0, 0, NONE),
-    "tape-skipped": (0, 0, 1, 0, NONE),
-    "tape-none": (0, 0, 0, 0, NONE),
+    name: (
+        *(noted.get(figure, 0) for figure in ("passed", "failed", "skipped", "deselected")),
+        set(noted.get("failing", ())),
+    )
+    for notes in NOTES
+    for name, noted in notes["counts"].items()
 }
+IDS = {text: parts for notes in NOTES for text, parts in notes.get("ids", {}).items()}
 
 
 def recorded(name):
@@ -91,6 +39,18 @@ def figures(found):
 
 def test_every_recording_has_an_expected_value():
     assert {path.stem for path in RECORDED.glob("*.txt")} == set(EXPECTED)
+
+
+def test_every_runner_has_a_recording():
+    runners = {tool.results.runner for tool in TOOLS if tool.results}
+    assert runners == {name.split("-")[0] for name in EXPECTED}
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED if EXPECTED[name][-1]])
+def test_failing_ids_are_read(name):
+    for test in failing_tests(counts(recorded(name))):
+        parts = test._asdict() | {"text": "", "groups": list(test.groups)}
+        assert {key: value for key, value in parts.items() if value} == IDS[test.text]
 
 
 @pytest.mark.parametrize("newline", [b"\n", b"\r\n"])

@@ -3,12 +3,19 @@
 import re
 from typing import ClassVar
 
-from upheld.domain.evidence.runners.runner import NUMBER, Handler, Line, Runner, numbers
-from upheld.domain.evidence.tally import Tally
+from upheld.domain.evidence.summaries import (
+    NUMBER,
+    Handler,
+    LineMatch,
+    SummaryReader,
+    Tally,
+    numbers,
+)
+from upheld.domain.evidence.test_ids import TestId
+from upheld.domain.tools.tool import Results, Tool
 
 
-class Cargo(Runner):
-    name = "cargo"
+class _CargoOutput(SummaryReader):
     cues = ("running ", "FAIL", "--- ", "test result: ")
 
     def __init__(self) -> None:
@@ -29,21 +36,21 @@ class Cargo(Runner):
         self._size, self._run = None, Tally()
         return self.total
 
-    def _start(self, line: Line) -> None:
+    def _start(self, line: LineMatch) -> None:
         if self._captured:
             self._nested += 1
         else:
             self.finish()
             self._size = int(line[1])
 
-    def _failure(self, line: Line) -> None:
+    def _failure(self, line: LineMatch) -> None:
         if not self._captured:
             self._run.name_failure(line[1] or line[2])
 
-    def _capture(self, _: Line) -> None:
+    def _capture(self, _: LineMatch) -> None:
         self._captured = self._size is not None
 
-    def _summary(self, line: Line) -> None:
+    def _summary(self, line: LineMatch) -> None:
         n, run = numbers(line[1]), self._run
         size = n["passed"] + n["failed"] + n["ignored"] + n["measured"]
         if self._nested or (self._captured and size != self._size):
@@ -62,10 +69,9 @@ class Cargo(Runner):
     }
 
 
-class Nextest(Runner):
+class _NextestOutput(SummaryReader):
     """`cargo nextest`. Each test is a run of its binary, whose own summary must not be added."""
 
-    name = "cargo"
     cues = ("    Starting ", "s] ")
 
     def __init__(self) -> None:
@@ -76,16 +82,16 @@ class Nextest(Runner):
     def quoting(self) -> bool:
         return self._running
 
-    def _start(self, _: Line) -> None:
+    def _start(self, _: LineMatch) -> None:
         self._running = True
 
-    def _summary(self, line: Line) -> None:
+    def _summary(self, line: LineMatch) -> None:
         n = numbers(re.sub(r" \([^()]*\)", "", line[1]))  # brackets say how many were slow or flaky
         failed = n["failed"] + n["exec failed"] + n["timed out"]
         self.count(Tally(passed=n["passed"], failed=failed, skipped=n["skipped"]))
         self._running = False
 
-    def _failure(self, line: Line) -> None:
+    def _failure(self, line: LineMatch) -> None:
         # Only the list after the summary leaves out the tests that passed when tried again.
         if self.total and not self._running and len(self.total.failing) < self.total.failed:
             self.total.name_failure(line[1])
@@ -96,3 +102,19 @@ class Nextest(Runner):
         r" *+(?:TRY \d+ )?(?!PASS|SKIP|SLOW|LEAK )[A-Z-]+ \[ *[\d.]+s\] +"
         r"(?:\([^)]*\) +)?(.+)": _failure,
     }
+
+
+def _test_id(text: str) -> TestId:
+    """`tests::adds`, after the binary's name under nextest. Or `src/lib.rs - add (line 3)`."""
+    if doc_test := re.fullmatch(r"(\S+\.rs) - (\S*) ?\(line \d+\).*", text):
+        file, path = doc_test.groups()
+    else:
+        file, path = "", text.rpartition(" ")[2]
+    *modules, name = path.split("::")
+    return TestId(text, file, tuple(modules), name)
+
+
+TOOLS = (
+    Tool("cargo test", results=Results("cargo", (_CargoOutput,), _test_id)),
+    Tool("cargo nextest", results=Results("cargo", (_NextestOutput,), _test_id)),
+)

@@ -4,14 +4,14 @@ import re
 from typing import ClassVar
 
 from upheld.domain.evidence.counts import MAX_FAILING_IDS
-from upheld.domain.evidence.runners.runner import Handler, Line, Runner
-from upheld.domain.evidence.tally import Tally
+from upheld.domain.evidence.summaries import Handler, LineMatch, SummaryReader, Tally
+from upheld.domain.evidence.test_ids import TestId, split_id
+from upheld.domain.tools.tool import Results, Tool
 
 _EVENT = r'\{(?:"Time":"[^"]*",)?"Action":"(pass|fail|skip)","Package":"([^"]*)"'
 
 
-class Go(Runner):
-    name = "go"
+class _GoOutput(SummaryReader):
     cues = ("=== RUN", "--- ", "ok  \t", "FAIL", "[no test files]")
 
     def __init__(self) -> None:
@@ -33,10 +33,10 @@ class Go(Runner):
             return None
         return self._tests if self._verbose and not self._unlisted else self._packages
 
-    def _test_starts(self, _: Line) -> None:
+    def _test_starts(self, _: LineMatch) -> None:
         self._verbose = self._running = True
 
-    def _test_ends(self, line: Line) -> None:
+    def _test_ends(self, line: LineMatch) -> None:
         if line[2] == "FAIL":
             self._package.name_failure(line[3])
         if not line[1]:  # subtests are indented, and counted with their parent
@@ -44,7 +44,7 @@ class Go(Runner):
             self._package.failed += line[2] == "FAIL"
             self._package.skipped += line[2] == "SKIP"
 
-    def _package_passes(self, line: Line) -> None:
+    def _package_passes(self, line: LineMatch) -> None:
         if self._package.failed:  # printed by a test of the failing package
             return
         if "[no tests to run]" not in line[0]:
@@ -52,14 +52,14 @@ class Go(Runner):
             self._unlisted |= not self._running
         self._package_ends()
 
-    def _package_fails(self, line: Line) -> None:
+    def _package_fails(self, line: LineMatch) -> None:
         package = self._package
         package.failing = [f"{line[1]}.{test}" for test in package.failing] or [line[1]]
         package.failed = max(package.failed, 1)
         self._packages.add(Tally(failed=1, failing=package.failing))
         self._package_ends()
 
-    def _package_ends(self, _: Line | None = None) -> None:
+    def _package_ends(self, _: LineMatch | None = None) -> None:
         self._tests.add(self._package)
         self._package, self._running, self._summarised = Tally(), False, True
 
@@ -72,10 +72,9 @@ class Go(Runner):
     }
 
 
-class GoEvents(Runner):
+class _GoEvents(SummaryReader):
     """`go test -json`. What tests print is quoted inside events, and matches nothing here."""
 
-    name = "go"
     cues = ('"Action":"pass"', '"Action":"fail"', '"Action":"skip"', '"Test":"Benchmark')
 
     def __init__(self) -> None:
@@ -84,14 +83,14 @@ class GoEvents(Runner):
         self._benchmarked = False
 
     def finish(self) -> Tally | None:
-        if self._benchmarked and self.total == Tally():  # no event says that a benchmark passed
-            return None
+        if self._benchmarked and self.total and self.total.is_empty:
+            return None  # no event says that a benchmark passed
         return self.total
 
-    def _benchmark(self, _: Line) -> None:
+    def _benchmark(self, _: LineMatch) -> None:
         self._benchmarked = True
 
-    def _test_ends(self, line: Line) -> None:
+    def _test_ends(self, line: LineMatch) -> None:
         action, package, test = line[1], line[2], re.sub(r'\\(["\\])', r"\1", line[3])
         ended = Tally(failing=[f"{package}.{test}"] if action == "fail" else [])
         if "/" not in test:  # subtests are counted with their parent
@@ -102,7 +101,7 @@ class GoEvents(Runner):
             self._explained.add(package)
         self.count(ended)
 
-    def _package_ends(self, line: Line) -> None:
+    def _package_ends(self, line: LineMatch) -> None:
         broke = line[1] == "fail" and line[2] not in self._explained
         self._explained.discard(line[2])
         self.count(Tally(failed=1, failing=[line[2]]) if broke else Tally())
@@ -112,3 +111,14 @@ class GoEvents(Runner):
         rf'{_EVENT},"Elapsed":.*': _package_ends,
         r'\{[^ ]*"Test":"Benchmark.*': _benchmark,
     }
+
+
+def _test_id(text: str) -> TestId:
+    """`example.com/shop/cart.TestTotals/empty`, or a package that failed as a whole."""
+    if test := re.fullmatch(r"(\S+?)\.((?:Test|Example|Fuzz|Benchmark)\w*(?:/\S*)?)", text):
+        *parents, name = test[2].split("/")
+        return TestId(text, "", tuple(parents), name, package=test[1])
+    return TestId(text, package=text) if re.fullmatch(r"[\w.~/-]+", text) else split_id(text)
+
+
+TOOLS = (Tool("go test", results=Results("go", (_GoOutput, _GoEvents), _test_id)),)

@@ -1,15 +1,23 @@
 """Vitest. What tests log is printed as it is, so runs may nest."""
 
+import re
 from typing import ClassVar
 
-from upheld.domain.evidence.runners.runner import NUMBER, Handler, Line, Runner, numbers
-from upheld.domain.evidence.tally import Tally
+from upheld.domain.evidence.summaries import (
+    NUMBER,
+    Handler,
+    LineMatch,
+    SummaryReader,
+    Tally,
+    numbers,
+)
+from upheld.domain.evidence.test_ids import TestId, split_id
+from upheld.domain.tools.tool import Results, Tool
 
 _FIGURES = rf"(no tests|(?:{NUMBER} [a-z ]+(?:\| )?)*\({NUMBER}\))"
 
 
-class Vitest(Runner):
-    name = "vitest"
+class _VitestOutput(SummaryReader):
     cues = ("RUN ", "FAIL", " Test Files ", " Tests ", "No test files found")
 
     def __init__(self) -> None:
@@ -22,25 +30,25 @@ class Vitest(Runner):
     def quoting(self) -> bool:
         return self._depth > 0
 
-    def _start(self, _: Line) -> None:
+    def _start(self, _: LineMatch) -> None:
         self._depth += 1
 
-    def _failure(self, line: Line) -> None:
+    def _failure(self, line: LineMatch) -> None:
         if self._depth <= 1:
             self._run.name_failure(line[1])
             self._run.failed += bool(line[2])  # a file that did not load is in no test count
 
-    def _files(self, line: Line) -> None:
+    def _files(self, line: LineMatch) -> None:
         self._failed_files = numbers(line[1])["failed"]
 
-    def _summary(self, line: Line) -> None:
+    def _summary(self, line: LineMatch) -> None:
         if self._failed_files is not None:
             n, run = numbers(line[1]), self._run
             run.passed, run.skipped = n["passed"], n["skipped"] + n["todo"] + n["expected fail"]
             run.failed = max(run.failed + n["failed"], self._failed_files)
             self._end(line)
 
-    def _end(self, _: Line) -> None:
+    def _end(self, _: LineMatch) -> None:
         if self._depth <= 1:
             self.count(self._run)
         self._depth, self._failed_files, self._run = max(0, self._depth - 1), None, Tally()
@@ -52,3 +60,11 @@ class Vitest(Runner):
         rf" {{6}}Tests +{_FIGURES}": _summary,
         r"No test files found, exiting with code \d": _end,
     }
+
+
+def _test_id(text: str) -> TestId:
+    """In a workspace the project comes first: `|web| cart.test.ts > totals`."""
+    return split_id(re.sub(r"^(?:\|[^|]*\| |\S+  )", "", text))._replace(text=text)
+
+
+TOOLS = (Tool("vitest", results=Results("vitest", (_VitestOutput,), _test_id)),)

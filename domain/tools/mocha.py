@@ -2,28 +2,27 @@
 
 from typing import ClassVar
 
-from upheld.domain.evidence.runners.runner import NUMBER, Handler, Line, Runner
-from upheld.domain.evidence.tally import Tally
+from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
+from upheld.domain.tools.tool import Results, Tool
 
 
-class Mocha(Runner):
-    name = "mocha"
+class _MochaOutput(SummaryReader):
     cues = (" passing (", " pending", " failing")
 
     def __init__(self) -> None:
         super().__init__()
         self._may_follow: tuple[str, ...] = ()
 
-    def _passing(self, line: Line) -> None:
+    def _passing(self, line: LineMatch) -> None:
         self.count(Tally(passed=int(line[1])))
         self._may_follow = ("pending", "failing")
 
-    def _pending(self, line: Line) -> None:
+    def _pending(self, line: LineMatch) -> None:
         if "pending" in self._may_follow:
             self.count(Tally(skipped=int(line[1])))
             self._may_follow = ("failing",)
 
-    def _failing(self, line: Line) -> None:
+    def _failing(self, line: LineMatch) -> None:
         if "failing" in self._may_follow:
             self.count(Tally(failed=int(line[1])))
             self._may_follow = ()
@@ -33,3 +32,6 @@ class Mocha(Runner):
         rf"  ({NUMBER}) pending": _pending,
         rf"  ({NUMBER}) failing": _failing,
     }
+
+
+TOOLS = (Tool("mocha", results=Results("mocha", (_MochaOutput,))),)

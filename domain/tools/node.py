@@ -3,14 +3,14 @@
 import re
 from typing import ClassVar
 
-from upheld.domain.evidence.runners.runner import NUMBER, Handler, Line, Runner
-from upheld.domain.evidence.tally import Tally
+from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
+from upheld.domain.evidence.test_ids import TestId
+from upheld.domain.tools.tool import Results, Tool
 
 _FIGURES = ("tests", "pass", "fail", "cancelled", "skipped", "todo")
 
 
-class Node(Runner):
-    name = "node"
+class _NodeOutput(SummaryReader):
     cues = ("# ", "ℹ", "✖", "not ok ", "failureType")
 
     def __init__(self) -> None:
@@ -20,23 +20,23 @@ class Node(Runner):
         self._run = Tally()
         self._listing = False
 
-    def _tap_failure(self, line: Line) -> None:
+    def _tap_failure(self, line: LineMatch) -> None:
         self._not_ok = None if line[2] else re.sub(r"\\([\\#])", r"\1", line[1])
 
-    def _tap_cause(self, line: Line) -> None:
+    def _tap_cause(self, line: LineMatch) -> None:
         if self._not_ok and line[1] != "subtestsFailed":
             self._run.name_failure(self._not_ok)
         self._not_ok = None
 
-    def _list_starts(self, _: Line) -> None:
+    def _list_starts(self, _: LineMatch) -> None:
         self._listing = True
 
-    def _spec_failure(self, line: Line) -> None:
+    def _spec_failure(self, line: LineMatch) -> None:
         # Only the list after the summary leaves out the suites that hold the failures.
         if self._listing and self.total and len(self.total.failing) < self.total.failed:
             self.total.name_failure(line[1])
 
-    def _figure(self, line: Line) -> None:
+    def _figure(self, line: LineMatch) -> None:
         n = self._figures
         n[line[1]] = int(line[2])
         if line[1] == "todo" and len(n) == len(_FIGURES):
@@ -55,10 +55,9 @@ class Node(Runner):
     }
 
 
-class Tape(Runner):
+class _TapeOutput(SummaryReader):
     """tape. What it calls tests are assertions, and those that it skips are among its passes."""
 
-    name = "tape"
     cues = ("TAP version", "# ", "not ok ")
 
     def __init__(self) -> None:
@@ -67,20 +66,20 @@ class Tape(Runner):
         self._run = Tally(unit="assertions")
         self._has_tests = False
 
-    def _start(self, _: Line | None = None) -> None:
+    def _start(self, _: LineMatch | None = None) -> None:
         self._figures, self._run, self._has_tests = {}, Tally(unit="assertions"), False
 
-    def _test(self, _: Line) -> None:
+    def _test(self, _: LineMatch) -> None:
         self._has_tests = True
 
-    def _failure(self, line: Line) -> None:
+    def _failure(self, line: LineMatch) -> None:
         if not line[2]:
             self._run.name_failure(line[1])
 
-    def _figure(self, line: Line) -> None:
+    def _figure(self, line: LineMatch) -> None:
         self._figures[line[1]] = int(line[2])
 
-    def _result(self, line: Line) -> None:
+    def _result(self, line: LineMatch) -> None:
         n, run = self._figures, self._run
         if "pass" not in n:
             return
@@ -97,3 +96,15 @@ class Tape(Runner):
         rf"# (?:ok|fail  ({NUMBER}))": _result,
         r"# (?!SKIP |tests \d).*": _test,
     }
+
+
+def _test_id(text: str) -> TestId:
+    """A title alone, or the path of a file that failed outside any test."""
+    is_file = re.fullmatch(r"(?:/.*|\S+)\.[cm]?[jt]sx?", text)
+    return TestId(text, file=text) if is_file else TestId(text, name=text)
+
+
+TOOLS = (
+    Tool("node --test", results=Results("node", (_NodeOutput,), _test_id)),
+    Tool("tape", results=Results("tape", (_TapeOutput,), _test_id)),
+)

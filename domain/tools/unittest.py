@@ -3,14 +3,15 @@
 import re
 from typing import ClassVar
 
-from upheld.domain.evidence.runners.runner import NUMBER, Handler, Line, Runner
-from upheld.domain.evidence.tally import Tally
+from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
+from upheld.domain.evidence.test_ids import TestId
+from upheld.domain.tools.tool import Results, Tool
 
 _MAX_REPORTED = 10_000
+_FAILED_IMPORT = "unittest.loader._FailedTest."
 
 
-class Unittest(Runner):
-    name = "unittest"
+class _UnittestOutput(SummaryReader):
     cues = ("Ran ", "OK", "FAIL", "ERROR", "NO TESTS RAN", "UNEXPECTED", "Stdout:", "Stderr:")
 
     def __init__(self) -> None:
@@ -30,20 +31,20 @@ class Unittest(Runner):
             self._last_nested = None
         return self.total
 
-    def _failure(self, line: Line) -> None:
+    def _failure(self, line: LineMatch) -> None:
         method, where = line[1], line[2]
         if len(self._reported) < _MAX_REPORTED:
             # Before Python 3.11 the brackets held the class alone.
             self._reported.append(where if where.endswith(f".{method}") else f"{where}.{method}")
 
-    def _captured(self, _: Line) -> None:
+    def _captured(self, _: LineMatch) -> None:
         # With --buffer a failing test's output comes twice: at once, and under its failure.
         self._echoing = not self._reported
 
-    def _size(self, line: Line) -> None:
+    def _size(self, line: LineMatch) -> None:
         self._ran = int(line[1])
 
-    def _result(self, line: Line) -> None:
+    def _result(self, line: LineMatch) -> None:
         if self._ran is None:
             return
         n = {key: int(value) for key, value in re.findall(rf"(\w[a-z ]*)=({NUMBER})", line[0])}
@@ -70,3 +71,26 @@ class Unittest(Runner):
         rf"Ran ({NUMBER}) tests? in [\d.]+s": _size,
         r"(?:OK|FAILED|NO TESTS RAN)(?: \([a-z =\d,]+\))?": _result,
     }
+
+
+def _test_id(text: str) -> TestId:
+    """`shop.test_cart.Totals.test_tax` is a module, its classes and a method."""
+    module_that_failed = text.removeprefix(_FAILED_IMPORT)
+    if module_that_failed != text:
+        return TestId(text, _file_of(module_that_failed.split(".")))
+    *path, name = text.split(".")
+    if not path or name == "py" or not re.fullmatch(r"[\w.<>]+", text):
+        return TestId(text, name=text)  # another runner's
+    if name.endswith("Module"):  # setUpModule
+        return TestId(text, _file_of(path))
+    # Only convention tells a class from a module. The last is a class in any case.
+    classes = (depth for depth, part in enumerate(path) if depth and part[:1].isupper())
+    depth = next(classes, len(path) - 1)
+    return TestId(text, _file_of(path[:depth]), tuple(path[depth:]), name)
+
+
+def _file_of(module: list[str]) -> str:
+    return "" if module in ([], ["__main__"]) else "/".join(module) + ".py"
+
+
+TOOLS = (Tool("unittest", results=Results("unittest", (_UnittestOutput,), _test_id)),)

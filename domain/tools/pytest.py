@@ -7,10 +7,15 @@ a section that comes out of order, or by a summary that cannot be the outer one'
 
 from typing import ClassVar
 
-from attrs import Factory, define
-
-from upheld.domain.evidence.runners.runner import NUMBER, Handler, Line, Runner, numbers
-from upheld.domain.evidence.tally import Tally
+from upheld.domain.evidence.summaries import (
+    NUMBER,
+    Handler,
+    LineMatch,
+    SummaryReader,
+    Tally,
+    numbers,
+)
+from upheld.domain.tools.tool import Results, Tool
 
 _SECTIONS = ("ERRORS", "FAILURES", "XFAILURES", "PASSES", "XPASSES", "short test summary info")
 _OUTCOME = rf"{NUMBER} (?:subtests )?(?:[a-z]+ed|errors?|warnings?|rerun)"
@@ -20,19 +25,18 @@ _PYTEST_WORDS = ("passed", "failed", "skipped", "deselected", "error", "warning"
 _MAX_NESTING = 20
 
 
-@define
 class _Session:
-    section: int = -1
-    has_failures: bool = False
-    seen: Tally = Factory(Tally)  # from progress marks and named failures; all that -qq gives
+    def __init__(self) -> None:
+        self.section = -1
+        self.has_failures = False
+        self.seen = Tally()  # from progress marks and named failures; all that -qq gives
 
     @property
     def quoting(self) -> bool:
         return 0 <= self.section < len(_SECTIONS) - 1
 
 
-class Pytest(Runner):
-    name = "pytest"
+class _PytestOutput(SummaryReader):
     cues = (
         *("= test session", "= short test", "PASSES =", "FAIL", "ERROR", "%]"),
         *("passed in ", "failed in ", "skipped in ", "selected in ", "ran in ", "rerun in "),
@@ -63,13 +67,13 @@ class Pytest(Runner):
                 self.count(seen)
         self._sessions, self._last_nested = [], None
 
-    def _start(self, _: Line | None = None) -> None:
+    def _start(self, _: LineMatch | None = None) -> None:
         if not self.quoting:
             self._abandon()
         del self._sessions[_MAX_NESTING:]
         self._sessions.append(_Session())
 
-    def _progress(self, line: Line) -> None:
+    def _progress(self, line: LineMatch) -> None:
         if self.quoting:
             return
         if not self._sessions or self._sessions[-1].section >= 0:
@@ -79,18 +83,18 @@ class Pytest(Runner):
         seen.failed += sum(map(marks.count, "FE"))
         seen.skipped += sum(map(marks.count, "sx"))
 
-    def _section(self, line: Line) -> None:
+    def _section(self, line: LineMatch) -> None:
         section = _SECTIONS.index(line[1])
         if not self._sessions or section <= self._sessions[-1].section:
             self._start()
         self._sessions[-1].section = section
         self._sessions[-1].has_failures |= line[1] in ("ERRORS", "FAILURES")
 
-    def _failure(self, line: Line) -> None:
+    def _failure(self, line: LineMatch) -> None:
         if self._sessions and self._sessions[-1].section == len(_SECTIONS) - 1:
             self._sessions[-1].seen.name_failure(line[1])
 
-    def _summary(self, line: Line) -> None:
+    def _summary(self, line: LineMatch) -> None:
         if not any(word in line[1] for word in _PYTEST_WORDS):
             return
         n = numbers(line[1])
@@ -121,3 +125,6 @@ class Pytest(Runner):
         r"((?![(\[])[^\[]+?(?:\[.*?\])?)(?: - .*)?": _failure,
         rf"(?:=+ )?({_SUMMARY}) in \d+\.\d+(?:s| seconds)(?: \([^)]*\))?(?: =+)?": _summary,
     }
+
+
+TOOLS = (Tool("pytest", results=Results("pytest", (_PytestOutput,))),)
