@@ -13,9 +13,9 @@ from typing import IO
 from attrs import asdict
 
 from upheld.adapters.commands import NOT_INHERITED, signal_name
+from upheld.domain.contracts.reviewer import Request
 from upheld.domain.errors import ReviewerError
 from upheld.domain.redaction import redact
-from upheld.domain.review.requests import Request
 from upheld.domain.wording import printable
 
 # Claude Code sets these for its children. A client that finds them acts as part of that session.

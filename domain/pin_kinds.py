@@ -9,8 +9,8 @@ from upheld.domain.contracts.acceptance import ACCEPTANCE
 from upheld.domain.evidence.outcome import outcome_of
 from upheld.domain.evidence.record import EVIDENCE, Evidence
 from upheld.domain.gate.decision import STOP
-from upheld.domain.handoff.deliveries import EXPECTATION, FILE, NOTE, SESSION
-from upheld.domain.handoff.writing import HANDOFF
+from upheld.domain.handoff.items import EXPECTATION, FILE, NOTE, SESSION
+from upheld.domain.handoff.manifest import HANDOFF
 from upheld.domain.ledger.pins import MALFORMED, Pin
 from upheld.domain.maip import records as maip
 from upheld.domain.maip.amendments.opinions import OPINION

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from upheld.domain.errors import IndexerError
-from upheld.domain.handoff.sightings import Sighting, normal_id
+from upheld.domain.handoff.fields import normal_id
+from upheld.domain.handoff.sightings import Sighting
 
 
 class FakeIndexer:

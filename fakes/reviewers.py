@@ -2,8 +2,8 @@
 
 from collections.abc import Awaitable, Callable
 
+from upheld.domain.contracts.reviewer import Request
 from upheld.domain.errors import ReviewerError
-from upheld.domain.review.requests import Request
 
 Handler = Callable[[Request], str | Awaitable[str]]
 

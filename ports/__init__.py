@@ -1,9 +1,9 @@
 """What the engine needs from the world, and the values that cross that line."""
 
+from upheld.domain.contracts.reviewer import Request, Reviewer
 from upheld.domain.evidence.commands import Command, Ending
 from upheld.domain.handoff.sightings import Sighting
 from upheld.domain.ledger.pins import Head, Pin, Tip
-from upheld.domain.review.requests import Request, Reviewer
 from upheld.domain.trees import Change, Checkout, Entry
 from upheld.ports.clock import Clock
 from upheld.ports.commands import Commands

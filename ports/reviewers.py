@@ -1,6 +1,6 @@
 from typing import Protocol
 
-from upheld.domain.review.requests import Request
+from upheld.domain.contracts.reviewer import Request
 
 
 class Reviewers(Protocol):

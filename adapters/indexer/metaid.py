@@ -11,7 +11,8 @@ from upheld.adapters.indexer.limits import Limits
 from upheld.adapters.indexer.records import PIN_ID, page_in, sighting_in
 from upheld.adapters.indexer.replies import Conversation, NotFoundError
 from upheld.domain.errors import IndexerError, InputError
-from upheld.domain.handoff.sightings import Sighting, normal_id
+from upheld.domain.handoff.fields import normal_id
+from upheld.domain.handoff.sightings import Sighting
 from upheld.domain.wording import counted, duration
 
 _PAGE_SIZE = 100  # Some versions silently turn anything larger into 20.

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from upheld.adapters.indexer.replies import quoted
 from upheld.domain.errors import IndexerError
-from upheld.domain.handoff.sightings import Sighting, normal_id
+from upheld.domain.handoff.fields import normal_id
+from upheld.domain.handoff.sightings import Sighting
 
 PIN_ID = re.compile(r"[0-9a-f]{64}i[0-9]{1,10}")
 

@@ -21,7 +21,7 @@ from upheld.wiring import real_indexer, real_ports, real_remote, real_reviewers
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class Call:
+class CliCall:
     json = False
     verbose = False
     ledger: str | None = None
@@ -95,7 +95,7 @@ def shared_options(function: Function) -> Function:
 
     def remember(context: click.Context, option: click.Parameter, value: Any) -> None:
         if value:
-            setattr(context.ensure_object(Call), str(option.name), value)
+            setattr(context.ensure_object(CliCall), str(option.name), value)
 
     def option(*names: str, **settings: Any) -> Callable[[Function], Function]:
         return click.option(*names, callback=remember, expose_value=False, **settings)
@@ -112,7 +112,7 @@ def shared_options(function: Function) -> Function:
 
 def with_call(function: Callable[..., int]) -> Callable[..., int]:
     """Give a command the shared options, and the Call as its first argument."""
-    return shared_options(click.make_pass_decorator(Call, ensure=True)(function))
+    return shared_options(click.make_pass_decorator(CliCall, ensure=True)(function))
 
 
 def write_file(path: str, text: str) -> None:

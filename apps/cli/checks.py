@@ -8,7 +8,7 @@ from typing import Any
 import click
 from rich.text import Text
 
-from upheld.cli.call import Call, read_text, with_call
+from upheld.cli.call import CliCall, read_text, with_call
 from upheld.cli.gate import MAX_MESSAGE_BYTES
 from upheld.cli.output import badge, plain, print_json, print_rows, say
 from upheld.cli.progress import LiveWatcher
@@ -35,7 +35,7 @@ class _TakesCommand(click.Command):
 @click.command(cls=_TakesCommand)
 @click.argument("checks", nargs=-1, metavar="[CHECK... | -- COMMAND...]")
 @with_call
-def run(call: Call, checks: tuple[str, ...]) -> int:
+def run(call: CliCall, checks: tuple[str, ...]) -> int:
     """Run checks, or any command, and record the evidence.
 
     With no argument it runs every required check. It exits as the first command that failed did.
@@ -65,7 +65,7 @@ def run(call: Call, checks: tuple[str, ...]) -> int:
 @click.option("--base", metavar="REF", help="Take the contract and the diff from this commit.")
 @click.option("--claim", metavar="TEXT", help="Also judge this message; `-` reads standard input.")
 @with_call
-def verify(call: Call, no_run: bool, rerun: bool, base: str | None, claim: str | None) -> int:
+def verify(call: CliCall, no_run: bool, rerun: bool, base: str | None, claim: str | None) -> int:
     """Judge the contract, running only the checks that lack fresh evidence.
 
     \b

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from upheld.cli.call import Call, with_call, write_file
+from upheld.cli.call import CliCall, with_call, write_file
 from upheld.cli.output import badge, say
 from upheld.domain.wording import counted
 
@@ -13,7 +13,7 @@ from upheld.domain.wording import counted
 @click.argument("pins", nargs=-1, metavar="[PIN]...")
 @click.option("-o", "--output", metavar="FILE", help="Write them here, not to standard output.")
 @with_call
-def export(call: Call, pins: tuple[str, ...], output: str | None) -> int:
+def export(call: CliCall, pins: tuple[str, ...], output: str | None) -> int:
     """Sign runs as in-toto attestations, one DSSE envelope a line.
 
     With no PIN, it takes the run that decides each check on this tree, and exits 1 if a required

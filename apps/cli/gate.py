@@ -2,7 +2,7 @@
 
 import click
 
-from upheld.cli.call import Call, read_text, with_call
+from upheld.cli.call import CliCall, read_text, with_call
 from upheld.cli.output import print_rows, say
 
 MAX_MESSAGE_BYTES = 4 << 20
@@ -11,7 +11,7 @@ MAX_MESSAGE_BYTES = 4 << 20
 @click.command()
 @click.argument("file")
 @with_call
-def claims(call: Call, file: str) -> int:
+def claims(call: CliCall, file: str) -> int:
     """List the claims in a message, without judging them. It needs no repository.
 
     \b
@@ -37,7 +37,7 @@ def claims(call: Call, file: str) -> int:
 
 @click.command()
 @with_call
-def pause(call: Call) -> int:
+def pause(call: CliCall) -> int:
     """Let agents stop unchecked in this clone, until `upheld resume`.
 
     \b
@@ -50,7 +50,7 @@ def pause(call: Call) -> int:
 
 @click.command()
 @with_call
-def resume(call: Call) -> int:
+def resume(call: CliCall) -> int:
     """Turn the gate on again.
 
     \b

@@ -7,7 +7,7 @@ from contextlib import suppress
 import click
 
 from upheld.adapters.git.location import locate
-from upheld.cli.call import Call, shared_options, with_call
+from upheld.cli.call import CliCall, shared_options, with_call
 from upheld.cli.output import say
 from upheld.domain.errors import WorkspaceError
 from upheld.hooks import settings
@@ -34,7 +34,7 @@ def hooks() -> None:
 @hooks.command()
 @_with_place
 @with_call
-def install(call: Call, shared: bool, user: bool) -> int:
+def install(call: CliCall, shared: bool, user: bool) -> int:
     """Add the hooks to this repository's local settings, keeping all else in the file.
 
     \b
@@ -57,7 +57,7 @@ def install(call: Call, shared: bool, user: bool) -> int:
 @hooks.command()
 @_with_place
 @with_call
-def uninstall(call: Call, shared: bool, user: bool) -> int:
+def uninstall(call: CliCall, shared: bool, user: bool) -> int:
     """Remove the hooks from this repository's local settings, keeping all else in the file.
 
     \b

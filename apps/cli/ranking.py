@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import click
 from rich.text import Text
 
-from upheld.cli.call import Call, name_of, read_bytes, with_call
+from upheld.cli.call import CliCall, name_of, read_bytes, with_call
 from upheld.cli.output import plain, print_rows, say
 from upheld.domain.ranking.tables import look_alikes, read_moment, read_outcomes, read_span
 from upheld.domain.wording import counted, listed
@@ -36,7 +36,7 @@ _BAR_CELLS = 25
 @click.option("--seed", type=int, help="With --pick: the same seed gives the same choice.")
 @with_call
 def rank(
-    call: Call,
+    call: CliCall,
     file: str | None,
     kind: str,
     by: str,
@@ -98,7 +98,7 @@ def rank(
 @click.command()
 @click.argument("agent")
 @with_call
-def show(call: Call, agent: str) -> int:
+def show(call: CliCall, agent: str) -> int:
     """Show a reviewer's trust coefficient and calibration, with each event behind them.
 
     \b

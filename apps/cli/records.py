@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 import click
 
-from upheld.cli.call import Call, with_call
+from upheld.cli.call import CliCall, with_call
 from upheld.cli.output import plain, print_rows, say
 from upheld.domain.ledger.audit import Audit
 from upheld.domain.wording import counted
@@ -17,7 +17,7 @@ from upheld.engine.log import LogEntry
 @click.option("-n", "--limit", type=click.IntRange(0, 10**9), default=20, help="0 for all.")
 @click.option("--kind", help="Only pins of this kind, such as evidence.")
 @with_call
-def log(call: Call, limit: int, kind: str | None) -> int:
+def log(call: CliCall, limit: int, kind: str | None) -> int:
     """List the newest pins.
 
     \b
@@ -37,7 +37,7 @@ def log(call: Call, limit: int, kind: str | None) -> int:
 @click.command()
 @click.argument("pin")
 @with_call
-def show(call: Call, pin: str) -> int:
+def show(call: CliCall, pin: str) -> int:
     """Show one pin, by the start of its id. Exits 1 if it was altered.
 
     \b
@@ -52,7 +52,7 @@ def show(call: Call, pin: str) -> int:
 
 @click.command()
 @with_call
-def audit(call: Call) -> int:
+def audit(call: CliCall) -> int:
     """Check every signature and link, and name each altered, missing or reordered pin.
 
     \b

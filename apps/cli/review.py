@@ -9,7 +9,7 @@ import click
 from rich.status import Status
 from rich.text import Text
 
-from upheld.cli.call import Call, read_text, with_call, write_file
+from upheld.cli.call import CliCall, read_text, with_call, write_file
 from upheld.cli.output import badge, console, plain, print_rows, say
 from upheld.cli.progress import LiveWatcher
 from upheld.domain.errors import InputError
@@ -36,7 +36,7 @@ _ANSWERS = {"ACCEPT": "gave way", "PARTIAL": "gave way in part", "REJECT": "stoo
 @click.option("--dry-run", is_flag=True, help="Show the packet and the most calls; run nothing.")
 @with_call
 def review(
-    call: Call,
+    call: CliCall,
     question: str,
     base: str | None,
     attach: tuple[str, ...],
@@ -131,7 +131,7 @@ def _attachment(path: str) -> str:
     return read_text(path, MAX_PACKET_BYTES)
 
 
-def _answer_plan(call: Call, plan: Plan, max_calls: int | None) -> int:
+def _answer_plan(call: CliCall, plan: Plan, max_calls: int | None) -> int:
     most = plan.most_calls if max_calls is None else min(max_calls, plan.most_calls)
     size = len(plan.packet.encode())
     data = {

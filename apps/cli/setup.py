@@ -2,7 +2,7 @@
 
 import click
 
-from upheld.cli.call import Call, with_call
+from upheld.cli.call import CliCall, with_call
 from upheld.cli.output import mark, print_rows, say
 from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.engine.gate.heartbeat import NEVER_FIRED
@@ -12,7 +12,7 @@ from upheld.hooks import settings
 
 @click.command()
 @with_call
-def init(call: Call) -> int:
+def init(call: CliCall) -> int:
     """Set this repository up, from the project's own tooling.
 
     Writes upheld.toml and makes your key, where either is missing, and accepts the contract.
@@ -28,7 +28,7 @@ def init(call: Call) -> int:
 
 @click.command()
 @with_call
-def accept(call: Call) -> int:
+def accept(call: CliCall) -> int:
     """Accept the contract as it now stands.
 
     \b
@@ -41,7 +41,7 @@ def accept(call: Call) -> int:
 
 @click.command()
 @with_call
-def doctor(call: Call) -> int:
+def doctor(call: CliCall) -> int:
     """Check the set-up, without running any check.
 
     \b

@@ -3,7 +3,7 @@
 import attrs
 import click
 
-from upheld.cli.call import Call, with_call
+from upheld.cli.call import CliCall, with_call
 from upheld.cli.output import plain, print_rows, say
 from upheld.domain.wording import counted
 from upheld.engine.sync.results import Sync
@@ -13,7 +13,7 @@ from upheld.engine.sync.results import Sync
 @click.argument("remote", required=False)
 @click.option("--dry-run", is_flag=True, help="List what would leave. Send and store nothing.")
 @with_call
-def sync(call: Call, remote: str | None, dry_run: bool) -> int:
+def sync(call: CliCall, remote: str | None, dry_run: bool) -> int:
     """Exchange pins with a git remote: by default `origin`, or the only one.
 
     Keys, baits, full logs and blind positions never leave.

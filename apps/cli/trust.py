@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from upheld.cli import ranking
-from upheld.cli.call import Call, read_text, shared_options, with_call
+from upheld.cli.call import CliCall, read_text, shared_options, with_call
 from upheld.cli.output import print_rows, say
 from upheld.cli.passphrases import passphrase_option, read_passphrase
 from upheld.domain.errors import InputError
@@ -41,7 +41,7 @@ def trust() -> None:
 @click.option("--human", is_flag=True, help="Protect it by a passphrase, and trust it for rulings.")
 @passphrase_option
 @with_call
-def new(call: Call, name: str, human: bool, passphrase_file: str | None) -> int:
+def new(call: CliCall, name: str, human: bool, passphrase_file: str | None) -> int:
     """Make a local identity, unless it exists, and print its public line.
 
     \b
@@ -62,7 +62,7 @@ def new(call: Call, name: str, human: bool, passphrase_file: str | None) -> int:
 @click.argument("name", required=False)
 @click.option("--pem", is_flag=True, help="Print the key as SPKI PEM.")
 @with_call
-def export(call: Call, name: str | None, pem: bool) -> int:
+def export(call: CliCall, name: str | None, pem: bool) -> int:
     """Print a local identity's public line, for others to trust.
 
     \b
@@ -79,7 +79,7 @@ def export(call: Call, name: str | None, pem: bool) -> int:
 @click.option("--name", help="What to call the key here.")
 @_purposes
 @with_call
-def add(call: Call, who: str, name: str | None, purposes: tuple[str, ...]) -> int:
+def add(call: CliCall, who: str, name: str | None, purposes: tuple[str, ...]) -> int:
     """Believe a key. WHO is a local name, a public line, or a file (or -) that holds one.
 
     \b
@@ -94,7 +94,7 @@ def add(call: Call, who: str, name: str | None, purposes: tuple[str, ...]) -> in
 @click.argument("who")
 @_purposes
 @with_call
-def revoke(call: Call, who: str, purposes: tuple[str, ...]) -> int:
+def revoke(call: CliCall, who: str, purposes: tuple[str, ...]) -> int:
     """Stop believing a key. Its pins stay, and no longer count.
 
     \b
@@ -107,7 +107,7 @@ def revoke(call: Call, who: str, purposes: tuple[str, ...]) -> int:
 
 @trust.command("list")
 @with_call
-def list_keys(call: Call) -> int:
+def list_keys(call: CliCall) -> int:
     """List the keys that are or were trusted, and for what.
 
     \b

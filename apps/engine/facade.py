@@ -6,20 +6,19 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.evidence.history import Run
 from upheld.domain.ledger.audit import Audit, audit
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
-from upheld.domain.review.requests import Reviewer
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import Grant
-from upheld.engine import humans
 from upheld.engine.context import Context
 from upheld.engine.doctor import Finding, diagnose
 from upheld.engine.gate import heartbeat, switch
 from upheld.engine.init import Accepted, accept, init
 from upheld.engine.log import LogEntry, log, show
 from upheld.engine.run import run_checks, run_command
-from upheld.engine.trust import grant, revoke
+from upheld.engine.trust import create_human, grant, revoke
 from upheld.engine.verify import Report, verify
 from upheld.engine.watcher import Watcher
 from upheld.ports import (
@@ -260,7 +259,7 @@ class Engine:
 
     def human(self, name: str, passphrase: str) -> Identity:
         """Make a key that signs only with `passphrase`, and trust it for rulings."""
-        return humans.create(self._context, name, passphrase)
+        return create_human(self._context, name, passphrase)
 
     def trust(self, who: str, *, name: str | None = None, purposes: Collection[str] = ()) -> Grant:
         """Believe a local identity, or an exported one, by default for all but rulings."""

@@ -13,7 +13,7 @@ from upheld.domain.evidence.commands import Command
 from upheld.domain.wording import suggestion
 
 if TYPE_CHECKING:
-    from upheld.domain.review.requests import Reviewer
+    from upheld.domain.contracts.reviewer import Reviewer
 
 CONTRACT_FILE = "upheld.toml"
 CONTRACT_VERSION = 1

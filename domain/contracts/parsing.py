@@ -13,7 +13,7 @@ from upheld.domain.errors import ContractError
 from upheld.domain.wording import suggestion
 
 if TYPE_CHECKING:
-    from upheld.domain.review.requests import Reviewer
+    from upheld.domain.contracts.reviewer import Reviewer
 
 MAX_CONTRACT_BYTES = 1 << 20
 MAX_CHECKS = 1000
@@ -113,7 +113,7 @@ def _check(name: str, table: Any) -> Check:
 
 
 def _reviewer(name: str, table: Any) -> "Reviewer":
-    from upheld.domain.review.requests import Reviewer  # every hook reads the contract
+    from upheld.domain.contracts.reviewer import Reviewer  # every hook reads the contract
 
     values = _named_command("reviewer", name, table, _REVIEWER)
     if "role" not in values:

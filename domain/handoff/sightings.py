@@ -1,27 +1,21 @@
 """Pins as a source reports them: the ledger, an export, a file of pins or an indexer."""
 
 import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from io import StringIO
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from upheld.domain.documents import refuse_dense
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.digests import content_hash
 from upheld.domain.handoff.fields import normal_id, normal_identity
-from upheld.domain.handoff.values import decoded, parse_json, payload_value, whole_number
+from upheld.domain.handoff.values import decoded, payload_value, whole_number
 from upheld.domain.ledger.pins import Pin
 
-__all__ = [
-    "Sighting",
-    "hash_of",
-    "normal_id",
-    "normal_identity",
-    "parse_json",
-    "sighting_of",
-    "sightings_in",
-]
-
 _FILE = "The pins file"
+
+_Fact = TypeVar("_Fact")
 
 
 class Sighting(NamedTuple):
@@ -114,3 +108,69 @@ def _height(value: Any, place: str) -> int | None:
 
 def _text(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+class PinVersion(NamedTuple):
+    """What one readable sighting says that the pin is."""
+
+    creator: str | None
+    path: str
+    value: Any
+
+
+class MergedPin(NamedTuple):
+    pin_id: str
+    paths: frozenset[str]
+    versions: tuple[PinVersion, ...]  # none if unreadable, several if the sightings disagree
+    confirmed: bool
+    modified: bool
+    revoked: bool
+    height: int | None
+    link: tuple[str, int] | None  # its writer, and its place in that writer's chain
+
+    @property
+    def version(self) -> PinVersion | None:
+        """The version that every sighting agrees on."""
+        return self.versions[0] if len(self.versions) == 1 else None
+
+
+def by_pin(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:
+    groups = defaultdict(list)
+    for sighting in sightings:
+        groups[normal_id(sighting.pin_id)].append(sighting)
+    return dict(groups)
+
+
+def merged_pin(pin_id: str, sightings: Sequence[Sighting]) -> MergedPin:
+    # A forged copy of a signed pin is unconfirmed, and must not put the real one in dispute.
+    believed = [each for each in sightings if each.confirmed] or sightings
+    links = {(each.writer, each.seq) for each in believed if each.writer and each.seq is not None}
+    return MergedPin(
+        pin_id=pin_id,
+        paths=frozenset(each.path for each in believed if each.path),
+        versions=_versions(believed),
+        confirmed=believed[0].confirmed,
+        modified=any(each.modified for each in sightings),
+        revoked=any(each.revoked for each in sightings),
+        height=_undisputed({each.height for each in believed if each.height is not None}),
+        link=_undisputed(links),
+    )
+
+
+def _versions(sightings: Iterable[Sighting]) -> tuple[PinVersion, ...]:
+    distinct = {}
+    for sighting in sightings:
+        if not sighting.readable:
+            continue
+        try:
+            value = payload_value(sighting.payload)
+        except InputError:
+            continue
+        version = PinVersion(normal_identity(sighting.creator), sighting.path, value)
+        # Compared as text, since Python takes `true` for 1, and NaN for unlike itself.
+        distinct[json.dumps(version, sort_keys=True)] = version
+    return tuple(distinct.values())
+
+
+def _undisputed(facts: Collection[_Fact]) -> _Fact | None:
+    return next(iter(facts)) if len(facts) == 1 else None

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.maip.vocabulary import QUORUM, VERIFIERS
-from upheld.domain.review.requests import Reviewer
 from upheld.domain.wording import counted, listed
 
 ATTEMPTS = 2  # a bad answer is explained once

@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from upheld.domain.contracts.parsing import parse_contract
+from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import ContractError
 from upheld.domain.maip.vocabulary import VERIFIERS
-from upheld.domain.review.requests import Reviewer
 
 ALPHA = '[reviewers.alpha]\nrole = "VER-TECH"\nrun = "claude -p"\n'
 
@@ -66,6 +66,6 @@ def test_a_mistake_is_named(text, message):
 def test_a_contract_with_no_panel_loads_nothing_of_reviews():
     program = (
         "import sys; from upheld.domain.contracts.parsing import parse_contract;"
-        "parse_contract(b''); print('upheld.domain.review' in sys.modules)"
+        "parse_contract(b''); print('upheld.domain.contracts.reviewer' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program]) == b"False\n"

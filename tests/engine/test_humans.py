@@ -4,7 +4,7 @@ import upheld
 from upheld.domain.errors import IdentityError, InputError
 from upheld.domain.ledger.signatures import signature_holds
 from upheld.engine.context import Context
-from upheld.engine.humans import human_signer, is_human
+from upheld.engine.trust import human_signer, is_human
 from upheld.fakes import World
 
 PHRASE = "open sesame"

@@ -5,7 +5,7 @@ import json
 
 from tests.pinning import OURS
 from tests.support import FIXTURES, ROOT
-from upheld.domain.handoff import bundles, digests, proofs
+from upheld.domain.handoff import bundles, digests
 from upheld.domain.sync import batches
 
 _SHORTEST = 12
@@ -42,7 +42,7 @@ def bundle():
 def proof():
     offer = json.loads(*files("handoff/examples.json"))["E1_offer"]
     items = digests.items_in(offer)
-    return [json.dumps(value).encode() for value in (offer, proofs.prove(items, items[0].pin_id))]
+    return [json.dumps(value).encode() for value in (offer, digests.prove(items, items[0].pin_id))]
 
 
 def batch():

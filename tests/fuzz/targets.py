@@ -10,7 +10,7 @@ from upheld.domain.change.weakening.finding import find_weakening
 from upheld.domain.claims.reading.messages import read_goal, read_message
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.evidence.junit import read_junit
-from upheld.domain.handoff import bundles, derivation, digests, proofs, sightings, values
+from upheld.domain.handoff import bundles, digests, sightings, state, values
 from upheld.domain.maip.participants import replies
 from upheld.domain.maip.refereeing import filling, referee, transcripts
 from upheld.domain.ranking.tables import read_outcomes
@@ -74,7 +74,7 @@ def weakening(data):
 def pins_file(data):
     seen = sightings.sightings_in(text(data))
     for sighting in seen:
-        derivation.derive(sighting.pin_id, seen)
+        state.derive(sighting.pin_id, seen)
 
 
 def bundle(data):
@@ -85,7 +85,7 @@ def bundle(data):
 
 def proof(data):
     value = values.parse_json(text(data), "proof")
-    proofs.proof_holds(value)
+    digests.proof_holds(value)
     digests.content_hash(value)
     digests.set_digest(digests.items_in(value))
 

@@ -7,10 +7,10 @@ from attrs import evolve
 
 import upheld
 from tests.engine.project import Project
-from upheld.domain.handoff.deliveries import EXPECTATION, NOTE
-from upheld.domain.handoff.writing import HANDOFF, offer_payload
+from upheld.domain.handoff.items import EXPECTATION, NOTE
+from upheld.domain.handoff.manifest import HANDOFF, offer_payload
 from upheld.engine.context import Context
-from upheld.engine.handoff.offering import item_of
+from upheld.engine.handoff.offer import item_of
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from upheld.cli.report.page import as_page
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import UpheldError
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.handoff.writing import HANDOFF
+from upheld.domain.handoff.manifest import HANDOFF
 from upheld.domain.maip.records import MESSAGE, OPENING
 from upheld.engine.report import standings
 from upheld.fakes import World

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from upheld.cli.call import Call, with_call
+from upheld.cli.call import CliCall, with_call
 from upheld.cli.demo.stage import Stage
 from upheld.cli.demo.story import tell
 from upheld.cli.output import say
@@ -13,7 +13,7 @@ from upheld.cli.output import say
 
 @click.command()
 @with_call
-def demo(call: Call) -> int:
+def demo(call: CliCall) -> int:
     """Watch Upheld at work in a scratch repository. It touches nothing of yours.
 
     \b

@@ -2,7 +2,7 @@
 
 import json
 
-from upheld.cli.demo.stage import Stage, Step
+from upheld.cli.demo.stage import DemoStep, Stage
 
 _SETTINGS = ".claude/settings.local.json"
 
@@ -29,7 +29,7 @@ class Agent:
         notice = answer.get("systemMessage")
         output = answer["reason"] if refused else notice or "(The hook lets it stop.)"
         as_expected = refused if expect_refusal else not answer
-        self._stage.show(Step("upheld hook", 0, output, as_expected))
+        self._stage.show(DemoStep("upheld hook", 0, output, as_expected))
 
     def _send(self, name: str, **fields: object) -> dict[str, str]:
         settings = json.loads((self._stage.project / _SETTINGS).read_bytes())

@@ -15,7 +15,7 @@ _NOT_INHERITED = ("GIT_", "UPHELD_", "CLAUDE", "FORCE_COLOR", "TTY_COMPATIBLE")
 
 
 @frozen
-class Step:
+class DemoStep:
     command: str
     exit_code: int
     output: str
@@ -26,7 +26,7 @@ class Stage:
     def __init__(self, scratch: Path, *, quiet: bool) -> None:
         self.project = scratch / "shop"
         self.project.mkdir()
-        self.steps: list[Step] = []
+        self.steps: list[DemoStep] = []
         self._quiet = quiet
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(_NOT_INHERITED)}
         self._env = inherited | {
@@ -54,13 +54,13 @@ class Stage:
         output = "\n".join((done.stdout or done.stderr).splitlines()[:head]).rstrip()
         command = shlex.join(["upheld", *args])
         self._say(f"  $ {command} | head -{head}" if head else f"  $ {command}", "bold")
-        self.show(Step(command, done.returncode, output, expect in output))
+        self.show(DemoStep(command, done.returncode, output, expect in output))
         return output
 
     def quote(self, speaker: str, words: str) -> None:
         self._say(f'  {speaker}: "{words}"', "bold")
 
-    def show(self, step: Step) -> None:
+    def show(self, step: DemoStep) -> None:
         self.steps.append(step)
         self._say(indent(step.output.replace(f"{self.project}{os.sep}", ""), "  "))
 

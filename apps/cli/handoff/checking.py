@@ -4,7 +4,7 @@ import os
 
 import click
 
-from upheld.cli.call import Call, read_text, with_call
+from upheld.cli.call import CliCall, read_text, with_call
 from upheld.cli.handoff.common import (
     MAX_FILE_BYTES,
     as_data,
@@ -14,10 +14,9 @@ from upheld.cli.handoff.common import (
     state_badge,
 )
 from upheld.cli.output import print_json, print_rows, say
-from upheld.domain.handoff.digests import content_hash, items_in, set_digest
-from upheld.domain.handoff.proofs import proof_holds
-from upheld.domain.handoff.sightings import parse_json
-from upheld.domain.handoff.states import State
+from upheld.domain.handoff.digests import content_hash, items_in, proof_holds, set_digest
+from upheld.domain.handoff.state import HandoffState
+from upheld.domain.handoff.values import parse_json
 from upheld.domain.wording import counted
 
 
@@ -25,7 +24,7 @@ from upheld.domain.wording import counted
 @click.argument("offer")
 @source_options
 @with_call
-def state(call: Call, offer: str, pins: str | None, indexer: str | None) -> int:
+def state(call: CliCall, offer: str, pins: str | None, indexer: str | None) -> int:
     """Derive an offer's state. Exits with 0 only for SETTLED.
 
     \b
@@ -34,13 +33,15 @@ def state(call: Call, offer: str, pins: str | None, indexer: str | None) -> int:
     """
     text = chosen_source(call, pins, indexer)
     found = call.engine.handoff.state(offer, pins=text)
-    return call.answer(as_data(found), lambda: render(found), holds=found.state is State.SETTLED)
+    return call.answer(
+        as_data(found), lambda: render(found), holds=found.state is HandoffState.SETTLED
+    )
 
 
 @click.command("list")
 @click.option("-n", "--limit", default=20, type=click.IntRange(min=0), help="At most this many.")
 @with_call
-def list_handoffs(call: Call, limit: int) -> int:
+def list_handoffs(call: CliCall, limit: int) -> int:
     """List the ledger's handoffs, newest first.
 
     \b
@@ -64,7 +65,7 @@ def list_handoffs(call: Call, limit: int) -> int:
 @click.command()
 @click.argument("file")
 @with_call
-def digest(call: Call, file: str) -> int:
+def digest(call: CliCall, file: str) -> int:
     """Print the root of an array of items, or of an offer's items.
 
     \b
@@ -78,7 +79,7 @@ def digest(call: Call, file: str) -> int:
 @click.command("hash")
 @click.argument("file")
 @with_call
-def hash_payload(call: Call, file: str) -> int:
+def hash_payload(call: CliCall, file: str) -> int:
     """Print the content address of a JSON payload.
 
     \b
@@ -97,7 +98,7 @@ def hash_payload(call: Call, file: str) -> int:
 @source_options
 @with_call
 def prove(
-    call: Call,
+    call: CliCall,
     offer: str | None,
     item: str | None,
     proof: str | None,

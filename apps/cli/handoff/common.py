@@ -7,15 +7,19 @@ import attrs
 import click
 from rich.text import Text
 
-from upheld.cli.call import Call, Function, read_text
+from upheld.cli.call import CliCall, Function, read_text
 from upheld.cli.output import plain, print_rows, say
-from upheld.domain.handoff.states import State
+from upheld.domain.handoff.state import HandoffState
 from upheld.domain.wording import counted, listed
-from upheld.engine.handoff.auditing import Handoff
+from upheld.engine.handoff.state import Handoff
 
 MAX_FILE_BYTES = 64 << 20
 
-_STYLES = {State.SETTLED: "bold green", State.BROKEN: "bold red", State.INVALID: "bold red"}
+_STYLES = {
+    HandoffState.SETTLED: "bold green",
+    HandoffState.BROKEN: "bold red",
+    HandoffState.INVALID: "bold red",
+}
 
 
 def source_options(function: Function) -> Function:
@@ -24,7 +28,7 @@ def source_options(function: Function) -> Function:
     return pins(indexer(function))
 
 
-def chosen_source(call: Call, pins: str | None, indexer: str | None) -> str | None:
+def chosen_source(call: CliCall, pins: str | None, indexer: str | None) -> str | None:
     """Point the engine at the indexer, or return the text of the pins."""
     if pins is not None and indexer is not None:
         raise click.UsageError("Choose --pins or --indexer, not both.")
@@ -40,7 +44,7 @@ def as_data(value: Any) -> Any:
     return [as_data(each) for each in value] if isinstance(value, list | tuple) else value
 
 
-def state_badge(state: State) -> Text:
+def state_badge(state: HandoffState) -> Text:
     return Text(state, _STYLES.get(state, "bold yellow"))
 
 
@@ -49,7 +53,7 @@ def render(handoff: Handoff) -> None:
     print_rows(_rows(handoff), indent=2)
     if not handoff.signed:
         say("No signature was checked: the source is taken at its word for who made each pin.")
-    if handoff.state is State.SETTLED:
+    if handoff.state is HandoffState.SETTLED:
         say("The successor has what was offered. That does not show that all was offered.")
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from upheld.cli.call import Call, read_text, with_call
+from upheld.cli.call import CliCall, read_text, with_call
 from upheld.cli.handoff.common import MAX_FILE_BYTES, as_data, chosen_source, render, source_options
 from upheld.cli.output import print_json, print_rows, say
 from upheld.cli.trust import named_identity
@@ -30,7 +30,7 @@ _payload = click.option("--payload", is_flag=True, help="Print it for a wallet; 
 @source_options
 @with_call
 def offer(
-    call: Call,
+    call: CliCall,
     files: tuple[str, ...],
     to: str,
     ids: tuple[str, ...],
@@ -77,7 +77,7 @@ def offer(
 @_payload
 @source_options
 @with_call
-def ack(call: Call, offer: str, payload: bool, pins: str | None, indexer: str | None) -> int:
+def ack(call: CliCall, offer: str, payload: bool, pins: str | None, indexer: str | None) -> int:
     """Recompute an offer's items against this work tree, and record the result.
 
     \b
@@ -112,7 +112,7 @@ def ack(call: Call, offer: str, payload: bool, pins: str | None, indexer: str | 
 @click.command()
 @click.argument("text")
 @with_call
-def note(call: Call, text: str) -> int:
+def note(call: CliCall, text: str) -> int:
     """Leave a note for the next Claude Code session in this work tree.
 
     \b
@@ -129,7 +129,7 @@ def note(call: Call, text: str) -> int:
 @click.option("--pin", "ids", multiple=True, metavar="PIN", help="Expect this pin.")
 @with_call
 def expect(
-    call: Call, files: tuple[str, ...], checks: tuple[str, ...], ids: tuple[str, ...]
+    call: CliCall, files: tuple[str, ...], checks: tuple[str, ...], ids: tuple[str, ...]
 ) -> int:
     """Pin beforehand what a handoff should deliver, and print the id for `offer --task`.
 
@@ -146,7 +146,7 @@ def expect(
 @click.argument("offer")
 @click.option("-o", "--output", metavar="FILE", help="Write it here, not to standard output.")
 @with_call
-def export(call: Call, offer: str, output: str | None) -> int:
+def export(call: CliCall, offer: str, output: str | None) -> int:
     """Write one signed file from which anyone can recompute the state.
 
     \b
@@ -159,7 +159,7 @@ def export(call: Call, offer: str, output: str | None) -> int:
 @click.command("import")
 @click.argument("file")
 @with_call
-def import_bundle(call: Call, file: str) -> int:
+def import_bundle(call: CliCall, file: str) -> int:
     """Add an exported handoff to the ledger. A second time changes nothing.
 
     \b

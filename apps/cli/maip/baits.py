@@ -3,7 +3,7 @@
 import click
 from attrs import asdict
 
-from upheld.cli.call import Call, read_text, shared_options, with_call
+from upheld.cli.call import CliCall, read_text, shared_options, with_call
 from upheld.cli.output import print_rows, say
 from upheld.domain.maip.participants.baits import trap_in
 from upheld.engine.maip.baits import Baits, Listing
@@ -25,7 +25,7 @@ def bait() -> None:
 @bait.command()
 @click.argument("file")
 @with_call
-def add(call: Call, file: str) -> int:
+def add(call: CliCall, file: str) -> int:
     """Add a logic trap. FILE (or -) has the question, then a line `tell: ...` for each answer
     that would give away a reader of internal material.
 
@@ -38,7 +38,7 @@ def add(call: Call, file: str) -> int:
 
 @bait.command("list")
 @with_call
-def list_baits(call: Call) -> int:
+def list_baits(call: CliCall) -> int:
     """List the baits, and the platforms that each was used on.
 
     \b
@@ -58,7 +58,7 @@ def list_baits(call: Call) -> int:
 @bait.command()
 @click.argument("bait_id", metavar="ID")
 @with_call
-def expose(call: Call, bait_id: str) -> int:
+def expose(call: CliCall, bait_id: str) -> int:
     """Void a bait that has been mentioned in public.
 
     \b
@@ -68,7 +68,7 @@ def expose(call: Call, bait_id: str) -> int:
     return _answer(call, Baits(call.context).expose(bait_id))
 
 
-def _answer(call: Call, listing: Listing) -> int:
+def _answer(call: CliCall, listing: Listing) -> int:
     return call.answer(asdict(listing), lambda: print_rows([_row(listing)]))
 
 

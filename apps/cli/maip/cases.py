@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from upheld.cli.call import Call, read_text, with_call
+from upheld.cli.call import CliCall, read_text, with_call
 from upheld.cli.maip.showing import MAX_TEXT_BYTES, answer
 from upheld.cli.output import print_rows, say
 from upheld.domain.maip.vocabulary import CONTRACTS, TIERS, VERIFIERS
@@ -30,7 +30,7 @@ _evidence = click.option(
 @click.option("--redact", multiple=True, metavar="NAME", help="Mask this name everywhere.")
 @with_call
 def open_case(
-    call: Call,
+    call: CliCall,
     case: str,
     question: str,
     evidence: tuple[str, ...],
@@ -69,7 +69,7 @@ def open_case(
 @click.option("--role", required=True, type=click.Choice(VERIFIERS, case_sensitive=False))
 @click.option("--tier", default="HOT", type=click.Choice(TIERS, case_sensitive=False))
 @with_call
-def accept(call: Call, case: str, agent: str, role: str, tier: str) -> int:
+def accept(call: CliCall, case: str, agent: str, role: str, tier: str) -> int:
     """Accept a role's behaviour contract as AGENT, whose key is made if it has none here.
 
     \b
@@ -89,7 +89,9 @@ def accept(call: Call, case: str, agent: str, role: str, tier: str) -> int:
 @_evidence
 @click.option("--name", metavar="CASE", help="The new case's name. By default, CASE-appeal.")
 @with_call
-def appeal(call: Call, case: str, grounds: str, evidence: tuple[str, ...], name: str | None) -> int:
+def appeal(
+    call: CliCall, case: str, grounds: str, evidence: tuple[str, ...], name: str | None
+) -> int:
     """Within 30 days of a ruling, open a case on it for verifiers who took no part.
 
     \b
@@ -102,7 +104,7 @@ def appeal(call: Call, case: str, grounds: str, evidence: tuple[str, ...], name:
 @click.command()
 @click.argument("case", required=False)
 @with_call
-def status(call: Call, case: str | None) -> int:
+def status(call: CliCall, case: str | None) -> int:
     """Show where a case stands and what comes next; or list the newest cases.
 
     \b
@@ -122,7 +124,7 @@ def status(call: Call, case: str | None) -> int:
 @click.argument("case")
 @click.option("-o", "--output", metavar="FILE", help="Write it here, not to standard output.")
 @with_call
-def export(call: Call, case: str, output: str | None) -> int:
+def export(call: CliCall, case: str, output: str | None) -> int:
     """Write the signed transcript, which `maip check` reads.
 
     \b

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from rich.text import Text
 
-from upheld.cli.call import Call, read_text, with_call, write_file
+from upheld.cli.call import CliCall, read_text, with_call, write_file
 from upheld.cli.output import plain, print_rows, say
 from upheld.domain.maip.findings import Finding
 from upheld.domain.maip.refereeing import referee
@@ -36,7 +36,7 @@ def collector_paused() -> Iterator[None]:
 @click.option("--strict", is_flag=True, help="Also refuse a thin panel or early challenges.")
 @with_call
 @collector_paused()
-def check(call: Call, file: str, filling: bool, strict: bool) -> int:
+def check(call: CliCall, file: str, filling: bool, strict: bool) -> int:
     """Referee a round file or a lone receipt. FILE may be `-`, for standard input.
 
     Exit 0: no MUST is broken. Exit 1: one is. Exit 2: the file cannot be checked.

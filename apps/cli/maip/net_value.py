@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import click
 from attrs import asdict, evolve
 
-from upheld.cli.call import Call, Function, with_call
+from upheld.cli.call import CliCall, Function, with_call
 from upheld.cli.output import print_rows, say
 from upheld.domain.errors import InputError
 from upheld.domain.maip.net_value import (
@@ -62,7 +62,7 @@ def _number_options(function: Function) -> Function:
 @_number_options
 @with_call
 def net_value(
-    call: Call, scale: str, met: tuple[str, ...], unmet: tuple[str, ...], **numbers: float | None
+    call: CliCall, scale: str, met: tuple[str, ...], unmet: tuple[str, ...], **numbers: float | None
 ) -> int:
     """Work out chapter 15's net value N(t). The result is advice, and no forecast.
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from upheld.cli.call import Call, read_text, with_call
+from upheld.cli.call import CliCall, read_text, with_call
 from upheld.cli.output import badge, print_rows, say
 from upheld.domain.errors import InputError
 from upheld.domain.maip.amendments.opinions import Recommendation
@@ -30,7 +30,7 @@ _MAX_ATTACHMENT_BYTES = 16 << 20
     help="The reviewer's judgement of one item. May be repeated.",
 )
 @with_call
-def pre_review(call: Call, file: str, reviewer: str, answers: tuple[str, ...]) -> int:
+def pre_review(call: CliCall, file: str, reviewer: str, answers: tuple[str, ...]) -> int:
     """Check a proposed amendment to the protocol, and write an opinion for the adjudicator.
 
     PROPOSAL is a JSON object with proposer, target_doc, target_sha256, base_version,

@@ -3,7 +3,7 @@
 import click
 from attrs import asdict
 
-from upheld.cli.call import Call, read_text, with_call
+from upheld.cli.call import CliCall, read_text, with_call
 from upheld.cli.maip.showing import MAX_TEXT_BYTES, answer
 from upheld.cli.output import print_json, say
 
@@ -19,7 +19,7 @@ _HOURS = click.FloatRange(0, 24 * 365, min_open=True)
 @click.option("--calibrated", is_flag=True, help="In round 1: weigh confidence by its record.")
 @with_call
 def call_round(
-    call: Call,
+    call: CliCall,
     case: str,
     theta: float | None,
     position_hours: float | None,
@@ -49,7 +49,7 @@ def call_round(
 @click.argument("agent")
 @click.option("-o", "--output", metavar="FILE", help="Write it here, not to standard output.")
 @with_call
-def packet(call: Call, case: str, agent: str, output: str | None) -> int:
+def packet(call: CliCall, case: str, agent: str, output: str | None) -> int:
     """Write what AGENT should answer next, as one text to paste or attach.
 
     \b
@@ -69,7 +69,7 @@ def packet(call: Call, case: str, agent: str, output: str | None) -> int:
 @click.argument("file")
 @click.option("--proxy", metavar="NAME", help="Who took it down for somebody who is offline.")
 @with_call
-def submit(call: Call, case: str, agent: str, file: str, proxy: str | None) -> int:
+def submit(call: CliCall, case: str, agent: str, file: str, proxy: str | None) -> int:
     """Submit AGENT's reply: a position, challenge, rebuttal or receipt, as JSON among any prose.
 
     \b
@@ -83,7 +83,7 @@ def submit(call: Call, case: str, agent: str, file: str, proxy: str | None) -> i
 @click.command()
 @click.argument("case")
 @with_call
-def broadcast(call: Call, case: str) -> int:
+def broadcast(call: CliCall, case: str) -> int:
     """End the blind period, once all have filed or the deadline has passed.
 
     \b
@@ -97,7 +97,7 @@ def broadcast(call: Call, case: str) -> int:
 @click.argument("case")
 @click.option("--void", is_flag=True, help="Do not wait for the challenger, who loses trust.")
 @with_call
-def report(call: Call, case: str, void: bool) -> int:
+def report(call: CliCall, case: str, void: bool) -> int:
     """Tally the round.
 
     \b
@@ -112,7 +112,7 @@ def report(call: Call, case: str, void: bool) -> int:
 @click.argument("agent")
 @click.option("--reply", metavar="FILE", help="Judge what it answered.")
 @with_call
-def probe(call: Call, case: str, agent: str, reply: str | None) -> int:
+def probe(call: CliCall, case: str, agent: str, reply: str | None) -> int:
     """Print a question that tests whether AGENT is cold; then judge its reply.
 
     \b

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from upheld.cli.call import Call, with_call
+from upheld.cli.call import CliCall, with_call
 from upheld.cli.maip.showing import answer
 from upheld.cli.passphrases import passphrase_option, read_passphrase
 from upheld.domain.verdicts import Verdict
@@ -20,7 +20,7 @@ _CAUSES = ("evidence-withdrawn", "collusion", "proxy-denied", "fingerprint", "ot
 @passphrase_option
 @with_call
 def adjudicate(
-    call: Call, case: str, verdict: str, decision: str, basis: str, passphrase_file: str | None
+    call: CliCall, case: str, verdict: str, decision: str, basis: str, passphrase_file: str | None
 ) -> int:
     """Rule on a case that has converged.
 
@@ -36,7 +36,7 @@ def adjudicate(
 @click.argument("case")
 @passphrase_option
 @with_call
-def release(call: Call, case: str, passphrase_file: str | None) -> int:
+def release(call: CliCall, case: str, passphrase_file: str | None) -> int:
     """Publish a ruling that two probed cold parties support.
 
     \b
@@ -54,7 +54,7 @@ def release(call: Call, case: str, passphrase_file: str | None) -> int:
 @passphrase_option
 @with_call
 def revoke(
-    call: Call, case: str, reason: str, evidence: tuple[str, ...], passphrase_file: str | None
+    call: CliCall, case: str, reason: str, evidence: tuple[str, ...], passphrase_file: str | None
 ) -> int:
     """Withdraw a published ruling. Nothing is deleted.
 
@@ -71,7 +71,7 @@ def revoke(
 @click.argument("reason")
 @click.option("--cause", default="other", type=click.Choice(_CAUSES, case_sensitive=False))
 @with_call
-def suspend(call: Call, case: str, reason: str, cause: str) -> int:
+def suspend(call: CliCall, case: str, reason: str, cause: str) -> int:
     """Stop a case until somebody has looked into it.
 
     \b
@@ -85,7 +85,7 @@ def suspend(call: Call, case: str, reason: str, cause: str) -> int:
 @click.argument("case")
 @click.argument("reason")
 @with_call
-def resume(call: Call, case: str, reason: str) -> int:
+def resume(call: CliCall, case: str, reason: str) -> int:
     """Take a suspended case up where it was.
 
     \b
@@ -100,7 +100,7 @@ def resume(call: Call, case: str, reason: str) -> int:
 @click.argument("verdict", type=click.Choice([each.value for each in Verdict], False))
 @passphrase_option
 @with_call
-def outcome(call: Call, case: str, verdict: str, passphrase_file: str | None) -> int:
+def outcome(call: CliCall, case: str, verdict: str, passphrase_file: str | None) -> int:
     """Record, for the ranking, what was true in a case that did not converge.
 
     \b
@@ -111,7 +111,7 @@ def outcome(call: Call, case: str, verdict: str, passphrase_file: str | None) ->
     return answer(call, call.engine.maip.outcome(case, verdict, **human))
 
 
-def _human(call: Call, passphrase_file: str | None) -> dict[str, Any]:
+def _human(call: CliCall, passphrase_file: str | None) -> dict[str, Any]:
     """The human signs the message, and the ordinary identity records it."""
     name, call.identity = call.identity, None
     return {"human": name, "passphrase": read_passphrase(passphrase_file)}

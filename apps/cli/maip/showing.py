@@ -1,13 +1,13 @@
 """How a case's status is shown."""
 
-from upheld.cli.call import Call
+from upheld.cli.call import CliCall
 from upheld.cli.output import plain, print_rows, say
 from upheld.engine.maip.status import Participant, Status
 
 MAX_TEXT_BYTES = 16 << 20
 
 
-def answer(call: Call, status: Status) -> int:
+def answer(call: CliCall, status: Status) -> int:
     return call.answer(status, lambda: render(status))
 
 

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 import click
 
-from upheld.cli.call import Call, read_text, with_call, write_file
+from upheld.cli.call import CliCall, read_text, with_call, write_file
 from upheld.cli.gate import MAX_MESSAGE_BYTES
 from upheld.cli.output import badge, print_json, say
 from upheld.cli.report.markdown import as_markdown
@@ -42,7 +42,7 @@ _IN_THE_TREE = (
 )
 @with_call
 def report(
-    call: Call,
+    call: CliCall,
     html: str | None,
     markdown: str | None,
     output: str | None,

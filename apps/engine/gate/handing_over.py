@@ -10,11 +10,11 @@ from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.handoff.deliveries import NOTE, SESSION
+from upheld.domain.handoff.items import NOTE, SESSION
 from upheld.domain.ledger.pins import Pin, text_in
 from upheld.engine.gate.inquiry import Inquiry
 from upheld.engine.gate.session import Place, Session, Speaker
-from upheld.engine.handoff.offering import (
+from upheld.engine.handoff.offer import (
     file_as_it_is,
     item_of,
     pin_files,

@@ -6,15 +6,15 @@ from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.handoff.brief import Handover, brief
-from upheld.domain.handoff.deliveries import FILE, SESSION
-from upheld.domain.handoff.states import State
+from upheld.domain.handoff.items import FILE, SESSION
+from upheld.domain.handoff.state import HandoffState
 from upheld.domain.ledger.pins import Pin
 from upheld.engine.check_status import Standing
 from upheld.engine.gate.handing_over import last_offer, notes_left
 from upheld.engine.gate.session import Place, Speaker
-from upheld.engine.handoff.acking import Recomputation, acknowledge
-from upheld.engine.handoff.auditing import chain_of
+from upheld.engine.handoff.ack import Recomputation, acknowledge
 from upheld.engine.handoff.sources import LedgerSource
+from upheld.engine.handoff.state import chain_of
 
 _STANDINGS = {"changed": "CHANGED since", "absent": "DELETED since"}
 
@@ -25,7 +25,7 @@ def take_over(place: Place, speaker: Speaker) -> str | None:
     notes = [(pin.time, pin.payload["text"]) for pin in notes_left(place)]
     offer_id, source = last_offer(place, speaker), LedgerSource(context.ledger)
     part = chain_of(source, offer_id)[offer_id] if offer_id else None
-    if part is None or part.offer is None or part.state is State.INVALID:
+    if part is None or part.offer is None or part.state is HandoffState.INVALID:
         return brief(Handover(notes[0][0], (), 0, (), (), (), notes)) if notes else None
 
     with context.ledger.lock(f"ack/{offer_id}", timeout=5):  # sessions may start together

@@ -7,30 +7,24 @@ from typing import Any
 
 from upheld.domain.canonical import escaped
 from upheld.domain.errors import InputError
-from upheld.domain.handoff import bundles, proofs
-from upheld.domain.handoff.chains import last_nonce
-from upheld.domain.handoff.fields import id_field
-from upheld.domain.handoff.sightings import (
-    normal_id,
-    normal_identity,
-    parse_json,
-    sighting_of,
-    sightings_in,
-)
-from upheld.domain.handoff.writing import HANDOFF
+from upheld.domain.handoff import bundles, digests
+from upheld.domain.handoff.digests import Item
+from upheld.domain.handoff.fields import id_field, normal_id, normal_identity
+from upheld.domain.handoff.manifest import HANDOFF, last_nonce, offer_payload
+from upheld.domain.handoff.sightings import hash_of, sighting_of, sightings_in
+from upheld.domain.handoff.values import parse_json
 from upheld.domain.ledger.pins import text_in
 from upheld.engine.context import Context
-from upheld.engine.handoff import gathering, publishing
-from upheld.engine.handoff.acking import Acknowledgement, acknowledge, offers_to_take
-from upheld.engine.handoff.auditing import Handoff, audit_handoff, chain_of, name_of
-from upheld.engine.handoff.offering import item_of, record_offer
+from upheld.engine.handoff.ack import Acknowledgement, ack_to_publish, acknowledge, offers_to_take
+from upheld.engine.handoff.offer import expect, gather, item_of, leave_note, record_offer
 from upheld.engine.handoff.sources import (
     IndexerSource,
     LedgerSource,
     ListSource,
-    Source,
+    PinSource,
     bearing_on,
 )
+from upheld.engine.handoff.state import Handoff, audit_handoff, chain_of, name_of
 from upheld.engine.log import pin_named
 from upheld.engine.trust import resolve
 from upheld.ports import Indexer
@@ -63,9 +57,8 @@ class Handoffs:
         context, successor = self._context, self._identity(to)
         task = None if task is None else id_field(self._id(task, self._ledger), "task")
         with context.ledger.kept_open():
-            found = gathering.gather(
-                context, files=files, pins=pins, notes=notes, evidence=evidence
-            )
+            named = [pin_named(context, prefix) for prefix in pins]
+            found = gather(context, files=files, named=named, notes=notes, evidence=evidence)
             offer = record_offer(context, successor, [item_of(pin) for pin in found], task)
             return audit_handoff(self._ledger, offer.id)
 
@@ -86,13 +79,14 @@ class Handoffs:
 
     def note(self, text: str) -> str:
         """Leave a note for later sessions in this work tree. Returns its pin's id."""
-        return gathering.leave_note(self._context, text).id
+        return leave_note(self._context, text).id
 
     def expect(
         self, *, files: Sequence[str] = (), checks: Sequence[str] = (), pins: Sequence[str] = ()
     ) -> str:
         """Pin what a handoff should deliver. Returns the id to give as its offer's `task`."""
-        return gathering.expect(self._context, files, checks, pins).id
+        named = [pin_named(self._context, prefix) for prefix in pins]
+        return expect(self._context, files, checks, named).id
 
     def export(self, offer: str) -> str:
         """The text of a bundle: the offer, its items, its task and its acks."""
@@ -134,7 +128,7 @@ class Handoffs:
         if len(found) != 1:
             raise InputError(f"{len(found)} items of this offer go by {item!r}. Name exactly one.")
         [(part, pin_id)] = found
-        return proofs.prove(part.items, pin_id) | {"offer": part.pin_id}
+        return digests.prove(part.items, pin_id) | {"offer": part.pin_id}
 
     def offer_payload(
         self,
@@ -150,22 +144,24 @@ class Handoffs:
         source = self._source(pins)
         predecessor = self._identity(sender or self._context.identity)
         ids = [self._id(item, source) for item in items]
-        parties = predecessor, self._identity(to)
-        return publishing.offer_to_publish(self._context, source, parties, ids, task, prev)
+        successor = self._identity(to)
+        offered = [_published_item(source, pin_id) for pin_id in ids]
+        nonce = self._context.entropy.token(16)
+        return offer_payload(predecessor, successor, offered, nonce, task=task, prev=prev)
 
     def ack_payload(self, offer: str, *, pins: str | None = None) -> dict[str, Any]:
         """An ack, for a wallet to publish. Nothing is recorded."""
         source = self._source(pins)
-        return publishing.ack_to_publish(self._context, source, self._id(offer, source))
+        return ack_to_publish(self._context, source, self._id(offer, source))
 
     @contextmanager
-    def _reading(self, pins: str | None) -> Iterator[Source]:
+    def _reading(self, pins: str | None) -> Iterator[PinSource]:
         """An auditor of a file or an indexer may have no ledger to open."""
         source = self._source(pins)
         with self._context.ledger.kept_open() if source is self._ledger else nullcontext():
             yield source
 
-    def _source(self, pins: str | None) -> Source:
+    def _source(self, pins: str | None) -> PinSource:
         if pins is None:
             return IndexerSource(self._indexer) if self._indexer else self._ledger
         try:  # first, since a pin's payload may look like a bundle
@@ -176,7 +172,7 @@ class Handoffs:
         _, signed = bundles.read_bundle(parse_json(pins, "The bundle"))
         return ListSource([sighting_of(pin) for pin in signed], signed=True)
 
-    def _id(self, text: str, source: Source) -> str:
+    def _id(self, text: str, source: PinSource) -> str:
         pin_id = normal_id(text)
         if len(pin_id) >= _ID_LENGTH:
             return pin_id
@@ -195,3 +191,11 @@ class Handoffs:
             nonce = text_in(pin.payload, "nonce")
             if pin.says("kind", "offer") and last_nonce(nonce) == nonce:
                 yield pin.id
+
+
+def _published_item(source: PinSource, pin_id: str) -> Item:
+    standing = (each for each in source.pins(pin_id) if each.confirmed and not each.revoked)
+    c_hash = next(map(hash_of, standing), None)
+    if c_hash is None:
+        raise InputError(f"Pin {pin_id} is unseen, unconfirmed, revoked or not JSON. Leave it out.")
+    return Item(pin_id, c_hash)

@@ -6,16 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
-from upheld.domain.handoff.sightings import Sighting, hash_of, normal_id, sighting_of
+from upheld.domain.handoff.fields import normal_id
+from upheld.domain.handoff.manifest import HANDOFF
+from upheld.domain.handoff.sightings import Sighting, hash_of, sighting_of
 from upheld.domain.handoff.values import payload_value
-from upheld.domain.handoff.writing import HANDOFF
 from upheld.domain.ledger.pins import text_in
 
 if TYPE_CHECKING:
     from upheld.ports import Indexer, Ledger
 
 
-class Source(Protocol):
+class PinSource(Protocol):
     signed: bool  # False if the source is taken at its word for who made each pin
 
     def pins(self, pin_id: str) -> Sequence[Sighting]:
@@ -79,7 +80,7 @@ class IndexerSource:
         return self._indexer.pins_at(HANDOFF)  # an indexer cannot filter by content
 
 
-def bearing_on(source: Source, offer_id: str) -> list[Sighting]:
+def bearing_on(source: PinSource, offer_id: str) -> list[Sighting]:
     """The offer, its acks, and whatever shares a nonce with one of those."""
     own = [*source.pins(offer_id), *source.handoffs("offer", offer_id)]
     if not isinstance(source, LedgerSource):
@@ -88,7 +89,7 @@ def bearing_on(source: Source, offer_id: str) -> list[Sighting]:
     return [*own, *(other for nonce in nonces for other in source.handoffs("nonce", nonce))]
 
 
-def payload_of(source: Source, pin_id: str) -> tuple[str, Any]:
+def payload_of(source: PinSource, pin_id: str) -> tuple[str, Any]:
     """A pin's path and payload, if it is seen and sound."""
     sound = (each for each in source.pins(pin_id) if each.confirmed and hash_of(each))
     return next(((each.path, payload_value(each.payload)) for each in sound), ("", None))

@@ -18,8 +18,8 @@ from upheld.domain.maip.records import ORCHESTRATOR, StepError
 from upheld.domain.maip.states import TRANSITIONS, State
 from upheld.domain.trust.identities import checked_name
 from upheld.engine.context import Context
-from upheld.engine.humans import is_human
 from upheld.engine.maip.docket import Docket
+from upheld.engine.trust import is_human
 
 _LOCK_SECONDS = 60
 

@@ -18,11 +18,10 @@ from upheld.domain.maip.vocabulary import (
     VERIFIERS,
 )
 from upheld.domain.wording import listed
-from upheld.engine.humans import is_human
 from upheld.engine.maip.clerk import Clerk
 from upheld.engine.maip.docket import Docket
 from upheld.engine.ranking.record import TrackRecord
-from upheld.engine.trust import resolve
+from upheld.engine.trust import is_human, resolve
 
 _DEFAULTS = {
     "theta": DEFAULT_THRESHOLD,

@@ -8,8 +8,8 @@ from upheld.domain.maip.records import OUTCOME, StepError, outcome_bytes
 from upheld.domain.maip.states import State
 from upheld.domain.maip.vocabulary import AMENDMENT
 from upheld.engine.context import Context
-from upheld.engine.humans import human_signer, is_human
 from upheld.engine.maip.clerk import Clerk
+from upheld.engine.trust import human_signer, is_human
 
 
 class Human(NamedTuple):

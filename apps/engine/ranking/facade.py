@@ -10,9 +10,9 @@ from attrs import frozen
 from upheld.domain.errors import InputError
 from upheld.domain.ranking import choosing, model
 from upheld.domain.ranking.calibration import Calibration
+from upheld.domain.ranking.coefficient import Change
 from upheld.domain.ranking.observations import Observation
 from upheld.domain.ranking.outcomes import Outcome, aged
-from upheld.domain.trust.coefficient import Change
 from upheld.domain.wording import suggestion
 from upheld.engine.context import Context
 from upheld.engine.ranking.record import TRUTHFULNESS, TrackRecord

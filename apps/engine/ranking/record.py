@@ -14,8 +14,8 @@ from upheld.domain.maip import records
 from upheld.domain.maip.states import State
 from upheld.domain.ranking import observations
 from upheld.domain.ranking.calibration import Calibration, Forecast, calibrate
+from upheld.domain.ranking.coefficient import Change, Proceedings, changes_for
 from upheld.domain.ranking.observations import Observation
-from upheld.domain.trust.coefficient import Change, Proceedings, changes_for
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.wording import suggestion
 from upheld.engine.context import Context

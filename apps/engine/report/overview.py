@@ -15,8 +15,8 @@ from upheld.domain.trust.keys import Trust
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_at, contract_on_disk
-from upheld.engine.handoff.auditing import Handoff
 from upheld.engine.handoff.facade import Handoffs
+from upheld.engine.handoff.state import Handoff
 from upheld.engine.maip.docket import case_names
 from upheld.engine.report.records import ClaimEntry, Records, RunEntry
 from upheld.engine.report.reviews import Debate, debate

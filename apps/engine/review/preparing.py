@@ -8,6 +8,7 @@ from hashlib import sha256
 from attrs import field, frozen
 
 from upheld.domain.contracts.model import CONTRACT_FILE
+from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
@@ -16,7 +17,6 @@ from upheld.domain.redaction import redact
 from upheld.domain.review import panels
 from upheld.domain.review.dossier import MAX_PACKET_BYTES, file_diff, packet_text
 from upheld.domain.review.grading import Sources
-from upheld.domain.review.requests import Reviewer
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict, worst
 from upheld.engine.check_status import Standing

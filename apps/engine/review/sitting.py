@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
+from upheld.domain.contracts.reviewer import Request, Reviewer
 from upheld.domain.maip.participants.packets import Phase
 from upheld.domain.maip.participants.replies import NO_CHALLENGE, Reply, read_reply
 from upheld.domain.maip.states import State
@@ -13,7 +14,6 @@ from upheld.domain.maip.vocabulary import FILED_FOR
 from upheld.domain.review import conduct
 from upheld.domain.review.grading import graded
 from upheld.domain.review.panels import why_hopeless
-from upheld.domain.review.requests import Request, Reviewer
 from upheld.domain.wording import listed
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.domain.handoff.sets import ANY_JSON, AWKWARD, EXAMPLES, c_hash, fixture, nested, pin_id
-from upheld.domain.handoff.derivation import derive
 from upheld.domain.handoff.digests import Item, content_hash
+from upheld.domain.handoff.manifest import HANDOFF, offer_payload
 from upheld.domain.handoff.sightings import Sighting, sightings_in
-from upheld.domain.handoff.writing import HANDOFF, offer_payload
+from upheld.domain.handoff.state import derive
 
 CASES = fixture("state-cases")
 E1, E2, E3 = (EXAMPLES[name] for name in ("E1_offer", "E2_ack_complete", "E3_ack_mismatch"))

@@ -10,7 +10,7 @@ from tests.domain.handoff.sets import EXAMPLES, c_hash, fixture, flipped, items_
 from tests.support import SHARED
 from upheld.domain.canonical import canonical_json
 from upheld.domain.errors import InputError
-from upheld.domain.handoff import merkle
+from upheld.domain.handoff import digests
 from upheld.domain.handoff.digests import (
     Item,
     content_hash,
@@ -52,7 +52,7 @@ def test_e1_step_by_step():
     assert [item.pin_id for item in items] == steps["canonicalOrder"]
     assert [leaf(item).decode() for item in items] == steps["leafCanonical"]
     assert ["sha256:" + each.hex() for each in hashes] == steps["leafHash00"]
-    assert "sha256:" + merkle.root(hashes[:2]).hex() == steps["node01"]
+    assert "sha256:" + digests.merkle_root(hashes[:2]).hex() == steps["node01"]
     assert set_digest(items) == steps["root"]
 
 
@@ -159,6 +159,6 @@ def test_rfc_8785_numbers():
 @pytest.mark.conformance
 def test_rfc_6962_roots():
     tree = json.loads((SHARED / "vectors" / "rfc6962" / "tree.json").read_bytes())
-    hashes = [merkle.leaf_hash(bytes.fromhex(each)) for each in tree["leafInputs"]]
+    hashes = [digests.leaf_hash(bytes.fromhex(each)) for each in tree["leafInputs"]]
     assert [each.hex() for each in hashes] == tree["nodeHashesByLevel"][0]
-    assert [merkle.root(hashes[:size]).hex() for size in range(9)] == tree["rootsBySize"]
+    assert [digests.merkle_root(hashes[:size]).hex() for size in range(9)] == tree["rootsBySize"]

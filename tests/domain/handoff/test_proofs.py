@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from tests.domain.handoff.sets import ANY_JSON, AWKWARD, c_hash, flipped, items_of, pin_id
 from tests.support import SHARED
 from upheld.domain.errors import InputError
-from upheld.domain.handoff import merkle
-from upheld.domain.handoff.digests import set_digest
-from upheld.domain.handoff.proofs import proof_holds, prove
+from upheld.domain.handoff import digests
+from upheld.domain.handoff.digests import proof_holds, prove, set_digest
 
 
 @pytest.mark.parametrize("size", [*range(1, 10), 33])
@@ -73,6 +72,6 @@ def test_rfc_6962_audit_paths(number):
     leaves = json.loads((vectors / "tree.json").read_bytes())["nodeHashesByLevel"][0]
     index, size = case["leafIdx"], case["treeSize"]
     path = [b64decode(node) for node in case["proof"] or []]
-    reached = merkle.root_by_path(b64decode(case["leafHash"]), index, size, path)
+    reached = digests.root_by_path(b64decode(case["leafHash"]), index, size, path)
     assert reached == b64decode(case["root"])
-    assert merkle.audit_path([bytes.fromhex(each) for each in leaves[:size]], index) == path
+    assert digests.audit_path([bytes.fromhex(each) for each in leaves[:size]], index) == path

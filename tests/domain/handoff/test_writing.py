@@ -4,7 +4,7 @@ from tests.domain.handoff.sets import EXAMPLES, c_hash, items_of, pin_id
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.digests import items_in
 from upheld.domain.handoff.fields import Mismatch
-from upheld.domain.handoff.writing import ack_payload, offer_payload
+from upheld.domain.handoff.manifest import ack_payload, offer_payload
 
 NONCE = "n" * 16
 OFFER = {"predecessor": "idq1a", "successor": "idq1b", "items": items_of(1), "nonce": NONCE}

@@ -1,4 +1,4 @@
-"""One call to a reviewer."""
+"""A seat on a review's panel, as the contract names it, and what one call hands it."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any

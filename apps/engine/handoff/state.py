@@ -5,13 +5,11 @@ from collections.abc import Iterator, Sequence
 from attrs import frozen
 
 from upheld.domain.errors import IndexerError
-from upheld.domain.handoff.chains import last_nonce, previous_nonce, state_of_all
-from upheld.domain.handoff.deliveries import EXPECTATION, FILE, missing_from
-from upheld.domain.handoff.derivation import Derivation, derive
-from upheld.domain.handoff.records import Offer
-from upheld.domain.handoff.states import State
+from upheld.domain.handoff.items import EXPECTATION, FILE, missing_from
+from upheld.domain.handoff.manifest import Offer, last_nonce, previous_nonce
+from upheld.domain.handoff.state import Derivation, HandoffState, derive, state_of_all
 from upheld.domain.ledger.pins import text_in
-from upheld.engine.handoff.sources import Source, bearing_on, payload_of
+from upheld.engine.handoff.sources import PinSource, bearing_on, payload_of
 
 Chain = dict[str, Derivation]  # by offer, first part first
 
@@ -37,7 +35,7 @@ class Handoff:
     """SETTLED says that the successor has what was offered, never that all was offered."""
 
     offer: str  # of a chain, the last part
-    state: State
+    state: HandoffState
     reason: str
     signed: bool  # False if the source was taken at its word for who made each pin
     predecessor: str | None = None
@@ -55,14 +53,14 @@ class Handoff:
     missing: tuple[str, ...] | None = None  # of the expected deliveries; None with no list to go by
 
 
-def audit_handoff(source: Source, offer_id: str) -> Handoff:
+def audit_handoff(source: PinSource, offer_id: str) -> Handoff:
     try:
         return summary(source, chain_of(source, offer_id))
     except IndexerError as error:
-        return Handoff(offer=offer_id, state=State.UNKNOWN, reason=str(error), signed=False)
+        return Handoff(offer=offer_id, state=HandoffState.UNKNOWN, reason=str(error), signed=False)
 
 
-def chain_of(source: Source, offer_id: str) -> Chain:
+def chain_of(source: PinSource, offer_id: str) -> Chain:
     """Every part of the handoff that this offer belongs to."""
     asked = _derive(source, offer_id)
     if asked.offer is None or not source.signed:  # only our own chains are known to be one handoff
@@ -70,12 +68,14 @@ def chain_of(source: Source, offer_id: str) -> Chain:
     last = _last_part(source, asked.offer)
     chain = _ending_in(source, last, {offer_id: asked}) if last else {}
     if offer_id not in chain:
-        lost = Derivation(State.UNKNOWN, "Some of its parts are not here, or do not belong to it.")
+        lost = Derivation(
+            HandoffState.UNKNOWN, "Some of its parts are not here, or do not belong to it."
+        )
         return {"": lost, offer_id: asked}
     return chain
 
 
-def summary(source: Source, chain: Chain) -> Handoff:
+def summary(source: PinSource, chain: Chain) -> Handoff:
     parts = list(chain.values())
     offers = [part.offer for part in parts if part.offer]
     state = state_of_all([part.state for part in parts])
@@ -103,12 +103,12 @@ def summary(source: Source, chain: Chain) -> Handoff:
     )
 
 
-def name_of(source: Source, pin_id: str) -> str:
+def name_of(source: PinSource, pin_id: str) -> str:
     path, payload = payload_of(source, pin_id)
     return (path == FILE and text_in(payload, "file")) or pin_id
 
 
-def _derive(source: Source, offer_id: str) -> Derivation:
+def _derive(source: PinSource, offer_id: str) -> Derivation:
     """Twice, since only the offer can say which other pins are its items."""
     sightings = bearing_on(source, offer_id)
     first = derive(offer_id, sightings)
@@ -118,7 +118,7 @@ def _derive(source: Source, offer_id: str) -> Derivation:
     return derive(offer_id, [*sightings, *items])
 
 
-def _last_part(source: Source, offer: Offer) -> str | None:
+def _last_part(source: PinSource, offer: Offer) -> str | None:
     nonce = last_nonce(offer.nonce)
     if nonce == offer.nonce:
         return offer.pin_id
@@ -130,7 +130,7 @@ def _last_part(source: Source, offer: Offer) -> str | None:
     return min(candidates, default=None)
 
 
-def _ending_in(source: Source, last: str, known: Chain) -> Chain:
+def _ending_in(source: PinSource, last: str, known: Chain) -> Chain:
     """The parts, as far back as they are seen. None at all if one is out of its place."""
     chain = {last: known.get(last) or _derive(source, last)}
     part = chain[last].offer
@@ -145,17 +145,19 @@ def _ending_in(source: Source, last: str, known: Chain) -> Chain:
     return dict(reversed(chain.items()))
 
 
-def _reason(state: State, parts: Sequence[Derivation], mismatches: Sequence[Mismatched]) -> str:
-    if state is State.BROKEN and mismatches:
+def _reason(
+    state: HandoffState, parts: Sequence[Derivation], mismatches: Sequence[Mismatched]
+) -> str:
+    if state is HandoffState.BROKEN and mismatches:
         return f"The successor's {mismatches[0].name} is not what was offered."
-    if len(parts) > 1 and state is State.SETTLED:
+    if len(parts) > 1 and state is HandoffState.SETTLED:
         return f"The successor checked all {len(parts)} parts and found no mismatch."
-    if len(parts) > 1 and state is State.PARTIAL:
+    if len(parts) > 1 and state is HandoffState.PARTIAL:
         return "The successor has checked only some of its items."
     return next(part.reason for part in parts if part.state is state)
 
 
-def _mismatches(source: Source, part: Derivation) -> Iterator[Mismatched]:
+def _mismatches(source: PinSource, part: Derivation) -> Iterator[Mismatched]:
     for ack in part.acks:
         if ack.mismatch and part.offer:
             index, expected, actual = ack.mismatch
@@ -165,7 +167,7 @@ def _mismatches(source: Source, part: Derivation) -> Iterator[Mismatched]:
 
 
 def _missing(
-    source: Source, offers: Sequence[Offer], changed: Sequence[str]
+    source: PinSource, offers: Sequence[Offer], changed: Sequence[str]
 ) -> tuple[tuple[str, ...] | None, str]:
     """What the task's list expects in vain; or else why that cannot be told."""
     if not offers or offers[-1].task is None:

@@ -1,21 +1,50 @@
-"""The state of a handoff, as a pure function of a set of pins (H-8 to H-11)."""
+"""The six states of a handoff, as a lattice (H-9.rule).
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+Each fact about a handoff supports one state, and the handoff's state is the join of them all.
+The join is the maximum of a total order, so neither the order of facts nor their repetition counts.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from enum import StrEnum
 from functools import reduce
 from typing import NamedTuple
 
 from upheld.domain.errors import InputError
-from upheld.domain.handoff.accounts import Account, account_of, by_pin
 from upheld.domain.handoff.digests import content_hash
 from upheld.domain.handoff.fields import normal_id
-from upheld.domain.handoff.nonces import fallen
-from upheld.domain.handoff.records import Ack, Offer, is_record, read_ack, read_offer
-from upheld.domain.handoff.sightings import Sighting
-from upheld.domain.handoff.states import State, join
-from upheld.domain.handoff.writing import HANDOFF
+from upheld.domain.handoff.manifest import HANDOFF, Ack, Offer, read_ack, read_offer
+from upheld.domain.handoff.sightings import MergedPin, PinVersion, Sighting, by_pin, merged_pin
 from upheld.domain.wording import counted
 
 _REUSED = "Its creator used the nonce in another {}, and nothing shows that this one came first."
+
+
+class HandoffState(StrEnum):
+    """From the least to the greatest."""
+
+    OPEN = "OPEN"
+    PARTIAL = "PARTIAL"
+    BROKEN = "BROKEN"
+    SETTLED = "SETTLED"
+    UNKNOWN = "UNKNOWN"
+    INVALID = "INVALID"
+
+
+_RANK = {state: rank for rank, state in enumerate(HandoffState)}
+
+
+def join(a: HandoffState, b: HandoffState) -> HandoffState:
+    return max(a, b, key=_RANK.__getitem__)
+
+
+def state_of_all(parts: Collection[HandoffState]) -> HandoffState:
+    """A chain is settled only when every part is."""
+    for state in (HandoffState.INVALID, HandoffState.BROKEN, HandoffState.UNKNOWN):
+        if state in parts:
+            return state
+    states = set(parts)
+    return states.pop() if len(states) == 1 else HandoffState.PARTIAL
 
 
 class Ignored(NamedTuple):
@@ -26,7 +55,7 @@ class Ignored(NamedTuple):
 class Derivation(NamedTuple):
     """A state, and the audit behind it. Every tuple is sorted by pin id."""
 
-    state: State
+    state: HandoffState
     reason: str
     offer: Offer | None = None  # set when it is well-formed, even if it does not stand
     acks: tuple[Ack, ...] = ()  # the valid ones
@@ -38,7 +67,7 @@ class Derivation(NamedTuple):
 
 
 class _Finding(NamedTuple):
-    state: State
+    state: HandoffState
     reason: str
 
 
@@ -47,7 +76,7 @@ def derive(offer_id: str, sightings: Iterable[Sighting]) -> Derivation:
     offer_id = normal_id(offer_id)
     seen = by_pin(sightings)
     records = {
-        pin_id: account_of(pin_id, group)
+        pin_id: merged_pin(pin_id, group)
         for pin_id, group in seen.items()
         if pin_id == offer_id or any(each.path == HANDOFF for each in group)
     }
@@ -65,7 +94,9 @@ def derive(offer_id: str, sightings: Iterable[Sighting]) -> Derivation:
         findings = [_finding_of(ack, offer) for ack in acks] or [_unanswered(unhashable)]
         state, reason = _joined(findings)
 
-    contradictions = tuple(ack.pin_id for ack in acks if ack.mismatch and state is State.SETTLED)
+    contradictions = tuple(
+        ack.pin_id for ack in acks if ack.mismatch and state is HandoffState.SETTLED
+    )
     return Derivation(
         state=state,
         reason=reason,
@@ -85,11 +116,11 @@ def _joined(findings: Sequence[_Finding]) -> _Finding:
 
 
 def _judge_offer(
-    account: Account | None, reused: Container[str]
+    account: MergedPin | None, reused: Container[str]
 ) -> tuple[Offer | None, list[_Finding]]:
     """The offer, if it is well-formed, and all that keeps it from standing."""
     if account is None:
-        return None, [_Finding(State.UNKNOWN, "The offer has not been seen.")]
+        return None, [_Finding(HandoffState.UNKNOWN, "The offer has not been seen.")]
     offer, flaws = None, list(_flaws(account, reused, "offer"))
     if account.paths and HANDOFF not in account.paths:
         flaws.append(f"It is not on the path {HANDOFF}.")
@@ -100,11 +131,11 @@ def _judge_offer(
             flaws.append(str(error))
         if offer and version.creator not in (None, offer.predecessor):
             flaws.append(f"Its creator is {version.creator}, not {offer.predecessor} as it says.")
-    findings = [_Finding(State.INVALID, flaw) for flaw in flaws]
-    return offer, findings + [_Finding(State.UNKNOWN, doubt) for doubt in _doubts(account)]
+    findings = [_Finding(HandoffState.INVALID, flaw) for flaw in flaws]
+    return offer, findings + [_Finding(HandoffState.UNKNOWN, doubt) for doubt in _doubts(account)]
 
 
-def _flaws(account: Account, reused: Container[str], kind: str) -> Iterator[str]:
+def _flaws(account: MergedPin, reused: Container[str], kind: str) -> Iterator[str]:
     """What voids a record whatever it says."""
     if account.revoked:
         yield "It was revoked."
@@ -114,7 +145,7 @@ def _flaws(account: Account, reused: Container[str], kind: str) -> Iterator[str]
         yield _REUSED.format(kind)
 
 
-def _doubts(account: Account) -> Iterator[str]:
+def _doubts(account: MergedPin) -> Iterator[str]:
     """What keeps a record from being believed, though another source might settle it."""
     if not account.confirmed:
         yield "It is not confirmed."
@@ -128,20 +159,20 @@ def _doubts(account: Account) -> Iterator[str]:
         yield "Its path is not known."
 
 
-def _answers(offer_id: str, accounts: Iterable[Account]) -> set[str]:
+def _answers(offer_id: str, accounts: Iterable[MergedPin]) -> set[str]:
     """The pins that present themselves as acks of this offer."""
     return {
         account.pin_id
         for account in accounts
         for version in account.versions
-        if is_record(version, "ack")
+        if _is_record(version, "ack")
         and isinstance(named := version.value.get("offer"), str)
         and normal_id(named) == offer_id
     }
 
 
 def _judge_acks(
-    answers: Iterable[Account], offer: Offer, reused: Container[str]
+    answers: Iterable[MergedPin], offer: Offer, reused: Container[str]
 ) -> tuple[list[Ack], list[Ignored]]:
     acks, ignored = [], []
     for account in answers:
@@ -152,7 +183,7 @@ def _judge_acks(
     return acks, ignored
 
 
-def _valid_ack(account: Account, offer: Offer, reused: Container[str]) -> Ack:
+def _valid_ack(account: MergedPin, offer: Offer, reused: Container[str]) -> Ack:
     if objections := [*_doubts(account), *_flaws(account, reused, "ack")]:
         raise InputError(objections[0])
     (version,) = account.versions
@@ -165,8 +196,8 @@ def _finding_of(ack: Ack, offer: Offer) -> _Finding:
     if ack.mismatch:
         item = offer.items[ack.mismatch.index]
         place = f"index {ack.mismatch.index}, item {item.pin_id}"
-        return _Finding(State.BROKEN, f"The successor found a mismatch at {place}.")
-    state = State.SETTLED if ack.checked == len(offer.items) else State.PARTIAL
+        return _Finding(HandoffState.BROKEN, f"The successor found a mismatch at {place}.")
+    state = HandoffState.SETTLED if ack.checked == len(offer.items) else HandoffState.PARTIAL
     share = f"{ack.checked} of {counted(len(offer.items), 'offered item')}"
     return _Finding(state, f"The successor checked {share} and found no mismatch.")
 
@@ -174,8 +205,10 @@ def _finding_of(ack: Ack, offer: Offer) -> _Finding:
 def _unanswered(unhashable: Sequence[str]) -> _Finding:
     if unhashable:
         items = counted(len(unhashable), "item")
-        return _Finding(State.UNKNOWN, f"There is no valid ack, and {items} cannot be hashed.")
-    return _Finding(State.OPEN, "The offer stands, and has no valid ack.")
+        return _Finding(
+            HandoffState.UNKNOWN, f"There is no valid ack, and {items} cannot be hashed."
+        )
+    return _Finding(HandoffState.OPEN, "The offer stands, and has no valid ack.")
 
 
 def _audit_items(
@@ -187,7 +220,7 @@ def _audit_items(
         if pin_id not in seen:
             unseen.append(pin_id)
             continue
-        hashes = _hashes(account_of(pin_id, seen[pin_id]))
+        hashes = _hashes(merged_pin(pin_id, seen[pin_id]))
         if not hashes:
             unhashable.append(pin_id)
         elif hashes != {declared}:
@@ -195,9 +228,49 @@ def _audit_items(
     return tuple(unseen), tuple(unhashable), tuple(changed)
 
 
-def _hashes(account: Account) -> set[str]:
+def _hashes(account: MergedPin) -> set[str]:
     """The cHash of each version of a pin, or none if any of them has none."""
     try:
         return {content_hash(version.value) for version in account.versions}
     except InputError:
         return set()
+
+
+def fallen(accounts: Iterable[MergedPin]) -> set[str]:
+    """Confirmed pins that share kind, creator and nonce, but for one shown to have come first."""
+    users: dict[tuple[str, str, str], dict[str, MergedPin]] = defaultdict(dict)
+    for account in accounts:
+        for version in account.versions if account.confirmed else ():
+            if version.creator and (_is_record(version, "offer") or _is_record(version, "ack")):
+                kind, nonce = version.value["kind"], version.value.get("nonce")
+                if isinstance(nonce, str):
+                    users[kind, version.creator, nonce][account.pin_id] = account
+    losers: set[str] = set()
+    for twins in users.values():
+        losers |= twins.keys() - {_first(list(twins.values()))}
+    return losers
+
+
+def _first(twins: Sequence[MergedPin]) -> str | None:
+    """The pin that precedes all the others. There is at most one, so one pass finds it."""
+    earliest = twins[0]
+    for twin in twins:
+        if _precedes(twin, earliest):
+            earliest = twin
+    stands = all(twin is earliest or _precedes(earliest, twin) for twin in twins)
+    return earliest.pin_id if stands else None
+
+
+def _precedes(a: MergedPin, b: MergedPin) -> bool:
+    if a.height is not None and b.height is not None and a.height != b.height:
+        return a.height < b.height
+    if a.link is None or b.link is None:
+        return False
+    (writer, seq), (other_writer, other_seq) = a.link, b.link
+    return writer == other_writer and seq < other_seq
+
+
+def _is_record(version: PinVersion, kind: str) -> bool:
+    """Whether a pin presents itself as an offer or an ack, well-formed or not (H-1)."""
+    value = version.value
+    return version.path == HANDOFF and isinstance(value, dict) and value.get("kind") == kind

@@ -8,19 +8,19 @@ from attrs import frozen
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE, Evidence
-from upheld.domain.handoff.deliveries import FILE
 from upheld.domain.handoff.digests import Item, content_hash
 from upheld.domain.handoff.fields import Mismatch
-from upheld.domain.handoff.records import Offer
+from upheld.domain.handoff.items import FILE
+from upheld.domain.handoff.manifest import HANDOFF, Offer, ack_payload
 from upheld.domain.handoff.sightings import hash_of
-from upheld.domain.handoff.states import State
-from upheld.domain.handoff.writing import HANDOFF, ack_payload
+from upheld.domain.handoff.state import HandoffState
 from upheld.domain.ledger.pins import MALFORMED
+from upheld.domain.wording import listed
 from upheld.engine.check_status import Standing
 from upheld.engine.context import Context
-from upheld.engine.handoff.auditing import Chain, Handoff, chain_of, summary
-from upheld.engine.handoff.holdings import Holdings
-from upheld.engine.handoff.sources import LedgerSource, Source
+from upheld.engine.handoff.offer import LocalFiles
+from upheld.engine.handoff.sources import LedgerSource, PinSource
+from upheld.engine.handoff.state import Chain, Handoff, chain_of, summary
 
 
 @frozen(kw_only=True)
@@ -43,7 +43,7 @@ class Acknowledgement:
     def holds(self) -> bool:
         """An old ack says nothing of the work tree as it is now."""
         agrees = all(difference.kind == "stale" for difference in self.differences)
-        return agrees and self.handoff.state is State.SETTLED
+        return agrees and self.handoff.state is HandoffState.SETTLED
 
     def __bool__(self) -> bool:
         return self.holds
@@ -52,18 +52,18 @@ class Acknowledgement:
 class Recomputation:
     """With no context, there is no work tree to compare with."""
 
-    def __init__(self, source: Source, context: Context | None) -> None:
+    def __init__(self, source: PinSource, context: Context | None) -> None:
         self._source = source
         self._context = context
-        self._holdings = Holdings(context) if context else None
+        self._local = LocalFiles(context) if context else None
 
     def differences(self, offer: Offer) -> list[Difference]:
         return [difference for item in offer.items for difference in self._compare(item)]
 
     @property
     def tree(self) -> str:
-        assert self._holdings
-        return self._holdings.tree
+        assert self._local
+        return self._local.tree
 
     def _compare(self, item: Item) -> Iterator[Difference]:
         sighting = next(iter(self._source.pins(item.pin_id)), None)
@@ -73,8 +73,8 @@ class Recomputation:
             yield Difference(pin_id=item.pin_id, name=item.pin_id, kind="unseen")
         elif actual != item.c_hash:
             yield Difference(pin_id=item.pin_id, name=item.pin_id, kind="changed", actual=actual)
-        elif self._holdings and sighting.path == FILE:
-            yield from _compare_file(item, self._holdings.rebuilt(sighting.payload))
+        elif self._local and sighting.path == FILE:
+            yield from _compare_file(item, self._local.rebuilt(sighting.payload))
         elif self._context and sighting.path == EVIDENCE:
             for run in map(read_run, self._context.ledger.starting_with(item.pin_id)):
                 if run and not _is_fresh(Standing(self._context), run.evidence, self.tree):
@@ -96,7 +96,7 @@ def acknowledge(context: Context, offer_id: str) -> Acknowledgement:
     for offer in offers:
         part, payload = chain[offer.pin_id], ack_of(context, offer, found[offer.pin_id])
         is_news = all(payload["checked"] > ack.checked for ack in part.acks) or payload["mismatch"]
-        if part.state not in (State.SETTLED, State.BROKEN) and is_news:
+        if part.state not in (HandoffState.SETTLED, HandoffState.BROKEN) and is_news:
             context.record(HANDOFF, payload)
             acked = True
     return Acknowledgement(
@@ -108,7 +108,7 @@ def acknowledge(context: Context, offer_id: str) -> Acknowledgement:
 
 def offers_to_take(chain: Chain) -> list[Offer]:
     for part in chain.values():
-        if part.offer is None or part.state is State.INVALID:
+        if part.offer is None or part.state is HandoffState.INVALID:
             raise InputError(f"This offer is {part.state}, so it cannot be taken. {part.reason}")
     return [part.offer for part in chain.values() if part.offer]
 
@@ -139,3 +139,17 @@ def _compare_file(item: Item, rebuilt: dict[str, Any]) -> Iterator[Difference]:
     if (actual := content_hash(rebuilt)) != item.c_hash:
         kind: Literal["changed", "absent"] = "changed" if rebuilt["sha256"] else "absent"
         yield Difference(pin_id=item.pin_id, name=rebuilt["file"], kind=kind, actual=actual)
+
+
+def ack_to_publish(context: Context, source: PinSource, offer_id: str) -> dict[str, Any]:
+    chain = chain_of(source, offer_id)
+    [offer] = offers_to_take({offer_id: chain[offer_id]})
+    if not any(each.confirmed for each in source.pins(offer_id)):
+        raise InputError("The offer is not confirmed yet, so an ack would be ignored (F-16). Wait.")
+    if (state := chain[offer_id].state) in (HandoffState.SETTLED, HandoffState.BROKEN):
+        raise InputError(f"The offer is already {state}, and one ack ends a handoff (H-4).")
+    recomputation = Recomputation(source, context if isinstance(source, LedgerSource) else None)
+    differences = recomputation.differences(offer)
+    if unseen := [each.pin_id for each in differences if each.kind == "unseen"]:
+        raise InputError(f"Some items cannot be read yet: {listed(unseen, 3)}. Try again later.")
+    return ack_of(context, offer, differences)

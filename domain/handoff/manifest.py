@@ -1,10 +1,12 @@
-"""Offers and acks, read from payloads that anyone may have written."""
+"""Offers and acks: reading them, writing them, and splitting a large set into parts."""
 
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from upheld.domain.errors import InputError
-from upheld.domain.handoff.accounts import Version
-from upheld.domain.handoff.digests import Item, items_field, set_digest
+from upheld.domain.handoff import digests, fields
+from upheld.domain.handoff.digests import MAX_ITEMS, Item, items_field, normalised, set_digest
 from upheld.domain.handoff.fields import (
     Mismatch,
     encodable,
@@ -16,7 +18,11 @@ from upheld.domain.handoff.fields import (
     nonce_field,
     object_field,
 )
-from upheld.domain.handoff.writing import HANDOFF
+
+HANDOFF = "/protocols/statehandoff"
+MAX_NOTE = 256
+
+_PLACE = re.compile(r"([0-9a-f]{32})-([1-9]\d{0,5})/([1-9]\d{0,5})")
 
 
 class Offer(NamedTuple):
@@ -39,12 +45,6 @@ class Ack(NamedTuple):
     checked: int
     mismatch: Mismatch | None
     nonce: str
-
-
-def is_record(version: Version, kind: str) -> bool:
-    """Whether a pin presents itself as an offer or an ack, well-formed or not (H-1)."""
-    value = version.value
-    return version.path == HANDOFF and isinstance(value, dict) and value.get("kind") == kind
 
 
 def read_offer(pin_id: str, value: Any) -> Offer:
@@ -100,3 +100,76 @@ def _optional_id(value: Any) -> str | None:
         return id_field(value, "")
     except InputError:
         return None
+
+
+def offer_payload(
+    predecessor: str,
+    successor: str,
+    items: Iterable[Item],
+    nonce: str,
+    *,
+    task: str | None = None,
+    prev: str | None = None,
+    note: str | None = None,
+) -> dict[str, Any]:
+    members = digests.normalised(items)
+    handoff = {
+        "predecessor": fields.identity_field(predecessor, "predecessor"),
+        "successor": fields.identity_field(successor, "successor"),
+    }
+    for name, pin_id in (("task", task), ("prev", prev)):
+        if pin_id is not None:
+            handoff[name] = fields.id_field(pin_id, name)
+    payload = {
+        "kind": "offer",
+        "handoff": handoff,
+        "items": [item.as_json() for item in members],
+        "setDigest": digests.set_digest(members),
+        "nonce": fields.nonce_field(nonce),
+    }
+    return payload if note is None else {**payload, "note": _note(note)}
+
+
+def ack_payload(
+    offer_id: str,
+    successor: str,
+    set_digest: str,
+    checked: int,
+    mismatch: fields.Mismatch | None,
+    nonce: str,
+) -> dict[str, Any]:
+    return {
+        "kind": "ack",
+        "offer": fields.id_field(offer_id, "offer"),
+        "successor": fields.identity_field(successor, "successor"),
+        "setDigest": fields.hash_field(set_digest, "setDigest"),
+        "checked": fields.integer_field(checked, "checked", MAX_ITEMS),
+        "mismatch": mismatch and fields.mismatch_field(mismatch._asdict(), MAX_ITEMS)._asdict(),
+        "nonce": fields.nonce_field(nonce),
+    }
+
+
+def _note(text: str) -> str:
+    note = fields.encodable(text)
+    if len(note) > MAX_NOTE:
+        raise InputError(f"`note` has {len(note):,} characters. Shorten it to {MAX_NOTE}.")
+    return note
+
+
+def parts_of(items: Sequence[Item], token: str) -> list[tuple[str, list[Item]]]:
+    """Each offer's nonce and items."""
+    ordered = normalised(items)
+    parts = [ordered[start : start + MAX_ITEMS] for start in range(0, len(ordered), MAX_ITEMS)]
+    if len(parts) == 1:
+        return [(token, ordered)]
+    return [(f"{token}-{n}/{len(parts)}", part) for n, part in enumerate(parts, start=1)]
+
+
+def last_nonce(nonce: str) -> str:
+    place = _PLACE.fullmatch(nonce)
+    return f"{place[1]}-{place[3]}/{place[3]}" if place else nonce
+
+
+def previous_nonce(nonce: str) -> str | None:
+    place = _PLACE.fullmatch(nonce)
+    return f"{place[1]}-{int(place[2]) - 1}/{place[3]}" if place and place[2] != "1" else None
