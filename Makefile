@@ -2,16 +2,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PINNED := -c .ci/constraints.txt
+PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 8 --dist worksteal
 
-.PHONY: demo test lint bench fuzz faults
+.PHONY: demo test test-slow test-all bytecode lint bench fuzz faults
 
 demo: .venv/.runs
 	@$(BIN)/upheld demo
 
+test: bytecode
+	$(PYTEST) -m "not slow"
+
+# Real clients, a browser, Node and storms of faults. A test whose tool is missing says so, and skips.
+test-slow: bytecode
+	.ci/install-tools
+	PATH="$$PATH:$(CURDIR)/.ci/tools/actionlint/bin" $(PYTEST) -m slow
+
+test-all: test test-slow
+
 # Tests start the program over and over, and PYTHONDONTWRITEBYTECODE would make each compile it.
-test: .venv/.tests
+bytecode: .venv/.tests
 	$(BIN)/python -m compileall -q adapters apps domain fakes ports
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 8 --dist worksteal
 
 lint: .venv/.lints
 	$(BIN)/ruff check .

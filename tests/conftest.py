@@ -3,15 +3,37 @@ import os
 import pytest
 from hypothesis import settings
 
-from tests.support import SHARED
+from tests.support import ROOT, SHARED
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Every test in these folders drives a real client, or a storm of faults.
+SLOW_FOLDERS = (ROOT / "tests" / "client", ROOT / "tests" / "faults")
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(map(item.path.is_relative_to, SLOW_FOLDERS)):
+            item.add_marker(pytest.mark.slow)
+
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("conformance") and not SHARED.is_dir():
-        pytest.skip("the outside data is not here")
+        pytest.skip(f"conformance is not checked: there is no outside data in {SHARED}")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Where the outside data is at hand, a conformance test that skips has failed."""
+    report = yield
+    has_skipped = report.skipped and not hasattr(report, "wasxfail")
+    if has_skipped and item.get_closest_marker("conformance") and SHARED.is_dir():
+        _path, _line, reason = report.longrepr
+        report.outcome = "failed"
+        report.longrepr = f"The outside data is here, so this test must run. {reason}"
+    return report
 
 
 @pytest.fixture(autouse=True)

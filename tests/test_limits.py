@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.cli.program import Program
+from tests.cli.program import LimitedProgram
 from tests.fuzz.targets import TARGETS
 from tests.support import repository, write
 from upheld.domain.change.weakening.finding import find_weakening
@@ -57,11 +57,13 @@ def cap():
 
 @pytest.fixture
 def refusal(tmp_path):
-    program = Program(repository(tmp_path, {"upheld.toml": '[checks.tests]\nrun = "true"\n'}))
+    folder = repository(tmp_path, {"upheld.toml": '[checks.tests]\nrun = "true"\n'})
+    program = LimitedProgram(folder, cap)
     program.engine.init()
-    return lambda command: program.json(*command.split(), exit_code=2, preexec_fn=cap)["error"]
+    return lambda command: program.json(*command.split(), exit_code=2)["error"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "name", "limit"), SIZES)
 def test_a_file_far_over_its_limit_is_refused_unread(refusal, tmp_path, command, name, limit):
     write(tmp_path, {name: ""})
@@ -70,6 +72,7 @@ def test_a_file_far_over_its_limit_is_refused_unread(refusal, tmp_path, command,
     assert f"limit of {limit:,} bytes" in refusal(command)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_small_file_of_a_costly_shape_is_refused(refusal, tmp_path, shape):
     command, name, content, cause = SHAPES[shape]

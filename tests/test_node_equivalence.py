@@ -22,6 +22,8 @@ from upheld.domain.ledger.pins import Tip, seal
 from upheld.domain.ledger.signatures import signature_holds
 from upheld.domain.trust.identities import Identity, read_identity
 
+pytestmark = pytest.mark.slow
+
 PRELUDE = """
 const crypto = require("node:crypto"), fs = require("node:fs");
 const { spawn } = require("node:child_process");

@@ -82,6 +82,7 @@ def test_judging_fresh_evidence_imports_nothing_heavy(upheld):
     assert not {"asyncio", "cattrs", "click", "git", "rich", "structlog"} & {*loaded.split()}
 
 
+@pytest.mark.slow
 def test_the_demo_tells_its_story(upheld):
     assert upheld.json("demo")["ok"]
 

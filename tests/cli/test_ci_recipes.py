@@ -21,6 +21,7 @@ def program_on_path(monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
 
+@pytest.mark.slow
 def test_actionlint_accepts_the_workflow():
     if not shutil.which("actionlint"):
         pytest.skip("actionlint is not installed")

@@ -29,6 +29,14 @@ def test_help_has_an_example_of_the_command_that_parses(path, command):
     assert any(f"{each} ".startswith(f"{path} ") for each in shown)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", program.list_commands(click.Context(program)))
+def test_each_command_loads_in_a_new_process(name, tmp_path):
+    """The other tests share one process, in which an import that needs another goes unnoticed."""
+    output, errors = Program(tmp_path).start(name, "--help").communicate()
+    assert (output.startswith(f"Usage: upheld {name}"), errors) == (True, "")
+
+
 @pytest.mark.parametrize("line", ["verfy", "verify --fast", "handoff ack", "rank --by colour"])
 def test_a_wrong_example_would_be_noticed(line):
     with pytest.raises(click.UsageError):
@@ -65,6 +73,7 @@ COMPLETING = {
 
 
 @pytest.mark.parametrize("shell", COMPLETING)
+@pytest.mark.slow
 def test_the_script_from_python_m_completes_in_a_real_shell(shell, tmp_path, monkeypatch):
     if not shutil.which(shell):
         pytest.skip(f"{shell} is not installed")

@@ -3,7 +3,7 @@ import resource
 
 import pytest
 
-from tests.cli.program import Program
+from tests.cli.program import LimitedProgram, Program
 from tests.round_files import CASES, load, receipt, signed, unsealed
 from upheld.cli.maip.checking import MAX_FILE_BYTES
 from upheld.domain.maip.refereeing.referee import check
@@ -94,6 +94,7 @@ def test_a_fill_that_cannot_finish_writing_loses_nothing(upheld, file):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
     file.write_text(draft := json.dumps(unsealed(load())))
-    error = upheld.json("maip", "check", file, "--fill", exit_code=2, preexec_fn=limit_file_size)
+    limited = LimitedProgram(upheld.folder, limit_file_size)
+    error = limited.json("maip", "check", file, "--fill", exit_code=2)
     assert "Cannot write" in error["error"]
     assert (file.read_text(), list(file.parent.iterdir())) == (draft, [file])

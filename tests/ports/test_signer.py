@@ -122,6 +122,7 @@ def test_a_protected_key_cannot_pose_as_another(tmp_path):
         signer.sign("a", b"m", "passphrase")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 def test_node_signs_alike_with_a_protected_key(tmp_path):
     signer = KeyFolder(str(tmp_path))

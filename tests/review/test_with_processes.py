@@ -12,6 +12,8 @@ from tests.cli.program import PROGRAM
 from tests.review.panel import QUESTION, Panel
 from tests.support import commit, git, write
 
+pytestmark = pytest.mark.slow
+
 COLD = {"tier": "COLD"}
 
 

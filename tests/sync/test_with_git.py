@@ -213,6 +213,7 @@ for number in range(int(sys.argv[2])):
 """
 
 
+@pytest.mark.slow
 def test_eight_clones_at_once_end_alike_though_some_are_killed(team):
     chance = random.Random(8)
     engines = {f"clone{number}": team.join(f"clone{number}") for number in range(8)}
