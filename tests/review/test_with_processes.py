@@ -8,6 +8,8 @@ import time
 from collections import Counter
 from hashlib import sha256
 
+import pytest
+
 from tests.cli.program import PROGRAM
 from tests.review.panel import QUESTION, Panel
 from tests.support import commit, git, write
