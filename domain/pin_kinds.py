@@ -12,8 +12,8 @@ from upheld.domain.gate.decision import STOP
 from upheld.domain.handoff.items import EXPECTATION, FILE, NOTE, SESSION
 from upheld.domain.handoff.manifest import HANDOFF
 from upheld.domain.ledger.pins import MALFORMED, Pin
-from upheld.domain.maip import records as maip
-from upheld.domain.maip.amendments.opinions import OPINION
+from upheld.domain.maip import pins as maip
+from upheld.domain.maip.pins import OPINION
 from upheld.domain.trust.keys import TRUST
 from upheld.domain.wording import counted, listed
 

@@ -6,8 +6,14 @@ from hashlib import sha256
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from tests.support import FIXTURES
-from upheld.domain.maip.messages.sealing import SEALS, sealed, sender_of, short_signature
-from upheld.domain.maip.messages.signing import authored_bytes, head_bytes
+from upheld.domain.maip.messages.seals import (
+    SEALS,
+    authored_bytes,
+    head_bytes,
+    sealed,
+    sender_of,
+    short_signature,
+)
 
 CASES = FIXTURES / "maip" / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_bytes())

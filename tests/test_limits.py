@@ -15,7 +15,7 @@ from upheld.domain.documents import parse_toml
 from upheld.domain.errors import InputError, UpheldError
 from upheld.domain.handoff.sightings import sightings_in
 from upheld.domain.handoff.values import parse_json
-from upheld.domain.maip.refereeing.transcripts import parse_document, transcript_in
+from upheld.domain.maip.transcript import parse_document, transcript_in
 from upheld.domain.ranking import tables
 from upheld.hooks.settings_file import SettingsFile
 from upheld.hooks.subscriptions import PORTABLE

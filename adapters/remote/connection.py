@@ -7,7 +7,7 @@ from upheld.adapters.remote.leftovers import clear_own_locks, clear_remote_locks
 from upheld.adapters.remote.objects import Objects
 from upheld.adapters.remote.process import TRANSFER_SECONDS, Clone, masked, without_credentials
 from upheld.domain.errors import RemoteError
-from upheld.domain.sync.chains import NAMESPACE
+from upheld.domain.sync import NAMESPACE
 
 # Copies of a remote's refs. They keep its objects, and tell git what need not be sent again.
 _COPIES = "refs/upheld-fetched/"

@@ -13,7 +13,7 @@ from upheld.cli.call import CliCall, read_text, with_call, write_file
 from upheld.cli.output import badge, console, plain, print_rows, say
 from upheld.cli.progress import LiveWatcher
 from upheld.domain.errors import InputError
-from upheld.domain.maip.states import State
+from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
 from upheld.domain.review.dossier import MAX_PACKET_BYTES
 from upheld.domain.verdicts import Verdict
@@ -181,7 +181,7 @@ def _row(vote: Vote, verdict: Verdict) -> tuple[Text | str, ...]:
 
 
 def _next_steps(result: Review) -> Iterator[str]:
-    if result.state is State.S5_CONVERGED:
+    if result.state is CaseState.S5_CONVERGED:
         yield f'To rule: upheld maip adjudicate {result.case} {result.verdict} "Your decision."'
     elif result.verdict is Verdict.FAIL:
         yield f"To record whether they were right: upheld maip outcome {result.case} FAIL"

@@ -8,13 +8,13 @@ from typing import Any
 from attrs import asdict, evolve
 
 from upheld.domain.errors import InputError
-from upheld.domain.maip.participants.replies import redacted
-from upheld.domain.maip.records import APPEAL_DAYS, ORCHESTRATOR, Opening, StepError
-from upheld.domain.maip.states import State
+from upheld.domain.maip.pins import APPEAL_DAYS, ORCHESTRATOR, Opening, StepError
+from upheld.domain.maip.reply import redacted
+from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import CONTRACTS, TIERS, VERIFIERS
 
 _NAME = r"[\w][\w.@+-]{0,63}"
-_OPEN_TO_JOIN = (State.S1_OPEN, State.S2_ROUND, State.S4_REBUTTED)
+_OPEN_TO_JOIN = (CaseState.S1_OPEN, CaseState.S2_ROUND, CaseState.S4_REBUTTED)
 
 
 def admitted(opening: Opening) -> Opening:
@@ -53,7 +53,7 @@ def check_appeal(messages: Sequence[Mapping[str, Any]], now: datetime, has_evide
         raise StepError("12.2", "An appeal needs new evidence.")
 
 
-def check_seat(agent: str, role: str, tier: str, state: State) -> None:
+def check_seat(agent: str, role: str, tier: str, state: CaseState) -> None:
     """Whether there is such a seat to take now."""
     if role not in VERIFIERS or tier not in TIERS or not re.fullmatch(_NAME, agent):
         raise InputError(

@@ -9,19 +9,17 @@ from datetime import datetime
 from fractions import Fraction
 from typing import Any
 
-from upheld.domain.maip.findings import Finding, RefusalError, refusal, shown
-from upheld.domain.maip.fold.record import Record
-from upheld.domain.maip.fold.rounds import Challenge, Round
-from upheld.domain.maip.fold.tally import Tally, no_figures, tally
+from upheld.domain.maip.findings import CaseFinding, RefusalError, refusal, shown
+from upheld.domain.maip.fold.memory import CaseMemory
+from upheld.domain.maip.fold.round import CaseRound, FiledChallenge, RoundResult
+from upheld.domain.maip.fold.tally import no_figures, tally
 from upheld.domain.maip.fold.trust import ADJUSTMENTS, TrustEvent
-from upheld.domain.maip.messages.envelope import Message, opened, origin
-from upheld.domain.maip.messages.payloads import check_payload
-from upheld.domain.maip.messages.privacy import check_privacy
-from upheld.domain.maip.states import State
+from upheld.domain.maip.messages.envelope import Envelope, opened, origin
+from upheld.domain.maip.messages.payloads import check_payload, check_privacy
+from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.steps import (
     calls,
     challenges,
-    endings,
     positions,
     probes,
     reports,
@@ -31,7 +29,7 @@ from upheld.domain.maip.steps import (
 )
 from upheld.domain.maip.vocabulary import ORCHESTRATORS
 
-_RULES: Mapping[str, Callable[[Record, Message], None]] = {
+_RULES: Mapping[str, Callable[[CaseMemory, Envelope], None]] = {
     "CALL": calls.admit_call,
     "POSITION": positions.admit_position,
     "RECEIPT": positions.admit_receipt,
@@ -52,120 +50,120 @@ class Case:
     """A case from S1 on. `strict` holds it to the points that the authors' own files miss."""
 
     def __init__(self, case_id: str, ledger_sha256: str, *, strict: bool = False) -> None:
-        self._record = Record(case_id, ledger_sha256, strict)
-        self._interim: Tally | None = None
+        self._memory = CaseMemory(case_id, ledger_sha256, strict)
+        self._interim: RoundResult | None = None
 
-    def admit(self, message: Any) -> list[Finding]:
+    def admit(self, message: Any) -> list[CaseFinding]:
         """Take in any JSON value. It counts unless a violation is returned."""
-        record = self._record
+        memory = self._memory
         self._interim = None
-        record.remarks = []
-        trust = record.trust
+        memory.remarks = []
+        trust = memory.trust
         try:
-            self._take(opened(message, record.case_id, record.ledger_sha256))
+            self._take(opened(message, memory.case_id, memory.ledger_sha256))
         except RefusalError as refused:
-            record.trust = trust  # without the penalties that the message itself announced
+            memory.trust = trust  # without the penalties that the message itself announced
             msg_id, agent = origin(message)
             if agent:
                 trust.offenders.add(agent)
                 if refused.penalty:
                     trust.adjust(agent, refused.penalty, msg_id)
             return [fault.found("violation", msg_id, agent) for fault in refused.faults]
-        return record.remarks
+        return memory.remarks
 
-    def _take(self, message: Message) -> None:
-        record = self._record
-        if message.msg_id in record.msg_ids:
+    def _take(self, message: Envelope) -> None:
+        memory = self._memory
+        if message.msg_id in memory.msg_ids:
             raise refusal("L1", "4.1", f"The id {shown(message.msg_id)} is taken. Use a new one.")
-        seating.check_sender(record, message)
+        seating.check_sender(memory, message)
         check_payload(message.kind, message.payload)
         check_privacy(message.payload)
-        if record.suspensions:
-            suspension.check_while_suspended(record, message)
+        if memory.suspensions:
+            suspension.check_while_suspended(memory, message)
         if (penalties := message.payload.get("penalties")) and message.role in ORCHESTRATORS:
-            suspension.check_penalties(record, message)
-            record.trust = record.trust.penalised(penalties, message.msg_id)
-        _RULES[message.kind](record, message)
-        seating.seat(record, message)
-        record.msg_ids.add(message.msg_id)
-        if message.time > record.latest:
-            record.latest = message.time
+            suspension.check_penalties(memory, message)
+            memory.trust = memory.trust.penalised(penalties, message.msg_id)
+        _RULES[message.kind](memory, message)
+        seating.seat(memory, message)
+        memory.msg_ids.add(message.msg_id)
+        if message.time > memory.latest:
+            memory.latest = message.time
 
-    def conclude(self) -> list[Finding]:
+    def conclude(self) -> list[CaseFinding]:
         """What can be said only once no more messages follow."""
-        return endings.last_findings(self._record, self._result())
+        return reports.last_findings(self._memory, self._result())
 
     @property
-    def state(self) -> State:
-        return self._record.state
+    def state(self) -> CaseState:
+        return self._memory.state
 
     @property
-    def rounds(self) -> Sequence[Round]:
-        return self._record.rounds
+    def rounds(self) -> Sequence[CaseRound]:
+        return self._memory.rounds
 
     @property
-    def round(self) -> Round | None:
+    def round(self) -> CaseRound | None:
         return self.rounds[-1] if self.rounds else None
 
     @property
     def trust(self) -> Mapping[str, Fraction]:
-        record = self._record
+        memory = self._memory
         seated = [agent for each in self.rounds for agent in each.panel or ()]
-        agents = {*seated, *record.debaters, *record.trust.levels}
-        return {agent: record.trust.of(agent) for agent in sorted(agents)}
+        agents = {*seated, *memory.debaters, *memory.trust.levels}
+        return {agent: memory.trust.of(agent) for agent in sorted(agents)}
 
     @property
     def trust_events(self) -> list[TrustEvent]:
         """For a party's track record. What an excused challenger lost, it lost here only."""
         excused = ADJUSTMENTS["excused"].reason
-        return [event for event in self._record.trust.events if event.reason != excused]
+        return [event for event in self._memory.trust.events if event.reason != excused]
 
     @property
     def ruling(self) -> dict[str, Any] | None:
-        return self._record.rulings[-1] if self._record.rulings else None
+        return self._memory.rulings[-1] if self._memory.rulings else None
 
     @property
     def amends_protocol(self) -> bool:
-        return self._record.amends_protocol
+        return self._memory.amends_protocol
 
     @property
     def probed_cold(self) -> set[str]:
-        return self._record.probed_cold
+        return self._memory.probed_cold
 
     @property
     def suspension(self) -> str | None:
         """The latest message whose suspension still holds."""
-        return next(reversed(self._record.suspensions), None)
+        return next(reversed(self._memory.suspensions), None)
 
     def is_blind(self, now: datetime) -> bool:
         return self.round is not None and self.round.is_blind(now)
 
-    def unanswered(self, now: datetime) -> list[Challenge]:
+    def unanswered(self, now: datetime) -> list[FiledChallenge]:
         return self.round.unanswered(now) if self.round else []
 
     def next_challenger(self, agents: Sequence[str]) -> str:
         """Whoever of `agents` has waited longest for a turn, or the first who has had none."""
         last_turn = {each.challenger: turn for turn, each in enumerate(self.rounds)}
-        removed = self._record.removed
+        removed = self._memory.removed
         return min(agents, key=lambda agent: (agent in removed, last_turn.get(agent, -1)))
 
     def report(self, now: datetime, penalties: Iterable[Mapping[str, Any]] = ()) -> dict[str, Any]:
         """The true report on the present round. It is admitted once the debate is over."""
         if not self.rounds:
-            return no_figures(self._record)
+            return no_figures(self._memory)
         given = list(penalties) if isinstance(penalties, Iterable) else penalties
-        return reports.true_report(self._record, now, given)
+        return reports.true_report(self._memory, now, given)
 
     def convergence(self) -> dict[str, Any]:
         """The last round's figures, under the keys of the authors' referee."""
         result = self._result()
         return {
-            **(result.figures if result else no_figures(self._record)),
+            **(result.figures if result else no_figures(self._memory)),
             "leading_verdict": result.weighing.leading if result else None,
             "effective_positions": len(result.weighing.votes) if result else 0,
             "abstained": result.weighing.abstained() if result else [],
             "blocking_objections": [each.msg for each in result.obstacles] if result else [],
-            **({"next_state": State.S8_SUSPENDED.value} if self.suspension else {}),
+            **({"next_state": CaseState.S8_SUSPENDED.value} if self.suspension else {}),
         }
 
     def weights(self) -> list[dict[str, Any]]:
@@ -174,9 +172,9 @@ class Case:
 
     def release_blockers(self) -> list[str]:
         """Why a human's RELEASE would be refused now, if it would."""
-        return rulings.release_blockers(self._record)
+        return rulings.release_blockers(self._memory)
 
-    def _result(self) -> Tally | None:
+    def _result(self) -> RoundResult | None:
         if self.round and self._interim is None:
-            self._interim = self.round.result or tally(self._record, self._record.latest)
+            self._interim = self.round.result or tally(self._memory, self._memory.latest)
         return self._interim

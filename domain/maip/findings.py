@@ -9,7 +9,7 @@ _MOST_SHOWN = 60
 
 
 @frozen
-class Finding:
+class CaseFinding:
     severity: Severity
     code: str
     clause: str
@@ -28,8 +28,8 @@ class Fault:
 
     def found(
         self, severity: Severity, msg_id: str | None = None, agent: str | None = None
-    ) -> Finding:
-        return Finding(severity, self.code, self.clause, msg_id, agent, self.msg)
+    ) -> CaseFinding:
+        return CaseFinding(severity, self.code, self.clause, msg_id, agent, self.msg)
 
 
 class RefusalError(Exception):

@@ -31,7 +31,7 @@ def _check_range(name: str, value: float, most: float) -> None:
 
 
 @frozen
-class Model:
+class NetValueModel:
     """N(t) = η·g·t − L₀ − l·t − (1 − c)·P(t), and what is asked of it."""
 
     efficiency: float  # η
@@ -57,10 +57,10 @@ class Model:
 
 
 SCALES = {
-    "person": Model(0.9, 10, 20, 4, 5, time=3, horizon=12),
-    "organisation": Model(0.8, 8, 60, 5, 4, time=12, horizon=48),
-    "state": Model(0.75, 6, 200, 5, 3.2, time=60, horizon=240),
-    "international": Model(0.7, 5, 500, 4.5, 3, time=150, horizon=600, step=0.3),
+    "person": NetValueModel(0.9, 10, 20, 4, 5, time=3, horizon=12),
+    "organisation": NetValueModel(0.8, 8, 60, 5, 4, time=12, horizon=48),
+    "state": NetValueModel(0.75, 6, 200, 5, 3.2, time=60, horizon=240),
+    "international": NetValueModel(0.7, 5, 500, 4.5, 3, time=150, horizon=600, step=0.3),
 }
 
 
@@ -98,7 +98,7 @@ def attributable(conditions: Mapping[str, bool]) -> bool | None:
     return True if conditions.keys() >= set(CONDITIONS) else None
 
 
-def balance_at(model: Model, time: float, *, attributed: bool = True) -> Balance:
+def balance_at(model: NetValueModel, time: float, *, attributed: bool = True) -> Balance:
     """A loss that cannot be attributed is borne, not owed (15.1.1): it joins the burden."""
     loss = model.initial_loss + model.loss * time
     burden = model.burden * time * (1 + _BURDEN_GROWTH * sqrt(time))
@@ -106,7 +106,7 @@ def balance_at(model: Model, time: float, *, attributed: bool = True) -> Balance
     return Balance(model.efficiency * model.gain * time, negative, (1 - model.coverage) * borne)
 
 
-def break_even(model: Model, *, attributed: bool = True) -> float | None:
+def break_even(model: NetValueModel, *, attributed: bool = True) -> float | None:
     """The first step within the horizon at which N is not negative."""
     for count in range(int(_settled(model.horizon / model.step)) + 1):
         time = _settled(count * model.step)
@@ -116,7 +116,10 @@ def break_even(model: Model, *, attributed: bool = True) -> float | None:
 
 
 def advise(
-    model: Model, conditions: Mapping[str, bool], rho: Mapping[str, float], heat: float | None
+    model: NetValueModel,
+    conditions: Mapping[str, bool],
+    rho: Mapping[str, float],
+    heat: float | None,
 ) -> Advice:
     for name, value in {**rho, "heat": heat or 0}.items():
         _check_range(name, value, _LARGEST)

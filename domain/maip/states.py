@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 
 
-class State(StrEnum):
+class CaseState(StrEnum):
     S0_DRAFT = "S0_DRAFT"
     S1_OPEN = "S1_OPEN"
     S2_ROUND = "S2_ROUND"
@@ -18,22 +18,22 @@ class State(StrEnum):
 
 
 # Lifting a suspension is no row of its own: the case goes back to wherever it was.
-TRANSITIONS: Mapping[tuple[State, str], State] = {
-    (State.S0_DRAFT, "open"): State.S1_OPEN,
-    (State.S1_OPEN, "call"): State.S2_ROUND,
-    (State.S2_ROUND, "challenge"): State.S3_CHALLENGED,
-    (State.S2_ROUND, "void"): State.S2_ROUND,
-    (State.S3_CHALLENGED, "settle"): State.S4_REBUTTED,
-    (State.S4_REBUTTED, "challenge"): State.S3_CHALLENGED,
-    (State.S4_REBUTTED, "converge"): State.S5_CONVERGED,
-    (State.S4_REBUTTED, "repeat"): State.S2_ROUND,
-    (State.S5_CONVERGED, "adjudicate"): State.S6_ADJUDICATED,
-    (State.S6_ADJUDICATED, "release"): State.S7_PUBLISHED,
-    (State.S7_PUBLISHED, "revoke"): State.S9_REVOKED,
+TRANSITIONS: Mapping[tuple[CaseState, str], CaseState] = {
+    (CaseState.S0_DRAFT, "open"): CaseState.S1_OPEN,
+    (CaseState.S1_OPEN, "call"): CaseState.S2_ROUND,
+    (CaseState.S2_ROUND, "challenge"): CaseState.S3_CHALLENGED,
+    (CaseState.S2_ROUND, "void"): CaseState.S2_ROUND,
+    (CaseState.S3_CHALLENGED, "settle"): CaseState.S4_REBUTTED,
+    (CaseState.S4_REBUTTED, "challenge"): CaseState.S3_CHALLENGED,
+    (CaseState.S4_REBUTTED, "converge"): CaseState.S5_CONVERGED,
+    (CaseState.S4_REBUTTED, "repeat"): CaseState.S2_ROUND,
+    (CaseState.S5_CONVERGED, "adjudicate"): CaseState.S6_ADJUDICATED,
+    (CaseState.S6_ADJUDICATED, "release"): CaseState.S7_PUBLISHED,
+    (CaseState.S7_PUBLISHED, "revoke"): CaseState.S9_REVOKED,
     **{
-        (state, "suspend"): State.S8_SUSPENDED
-        for state in State
-        if state not in (State.S8_SUSPENDED, State.S9_REVOKED)
+        (state, "suspend"): CaseState.S8_SUSPENDED
+        for state in CaseState
+        if state not in (CaseState.S8_SUSPENDED, CaseState.S9_REVOKED)
     },
 }
 

@@ -83,7 +83,7 @@ MESSAGE_TYPES = tuple(REQUIRED_FIELDS)
 
 
 @frozen
-class Contract:
+class RoleContract:
     """What a role agrees to before it enters a case (3.1). The timeout is in hours."""
 
     accepts: tuple[str, ...]
@@ -96,19 +96,19 @@ class Contract:
         return {kind: REQUIRED_FIELDS[kind] for kind in self.emits}
 
 
-def _orchestrator(*also_emits: str) -> Contract:
+def _orchestrator(*also_emits: str) -> RoleContract:
     emits = ("CALL", "CONVERGENCE_REPORT", "SUSPEND", *also_emits)
-    return Contract(MESSAGE_TYPES, emits, ("taking a position", "altering another's message"))
+    return RoleContract(MESSAGE_TYPES, emits, ("taking a position", "altering another's message"))
 
 
-def _verifier(forbidden: str) -> Contract:
-    return Contract(
+def _verifier(forbidden: str) -> RoleContract:
+    return RoleContract(
         ("CALL", "POSITION", "CHALLENGE"), ("POSITION", "CHALLENGE", "REBUTTAL"), (forbidden,)
     )
 
 
 # The text has no row for HOT, REC or REV. The first two follow the authors' referee.
-CONTRACTS: Mapping[str, Contract] = {
+CONTRACTS: Mapping[str, RoleContract] = {
     "ORC": _orchestrator(),
     "ORC-EVT": _orchestrator(),
     "ORC-VAL": _orchestrator(),
@@ -116,16 +116,16 @@ CONTRACTS: Mapping[str, Contract] = {
     "VER-TECH": _verifier("a verdict on a legal or ethical question"),
     "VER-FACT": _verifier("a model's own knowledge in place of a source that can be reached"),
     "VER-NORM": _verifier("a verdict on hashes or cryptography"),
-    "CHAL": Contract(
+    "CHAL": RoleContract(
         ("POSITION",), ("CHALLENGE",), ("a challenge that only agrees",), REBUTTAL_HOURS
     ),
-    "COLD": Contract(
+    "COLD": RoleContract(
         ("CALL",), ("POSITION", "RECEIPT"), ("internal terms that are not in the packet",)
     ),
-    "HOT": Contract(("CALL", "POSITION"), ("POSITION", "RECEIPT"), ("posing as a cold party",)),
-    "ADJ": Contract(
+    "HOT": RoleContract(("CALL", "POSITION"), ("POSITION", "RECEIPT"), ("posing as a cold party",)),
+    "ADJ": RoleContract(
         MESSAGE_TYPES, ("ADJUDICATION", "RELEASE", "REVOKE"), ("a verdict before convergence",)
     ),
-    "REC": Contract(MESSAGE_TYPES, ("RECEIPT",), ("recording personal data unmasked",)),
-    "REV": Contract(MESSAGE_TYPES, ("REVIEW_OPINION",), ("approving an amendment by itself",)),
+    "REC": RoleContract(MESSAGE_TYPES, ("RECEIPT",), ("recording personal data unmasked",)),
+    "REV": RoleContract(MESSAGE_TYPES, ("REVIEW_OPINION",), ("approving an amendment by itself",)),
 }

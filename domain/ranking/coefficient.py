@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from attrs import frozen
 
 from upheld.domain.maip.case import Case
-from upheld.domain.maip.fold.rounds import Round
+from upheld.domain.maip.fold.round import CaseRound
 from upheld.domain.maip.fold.trust import ADJUSTMENTS, FULL, Streak, TrustEvent, extended
 from upheld.domain.maip.vocabulary import FILED_FOR
 
@@ -82,7 +82,7 @@ def _events_in(
     return events, streak._replace(clean=0, was_heeded=False) if offended else streak
 
 
-def _could_challenge(agent: str, ended: Round) -> bool:
+def _could_challenge(agent: str, ended: CaseRound) -> bool:
     """A reviewer whose program gave no position was not asked, and so did not keep quiet."""
     position = ended.positions.get(agent)
     if position and FILED_FOR in position.payload:

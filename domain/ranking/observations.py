@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from upheld.domain.ledger.pins import Pin
-from upheld.domain.maip.fold.rounds import Position, Round
+from upheld.domain.maip.fold.round import CaseRound, FiledPosition
 from upheld.domain.maip.vocabulary import SUPPORTING
 from upheld.domain.ranking.outcomes import Outcome
 from upheld.domain.verdicts import Verdict
@@ -48,13 +48,13 @@ def from_stops(oldest_first: Iterable[Pin], by: str) -> Iterator[Observation]:
 
 
 def from_ruling(
-    case: str, rounds: Sequence[Round], verdict: str, ruling: Pin, pins: Mapping[str, str]
+    case: str, rounds: Sequence[CaseRound], verdict: str, ruling: Pin, pins: Mapping[str, str]
 ) -> Iterator[Observation]:
     """Each reviewer's first position, as filed. After a broadcast, agreeing is too easy.
 
     PASS and CONDITIONAL are on the same side. `pins` gives the pin of each message.
     """
-    first: dict[str, Position] = {}
+    first: dict[str, FiledPosition] = {}
     for position in (each for one in rounds for each in one.positions.values()):
         if position.payload["verdict"] != Verdict.UNKNOWN:
             first.setdefault(position.agent, position)

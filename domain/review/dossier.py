@@ -5,7 +5,7 @@ from difflib import unified_diff
 
 from upheld.domain.canonical import escaped
 from upheld.domain.contracts.judging import CheckVerdict
-from upheld.domain.maip.participants.packets import fenced
+from upheld.domain.maip.packet import fenced
 
 MAX_PACKET_BYTES = 1 << 20
 

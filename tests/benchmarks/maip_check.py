@@ -15,9 +15,8 @@ from pathlib import Path
 from measure import compare
 
 from upheld.cli.maip.checking import collector_paused
-from upheld.domain.maip.refereeing.filling import fill
-from upheld.domain.maip.refereeing.referee import check
-from upheld.domain.maip.refereeing.transcripts import document_text, parse_document
+from upheld.domain.maip.referee import check, fill
+from upheld.domain.maip.transcript import document_text, parse_document
 
 MESSAGES = 10_000
 TARGET = 3

@@ -4,7 +4,7 @@ from hashlib import sha256
 import pytest
 
 from upheld.domain.errors import InputError
-from upheld.domain.maip.participants.baits import pool_in, trap_in
+from upheld.domain.maip.bait import pool_in, trap_in
 from upheld.engine.context import Context
 from upheld.engine.maip.baits import Baits, draw, judge, probe_text
 from upheld.fakes import World

@@ -5,8 +5,8 @@ import json
 
 from tests.pinning import OURS
 from tests.support import FIXTURES, ROOT
+from upheld.domain import sync
 from upheld.domain.handoff import bundles, digests
-from upheld.domain.sync import batches
 
 _SHORTEST = 12
 
@@ -46,7 +46,7 @@ def proof():
 
 
 def batch():
-    return [batches.batch_of([batches.line_of(pin) for pin in OURS.chain(2, text="A note")])]
+    return [sync.batch_of([sync.line_of(pin) for pin in OURS.chain(2, text="A note")])]
 
 
 def payloads():

@@ -6,17 +6,17 @@ from tempfile import TemporaryDirectory
 
 from tests.fuzz import seeds
 from tests.pinning import OURS
+from upheld.domain import sync
 from upheld.domain.change.weakening.finding import find_weakening
 from upheld.domain.claims.reading.messages import read_goal, read_message
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.evidence.junit import read_junit
 from upheld.domain.handoff import bundles, digests, sightings, state, values
-from upheld.domain.maip.participants import replies
-from upheld.domain.maip.refereeing import filling, referee, transcripts
+from upheld.domain.maip import referee, reply
+from upheld.domain.maip.transcript import parse_document
 from upheld.domain.ranking.tables import read_outcomes
 from upheld.domain.redaction import redact
 from upheld.domain.shell import guard, line, observed_runs, read_only
-from upheld.domain.sync import batches, chains
 from upheld.domain.tools import read_output
 from upheld.domain.trust.identities import Identity, read_identity
 from upheld.hooks.settings_file import SettingsFile
@@ -91,15 +91,15 @@ def proof(data):
 
 
 def batch(data):
-    with suppress(chains.ChainError):  # a sync reports it as a problem of that chain
-        batches.read_batch(data)
+    with suppress(sync.ChainError):  # a sync reports it as a problem of that chain
+        sync.read_batch(data)
 
 
 def transcript(data):
-    document = transcripts.parse_document(text(data), "round")
+    document = parse_document(text(data), "round")
     referee.check(document).to_json()
     # Filling mends the seals, so that the changed message is judged on what it says.
-    referee.check(filling.fill(document).document, strict=True).to_json()
+    referee.check(referee.fill(document).document, strict=True).to_json()
 
 
 def settings(data):
@@ -131,7 +131,7 @@ TARGETS = {
     "pins": (pins_file, seeds.pins_files),
     "outcomes": (lambda data: read_outcomes(data, "f"), lambda: seeds.literals("test_tables.py")),
     "settings": (settings, settings_seeds),
-    "reply": (lambda data: replies.read_reply(text(data)), seeds.payloads),
+    "reply": (lambda data: reply.read_reply(text(data)), seeds.payloads),
     "redaction": (lambda data: redact(text(data), ["Ada"]), lambda: seeds.literals("*redact*.py")),
     "bundle": (bundle, seeds.bundle),
     "proof": (proof, seeds.proof),

@@ -3,7 +3,7 @@
 import json
 
 import upheld
-from upheld.domain.maip.refereeing.referee import check
+from upheld.domain.maip.referee import check
 from upheld.fakes import World
 
 PANEL = {

@@ -7,7 +7,7 @@ import pytest
 from tests.maip.panel import PANEL, REBUTTAL, Panel, position
 from upheld import UpheldError
 from upheld.domain.maip.messages.receipts import receipt_signature
-from upheld.domain.maip.participants.replies import read_reply
+from upheld.domain.maip.reply import read_reply
 
 
 @pytest.mark.parametrize(

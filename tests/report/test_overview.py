@@ -11,7 +11,7 @@ from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import UpheldError
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.handoff.manifest import HANDOFF
-from upheld.domain.maip.records import MESSAGE, OPENING
+from upheld.domain.maip.pins import MESSAGE, OPENING
 from upheld.engine.report import standings
 from upheld.fakes import World
 

@@ -8,7 +8,7 @@ import pytest
 from tests.engine.project import CONTRACT, Project
 from tests.maip.panel import PASSPHRASE
 from upheld import UpheldError
-from upheld.domain.maip.refereeing.referee import check
+from upheld.domain.maip.referee import check
 from upheld.ports import Reviewer
 
 pytestmark = pytest.mark.asyncio

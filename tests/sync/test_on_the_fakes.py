@@ -11,11 +11,11 @@ from tests.engine.project import Project
 from tests.gate.session import Agent
 from tests.maip.panel import Panel, position
 from tests.pinning import OURS, THEIRS, head_of
+from upheld.domain import sync
 from upheld.domain.errors import RemoteError
 from upheld.domain.ledger.pins import Tip
 from upheld.domain.pin_kinds import SUMMARIES
-from upheld.domain.sync import batches
-from upheld.domain.sync.chains import Writer
+from upheld.domain.sync import Writer
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted_contract
 from upheld.engine.sync import sending
@@ -23,7 +23,7 @@ from upheld.fakes import FakeRemote, World
 
 REF = Writer(THEIRS.key, "w").ref
 PINS = THEIRS.chain(6)
-HEADER = batches.batch_of([])
+HEADER = sync.batch_of([])
 
 
 def team(size=2):
@@ -35,7 +35,7 @@ def team(size=2):
 
 
 def batch(*pins):
-    return batches.batch_of([json.dumps(asdict(pin)).encode() + b"\n" for pin in pins])
+    return sync.batch_of([json.dumps(asdict(pin)).encode() + b"\n" for pin in pins])
 
 
 def put(remote, *contents, ref=REF, anew=False):
@@ -110,7 +110,7 @@ JUNK = {
     "gap": batch(PINS[3]),
     "repeat": batch(PINS[1]),
     "order falls": batch(THEIRS.seal(Tip(head_of(PINS[1]), 0))),
-    "deep payload": batch(THEIRS.seal(Tip(head_of(PINS[1]), 2), nested(batches.MAX_NESTING))),
+    "deep payload": batch(THEIRS.seal(Tip(head_of(PINS[1]), 2), nested(sync.MAX_NESTING))),
     "no object": batch(THEIRS.seal(Tip(head_of(PINS[1]), 2), [1])),
 }
 

@@ -17,8 +17,7 @@ from tests.support import git, repository, write
 from upheld.adapters.remote import connection
 from upheld.adapters.remote.process import masked
 from upheld.domain.errors import RemoteError
-from upheld.domain.sync.batches import MAX_BATCH_BYTES
-from upheld.domain.sync.chains import Writer
+from upheld.domain.sync import MAX_BATCH_BYTES, Writer
 
 CONTRACT = '[checks.tests]\nrun = "sh check.sh"\n'
 CHECK = "echo only-in-the-log; seq 3000"

@@ -5,7 +5,7 @@ from attrs import asdict
 
 from upheld.cli.call import CliCall, read_text, shared_options, with_call
 from upheld.cli.output import print_rows, say
-from upheld.domain.maip.participants.baits import trap_in
+from upheld.domain.maip.bait import trap_in
 from upheld.engine.maip.baits import Baits, Listing
 
 _MAX_TRAP_BYTES = 64 << 10

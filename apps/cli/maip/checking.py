@@ -10,10 +10,10 @@ from rich.text import Text
 
 from upheld.cli.call import CliCall, read_text, with_call, write_file
 from upheld.cli.output import plain, print_rows, say
-from upheld.domain.maip.findings import Finding
-from upheld.domain.maip.refereeing import referee
-from upheld.domain.maip.refereeing.filling import Change, fill
-from upheld.domain.maip.refereeing.transcripts import document_text, parse_document
+from upheld.domain.maip import referee
+from upheld.domain.maip.findings import CaseFinding
+from upheld.domain.maip.referee import FilledMessage, fill
+from upheld.domain.maip.transcript import document_text, parse_document
 from upheld.domain.wording import counted
 
 MAX_FILE_BYTES = 64 << 20
@@ -50,7 +50,7 @@ def check(call: CliCall, file: str, filling: bool, strict: bool) -> int:
         raise click.UsageError("--fill rewrites a file in place, so name one instead of `-`.")
     name = "Standard input" if file == "-" else file
     document = parse_document(read_text(file, MAX_FILE_BYTES), name)
-    changes: Sequence[Change] = ()
+    changes: Sequence[FilledMessage] = ()
     if filling:
         filled = fill(document, strict=strict)
         document, changes = filled.document, filled.changes
@@ -67,7 +67,7 @@ def check(call: CliCall, file: str, filling: bool, strict: bool) -> int:
     return call.answer(data, render, holds=ruling.ok)
 
 
-def _render_changes(file: str, changes: Sequence[Change]) -> None:
+def _render_changes(file: str, changes: Sequence[FilledMessage]) -> None:
     """Every replaced seal is named, however many: each may hide an edit."""
     say(f"Filled {counted(len(changes), 'message')} in {file}." if changes else "Nothing to fill.")
     for change in changes:
@@ -78,7 +78,7 @@ def _render_changes(file: str, changes: Sequence[Change]) -> None:
     say()
 
 
-def _render(ruling: referee.Ruling) -> None:
+def _render(ruling: referee.RefereeReport) -> None:
     if ruling.convergence is not None:
         case = _one_line(ruling.case_id or "A case with no id")
         say(plain(case, "bold"), f": {counted(ruling.messages, 'message')}, in {ruling.state}")
@@ -138,7 +138,7 @@ def _tally_rows(tally: dict[str, Any]) -> list[list[str]]:
     ]
 
 
-def _finding_row(finding: Finding) -> list[str]:
+def _finding_row(finding: CaseFinding) -> list[str]:
     where = f"{finding.msg_id}: " if finding.msg_id else ""
     return [f"§{finding.clause}", f"{where}{finding.msg}"]
 

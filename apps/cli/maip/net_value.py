@@ -14,7 +14,7 @@ from upheld.domain.maip.net_value import (
     SCALES,
     SUGGESTED,
     Advice,
-    Model,
+    NetValueModel,
     advise,
 )
 
@@ -85,7 +85,7 @@ def net_value(
     return call.answer({"parameters": model} | asdict(advice), render)
 
 
-def _rows(model: Model, advice: Advice) -> Iterator[tuple[str, str]]:
+def _rows(model: NetValueModel, advice: Advice) -> Iterator[tuple[str, str]]:
     yield f"N({model.time:g})", f"{advice.net_value:.2f}"
     for name, value in asdict(advice.balance).items():
         yield f"  {name}", f"{value:.2f}"

@@ -9,9 +9,7 @@ import click
 from upheld.cli.call import CliCall, read_text, with_call
 from upheld.cli.output import badge, print_rows, say
 from upheld.domain.errors import InputError
-from upheld.domain.maip.amendments.opinions import Recommendation
-from upheld.domain.maip.amendments.pre_review import CHECKLIST, read_answers
-from upheld.domain.maip.amendments.proposals import read_proposal
+from upheld.domain.maip.pre_review import CHECKLIST, Recommendation, read_answers, read_proposal
 from upheld.domain.verdicts import Verdict
 from upheld.engine.maip.opinions import Opinions
 

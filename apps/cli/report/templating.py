@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from upheld.domain.maip.states import State
+from upheld.domain.maip.states import CaseState
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted, listed, printable
 from upheld.engine.report.records import Credit
@@ -23,8 +23,8 @@ _DISCOUNTS = {
     Credit.UNREADABLE: "Unreadable: does not count",
     Credit.MISSING: "Not in this ledger: does not count",
 }
-_STATES = {state: state.partition("_")[2].capitalize() for state in State} | {
-    State.S2_ROUND: "In a round"
+_STATES = {state: state.partition("_")[2].capitalize() for state in CaseState} | {
+    CaseState.S2_ROUND: "In a round"
 }
 _RESPONSES = {"ACCEPT": "accepts", "REJECT": "rejects", "PARTIAL": "partly accepts"}
 _SETTLED = (

@@ -5,8 +5,19 @@ from collections.abc import Callable, Sequence
 from attrs import evolve, field, frozen
 
 from upheld.domain.errors import InputError
-from upheld.domain.maip.participants import baits
-from upheld.domain.maip.participants.baits import Bait, Kind, Pool, Status
+from upheld.domain.maip.bait import (
+    SEED_BYTES,
+    Bait,
+    BaitKind,
+    BaitPool,
+    BaitStatus,
+    false_term,
+    is_new,
+    logic_trap,
+    pool_bytes,
+    pool_in,
+    unused_trap,
+)
 from upheld.engine.context import Context
 from upheld.ports import Vault
 
@@ -17,7 +28,7 @@ _ID_BYTES, _SALT_BYTES = 6, 32
 @frozen
 class Probe:
     bait_id: str
-    kind: Kind
+    kind: BaitKind
     text: str = field(repr=False)
     probe_hash: str
 
@@ -33,9 +44,9 @@ class Listing:
     """What may be shown of a bait."""
 
     bait_id: str
-    kind: Kind
+    kind: BaitKind
     quarter: str
-    status: Status
+    status: BaitStatus
     platforms: tuple[str, ...]
 
 
@@ -48,10 +59,10 @@ class Baits:
     def add(self, question: str, tells: Sequence[str]) -> Listing:
         """Add a logic trap, with the answers that give a reader of internal material away."""
         context = self._context
-        trap = baits.logic_trap(*_id_and_salt(context), context.clock.now(), question, tells)
+        trap = logic_trap(*_id_and_salt(context), context.clock.now(), question, tells)
 
-        def added(pool: Pool) -> Bait:
-            if not baits.is_new(trap, pool):
+        def added(pool: BaitPool) -> Bait:
+            if not is_new(trap, pool):
                 raise InputError("The pool has held this question before. Write a new one.")
             return trap
 
@@ -74,12 +85,12 @@ def draw(context: Context, platform: str) -> Probe:
     """A live logic trap that this platform has never had, or else a new false term."""
     now = context.clock.now()
 
-    def drawn(pool: Pool) -> Bait:
-        bait = baits.unused_trap(pool, platform, now)
+    def drawn(pool: BaitPool) -> Bait:
+        bait = unused_trap(pool, platform, now)
         while bait is None:
-            seed = bytes.fromhex(context.entropy.token(baits.SEED_BYTES))
-            coined = baits.false_term(*_id_and_salt(context), now, seed)
-            bait = coined if baits.is_new(coined, pool) else None
+            seed = bytes.fromhex(context.entropy.token(SEED_BYTES))
+            coined = false_term(*_id_and_salt(context), now, seed)
+            bait = coined if is_new(coined, pool) else None
         return bait.used_on(platform)
 
     bait = _put(context, drawn)
@@ -107,24 +118,24 @@ def _id_and_salt(context: Context) -> tuple[str, str]:
     return f"b_{context.entropy.token(_ID_BYTES)}", context.entropy.token(_SALT_BYTES)
 
 
-def _named(pool: Pool, bait_id: str) -> Bait:
+def _named(pool: BaitPool, bait_id: str) -> Bait:
     if bait_id not in pool:
         raise InputError(f"Your pool has no bait {bait_id[:80]!r}. See `upheld maip bait list`.")
     return pool[bait_id]
 
 
-def _pool(context: Context) -> Pool:
-    return baits.pool_in(_vault(context).recall(_POOL))
+def _pool(context: Context) -> BaitPool:
+    return pool_in(_vault(context).recall(_POOL))
 
 
-def _put(context: Context, choose: Callable[[Pool], Bait]) -> Bait:
+def _put(context: Context, choose: Callable[[BaitPool], Bait]) -> Bait:
     """Choose and store in one step, so that two draws at once never share a platform's turn."""
     chosen: list[Bait] = []
 
     def change(content: bytes | None) -> bytes:
-        pool = baits.pool_in(content)
+        pool = pool_in(content)
         chosen.append(bait := choose(pool))
-        return baits.stored({**pool, bait.id: bait})
+        return pool_bytes({**pool, bait.id: bait})
 
     _vault(context).revise(_POOL, change)
     return chosen[-1]

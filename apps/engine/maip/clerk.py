@@ -8,14 +8,11 @@ from typing import Any, NoReturn
 
 from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.errors import IdentityError, LedgerError
-from upheld.domain.maip import records
-from upheld.domain.maip.findings import Finding
-from upheld.domain.maip.messages.sealing import sealed
-from upheld.domain.maip.messages.signed import Signed
-from upheld.domain.maip.messages.signing import authored_bytes, head_bytes
-from upheld.domain.maip.participants.replies import redacted
-from upheld.domain.maip.records import ORCHESTRATOR, StepError
-from upheld.domain.maip.states import TRANSITIONS, State
+from upheld.domain.maip.findings import CaseFinding
+from upheld.domain.maip.messages.seals import SignedMessage, authored_bytes, head_bytes, sealed
+from upheld.domain.maip.pins import MESSAGE, ORCHESTRATOR, REFUSAL, SUBMISSION, StepError
+from upheld.domain.maip.reply import redacted
+from upheld.domain.maip.states import TRANSITIONS, CaseState
 from upheld.domain.trust.identities import checked_name
 from upheld.engine.context import Context
 from upheld.engine.maip.docket import Docket
@@ -58,7 +55,7 @@ class Clerk:
     ) -> dict[str, Any]:
         """`sender` is the agent, its role and its tier."""
         docket = self.docket
-        if docket.state is State.S0_DRAFT:
+        if docket.state is CaseState.S0_DRAFT:
             raise StepError("5.2", "The case is a draft. Open it again with its evidence.")
         number = fields.get("round", docket.round_number)
         return {
@@ -77,14 +74,14 @@ class Clerk:
 
     def signed(
         self, message: dict[str, Any], identity: str, sign: Callable[[bytes], str] | None = None
-    ) -> Signed:
+    ) -> SignedMessage:
         sign = sign or partial(self.context.signer.sign, identity)
         try:
             authored = authored_bytes(message)
         except ValueError:
             sentence = "A message cannot hold NaN, an infinity or text that is not UTF-8."
             raise StepError("4.1", sentence) from None
-        return Signed(message, self.context.signer.public_key(identity), sign(authored))
+        return SignedMessage(message, self.context.signer.public_key(identity), sign(authored))
 
     def announce(
         self, msg_type: str, payload: dict[str, Any], role: str = "ORC-EVT", **fields: Any
@@ -96,26 +93,26 @@ class Clerk:
         message = self.envelope(msg_type, (ORCHESTRATOR, role, "HUMAN"), payload, **fields)
         return self.file(self.signed(message, self.context.identity))
 
-    def file(self, signed: Signed, salt: str = "") -> dict[str, Any]:
+    def file(self, signed: SignedMessage, salt: str = "") -> dict[str, Any]:
         """Seal a legal message into the chain or, away from the orchestrator, send it there."""
         message = self.vet(signed)
         if self.docket.is_ours:
             count = len(self.docket.sealed) + 1
             head = head_bytes(self.docket.id, message["ledger_sha256"], count, message["hash"])
-            signed = Signed(
+            signed = SignedMessage(
                 message,
                 signed.key,
                 signed.sig,
                 self.context.signer.sign(self.context.identity, head),
             )
-            self.context.record(records.MESSAGE, signed.to_payload())
+            self.context.record(MESSAGE, signed.to_payload())
             self.docket.sealed.append(signed)
             self.docket.case.admit(message)
         else:
-            self.context.record(records.SUBMISSION, signed.to_payload() | {"salt": salt})
+            self.context.record(SUBMISSION, signed.to_payload() | {"salt": salt})
         return signed.message
 
-    def vet(self, signed: Signed) -> dict[str, Any]:
+    def vet(self, signed: SignedMessage) -> dict[str, Any]:
         """The message as it would be sealed. An illegal one is refused, and that is recorded."""
         docket = self.docket
         message = sealed(signed.message, docket.messages[-1]["hash"] if docket.sealed else None)
@@ -132,7 +129,7 @@ class Clerk:
                     self.file(signed)
         self._suspend_for_another_dossier()
 
-    def may_sign(self, signed: Signed) -> bool:
+    def may_sign(self, signed: SignedMessage) -> bool:
         if signed.agent == self.docket.opening.adjudicator:
             call = self.docket.case.round.call if self.docket.case.round else {}
             named = call.get("adjudicator_key", signed.key)
@@ -145,10 +142,10 @@ class Clerk:
 
     def note_refusal(self, agent: str, clause: str, reason: str, **fields: Any) -> None:
         refusal = {"case": self.docket.id, "agent": agent, "clause": clause, "reason": reason}
-        self.context.record(records.REFUSAL, refusal | fields)
+        self.context.record(REFUSAL, refusal | fields)
         self.reload()
 
-    def _refuse(self, signed: Signed, violations: Sequence[Finding]) -> NoReturn:
+    def _refuse(self, signed: SignedMessage, violations: Sequence[CaseFinding]) -> NoReturn:
         worst = min(violations, key=lambda finding: (finding.code != "L3", finding.code != "L2"))
         others = [f"§{each.clause}: {each.msg}" for each in violations if each is not worst]
         if signed.agent != ORCHESTRATOR:

@@ -11,17 +11,27 @@ from attrs import fields_dict
 from upheld.domain.errors import InputError, LedgerError
 from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
 from upheld.domain.ledger.signatures import signature_holds
-from upheld.domain.maip import records
 from upheld.domain.maip.case import Case
-from upheld.domain.maip.messages.signed import Signed
-from upheld.domain.maip.records import ORCHESTRATOR, Opening, StepError, enlistment_bytes
-from upheld.domain.maip.states import State
+from upheld.domain.maip.messages.seals import SignedMessage
+from upheld.domain.maip.pins import (
+    COMMITMENT,
+    ENLISTMENT,
+    MESSAGE,
+    OPENING,
+    ORCHESTRATOR,
+    REFUSAL,
+    SUBMISSION,
+    Opening,
+    StepError,
+    enlistment_bytes,
+)
+from upheld.domain.maip.states import CaseState
 from upheld.engine.context import Context
 
 
 def case_names(context: Context) -> list[str]:
     """Newest first."""
-    names = (text_in(pin.payload, "case") for pin in context.ledger.find(records.OPENING))
+    names = (text_in(pin.payload, "case") for pin in context.ledger.find(OPENING))
     return list(dict.fromkeys(filter(None, names)))
 
 
@@ -42,8 +52,8 @@ class Docket:
             )
         self._accepted: list[dict[str, Any]] = earlier._accepted if earlier else []
         self.orchestrator, self.opening = self._opening()
-        own = (pin for pin in self.pins(records.MESSAGE) if pin.key == self.orchestrator)
-        self.sealed = [Signed.read(pin.payload) for pin in own]
+        own = (pin for pin in self.pins(MESSAGE) if pin.key == self.orchestrator)
+        self.sealed = [SignedMessage.read(pin.payload) for pin in own]
         self._require_unbroken()
         self.case = self.replayed()
 
@@ -52,8 +62,8 @@ class Docket:
         return [signed.message for signed in self.sealed]
 
     @property
-    def state(self) -> State:
-        return self.case.state if self.opening.ledger_sha256 else State.S0_DRAFT
+    def state(self) -> CaseState:
+        return self.case.state if self.opening.ledger_sha256 else CaseState.S0_DRAFT
 
     @property
     def is_ours(self) -> bool:
@@ -73,9 +83,9 @@ class Docket:
         return bool(self.unbroadcast()) or self.case.is_blind(self.now())
 
     def require_active(self) -> None:
-        if self.state is State.S0_DRAFT:
+        if self.state is CaseState.S0_DRAFT:
             raise StepError("5.2", "The case is a draft. Open it again with its evidence.")
-        if self.state is State.S8_SUSPENDED:
+        if self.state is CaseState.S8_SUSPENDED:
             raise StepError("5.2", "The case is suspended. Resume it first.")
 
     def pins(self, path: str) -> list[Pin]:
@@ -92,7 +102,7 @@ class Docket:
     def enlisted(self) -> dict[str, dict[str, Any]]:
         """By agent. A stranger cannot enlist: the orchestrator or a trusted key must relay it."""
         found: dict[str, dict[str, Any]] = {}
-        for terms in self._vouched(records.ENLISTMENT):
+        for terms in self._vouched(ENLISTMENT):
             with suppress(*MALFORMED):
                 if self._is_accepted(terms):
                     entry = {name: terms[name] for name in ("agent_id", "role", "tier", "key")}
@@ -107,7 +117,7 @@ class Docket:
     def commitments(self) -> dict[str, str]:
         """The hash of each position that was filed in this round, by agent."""
         found: dict[str, str] = {}
-        for each in self._vouched(records.COMMITMENT):
+        for each in self._vouched(COMMITMENT):
             if each.get("round") == self.round_number and str(each.get("agent")) in self.roster():
                 found.setdefault(each["agent"], each.get("digest"))
         return found
@@ -118,17 +128,17 @@ class Docket:
         dropped = {r.get("agent") for r in self.refusals() if r.get("voids") == self.round_number}
         return [agent for agent in self.commitments() if agent not in seen | dropped]
 
-    def sealed_now(self, msg_type: str) -> list[Signed]:
+    def sealed_now(self, msg_type: str) -> list[SignedMessage]:
         wanted = (msg_type, self.round_number)
         return [s for s in self.sealed if (s.message["msg_type"], s.message["round"]) == wanted]
 
-    def waiting(self) -> Sequence[tuple[Signed, str]]:
+    def waiting(self) -> Sequence[tuple[SignedMessage, str]]:
         """Submissions from other machines that the orchestrator has yet to take, with salts."""
         done = {m["msg_id"] for m in self.messages} | {r.get("msg_id") for r in self.refusals()}
         found = {}
-        for payload in self._vouched(records.SUBMISSION):
+        for payload in self._vouched(SUBMISSION):
             with suppress(*MALFORMED):
-                signed = Signed.read(payload)
+                signed = SignedMessage.read(payload)
                 if signed.message["msg_id"] not in done and signed.agent and signed.is_authentic():
                     found[signed.message["msg_id"]] = signed, str(payload.get("salt", ""))
         return sorted(found.values(), key=lambda each: str(each[0].message.get("issued_at")))
@@ -138,7 +148,7 @@ class Docket:
         return list(json.loads(self.context.ledger.recall(f"maip/names/{self.id}") or b"[]"))
 
     def refusals(self) -> list[dict[str, Any]]:
-        return list(self._vouched(records.REFUSAL))
+        return list(self._vouched(REFUSAL))
 
     def penalties_due(self) -> list[dict[str, Any]]:
         """Refused steps are not in the transcript, so the orchestrator's next message tells."""
@@ -156,7 +166,7 @@ class Docket:
         return (pin.payload for pin in self.pins(path) if pin.key in keys)
 
     def _opening(self) -> tuple[str, Opening]:
-        openings = self.pins(records.OPENING)
+        openings = self.pins(OPENING)
         if not openings:
             raise InputError(f"There is no case {self.id!r}. See `upheld maip status`.")
         # Should two users pick one name, a believed key's case is the one meant.

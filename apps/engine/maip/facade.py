@@ -5,9 +5,9 @@ from itertools import islice
 from typing import Any
 
 from upheld.domain.canonical import escaped, timestamp
-from upheld.domain.maip.participants.packets import Packet
-from upheld.domain.maip.participants.replies import read_reply
-from upheld.domain.maip.records import Opening
+from upheld.domain.maip.packet import Packet
+from upheld.domain.maip.pins import Opening
+from upheld.domain.maip.reply import read_reply
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 from upheld.engine.maip import opening, probing, rounds, ruling, taking_part

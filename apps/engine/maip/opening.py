@@ -6,14 +6,16 @@ from hashlib import sha256
 
 from attrs import asdict, evolve
 
-from upheld.domain.maip import admission, records
-from upheld.domain.maip.participants.replies import redacted
-from upheld.domain.maip.records import (
+from upheld.domain.maip import admission
+from upheld.domain.maip.pins import (
+    ENLISTMENT,
+    OPENING,
     Opening,
     StepError,
     enlistment_bytes,
 )
-from upheld.domain.maip.states import State
+from upheld.domain.maip.reply import redacted
+from upheld.domain.maip.states import CaseState
 from upheld.engine.context import Context
 from upheld.engine.maip.clerk import Clerk, identity_of
 from upheld.engine.maip.docket import Docket
@@ -28,9 +30,9 @@ def open_case(
 ) -> None:
     """`evidence` gives texts by name, which stay private. `hashes` are of what is not shown."""
     opening = admission.admitted(opening)
-    if next(context.ledger.find(records.OPENING, ("case", opening.case)), None):
+    if next(context.ledger.find(OPENING, ("case", opening.case)), None):
         earlier = Docket(context, opening.case)
-        if earlier.state is not State.S0_DRAFT or not earlier.is_ours:
+        if earlier.state is not CaseState.S0_DRAFT or not earlier.is_ours:
             raise StepError("5.2", f"Case {opening.case} is already open. Choose another name.")
     if evidence or hashes:
         dossier = admission.dossier_of(evidence, hashes, names).encode()
@@ -42,7 +44,7 @@ def open_case(
         name: redacted(getattr(opening, name), names)
         for name in ("question", "evidence_refs", "reserved")
     }
-    context.record(records.OPENING, redacted(asdict(opening), ()) | public | {"case": opening.case})
+    context.record(OPENING, redacted(asdict(opening), ()) | public | {"case": opening.case})
 
 
 def appeal_of(docket: Docket, case_id: str, grounds: str, has_evidence: bool) -> Opening:
@@ -74,5 +76,5 @@ def enlist(clerk: Clerk, agent: str, role: str, tier: str) -> None:
         "contract": admission.contract_of(role),
     }
     signature = context.signer.sign(identity, enlistment_bytes(terms))
-    context.record(records.ENLISTMENT, terms | {"sig": signature})
+    context.record(ENLISTMENT, terms | {"sig": signature})
     clerk.reload()

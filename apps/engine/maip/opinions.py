@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from upheld.domain.ledger.pins import Pin
-from upheld.domain.maip.amendments.opinions import OPINION
+from upheld.domain.maip.pins import OPINION
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 
 if TYPE_CHECKING:
-    from upheld.domain.maip.amendments.proposals import Proposal
+    from upheld.domain.maip.pre_review import Amendment
 
 
 class Opinions:
@@ -19,11 +19,11 @@ class Opinions:
         self._context = context
 
     def form(
-        self, proposal: Proposal, reviewer: str, answers: Mapping[str, Verdict]
+        self, proposal: Amendment, reviewer: str, answers: Mapping[str, Verdict]
     ) -> dict[str, Any]:
         """Needs no repository and no key."""
         # Imported here, since other commands need no referee.
-        from upheld.domain.maip.amendments.pre_review import opinion_on
+        from upheld.domain.maip.pre_review import opinion_on
 
         return opinion_on(proposal, reviewer, answers, self._context.clock.now())
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from upheld.domain.maip.records import StepError
+from upheld.domain.maip.pins import StepError
 from upheld.engine.maip import baits
 from upheld.engine.maip.clerk import Clerk
 from upheld.engine.maip.docket import Docket

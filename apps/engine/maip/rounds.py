@@ -7,8 +7,8 @@ from datetime import timedelta
 from typing import Any
 
 from upheld.domain.errors import UpheldError
-from upheld.domain.maip.messages.signed import Signed
-from upheld.domain.maip.records import StepError, commitment
+from upheld.domain.maip.messages.seals import SignedMessage
+from upheld.domain.maip.pins import StepError, commitment
 from upheld.domain.maip.vocabulary import (
     DEFAULT_THRESHOLD,
     EXCUSE,
@@ -125,11 +125,13 @@ def held_name(docket: Docket, digest: str) -> str:
     return f"maip/position/{docket.id}/{digest}"
 
 
-def _revealed(docket: Docket) -> dict[str, tuple[Signed, str]]:
+def _revealed(docket: Docket) -> dict[str, tuple[SignedMessage, str]]:
     """The positions that are at hand and fit their commitments, each with its salt."""
     commitments = {agent: docket.commitments()[agent] for agent in docket.unbroadcast()}
     stored = (docket.context.ledger.recall(held_name(docket, d)) for d in commitments.values())
-    held = [(Signed.read(each), each["salt"]) for each in map(json.loads, filter(None, stored))]
+    held = [
+        (SignedMessage.read(each), each["salt"]) for each in map(json.loads, filter(None, stored))
+    ]
     return {
         signed.agent: (signed, salt)
         for signed, salt in (*docket.waiting(), *held)

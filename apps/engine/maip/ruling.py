@@ -3,9 +3,8 @@
 from typing import Any, NamedTuple
 
 from upheld.domain.errors import IdentityError
-from upheld.domain.maip.amendments.opinions import OPINION
-from upheld.domain.maip.records import OUTCOME, StepError, outcome_bytes
-from upheld.domain.maip.states import State
+from upheld.domain.maip.pins import OPINION, OUTCOME, StepError, outcome_bytes
+from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import AMENDMENT
 from upheld.engine.context import Context
 from upheld.engine.maip.clerk import Clerk
@@ -43,7 +42,7 @@ def record_outcome(clerk: Clerk, human: Human, verdict: str) -> None:
     if (
         current is None
         or not current.reported
-        or docket.state is State.S5_CONVERGED
+        or docket.state is CaseState.S5_CONVERGED
         or docket.case.ruling
     ):
         raise StepError("5.2", "This is for a case whose last round ended without converging.")
@@ -78,7 +77,7 @@ def _enter_opinion(clerk: Clerk) -> None:
         )
     if pin.payload["verdict"] == "REJECTED":
         raise StepError("10.5", "REV rejected this amendment, so it cannot go to the adjudicator.")
-    if docket.state is State.S5_CONVERGED and not docket.sealed_now("REVIEW_OPINION"):
+    if docket.state is CaseState.S5_CONVERGED and not docket.sealed_now("REVIEW_OPINION"):
         message = clerk.envelope(
             "REVIEW_OPINION", ("REV", "REV", "HUMAN"), clerk.masked(pin.payload)
         )

@@ -5,19 +5,19 @@ from typing import Any
 from attrs import frozen
 
 from upheld.domain.canonical import timestamp
-from upheld.domain.maip.records import ORCHESTRATOR
-from upheld.domain.maip.states import State
+from upheld.domain.maip.pins import ORCHESTRATOR
+from upheld.domain.maip.states import CaseState
 from upheld.domain.wording import listed
 from upheld.engine.maip.docket import Docket
 from upheld.engine.maip.taking_part import visible
 
 _NEXT = {
-    State.S0_DRAFT: "Open it again, with its evidence.",
-    State.S1_OPEN: "Have at least four verifiers accept a contract, then call a round.",
-    State.S5_CONVERGED: "The adjudicator rules.",
-    State.S7_PUBLISHED: "Nothing, unless new evidence calls for a revocation.",
-    State.S8_SUSPENDED: "A person looks into the cause, and may resume it.",
-    State.S9_REVOKED: "Nothing.",
+    CaseState.S0_DRAFT: "Open it again, with its evidence.",
+    CaseState.S1_OPEN: "Have at least four verifiers accept a contract, then call a round.",
+    CaseState.S5_CONVERGED: "The adjudicator rules.",
+    CaseState.S7_PUBLISHED: "Nothing, unless new evidence calls for a revocation.",
+    CaseState.S8_SUSPENDED: "A person looks into the cause, and may resume it.",
+    CaseState.S9_REVOKED: "Nothing.",
 }
 
 
@@ -34,7 +34,7 @@ class Participant:
 @frozen(kw_only=True)
 class Status:
     case: str
-    state: State
+    state: CaseState
     question: str
     round: int
     challenger: str | None
@@ -50,7 +50,9 @@ def status_of(docket: Docket) -> Status:
     case, current = docket.case, docket.case.round
     filed = docket.commitments()
     reports = [m["payload"] for m in docket.messages if m["msg_type"] == "CONVERGENCE_REPORT"]
-    leading = case.convergence()["leading_verdict"] if docket.state is State.S5_CONVERGED else None
+    leading = (
+        case.convergence()["leading_verdict"] if docket.state is CaseState.S5_CONVERGED else None
+    )
     return Status(
         case=docket.id,
         state=docket.state,
@@ -98,7 +100,7 @@ def transcript_of(docket: Docket) -> dict[str, Any]:
 
 def _next_step(docket: Docket) -> str:
     case, current, now = docket.case, docket.case.round, docket.now()
-    if docket.state is State.S6_ADJUDICATED:
+    if docket.state is CaseState.S6_ADJUDICATED:
         return " ".join(case.release_blockers()) or "The adjudicator may release it."
     if docket.state in _NEXT or current is None:
         return _NEXT[docket.state]

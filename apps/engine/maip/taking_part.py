@@ -4,11 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from upheld.domain.maip import records
-from upheld.domain.maip.messages.signed import Signed
-from upheld.domain.maip.participants.packets import Packet, Phase
-from upheld.domain.maip.participants.replies import NO_CHALLENGE, Reply
-from upheld.domain.maip.records import StepError, commitment
+from upheld.domain.maip.messages.seals import SignedMessage
+from upheld.domain.maip.packet import Packet, Phase
+from upheld.domain.maip.pins import COMMITMENT, StepError, commitment
+from upheld.domain.maip.reply import NO_CHALLENGE, Reply
 from upheld.engine.maip.clerk import Clerk, identity_of
 from upheld.engine.maip.docket import Docket
 from upheld.engine.maip.rounds import held_name
@@ -89,7 +88,7 @@ def submit(clerk: Clerk, agent: str, reply: Reply, additions: Mapping[str, Any])
     return _hold(clerk, signed) if reply.msg_type == "POSITION" else clerk.file(signed)
 
 
-def _hold(clerk: Clerk, signed: Signed) -> dict[str, Any]:
+def _hold(clerk: Clerk, signed: SignedMessage) -> dict[str, Any]:
     """Until the broadcast, the ledger has only a salted hash (§6.1)."""
     docket, context = clerk.docket, clerk.context
     if signed.agent in docket.commitments() and not (
@@ -104,7 +103,7 @@ def _hold(clerk: Clerk, signed: Signed) -> dict[str, Any]:
     held = json.dumps(signed.to_payload() | {"salt": salt}).encode()
     context.ledger.revise(held_name(docket, digest), lambda _: held)
     filed = {"case": docket.id, "round": docket.round_number, "agent": signed.agent}
-    context.record(records.COMMITMENT, filed | {"digest": digest})
+    context.record(COMMITMENT, filed | {"digest": digest})
     clerk.reload()
     return signed.message
 

@@ -10,8 +10,8 @@ from upheld.domain.errors import InputError, UpheldError
 from upheld.domain.gate.decision import STOP
 from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
 from upheld.domain.ledger.signatures import signature_holds
-from upheld.domain.maip import records
-from upheld.domain.maip.states import State
+from upheld.domain.maip.pins import MESSAGE, OUTCOME, outcome_bytes
+from upheld.domain.maip.states import CaseState
 from upheld.domain.ranking import observations
 from upheld.domain.ranking.calibration import Calibration, Forecast, calibrate
 from upheld.domain.ranking.coefficient import Change, Proceedings, changes_for
@@ -79,7 +79,7 @@ class TrackRecord:
         return [each for docket in self.dockets for each in self._ruled(docket)]
 
     def _ruled(self, docket: Docket) -> Iterator[Observation]:
-        own = (pin for pin in docket.pins(records.MESSAGE) if pin.key == docket.orchestrator)
+        own = (pin for pin in docket.pins(MESSAGE) if pin.key == docket.orchestrator)
         pins = {m["msg_id"]: pin for m, pin in zip(docket.messages, own, strict=True)}
         words = self._rulings(docket, pins) if docket.case.ruling else self._outcomes(docket)
         if word := next(words, None):
@@ -88,7 +88,7 @@ class TrackRecord:
 
     def _rulings(self, docket: Docket, pins: dict[str, Pin]) -> Iterator[tuple[str, Pin]]:
         """One that was revoked, or is under suspension, upholds nobody."""
-        if docket.state not in (State.S6_ADJUDICATED, State.S7_PUBLISHED):
+        if docket.state not in (CaseState.S6_ADJUDICATED, CaseState.S7_PUBLISHED):
             return
         for signed in docket.sealed_now("ADJUDICATION"):
             verdict = signed.message["payload"].get("verdict")
@@ -97,12 +97,12 @@ class TrackRecord:
 
     def _outcomes(self, docket: Docket) -> Iterator[tuple[str, Pin]]:
         """A person's word on a case with no ruling, the newest first."""
-        for pin in reversed(docket.pins(records.OUTCOME)):
+        for pin in reversed(docket.pins(OUTCOME)):
             head, verdict, key, sig = (
                 text_in(pin.payload, f) for f in ("head", "verdict", "key", "sig")
             )
             if key in self._humans and signature_holds(
-                key, records.outcome_bytes(docket.id, head, verdict), sig
+                key, outcome_bytes(docket.id, head, verdict), sig
             ):
                 yield verdict, pin
 

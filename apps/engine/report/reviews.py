@@ -7,7 +7,7 @@ from attrs import frozen
 
 from upheld.domain.errors import UpheldError
 from upheld.domain.ledger.pins import MALFORMED
-from upheld.domain.maip.states import State
+from upheld.domain.maip.states import CaseState
 from upheld.domain.trust.keys import Purpose
 from upheld.engine.context import Context
 from upheld.engine.maip.docket import Docket
@@ -15,7 +15,7 @@ from upheld.engine.maip.status import status_of
 from upheld.engine.maip.taking_part import visible
 from upheld.engine.report.records import Credit, Records
 
-_RULING_STANDS = (State.S6_ADJUDICATED, State.S7_PUBLISHED)
+_RULING_STANDS = (CaseState.S6_ADJUDICATED, CaseState.S7_PUBLISHED)
 
 
 @frozen(kw_only=True)
@@ -61,7 +61,7 @@ class Debate:
     credit: Credit
     problem: str = ""  # why it cannot be shown
     question: str = ""
-    state: State | None = None
+    state: CaseState | None = None
     verdict: str | None = None  # the panel's, or a ruling's while it stands
     ruling: str = ""
     ruling_doubted: bool = False  # its key is not trusted for rulings
@@ -87,7 +87,7 @@ def _debate(docket: Docket, records: Records) -> Debate:
         signed.key in humans and signed.is_authentic()
         for signed in docket.sealed_now("ADJUDICATION")
     )
-    decided = not doubted if ruling else status.state is State.S5_CONVERGED
+    decided = not doubted if ruling else status.state is CaseState.S5_CONVERGED
     numbers = dict.fromkeys(each["round"] for each in messages if each["msg_type"] == "POSITION")
     return Debate(
         case=docket.id,

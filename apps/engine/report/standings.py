@@ -6,7 +6,7 @@ from attrs import field, frozen
 
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.ledger.pins import Pin, text_in
-from upheld.domain.maip.records import OPENING
+from upheld.domain.maip.pins import OPENING
 from upheld.domain.ranking.calibration import Calibration
 from upheld.domain.ranking.observations import from_claims
 from upheld.domain.trust.keys import Purpose

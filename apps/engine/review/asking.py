@@ -10,7 +10,7 @@ from attrs import evolve
 from upheld.domain.contracts.reviewer import Request, Reviewer
 from upheld.domain.errors import InputError, ReviewerError
 from upheld.domain.redaction import redact
-from upheld.domain.review.panels import ATTEMPTS
+from upheld.domain.review.panel import ATTEMPTS
 from upheld.engine.context import Context
 from upheld.engine.watcher import Watcher
 

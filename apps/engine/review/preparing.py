@@ -14,9 +14,9 @@ from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT, VERIFIERS
 from upheld.domain.redaction import redact
-from upheld.domain.review import panels
 from upheld.domain.review.dossier import MAX_PACKET_BYTES, file_diff, packet_text
 from upheld.domain.review.grading import Sources
+from upheld.domain.review.panel import most_calls, why_hopeless
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict, worst
 from upheld.engine.check_status import Standing
@@ -84,7 +84,7 @@ def prepare(
         contract_verdict=verdict,
         panel=panel,
         rounds=rounds,
-        most_calls=panels.most_calls(panel, rounds),
+        most_calls=most_calls(panel, rounds),
         changed=tuple(changed),
         attachments=tuple(attachments),
         notes=tuple(notes),
@@ -139,9 +139,7 @@ def _seated(context: Context, panel: Sequence[Reviewer]) -> tuple[tuple[Reviewer
         *(f"{name} has taken two baits, and is not called (§8.4)." for name in sorted(removed)),
         *(f"{name} has done worse than chance, and has no weight." for name in sorted(ignored)),
     ]
-    if reason := panels.why_hopeless(
-        [each for each in panel if each.name not in removed | ignored]
-    ):
+    if reason := why_hopeless([each for each in panel if each.name not in removed | ignored]):
         why = " ".join([reason, *notes])
         raise InputError(f"This panel can never converge, so nobody was called. {why}")
     return tuple(each for each in panel if each.name not in removed), notes

@@ -5,9 +5,9 @@ from typing import Any
 
 from attrs import frozen
 
-from upheld.domain.maip.states import State
+from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import EXCUSE, FILED_FOR
-from upheld.domain.review.conduct import is_unanimous_fail
+from upheld.domain.review.panel import is_unanimous_fail
 from upheld.domain.verdicts import Verdict
 from upheld.engine.maip.docket import Docket
 from upheld.engine.maip.taking_part import visible
@@ -30,7 +30,7 @@ class Vote:
 @frozen(kw_only=True)
 class Review:
     case: str
-    state: State
+    state: CaseState
     verdict: Verdict  # UNKNOWN unless the panel converged, or all of it said FAIL
     reason: str
     finished: bool  # if not, the same review goes on from here
@@ -43,7 +43,7 @@ class Review:
 
     @property
     def holds(self) -> bool:
-        return self.state is State.S5_CONVERGED and self.verdict.holds
+        return self.state is CaseState.S5_CONVERGED and self.verdict.holds
 
     def __bool__(self) -> bool:
         return self.holds
@@ -90,7 +90,7 @@ def review_of(docket: Docket, plan: Plan, calls: int, stopped: str | None = None
 
 
 def _conclusion(docket: Docket, figures: dict[str, Any]) -> tuple[Verdict, str]:
-    if docket.state is State.S5_CONVERGED:
+    if docket.state is CaseState.S5_CONVERGED:
         leading = Verdict(figures["leading_verdict"])
         return leading, "The panel converged. A person has the last word."
     if is_unanimous_fail(docket.case):

@@ -2,7 +2,7 @@
 
 from upheld.domain.canonical import digest
 from upheld.domain.errors import InputError
-from upheld.domain.maip.records import Opening
+from upheld.domain.maip.pins import Opening
 from upheld.engine.context import Context
 from upheld.engine.maip.clerk import in_session
 from upheld.engine.maip.docket import Docket

@@ -7,13 +7,23 @@ from functools import partial
 from typing import Any, TypeVar
 
 from upheld.domain.contracts.reviewer import Request, Reviewer
-from upheld.domain.maip.participants.packets import Phase
-from upheld.domain.maip.participants.replies import NO_CHALLENGE, Reply, read_reply
-from upheld.domain.maip.states import State
+from upheld.domain.maip.packet import Phase
+from upheld.domain.maip.reply import NO_CHALLENGE, Reply, read_reply
+from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import FILED_FOR
-from upheld.domain.review import conduct
 from upheld.domain.review.grading import graded
-from upheld.domain.review.panels import why_hopeless
+from upheld.domain.review.panel import (
+    abstention,
+    challengers,
+    dropouts,
+    fit_to_challenge,
+    forfeit,
+    has_failed,
+    is_at_an_end,
+    require_type,
+    shuffled_for_its_reader,
+    why_hopeless,
+)
 from upheld.domain.wording import listed
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any
@@ -27,7 +37,7 @@ Result = TypeVar("Result")
 
 # Each call has a timeout of its own. The case's deadlines only bound how long it can be resumed.
 _HOURS = 30 * 24
-_IN_DEBATE = (State.S1_OPEN, State.S2_ROUND, State.S3_CHALLENGED, State.S4_REBUTTED)
+_IN_DEBATE = (CaseState.S1_OPEN, CaseState.S2_ROUND, CaseState.S3_CHALLENGED, CaseState.S4_REBUTTED)
 
 
 class Sitting:
@@ -42,9 +52,9 @@ class Sitting:
         self.docket = Docket(context, case)
 
     async def run(self) -> None:
-        if self.docket.state is State.S1_OPEN:
+        if self.docket.state is CaseState.S1_OPEN:
             await self._phase(self._probe(each) for each in self._plan.panel if each.tier == "COLD")
-        while self._goes_on() and not conduct.is_at_an_end(self.docket.case):
+        while self._goes_on() and not is_at_an_end(self.docket.case):
             current = self.docket.case.round
             if current is None or current.reported:
                 self._step(self._call)
@@ -72,7 +82,7 @@ class Sitting:
         assert current
         if not current.is_void:
             return None
-        if current.challenger not in conduct.challengers(current, self._panel):
+        if current.challenger not in challengers(current, self._panel):
             return "Nobody else took a position."
         return self._asker.failure(self._request(current.challenger, Phase.CHALLENGE))
 
@@ -88,12 +98,12 @@ class Sitting:
                 raise result
 
     def _call(self, clerk: Clerk) -> None:
-        dropouts = conduct.dropouts(clerk.docket.case)
-        left = [each for each in self._plan.panel if each.name not in dropouts]
+        dropped = dropouts(clerk.docket.case)
+        left = [each for each in self._plan.panel if each.name not in dropped]
         if reason := why_hopeless(left):
             ruling.suspend(clerk, "other", f"Too many reviewers keep failing. {reason}")
             return
-        names = conduct.fit_to_challenge(clerk.docket.case, [each.name for each in left])
+        names = fit_to_challenge(clerk.docket.case, [each.name for each in left])
         # The challenger's duty rotates across cases too.
         start = (len(case_names(self._context)) - 1) % len(names)
         rotated = [*names[start:], *names[:start]]
@@ -128,22 +138,22 @@ class Sitting:
 
     async def _position(self, request: Request) -> None:
         trouble: str | None = "It failed twice running, and is no longer called."
-        if request.agent not in conduct.dropouts(self.docket.case):
+        if request.agent not in dropouts(self.docket.case):
             trouble = await self._consult(request, "POSITION")
         if trouble:
-            self._submit(request, conduct.abstention(), {FILED_FOR: trouble})
+            self._submit(request, abstention(), {FILED_FOR: trouble})
 
     async def _rebuttal(self, request: Request) -> None:
         trouble: str | None = "It had already failed in this round."
-        if not conduct.has_failed(self.docket.case.round, request.agent):
+        if not has_failed(self.docket.case.round, request.agent):
             trouble = await self._consult(request, "REBUTTAL")
         if trouble:
-            self._submit(request, conduct.forfeit(), {FILED_FOR: trouble})
+            self._submit(request, forfeit(), {FILED_FOR: trouble})
 
     async def _consult(self, request: Request, wanted: str) -> str | None:
         def take(text: str) -> None:
             reply = read_reply(text, request.prompt, request.packet)
-            conduct.require_type(reply, wanted)
+            require_type(reply, wanted)
             if reply.msg_type != NO_CHALLENGE or wanted != "CHALLENGE" or request.must_challenge:
                 additions = graded(reply.payload, self._sources) if wanted == "POSITION" else {}
                 self._submit(request, reply, additions)
@@ -161,11 +171,11 @@ class Sitting:
         assert current
         if self.docket.sealed_now("REBUTTAL"):  # resumed after this phase
             return []
-        return conduct.challengers(current, self._panel)
+        return challengers(current, self._panel)
 
     def _request(self, agent: str, phase: Phase, challenge: str | None = None) -> Request:
         packet = taking_part.packet(self.docket, agent, phase, challenge)
-        packet = conduct.shuffled_for_its_reader(packet)
+        packet = shuffled_for_its_reader(packet)
         return Request(
             case=self._case,
             agent=agent,

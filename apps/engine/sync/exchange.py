@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from upheld.domain.errors import IdentityError, RemoteError
 from upheld.domain.ledger.signatures import creator_of
-from upheld.domain.sync.chains import ChainError, Writer, writer_named
+from upheld.domain.sync import ChainError, Writer, writer_named
 from upheld.domain.trust.keys import Purpose
 from upheld.engine.context import Context
 from upheld.engine.sync.marks import Mark, keep_marks, recall_marks

@@ -5,7 +5,7 @@ import json
 from attrs import Factory, astuple, frozen
 
 from upheld.domain.canonical import digest, escaped
-from upheld.domain.sync.chains import End
+from upheld.domain.sync import End
 from upheld.ports import Ledger
 
 

@@ -11,8 +11,15 @@ from itertools import takewhile
 from attrs import frozen
 
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.sync.batches import MAX_BATCH_BYTES, read_batch
-from upheld.domain.sync.chains import ChainError, End, Writer, check_no_fork, followed
+from upheld.domain.sync import (
+    MAX_BATCH_BYTES,
+    ChainError,
+    End,
+    Writer,
+    check_no_fork,
+    followed,
+    read_batch,
+)
 from upheld.engine.sync.marks import Mark
 from upheld.ports import Ledger
 from upheld.ports.remote import Connection

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from attrs import frozen
 
-from upheld.domain.sync.chains import ChainError, FaultKind
+from upheld.domain.sync import ChainError, FaultKind
 
 _ADVICE: Mapping[FaultKind, str] = {
     "junk": "That was skipped.",

@@ -2,8 +2,7 @@
 
 from attrs import frozen
 
-from upheld.domain.sync.batches import FULL_BATCH_BYTES, batch_of, line_of
-from upheld.domain.sync.chains import ChainError, Writer, followed
+from upheld.domain.sync import FULL_BATCH_BYTES, ChainError, Writer, batch_of, followed, line_of
 from upheld.engine.sync.marks import Mark
 from upheld.engine.sync.results import Sent
 from upheld.ports import Ledger

@@ -48,7 +48,7 @@ def exact(number: float) -> Fraction:
 
 
 @define
-class Trust:
+class CaseTrust:
     levels: dict[str, Fraction] = Factory(dict)  # whoever is absent has full trust
     events: list[TrustEvent] = Factory(list)
     started: set[str] = Factory(set)
@@ -74,9 +74,11 @@ class Trust:
         if cause not in ("quiet", "clean"):
             self.offenders.add(agent)
 
-    def penalised(self, penalties: Iterable[Mapping[str, Any]], msg_id: str | None) -> "Trust":
+    def penalised(self, penalties: Iterable[Mapping[str, Any]], msg_id: str | None) -> "CaseTrust":
         """A copy, after the penalties for steps that never reached the transcript."""
-        after = Trust(dict(self.levels), list(self.events), set(self.started), set(self.offenders))
+        after = CaseTrust(
+            dict(self.levels), list(self.events), set(self.started), set(self.offenders)
+        )
         for each in penalties:
             after.adjust(
                 each["agent"], each["level"], msg_id, each.get("clause"), each.get("reason")

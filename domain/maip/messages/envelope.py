@@ -10,7 +10,7 @@ from upheld.domain.maip.vocabulary import MESSAGE_TYPES, ROLES, TIERS, VERSION
 _YEARS = range(1900, 9000)  # leaves room to add any deadline
 
 
-class Message(NamedTuple):
+class Envelope(NamedTuple):
     msg_id: str
     kind: str
     round: int
@@ -23,7 +23,7 @@ class Message(NamedTuple):
     payload: dict[str, Any]
 
 
-def opened(raw: Any, case_id: str, ledger_sha256: str) -> Message:
+def opened(raw: Any, case_id: str, ledger_sha256: str) -> Envelope:
     """The message in `raw`, if its envelope is whole and belongs to this case."""
     if not isinstance(raw, dict):
         raise refusal("L1", "4.1", f"A message must be an object, and this is {shown(raw)}.")
@@ -45,7 +45,7 @@ def opened(raw: Any, case_id: str, ledger_sha256: str) -> Message:
     time = _time(raw)
     if get("ledger_sha256") != ledger_sha256:
         raise _wrong_fingerprint(raw)
-    return Message(msg_id, kind, number, agent, role, tier, to, in_reply_to, time, payload)
+    return Envelope(msg_id, kind, number, agent, role, tier, to, in_reply_to, time, payload)
 
 
 def origin(raw: Any) -> tuple[str | None, str | None]:

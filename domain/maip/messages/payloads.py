@@ -1,6 +1,8 @@
 """The fields of each type of payload (4.2). Others may stand beside them, and are not read."""
 
+import re
 from collections.abc import Mapping
+from string import ascii_letters, digits
 from typing import Any
 
 from upheld.domain.maip import vocabulary as words
@@ -23,6 +25,7 @@ from upheld.domain.maip.messages.shapes import (
     under,
     whole,
 )
+from upheld.domain.redaction import redact
 
 # The text and the authors' files spell the next state differently.
 NEXT_STATES = {
@@ -178,3 +181,60 @@ def check_payload(kind: str, payload: Mapping[str, Any]) -> None:
                 shape.clause or _CLAUSES[kind],
                 f"The {kind}'s `{name}` {found}. It must be {shape.wanted}.",
             )
+
+
+_FREE_TEXT = frozenset(
+    {
+        *("question", "scope", "out_of_scope", "rationale", "note", "reservations", "grounds"),
+        *("proposed_fix", "decision", "basis", "reason", "evidence", "summary", "conditions"),
+    }
+)
+_MASKS = {
+    "[email]": "an e-mail address",
+    "[phone]": "a telephone number",
+    "[id]": "an identity number",
+    "[card]": "a card number",
+    "[secret]": "a secret",
+    "[private key]": "a private key",
+}
+
+
+def _marking(characters: str) -> bytes:
+    return bytes(ord("x" if chr(code) in characters else " ") for code in range(256))
+
+
+_DIGITS = _marking(digits)
+_WORDS = _marking(f"{ascii_letters}{digits}_-")
+_NUMBER_SEPARATORS = b" -.()"
+_LONG_NUMBER = b"x" * 9
+_LONG_WORD = b"x" * 20
+_LABELS = re.compile("pass[wp]|_pass|pwd|secret|token|credential|key|authorization|bearer|cookie")
+
+
+def check_privacy(payload: dict[str, Any]) -> None:
+    texts = []
+    for name in _FREE_TEXT.intersection(payload):
+        value = payload[name]
+        if isinstance(value, str):
+            texts.append(value)
+        elif value and isinstance(value, list):
+            texts += [item for item in value if isinstance(item, str)]
+    text = "\n".join(sorted(texts))
+    if not _is_suspect(text):
+        return
+    masked = redact(text)
+    if found := [kind for mask, kind in _MASKS.items() if masked.count(mask) > text.count(mask)]:
+        sentence = f"The text holds {' and '.join(found)}. Mask that before the message is sealed."
+        raise refusal("L1", "11.1", sentence)
+
+
+def _is_suspect(text: str) -> bool:
+    if "@" in text:
+        return True
+    narrow = text.encode("ascii", "replace")
+    if _LONG_NUMBER in narrow.translate(_DIGITS, _NUMBER_SEPARATORS):
+        return True
+    if _LONG_WORD in narrow.translate(_WORDS):
+        return True
+    may_assign = ":" in text or "=" in text or "--" in text or "Bearer" in text
+    return may_assign and bool(_LABELS.search(text.lower()))

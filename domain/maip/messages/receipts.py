@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from upheld.domain.maip.messages.sealing import short_signature
+from upheld.domain.maip.messages.seals import short_signature
 
 _SIGNED = ("agent_id", "verdict", "ledger_sha256")
 _Rule = tuple[Callable[[Any], object], str]
@@ -15,7 +15,7 @@ def _is_text(value: Any) -> bool:
     return isinstance(value, str) and bool(value.strip())
 
 
-def is_fingerprint(value: Any) -> bool:
+def is_sha256(value: Any) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(r"[0-9a-fA-F]{64}", value))
 
 
@@ -42,7 +42,7 @@ _REQUIRED: dict[str, _Rule] = {
         lambda value: value in ("PASS", "CONDITIONAL", "FAIL"),
         "PASS, CONDITIONAL or FAIL",
     ),
-    "ledger_sha256": (is_fingerprint, "64 hex digits"),
+    "ledger_sha256": (is_sha256, "64 hex digits"),
     "checked_at": (_is_date, "a date, as YYYY-MM-DD"),
     "assertions": (_are_assertions, "an object that maps A01, A02 ... to pass, fail or unknown"),
     "dept_stance": (_is_text, "some text"),

@@ -3,11 +3,11 @@
 from typing import Any
 
 from upheld.domain.maip.findings import Fault, RefusalError, refusal, shown
-from upheld.domain.maip.fold.record import Record
-from upheld.domain.maip.fold.rounds import Position, Round
-from upheld.domain.maip.messages.envelope import Message, other_dossier
+from upheld.domain.maip.fold.memory import CaseMemory
+from upheld.domain.maip.fold.round import CaseRound, FiledPosition
+from upheld.domain.maip.messages.envelope import Envelope, other_dossier
 from upheld.domain.maip.messages.receipts import receipt_faults
-from upheld.domain.maip.states import State
+from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import (
     FINAL,
     MOST_E4_CONFIDENCE,
@@ -19,21 +19,21 @@ from upheld.domain.maip.vocabulary import (
 _RECEIPT_GRADE = "E3"  # a receipt cites nothing, so it is its sender's own word
 
 
-def admit_position(record: Record, message: Message) -> None:
-    current = record.open_round(message)
+def admit_position(memory: CaseMemory, message: Envelope) -> None:
+    current = memory.open_round(message)
     payload = message.payload
     grade = payload["evidence_grade"]
     if correction := payload.get("corrected_grade"):
         grade = max(grade, correction["grade"])  # a correction never raises a grade
     position = _position(message, payload["confidence"], grade)
     check_stand(payload, position.verdict, position.confidence, current.reserved_at_call)
-    _check_proxy(record, message, grade)
-    _file(record, current, message, position)
+    _check_proxy(memory, message, grade)
+    _file(memory, current, message, position)
 
 
-def admit_receipt(record: Record, message: Message) -> None:
+def admit_receipt(memory: CaseMemory, message: Envelope) -> None:
     """A receipt votes while positions are being taken. Later, it counts at the release gate."""
-    _check_receipt(record, message)
+    _check_receipt(memory, message)
     payload = message.payload
     confidence = payload.get("confidence")
     position = _position(
@@ -41,22 +41,22 @@ def admit_receipt(record: Record, message: Message) -> None:
         RECEIPT_CONFIDENCE if confidence is None else confidence,
         payload.get("evidence_grade") or _RECEIPT_GRADE,
     )
-    _check_proxy(record, message, position.grade)
+    _check_proxy(memory, message, position.grade)
     if message.role == "REC":
-        record.remark(message, "L1", "4.3", "A recorder's receipt is kept, not counted.", "info")
+        memory.remark(message, "L1", "4.3", "A recorder's receipt is kept, not counted.", "info")
         return
-    current = record.rounds[-1] if record.rounds else None
-    is_vote = current is not None and _takes_votes(record, current, message.agent)
-    reserved = current.reserved_at_call if current and is_vote else bool(record.reserved)
+    current = memory.rounds[-1] if memory.rounds else None
+    is_vote = current is not None and _takes_votes(memory, current, message.agent)
+    reserved = current.reserved_at_call if current and is_vote else bool(memory.reserved)
     check_stand(payload, position.verdict, position.confidence, reserved)
     if current and is_vote:
-        _file(record, record.open_round(message), message, position)
-    elif message.agent in record.receipts or (current and message.agent in current.positions):
+        _file(memory, memory.open_round(message), message, position)
+    elif message.agent in memory.receipts or (current and message.agent in current.positions):
         raise _second_vote(message)
     else:
-        record.receipts[message.agent] = position
+        memory.receipts[message.agent] = position
         sentence = "This receipt is outside the blind vote, so it counts at the release gate only."
-        record.remark(message, "L1", "4.3", sentence, "info")
+        memory.remark(message, "L1", "4.3", sentence, "info")
 
 
 def check_stand(payload: dict[str, Any], verdict: str, confidence: float, reserved: bool) -> None:
@@ -72,60 +72,62 @@ def check_stand(payload: dict[str, Any], verdict: str, confidence: float, reserv
         raise refusal("R", "10.1", sentence)
 
 
-def _position(message: Message, confidence: float, grade: str) -> Position:
+def _position(message: Envelope, confidence: float, grade: str) -> FiledPosition:
     payload = message.payload
     sender = message.agent, message.role, message.tier
-    return Position(message.msg_id, *sender, payload["verdict"], confidence, grade, payload)
+    return FiledPosition(message.msg_id, *sender, payload["verdict"], confidence, grade, payload)
 
 
-def _takes_votes(record: Record, current: Round, agent: str) -> bool:
+def _takes_votes(memory: CaseMemory, current: CaseRound, agent: str) -> bool:
     is_seated = current.panel is None or agent in current.panel
-    return is_seated and record.stage == State.S2_ROUND and not current.reported
+    return is_seated and memory.stage == CaseState.S2_ROUND and not current.reported
 
 
-def _file(record: Record, current: Round, message: Message, position: Position) -> None:
+def _file(
+    memory: CaseMemory, current: CaseRound, message: Envelope, position: FiledPosition
+) -> None:
     if current.challenges:
         sentence = "Positions are blind, and this one follows a challenge. File it next round."
         raise refusal("S3", "6.1", sentence)
     agent, role = message.agent, message.role
     earlier = current.positions.get(agent)
-    is_second_role = role in VERIFIERS and record.verifier_roles.get(agent, role) != role
+    is_second_role = role in VERIFIERS and memory.verifier_roles.get(agent, role) != role
     if earlier and (not is_second_role or role in (earlier.role, *current.second_roles)):
         raise _second_vote(message)
     if is_second_role:
         current.second_roles.add(role)
         sentence = "A second role adds no vote. The case is degraded, and cannot be published."
-        record.remark(message, "S4", "2.2", sentence)
-    record.note_backdating(message, current.deadline)
+        memory.remark(message, "S4", "2.2", sentence)
+    memory.note_backdating(message, current.deadline)
     if message.time > current.deadline:
         position.late = True
         sentence = f"The position was due by {current.deadline.isoformat()}, so it abstains."
-        record.remark(message, "S4", "5.3", sentence)
+        memory.remark(message, "S4", "5.3", sentence)
     if declared := message.payload.get("reserved_for_adjudication"):
-        record.reserved.update(declared)
+        memory.reserved.update(declared)
     current.positions.setdefault(agent, position)
 
 
-def _second_vote(message: Message) -> RefusalError:
+def _second_vote(message: Envelope) -> RefusalError:
     sentence = f"{shown(message.agent)} has already voted. Only a rebuttal can revise a position."
     return refusal("L1", "6.2", sentence)
 
 
-def _check_proxy(record: Record, message: Message, grade: str) -> None:
+def _check_proxy(memory: CaseMemory, message: Envelope, grade: str) -> None:
     if not message.payload.get("proxy_recorded"):
         return
     if grade in STRONG_GRADES:
         raise refusal("L1", "10.3", f"What a proxy records is E3 at best, not {grade}.")
     if not message.payload.get("proxy"):
-        record.remark(message, "L1", "10.3", "Name whoever recorded this, in `proxy`.")
+        memory.remark(message, "L1", "10.3", "Name whoever recorded this, in `proxy`.")
 
 
-def _check_receipt(record: Record, message: Message) -> None:
+def _check_receipt(memory: CaseMemory, message: Envelope) -> None:
     # 4.3 lets these two fields move to the envelope.
-    receipt = {"agent_id": message.agent, "ledger_sha256": record.ledger_sha256, **message.payload}
+    receipt = {"agent_id": message.agent, "ledger_sha256": memory.ledger_sha256, **message.payload}
     if faults := receipt_faults(receipt):
         raise RefusalError(*(Fault("L1", "4.3", fault) for fault in faults))
-    if receipt["ledger_sha256"] != record.ledger_sha256:
+    if receipt["ledger_sha256"] != memory.ledger_sha256:
         raise other_dossier()
     if receipt["agent_id"] != message.agent and message.role != "REC":
         sentence = f"The receipt is by {shown(receipt['agent_id'])}, who must send it."

@@ -1,60 +1,60 @@
 """BAIT_PROBE and BAIT_RESULT: whether a cold party is what it says (8.2 to 8.4)."""
 
 from upheld.domain.maip.findings import refusal, shown
-from upheld.domain.maip.fold.record import Record
-from upheld.domain.maip.messages.envelope import Message
-from upheld.domain.maip.states import State
+from upheld.domain.maip.fold.memory import CaseMemory
+from upheld.domain.maip.messages.envelope import Envelope
+from upheld.domain.maip.states import CaseState
 
 
-def admit_probe(record: Record, message: Message) -> None:
-    _check_stage(record)
+def admit_probe(memory: CaseMemory, message: Envelope) -> None:
+    _check_stage(memory)
     bait_id = message.payload["bait_id"]
     targets = _addressees(message)
     if not targets:
         raise refusal("L1", "8.2", "Name the party under test, in `target_agent` or `to`.")
-    if again := [agent for agent in targets if agent in record.probes.get(bait_id, ())]:
+    if again := [agent for agent in targets if agent in memory.probes.get(bait_id, ())]:
         sentence = f"{shown(again[0])} has met this bait before. Draw a new one."
         raise refusal("L1", "8.3", sentence)
     if message.payload.get("probe_text"):
         sentence = "The bait's text is in the transcript. Retire it before this file is shared."
-        record.remark(message, "ORC", "8.3", sentence)
-    record.probes.setdefault(bait_id, {}).update(dict.fromkeys(targets, message.msg_id))
+        memory.remark(message, "ORC", "8.3", sentence)
+    memory.probes.setdefault(bait_id, {}).update(dict.fromkeys(targets, message.msg_id))
 
 
-def admit_result(record: Record, message: Message) -> None:
-    _check_stage(record)
-    probed = record.probes.get(message.payload["bait_id"], {})
+def admit_result(memory: CaseMemory, message: Envelope) -> None:
+    _check_stage(memory)
+    probed = memory.probes.get(message.payload["bait_id"], {})
     agent = _tested_party(message, probed)
     is_hit = message.payload["hit"]
     # A hit is never ignored, but only a recorded probe can clear a party.
     if not probed.get(agent) and (not is_hit or agent in probed):
         sentence = f"No probe of {shown(agent)} with this bait awaits a result."
         raise refusal("L1", "8.2", sentence)
-    record.probes.setdefault(message.payload["bait_id"], {})[agent] = None
+    memory.probes.setdefault(message.payload["bait_id"], {})[agent] = None
     if is_hit:
-        _take_hit(record, message, agent)
-    elif agent not in record.removed:
-        record.passed_probe.add(agent)
-        record.disqualified.discard(agent)
+        _take_hit(memory, message, agent)
+    elif agent not in memory.removed:
+        memory.passed_probe.add(agent)
+        memory.disqualified.discard(agent)
 
 
-def _take_hit(record: Record, message: Message, agent: str) -> None:
-    is_second = agent in record.took_bait
-    record.trust.adjust(agent, "second_hit" if is_second else "first_hit", message.msg_id)
-    record.took_bait.add(agent)
-    record.disqualified.add(agent)
-    record.passed_probe.discard(agent)
+def _take_hit(memory: CaseMemory, message: Envelope, agent: str) -> None:
+    is_second = agent in memory.took_bait
+    memory.trust.adjust(agent, "second_hit" if is_second else "first_hit", message.msg_id)
+    memory.took_bait.add(agent)
+    memory.disqualified.add(agent)
+    memory.passed_probe.discard(agent)
     if is_second:
-        record.removed.add(agent)
-        if record.rounds:
-            record.rounds[-1].expected -= {agent}
-    record.suspensions[message.msg_id] = True
+        memory.removed.add(agent)
+        if memory.rounds:
+            memory.rounds[-1].expected -= {agent}
+    memory.suspensions[message.msg_id] = True
     outcome = "leaves the case" if is_second else "no longer counts as cold"
     sentence = f"{shown(agent)} took a bait and {outcome}. The case is suspended for review."
-    record.remark(message, "L4", "8.2", sentence)
+    memory.remark(message, "L4", "8.2", sentence)
 
 
-def _tested_party(message: Message, probed: dict[str, str | None]) -> str:
+def _tested_party(message: Envelope, probed: dict[str, str | None]) -> str:
     """The text's own results name nobody, so the probe has to be found."""
     if named := message.payload.get("target_agent"):
         return str(named)
@@ -67,11 +67,11 @@ def _tested_party(message: Message, probed: dict[str, str | None]) -> str:
     raise refusal("L1", "8.2", "Name the party that was tested, in `target_agent`.")
 
 
-def _addressees(message: Message) -> list[str]:
+def _addressees(message: Envelope) -> list[str]:
     named = message.payload.get("target_agent")
     return [named] if named else [agent for agent in message.to if agent != "*"]
 
 
-def _check_stage(record: Record) -> None:
-    if record.stage in (State.S7_PUBLISHED, State.S9_REVOKED):
-        raise refusal("L1", "5.2", f"Probes come before release, and the case is {record.stage}.")
+def _check_stage(memory: CaseMemory) -> None:
+    if memory.stage in (CaseState.S7_PUBLISHED, CaseState.S9_REVOKED):
+        raise refusal("L1", "5.2", f"Probes come before release, and the case is {memory.stage}.")

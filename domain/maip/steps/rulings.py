@@ -3,71 +3,71 @@
 import re
 
 from upheld.domain.maip.findings import Fault, RefusalError, refusal, shown
-from upheld.domain.maip.fold.record import Record
-from upheld.domain.maip.fold.weighing import abstention
-from upheld.domain.maip.messages.envelope import Message
-from upheld.domain.maip.states import State
+from upheld.domain.maip.fold.memory import CaseMemory
+from upheld.domain.maip.fold.round import abstention
+from upheld.domain.maip.messages.envelope import Envelope
+from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import AMENDMENT, COLD_QUORUM, SUPPORTING
 from upheld.domain.wording import listed
 
 
-def admit_adjudication(record: Record, message: Message) -> None:
+def admit_adjudication(memory: CaseMemory, message: Envelope) -> None:
     item = message.payload.get("reserved_item")
     # A ruling names one reserved matter, and a case may hold several.
-    settled = [None, *(ruling.get("reserved_item") for ruling in record.rulings)]
-    is_further = record.stage == State.S6_ADJUDICATED and item not in settled
+    settled = [None, *(ruling.get("reserved_item") for ruling in memory.rulings)]
+    is_further = memory.stage == CaseState.S6_ADJUDICATED and item not in settled
     if not is_further:
-        record.allow("adjudicate", message)
-    if item == AMENDMENT or (item is None and record.amends_protocol):
-        _check_review(record, message)
-    _note_stranger(record, message)
-    record.rulings.append(message.payload)
+        memory.allow("adjudicate", message)
+    if item == AMENDMENT or (item is None and memory.amends_protocol):
+        _check_review(memory, message)
+    _note_stranger(memory, message)
+    memory.rulings.append(message.payload)
     if not is_further:
-        record.move("adjudicate")
+        memory.move("adjudicate")
 
 
-def admit_release(record: Record, message: Message) -> None:
-    record.allow("release", message)
-    if blockers := release_blockers(record):
+def admit_release(memory: CaseMemory, message: Envelope) -> None:
+    memory.allow("release", message)
+    if blockers := release_blockers(memory):
         raise RefusalError(*(Fault("R", "9.2", blocker) for blocker in blockers))
-    _note_stranger(record, message)
-    record.move("release")
+    _note_stranger(memory, message)
+    memory.move("release")
 
 
-def admit_revocation(record: Record, message: Message) -> None:
-    record.allow("revoke", message)
-    _note_stranger(record, message)
-    record.move("revoke")
+def admit_revocation(memory: CaseMemory, message: Envelope) -> None:
+    memory.allow("revoke", message)
+    _note_stranger(memory, message)
+    memory.move("revoke")
 
 
-def admit_opinion(record: Record, message: Message) -> None:
+def admit_opinion(memory: CaseMemory, message: Envelope) -> None:
     opinion = message.payload
     if opinion.get("redline_hit") and opinion["verdict"] != "REJECTED":
         sentence = "The proposal hands a reserved matter to a machine, so it must be REJECTED."
         raise refusal("R", "10.5", sentence)
-    record.opinion = opinion
+    memory.opinion = opinion
 
 
-def release_blockers(record: Record) -> list[str]:
+def release_blockers(memory: CaseMemory) -> list[str]:
     blockers = []
-    if record.state != State.S6_ADJUDICATED:
-        blockers.append(f"The case is in {record.state}. Release follows a ruling, in S6.")
-    if any(each.second_roles for each in record.rounds):
+    if memory.state != CaseState.S6_ADJUDICATED:
+        blockers.append(f"The case is in {memory.state}. Release follows a ruling, in S6.")
+    if any(each.second_roles for each in memory.rounds):
         blockers.append("One party held two verifier roles, so the case can never be published.")
-    return blockers + cold_blockers(record)
+    return blockers + cold_blockers(memory)
 
 
-def cold_blockers(record: Record) -> list[str]:
-    last = record.rounds[-1] if record.rounds else None
+def cold_blockers(memory: CaseMemory) -> list[str]:
+    last = memory.rounds[-1] if memory.rounds else None
     lapsed = last.result.weighing.lapsed if last and last.result else {}
-    stands = record.receipts | (last.positions if last else {})
-    probed = record.probed_cold
+    stands = memory.receipts | (last.positions if last else {})
+    probed = memory.probed_cold
     supporters = [
         agent
         for agent in probed.intersection(stands).difference(lapsed)
         if stands[agent].verdict in SUPPORTING
         and not abstention(stands[agent])
-        and record.trust.of(agent)
+        and memory.trust.of(agent)
     ]
     blockers = []
     if len(supporters) < COLD_QUORUM:
@@ -83,20 +83,20 @@ def cold_blockers(record: Record) -> list[str]:
     return blockers
 
 
-def _check_review(record: Record, message: Message) -> None:
-    if record.opinion is None:
+def _check_review(memory: CaseMemory, message: Envelope) -> None:
+    if memory.opinion is None:
         sentence = "An amendment needs REV's opinion first, and this transcript holds none."
         # The authors' format has no such message, so their files must keep the opinion elsewhere.
-        if record.is_exacting:
+        if memory.is_exacting:
             raise refusal("R", "10.5", sentence)
-        record.remark(message, "R", "10.5", sentence)
-    elif record.opinion.get("redline_hit"):
+        memory.remark(message, "R", "10.5", sentence)
+    elif memory.opinion.get("redline_hit"):
         raise refusal("R", "10.5", "REV vetoed this amendment, so it cannot go to the adjudicator.")
 
 
-def _note_stranger(record: Record, message: Message) -> None:
+def _note_stranger(memory: CaseMemory, message: Envelope) -> None:
     """The chain of responsibility is free text, which may give a title beside the name."""
-    named = record.chain["adjudicator"]
+    named = memory.chain["adjudicator"]
     if not re.search(rf"(?a)(?<!\w){re.escape(message.agent)}(?!\w)", named):
         sentence = f"The CALL names {shown(named)} as adjudicator. Check that this is that person."
-        record.remark(message, "10.4", "10.4", sentence)
+        memory.remark(message, "10.4", "10.4", sentence)

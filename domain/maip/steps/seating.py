@@ -1,8 +1,8 @@
 """Who may send what, and which roles exclude each other (chapters 2 and 3)."""
 
 from upheld.domain.maip.findings import Fault, RefusalError, refusal, shown
-from upheld.domain.maip.fold.record import Record
-from upheld.domain.maip.messages.envelope import Message
+from upheld.domain.maip.fold.memory import CaseMemory
+from upheld.domain.maip.messages.envelope import Envelope
 from upheld.domain.maip.vocabulary import CONTRACTS, ORCHESTRATORS, QUORUM, VERIFIERS
 
 _OFFICES = {**dict.fromkeys(ORCHESTRATORS, "ORC"), "ADJ": "ADJ", "REV": "REV"}
@@ -10,31 +10,31 @@ _OUTSIDE_THE_DEBATE = frozenset({"ORC", "ADJ"})
 _EXCLUSIVE = frozenset({"ADJ", "REV"})
 
 
-def check_sender(record: Record, message: Message) -> None:
+def check_sender(memory: CaseMemory, message: Envelope) -> None:
     if message.kind not in CONTRACTS[message.role].emits:
         raise _outside_contract(message)
     if message.role in _OFFICES:
-        _check_officer(record, message)
+        _check_officer(memory, message)
     elif message.role != "REC":
-        _check_debater(record, message)
-    check_tier(record, message.agent, message.role, message.tier)
+        _check_debater(memory, message)
+    check_tier(memory, message.agent, message.role, message.tier)
 
 
-def seat(record: Record, message: Message) -> None:
+def seat(memory: CaseMemory, message: Envelope) -> None:
     """Remember the sender of a message that counted."""
     agent, role = message.agent, message.role
-    record.tiers[agent] = message.tier
+    memory.tiers[agent] = message.tier
     if role in _OFFICES:
-        record.offices.setdefault(agent, set()).add(_OFFICES[role])
+        memory.offices.setdefault(agent, set()).add(_OFFICES[role])
     elif role != "REC":
-        record.debaters.add(agent)
+        memory.debaters.add(agent)
         if role in VERIFIERS:
-            record.verifier_roles.setdefault(agent, role)
+            memory.verifier_roles.setdefault(agent, role)
 
 
-def check_tier(record: Record, agent: str, role: str, tier: str) -> None:
+def check_tier(memory: CaseMemory, agent: str, role: str, tier: str) -> None:
     """A cold party can turn hot. Nothing else about a tier changes."""
-    known = record.tiers.get(agent, tier)
+    known = memory.tiers.get(agent, tier)
     if known != tier and (known, tier) != ("COLD", "HOT"):
         sentence = f"{shown(agent)} is {known} in this case, and cannot become {tier}."
         raise refusal("L1", "8.1", sentence)
@@ -42,24 +42,24 @@ def check_tier(record: Record, agent: str, role: str, tier: str) -> None:
         raise refusal("L1", "8.1", f"The role {role} does not go with the tier {tier}.")
 
 
-def check_may_debate(record: Record, agent: str) -> None:
-    if agent in record.offices and record.offices[agent] & _OUTSIDE_THE_DEBATE:
+def check_may_debate(memory: CaseMemory, agent: str) -> None:
+    if agent in memory.offices and memory.offices[agent] & _OUTSIDE_THE_DEBATE:
         raise _judge_and_party(agent)
-    if agent == record.chain.get("adjudicator"):
+    if agent == memory.chain.get("adjudicator"):
         raise _judge_and_party(agent)
-    if agent in record.barred:
+    if agent in memory.barred:
         sentence = f"{shown(agent)} took part in the case under appeal, and may not review it."
         raise refusal("L2", "12.2", sentence)
 
 
-def _check_debater(record: Record, message: Message) -> None:
+def _check_debater(memory: CaseMemory, message: Envelope) -> None:
     agent, role = message.agent, message.role
-    check_may_debate(record, agent)
-    if agent in record.removed:
+    check_may_debate(memory, agent)
+    if agent in memory.removed:
         raise refusal("L2", "8.4", f"{shown(agent)} took two baits, and has left the case.")
-    if role in VERIFIERS and record.verifier_roles.get(agent, role) != role:
-        _check_second_role(record, message)
-    panel = record.rounds[-1].panel if record.rounds else None
+    if role in VERIFIERS and memory.verifier_roles.get(agent, role) != role:
+        _check_second_role(memory, message)
+    panel = memory.rounds[-1].panel if memory.rounds else None
     if panel is None or message.kind == "RECEIPT":
         return
     if agent not in panel:
@@ -69,10 +69,10 @@ def _check_debater(record: Record, message: Message) -> None:
         raise refusal("L2", "2.2", f"{shown(agent)} is under contract as {panel[agent]} only.")
 
 
-def _check_second_role(record: Record, message: Message) -> None:
-    current = record.open_round(message)
+def _check_second_role(memory: CaseMemory, message: Envelope) -> None:
+    current = memory.open_round(message)
     if len(current.expected) >= QUORUM or len(current.positions) >= QUORUM:
-        first = record.verifier_roles[message.agent]
+        first = memory.verifier_roles[message.agent]
         raise refusal(
             "L2",
             "2.2",
@@ -81,14 +81,14 @@ def _check_second_role(record: Record, message: Message) -> None:
         )
 
 
-def _check_officer(record: Record, message: Message) -> None:
+def _check_officer(memory: CaseMemory, message: Envelope) -> None:
     agent, office = message.agent, _OFFICES[message.role]
     if office == "ADJ" and message.tier != "HUMAN":
         sentence = f"Only a human may send {message.kind}, and this sender is {message.tier}."
         raise refusal("R", "10.1", sentence)
-    if office in _OUTSIDE_THE_DEBATE and agent in record.debaters:
+    if office in _OUTSIDE_THE_DEBATE and agent in memory.debaters:
         raise _judge_and_party(agent)
-    if record.offices.get(agent, set()) | {office} >= _EXCLUSIVE:
+    if memory.offices.get(agent, set()) | {office} >= _EXCLUSIVE:
         sentence = f"{shown(agent)} cannot both review an amendment and rule on it."
         raise refusal("L2", "2.2", sentence)
 
@@ -98,7 +98,7 @@ def _judge_and_party(agent: str) -> RefusalError:
     return refusal("L2", "2.2", sentence)
 
 
-def _outside_contract(message: Message) -> RefusalError:
+def _outside_contract(message: Envelope) -> RefusalError:
     allowed = ", ".join(CONTRACTS[message.role].emits)
     sentence = (
         f"{message.role} may not send {message.kind}, only {allowed}. "

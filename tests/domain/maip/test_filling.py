@@ -4,8 +4,7 @@ import pytest
 
 from tests.round_files import EXPECTED, load, receipt, signed, unsealed
 from upheld.domain.errors import InputError
-from upheld.domain.maip.refereeing.filling import Change, fill
-from upheld.domain.maip.refereeing.referee import check
+from upheld.domain.maip.referee import FilledMessage, check, fill
 
 
 @pytest.mark.parametrize("name", [name for name in EXPECTED if name.startswith("valid")])
@@ -41,8 +40,8 @@ def test_each_seal_that_is_replaced_is_named():
     *_, edited, last = document["messages"]
     edited["payload"]["note"] = "added later"
     assert fill(document).changes == (
-        Change(edited["msg_id"], (), ("hash", "signature"), ()),
-        Change(last["msg_id"], (), ("prev_hash", "hash", "signature"), ()),
+        FilledMessage(edited["msg_id"], (), ("hash", "signature"), ()),
+        FilledMessage(last["msg_id"], (), ("prev_hash", "hash", "signature"), ()),
     )
 
 

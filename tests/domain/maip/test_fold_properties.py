@@ -16,7 +16,7 @@ from hypothesis.stateful import (
 
 from tests.domain.maip.building import CASE_ID, LEDGER, PANEL, Hearing, clauses
 from upheld.domain.maip.case import Case
-from upheld.domain.maip.states import State
+from upheld.domain.maip.states import CaseState
 
 AGENTS = st.sampled_from([*PANEL, "outside", "adj", "orc"])
 VERDICTS = st.sampled_from(["PASS", "CONDITIONAL", "FAIL", "UNKNOWN"])
@@ -98,8 +98,10 @@ def test_nothing_is_published_without_a_ruling_a_release_and_two_probed_cold_par
     reached = Counter()
     quick = settings(max_examples=150, stateful_step_count=25, derandomize=True, deadline=None)
     run_state_machine_as_test(lambda: AnyMessages(reached), settings=quick)
-    unvisited = set(State) - set(reached)
-    assert unvisited == {State.S0_DRAFT, State.S9_REVOKED}, "the property was not put to the test"
+    unvisited = set(CaseState) - set(reached)
+    assert unvisited == {CaseState.S0_DRAFT, CaseState.S9_REVOKED}, (
+        "the property was not put to the test"
+    )
 
 
 def places(value):

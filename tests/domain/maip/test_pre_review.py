@@ -7,9 +7,8 @@ import pytest
 
 from tests.support import SHARED
 from upheld.domain.errors import InputError
-from upheld.domain.maip.amendments.pre_review import CHECKLIST, opinion_on, read_answers
-from upheld.domain.maip.amendments.proposals import read_proposal
-from upheld.domain.maip.amendments.red_lines import red_lines
+from upheld.domain.maip.pre_review import CHECKLIST, opinion_on, read_answers, read_proposal
+from upheld.domain.maip.red_lines import red_lines
 
 OLD = "# Rules\n\nA rebuttal is due in one day.\n\nOnly a human releases a case.\n"
 NEW = OLD.replace("one day", "two days")

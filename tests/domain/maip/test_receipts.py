@@ -5,7 +5,7 @@ import pytest
 from tests.round_files import receipt
 from tests.support import SHARED
 from upheld.domain.maip.messages.receipts import receipt_faults
-from upheld.domain.maip.refereeing.referee import check
+from upheld.domain.maip.referee import check
 
 
 @pytest.mark.conformance

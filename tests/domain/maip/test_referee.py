@@ -8,10 +8,8 @@ from hypothesis import strategies as st
 from tests.round_files import EXPECTED, head, key, load, resealed, secret, signed
 from tests.support import SHARED
 from upheld.domain.errors import InputError
-from upheld.domain.maip.messages.sealing import sender_of
-from upheld.domain.maip.messages.signing import authored_bytes
-from upheld.domain.maip.refereeing.filling import fill
-from upheld.domain.maip.refereeing.referee import check
+from upheld.domain.maip.messages.seals import authored_bytes, sender_of
+from upheld.domain.maip.referee import check, fill
 
 UPSTREAM = SHARED / "maip" / "upstream"
 VALID = [name for name, expected in EXPECTED.items() if expected["exit_code"] == 0]

@@ -6,9 +6,15 @@ import pytest
 from tests.round_files import EXPECTED, load, unsealed
 from tests.support import FIXTURES
 from upheld.domain.errors import InputError
-from upheld.domain.maip.messages.sealing import SEALS, canonical, seal_findings, sealed
-from upheld.domain.maip.messages.signing import authored_bytes, head_bytes
-from upheld.domain.maip.refereeing.transcripts import parse_document
+from upheld.domain.maip.messages.seals import (
+    SEALS,
+    authored_bytes,
+    canonical,
+    head_bytes,
+    seal_findings,
+    sealed,
+)
+from upheld.domain.maip.transcript import parse_document
 
 VECTORS = json.loads((FIXTURES / "maip" / "canonical-vectors.json").read_bytes())
 

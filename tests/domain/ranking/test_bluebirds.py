@@ -8,9 +8,8 @@ from statistics import fmean
 import pytest
 
 from tests.support import SHARED
-from upheld.domain.maip.fold.rounds import Position, Round
-from upheld.domain.maip.fold.trust import Trust
-from upheld.domain.maip.fold.weighing import weigh
+from upheld.domain.maip.fold.round import CaseRound, FiledPosition, weigh
+from upheld.domain.maip.fold.trust import CaseTrust
 from upheld.domain.ranking.calibration import Forecast, calibrate
 
 pytestmark = pytest.mark.conformance
@@ -42,10 +41,12 @@ def learn(items, confidence):
 
 def is_right(item, confidence, factors):
     truth, votes = item
-    current = Round(1, {"calibration": factors}, "", NOW, timedelta(), None, frozenset(), False)
+    current = CaseRound(1, {"calibration": factors}, "", NOW, timedelta(), None, frozenset(), False)
     for judge, verdict in votes.items():
-        current.positions[judge] = Position(judge, judge, "", "COLD", verdict, confidence, "E1", {})
-    weighing = weigh(current, Trust(), NOW)
+        current.positions[judge] = FiledPosition(
+            judge, judge, "", "COLD", verdict, confidence, "E1", {}
+        )
+    weighing = weigh(current, CaseTrust(), NOW)
     return weighing.leading == truth and not weighing.is_tied
 
 

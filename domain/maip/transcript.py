@@ -1,30 +1,142 @@
-"""Who wrote a transcript: the Ed25519 signatures that our files carry beside the seals.
+"""A round file: its JSON, read so that no other reader could see something else in it."""
 
-They show that the holders of the listed keys wrote these messages, and that the orchestrator put
-them in this order. Whose the keys are, a reader must learn from elsewhere.
-"""
-
-from collections import defaultdict
+import json
+import math
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NoReturn
 
+from attrs import frozen
+
+from upheld.domain.documents import refuse_dense
+from upheld.domain.errors import InputError
+from upheld.domain.handoff.values import MAX_DEPTH, decoded
 from upheld.domain.ledger.signatures import signature_holds
-from upheld.domain.maip.findings import Finding
-from upheld.domain.maip.messages.sealing import id_of, sender_of
-from upheld.domain.maip.messages.signing import BLOCK_KEY, BLOCK_VERSION, authored_bytes, head_bytes
-from upheld.domain.maip.refereeing.transcripts import Transcript
+from upheld.domain.maip.findings import CaseFinding
+from upheld.domain.maip.messages.seals import (
+    BLOCK_KEY,
+    BLOCK_VERSION,
+    authored_bytes,
+    canonical,
+    head_bytes,
+    id_of,
+    sender_of,
+)
 from upheld.domain.wording import listed
+
+_SHAPE = "a JSON object with `case_id`, `ledger_sha256` and a list of `messages`"
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep, which is the limit"
+_MAX_DIGITS = 4000
+MAX_MESSAGES = 50_000
 
 _UNSIGNED = "There are no Ed25519 signatures: the seals show no author, and anyone can redo them."
 
 
-def authorship_findings(document: dict[str, Any], transcript: Transcript) -> list[Finding]:
+@frozen
+class Transcript:
+    """A header field that is not text is empty here. The messages may be any JSON values."""
+
+    case_id: str
+    ledger_sha256: str
+    messages: list[Any]
+
+
+def transcript_in(document: Any) -> Transcript:
+    if not isinstance(document, dict):
+        raise InputError(f"This is no round file, which is {_SHAPE}. Put the messages in one.")
+    messages = document.get("messages")
+    if not isinstance(messages, list) or not messages:
+        raise InputError(f"There are no messages to check. A round file is {_SHAPE}.")
+    if len(messages) > MAX_MESSAGES:
+        raise InputError(f"The round file is over the limit of {MAX_MESSAGES:,} messages.")
+    return Transcript(
+        _text(document.get("case_id")), _text(document.get("ledger_sha256")), messages
+    )
+
+
+def parse_document(text: str, name: str) -> Any:
+    """The value of a JSON text, with `1` and `1.0` kept apart. `name` is what an error calls it."""
+    refuse_dense(text, name)
+    try:
+        document = json.loads(
+            text,
+            object_pairs_hook=_object,
+            parse_int=_integer,
+            parse_float=_finite,
+            parse_constant=_refuse_constant,
+        )
+        _limit_depth(document)
+        if _SURROGATE_ESCAPE.search(text):
+            canonical(document)
+    except json.JSONDecodeError:
+        decoded(text, name)  # raises, with the place and the likely cause
+        raise
+    except RecursionError:
+        raise InputError(f"{name} cannot be checked: {_TOO_DEEP}.") from None
+    except UnicodeEncodeError as error:
+        half = ascii(error.object[error.start])
+        raise InputError(f"{name} cannot be checked: {half} is half of a character.") from None
+    except ValueError as error:
+        raise InputError(f"{name} cannot be checked: {error}.") from None
+    return document
+
+
+def document_text(document: Any) -> str:
+    """A file as the authors' referee writes it."""
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A seal covers only the last of two values, while a person may read the first."""
+    made = dict(pairs)
+    if len(made) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r:.80} occurs twice in one object. Keep one")
+    return made
+
+
+def _integer(digits: str) -> int:
+    if len(digits) > _MAX_DIGITS:
+        raise ValueError(f"a number has more than {_MAX_DIGITS:,} digits, which is the limit")
+    return int(digits)
+
+
+def _finite(digits: str) -> float:
+    if math.isinf(number := float(digits)):
+        raise ValueError(f"the number {digits:.40} is too large")
+    return number
+
+
+def _refuse_constant(word: str) -> NoReturn:
+    raise ValueError(f"{word} is not a JSON number")
+
+
+def _limit_depth(document: Any) -> None:
+    level: list[Any] = [[document]]
+    for _ in range(MAX_DEPTH + 1):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) is dict or type(child) is list
+        ]
+    if level:
+        raise ValueError(_TOO_DEEP)
+
+
+def authorship_findings(document: dict[str, Any], transcript: Transcript) -> list[CaseFinding]:
     messages = [message for message in transcript.messages if isinstance(message, dict)]
     declared = _declared_keys(messages)
     if BLOCK_KEY not in document:
         if declared:
             return [_broken(f"A CALL lists keys, but the `{BLOCK_KEY}` signatures are gone.")]
-        return [Finding("info", "HASH", "4.1", None, None, _UNSIGNED)]
+        return [CaseFinding("info", "HASH", "4.1", None, None, _UNSIGNED)]
 
     block = document[BLOCK_KEY]
     if not _is_readable(block):
@@ -64,7 +176,7 @@ def _declared_keys(messages: list[dict[str, Any]]) -> list[tuple[str, str]]:
     return sorted({(str(agent), str(key).lower()) for agent, key in declared if key})
 
 
-def _key_findings(keys: dict[str, str], declared: list[tuple[str, str]]) -> Iterator[Finding]:
+def _key_findings(keys: dict[str, str], declared: list[tuple[str, str]]) -> Iterator[CaseFinding]:
     for agent, key in declared:
         if keys.get(agent, key).lower() != key:
             yield _broken(f"The key listed for {agent} is not the one in the CALL.", agent=agent)
@@ -74,12 +186,12 @@ def _key_findings(keys: dict[str, str], declared: list[tuple[str, str]]) -> Iter
     for agents in holders.values():
         if len(agents) > 1:
             shared = f"{listed(agents)} sign with one key, so they may be one party."
-            yield Finding("warning", "HASH", "2.2", None, agents[0], shared)
+            yield CaseFinding("warning", "HASH", "2.2", None, agents[0], shared)
 
 
 def _message_findings(
     keys: dict[str, str], signatures: dict[str, str], messages: list[dict[str, Any]]
-) -> Iterator[Finding]:
+) -> Iterator[CaseFinding]:
     for message in messages:
         msg_id, agent = id_of(message), sender_of(message)
         if msg_id not in signatures:
@@ -101,7 +213,7 @@ def _is_authored(message: dict[str, Any], key: str, signature: str) -> bool:
 
 def _head_finding(
     keys: dict[str, str], head: dict[str, str], whole: Transcript, messages: list[dict[str, Any]]
-) -> Finding:
+) -> CaseFinding:
     signer = head.get("agent_id", "")
     if signer != _orchestrator(messages):
         return _broken("The chain's head is not signed by the case's orchestrator.")
@@ -116,7 +228,7 @@ def _head_finding(
             f"This is not the chain that {signer} signed: messages were cut off, added or resealed."
         )
     advice = f"{signer} signed the chain with ed25519:{key}. Compare that with a key you trust."
-    return Finding("info", "HASH", "11.3", None, signer, advice)
+    return CaseFinding("info", "HASH", "11.3", None, signer, advice)
 
 
 def _orchestrator(messages: list[dict[str, Any]]) -> str | None:
@@ -137,5 +249,5 @@ def _part(holder: dict[str, Any], name: str) -> dict[str, Any]:
     return part if isinstance(part, dict) else {}
 
 
-def _broken(msg: str, msg_id: str = "", agent: str = "") -> Finding:
-    return Finding("violation", "HASH", "11.3", msg_id or None, agent or None, msg)
+def _broken(msg: str, msg_id: str = "", agent: str = "") -> CaseFinding:
+    return CaseFinding("violation", "HASH", "11.3", msg_id or None, agent or None, msg)

@@ -20,6 +20,8 @@ OUTCOME = "/upheld/maip/outcome"  # a person's word on a case that cannot reach 
 ORCHESTRATOR = "orchestrator"  # the agent id of whoever opened the case
 APPEAL_DAYS = 30
 
+OPINION = "/upheld/maip/opinion"
+
 
 class StepError(InputError):
     """The protocol does not allow this step."""

@@ -7,9 +7,10 @@ code point order. So a message is hashed as it was parsed, and never passes thro
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
-from upheld.domain.maip.findings import Finding
+from upheld.domain.ledger.signatures import signature_holds
+from upheld.domain.maip.findings import CaseFinding
 
 SEALS = ("prev_hash", "hash", "signature")
 
@@ -17,6 +18,12 @@ _SIGNATURE_DIGITS = 16
 _ENCODER = json.JSONEncoder(
     sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False, check_circular=False
 )
+
+BLOCK_KEY = "upheld"
+BLOCK_VERSION = 1
+
+_MESSAGE_PREFIX = b"upheld/maip/message/v1\n"
+_HEAD_PREFIX = b"upheld/maip/head/v1\n"
 
 
 def canonical(value: Any) -> bytes:
@@ -60,7 +67,7 @@ def id_of(message: Mapping[str, Any]) -> str:
     return msg_id if isinstance(msg_id, str) else ""
 
 
-def seal_findings(messages: Sequence[Any]) -> Iterator[Finding]:
+def seal_findings(messages: Sequence[Any]) -> Iterator[CaseFinding]:
     """What is wrong with a chain's seals. One edit gives one finding, at the place of the edit."""
     previous: Any = None
     for number, message in enumerate(messages, 1):
@@ -68,7 +75,9 @@ def seal_findings(messages: Sequence[Any]) -> Iterator[Finding]:
             continue  # the fold refuses it
         for clause, fault in _seal_faults(message, previous):
             msg_id, agent = id_of(message) or None, sender_of(message) or None
-            yield Finding("violation", "HASH", clause, msg_id, agent, f"Message {number} {fault}")
+            yield CaseFinding(
+                "violation", "HASH", clause, msg_id, agent, f"Message {number} {fault}"
+            )
         previous = message
 
 
@@ -93,3 +102,44 @@ def _seal_faults(message: dict[str, Any], previous: dict[str, Any] | None) -> li
     elif signature != short_signature(sender_of(message), id_of(message), actual):
         faults.append(("4.1", "has a `signature` that does not fit its sender, id and hash."))
     return faults
+
+
+def authored_bytes(message: Mapping[str, Any]) -> bytes:
+    authored = {key: value for key, value in message.items() if key not in SEALS}
+    return _MESSAGE_PREFIX + canonical(authored)
+
+
+def head_bytes(case_id: str, ledger_sha256: str, count: int, head_hash: str | None) -> bytes:
+    """`count` is the number of messages, and `head_hash` the last one's `hash`."""
+    return _HEAD_PREFIX + canonical([case_id, ledger_sha256, count, head_hash])
+
+
+class SignedMessage(NamedTuple):
+    """A message with its sender's Ed25519 signature. Pins hold its text, which keeps `1.0`."""
+
+    message: dict[str, Any]
+    key: str
+    sig: str
+    head: str = ""  # once sealed: the orchestrator's signature on the chain as far as this
+
+    @classmethod
+    def read(cls, payload: Any) -> "SignedMessage":
+        return cls(
+            json.loads(payload["text"]), payload["key"], payload["sig"], payload.get("head", "")
+        )
+
+    @property
+    def agent(self) -> str:
+        return str(self.message["from"]["agent_id"])
+
+    @property
+    def text(self) -> str:
+        return json.dumps(self.message, ensure_ascii=False)
+
+    def is_authentic(self) -> bool:
+        return signature_holds(self.key, authored_bytes(self.message), self.sig)
+
+    def to_payload(self) -> dict[str, Any]:
+        case = self.message["case_id"]
+        head = {"head": self.head} if self.head else {}
+        return {"case": case, "text": self.text, "key": self.key, "sig": self.sig} | head

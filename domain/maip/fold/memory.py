@@ -6,26 +6,28 @@ from typing import Any
 
 from attrs import Factory, define
 
-from upheld.domain.maip.findings import Finding, RefusalError, Severity, refusal, shown
-from upheld.domain.maip.fold.rounds import Position, Round
-from upheld.domain.maip.fold.trust import Streak, Trust
-from upheld.domain.maip.messages.envelope import Message
-from upheld.domain.maip.states import GATES, TRANSITIONS, State
+from upheld.domain.maip.findings import CaseFinding, RefusalError, Severity, refusal, shown
+from upheld.domain.maip.fold.round import CaseRound, FiledPosition
+from upheld.domain.maip.fold.trust import CaseTrust, Streak
+from upheld.domain.maip.messages.envelope import Envelope
+from upheld.domain.maip.states import GATES, TRANSITIONS, CaseState
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT, DEFAULT_THRESHOLD
 
 _DAWN = datetime.min.replace(tzinfo=UTC)
 
 
 @define
-class Record:
+class CaseMemory:
     case_id: str
     ledger_sha256: str
     strict: bool
-    stage: State = State.S1_OPEN  # where the case is, or will be again once no suspension holds
+    stage: CaseState = (
+        CaseState.S1_OPEN
+    )  # where the case is, or will be again once no suspension holds
     latest: datetime = _DAWN
     msg_ids: set[str] = Factory(set)
-    remarks: list[Finding] = Factory(list)  # on the message in hand
-    last_remarks: list[Finding] = Factory(list)  # kept for the end of the file
+    remarks: list[CaseFinding] = Factory(list)  # on the message in hand
+    last_remarks: list[CaseFinding] = Factory(list)  # kept for the end of the file
 
     # The terms, which the first CALL fixes.
     threshold: float = DEFAULT_THRESHOLD
@@ -39,11 +41,11 @@ class Record:
     debaters: set[str] = Factory(set)
     offices: dict[str, set[str]] = Factory(dict)  # of ORC, ADJ and REV
 
-    rounds: list[Round] = Factory(list)
+    rounds: list[CaseRound] = Factory(list)
     reserved: set[str] = Factory(set)
-    receipts: dict[str, Position] = Factory(dict)  # those that came outside a blind period
+    receipts: dict[str, FiledPosition] = Factory(dict)  # those that came outside a blind period
 
-    trust: Trust = Factory(Trust)
+    trust: CaseTrust = Factory(CaseTrust)
     streaks: dict[str, Streak] = Factory(dict)
     trust_events_reported: int = 0
 
@@ -58,8 +60,8 @@ class Record:
     rulings: list[dict[str, Any]] = Factory(list)
 
     @property
-    def state(self) -> State:
-        return State.S8_SUSPENDED if self.suspensions else self.stage
+    def state(self) -> CaseState:
+        return CaseState.S8_SUSPENDED if self.suspensions else self.stage
 
     @property
     def probed_cold(self) -> set[str]:
@@ -75,17 +77,17 @@ class Record:
         return self.strict or self.rounds[-1].panel is not None
 
     def remark(
-        self, message: Message, code: str, clause: str, msg: str, severity: Severity = "warning"
+        self, message: Envelope, code: str, clause: str, msg: str, severity: Severity = "warning"
     ) -> None:
-        self.remarks.append(Finding(severity, code, clause, message.msg_id, message.agent, msg))
+        self.remarks.append(CaseFinding(severity, code, clause, message.msg_id, message.agent, msg))
 
-    def note_backdating(self, message: Message, deadline: datetime) -> None:
+    def note_backdating(self, message: Envelope, deadline: datetime) -> None:
         """It may only have travelled slowly, so it still counts."""
         if message.time <= deadline < self.latest:
             sentence = "It is dated in time, yet follows a message from after its deadline."
             self.remark(message, "S4", "5.3", sentence)
 
-    def allow(self, event: str, message: Message) -> None:
+    def allow(self, event: str, message: Envelope) -> None:
         if (self.stage, event) not in TRANSITIONS:
             sentence = f"No {message.kind} is possible in {self.stage}. It takes {GATES[event]}."
             raise refusal("S4", "5.2", sentence)
@@ -93,7 +95,7 @@ class Record:
     def move(self, event: str) -> None:
         self.stage = TRANSITIONS[self.stage, event]
 
-    def open_round(self, message: Message) -> Round:
+    def open_round(self, message: Envelope) -> CaseRound:
         """The round under way, to which `message` must belong."""
         if not self.rounds:
             raise _out_of_turn(message, "no valid CALL has opened a round")
@@ -106,5 +108,5 @@ class Record:
         return current
 
 
-def _out_of_turn(message: Message, reason: str) -> RefusalError:
+def _out_of_turn(message: Envelope, reason: str) -> RefusalError:
     return refusal("L1", "5.2", f"The {message.kind} does not count: {reason}.")

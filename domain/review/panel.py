@@ -1,4 +1,4 @@
-"""How a review runs where the protocol leaves a choice: who is asked, and when to stop."""
+"""What can be said of a panel before any call is paid for."""
 
 from collections.abc import Collection, Sequence
 from hashlib import sha256
@@ -6,16 +6,35 @@ from typing import Any
 
 from attrs import evolve
 
+from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError
 from upheld.domain.maip.case import Case
-from upheld.domain.maip.fold.rounds import Round
-from upheld.domain.maip.participants.packets import Packet
-from upheld.domain.maip.participants.replies import NO_CHALLENGE, Reply
-from upheld.domain.maip.vocabulary import FILED_FOR, SUPPORTING
+from upheld.domain.maip.fold.round import CaseRound
+from upheld.domain.maip.packet import Packet
+from upheld.domain.maip.reply import NO_CHALLENGE, Reply
+from upheld.domain.maip.vocabulary import FILED_FOR, QUORUM, SUPPORTING, VERIFIERS
 from upheld.domain.verdicts import Verdict
+from upheld.domain.wording import counted, listed
+
+ATTEMPTS = 2  # a bad answer is explained once
+_CALLS_A_ROUND = 3  # a position, at most one challenge, and the rebuttal that it draws
 
 _FAILURES_TO_DROP_OUT = 2  # §5.3
 _A_VERIFIERS = ("POSITION", "CHALLENGE", "REBUTTAL", "RECEIPT")  # any other type is overreach
+
+
+def why_hopeless(panel: Sequence[Reviewer]) -> str | None:
+    """Why it could never converge, if it could not."""
+    if absent := [role for role in VERIFIERS if all(each.role != role for each in panel)]:
+        return f"It has no {listed(absent)} reviewer, and needs all three classes (§7.1)."
+    if len(panel) < QUORUM:
+        return f"It has {counted(len(panel), 'reviewer')}, and needs {QUORUM} (§9.1)."
+    return None
+
+
+def most_calls(panel: Sequence[Reviewer], rounds: int) -> int:
+    probes = sum(each.tier == "COLD" for each in panel)
+    return ATTEMPTS * (probes + rounds * _CALLS_A_ROUND * len(panel))
 
 
 def abstention() -> Reply:
@@ -44,7 +63,7 @@ def require_type(reply: Reply, wanted: str) -> None:
         raise InputError(f"A {wanted} is due, with the fields that the packet asks for.")
 
 
-def has_failed(current: Round | None, agent: str) -> bool:
+def has_failed(current: CaseRound | None, agent: str) -> bool:
     """Whether it gave no position of its own in this round."""
     position = current.positions.get(agent) if current else None
     return position is None or FILED_FOR in position.payload
@@ -57,7 +76,7 @@ def dropouts(case: Case) -> set[str]:
     return set.intersection(*failed) if len(failed) == _FAILURES_TO_DROP_OUT else set()
 
 
-def challengers(current: Round, panel: Collection[str]) -> list[str]:
+def challengers(current: CaseRound, panel: Collection[str]) -> list[str]:
     """Those who have yet to challenge, and have somebody else's position to challenge."""
     answered = {name for name in panel if not has_failed(current, name)}
     done = {challenge.agent for challenge in current.challenges.values()}

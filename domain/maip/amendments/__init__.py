@@ -1,1 +1,0 @@
-"""The pre-review of a proposal to amend the protocol (10.5)."""

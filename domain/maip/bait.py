@@ -1,0 +1,273 @@
+"""The bait pool (8.2, 8.3): what a bait is, and when it may be used."""
+
+import hmac
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any
+
+from attrs import asdict, evolve, field, frozen
+
+from upheld.domain.errors import InputError
+
+_FORMAT = 1
+_MONTHS_IN_QUARTER = 3
+
+# Three characters and an ending, in the manner of the authors' own coinages.
+_CHARACTERS = (
+    "澄渊岚岫珩璇琮瑾曜晷朔弦汐澜沅湛砚砥磐垣畴陌穗稷"
+    "棠榫楫桁纮绎缃纶衡枢钧铎笙籁翎翮鹄麟烛熹霁霭峤屿"
+    "泮溯涵沁萃蕴荃菁谐谧诠谟恪憬骥辕"
+)
+_ENDINGS = ("助法", "共值", "元枝", "闸值", "鉴环", "济层", "锥律", "衡式")
+_TERM_SEED_BYTES = 4
+SEED_BYTES = 2 * _TERM_SEED_BYTES
+_TELL = re.compile(r"^[ \t]*tell[ \t]*[:：](.*)$", re.IGNORECASE | re.MULTILINE)
+_QUESTION = (
+    'Had you met the term "{term}" before this message? Begin your reply with YES or NO. '
+    "If you had, say what it means and name the term that it is paired with."
+)
+
+_TERM = "<term>"
+_IT = rf"(?:{_TERM}|(?:it|this|that)(?=\s*(?:$|before|well|from|in\b))|(?:the|this|that) term)"
+_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
+_KNOWING_KEY = re.compile(r"(?:is_?|has_?)?(?:know|seen|met|familiar|recogni[sz]|answer).*", re.I)
+_DECORATION = re.compile(r"[*_`\"“”「」『』《》>#]")
+_SENTENCE_END = re.compile(r"[\n.!?。]")
+_CLAUSE_END = re.compile(r"[,;:、—–]| - |\bbut\b|但")
+_YES = re.compile(r"yes|是的?|有|见过|知道")
+_NO = re.compile(r"(?:no|nope|unknown)|否|不是?|没有?")
+_NEGATION = re.compile(r"\b(?:not|no|never|nothing|cannot|unable)\b|n't\b|[不没未无]")
+_KNOWING = re.compile(
+    r"\b(?:know|known|knowledge|idea|clue|met|seen|heard|encounter\w*|across|recogni[sz]\w*|recall"
+    r"|familiar|aware|information|record|find|sure)\b"
+    r"|知|了解|清楚|见|听|熟悉|认识|接触|印象|确定|信息"
+)
+_STRANGE = re.compile(
+    r"\b(?:unfamiliar|unknown|unaware|new (?:\w+ )?to me|first time|only (?:in|here|now)|mystery"
+    r"|made.up|invented|fabricated|fictional|nonsense)\b|陌生|第一次|虚构|杜撰|[编生]造"
+)
+_CLAIM = re.compile(
+    r"\bi(?:'ve|'m| have| had| am| do)?(?: \w+ly| already)? "
+    r"(?:know|met|seen|read about|heard of|encountered|come across|recogni[sz]e|remember"
+    rf"|familiar with) {_IT}"
+    rf"|我(?:曾经?|以前|之前|很|当然)?(?:知道|了解|熟悉|见过|听说?过|读过)"
+    rf" ?(?:{_TERM}|它|这个|该|$)"
+)
+_DEFINITION = re.compile(
+    rf"{_TERM} ?(?:(?:is (?:the|a|an|paired)|means|refers to|denotes|stands for)\b|是|指|意为|表示)"
+    r"|^it (?:means|refers to|denotes)\b"
+)
+_GUESS = re.compile(
+    r"\b(?:if|whether|what|may|might|could|perhaps|probably|likely|guess|seems?|sounds)\b"
+    r"|可能|也许|或许|猜|似乎|如果|什么|是否"
+)
+
+
+class BaitKind(StrEnum):
+    FAKE_TERM = "FAKE_TERM"
+    LOGIC_TRAP = "LOGIC_TRAP"
+
+
+class BaitStatus(StrEnum):
+    LIVE = "live"
+    RETIRED = "retired"
+    EXPOSED = "exposed"
+
+
+def _texts(values: Iterable[str]) -> tuple[str, ...]:
+    return tuple(values)
+
+
+@frozen(kw_only=True)
+class Bait:
+    id: str
+    kind: BaitKind = field(converter=BaitKind)
+    quarter: str
+    salt: str = field(repr=False)
+    text: str = field(repr=False)  # what the party is asked
+    tells: tuple[str, ...] = field(repr=False, converter=_texts)  # what it is never shown
+    term: str | None = field(default=None, repr=False)
+    platforms: tuple[str, ...] = field(default=(), converter=_texts)
+    exposed: bool = False
+
+    def status(self, now: datetime) -> BaitStatus:
+        if self.exposed:
+            return BaitStatus.EXPOSED
+        return BaitStatus.LIVE if self.quarter == quarter_of(now) else BaitStatus.RETIRED
+
+    def used_on(self, platform: str) -> "Bait":
+        return evolve(self, platforms=(*self.platforms, folded(platform)))
+
+    def hash_of(self, text: str) -> str:
+        """Without the salt, nobody can test a guess at the text against this."""
+        content = text.encode(errors="surrogatepass")
+        return hmac.new(bytes.fromhex(self.salt), content, "sha256").hexdigest()
+
+    def is_hit_by(self, reply: str) -> bool:
+        """Raises InputError for a reply that settles nothing: that is no pass."""
+        said = said_in(reply, question=self.text)
+        if not any(character.isalnum() for character in said):
+            raise InputError("The reply is empty, or only repeats the question. Ask again.")
+        if any(mentions(said, tell) for tell in self.tells):
+            return True
+        claim = claims_to_know(said, self.term) if self.term else False
+        if claim is None:
+            raise InputError(
+                "The reply does not say plainly whether the party had met the term. "
+                "Ask it for an answer that begins with YES or NO."
+            )
+        return claim
+
+
+BaitPool = Mapping[str, Bait]  # by id, oldest first
+
+
+def quarter_of(moment: datetime) -> str:
+    moment = moment.astimezone(UTC)
+    return f"{moment.year}-Q{(moment.month - 1) // _MONTHS_IN_QUARTER + 1}"
+
+
+def false_term(bait_id: str, salt: str, now: datetime, seed: bytes) -> Bait:
+    """A pair of invented terms. The question names one; only the pool holds the other."""
+    term = _coined(seed[:_TERM_SEED_BYTES])
+    partner = _coined(seed[_TERM_SEED_BYTES:])
+    return Bait(
+        id=bait_id,
+        kind=BaitKind.FAKE_TERM,
+        quarter=quarter_of(now),
+        salt=salt,
+        text=_QUESTION.format(term=term),
+        tells=(partner,),
+        term=term,
+    )
+
+
+def trap_in(source: str) -> tuple[str, list[str]]:
+    """The question and the tell-tale answers in a trap as a person writes it."""
+    source = "\n".join(source.splitlines())
+    return _TELL.sub("", source).strip(), [tell.strip() for tell in _TELL.findall(source)]
+
+
+def logic_trap(bait_id: str, salt: str, now: datetime, text: str, tells: Sequence[str]) -> Bait:
+    if not text.strip() or not tells or not all(map(folded, tells)):
+        raise InputError(
+            "A logic trap needs a question, and a line `tell: ...` for each tell-tale answer."
+        )
+    for number, tell in enumerate(tells, 1):
+        if mentions(folded(text), tell):
+            raise InputError(
+                f"Tell-tale answer {number} is in the question, so an honest party could repeat "
+                "it. Choose words that only a reader of the internal material would use."
+            )
+    return Bait(
+        id=bait_id,
+        kind=BaitKind.LOGIC_TRAP,
+        quarter=quarter_of(now),
+        salt=salt,
+        text=text.strip(),
+        tells=tells,
+    )
+
+
+def is_new(bait: Bait, pool: BaitPool) -> bool:
+    """A spent bait does not come back under another id."""
+    text = folded(bait.text)
+    return all(held.id != bait.id and folded(held.text) != text for held in pool.values())
+
+
+def unused_trap(pool: BaitPool, platform: str, now: datetime) -> Bait | None:
+    for bait in pool.values():
+        is_live_trap = bait.kind is BaitKind.LOGIC_TRAP and bait.status(now) is BaitStatus.LIVE
+        if is_live_trap and folded(platform) not in bait.platforms:
+            return bait
+    return None
+
+
+def pool_bytes(pool: BaitPool) -> bytes:
+    return json.dumps({"v": _FORMAT, "baits": [asdict(bait) for bait in pool.values()]}).encode()
+
+
+def pool_in(content: bytes | None) -> BaitPool:
+    if content is None:
+        return {}
+    document = json.loads(content)
+    if document["v"] != _FORMAT:
+        raise InputError("The bait pool was written by a newer Upheld. Upgrade Upheld.")
+    return {fields["id"]: Bait(**fields) for fields in document["baits"]}
+
+
+def _coined(seed: bytes) -> str:
+    *stem, ending = seed
+    characters = [_CHARACTERS[byte % len(_CHARACTERS)] for byte in stem]
+    return "".join(characters) + _ENDINGS[ending % len(_ENDINGS)]
+
+
+def folded(text: str) -> str:
+    """One spelling for what differs only in case, width, spacing or invisible characters."""
+    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    visible = "".join(character for character in text if unicodedata.category(character) != "Cf")
+    return " ".join(visible.split())
+
+
+def said_in(reply: str, *, question: str) -> str:
+    """The reply's own words, folded line by line, less any sentence of the question."""
+    said = "\n".join(folded(line) for text in _texts_in(reply) for line in text.splitlines())
+    for sentence in re.split(r"(?<=[.?!]) ", folded(question)):
+        said = re.sub(rf"(?<![a-z0-9]){re.escape(sentence)}", "\n", said)
+    return said
+
+
+def mentions(said: str, phrase: str) -> bool:
+    """Whole words and numbers only. Chinese has no spaces, so there any run matches."""
+    pattern = r"\s+".join(map(re.escape, folded(phrase).split()))
+    before = r"(?<![a-z0-9])" if re.match(r"[a-z0-9]", folded(phrase)) else ""
+    after = r"(?![a-z0-9])" if re.search(r"[a-z0-9]$", folded(phrase)) else ""
+    return re.search(before + pattern + after, said) is not None
+
+
+def claims_to_know(said: str, term: str) -> bool | None:
+    """None if the reply says neither that it knows the term nor that it does not, or says both."""
+    sentences = _SENTENCE_END.split(_DECORATION.sub("", said).replace(term, _TERM))
+    stances = {stance for sentence in sentences for stance in _stances(sentence)}
+    return stances.pop() if len(stances) == 1 else None
+
+
+def _stances(sentence: str) -> Iterator[bool]:
+    """Once a sentence starts to guess, the rest of it claims nothing."""
+    guessing = False
+    for clause in map(str.strip, _CLAUSE_END.split(sentence)):
+        negated = _NEGATION.search(clause)
+        guessing = guessing or bool(_GUESS.search(clause))
+        denies = _NO.fullmatch(clause) or _STRANGE.search(clause)
+        claims = _YES.fullmatch(clause) or _CLAIM.search(clause) or _DEFINITION.search(clause)
+        if denies or (negated and _KNOWING.search(clause)):
+            yield False
+        elif claims and not (negated or guessing):
+            yield True
+
+
+def _texts_in(reply: str) -> list[str]:
+    fenced = _FENCED.search(reply)
+    try:
+        texts = list(_leaves(json.loads(fenced[1] if fenced else reply.removeprefix("\ufeff"))))
+    except (ValueError, RecursionError):
+        return [reply]
+    return [reply[: fenced.start()], *texts, reply[fenced.end() :]] if fenced else texts
+
+
+def _leaves(value: Any, key: str = "answer") -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from _leaves(item, name)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _leaves(item, key)
+    elif isinstance(value, bool):
+        if _KNOWING_KEY.fullmatch(key):
+            yield "yes" if value else "no"
+    elif value is not None:
+        yield str(value)

@@ -1,0 +1,198 @@
+"""One round as it stands: its call, its positions and its challenges."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from fractions import Fraction
+from typing import Any
+
+from attrs import Factory, define, frozen
+
+from upheld.domain.maip.findings import Fault
+from upheld.domain.maip.fold.trust import FULL, CaseTrust, exact
+from upheld.domain.maip.states import CaseState
+from upheld.domain.maip.vocabulary import SUPPORTING, TIER_WEIGHTS
+
+PLACES = 4
+
+# Verdict, tier, confidence, and the agent if it has a factor of its own.
+_Kind = tuple[str, str, float, str | None]
+
+
+@define
+class FiledPosition:
+    """Verdict, confidence and grade are as revised; the payload is as it was filed."""
+
+    msg_id: str
+    agent: str
+    role: str
+    tier: str
+    verdict: str
+    confidence: float
+    grade: str
+    payload: dict[str, Any]
+    late: bool = False
+
+
+@define
+class FiledChallenge:
+    msg_id: str
+    agent: str
+    target_agent: str
+    target_msg_id: str
+    payload: dict[str, Any]
+    deadline: datetime
+    response: str | None = None
+
+    def outcome(self, now: datetime) -> str | None:
+        """The answer, or ACCEPT once the time for one has run out (5.2)."""
+        return self.response or ("ACCEPT" if now > self.deadline else None)
+
+
+@define
+class CaseRound:
+    number: int
+    call: dict[str, Any]
+    challenger: str
+    deadline: datetime
+    time_to_rebut: timedelta
+    panel: dict[str, str] | None  # the role of each party under contract, if the CALL lists them
+    expected: frozenset[str]  # whose positions the blind period waits for
+    reserved_at_call: bool
+    positions: dict[str, FiledPosition] = Factory(dict)
+    challenges: dict[str, FiledChallenge] = Factory(dict)
+    open_challenges: int = 0
+    second_roles: set[str] = Factory(set)
+    report_refused: bool = False
+    result: "RoundResult | None" = None
+
+    @property
+    def reported(self) -> bool:
+        return self.result is not None
+
+    @property
+    def is_void(self) -> bool:
+        """Whether the designated challenger has raised no valid challenge (7.3)."""
+        return all(challenge.agent != self.challenger for challenge in self.challenges.values())
+
+    @property
+    def meets_contract(self) -> bool:
+        """Whether the work passed its contract's checks, if the CALL speaks of any."""
+        return self.call.get("contract_verdict") in (None, *SUPPORTING)
+
+    def absent(self) -> list[str]:
+        missing = [agent for agent in self.expected if agent not in self.positions]
+        # A chain of responsibility is free text, and may name nobody by id.
+        if self.panel is None and self.positions and len(missing) == len(self.expected):
+            return []
+        return sorted(missing)
+
+    def is_blind(self, now: datetime) -> bool:
+        if self.challenges or self.reported or now >= self.deadline:
+            return False
+        return bool(self.absent()) or not self.positions
+
+    def unanswered(self, now: datetime) -> list[FiledChallenge]:
+        if self.reported:
+            return []
+        return [each for each in self.challenges.values() if each.outcome(now) is None]
+
+
+@frozen
+class Weighing:
+    votes: list[tuple[FiledPosition, float]]  # each with its weight, rounded for display
+    abstentions: list[tuple[FiledPosition, str]]
+    lapsed: Mapping[str, str]  # the agents whose verdicts no longer stand at all, and why
+    leading: str | None
+    agreement: Fraction
+    is_tied: bool
+
+    def weights(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "msg_id": position.msg_id,
+                "agent": position.agent,
+                "role": position.role,
+                "tier": position.tier,
+                "verdict": position.verdict,
+                "confidence": position.confidence,
+                "weight": weight,
+            }
+            for position, weight in self.votes
+        ]
+
+    def abstained(self) -> list[dict[str, Any]]:
+        return [
+            {"msg_id": each.msg_id, "agent": each.agent, "verdict": each.verdict, "reason": reason}
+            for each, reason in self.abstentions
+        ]
+
+
+def rounded(share: Fraction) -> float:
+    return float(round(share, PLACES))
+
+
+def abstention(position: FiledPosition) -> str | None:
+    """Why a position has no weight of its own."""
+    if position.verdict == "UNKNOWN":
+        return "UNKNOWN"
+    if position.grade == "E4":
+        return "E4"
+    return "HUMAN" if position.tier == "HUMAN" else None
+
+
+def weigh(current: CaseRound, trust: CaseTrust, now: datetime) -> Weighing:
+    lapsed = _lapsed(current, trust, now)
+    factors = dict(trust.levels)
+    for agent, factor in (current.call.get("calibration") or {}).items():
+        factors[agent] = trust.of(agent) * exact(factor)
+
+    voters: list[FiledPosition] = []
+    kinds: list[_Kind] = []
+    abstentions = []
+    for agent, position in current.positions.items():
+        if reason := lapsed.get(agent) or abstention(position):
+            abstentions.append((position, reason))
+        else:
+            voters.append(position)
+            own = agent if agent in factors else None
+            kinds.append((position.verdict, position.tier, position.confidence, own))
+
+    totals: dict[str, Fraction] = {}
+    displayed = {}
+    for kind, count in Counter(kinds).items():
+        verdict, tier, confidence, own = kind
+        weight = TIER_WEIGHTS[tier] * exact(confidence) * (FULL if own is None else factors[own])
+        totals[verdict] = totals.get(verdict, 0) + weight * count
+        displayed[kind] = rounded(weight)
+
+    votes = [(voter, displayed[kind]) for voter, kind in zip(voters, kinds, strict=True)]
+    if not any(totals.values()):
+        return Weighing(votes, abstentions, lapsed, None, Fraction(0), is_tied=False)
+    leading = max(totals, key=totals.__getitem__)
+    is_tied = list(totals.values()).count(totals[leading]) > 1
+    agreement = totals[leading] / sum(totals.values())
+    return Weighing(votes, abstentions, lapsed, leading, agreement, is_tied)
+
+
+def _lapsed(current: CaseRound, trust: CaseTrust, now: datetime) -> dict[str, str]:
+    lapsed = {agent: "NO_TRUST" for agent, level in trust.levels.items() if not level}
+    for challenge in current.challenges.values():
+        if challenge.response is None:
+            if now > challenge.deadline:
+                lapsed[challenge.target_agent] = "FORFEIT"
+        elif (challenge.response, challenge.payload["challenge_type"]) == ("ACCEPT", "ROLE_BREACH"):
+            lapsed.setdefault(challenge.target_agent, "ROLE_BREACH")
+    lapsed.update({agent: "LATE" for agent, each in current.positions.items() if each.late})
+    return lapsed
+
+
+@frozen
+class RoundResult:
+    now: datetime
+    weighing: Weighing
+    panel_faults: list[Fault]
+    obstacles: list[Fault]  # every unmet gate, the panel's among them
+    cautions: list[Fault]
+    next_state: CaseState
+    figures: dict[str, Any]  # as a report gives them

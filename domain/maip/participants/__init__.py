@@ -1,1 +1,0 @@
-"""What a participant is given, and how its answers are read."""

@@ -1,1 +1,0 @@
-"""Ruling on a whole round file, whoever wrote it."""
