@@ -16,7 +16,7 @@ from upheld.domain.errors import InputError, UpheldError
 from upheld.domain.handoff.sightings import sightings_in
 from upheld.domain.handoff.values import parse_json
 from upheld.domain.maip.transcript import parse_document, transcript_in
-from upheld.domain.ranking import tables
+from upheld.domain.ranking import outcome_files
 from upheld.hooks.settings_file import SettingsFile
 from upheld.hooks.subscriptions import PORTABLE
 
@@ -86,7 +86,7 @@ def test_a_small_file_of_a_costly_shape_is_refused(refusal, tmp_path, shape):
         lambda: parse_json(DENSE, "file"),
         lambda: parse_document(DENSE, "file"),
         lambda: sightings_in("{}\n" * 2_000_001),
-        lambda: tables.read_outcomes(DENSE.encode(), "file"),
+        lambda: outcome_files.read_outcomes(DENSE.encode(), "file"),
     ],
 )
 def test_json_values_are_counted_before_they_are_built(read):
@@ -121,12 +121,12 @@ def test_a_transcript_has_up_to_50000_messages():
 
 def test_outcomes_have_a_limit_of_agents_and_of_rows(monkeypatch):
     content = b"agent,success\n" + b"".join(b"a%d,1\n" % number for number in range(10_000))
-    assert len(tables.read_outcomes(content, "file")) == 10_000
+    assert len(outcome_files.read_outcomes(content, "file")) == 10_000
     with pytest.raises(InputError, match=r"row 10002: .* 10,000 agents"):
-        tables.read_outcomes(content + b"b,1\n", "file")
-    monkeypatch.setattr(tables, "MAX_OUTCOMES", 5)
+        outcome_files.read_outcomes(content + b"b,1\n", "file")
+    monkeypatch.setattr(outcome_files, "MAX_OUTCOMES", 5)
     with pytest.raises(InputError, match=r"row 7: .* 5 outcomes"):
-        tables.read_outcomes(content, "file")
+        outcome_files.read_outcomes(content, "file")
 
 
 def test_settings_are_not_written_larger_than_they_can_be_read(tmp_path):

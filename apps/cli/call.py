@@ -20,6 +20,14 @@ from upheld.wiring import real_indexer, real_ports, real_remote, real_reviewers
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_MAX_FILE_BYTES = 4 << 10
+
+passphrase_option = click.option(
+    "--passphrase-file",
+    metavar="FILE",
+    help="Read the passphrase from this file's first line (- for standard input).",
+)
+
 
 class CliCall:
     json = False
@@ -138,3 +146,20 @@ def read_text(path: str, limit: int, *, keep_bom: bool = False) -> str:
 
 def name_of(path: str) -> str:
     return "Standard input" if path == "-" else path
+
+
+def read_passphrase(file: str | None, *, confirm: bool = False) -> str:
+    """The first line of `file`, or else what the person types at the terminal."""
+    if file is None:
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise InputError(
+                "This needs a passphrase. Run it in a terminal, or give --passphrase-file FILE."
+            )
+        return str(
+            click.prompt("Passphrase", hide_input=True, confirmation_prompt=confirm, err=True)
+        )
+    passphrase = read_text(file, _MAX_FILE_BYTES).partition("\n")[0].removesuffix("\r")
+    if not passphrase:
+        name = "standard input" if file == "-" else file
+        raise InputError(f"The first line of {name} is empty. Put the passphrase there.")
+    return passphrase

@@ -13,7 +13,6 @@ from typing import Any
 import click
 
 from upheld.cli.call import shared_options
-from upheld.cli.completion import offer_paths
 from upheld.cli.output import print_error, print_json
 from upheld.domain.errors import UpheldError
 from upheld.domain.wording import suggestion
@@ -36,14 +35,14 @@ _COMMANDS = {
     "handoff": "handoff",
     "review": "review",
     "maip": "maip",
-    "rank": "ranking",
+    "rank": "rank",
     "trust": "trust",
-    "export": "export",
-    "sync": "sync",
+    "export": "ledger",
+    "sync": "ledger",
     "report": "report",
-    "log": "records",
-    "show": "records",
-    "audit": "records",
+    "log": "ledger",
+    "show": "ledger",
+    "audit": "ledger",
 }
 
 
@@ -125,3 +124,13 @@ def _refuse(message: str, as_json: bool) -> int:
 def _unwind(number: int, frame: FrameType | None) -> None:
     """Leave by an exception, so that a running check's process group is ended too."""
     sys.exit(128 + number)
+
+
+def offer_paths(command: click.Command) -> None:
+    """Let each parameter that help calls a FILE complete as a path, in subcommands too."""
+    for parameter in command.params:
+        if "FILE" in f"{parameter.metavar} {parameter.name}".upper():
+            parameter.type = click.Path()
+    if isinstance(command, click.Group):
+        for subcommand in command.commands.values():
+            offer_paths(subcommand)

@@ -18,8 +18,8 @@ from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
 from upheld.domain.review.dossier import MAX_PACKET_BYTES
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted
-from upheld.engine.review.preparing import Plan
-from upheld.engine.review.results import Review, Vote
+from upheld.engine.review.plan import Plan
+from upheld.engine.review.result import Review, Vote
 
 _ANSWERS = {"ACCEPT": "gave way", "PARTIAL": "gave way in part", "REJECT": "stood firm"}
 

@@ -5,13 +5,20 @@ from typing import Any
 
 import click
 
-from upheld.cli import ranking
-from upheld.cli.call import CliCall, read_text, shared_options, with_call
+from upheld.cli.call import (
+    CliCall,
+    passphrase_option,
+    read_passphrase,
+    read_text,
+    shared_options,
+    with_call,
+)
 from upheld.cli.output import print_rows, say
-from upheld.cli.passphrases import passphrase_option, read_passphrase
 from upheld.domain.errors import InputError
 from upheld.domain.trust.identities import Identity, read_identity
 from upheld.domain.trust.keys import Grant, Purpose
+from upheld.domain.wording import counted
+from upheld.engine.rank import Reputation
 
 _MAX_IDENTITY_BYTES = 64 << 10
 
@@ -24,7 +31,7 @@ _purposes = click.option(
 )
 
 
-@click.group(commands=[ranking.show])
+@click.group()
 @shared_options
 def trust() -> None:
     """Make identities, and say whose keys count.
@@ -137,3 +144,31 @@ def _grant_data(grant: Grant) -> dict[str, Any]:
 def _row(grant: Grant) -> tuple[str, str, str]:
     standing = f"trusted for {', '.join(grant.purposes)}" if grant.purposes else "revoked"
     return grant.identity.name, grant.identity.id, standing
+
+
+@trust.command()
+@click.argument("agent")
+@with_call
+def show(call: CliCall, agent: str) -> int:
+    """Show a reviewer's trust coefficient and calibration, with each event behind them.
+
+    \b
+    Example:
+      upheld trust show alpha
+    """
+    reputation = call.engine.ranking.reputation(agent)
+    return call.answer(reputation, lambda: _render_reputation(reputation))
+
+
+def _render_reputation(reputation: Reputation) -> None:
+    say(f"{reputation.agent}: trust {reputation.coefficient:g}")
+    rows = [(f"×{e.factor:g}", e.case, f"§{e.clause}", e.reason) for e in reputation.events]
+    print_rows(rows or [("No trusted case has changed it.",)], indent=2)
+    calibration = reputation.calibration
+    if calibration.brier is not None:
+        figures = f"Brier score {calibration.brier:.3f}, factor {calibration.factor:.2f}"
+        say(f"Calibration on {counted(calibration.n, 'ruling')}: {figures}")
+        curve = (each for each in calibration.curve if each.n)
+        print_rows(
+            ((f"said {b.stated:.0%}", f"upheld {b.observed:.0%}", f"n={b.n}") for b in curve), 2
+        )

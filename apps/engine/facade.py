@@ -40,11 +40,11 @@ if TYPE_CHECKING:
     from upheld.engine.export import Export
     from upheld.engine.handoff.facade import Handoffs
     from upheld.engine.maip.facade import Cases
-    from upheld.engine.ranking.facade import Rankings
+    from upheld.engine.rank import Rankings
     from upheld.engine.report.overview import Overview
-    from upheld.engine.review.preparing import Plan
-    from upheld.engine.review.results import Review
-    from upheld.engine.sync.results import Sync
+    from upheld.engine.review.plan import Plan
+    from upheld.engine.review.result import Review
+    from upheld.engine.sync import Sync
 
 
 class Engine:
@@ -98,7 +98,7 @@ class Engine:
 
     @cached_property
     def ranking(self) -> Rankings:
-        from upheld.engine.ranking.facade import Rankings
+        from upheld.engine.rank import Rankings
 
         return Rankings(self._context)
 
@@ -166,8 +166,8 @@ class Engine:
 
         Checks that lack fresh evidence are run first, and hold up the event loop meanwhile.
         """
-        from upheld.engine.review.preparing import prepare
-        from upheld.engine.review.reviewing import review
+        from upheld.engine.review.plan import prepare
+        from upheld.engine.review.rounds import review
 
         context, watcher = self._context, watcher or Watcher()
         plan = prepare(
@@ -193,7 +193,7 @@ class Engine:
         rounds: int = DEFAULT_ROUND_LIMIT,
     ) -> Plan:
         """The packet, and the most calls that a review could make. Nothing is run."""
-        from upheld.engine.review.preparing import prepare
+        from upheld.engine.review.plan import prepare
 
         return prepare(
             self._context,
@@ -213,7 +213,7 @@ class Engine:
 
     def sync(self, remote: str | None = None, *, dry_run: bool = False) -> Sync:
         """Exchange pins with a remote: by default `origin`, or the only one."""
-        from upheld.engine.sync.exchange import sync
+        from upheld.engine.sync import sync
 
         return sync(self._context, remote, dry_run=dry_run)
 

@@ -17,10 +17,10 @@ SETTLED = 0.01
 # Curves are rounded, so that a pool holds few distinct ones however many tasks it has.
 DIFFICULTY_STEPS, SLOPE_STEPS = 10, 20
 
-Tally = tuple[float, float]
+SuccessCount = tuple[float, float]
 """Successes and trials, by weight."""
 
-Table = Mapping[str, Mapping[str, Tally]]
+Table = Mapping[str, Mapping[str, SuccessCount]]
 """Tallies by agent and then task, or by task and then agent."""
 
 Curve = tuple[float, float]
@@ -63,7 +63,7 @@ class Difficulties:
 
 
 def transposed(table: Table) -> Table:
-    columns: defaultdict[str, dict[str, Tally]] = defaultdict(dict)
+    columns: defaultdict[str, dict[str, SuccessCount]] = defaultdict(dict)
     for row, tallies in table.items():
         for column, tally in tallies.items():
             columns[column][row] = tally
@@ -104,7 +104,11 @@ def _improve(
 
 
 def _belief(
-    point: float, tallies: Mapping[str, Tally], opponents: Mapping[str, float], *, is_task: bool
+    point: float,
+    tallies: Mapping[str, SuccessCount],
+    opponents: Mapping[str, float],
+    *,
+    is_task: bool,
 ) -> Belief:
     sign = -1.0 if is_task else 1.0
     surprise = information = 0.0

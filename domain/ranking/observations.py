@@ -8,7 +8,7 @@ from typing import NamedTuple
 from upheld.domain.ledger.pins import Pin
 from upheld.domain.maip.fold.round import CaseRound, FiledPosition
 from upheld.domain.maip.vocabulary import SUPPORTING
-from upheld.domain.ranking.outcomes import Outcome
+from upheld.domain.ranking.outcomes import AgentOutcome
 from upheld.domain.verdicts import Verdict
 
 _TURN = ("session", "subagent", "turn")
@@ -17,7 +17,7 @@ _TURN = ("session", "subagent", "turn")
 class Observation(NamedTuple):
     """An outcome, and the record behind it."""
 
-    outcome: Outcome
+    outcome: AgentOutcome
     summary: str
     pins: tuple[str, ...]
     confidence: float | None = None  # as the agent stated it
@@ -32,7 +32,9 @@ def from_claims(oldest_first: Iterable[Pin], by: str) -> Iterator[Observation]:
         refuted = [pin for pin in pins if pin.says("verdict", Verdict.FAIL)]
         upheld = [pin for pin in pins if pin.payload.get("verdict") in SUPPORTING]
         if deciding := refuted or upheld:
-            outcome = Outcome(agent, None, not refuted, datetime.fromisoformat(deciding[0].time))
+            outcome = AgentOutcome(
+                agent, None, not refuted, datetime.fromisoformat(deciding[0].time)
+            )
             summary = f'Said "{deciding[0].payload.get("text")}"'
             yield Observation(outcome, summary, tuple(pin.id for pin in deciding))
 
@@ -41,7 +43,7 @@ def from_stops(oldest_first: Iterable[Pin], by: str) -> Iterator[Observation]:
     """Whether the change met the contract at a turn's first stop. Weakened tests show neither."""
     for (agent, *_), (first, *_) in _by_turn(oldest_first, by).items():
         if (verdict := first.payload.get("verdict")) in (Verdict.PASS, Verdict.FAIL):
-            outcome = Outcome(
+            outcome = AgentOutcome(
                 agent, None, verdict == Verdict.PASS, datetime.fromisoformat(first.time)
             )
             yield Observation(outcome, f"Its change was {verdict} at the first stop", (first.id,))
@@ -62,7 +64,7 @@ def from_ruling(
         said = position.payload["verdict"]
         upheld = (said in SUPPORTING) == (verdict in SUPPORTING)
         yield Observation(
-            Outcome(agent, f"case {case}", upheld, datetime.fromisoformat(ruling.time)),
+            AgentOutcome(agent, f"case {case}", upheld, datetime.fromisoformat(ruling.time)),
             f"Said {said} in {case}, and the ruling was {verdict}",
             (pins[position.msg_id], ruling.id),
             position.payload.get("confidence"),

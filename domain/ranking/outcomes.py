@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 
-class Outcome(NamedTuple):
+class AgentOutcome(NamedTuple):
     """One success or failure. A `task` of None is shared with nobody."""
 
     agent: str
@@ -15,7 +15,9 @@ class Outcome(NamedTuple):
     weight: float = 1.0
 
 
-def aged(outcomes: Iterable[Outcome], now: datetime, half_life: timedelta) -> list[Outcome]:
+def aged(
+    outcomes: Iterable[AgentOutcome], now: datetime, half_life: timedelta
+) -> list[AgentOutcome]:
     """Halve each weight for every `half_life` of age. Undated and future outcomes keep theirs."""
     return [
         outcome._replace(weight=outcome.weight * 0.5 ** ((now - outcome.time) / half_life))

@@ -1,22 +1,24 @@
 """What outcomes on some tasks are worth as outcomes on tasks drawn at random from the pool."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from math import exp
+from collections.abc import Collection, Iterator, Mapping
+from math import exp, lgamma
 from statistics import median
 from typing import NamedTuple
 
 from upheld.domain.ranking import beta
-from upheld.domain.ranking.difficulty import Curve, Difficulties, Table, Tally, transposed
-from upheld.domain.ranking.peers import borrowed
+from upheld.domain.ranking.difficulty import Curve, Difficulties, SuccessCount, Table, transposed
 
 MAX_ABILITY = 20.0
 MAX_STEPS = 40
 SETTLED = 1e-3
 REPEAT_CORRELATION = 0.5
 
+# In trials. Peers count for few, so that an agent's own record soon outweighs them.
+STRENGTHS = (0, 1, 2, 4, 8)
 
-class Record(NamedTuple):
+
+class SharedOutcomes(NamedTuple):
     """One agent's outcomes on shared tasks, and the pool that they are a sample of."""
 
     successes: float
@@ -24,7 +26,9 @@ class Record(NamedTuple):
     pool: Mapping[Curve, float]
 
 
-def adjusted(shared: Table, alone: Mapping[str, Tally]) -> Iterator[tuple[str, Tally]]:
+def adjusted(
+    shared: Table, alone: Mapping[str, SuccessCount]
+) -> Iterator[tuple[str, SuccessCount]]:
     """Each agent's tally on `shared` tasks, allowing for their difficulty and for its peers."""
     for agents, tasks in _groups(shared):
         group = {agent: _discounted(shared[agent], len(tasks)) for agent in agents}
@@ -56,7 +60,7 @@ def _groups(by_agent: Table) -> Iterator[tuple[list[str], set[str]]]:
             yield sorted(agents), tasks
 
 
-def _discounted(tallies: Mapping[str, Tally], pool_size: int) -> Mapping[str, Tally]:
+def _discounted(tallies: Mapping[str, SuccessCount], pool_size: int) -> Mapping[str, SuccessCount]:
     """Tries beyond the agent's usual number for a task say less and less about the pool."""
     tries = [trials for _, trials in tallies.values()]
     usual = 1.0
@@ -72,8 +76,8 @@ def _discounted(tallies: Mapping[str, Tally], pool_size: int) -> Mapping[str, Ta
 
 
 def _record(
-    agent: str, tallies: Mapping[str, Tally], fit: Difficulties, pool: Counter[Curve]
-) -> Record:
+    agent: str, tallies: Mapping[str, SuccessCount], fit: Difficulties, pool: Counter[Curve]
+) -> SharedOutcomes:
     curves = list(fit.without(agent))
     trials: defaultdict[Curve, float] = defaultdict(float)
     for curve, (_, tried) in zip(curves, tallies.values(), strict=True):
@@ -81,10 +85,10 @@ def _record(
     # With the same curves in its pool, an agent that tried every task is judged by its own rate.
     own_pool = pool - Counter(map(fit.curves.__getitem__, tallies))
     own_pool.update(curves)
-    return Record(sum(won for won, _ in tallies.values()), trials, own_pool)
+    return SharedOutcomes(sum(won for won, _ in tallies.values()), trials, own_pool)
 
 
-def _worth(record: Record, alone: Tally) -> Tally:
+def _worth(record: SharedOutcomes, alone: SuccessCount) -> SuccessCount:
     """Find the ability whose rate over the pool is the posterior mean that it leads to."""
     low, high = -MAX_ABILITY, MAX_ABILITY
     ability = 0.0
@@ -99,7 +103,7 @@ def _worth(record: Record, alone: Tally) -> Tally:
     return successes, trials
 
 
-def _match(record: Record, ability: float) -> tuple[float, float, Tally]:
+def _match(record: SharedOutcomes, ability: float) -> tuple[float, float, SuccessCount]:
     """The pool's rate and its derivative at `ability`, and the tally that says as much there.
 
     That tally's binomial likelihood has the same score and information as the record.
@@ -127,3 +131,28 @@ def _expect(trials: Mapping[Curve, float], ability: float) -> tuple[float, float
         rise += slope * spread
         variance += spread
     return successes, rise, variance
+
+
+def borrowed(tallies: Collection[SuccessCount]) -> SuccessCount:
+    """Trials at the group's mean rate, to add to each member's: more, the more alike they are.
+
+    The number is averaged over `STRENGTHS` by marginal likelihood, from a prior that favours few.
+    """
+    rate = sum(beta.mean(*tally) for tally in tallies) / len(tallies)
+    fits = {strength: _log_likelihood(tallies, rate, strength) for strength in STRENGTHS}
+    best = max(fits.values())
+    weights = {strength: exp(fit - best) / (1 + strength) for strength, fit in fits.items()}
+    trials = sum(strength * weight for strength, weight in weights.items()) / sum(weights.values())
+    return rate * trials, trials
+
+
+def _log_likelihood(tallies: Collection[SuccessCount], rate: float, strength: float) -> float:
+    wins, losses = 1 + strength * rate, 1 + strength * (1 - rate)
+    return sum(
+        _log_beta(wins + successes, losses + trials - successes) - _log_beta(wins, losses)
+        for successes, trials in tallies
+    )
+
+
+def _log_beta(first: float, second: float) -> float:
+    return lgamma(first) + lgamma(second) - lgamma(first + second)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from measure import compare
 
-from upheld.cli.maip.checking import collector_paused
+from upheld.cli.maip.check import collector_paused
 from upheld.domain.maip.referee import check, fill
 from upheld.domain.maip.transcript import document_text, parse_document
 

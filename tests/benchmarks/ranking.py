@@ -15,8 +15,8 @@ from pathlib import Path
 
 from measure import compare
 
-from upheld.domain.ranking.model import rank
-from upheld.domain.ranking.tables import read_outcomes
+from upheld.domain.ranking.outcome_files import read_outcomes
+from upheld.domain.ranking.posterior import rank
 
 READ_TARGET, GROWTH_TARGET = 25, 12
 AGENTS, TASKS = 134, 500

@@ -9,7 +9,7 @@ from fingerprint import git
 from measure import compare
 
 import upheld
-from upheld.cli.report.page import as_page
+from upheld.cli.report.formats import as_page
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.ledger.pins import Head, Tip, seal

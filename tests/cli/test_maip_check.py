@@ -5,7 +5,7 @@ import pytest
 
 from tests.cli.program import LimitedProgram, Program
 from tests.round_files import CASES, load, receipt, signed, unsealed
-from upheld.cli.maip.checking import MAX_FILE_BYTES
+from upheld.cli.maip.check import MAX_FILE_BYTES
 from upheld.domain.maip.referee import check
 
 CLEAN = (CASES / "valid-non-ascii.json").read_text("utf-8")

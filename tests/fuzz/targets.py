@@ -14,7 +14,7 @@ from upheld.domain.evidence.junit import read_junit
 from upheld.domain.handoff import bundles, digests, sightings, state, values
 from upheld.domain.maip import referee, reply
 from upheld.domain.maip.transcript import parse_document
-from upheld.domain.ranking.tables import read_outcomes
+from upheld.domain.ranking.outcome_files import read_outcomes
 from upheld.domain.redaction import redact
 from upheld.domain.shell import guard, line, observed_runs, read_only
 from upheld.domain.tools import read_output

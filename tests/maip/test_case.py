@@ -16,7 +16,7 @@ from tests.maip.panel import (
 )
 from upheld import UpheldError
 from upheld.domain.maip.case import Case
-from upheld.engine.maip.opinions import Opinions
+from upheld.domain.maip.pins import OPINION
 
 
 @pytest.fixture
@@ -237,10 +237,10 @@ def test_an_amendment_is_ruled_on_only_after_its_pre_review():
     target = {"target_sha256": panel.maip.export("c")["ledger_sha256"], "checklist": {}}
     with refused("10.5"):
         panel.rule()
-    Opinions(panel.engine._context).record(target | {"verdict": "REJECTED", "redline_hit": True})
+    panel.engine._context.record(OPINION, target | {"verdict": "REJECTED", "redline_hit": True})
     with refused("10.5"):
         panel.rule()
-    Opinions(panel.engine._context).record(target | {"verdict": "APPROVED"})
+    panel.engine._context.record(OPINION, target | {"verdict": "APPROVED"})
     assert panel.rule().state == "S6_ADJUDICATED"
     assert panel.violations(strict=True) == []
 

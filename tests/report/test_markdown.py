@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tests.report.scene import HOSTILE, Scene
-from upheld.cli.report.markdown import as_markdown, cell
-from upheld.engine.report.window import Window
+from upheld.cli.report.formats import as_markdown, cell
+from upheld.engine.report.overview import Window
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 # What GitHub acts on in plain text: mentions, references, emoji, mathematics and bare links.

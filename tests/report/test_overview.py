@@ -5,14 +5,12 @@ from tests.engine.project import CONTRACT, Project
 from tests.maip.panel import RATIONALE
 from tests.pinning import THEIRS
 from tests.report.scene import Scene
-from upheld.cli.report.markdown import as_markdown
-from upheld.cli.report.page import as_page
+from upheld.cli.report.formats import as_markdown, as_page
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import UpheldError
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.handoff.manifest import HANDOFF
 from upheld.domain.maip.pins import MESSAGE, OPENING
-from upheld.engine.report import standings
 from upheld.fakes import World
 
 
@@ -130,7 +128,7 @@ def test_a_stranger_cannot_break_the_report_with_a_misshapen_pin(junk):
 
 
 def test_each_window_is_stated(monkeypatch):
-    monkeypatch.setattr(standings, "CLAIMS_RANKED", 2)
+    monkeypatch.setattr("upheld.engine.report.overview.CLAIMS_RANKED", 2)
     report = Scene().full().engine.report(limit=2)
     assert (len(report.runs.shown), report.runs.more, report.handoffs.more) == (2, True, False)
     for text in (as_page(report), as_markdown(report)):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.report.scene import HOSTILE, Scene
-from upheld.cli.report.page import as_page
+from upheld.cli.report.formats import as_page
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 pytestmark = [

@@ -11,19 +11,18 @@ from tests.engine.project import Project
 from tests.gate.session import Agent
 from tests.maip.panel import Panel, position
 from tests.pinning import OURS, THEIRS, head_of
-from upheld.domain import sync
 from upheld.domain.errors import RemoteError
 from upheld.domain.ledger.pins import Tip
 from upheld.domain.pin_kinds import SUMMARIES
-from upheld.domain.sync import Writer
+from upheld.domain.sync import MAX_NESTING, Writer, batch_of
+from upheld.engine import sync
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted_contract
-from upheld.engine.sync import sending
 from upheld.fakes import FakeRemote, World
 
 REF = Writer(THEIRS.key, "w").ref
 PINS = THEIRS.chain(6)
-HEADER = sync.batch_of([])
+HEADER = batch_of([])
 
 
 def team(size=2):
@@ -35,7 +34,7 @@ def team(size=2):
 
 
 def batch(*pins):
-    return sync.batch_of([json.dumps(asdict(pin)).encode() + b"\n" for pin in pins])
+    return batch_of([json.dumps(asdict(pin)).encode() + b"\n" for pin in pins])
 
 
 def put(remote, *contents, ref=REF, anew=False):
@@ -82,7 +81,7 @@ def test_a_dry_run_names_what_then_leaves_and_changes_nothing():
 
 
 def test_pins_go_in_batches_and_only_once(monkeypatch):
-    monkeypatch.setattr(sending, "FULL_BATCH_BYTES", 4000)
+    monkeypatch.setattr(sync, "FULL_BATCH_BYTES", 4000)
     giver, taker = team()
     for number in range(40):
         giver.engine.handoff.note(f"note {number}")
@@ -110,7 +109,7 @@ JUNK = {
     "gap": batch(PINS[3]),
     "repeat": batch(PINS[1]),
     "order falls": batch(THEIRS.seal(Tip(head_of(PINS[1]), 0))),
-    "deep payload": batch(THEIRS.seal(Tip(head_of(PINS[1]), 2), nested(sync.MAX_NESTING))),
+    "deep payload": batch(THEIRS.seal(Tip(head_of(PINS[1]), 2), nested(MAX_NESTING))),
     "no object": batch(THEIRS.seal(Tip(head_of(PINS[1]), 2), [1])),
 }
 

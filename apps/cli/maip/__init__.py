@@ -3,20 +3,19 @@
 import click
 
 from upheld.cli.call import shared_options
-from upheld.cli.maip import baits, cases, checking, net_value, pre_review, rounds, rulings
-
-_COMMANDS: list[click.Command] = [
-    *cases.COMMANDS,
-    *rounds.COMMANDS,
-    *rulings.COMMANDS,
-    *checking.COMMANDS,
-    *baits.COMMANDS,
-    *pre_review.COMMANDS,
-    *net_value.COMMANDS,
-]
+from upheld.cli.maip import baits, cases, check, net_value, pre_review, rulings
 
 
-@click.group(commands=_COMMANDS)
+@click.group(
+    commands=[
+        *cases.COMMANDS,
+        *rulings.COMMANDS,
+        check.check,
+        baits.bait,
+        pre_review.pre_review,
+        net_value.net_value,
+    ]
+)
 @shared_options
 def maip() -> None:
     """Referee a multi-agent review, or take a case through it step by step (SXJ-MAIP/1.0).

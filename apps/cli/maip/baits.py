@@ -75,6 +75,3 @@ def _answer(call: CliCall, listing: Listing) -> int:
 def _row(listing: Listing) -> tuple[str, ...]:
     used = ", ".join(listing.platforms) or "unused"
     return listing.bait_id, listing.kind, listing.quarter, listing.status, used
-
-
-COMMANDS: list[click.Command] = [bait]

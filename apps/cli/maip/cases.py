@@ -1,4 +1,4 @@
-"""Opening a case, joining it, and reading it."""
+"""Taking a case through its steps, up to the report on a round."""
 
 import hashlib
 import json
@@ -6,15 +6,20 @@ import os
 from collections.abc import Sequence
 
 import click
+from attrs import asdict
 
 from upheld.cli.call import CliCall, read_text, with_call
-from upheld.cli.maip.showing import MAX_TEXT_BYTES, answer
-from upheld.cli.output import print_rows, say
+from upheld.cli.output import plain, print_json, print_rows, say
 from upheld.domain.maip.vocabulary import CONTRACTS, TIERS, VERIFIERS
+from upheld.engine.maip.cases import Participant, Status
 
 _evidence = click.option(
     "--evidence", multiple=True, metavar="FILE", help="A text for the dossier. May be repeated."
 )
+
+_HOURS = click.FloatRange(0, 24 * 365, min_open=True)
+
+MAX_TEXT_BYTES = 16 << 20
 
 
 @click.command("open")
@@ -149,4 +154,162 @@ def _sha256(path: str) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-COMMANDS = [open_case, accept, appeal, status, export]
+@click.command("call")
+@click.argument("case")
+@click.option("--theta", type=click.FloatRange(0.5, 1), help="The agreement needed: 0.75.")
+@click.option("--position-hours", type=_HOURS, help="How long the round may stay blind: 72.")
+@click.option("--rebuttal-hours", type=_HOURS, help="How long a challenge may wait: 48.")
+@click.option("--challenger", metavar="AGENT", help="By default, the next in turn.")
+@click.option("--calibrated", is_flag=True, help="In round 1: weigh confidence by its record.")
+@with_call
+def call_round(
+    call: CliCall,
+    case: str,
+    theta: float | None,
+    position_hours: float | None,
+    rebuttal_hours: float | None,
+    challenger: str | None,
+    calibrated: bool,
+) -> int:
+    """Call the next round.
+
+    \b
+    Example:
+      upheld maip call v2 --position-hours 4
+    """
+    status = call.engine.maip.call(
+        case,
+        theta=theta,
+        position_hours=position_hours,
+        rebuttal_hours=rebuttal_hours,
+        challenger=challenger,
+        calibrated=calibrated,
+    )
+    return answer(call, status)
+
+
+@click.command()
+@click.argument("case")
+@click.argument("agent")
+@click.option("-o", "--output", metavar="FILE", help="Write it here, not to standard output.")
+@with_call
+def packet(call: CliCall, case: str, agent: str, output: str | None) -> int:
+    """Write what AGENT should answer next, as one text to paste or attach.
+
+    \b
+    Example:
+      upheld maip packet v2 alpha -o alpha.md
+    """
+    made = call.engine.maip.packet(case, agent)
+    if call.json and not output:
+        print_json(asdict(made) | {"text": made.text})
+        return 0
+    return call.deliver(made.text, output)
+
+
+@click.command()
+@click.argument("case")
+@click.argument("agent")
+@click.argument("file")
+@click.option("--proxy", metavar="NAME", help="Who took it down for somebody who is offline.")
+@with_call
+def submit(call: CliCall, case: str, agent: str, file: str, proxy: str | None) -> int:
+    """Submit AGENT's reply: a position, challenge, rebuttal or receipt, as JSON among any prose.
+
+    \b
+    Example:
+      upheld maip submit v2 alpha reply.txt
+    """
+    reply = read_text(file, MAX_TEXT_BYTES)
+    return answer(call, call.engine.maip.submit(case, agent, reply, proxy=proxy))
+
+
+@click.command()
+@click.argument("case")
+@with_call
+def broadcast(call: CliCall, case: str) -> int:
+    """End the blind period, once all have filed or the deadline has passed.
+
+    \b
+    Example:
+      upheld maip broadcast v2
+    """
+    return answer(call, call.engine.maip.broadcast(case))
+
+
+@click.command()
+@click.argument("case")
+@click.option("--void", is_flag=True, help="Do not wait for the challenger, who loses trust.")
+@with_call
+def report(call: CliCall, case: str, void: bool) -> int:
+    """Tally the round.
+
+    \b
+    Example:
+      upheld maip report v2
+    """
+    return answer(call, call.engine.maip.report(case, void=void))
+
+
+@click.command()
+@click.argument("case")
+@click.argument("agent")
+@click.option("--reply", metavar="FILE", help="Judge what it answered.")
+@with_call
+def probe(call: CliCall, case: str, agent: str, reply: str | None) -> int:
+    """Print a question that tests whether AGENT is cold; then judge its reply.
+
+    \b
+    Example:
+      upheld maip probe v2 alpha
+      upheld maip probe v2 alpha --reply reply.txt
+    """
+    if reply is not None:
+        text = read_text(reply, MAX_TEXT_BYTES)
+        return answer(call, call.engine.maip.probe_result(case, agent, text))
+    question = call.engine.maip.probe(case, agent)
+    return call.answer({"text": question}, lambda: say(question))
+
+
+def answer(call: CliCall, status: Status) -> int:
+    return call.answer(status, lambda: _render(status))
+
+
+def _render(status: Status) -> None:
+    where = f", round {status.round}" if status.round else ""
+    say(plain(status.state, "bold"), f"  {status.case}{where}  {status.verdict or ''}".rstrip())
+    print_rows((_row(status, each) for each in status.participants), indent=2)
+    if report := status.report:
+        say(f"Agreement {report['weighted_agreement']}, of {report['threshold']} needed.")
+        for objection in report["blocking_objections"]:
+            say(f"  {objection}")
+    for refusal in status.refusals:
+        if refusal.get("level") in ("L2", "L3"):
+            say(f"Penalty {refusal['level']} on {refusal['agent']}, by §{refusal['clause']}.")
+    say(plain("Next: ", "dim"), status.next)
+
+
+def _row(status: Status, participant: Participant) -> tuple[str, ...]:
+    facts = {
+        "filed": participant.filed,
+        "challenger": participant.agent == status.challenger,
+        "probed": participant.probed,
+        f"trust {participant.trust:g}": participant.trust != 1,
+    }
+    remarks = ", ".join(fact for fact, holds in facts.items() if holds)
+    return participant.agent, participant.role, participant.tier, remarks
+
+
+COMMANDS = [
+    open_case,
+    accept,
+    appeal,
+    status,
+    export,
+    call_round,
+    packet,
+    submit,
+    broadcast,
+    report,
+    probe,
+]

@@ -105,6 +105,3 @@ def _rows(model: NetValueModel, advice: Advice) -> Iterator[tuple[str, str]]:
     for name in advice.out_of_range:
         least, most = SUGGESTED[name]
         yield "note", f"--{name.replace('_', '-')} is outside the suggested {least} to {most}"
-
-
-COMMANDS: list[click.Command] = [net_value]

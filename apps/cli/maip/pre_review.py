@@ -11,7 +11,7 @@ from upheld.cli.output import badge, print_rows, say
 from upheld.domain.errors import InputError
 from upheld.domain.maip.pre_review import CHECKLIST, Recommendation, read_answers, read_proposal
 from upheld.domain.verdicts import Verdict
-from upheld.engine.maip.opinions import Opinions
+from upheld.engine.maip.pre_review import give_opinion
 
 _MAX_PROPOSAL_BYTES = 1 << 20
 _MAX_ATTACHMENT_BYTES = 16 << 20
@@ -41,8 +41,9 @@ def pre_review(call: CliCall, file: str, reviewer: str, answers: tuple[str, ...]
     folder = os.path.realpath(os.path.dirname(file))
     source = read_text(file, _MAX_PROPOSAL_BYTES)
     proposal = read_proposal(source, lambda name: _attachment(folder, name))
-    opinion = Opinions(call.context).form(proposal, reviewer, read_answers(answers))
-    pin = Opinions(call.context).record(opinion).id if call.root else None
+    opinion, pin = give_opinion(
+        call.context, proposal, reviewer, read_answers(answers), record=bool(call.root)
+    )
     holds = opinion["verdict"] != Recommendation.REJECTED
     return call.answer(opinion | {"pin": pin}, lambda: _render(opinion, pin), holds=holds)
 
@@ -66,6 +67,3 @@ def _render(opinion: Mapping[str, Any], pin: str | None) -> None:
     )
     say(f"Opinion for {opinion['forward_to']}: {opinion['verdict']}. {opinion['summary']}")
     say(f"Pinned as {pin[:12]}." if pin else "Not recorded: there is no repository here.")
-
-
-COMMANDS: list[click.Command] = [pre_review]

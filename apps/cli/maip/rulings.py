@@ -4,9 +4,8 @@ from typing import Any
 
 import click
 
-from upheld.cli.call import CliCall, with_call
-from upheld.cli.maip.showing import answer
-from upheld.cli.passphrases import passphrase_option, read_passphrase
+from upheld.cli.call import CliCall, passphrase_option, read_passphrase, with_call
+from upheld.cli.maip.cases import answer
 from upheld.domain.verdicts import Verdict
 
 _CAUSES = ("evidence-withdrawn", "collusion", "proxy-denied", "fingerprint", "other")

@@ -8,10 +8,8 @@ import click
 from upheld.cli.call import CliCall, read_text, with_call, write_file
 from upheld.cli.gate import MAX_MESSAGE_BYTES
 from upheld.cli.output import badge, print_json, say
-from upheld.cli.report.markdown import as_markdown
-from upheld.cli.report.page import as_page
-from upheld.engine.report.overview import Overview
-from upheld.engine.report.window import DEFAULT_LIMIT
+from upheld.cli.report.formats import as_markdown, as_page
+from upheld.engine.report.overview import DEFAULT_LIMIT, Overview
 
 Render = Callable[[Overview], str]
 

@@ -1,6 +1,7 @@
 """The bait pool, kept in the user's vault. Only ids and salted hashes are fit to record."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from attrs import evolve, field, frozen
 
@@ -18,7 +19,10 @@ from upheld.domain.maip.bait import (
     pool_in,
     unused_trap,
 )
+from upheld.domain.maip.pins import StepError
 from upheld.engine.context import Context
+from upheld.engine.maip.case_writer import CaseWriter
+from upheld.engine.stored_case import StoredCase
 from upheld.ports import Vault
 
 _POOL = "maip/baits"
@@ -145,3 +149,44 @@ def _vault(context: Context) -> Vault:
     if context.vault is None:
         raise InputError("Baits are kept in a vault. Give the engine one with `vault=`.")
     return context.vault
+
+
+def probe(writer: CaseWriter, agent: str) -> str:
+    """The text to put to the agent. Asking again before its reply gives the same one."""
+    writer.require_orchestrator()
+    if writer.stored.enlisted().get(agent, {}).get("tier") != "COLD":
+        raise StepError("8.2", f"{agent} has not accepted a contract here as a cold party.")
+    if pending := _unanswered(writer.stored, agent):
+        return probe_text(writer.context, pending["payload"]["bait_id"])
+    bait = draw(writer.context, agent)
+    payload = {
+        "bait_id": bait.bait_id,
+        "bait_kind": bait.kind,
+        "target_agent": agent,
+        "probe_hash": bait.probe_hash,
+    }
+    writer.announce("BAIT_PROBE", payload, role="ORC-EXT", to=[agent])
+    return bait.text
+
+
+def probe_result(writer: CaseWriter, agent: str, reply: str) -> bool:
+    """Whether it was a hit, which suspends the case."""
+    pending = _unanswered(writer.stored, agent)
+    if pending is None:
+        raise StepError("8.2", f"No probe of {agent} is waiting for a reply.")
+    bait_id = pending["payload"]["bait_id"]
+    result = judge(writer.context, bait_id, reply)
+    payload = {
+        "bait_id": bait_id,
+        "target_agent": agent,
+        "hit": result.hit,
+        "reply_hash": result.reply_hash,
+    }
+    writer.announce("BAIT_RESULT", payload, role="ORC-EXT", in_reply_to=pending["msg_id"])
+    return result.hit
+
+
+def _unanswered(stored: StoredCase, agent: str) -> dict[str, Any] | None:
+    answered = {m["in_reply_to"] for m in stored.messages if m["msg_type"] == "BAIT_RESULT"}
+    probes = (m for m in stored.messages if m["msg_type"] == "BAIT_PROBE" and m["to"] == [agent])
+    return next((probe for probe in probes if probe["msg_id"] not in answered), None)

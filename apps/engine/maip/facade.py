@@ -10,11 +10,11 @@ from upheld.domain.maip.pins import Opening
 from upheld.domain.maip.reply import read_reply
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
-from upheld.engine.maip import opening, probing, rounds, ruling, taking_part
-from upheld.engine.maip.clerk import Clerk, in_session
-from upheld.engine.maip.docket import Docket, case_names
-from upheld.engine.maip.ruling import Human
-from upheld.engine.maip.status import Status, status_of, transcript_of
+from upheld.engine.maip import baits, cases, replies, rounds, rulings
+from upheld.engine.maip.case_writer import CaseWriter, writing_to
+from upheld.engine.maip.cases import Status, status_of, transcript_of
+from upheld.engine.maip.rulings import Human
+from upheld.engine.stored_case import StoredCase, case_names
 
 
 class Cases:
@@ -47,11 +47,11 @@ class Cases:
             reserved=list(reserved),
             risk=risk,
         )
-        opening.open_case(self._context, terms, evidence or {}, hashes or {}, redact)
+        cases.open_case(self._context, terms, evidence or {}, hashes or {}, redact)
         return self.status(case)
 
     def accept(self, case: str, agent: str, role: str, tier: str = "HOT") -> Status:
-        return self._step(case, lambda clerk: opening.enlist(clerk, agent, role, tier))
+        return self._step(case, lambda writer: cases.enlist(writer, agent, role, tier))
 
     def call(
         self,
@@ -70,32 +70,32 @@ class Cases:
             "designated_challenger": challenger,
         }
         settings = {name: value for name, value in given.items() if value is not None}
-        return self._step(case, lambda clerk: rounds.call(clerk, settings, calibrated=calibrated))
+        return self._step(case, lambda writer: rounds.call(writer, settings, calibrated=calibrated))
 
     def packet(self, case: str, agent: str) -> Packet:
         """What the agent should answer next. Its `text` is the whole prompt."""
-        with in_session(self._context, case) as clerk:
-            return taking_part.packet(clerk.docket, agent)
+        with writing_to(self._context, case) as writer:
+            return replies.packet(writer.stored, agent)
 
     def submit(self, case: str, agent: str, reply: str, *, proxy: str | None = None) -> Status:
         """`proxy` names who took the reply down for somebody who could not send it (§10.3)."""
         read = read_reply(reply)
         marks = {"proxy_recorded": True, "proxy": proxy} if proxy else {}
-        return self._step(case, lambda clerk: taking_part.submit(clerk, agent, read, marks))
+        return self._step(case, lambda writer: replies.submit(writer, agent, read, marks))
 
     def broadcast(self, case: str) -> Status:
         return self._step(case, rounds.broadcast)
 
     def report(self, case: str, *, void: bool = False) -> Status:
-        return self._step(case, lambda clerk: rounds.report(clerk, void=void))
+        return self._step(case, lambda writer: rounds.report(writer, void=void))
 
     def probe(self, case: str, agent: str) -> str:
         """A bait's text, to put to a cold party as an ordinary question."""
-        with in_session(self._context, case) as clerk:
-            return probing.probe(clerk, agent)
+        with writing_to(self._context, case) as writer:
+            return baits.probe(writer, agent)
 
     def probe_result(self, case: str, agent: str, reply: str) -> Status:
-        return self._step(case, lambda clerk: probing.probe_result(clerk, agent, reply))
+        return self._step(case, lambda writer: baits.probe_result(writer, agent, reply))
 
     def adjudicate(
         self,
@@ -137,25 +137,27 @@ class Cases:
     ) -> Status:
         """Say what was true in a case that did not converge, so that the ranking learns from it."""
         word = Human(human, passphrase)
-        return self._step(case, lambda clerk: ruling.record_outcome(clerk, word, Verdict(verdict)))
+        return self._step(
+            case, lambda writer: rulings.record_outcome(writer, word, Verdict(verdict))
+        )
 
     def suspend(self, case: str, cause: str, reason: str) -> Status:
-        return self._step(case, lambda clerk: ruling.suspend(clerk, cause, reason))
+        return self._step(case, lambda writer: rulings.suspend(writer, cause, reason))
 
     def resume(self, case: str, reason: str) -> Status:
-        return self._step(case, lambda clerk: ruling.resume(clerk, reason))
+        return self._step(case, lambda writer: rulings.resume(writer, reason))
 
     def appeal(
         self, case: str, grounds: str, evidence: Mapping[str, str], *, name: str | None = None
     ) -> Status:
         """Open a new case on a ruling, in which none of its verifiers may take part."""
-        docket = Docket(self._context, escaped(case))
-        terms = opening.appeal_of(docket, name or f"{case}-appeal", grounds, bool(evidence))
-        opening.open_case(self._context, terms, evidence, {}, docket.names_to_mask())
+        stored = StoredCase(self._context, escaped(case))
+        terms = cases.appeal_of(stored, name or f"{case}-appeal", grounds, bool(evidence))
+        cases.open_case(self._context, terms, evidence, {}, stored.names_to_mask())
         return self.status(terms.case)
 
     def status(self, case: str) -> Status:
-        return self._step(case, lambda clerk: None)
+        return self._step(case, lambda writer: None)
 
     def list(self, *, limit: int = 20) -> Sequence[Status]:
         """The newest cases."""
@@ -163,13 +165,13 @@ class Cases:
 
     def export(self, case: str) -> dict[str, Any]:
         """The transcript, for `maip check`."""
-        with in_session(self._context, case) as clerk:
-            return transcript_of(clerk.docket)
+        with writing_to(self._context, case) as writer:
+            return transcript_of(writer.stored)
 
     def _pronounce(self, case: str, human: Human, msg_type: str, payload: dict[str, Any]) -> Status:
-        return self._step(case, lambda clerk: ruling.pronounce(clerk, human, msg_type, payload))
+        return self._step(case, lambda writer: rulings.pronounce(writer, human, msg_type, payload))
 
-    def _step(self, case: str, step: Callable[[Clerk], object]) -> Status:
-        with in_session(self._context, case) as clerk:
-            step(clerk)
-            return status_of(clerk.docket)
+    def _step(self, case: str, step: Callable[[CaseWriter], object]) -> Status:
+        with writing_to(self._context, case) as writer:
+            step(writer)
+            return status_of(writer.stored)

@@ -18,9 +18,9 @@ from upheld.domain.maip.vocabulary import (
     VERIFIERS,
 )
 from upheld.domain.wording import listed
-from upheld.engine.maip.clerk import Clerk
-from upheld.engine.maip.docket import Docket
-from upheld.engine.ranking.record import TrackRecord
+from upheld.engine.maip.case_writer import CaseWriter
+from upheld.engine.stored_case import StoredCase
+from upheld.engine.track_record import TrackRecord
 from upheld.engine.trust import is_human, resolve
 
 _DEFAULTS = {
@@ -30,18 +30,18 @@ _DEFAULTS = {
 }
 
 
-def call(clerk: Clerk, settings: Mapping[str, Any], *, calibrated: bool = False) -> None:
+def call(writer: CaseWriter, settings: Mapping[str, Any], *, calibrated: bool = False) -> None:
     """`settings` are fields of the CALL. Those that are not given stay as in the last one."""
-    docket, opening = clerk.docket, clerk.docket.opening
-    docket.require_active()
-    enlisted = docket.enlisted()
+    stored, opening = writer.stored, writer.stored.opening
+    stored.require_active()
+    enlisted = stored.enlisted()
     if len(enlisted) < FEWEST_TO_OPEN:
         raise StepError(
             "5.2",
             f"{len(enlisted)} have accepted a contract. It takes {FEWEST_TO_OPEN} to call a round, "
             "and four to converge.",
         )
-    last = docket.case.round.call if docket.case.round else {}
+    last = stored.case.round.call if stored.case.round else {}
     payload = {
         "question": opening.question,
         "scope": [opening.question],
@@ -51,10 +51,10 @@ def call(clerk: Clerk, settings: Mapping[str, Any], *, calibrated: bool = False)
         "evidence_refs": opening.evidence_refs,
         "risk": opening.risk,
         **_DEFAULTS,
-        **_optional(docket),
-        **(_track_record(docket, calibrated) if not last else {}),
+        **_optional(stored),
+        **(_track_record(stored, calibrated) if not last else {}),
         **{name: value for name, value in last.items() if name != "penalties"},
-        "designated_challenger": docket.case.next_challenger(list(enlisted)),
+        "designated_challenger": stored.case.next_challenger(list(enlisted)),
         **settings,
         "participants": list(enlisted.values()),
         "responsibility_chain": {
@@ -64,101 +64,101 @@ def call(clerk: Clerk, settings: Mapping[str, Any], *, calibrated: bool = False)
             "bearer": opening.bearer,
         },
     }
-    clerk.announce("CALL", payload, round=docket.round_number + 1)
+    writer.announce("CALL", payload, round=stored.round_number + 1)
 
 
-def broadcast(clerk: Clerk) -> None:
+def broadcast(writer: CaseWriter) -> None:
     """End the blind period: every position enters the chain, or goes to the orchestrator."""
-    docket, now = clerk.docket, clerk.docket.now()
-    docket.require_active()  # or every position would be refused, and lost
-    current = docket.case.round
+    stored, now = writer.stored, writer.stored.now()
+    stored.require_active()  # or every position would be refused, and lost
+    current = stored.case.round
     if current is None or current.reported:
         raise StepError("6.1", "No round is in progress. Call one.")
-    silent = [agent for agent in docket.roster() if agent not in docket.commitments()]
+    silent = [agent for agent in stored.roster() if agent not in stored.commitments()]
     if silent and now <= current.deadline:
         until = f"{current.deadline:%Y-%m-%d %H:%M} UTC"
         raise StepError("6.1", f"The round is blind until {listed(silent)} have filed, or {until}.")
-    revealed = _revealed(docket)
-    if not docket.is_ours:
-        sent = {signed.agent for signed, _ in docket.waiting()}
+    revealed = _revealed(stored)
+    if not stored.is_ours:
+        sent = {signed.agent for signed, _ in stored.waiting()}
         for agent in revealed.keys() - sent:
-            clerk.file(*revealed[agent])
+            writer.file(*revealed[agent])
         return
-    absent = [agent for agent in docket.unbroadcast() if agent not in revealed]
-    if absent and now <= current.deadline + _hours_to_answer(docket):
+    absent = [agent for agent in stored.unbroadcast() if agent not in revealed]
+    if absent and now <= current.deadline + _hours_to_answer(stored):
         raise StepError("6.1", f"{listed(absent)} filed elsewhere. Broadcast there too, and sync.")
-    for agent in docket.unbroadcast():
+    for agent in stored.unbroadcast():
         with suppress(StepError):
-            if agent in revealed and clerk.may_sign(revealed[agent][0]):
-                clerk.file(revealed[agent][0])
+            if agent in revealed and writer.may_sign(revealed[agent][0]):
+                writer.file(revealed[agent][0])
                 continue
         reason = "Its position was not revealed, or cannot be admitted. It abstains."
-        clerk.note_refusal(agent, "5.3", reason, voids=current.number)
+        writer.note_refusal(agent, "5.3", reason, voids=current.number)
 
 
-def report(clerk: Clerk, *, void: bool, excuse: str | None = None) -> None:
+def report(writer: CaseWriter, *, void: bool, excuse: str | None = None) -> None:
     """`void` closes a round without waiting for its challenger, for whom `excuse` may speak."""
-    docket, now = clerk.docket, clerk.docket.now()
-    docket.require_active()
-    current = docket.case.round
+    stored, now = writer.stored, writer.stored.now()
+    stored.require_active()
+    current = stored.case.round
     if current is None or current.reported:
         raise StepError("5.2", "No round is in progress. Call one.")
-    if docket.is_blind():
+    if stored.is_blind():
         raise StepError("6.1", "The positions have not been broadcast.")
-    if waiting := [challenge.target_agent for challenge in docket.case.unanswered(now)]:
+    if waiting := [challenge.target_agent for challenge in stored.case.unanswered(now)]:
         raise StepError("5.2", f"{listed(waiting)} may still answer a challenge.")
-    if current.is_void and not void and now <= current.deadline + _hours_to_answer(docket):
+    if current.is_void and not void and now <= current.deadline + _hours_to_answer(stored):
         raise StepError("7.3", f"{current.challenger} has yet to challenge. Wait, or use --void.")
-    payload = docket.case.report(now, docket.penalties_due())
+    payload = stored.case.report(now, stored.penalties_due())
     for field in ("corrected_grade", "unchecked_refs"):
         if noted := {
             a: p.payload[field] for a, p in current.positions.items() if field in p.payload
         }:
             payload[field] = noted
     if excuse and current.is_void:
-        payload[EXCUSE] = clerk.masked(excuse)
-    clerk.announce("CONVERGENCE_REPORT", payload)
+        payload[EXCUSE] = writer.masked(excuse)
+    writer.announce("CONVERGENCE_REPORT", payload)
 
 
-def held_name(docket: Docket, digest: str) -> str:
+def held_name(stored: StoredCase, digest: str) -> str:
     """Where the private store keeps a blind position."""
-    return f"maip/position/{docket.id}/{digest}"
+    return f"maip/position/{stored.id}/{digest}"
 
 
-def _revealed(docket: Docket) -> dict[str, tuple[SignedMessage, str]]:
+def _revealed(stored: StoredCase) -> dict[str, tuple[SignedMessage, str]]:
     """The positions that are at hand and fit their commitments, each with its salt."""
-    commitments = {agent: docket.commitments()[agent] for agent in docket.unbroadcast()}
-    stored = (docket.context.ledger.recall(held_name(docket, d)) for d in commitments.values())
+    commitments = {agent: stored.commitments()[agent] for agent in stored.unbroadcast()}
+    kept = (stored.context.ledger.recall(held_name(stored, d)) for d in commitments.values())
     held = [
-        (SignedMessage.read(each), each["salt"]) for each in map(json.loads, filter(None, stored))
+        (SignedMessage.read(each), each["salt"]) for each in map(json.loads, filter(None, kept))
     ]
     return {
         signed.agent: (signed, salt)
-        for signed, salt in (*docket.waiting(), *held)
+        for signed, salt in (*stored.waiting(), *held)
         if commitments.get(signed.agent) == commitment(signed.text, salt)
     }
 
 
-def _track_record(docket: Docket, calibrated: bool) -> dict[str, Any]:
+def _track_record(stored: StoredCase, calibrated: bool) -> dict[str, Any]:
     """The transcript is all that the fold reads, so earlier cases speak through the CALL."""
-    record, agents = TrackRecord(docket.context), docket.enlisted()
-    trust = {agent: record.coefficient(agent, apart_from=docket.id) for agent in agents}
+    record, agents = TrackRecord(stored.context), stored.enlisted()
+    trust = {agent: record.coefficient(agent, apart_from=stored.id) for agent in agents}
     factors = {agent: round(record.calibration(agent).factor, 4) for agent in agents}
     return {"trust": trust} | ({"calibration": factors} if calibrated else {})
 
 
-def _optional(docket: Docket) -> dict[str, Any]:
-    opening, key = docket.opening, None
+def _optional(stored: StoredCase) -> dict[str, Any]:
+    opening, key = stored.opening, None
     with suppress(UpheldError):  # the adjudicator may get a key later
-        key = resolve(docket.context, opening.adjudicator).key
+        key = resolve(stored.context, opening.adjudicator).key
     fields = {
         "reserved_for_adjudication": opening.reserved,
         "appeal_of": opening.appeal_of,
-        "adjudicator_key": key if key and is_human(docket.context, key) else None,
+        "adjudicator_key": key if key and is_human(stored.context, key) else None,
     }
     return {name: value for name, value in fields.items() if value}
 
 
-def _hours_to_answer(docket: Docket) -> timedelta:
-    assert docket.case.round
-    return timedelta(hours=docket.case.round.call["deadline_rebuttal_h"])
+def _hours_to_answer(stored: StoredCase) -> timedelta:
+    assert stored.case.round
+    return timedelta(hours=stored.case.round.call["deadline_rebuttal_h"])

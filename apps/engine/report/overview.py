@@ -1,29 +1,92 @@
-"""All that a report says. Gathering it runs no check."""
+"""All that a report says. Gathering it runs no check, and reads only the newest of each record."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import islice
+from typing import Generic, TypeVar
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from upheld.domain.canonical import timestamp
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import ContractError, IdentityError, InputError, WorkspaceError
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.trust.keys import Trust
+from upheld.domain.ledger.pins import Pin, text_in
+from upheld.domain.maip.pins import OPENING
+from upheld.domain.ranking.calibration import Calibration
+from upheld.domain.ranking.observations import from_claims
+from upheld.domain.trust.keys import Purpose, Trust
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_at, contract_on_disk
 from upheld.engine.handoff.facade import Handoffs
 from upheld.engine.handoff.state import Handoff
-from upheld.engine.maip.docket import case_names
+from upheld.engine.rank import Ranked, Rankings
+from upheld.engine.report.debates import Debate, debate
 from upheld.engine.report.records import ClaimEntry, Records, RunEntry
-from upheld.engine.report.reviews import Debate, debate
-from upheld.engine.report.standings import Standings, standings
-from upheld.engine.report.window import MAX_LIMIT, Window, window
+from upheld.engine.stored_case import case_names
+from upheld.engine.track_record import TrackRecord
 from upheld.engine.verify import Report, verify
 from upheld.engine.watcher import Watcher
+
+DEFAULT_LIMIT = 20
+MAX_LIMIT = 1_000
+
+Found = TypeVar("Found")
+Shown = TypeVar("Shown")
+
+CLAIMS_RANKED = 1_000
+CASES_RANKED = 50
+
+
+@frozen
+class Window(Generic[Shown]):
+    shown: tuple[Shown, ...] = ()
+    more: bool = False  # whether the ledger holds others
+
+
+def window(found: Iterable[Found], limit: int, read: Callable[[Found], Shown]) -> Window[Shown]:
+    """Only what is shown is read, since reading checks signatures."""
+    first = list(islice(found, limit + 1))
+    return Window(tuple(map(read, first[:limit])), more=len(first) > limit)
+
+
+@frozen
+class Standing:
+    rank: Ranked
+    calibration: Calibration
+
+
+@frozen(kw_only=True)
+class Standings:
+    agents: Window[Standing] = field(factory=Window)  # best first
+    claims: int = 0  # how many were read
+    cases: int = 0
+    partial: bool = False  # whether older ones were left unread
+
+
+def standings(context: Context, limit: int) -> Standings:
+    openings = window(_believed(context, OPENING), CASES_RANKED, lambda pin: pin.payload)
+    cases = dict.fromkeys(text_in(payload, "case") for payload in openings.shown)
+    record = TrackRecord(context, list(cases))
+    claims = window(_believed(context, CLAIM), CLAIMS_RANKED, lambda pin: pin)
+    intact = [pin for pin in reversed(claims.shown) if pin.is_intact()]
+    observed = [*from_claims(intact, "both"), *record.observed("reviews")]
+    ranking = Rankings(context).rank(outcomes=[each.outcome for each in observed])
+    return Standings(
+        agents=window(ranking, limit, lambda rank: Standing(rank, record.calibration(rank.agent))),
+        claims=len(intact),
+        cases=len(record.cases),
+        partial=claims.more or openings.more,
+    )
+
+
+def _believed(context: Context, path: str) -> Iterator[Pin]:
+    """Strangers' pins take no room in the window, or they could push out what counts."""
+    keys = context.trust().believed(Purpose.CLAIMS)
+    return (pin for pin in context.ledger.find(path) if pin.key in keys)
 
 
 @frozen(kw_only=True)

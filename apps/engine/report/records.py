@@ -26,7 +26,7 @@ class Credit(StrEnum):
 
 
 @frozen(kw_only=True)
-class Entry:
+class PinEntry:
     pin: str
     credit: Credit
     signer: str = ""
@@ -36,12 +36,12 @@ class Entry:
 
 
 @frozen(kw_only=True)
-class RunEntry(Entry):
+class RunEntry(PinEntry):
     evidence: Evidence | None = None
 
 
 @frozen(kw_only=True)
-class ClaimEntry(Entry):
+class ClaimEntry(PinEntry):
     text: str = ""
     agent: str = ""
     tree: str = ""

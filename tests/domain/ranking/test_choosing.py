@@ -5,14 +5,13 @@ from statistics import fmean
 
 import pytest
 
-from upheld.domain.ranking.choosing import beats, is_too_close, pick
-from upheld.domain.ranking.model import rank
-from upheld.domain.ranking.outcomes import Outcome
+from upheld.domain.ranking.outcomes import AgentOutcome
+from upheld.domain.ranking.posterior import beats, is_too_close, pick, rank
 
 
 def posterior(agent, successes, failures):
-    wins = Outcome(agent, None, True, weight=successes)
-    losses = Outcome(agent, None, False, weight=failures)
+    wins = AgentOutcome(agent, None, True, weight=successes)
+    losses = AgentOutcome(agent, None, False, weight=failures)
     return rank([wins, losses])[0]
 
 

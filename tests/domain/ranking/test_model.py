@@ -9,17 +9,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from upheld.domain.ranking import beta
-from upheld.domain.ranking.model import rank
-from upheld.domain.ranking.outcomes import Outcome, aged
+from upheld.domain.ranking.outcomes import AgentOutcome, aged
+from upheld.domain.ranking.posterior import rank
 
 
 def on(tasks, agent, successes, trials):
     """One outcome on each of `trials` tasks, with the successes on the first of them."""
-    return [Outcome(agent, f"{tasks}{n}", n < successes) for n in range(trials)]
+    return [AgentOutcome(agent, f"{tasks}{n}", n < successes) for n in range(trials)]
 
 
 def repeating(task, agent, successes, trials):
-    return [Outcome(agent, task, n < successes) for n in range(trials)]
+    return [AgentOutcome(agent, task, n < successes) for n in range(trials)]
 
 
 def by_agent(outcomes):
@@ -82,13 +82,13 @@ def test_all_successes_and_all_failures_mirror_each_other():
 def test_age_halves_the_weight_of_dated_past_outcomes():
     now, week = datetime(2026, 3, 1, tzinfo=UTC), timedelta(days=7)
     times = [now - 2 * week, now + week, None]
-    outcomes = aged([Outcome("a", None, True, time) for time in times], now, week)
+    outcomes = aged([AgentOutcome("a", None, True, time) for time in times], now, week)
     assert [outcome.weight for outcome in outcomes] == [0.25, 1, 1]
     assert rank(outcomes)[0].mean == beta.mean(2.25, 2.25)
 
 
 OUTCOMES = st.builds(
-    Outcome,
+    AgentOutcome,
     agent=st.sampled_from("abcd"),
     task=st.sampled_from([None, *"tuvwx"]),
     success=st.booleans(),

@@ -10,8 +10,8 @@ import pytest
 
 from tests.support import SHARED
 from upheld.domain.ranking import beta
-from upheld.domain.ranking.model import rank
-from upheld.domain.ranking.outcomes import Outcome
+from upheld.domain.ranking.outcomes import AgentOutcome
+from upheld.domain.ranking.posterior import rank
 
 pytestmark = pytest.mark.conformance
 
@@ -37,7 +37,7 @@ def trial(results, agent_count, seed):
     for agent in chance.sample(sorted(results), agent_count):
         seen = round(exp(chance.uniform(log(3), log(60))))
         for task in chance.sample(range(len(results[agent])), seen):
-            outcomes.append(Outcome(agent, str(task), results[agent][task] == "1"))
+            outcomes.append(AgentOutcome(agent, str(task), results[agent][task] == "1"))
     ranking = rank(outcomes)
     truth = {agent: row.count("1") / len(row) for agent, row in results.items()}
     return (

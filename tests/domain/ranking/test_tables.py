@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from upheld.domain.errors import InputError
-from upheld.domain.ranking.outcomes import Outcome
-from upheld.domain.ranking.tables import read_moment, read_outcomes, read_span
+from upheld.domain.ranking.outcome_files import read_moment, read_outcomes, read_span
+from upheld.domain.ranking.outcomes import AgentOutcome
 
 CLEAN = "agent,task,success\nZoë,1,true\nb,2,false\n"
 LINES = '{"agent": "Zoë", "task": 1, "success": true}\n{"agent": "b", "task": "2", "success": 0}\n'
-OUTCOMES = [Outcome("Zoë", "1", True), Outcome("b", "2", False)]
+OUTCOMES = [AgentOutcome("Zoë", "1", True), AgentOutcome("b", "2", False)]
 NOW = datetime(2026, 3, 31, tzinfo=UTC)
 MARCH_13 = datetime(2026, 3, 13, tzinfo=UTC)
 
@@ -65,7 +65,7 @@ def test_a_file_with_no_rows_has_no_outcomes(saved):
     "saved", ["agent,success\na,1", "agent,success,task\na,1", '{"agent":"a","success":1.0}']
 )
 def test_the_task_may_be_absent(saved):
-    assert read(saved) == [Outcome("a", None, True)]
+    assert read(saved) == [AgentOutcome("a", None, True)]
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_one_date_settles_the_order_of_its_column():
 
 
 def test_times_that_are_not_needed_cannot_refuse_a_file():
-    assert read("agent,success,time\na,1,12.5", timed=False) == [Outcome("a", None, True)]
+    assert read("agent,success,time\na,1,12.5", timed=False) == [AgentOutcome("a", None, True)]
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
@@ -131,7 +131,7 @@ def test_times_that_are_not_needed_cannot_refuse_a_file():
 def test_what_a_csv_writer_saves_is_read_back(rows, separator, encoding):
     saved = io.StringIO()
     csv.writer(saved, delimiter=separator).writerows([("agent", "task", "success"), *rows])
-    assert read(saved.getvalue().encode(encoding)) == [Outcome(*row) for row in rows]
+    assert read(saved.getvalue().encode(encoding)) == [AgentOutcome(*row) for row in rows]
 
 
 def test_a_moment_is_a_date_or_a_span_back_from_now():

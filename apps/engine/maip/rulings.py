@@ -7,7 +7,7 @@ from upheld.domain.maip.pins import OPINION, OUTCOME, StepError, outcome_bytes
 from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import AMENDMENT
 from upheld.engine.context import Context
-from upheld.engine.maip.clerk import Clerk
+from upheld.engine.maip.case_writer import CaseWriter
 from upheld.engine.trust import human_signer, is_human
 
 
@@ -16,60 +16,60 @@ class Human(NamedTuple):
     passphrase: str
 
 
-def pronounce(clerk: Clerk, human: Human, msg_type: str, payload: dict[str, Any]) -> None:
-    context, adjudicator = clerk.context, clerk.docket.opening.adjudicator
+def pronounce(writer: CaseWriter, human: Human, msg_type: str, payload: dict[str, Any]) -> None:
+    context, adjudicator = writer.context, writer.stored.opening.adjudicator
     name = human.name or _the_human(context, adjudicator)
     sign = human_signer(context, name, human.passphrase)
-    payload = clerk.masked(payload) | {"human_signature": name}
-    if msg_type == "ADJUDICATION" and clerk.docket.case.amends_protocol:
-        _enter_opinion(clerk)
+    payload = writer.masked(payload) | {"human_signature": name}
+    if msg_type == "ADJUDICATION" and writer.stored.case.amends_protocol:
+        _enter_opinion(writer)
         payload["reserved_item"] = AMENDMENT
-    signed = clerk.signed(
-        clerk.envelope(msg_type, (adjudicator, "ADJ", "HUMAN"), payload), name, sign
+    signed = writer.signed(
+        writer.envelope(msg_type, (adjudicator, "ADJ", "HUMAN"), payload), name, sign
     )
-    earlier = {each.key for each in clerk.docket.sealed if each.agent == adjudicator}
-    if not clerk.may_sign(signed) or earlier - {signed.key}:
+    earlier = {each.key for each in writer.stored.sealed if each.agent == adjudicator}
+    if not writer.may_sign(signed) or earlier - {signed.key}:
         raise StepError(
             "10.4", f"The adjudicator of this case is {adjudicator}, whose key is another."
         )
-    clerk.file(signed)
+    writer.file(signed)
 
 
-def record_outcome(clerk: Clerk, human: Human, verdict: str) -> None:
+def record_outcome(writer: CaseWriter, human: Human, verdict: str) -> None:
     """For the ranking only. It is no ruling, and moves the case nowhere."""
-    context, docket = clerk.context, clerk.docket
-    current = docket.case.round
+    context, stored = writer.context, writer.stored
+    current = stored.case.round
     if (
         current is None
         or not current.reported
-        or docket.state is CaseState.S5_CONVERGED
-        or docket.case.ruling
+        or stored.state is CaseState.S5_CONVERGED
+        or stored.case.ruling
     ):
         raise StepError("5.2", "This is for a case whose last round ended without converging.")
-    name = human.name or _the_human(context, docket.opening.adjudicator)
-    head = docket.messages[-1]["hash"]
-    sig = human_signer(context, name, human.passphrase)(outcome_bytes(docket.id, head, verdict))
-    word = {"case": docket.id, "head": head, "verdict": verdict}
+    name = human.name or _the_human(context, stored.opening.adjudicator)
+    head = stored.messages[-1]["hash"]
+    sig = human_signer(context, name, human.passphrase)(outcome_bytes(stored.id, head, verdict))
+    word = {"case": stored.id, "head": head, "verdict": verdict}
     context.record(OUTCOME, word | {"key": context.signer.public_key(name), "sig": sig})
 
 
-def suspend(clerk: Clerk, cause: str, reason: str) -> None:
-    clerk.announce("SUSPEND", {"cause": cause, "reason": clerk.masked(reason)})
+def suspend(writer: CaseWriter, cause: str, reason: str) -> None:
+    writer.announce("SUSPEND", {"cause": cause, "reason": writer.masked(reason)})
 
 
-def resume(clerk: Clerk, reason: str) -> None:
-    if clerk.docket.case.suspension is None:
+def resume(writer: CaseWriter, reason: str) -> None:
+    if writer.stored.case.suspension is None:
         raise StepError("5.2", "The case is not suspended.")
-    clerk.announce(
-        "SUSPEND", {"lifts": clerk.docket.case.suspension, "reason": clerk.masked(reason)}
+    writer.announce(
+        "SUSPEND", {"lifts": writer.stored.case.suspension, "reason": writer.masked(reason)}
     )
 
 
-def _enter_opinion(clerk: Clerk) -> None:
+def _enter_opinion(writer: CaseWriter) -> None:
     """An amendment reaches the adjudicator only with REV's opinion on that very text (§10.5)."""
-    context, docket = clerk.context, clerk.docket
+    context, stored = writer.context, writer.stored
     believed = context.trust().believed()
-    pins = context.ledger.find(OPINION, ("target_sha256", docket.opening.ledger_sha256 or ""))
+    pins = context.ledger.find(OPINION, ("target_sha256", stored.opening.ledger_sha256 or ""))
     pin = next((pin for pin in pins if pin.key in believed and pin.is_intact()), None)
     if pin is None:
         raise StepError(
@@ -77,11 +77,11 @@ def _enter_opinion(clerk: Clerk) -> None:
         )
     if pin.payload["verdict"] == "REJECTED":
         raise StepError("10.5", "REV rejected this amendment, so it cannot go to the adjudicator.")
-    if docket.state is CaseState.S5_CONVERGED and not docket.sealed_now("REVIEW_OPINION"):
-        message = clerk.envelope(
-            "REVIEW_OPINION", ("REV", "REV", "HUMAN"), clerk.masked(pin.payload)
+    if stored.state is CaseState.S5_CONVERGED and not stored.sealed_now("REVIEW_OPINION"):
+        message = writer.envelope(
+            "REVIEW_OPINION", ("REV", "REV", "HUMAN"), writer.masked(pin.payload)
         )
-        clerk.file(clerk.signed(message, context.identity))
+        writer.file(writer.signed(message, context.identity))
 
 
 def _the_human(context: Context, adjudicator: str) -> str:

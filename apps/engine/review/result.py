@@ -9,9 +9,8 @@ from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import EXCUSE, FILED_FOR
 from upheld.domain.review.panel import is_unanimous_fail
 from upheld.domain.verdicts import Verdict
-from upheld.engine.maip.docket import Docket
-from upheld.engine.maip.taking_part import visible
-from upheld.engine.review.preparing import Plan
+from upheld.engine.review.plan import Plan
+from upheld.engine.stored_case import StoredCase
 
 
 @frozen(kw_only=True)
@@ -49,19 +48,19 @@ class Review:
         return self.holds
 
 
-def review_of(docket: Docket, plan: Plan, calls: int, stopped: str | None = None) -> Review:
-    current = docket.case.round
-    shown = current if current and not docket.unbroadcast() else None
-    weights = {each["agent"]: each["weight"] for each in docket.case.weights()}
-    figures = docket.case.convergence()
-    verdict, reason = _conclusion(docket, figures)
+def review_of(stored: StoredCase, plan: Plan, calls: int, stopped: str | None = None) -> Review:
+    current = stored.case.round
+    shown = current if current and not stored.unbroadcast() else None
+    weights = {each["agent"]: each["weight"] for each in stored.case.weights()}
+    figures = stored.case.convergence()
+    verdict, reason = _conclusion(stored, figures)
     return Review(
-        case=docket.id,
-        state=docket.state,
+        case=stored.id,
+        state=stored.state,
         verdict=verdict,
         reason=stopped or reason,
         finished=stopped is None,
-        rounds=docket.round_number,
+        rounds=stored.round_number,
         calls=calls,
         agreement=figures["weighted_agreement"] if shown and shown.positions else None,
         votes=tuple(
@@ -85,17 +84,17 @@ def review_of(docket: Docket, plan: Plan, calls: int, stopped: str | None = None
             }
             for each in (shown.challenges.values() if shown else ())
         ),
-        notes=tuple(dict.fromkeys([*plan.notes, *_notes(docket)])),
+        notes=tuple(dict.fromkeys([*plan.notes, *_notes(stored)])),
     )
 
 
-def _conclusion(docket: Docket, figures: dict[str, Any]) -> tuple[Verdict, str]:
-    if docket.state is CaseState.S5_CONVERGED:
+def _conclusion(stored: StoredCase, figures: dict[str, Any]) -> tuple[Verdict, str]:
+    if stored.state is CaseState.S5_CONVERGED:
         leading = Verdict(figures["leading_verdict"])
         return leading, "The panel converged. A person has the last word."
-    if is_unanimous_fail(docket.case):
+    if is_unanimous_fail(stored.case):
         return Verdict.FAIL, "Every vote is FAIL, after the rebuttals."
-    cause = next((m for m in docket.messages if m["msg_id"] == docket.case.suspension), None)
+    cause = next((m for m in stored.messages if m["msg_id"] == stored.case.suspension), None)
     if cause and cause["msg_type"] == "BAIT_RESULT":
         agent = cause["payload"]["target_agent"]
         return Verdict.UNKNOWN, f"{agent} took a bait, so it is not cold."
@@ -105,8 +104,8 @@ def _conclusion(docket: Docket, figures: dict[str, Any]) -> tuple[Verdict, str]:
     return Verdict.UNKNOWN, " ".join(sentences)
 
 
-def _notes(docket: Docket) -> Iterator[str]:
-    for message in (m for m in visible(docket) if m["msg_type"] in ("POSITION", "REBUTTAL")):
+def _notes(stored: StoredCase) -> Iterator[str]:
+    for message in (m for m in stored.visible() if m["msg_type"] in ("POSITION", "REBUTTAL")):
         agent, payload = message["from"]["agent_id"], message["payload"]
         if trouble := payload.get(FILED_FOR):
             yield f"{agent} abstains in round {message['round']}: {trouble}"
@@ -115,12 +114,12 @@ def _notes(docket: Docket) -> Iterator[str]:
             yield f"The grade of {agent} fell from {grades}. {correction['reason']}"
         for url in payload.get("unchecked_refs", ()):
             yield f"{agent} cites a URL, which is unchecked: {url}"
-    reports = (m["payload"] for m in docket.messages if m["msg_type"] == "CONVERGENCE_REPORT")
-    for each, report in zip(docket.case.rounds, reports, strict=False):
+    reports = (m["payload"] for m in stored.messages if m["msg_type"] == "CONVERGENCE_REPORT")
+    for each, report in zip(stored.case.rounds, reports, strict=False):
         if each.is_void:
             why = report.get(EXCUSE, "That costs it trust.")
             yield f"Round {each.number} is void, as {each.challenger} raised no challenge. {why}"
-    cold = (agent for agent, terms in docket.enlisted().items() if terms["tier"] == "COLD")
+    cold = (agent for agent, terms in stored.enlisted().items() if terms["tier"] == "COLD")
     for agent in cold:
-        if agent not in docket.case.probed_cold:
+        if agent not in stored.case.probed_cold:
             yield f"{agent} has passed no probe, and does not count as cold for a release."

@@ -15,21 +15,23 @@ from upheld.domain.maip.reply import redacted
 from upheld.domain.maip.states import TRANSITIONS, CaseState
 from upheld.domain.trust.identities import checked_name
 from upheld.engine.context import Context
-from upheld.engine.maip.docket import Docket
+from upheld.engine.stored_case import StoredCase
 from upheld.engine.trust import is_human
 
 _LOCK_SECONDS = 60
 
 
 @contextmanager
-def in_session(context: Context, case_id: str, earlier: Docket | None = None) -> Iterator["Clerk"]:
+def writing_to(
+    context: Context, case_id: str, earlier: StoredCase | None = None
+) -> Iterator["CaseWriter"]:
     """The case, held against other steps, with what others have sent already taken in."""
     with context.ledger.lock(f"maip/{case_id}", _LOCK_SECONDS) as had:
         if not had:
             raise LedgerError(f"Another step of case {case_id} is still running. Try again.")
-        clerk = Clerk(context, escaped(case_id), earlier)
-        clerk.collect()
-        yield clerk
+        writer = CaseWriter(context, escaped(case_id), earlier)
+        writer.collect()
+        yield writer
 
 
 def identity_of(agent: str) -> str:
@@ -39,36 +41,36 @@ def identity_of(agent: str) -> str:
     return f"agent-{sha256(agent.encode()).hexdigest()[:12]}"
 
 
-class Clerk:
-    def __init__(self, context: Context, case_id: str, earlier: Docket | None = None) -> None:
+class CaseWriter:
+    def __init__(self, context: Context, case_id: str, earlier: StoredCase | None = None) -> None:
         self.context = context
-        self.docket = Docket(context, case_id, earlier)
+        self.stored = StoredCase(context, case_id, earlier)
 
     def reload(self) -> None:
-        self.docket = Docket(self.context, self.docket.id, self.docket)
+        self.stored = StoredCase(self.context, self.stored.id, self.stored)
 
     def masked(self, value: Any) -> Any:
-        return redacted(value, self.docket.names_to_mask())
+        return redacted(value, self.stored.names_to_mask())
 
     def envelope(
         self, msg_type: str, sender: tuple[str, str, str], payload: dict[str, Any], **fields: Any
     ) -> dict[str, Any]:
         """`sender` is the agent, its role and its tier."""
-        docket = self.docket
-        if docket.state is CaseState.S0_DRAFT:
+        stored = self.stored
+        if stored.state is CaseState.S0_DRAFT:
             raise StepError("5.2", "The case is a draft. Open it again with its evidence.")
-        number = fields.get("round", docket.round_number)
+        number = fields.get("round", stored.round_number)
         return {
             "maip_version": "1.0",
-            "msg_id": f"{docket.id}-r{number}-{self.context.entropy.token(4)}",
+            "msg_id": f"{stored.id}-r{number}-{self.context.entropy.token(4)}",
             "msg_type": msg_type,
-            "case_id": docket.id,
+            "case_id": stored.id,
             "round": number,
             "from": dict(zip(("agent_id", "role", "tier"), sender, strict=True)),
             "to": ["*"],
             "in_reply_to": None,
-            "issued_at": timestamp(docket.now()),
-            "ledger_sha256": docket.opening.ledger_sha256,
+            "issued_at": timestamp(stored.now()),
+            "ledger_sha256": stored.opening.ledger_sha256,
             "payload": payload,
         } | fields
 
@@ -88,7 +90,7 @@ class Clerk:
     ) -> dict[str, Any]:
         """A message of the orchestrator's. It carries any penalties that are due."""
         self.require_orchestrator()
-        if penalties := self.docket.penalties_due():
+        if penalties := self.stored.penalties_due():
             payload = payload | {"penalties": penalties}
         message = self.envelope(msg_type, (ORCHESTRATOR, role, "HUMAN"), payload, **fields)
         return self.file(self.signed(message, self.context.identity))
@@ -96,9 +98,9 @@ class Clerk:
     def file(self, signed: SignedMessage, salt: str = "") -> dict[str, Any]:
         """Seal a legal message into the chain or, away from the orchestrator, send it there."""
         message = self.vet(signed)
-        if self.docket.is_ours:
-            count = len(self.docket.sealed) + 1
-            head = head_bytes(self.docket.id, message["ledger_sha256"], count, message["hash"])
+        if self.stored.is_ours:
+            count = len(self.stored.sealed) + 1
+            head = head_bytes(self.stored.id, message["ledger_sha256"], count, message["hash"])
             signed = SignedMessage(
                 message,
                 signed.key,
@@ -106,42 +108,42 @@ class Clerk:
                 self.context.signer.sign(self.context.identity, head),
             )
             self.context.record(MESSAGE, signed.to_payload())
-            self.docket.sealed.append(signed)
-            self.docket.case.admit(message)
+            self.stored.sealed.append(signed)
+            self.stored.case.admit(message)
         else:
             self.context.record(SUBMISSION, signed.to_payload() | {"salt": salt})
         return signed.message
 
     def vet(self, signed: SignedMessage) -> dict[str, Any]:
         """The message as it would be sealed. An illegal one is refused, and that is recorded."""
-        docket = self.docket
-        message = sealed(signed.message, docket.messages[-1]["hash"] if docket.sealed else None)
-        findings = docket.replayed().admit(message)
+        stored = self.stored
+        message = sealed(signed.message, stored.messages[-1]["hash"] if stored.sealed else None)
+        findings = stored.replayed().admit(message)
         if violations := [finding for finding in findings if finding.severity == "violation"]:
             self._refuse(signed, violations)
         return message
 
     def collect(self) -> None:
         """Positions wait for the broadcast."""
-        for signed, _ in self.docket.waiting() if self.docket.is_ours else ():
+        for signed, _ in self.stored.waiting() if self.stored.is_ours else ():
             if signed.message.get("msg_type") != "POSITION" and self.may_sign(signed):
                 with suppress(StepError):  # the refusal is on record, for its sender to see
                     self.file(signed)
         self._suspend_for_another_dossier()
 
     def may_sign(self, signed: SignedMessage) -> bool:
-        if signed.agent == self.docket.opening.adjudicator:
-            call = self.docket.case.round.call if self.docket.case.round else {}
+        if signed.agent == self.stored.opening.adjudicator:
+            call = self.stored.case.round.call if self.stored.case.round else {}
             named = call.get("adjudicator_key", signed.key)
             return signed.key == named and is_human(self.context, signed.key)
-        return bool(self.docket.enlisted().get(signed.agent, {}).get("key") == signed.key)
+        return bool(self.stored.enlisted().get(signed.agent, {}).get("key") == signed.key)
 
     def require_orchestrator(self) -> None:
-        if not self.docket.is_ours:
+        if not self.stored.is_ours:
             raise StepError("3.2", "Only the key that opened the case can take this step.")
 
     def note_refusal(self, agent: str, clause: str, reason: str, **fields: Any) -> None:
-        refusal = {"case": self.docket.id, "agent": agent, "clause": clause, "reason": reason}
+        refusal = {"case": self.stored.id, "agent": agent, "clause": clause, "reason": reason}
         self.context.record(REFUSAL, refusal | fields)
         self.reload()
 
@@ -151,7 +153,7 @@ class Clerk:
         if signed.agent != ORCHESTRATOR:
             level, clause, reason = worst.code, worst.clause, self.masked(worst.msg)
             # A finding on a blind reply, even its clause, could give the verdict away.
-            if signed.message["msg_type"] == "POSITION" or self.docket.is_blind():
+            if signed.message["msg_type"] == "POSITION" or self.stored.is_blind():
                 reason = "A blind reply was refused."
                 if level not in ("L2", "L3"):
                     level, clause = "L1", "4.2"
@@ -162,9 +164,9 @@ class Clerk:
 
     def _suspend_for_another_dossier(self) -> None:
         """The refusal may have been recorded on its sender's machine."""
-        docket = self.docket
-        if not docket.is_ours or (docket.state, "suspend") not in TRANSITIONS:
+        stored = self.stored
+        if not stored.is_ours or (stored.state, "suspend") not in TRANSITIONS:
             return
-        if agents := [each["agent"] for each in docket.penalties_due() if each["level"] == "L3"]:
+        if agents := [each["agent"] for each in stored.penalties_due() if each["level"] == "L3"]:
             reason = f"{agents[0]} worked from another dossier than this case's."
             self.announce("SUSPEND", {"reason": reason, "cause": "fingerprint"})

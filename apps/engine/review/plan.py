@@ -22,7 +22,7 @@ from upheld.domain.verdicts import Verdict, worst
 from upheld.engine.check_status import Standing
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_text
-from upheld.engine.ranking.record import TrackRecord
+from upheld.engine.track_record import TrackRecord
 from upheld.engine.verify import Report, changes_since, verify
 from upheld.engine.watcher import Watcher
 

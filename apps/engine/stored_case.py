@@ -35,10 +35,10 @@ def case_names(context: Context) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
-class Docket:
+class StoredCase:
     """The orchestrator is the key that opened the case. Only its pins extend the chain."""
 
-    def __init__(self, context: Context, case_id: str, earlier: "Docket | None" = None) -> None:
+    def __init__(self, context: Context, case_id: str, earlier: "StoredCase | None" = None) -> None:
         """The pins of an `earlier` reading need not have their signatures checked again."""
         self.context = context
         self.id = case_id
@@ -131,6 +131,11 @@ class Docket:
     def sealed_now(self, msg_type: str) -> list[SignedMessage]:
         wanted = (msg_type, self.round_number)
         return [s for s in self.sealed if (s.message["msg_type"], s.message["round"]) == wanted]
+
+    def visible(self) -> list[dict[str, Any]]:
+        """The chain, short of the positions of a broadcast that was interrupted."""
+        positions = self.sealed_now("POSITION") if self.unbroadcast() else []
+        return self.messages[: self.sealed.index(positions[0])] if positions else self.messages
 
     def waiting(self) -> Sequence[tuple[SignedMessage, str]]:
         """Submissions from other machines that the orchestrator has yet to take, with salts."""

@@ -10,10 +10,9 @@ from upheld.domain.ledger.pins import MALFORMED
 from upheld.domain.maip.states import CaseState
 from upheld.domain.trust.keys import Purpose
 from upheld.engine.context import Context
-from upheld.engine.maip.docket import Docket
-from upheld.engine.maip.status import status_of
-from upheld.engine.maip.taking_part import visible
+from upheld.engine.maip.cases import status_of
 from upheld.engine.report.records import Credit, Records
+from upheld.engine.stored_case import StoredCase
 
 _RULING_STANDS = (CaseState.S6_ADJUDICATED, CaseState.S7_PUBLISHED)
 
@@ -72,32 +71,32 @@ class Debate:
 
 def debate(context: Context, records: Records, case: str) -> Debate:
     try:
-        return _debate(Docket(context, case), records)
+        return _debate(StoredCase(context, case), records)
     except UpheldError as error:
         return Debate(case=case, credit=Credit.UNREADABLE, problem=str(error))
     except MALFORMED:  # anyone who can sync can open a case
         return Debate(case=case, credit=Credit.UNREADABLE, problem="Its pins are malformed.")
 
 
-def _debate(docket: Docket, records: Records) -> Debate:
-    status, messages = status_of(docket), visible(docket)
-    ruling = docket.case.ruling if status.state in _RULING_STANDS else None
+def _debate(stored: StoredCase, records: Records) -> Debate:
+    status, messages = status_of(stored), stored.visible()
+    ruling = stored.case.ruling if status.state in _RULING_STANDS else None
     humans = records.trust.believed(Purpose.RULINGS)
     doubted = bool(ruling) and not any(
         signed.key in humans and signed.is_authentic()
-        for signed in docket.sealed_now("ADJUDICATION")
+        for signed in stored.sealed_now("ADJUDICATION")
     )
     decided = not doubted if ruling else status.state is CaseState.S5_CONVERGED
     numbers = dict.fromkeys(each["round"] for each in messages if each["msg_type"] == "POSITION")
     return Debate(
-        case=docket.id,
-        credit=records.credit(docket.orchestrator, Purpose.CLAIMS),
+        case=stored.id,
+        credit=records.credit(stored.orchestrator, Purpose.CLAIMS),
         question=str(status.question),
         state=status.state,
         verdict=status.verdict if decided else None,
         ruling=ruling["decision"] if ruling else "",
         ruling_doubted=doubted,
-        blind=len(docket.commitments()) if docket.unbroadcast() else 0,
+        blind=len(stored.commitments()) if stored.unbroadcast() else 0,
         rounds=tuple(_round(number, messages) for number in numbers),
         next=status.next,
     )

@@ -1,4 +1,4 @@
-"""The rounds of a review. Each pass asks the case what is due, so it can resume anywhere."""
+"""One review from start to end, or from where the same one was interrupted."""
 
 import asyncio
 import copy
@@ -6,8 +6,11 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
+from upheld.domain.canonical import digest
 from upheld.domain.contracts.reviewer import Request, Reviewer
+from upheld.domain.errors import InputError
 from upheld.domain.maip.packet import Phase
+from upheld.domain.maip.pins import Opening
 from upheld.domain.maip.reply import NO_CHALLENGE, Reply, read_reply
 from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import FILED_FOR
@@ -27,11 +30,16 @@ from upheld.domain.review.panel import (
 from upheld.domain.wording import listed
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any
-from upheld.engine.maip import probing, rounds, ruling, taking_part
-from upheld.engine.maip.clerk import Clerk, in_session
-from upheld.engine.maip.docket import Docket, case_names
-from upheld.engine.review.asking import Asker
-from upheld.engine.review.preparing import Plan, sources_of
+from upheld.engine.maip import baits, replies, rounds, rulings
+from upheld.engine.maip.case_writer import CaseWriter, writing_to
+from upheld.engine.maip.cases import enlist, open_case
+from upheld.engine.review.calls import Asker, OutOfCallsError
+from upheld.engine.review.plan import Plan, sources_of
+from upheld.engine.review.result import Review, review_of
+from upheld.engine.stored_case import StoredCase, case_names
+from upheld.engine.watcher import Watcher
+
+_QUESTION_CHARS = 2000  # the packet has all of it
 
 Result = TypeVar("Result")
 
@@ -40,7 +48,62 @@ _HOURS = 30 * 24
 _IN_DEBATE = (CaseState.S1_OPEN, CaseState.S2_ROUND, CaseState.S3_CHALLENGED, CaseState.S4_REBUTTED)
 
 
-class Sitting:
+async def review(
+    context: Context,
+    plan: Plan,
+    *,
+    adjudicator: str | None,
+    jobs: int,
+    max_calls: int | None,
+    watcher: Watcher,
+) -> Review:
+    if jobs < 1:
+        raise InputError("At least one call must be allowed at a time.")
+    # A mended command may take over a seat, so commands are no part of a review's identity.
+    seats = [[each.name, each.role, each.tier] for each in plan.panel]
+    name = f"review/unfinished/{digest([plan.ledger_sha256, seats, plan.rounds])}"
+    with context.ledger.lock(name, timeout=0) as alone, context.ledger.kept_open():
+        if not alone:
+            raise InputError("This same review is running already. Wait for it to end.")
+        case = _unfinished(context, name) or _open(context, plan, adjudicator)
+        context.ledger.revise(name, lambda _: case.encode())
+        cap = plan.most_calls if max_calls is None else max_calls
+        asker = Asker(context, case, watcher, jobs=jobs, max_calls=cap)
+        running = _Rounds(context, case, plan, asker)
+        try:
+            await running.run()
+        except OutOfCallsError:
+            stopped = f"It reached the cap of {cap} calls. Run it again with a higher one to go on."
+            return review_of(running.stored, plan, asker.calls, stopped)
+        context.ledger.revise(name, lambda _: None)
+        return review_of(running.stored, plan, asker.calls)
+
+
+def _unfinished(context: Context, name: str) -> str | None:
+    if kept := context.ledger.recall(name):
+        current = StoredCase(context, kept.decode()).case.round
+        if current is None or context.clock.now() < current.deadline:
+            return kept.decode()
+    return None
+
+
+def _open(context: Context, plan: Plan, adjudicator: str | None) -> str:
+    person = context.workspace.user_name() or context.identity
+    opening = Opening(
+        case=f"review-{context.entropy.token(4)}",
+        question=plan.question[:_QUESTION_CHARS],
+        recorder=person,
+        adjudicator=adjudicator or person,
+        bearer=person,
+    )
+    open_case(context, opening, {"packet": plan.packet}, {}, ())
+    with writing_to(context, opening.case) as writer:
+        for each in plan.panel:
+            enlist(writer, each.name, each.role, each.tier)
+    return opening.case
+
+
+class _Rounds:
     def __init__(self, context: Context, case: str, plan: Plan, asker: Asker) -> None:
         self._context = context
         self._case = case
@@ -49,28 +112,28 @@ class Sitting:
         self._sources = sources_of(context, plan)
         self._reports = contract_if_any(context).reports  # read now, as a reviewer may edit it
         self._panel = {reviewer.name: reviewer for reviewer in plan.panel}
-        self.docket = Docket(context, case)
+        self.stored = StoredCase(context, case)
 
     async def run(self) -> None:
-        if self.docket.state is CaseState.S1_OPEN:
+        if self.stored.state is CaseState.S1_OPEN:
             await self._phase(self._probe(each) for each in self._plan.panel if each.tier == "COLD")
-        while self._goes_on() and not is_at_an_end(self.docket.case):
-            current = self.docket.case.round
+        while self._goes_on() and not is_at_an_end(self.stored.case):
+            current = self.stored.case.round
             if current is None or current.reported:
                 self._step(self._call)
             else:
                 await self._round()
 
     async def _round(self) -> None:
-        due = [name for name in self._panel if name not in self.docket.commitments()]
+        due = [name for name in self._panel if name not in self.stored.commitments()]
         await self._phase([self._position(self._request(name, Phase.POSITION)) for name in due])
-        if self._goes_on() and self.docket.unbroadcast():
+        if self._goes_on() and self.stored.unbroadcast():
             self._step(rounds.broadcast)
         if self._goes_on():
             requests = [self._request(name, Phase.CHALLENGE) for name in self._challengers()]
             await self._phase(self._consult(request, "CHALLENGE") for request in requests)
         if self._goes_on():
-            owed = self.docket.case.unanswered(self.docket.now())
+            owed = self.stored.case.unanswered(self.stored.now())
             requests = [self._request(c.target_agent, Phase.REBUTTAL, c.msg_id) for c in owed]
             await self._phase(map(self._rebuttal, requests))
         if self._goes_on():
@@ -78,7 +141,7 @@ class Sitting:
 
     def _excuse(self) -> str | None:
         """Why the challenger was silent, if that was not its choice."""
-        current = self.docket.case.round
+        current = self.stored.case.round
         assert current
         if not current.is_void:
             return None
@@ -97,30 +160,30 @@ class Sitting:
             if isinstance(result, BaseException) and self._goes_on():
                 raise result
 
-    def _call(self, clerk: Clerk) -> None:
-        dropped = dropouts(clerk.docket.case)
+    def _call(self, writer: CaseWriter) -> None:
+        dropped = dropouts(writer.stored.case)
         left = [each for each in self._plan.panel if each.name not in dropped]
         if reason := why_hopeless(left):
-            ruling.suspend(clerk, "other", f"Too many reviewers keep failing. {reason}")
+            rulings.suspend(writer, "other", f"Too many reviewers keep failing. {reason}")
             return
-        names = fit_to_challenge(clerk.docket.case, [each.name for each in left])
+        names = fit_to_challenge(writer.stored.case, [each.name for each in left])
         # The challenger's duty rotates across cases too.
         start = (len(case_names(self._context)) - 1) % len(names)
         rotated = [*names[start:], *names[:start]]
         settings = {
-            "designated_challenger": clerk.docket.case.next_challenger(rotated),
+            "designated_challenger": writer.stored.case.next_challenger(rotated),
             "deadline_position_h": _HOURS,
             "deadline_rebuttal_h": _HOURS,
             "round_limit": self._plan.rounds,
             "contract_verdict": self._plan.contract_verdict,
         }
-        rounds.call(clerk, settings, calibrated=True)
+        rounds.call(writer, settings, calibrated=True)
 
     async def _probe(self, reviewer: Reviewer) -> None:
         name = reviewer.name
-        if name in self.docket.case.probed_cold or not self._goes_on():
+        if name in self.stored.case.probed_cold or not self._goes_on():
             return
-        prompt = self._step(lambda clerk: probing.probe(clerk, name))
+        prompt = self._step(lambda writer: baits.probe(writer, name))
         request = Request(
             case=self._case,
             agent=name,
@@ -133,19 +196,19 @@ class Sitting:
         await self._asker.consult(
             reviewer,
             request,
-            lambda text: self._step(lambda c: probing.probe_result(c, name, text)),
+            lambda text: self._step(lambda c: baits.probe_result(c, name, text)),
         )
 
     async def _position(self, request: Request) -> None:
         trouble: str | None = "It failed twice running, and is no longer called."
-        if request.agent not in dropouts(self.docket.case):
+        if request.agent not in dropouts(self.stored.case):
             trouble = await self._consult(request, "POSITION")
         if trouble:
             self._submit(request, abstention(), {FILED_FOR: trouble})
 
     async def _rebuttal(self, request: Request) -> None:
         trouble: str | None = "It had already failed in this round."
-        if not has_failed(self.docket.case.round, request.agent):
+        if not has_failed(self.stored.case.round, request.agent):
             trouble = await self._consult(request, "REBUTTAL")
         if trouble:
             self._submit(request, forfeit(), {FILED_FOR: trouble})
@@ -164,17 +227,17 @@ class Sitting:
         if request.phase == Phase.REBUTTAL:
             additions = {**additions, "in_reply_to_challenge": request.challenge}
         if self._goes_on():
-            self._step(lambda clerk: taking_part.submit(clerk, request.agent, reply, additions))
+            self._step(lambda writer: replies.submit(writer, request.agent, reply, additions))
 
     def _challengers(self) -> list[str]:
-        current = self.docket.case.round
+        current = self.stored.case.round
         assert current
-        if self.docket.sealed_now("REBUTTAL"):  # resumed after this phase
+        if self.stored.sealed_now("REBUTTAL"):  # resumed after this phase
             return []
         return challengers(current, self._panel)
 
     def _request(self, agent: str, phase: Phase, challenge: str | None = None) -> Request:
-        packet = taking_part.packet(self.docket, agent, phase, challenge)
+        packet = replies.packet(self.stored, agent, phase, challenge)
         packet = shuffled_for_its_reader(packet)
         return Request(
             case=self._case,
@@ -192,15 +255,15 @@ class Sitting:
             challenge=challenge,
         )
 
-    def _step(self, step: Callable[[Clerk], Result]) -> Result:
-        with in_session(self._context, self._case, self.docket) as clerk:
+    def _step(self, step: Callable[[CaseWriter], Result]) -> Result:
+        with writing_to(self._context, self._case, self.stored) as writer:
             try:
-                return step(clerk)
+                return step(writer)
             finally:
-                self.docket = clerk.docket
+                self.stored = writer.stored
 
     def _suspend(self, reason: str) -> None:
-        self._step(lambda clerk: ruling.suspend(clerk, "evidence-withdrawn", reason))
+        self._step(lambda writer: rulings.suspend(writer, "evidence-withdrawn", reason))
 
     def _goes_on(self) -> bool:
-        return self.docket.state in _IN_DEBATE
+        return self.stored.state in _IN_DEBATE

@@ -8,14 +8,14 @@ from typing import Any, TypedDict, Unpack
 from attrs import frozen
 
 from upheld.domain.errors import InputError
-from upheld.domain.ranking import choosing, model
 from upheld.domain.ranking.calibration import Calibration
 from upheld.domain.ranking.coefficient import Change
 from upheld.domain.ranking.observations import Observation
-from upheld.domain.ranking.outcomes import Outcome, aged
+from upheld.domain.ranking.outcomes import AgentOutcome, aged
+from upheld.domain.ranking.posterior import Posterior, beats, is_too_close, pick, rank
 from upheld.domain.wording import suggestion
 from upheld.engine.context import Context
-from upheld.engine.ranking.record import TRUTHFULNESS, TrackRecord
+from upheld.engine.track_record import TRUTHFULNESS, TrackRecord
 
 Rows = Sequence[tuple[Any, ...]]  # (agent, task, success), and perhaps a time
 _GROUPINGS = ("agent", "model", "both")
@@ -93,7 +93,7 @@ class Rankings:
     ) -> str | None:
         """Who should have the next task, by Thompson sampling. None if there is no outcome."""
         posteriors = self._posteriors(_Selection(**filters), outcomes)
-        return choosing.pick(posteriors, seed).agent if posteriors else None
+        return pick(posteriors, seed).agent if posteriors else None
 
     def explain(self, agent: str, **filters: Unpack[Filters]) -> Sequence[Explained]:
         observed = self._observed(_Selection(**filters))
@@ -123,8 +123,8 @@ class Rankings:
         observed = TrackRecord(self._context).observed(selection.kind, selection.by)
         return [each for each in observed if _is_within(each.outcome, selection)]
 
-    def _posteriors(self, selection: _Selection, rows: Rows | None) -> list[model.Posterior]:
-        outcomes = [row if isinstance(row, Outcome) else _outcome(row) for row in rows or ()]
+    def _posteriors(self, selection: _Selection, rows: Rows | None) -> list[Posterior]:
+        outcomes = [row if isinstance(row, AgentOutcome) else _outcome(row) for row in rows or ()]
         if rows is None:
             outcomes = [each.outcome for each in self._observed(selection)]
         elif selection.since or selection.until or selection.half_life:
@@ -135,14 +135,14 @@ class Rankings:
             outcomes = [outcome for outcome in outcomes if _is_within(outcome, selection)]
         if selection.half_life:
             outcomes = aged(outcomes, self._context.clock.now(), selection.half_life)
-        return model.rank(outcomes)
+        return rank(outcomes)
 
 
-def _outcome(row: Sequence[Any]) -> Outcome:
+def _outcome(row: Sequence[Any]) -> AgentOutcome:
     if isinstance(row, tuple | list) and len(row) in (3, 4):
         agent, task, success, time = (*row, None)[:4]
         if isinstance(agent, str) and success in (True, False) and _is_zoned(time):
-            return Outcome(agent, None if task is None else str(task), bool(success), time)
+            return AgentOutcome(agent, None if task is None else str(task), bool(success), time)
     raise InputError(
         f"{row!r:.80} is no outcome. Give a tuple of the agent's name, the task or None, "
         "True or False, and perhaps a datetime with a time zone."
@@ -153,7 +153,7 @@ def _is_zoned(time: object) -> bool:
     return time is None or (isinstance(time, datetime) and time.tzinfo is not None)
 
 
-def _is_within(outcome: Outcome, selection: _Selection) -> bool:
+def _is_within(outcome: AgentOutcome, selection: _Selection) -> bool:
     time, since, until = outcome.time, selection.since, selection.until
     return time is None or ((not since or since <= time) and (not until or time < until))
 
@@ -166,8 +166,8 @@ def _meant(agent: str, names: set[str]) -> str:
     return matches[0]
 
 
-def _ranked(posterior: model.Posterior, following: model.Posterior | None) -> Ranked:
-    chance = None if following is None else choosing.beats(posterior, following)
+def _ranked(posterior: Posterior, following: Posterior | None) -> Ranked:
+    chance = None if following is None else beats(posterior, following)
     return Ranked(
         agent=posterior.agent,
         mean=posterior.mean,
@@ -175,5 +175,5 @@ def _ranked(posterior: model.Posterior, following: model.Posterior | None) -> Ra
         high=posterior.high,
         n=posterior.n,
         beats_next=chance,
-        too_close=chance is not None and choosing.is_too_close(chance),
+        too_close=chance is not None and is_too_close(chance),
     )

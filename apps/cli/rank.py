@@ -1,4 +1,4 @@
-"""`rank` and `trust show`."""
+"""`rank`."""
 
 import secrets
 from collections.abc import Sequence
@@ -9,10 +9,10 @@ from rich.text import Text
 
 from upheld.cli.call import CliCall, name_of, read_bytes, with_call
 from upheld.cli.output import plain, print_rows, say
-from upheld.domain.ranking.tables import look_alikes, read_moment, read_outcomes, read_span
-from upheld.domain.wording import counted, listed
-from upheld.engine.ranking.facade import Filters, Ranked, Reputation
-from upheld.engine.ranking.record import KINDS, TRUTHFULNESS
+from upheld.domain.ranking.outcome_files import look_alikes, read_moment, read_outcomes, read_span
+from upheld.domain.wording import listed
+from upheld.engine.rank import Filters, Ranked
+from upheld.engine.track_record import KINDS, TRUTHFULNESS
 
 MAX_FILE_BYTES = 64 << 20
 _BAR_CELLS = 25
@@ -95,20 +95,6 @@ def rank(
     )
 
 
-@click.command()
-@click.argument("agent")
-@with_call
-def show(call: CliCall, agent: str) -> int:
-    """Show a reviewer's trust coefficient and calibration, with each event behind them.
-
-    \b
-    Example:
-      upheld trust show alpha
-    """
-    reputation = call.engine.ranking.reputation(agent)
-    return call.answer(reputation, lambda: _render_reputation(reputation))
-
-
 def _render(ranking: Sequence[Ranked], subject: str) -> None:
     if not ranking:
         say(f"There is no outcome for {subject}.")
@@ -143,17 +129,3 @@ def _against_next(ranked: Ranked) -> str:
 
 def _mark(success: bool) -> Text:
     return plain("upheld", "green") if success else plain("refuted", "red")
-
-
-def _render_reputation(reputation: Reputation) -> None:
-    say(f"{reputation.agent}: trust {reputation.coefficient:g}")
-    rows = [(f"×{e.factor:g}", e.case, f"§{e.clause}", e.reason) for e in reputation.events]
-    print_rows(rows or [("No trusted case has changed it.",)], indent=2)
-    calibration = reputation.calibration
-    if calibration.brier is not None:
-        figures = f"Brier score {calibration.brier:.3f}, factor {calibration.factor:.2f}"
-        say(f"Calibration on {counted(calibration.n, 'ruling')}: {figures}")
-        curve = (each for each in calibration.curve if each.n)
-        print_rows(
-            ((f"said {b.stated:.0%}", f"upheld {b.observed:.0%}", f"n={b.n}") for b in curve), 2
-        )

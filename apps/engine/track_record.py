@@ -19,17 +19,17 @@ from upheld.domain.ranking.observations import Observation
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.wording import suggestion
 from upheld.engine.context import Context
-from upheld.engine.maip.docket import Docket, case_names
+from upheld.engine.stored_case import StoredCase, case_names
 
 TRUTHFULNESS, SUCCESS = "truthfulness", "success"
 KINDS = (TRUTHFULNESS, SUCCESS, "claims", "reviews", *(kind.value for kind in ClaimKind))
 
 
 class TrackRecord:
-    def __init__(self, context: Context, cases: Sequence[str] | None = None) -> None:
-        """`cases` names the reviews to read, newest first. None reads them all."""
+    def __init__(self, context: Context, names: Sequence[str] | None = None) -> None:
+        """`names` are the reviews to read, newest first. None reads them all."""
         self._context = context
-        self._cases = cases
+        self._names = names
         self._trust = context.trust()
         self._humans = self._trust.believed(Purpose.RULINGS)
 
@@ -47,7 +47,7 @@ class TrackRecord:
         return [*observations.from_claims(claims, by), *reviews]
 
     def trust_changes(self, agent: str, *, apart_from: str | None = None) -> list[Change]:
-        others = (each for each in self.dockets if each.id != apart_from)
+        others = (each for each in self.cases if each.id != apart_from)
         return list(changes_for(agent, (Proceedings(d.id, d.case, d.messages) for d in others)))
 
     def coefficient(self, agent: str, *, apart_from: str | None = None) -> float:
@@ -64,45 +64,45 @@ class TrackRecord:
         )
 
     @cached_property
-    def dockets(self) -> Sequence[Docket]:
+    def cases(self) -> Sequence[StoredCase]:
         """The cases of trusted orchestrators, oldest first."""
-        dockets = []
-        names = case_names(self._context) if self._cases is None else self._cases
+        cases = []
+        names = case_names(self._context) if self._names is None else self._names
         for name in reversed(names):
             with suppress(UpheldError, *MALFORMED):  # a damaged case shows nothing of anybody
-                dockets.append(Docket(self._context, name))
+                cases.append(StoredCase(self._context, name))
         believed = self._trust.believed(Purpose.CLAIMS)
-        return [docket for docket in dockets if docket.orchestrator in believed]
+        return [stored for stored in cases if stored.orchestrator in believed]
 
     @cached_property
     def _reviews(self) -> list[Observation]:
-        return [each for docket in self.dockets for each in self._ruled(docket)]
+        return [each for stored in self.cases for each in self._ruled(stored)]
 
-    def _ruled(self, docket: Docket) -> Iterator[Observation]:
-        own = (pin for pin in docket.pins(MESSAGE) if pin.key == docket.orchestrator)
-        pins = {m["msg_id"]: pin for m, pin in zip(docket.messages, own, strict=True)}
-        words = self._rulings(docket, pins) if docket.case.ruling else self._outcomes(docket)
+    def _ruled(self, stored: StoredCase) -> Iterator[Observation]:
+        own = (pin for pin in stored.pins(MESSAGE) if pin.key == stored.orchestrator)
+        pins = {m["msg_id"]: pin for m, pin in zip(stored.messages, own, strict=True)}
+        words = self._rulings(stored, pins) if stored.case.ruling else self._outcomes(stored)
         if word := next(words, None):
             ids = {msg_id: pin.id for msg_id, pin in pins.items()}
-            yield from observations.from_ruling(docket.id, docket.case.rounds, *word, ids)
+            yield from observations.from_ruling(stored.id, stored.case.rounds, *word, ids)
 
-    def _rulings(self, docket: Docket, pins: dict[str, Pin]) -> Iterator[tuple[str, Pin]]:
+    def _rulings(self, stored: StoredCase, pins: dict[str, Pin]) -> Iterator[tuple[str, Pin]]:
         """One that was revoked, or is under suspension, upholds nobody."""
-        if docket.state not in (CaseState.S6_ADJUDICATED, CaseState.S7_PUBLISHED):
+        if stored.state not in (CaseState.S6_ADJUDICATED, CaseState.S7_PUBLISHED):
             return
-        for signed in docket.sealed_now("ADJUDICATION"):
+        for signed in stored.sealed_now("ADJUDICATION"):
             verdict = signed.message["payload"].get("verdict")
             if verdict and signed.key in self._humans and signed.is_authentic():
                 yield verdict, pins[signed.message["msg_id"]]
 
-    def _outcomes(self, docket: Docket) -> Iterator[tuple[str, Pin]]:
+    def _outcomes(self, stored: StoredCase) -> Iterator[tuple[str, Pin]]:
         """A person's word on a case with no ruling, the newest first."""
-        for pin in reversed(docket.pins(OUTCOME)):
+        for pin in reversed(stored.pins(OUTCOME)):
             head, verdict, key, sig = (
                 text_in(pin.payload, f) for f in ("head", "verdict", "key", "sig")
             )
             if key in self._humans and signature_holds(
-                key, outcome_bytes(docket.id, head, verdict), sig
+                key, outcome_bytes(stored.id, head, verdict), sig
             ):
                 yield verdict, pin
 

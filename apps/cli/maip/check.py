@@ -156,6 +156,3 @@ def _section(title: str, rows: list[list[str]]) -> None:
 def _one_line(text: object) -> str:
     """A line break in the file's own text could pass for a line of the report."""
     return " ".join(str(text).split())
-
-
-COMMANDS: list[click.Command] = [check]

@@ -1,0 +1,374 @@
+"""`handoff`. The commands that only read need no repository, so a third party can use them."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+import click
+from rich.text import Text
+
+from upheld.cli.call import CliCall, Function, read_text, shared_options, with_call
+from upheld.cli.output import plain, print_json, print_rows, say
+from upheld.cli.trust import named_identity
+from upheld.domain.handoff.digests import content_hash, items_in, proof_holds, set_digest
+from upheld.domain.handoff.state import HandoffState
+from upheld.domain.handoff.values import parse_json
+from upheld.domain.wording import counted, listed
+from upheld.engine.handoff.state import Handoff
+
+_DIFFERENCES = {
+    "changed": "differs from what was offered",
+    "absent": "is not in this work tree",
+    "unseen": "is not here, so it was not checked",
+    "stale": "ran on other files than these (no mismatch)",
+}
+_payload = click.option("--payload", is_flag=True, help="Print it for a wallet; record nothing.")
+
+MAX_FILE_BYTES = 64 << 20
+
+_STYLES = {
+    HandoffState.SETTLED: "bold green",
+    HandoffState.BROKEN: "bold red",
+    HandoffState.INVALID: "bold red",
+}
+
+
+@click.group()
+@shared_options
+def handoff() -> None:
+    """Hand work over as a set that anyone can recompute.
+
+    \b
+    Example:
+      upheld handoff offer --to bob.pub src/cart.py
+      upheld handoff export OFFER -o ../cart.json
+      upheld handoff import cart.json && upheld handoff ack OFFER    # Bob, in his clone
+    """
+
+
+def _source_options(function: Function) -> Function:
+    pins = click.option("--pins", metavar="FILE", help="Read pins from a bundle, or a JSON list.")
+    indexer = click.option("--indexer", metavar="URL", help="Read pins from this MetaID indexer.")
+    return pins(indexer(function))
+
+
+@handoff.command()
+@click.argument("files", nargs=-1, metavar="[FILE|FOLDER]...")
+@click.option("--to", required=True, metavar="NAME", help="A local name, public line, file or id.")
+@click.option("--pin", "ids", multiple=True, metavar="PIN", help="Include this pin.")
+@click.option("--note", "notes", multiple=True, metavar="TEXT", help="Include this note.")
+@click.option("--no-evidence", is_flag=True, help="Leave out the checks' current evidence.")
+@click.option("--task", metavar="PIN", help="What it is for, such as a list from `expect`.")
+@_payload
+@click.option("--from", "sender", metavar="ID", help="With --payload: the wallet's identity.")
+@click.option("--prev", metavar="PIN", help="With --payload: the offer before this one.")
+@_source_options
+@with_call
+def offer(
+    call: CliCall,
+    files: tuple[str, ...],
+    to: str,
+    ids: tuple[str, ...],
+    notes: tuple[str, ...],
+    no_evidence: bool,
+    task: str | None,
+    payload: bool,
+    sender: str | None,
+    prev: str | None,
+    pins: str | None,
+    indexer: str | None,
+) -> int:
+    """Offer files, pins, notes and the current evidence to a successor.
+
+    \b
+    Example:
+      upheld handoff offer --to bob.pub src/ --note "Rounding is still to do."
+    """
+    if not payload and (sender or prev or pins or indexer):
+        raise click.UsageError("--from, --prev, --pins and --indexer go with --payload.")
+    if payload and (files or notes or not ids):
+        raise click.UsageError("A wallet can offer only pins that exist. Name each with --pin.")
+    if payload and indexer and not sender:
+        raise click.UsageError(
+            "Give the wallet's identity with --from. A local key is on no chain."
+        )
+    successor = named_identity(to)
+    if payload:
+        text = _chosen_source(call, pins, indexer)
+        handoffs = call.engine.handoff
+        print_json(
+            handoffs.offer_payload(successor, ids, sender=sender, task=task, prev=prev, pins=text)
+        )
+        return 0
+    paths = [call.from_root(path) for path in files]
+    made = call.engine.handoff.offer(
+        successor, files=paths, pins=ids, notes=notes, evidence=not no_evidence, task=task
+    )
+    return call.answer(_as_data(made), lambda: _render(made))
+
+
+@handoff.command()
+@click.argument("offer")
+@_payload
+@_source_options
+@with_call
+def ack(call: CliCall, offer: str, payload: bool, pins: str | None, indexer: str | None) -> int:
+    """Recompute an offer's items against this work tree, and record the result.
+
+    \b
+    Example:
+      upheld handoff ack 3f9a1c
+    """
+    if payload:
+        text = _chosen_source(call, pins, indexer)
+        print_json(call.engine.handoff.ack_payload(offer, pins=text))
+        return 0
+    if pins or indexer:
+        raise click.UsageError("--pins and --indexer go with --payload. Import a bundle first.")
+    result = call.engine.handoff.ack(offer)
+
+    def show() -> None:
+        _render(result.handoff)
+        print_rows(
+            (each.kind, f"{each.name} {_DIFFERENCES[each.kind]}") for each in result.differences
+        )
+        if not result.acked:
+            say(
+                "It was acknowledged before, and that stands. To hand over again, make a new offer."
+            )
+
+    data = _as_data(result.handoff) | {
+        "acked": result.acked,
+        "differences": _as_data(result.differences),
+    }
+    return call.answer(data, show, holds=result.holds)
+
+
+@handoff.command()
+@click.argument("text")
+@with_call
+def note(call: CliCall, text: str) -> int:
+    """Leave a note for the next Claude Code session in this work tree.
+
+    \b
+    Example:
+      upheld handoff note "The flaky test needs TZ=UTC."
+    """
+    pin = call.engine.handoff.note(read_text("-", MAX_FILE_BYTES) if text == "-" else text)
+    return call.answer({"pin": pin}, lambda: say(f"Noted as {pin[:12]}."))
+
+
+@handoff.command()
+@click.argument("files", nargs=-1, metavar="[FILE|FOLDER]...")
+@click.option("--check", "checks", multiple=True, metavar="NAME", help="Expect its evidence.")
+@click.option("--pin", "ids", multiple=True, metavar="PIN", help="Expect this pin.")
+@with_call
+def expect(
+    call: CliCall, files: tuple[str, ...], checks: tuple[str, ...], ids: tuple[str, ...]
+) -> int:
+    """Pin beforehand what a handoff should deliver, and print the id for `offer --task`.
+
+    \b
+    Example:
+      upheld handoff expect src/cart.py docs/cart.md --check tests
+    """
+    paths = [call.from_root(path) for path in files]
+    pin = call.engine.handoff.expect(files=paths, checks=checks, pins=ids)
+    return call.answer({"pin": pin}, lambda: say(pin))
+
+
+@handoff.command()
+@click.argument("offer")
+@click.option("-o", "--output", metavar="FILE", help="Write it here, not to standard output.")
+@with_call
+def export(call: CliCall, offer: str, output: str | None) -> int:
+    """Write one signed file from which anyone can recompute the state.
+
+    \b
+    Example:
+      upheld handoff export 3f9a1c -o ../cart.json
+    """
+    return call.deliver(call.engine.handoff.export(offer), output)
+
+
+@handoff.command("import")
+@click.argument("file")
+@with_call
+def import_bundle(call: CliCall, file: str) -> int:
+    """Add an exported handoff to the ledger. A second time changes nothing.
+
+    \b
+    Example:
+      upheld handoff import cart.json
+    """
+    handoff, new = call.engine.handoff.import_(read_text(file, MAX_FILE_BYTES))
+
+    def show() -> None:
+        say(f"Imported {counted(new, 'new pin')}.")
+        _render(handoff)
+
+    return call.answer(_as_data(handoff) | {"new": new}, show)
+
+
+@handoff.command()
+@click.argument("offer")
+@_source_options
+@with_call
+def state(call: CliCall, offer: str, pins: str | None, indexer: str | None) -> int:
+    """Derive an offer's state. Exits with 0 only for SETTLED.
+
+    \b
+    Example:
+      upheld handoff state 3f9a1c --pins cart.json
+    """
+    text = _chosen_source(call, pins, indexer)
+    found = call.engine.handoff.state(offer, pins=text)
+    return call.answer(
+        _as_data(found), lambda: _render(found), holds=found.state is HandoffState.SETTLED
+    )
+
+
+@handoff.command("list")
+@click.option("-n", "--limit", default=20, type=click.IntRange(min=0), help="At most this many.")
+@with_call
+def list_handoffs(call: CliCall, limit: int) -> int:
+    """List the ledger's handoffs, newest first.
+
+    \b
+    Example:
+      upheld handoff list -n 5
+    """
+    found = call.engine.handoff.list(limit=limit)
+    rows = [
+        (
+            each.offer[:12],
+            _state_badge(each.state),
+            counted(each.items, "item"),
+            f"to {each.successor}",
+        )
+        for each in found
+    ]
+    data = {"handoffs": _as_data(found)}
+    return call.answer(data, lambda: print_rows(rows) if rows else say("There is no handoff yet."))
+
+
+@handoff.command()
+@click.argument("file")
+@with_call
+def digest(call: CliCall, file: str) -> int:
+    """Print the root of an array of items, or of an offer's items.
+
+    \b
+    Example:
+      upheld handoff digest offer.json
+    """
+    root = set_digest(items_in(parse_json(read_text(file, MAX_FILE_BYTES), file)))
+    return call.answer({"setDigest": root}, lambda: say(root))
+
+
+@handoff.command("hash")
+@click.argument("file")
+@with_call
+def hash_payload(call: CliCall, file: str) -> int:
+    """Print the content address of a JSON payload.
+
+    \b
+    Example:
+      upheld handoff hash payload.json
+    """
+    address = content_hash(parse_json(read_text(file, MAX_FILE_BYTES, keep_bom=True), file))
+    return call.answer({"cHash": address}, lambda: say(address))
+
+
+@handoff.command()
+@click.argument("offer", required=False)
+@click.argument("item", required=False)
+@click.option("--verify", "proof", metavar="FILE", help="Check this proof instead.")
+@click.option("--root", metavar="DIGEST", help="With --verify: the setDigest that it must reach.")
+@_source_options
+@with_call
+def prove(
+    call: CliCall,
+    offer: str | None,
+    item: str | None,
+    proof: str | None,
+    root: str | None,
+    pins: str | None,
+    indexer: str | None,
+) -> int:
+    """Prove that one item is in an offer, without showing the others; or check such a proof.
+
+    \b
+    Examples:
+      upheld handoff prove 3f9a1c src/cart.py > proof.json
+      upheld handoff prove --verify proof.json --root sha256:344e...
+    """
+    if proof is not None:
+        value = parse_json(read_text(proof, MAX_FILE_BYTES), proof)
+        holds = proof_holds(value, root)
+        reached = value["setDigest"] if holds else None
+        words = "The proof does not hold."
+        if holds:
+            words = f"The item {value['item']['pinId']} is in the set {reached}."
+        return call.answer({"ok": holds, "setDigest": reached}, lambda: say(words), holds=holds)
+    if not offer or not item:
+        raise click.UsageError("Give an offer and one of its items, or --verify FILE.")
+    text = _chosen_source(call, pins, indexer)
+    if os.path.lexists(item) and call.root:
+        item = call.from_root(item)
+    print_json(call.engine.handoff.prove(offer, item, pins=text))
+    return 0
+
+
+def _chosen_source(call: CliCall, pins: str | None, indexer: str | None) -> str | None:
+    """Point the engine at the indexer, or return the text of the pins."""
+    if pins is not None and indexer is not None:
+        raise click.UsageError("Choose --pins or --indexer, not both.")
+    call.indexer = indexer
+    return None if pins is None else read_text(pins, MAX_FILE_BYTES)
+
+
+def _as_data(value: Any) -> Any:
+    """Keys as the protocol spells its own: `pinId`, `setDigest`."""
+    if attrs.has(type(value)):
+        fields = attrs.asdict(value, recurse=False)
+        return {_camel(name): _as_data(field) for name, field in fields.items()}
+    return [_as_data(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _state_badge(state: HandoffState) -> Text:
+    return Text(state, _STYLES.get(state, "bold yellow"))
+
+
+def _render(handoff: Handoff) -> None:
+    say(_state_badge(handoff.state), f"  {handoff.reason}")
+    print_rows(_rows(handoff), indent=2)
+    if not handoff.signed:
+        say("No signature was checked: the source is taken at its word for who made each pin.")
+    if handoff.state is HandoffState.SETTLED:
+        say("The successor has what was offered. That does not show that all was offered.")
+
+
+def _rows(handoff: Handoff) -> Iterator[tuple[str, Text | str]]:
+    yield "offer", handoff.offer
+    if handoff.predecessor:
+        yield "parties", f"{handoff.predecessor} to {handoff.successor}"
+        parts = f" in {len(handoff.parts)} parts" if len(handoff.parts) > 1 else ""
+        yield "set", f"{counted(handoff.items, 'item')}{parts}  {handoff.set_digest or ''}"
+    for mismatch in handoff.mismatches:
+        yield "mismatch", plain(mismatch.name, "red")
+    for ignored in handoff.ignored:
+        yield "ignored", f"{ignored.pin_id[:12]}  {ignored.reason}"
+    for title in ("contradictions", "unseen", "unhashable", "changed"):
+        if pins := getattr(handoff, title):
+            yield title, listed([pin[:12] for pin in pins])
+    for name in handoff.missing or ():
+        yield "missing", plain(name, "red")
+    if handoff.missing == ():
+        yield "expected", "Everything on the task's list is in the offer."
+
+
+def _camel(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(map(str.title, rest))

@@ -1,0 +1,180 @@
+"""Reading the ledger and sharing it: `log`, `show`, `audit`, `export` and `sync`."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import click
+
+from upheld.cli.call import CliCall, with_call
+from upheld.cli.output import plain, print_rows, say
+from upheld.domain.ledger.audit import Audit
+from upheld.domain.wording import counted
+from upheld.engine.log import LogEntry
+
+if TYPE_CHECKING:
+    from upheld.engine.sync import Sync
+from upheld.cli.call import write_file
+from upheld.cli.output import badge
+
+
+@click.command()
+@click.option("-n", "--limit", type=click.IntRange(0, 10**9), default=20, help="0 for all.")
+@click.option("--kind", help="Only pins of this kind, such as evidence.")
+@with_call
+def log(call: CliCall, limit: int, kind: str | None) -> int:
+    """List the newest pins.
+
+    \b
+    Example:
+      upheld log --kind evidence -n 5
+    """
+    entries = call.engine.log(limit=limit or None, kind=kind)
+
+    def render() -> None:
+        if not entries:
+            say("The ledger has no such pin." if kind else "The ledger is empty.")
+        print_rows((plain(e.pin.id[:12], "yellow"), e.pin.time, _by(e), e.summary) for e in entries)
+
+    return call.answer({"pins": [_data(entry) for entry in entries]}, render)
+
+
+@click.command()
+@click.argument("pin")
+@with_call
+def show(call: CliCall, pin: str) -> int:
+    """Show one pin, by the start of its id. Exits 1 if it was altered.
+
+    \b
+    Example:
+      upheld show 3f9a1c
+    """
+    entry = call.engine.show(pin)
+    return call.answer(
+        _data(entry) | {"log": entry.log}, lambda: _render_pin(entry), holds=entry.intact
+    )
+
+
+@click.command()
+@with_call
+def audit(call: CliCall) -> int:
+    """Check every signature and link, and name each altered, missing or reordered pin.
+
+    \b
+    Example:
+      upheld audit
+    """
+    result = call.engine.audit()
+    data = {"ok": result.ok, **attrs.asdict(result)}
+    return call.answer(data, lambda: _render_audit(result), holds=result.ok)
+
+
+def _data(entry: LogEntry) -> dict[str, Any]:
+    return attrs.asdict(entry.pin, recurse=False) | {
+        "creator": entry.pin.creator if entry.intact else None,
+        "signer": entry.signer,
+        "intact": entry.intact,
+        "trusted": entry.trusted,
+        "summary": entry.summary,
+    }
+
+
+def _by(entry: LogEntry) -> str:
+    return entry.signer if entry.trusted else f"{entry.signer} (not trusted)"
+
+
+def _render_pin(entry: LogEntry) -> None:
+    pin = entry.pin
+    say(plain(pin.id, "yellow"))
+    say(entry.summary)
+    fields = dict(pin.payload) if isinstance(pin.payload, dict) else {"payload": pin.payload}
+    output = fields.pop("tail", None)
+    heading = {"path": pin.path, "signer": _by(entry), "time": pin.time, "order": pin.order}
+    rows = [*heading.items(), *fields.items()]
+    print_rows(((plain(name, "dim"), _value(value)) for name, value in rows), indent=2)
+    if output:
+        say("\n", entry.log or str(output))
+
+
+def _value(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=repr)
+
+
+def _render_audit(result: Audit) -> None:
+    pins = counted(result.pins, "pin")
+    if result.ok:
+        say(plain("ok", "bold green"), f"  {pins}: every signature and link holds.")
+    else:
+        say(plain(counted(len(result.problems), "problem"), "bold red"), f" in {pins}:")
+        print_rows(((problem.kind, problem.message) for problem in result.problems), indent=2)
+    if result.partial:
+        say(f"Only imported parts of {counted(len(result.partial), 'other writer')} are here.")
+
+
+@click.command()
+@click.argument("pins", nargs=-1, metavar="[PIN]...")
+@click.option("-o", "--output", metavar="FILE", help="Write them here, not to standard output.")
+@with_call
+def export(call: CliCall, pins: tuple[str, ...], output: str | None) -> int:
+    """Sign runs as in-toto attestations, one DSSE envelope a line.
+
+    With no PIN, it takes the run that decides each check on this tree, and exits 1 if a required
+    check has none. It runs nothing.
+
+    \b
+    Example:
+      upheld export -o ../checks.intoto.jsonl
+    """
+    result = call.engine.export(*pins)
+    lines = "".join(f"{json.dumps(envelope)}\n" for envelope in result.envelopes)
+    file = None if output == "-" else output
+    if file is not None:
+        write_file(file, lines)
+
+    def render() -> None:
+        if file is None:
+            click.echo(lines, nl=False)
+        else:
+            say(f"Wrote {counted(len(result.envelopes), 'envelope')} to {file}.")
+        for check in result.missing:
+            why = f"{check.reason} {check.advice}"
+            say(badge(check.verdict), f"  {check.name} is not exported. {why}", stderr=True)
+
+    missing = [{"name": check.name, "reason": check.reason} for check in result.missing]
+    data = {"envelopes": result.envelopes, "missing": missing, "file": file}
+    return call.answer(data, render, holds=not missing)
+
+
+@click.command()
+@click.argument("remote", required=False)
+@click.option("--dry-run", is_flag=True, help="List what would leave. Send and store nothing.")
+@with_call
+def sync(call: CliCall, remote: str | None, dry_run: bool) -> int:
+    """Exchange pins with a git remote: by default `origin`, or the only one.
+
+    Keys, baits, full logs and blind positions never leave.
+
+    \b
+    Example:
+      upheld sync --dry-run && upheld sync
+    """
+    result = call.engine.sync(remote, dry_run=dry_run)
+    data = {"ok": result.ok} | attrs.asdict(result)
+    return call.answer(data, lambda: _render_sync(result), holds=result.ok)
+
+
+def _render_sync(result: "Sync") -> None:
+    sent, received = counted(len(result.sent), "pin"), counted(result.received, "pin")
+    if result.dry_run:
+        say(f"Would send {sent} to {result.remote}, and receive {received}.")
+        for pin in result.sent:
+            say(f"  {pin.id[:12]}  {pin.path}")
+        if result.sent:
+            say("`upheld show PIN` prints all that a pin holds.")
+    else:
+        say(f"Sent {sent} to {result.remote}, and received {received}.")
+    if result.untrusted:
+        say("Evidence from these keys does not count here. If you know whose a key is, trust it:")
+    for stranger in result.untrusted:
+        say(f"  {stranger.command}  # {counted(stranger.evidence, 'run')} by {stranger.id}")
+    print_rows((plain(each.kind, "bold red"), each.message) for each in result.problems)

@@ -1,0 +1,22 @@
+"""`maip pre-review`: REV's opinion on a proposed amendment (10.5)."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from upheld.domain.maip.pins import OPINION
+from upheld.domain.maip.pre_review import Amendment, opinion_on
+from upheld.domain.verdicts import Verdict
+from upheld.engine.context import Context
+
+
+def give_opinion(
+    context: Context,
+    proposal: Amendment,
+    reviewer: str,
+    answers: Mapping[str, Verdict],
+    *,
+    record: bool,
+) -> tuple[dict[str, Any], str | None]:
+    """The opinion, and its pin's id. Unless it is recorded, this needs no repository and no key."""
+    opinion = opinion_on(proposal, reviewer, answers, context.clock.now())
+    return opinion, context.record(OPINION, opinion).id if record else None

@@ -1,1 +1,0 @@
-"""Track records: outcomes from the ledger, and what follows from them."""

@@ -1,1 +1,0 @@
-"""`sync`: taking in what others wrote, and sending what was written here."""
