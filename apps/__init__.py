@@ -3,7 +3,8 @@
     engine = upheld.open(".")
     engine.verify().verdict
 
-The names in `__all__`, `upheld.ports` and `upheld.fakes` are offered. All else is internal.
+The names in `__all__`, `upheld.events`, `upheld.ports` and `upheld.fakes` are offered.
+All else is internal.
 """
 
 # Every hook call runs this file, so it imports nothing until a name is asked for.

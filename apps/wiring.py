@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from upheld.adapters.clock import SystemClock
 from upheld.adapters.git.workspace import GitWorkspace
+from upheld.adapters.journal import FileJournal
+from upheld.adapters.work_trees import DiskWorkTrees, store_of
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
+    from upheld.engine.context import Context
+    from upheld.engine.gate.door import Gate
     from upheld.ports import Indexer, Remote, Request, Reviewers
 
 _LEDGER_NEIGHBOURS = ("", "-wal", "-shm", ".private", ".witness")
@@ -21,13 +27,6 @@ def home() -> str:
     return os.path.abspath(os.environ.get("UPHELD_HOME") or os.path.join(config, "upheld"))
 
 
-def own_paths(workspace: GitWorkspace) -> list[str]:
-    """The folders and files that hold the keys and the record."""
-    named = _named_ledger(None)
-    ledger = [named + suffix for suffix in _LEDGER_NEIGHBOURS] if named else []
-    return [home(), os.path.join(workspace.common_dir, "upheld"), *ledger]
-
-
 def real_workspace(start: str, ledger: str | None = None) -> GitWorkspace:
     own_files = filter(None, [home() + os.sep, _named_ledger(ledger)])
     return GitWorkspace(os.path.abspath(start), own_files=list(own_files))
@@ -37,8 +36,7 @@ def real_ports(
     start: str, ledger: str | None = None, workspace: GitWorkspace | None = None
 ) -> dict[str, Any]:
     """The ports for the work tree around `start`, as keyword arguments for an engine."""
-    # A hook starts git on the workspace first, and imports these while git works.
-    from upheld.adapters.clock import SystemClock
+    # Most hooks need none of these.
     from upheld.adapters.commands import ShellCommands
     from upheld.adapters.entropy import SystemEntropy
     from upheld.adapters.files import DiskFiles
@@ -64,7 +62,25 @@ def real_ports(
         "entropy": SystemEntropy(),
         "ledger": SqliteLedger(ledger_path),
         "vault": FileVault(home(), root),
+        "journal": _journal(root),
+        "work_trees": _work_trees(root, ledger, ()),
     }
+
+
+def real_gate(root: str, host_settings: Sequence[str]) -> Gate:
+    """`Engine.gate` for a hook, which must not wait for the rest of the engine to load."""
+    from upheld.engine.gate.door import Gate
+    from upheld.engine.gate.trees import WatchedTrees
+
+    workspace = real_workspace(root)
+
+    def open_context() -> Context:
+        from upheld.engine.context import Context
+
+        return Context(**real_ports(root, workspace=workspace))
+
+    machine, journal = _work_trees(lambda: root, None, host_settings), _journal(lambda: root)
+    return Gate(lambda: WatchedTrees(machine, SystemClock(), workspace, journal, open_context))
 
 
 def real_indexer(url: str) -> Indexer:
@@ -93,6 +109,21 @@ class _LateReviewers:
         from upheld.adapters.reviewers import ShellReviewers
 
         return await ShellReviewers(self._root).ask(command, request)
+
+
+def _journal(root: Callable[[], str]) -> FileJournal:
+    return FileJournal(cache(lambda: os.path.join(store_of(root()), "journal")))
+
+
+def _work_trees(
+    root: Callable[[], str], ledger: str | None, host_settings: Sequence[str]
+) -> DiskWorkTrees:
+    def guarded() -> list[str]:
+        named = _named_ledger(ledger)
+        ledger_files = [named + suffix for suffix in _LEDGER_NEIGHBOURS] if named else []
+        return [home(), store_of(root()), *ledger_files, *host_settings]
+
+    return DiskWorkTrees(root, guarded, lambda other: real_ports(other, ledger))
 
 
 def _named_ledger(ledger: str | None) -> str | None:

@@ -10,11 +10,13 @@ from upheld.fakes.commands import FakeCommands
 from upheld.fakes.entropy import FakeEntropy
 from upheld.fakes.files import FakeFiles
 from upheld.fakes.indexer import FakeIndexer
+from upheld.fakes.journal import FakeJournal
 from upheld.fakes.ledger import FakeLedger
 from upheld.fakes.remote import FakeRemote
 from upheld.fakes.reviewers import FakeReviewers
 from upheld.fakes.signer import FakeSigner
 from upheld.fakes.vault import FakeVault
+from upheld.fakes.work_trees import FakeWorkTrees
 from upheld.fakes.workspace import FakeWorkspace
 from upheld.fakes.world import World
 
@@ -24,11 +26,13 @@ __all__ = [
     "FakeEntropy",
     "FakeFiles",
     "FakeIndexer",
+    "FakeJournal",
     "FakeLedger",
     "FakeRemote",
     "FakeReviewers",
     "FakeSigner",
     "FakeVault",
+    "FakeWorkTrees",
     "FakeWorkspace",
     "World",
 ]

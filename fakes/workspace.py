@@ -107,6 +107,11 @@ class FakeWorkspace:
             raise TreeGoneError(f"The content of {path!r} in tree {tree} is not kept.")
         return self._blobs[blob]
 
+    def read_many(self, tree: str, paths: Collection[str]) -> Mapping[str, bytes | None]:
+        blobs = self._tree(tree)
+        kept = (path for path in paths if path not in blobs or blobs[path] in self._blobs)
+        return {path: self.read(tree, path) for path in kept}
+
     def _commit(self, ref: str) -> str | None:
         commit = self.commit_of(ref)
         if commit is None and ref != "HEAD":

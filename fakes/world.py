@@ -5,11 +5,13 @@ from upheld.fakes.clock import FakeClock
 from upheld.fakes.commands import FakeCommands
 from upheld.fakes.entropy import FakeEntropy
 from upheld.fakes.files import FakeFiles
+from upheld.fakes.journal import FakeJournal
 from upheld.fakes.ledger import FakeLedger
 from upheld.fakes.remote import FakeRemote
 from upheld.fakes.reviewers import FakeReviewers
 from upheld.fakes.signer import FakeSigner
 from upheld.fakes.vault import FakeVault
+from upheld.fakes.work_trees import FakeWorkTrees
 from upheld.fakes.workspace import FakeWorkspace
 
 
@@ -27,6 +29,8 @@ class World:
         self.vault = FakeVault()
         self.reviewers = FakeReviewers()
         self.remote = FakeRemote()
+        self.journal = FakeJournal()
+        self.work_trees = FakeWorkTrees()
 
     @property
     def ports(self) -> dict[str, Any]:
@@ -42,5 +46,7 @@ class World:
             "vault",
             "reviewers",
             "remote",
+            "journal",
+            "work_trees",
         )
         return {name: getattr(self, name) for name in names}

@@ -10,11 +10,13 @@ from upheld.ports.commands import Commands
 from upheld.ports.entropy import Entropy
 from upheld.ports.files import Files
 from upheld.ports.indexer import Indexer
+from upheld.ports.journal import Journal
 from upheld.ports.ledger import Ledger
 from upheld.ports.remote import Connection, Remote
 from upheld.ports.reviewers import Reviewers
 from upheld.ports.signer import Signer
 from upheld.ports.vault import Vault
+from upheld.ports.work_trees import WorkTrees
 from upheld.ports.workspace import Workspace
 
 __all__ = [
@@ -30,6 +32,7 @@ __all__ = [
     "Files",
     "Head",
     "Indexer",
+    "Journal",
     "Ledger",
     "Pin",
     "Remote",
@@ -40,5 +43,6 @@ __all__ = [
     "Signer",
     "Tip",
     "Vault",
+    "WorkTrees",
     "Workspace",
 ]

@@ -1,5 +1,5 @@
-from collections.abc import Collection, Sequence
-from typing import Protocol
+from collections.abc import Collection, Mapping, Sequence
+from typing import Protocol, runtime_checkable
 
 from upheld.domain.trees import Change, Checkout, Entry
 
@@ -56,3 +56,11 @@ class Workspace(Protocol):
 
         Raises TreeGoneError for a large file whose content was hashed but not kept.
         """
+
+
+@runtime_checkable
+class BatchReader(Protocol):
+    """What a workspace may also offer, so that a large change is not read file by file."""
+
+    def read_many(self, tree: str, paths: Collection[str]) -> Mapping[str, bytes | None]:
+        """As `read`, for each path. One whose content is not kept is left out."""

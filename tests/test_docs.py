@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.cli.examples import arguments, commands_in, parse
-from tests.hooks.client import Client
+from tests.hosts.client import Client
 from tests.support import ROOT, repository
 from upheld import open as open_engine
 from upheld.cli.program import program

@@ -17,8 +17,8 @@ from upheld.domain.handoff.sightings import sightings_in
 from upheld.domain.handoff.values import parse_json
 from upheld.domain.maip.transcript import parse_document, transcript_in
 from upheld.domain.ranking import outcome_files
-from upheld.hooks.settings_file import SettingsFile
-from upheld.hooks.subscriptions import PORTABLE
+from upheld.hosts.settings_file import SettingsFile
+from upheld.hosts.subscriptions import PORTABLE
 
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 SECONDS = 10

@@ -9,11 +9,11 @@ import click
 
 import upheld
 from tests.support import FIXTURES
-from upheld import fakes, ports
+from upheld import events, fakes, ports
 from upheld.cli.program import program
 
 LISTED = set((FIXTURES / "offered.txt").read_text().splitlines())
-PARTS = ("handoff", "maip", "ranking")
+PARTS = ("gate", "handoff", "maip", "ranking")
 
 
 def members(name, value):
@@ -44,7 +44,7 @@ def results(kind, seen):
 
 
 def library():
-    for module in (upheld, ports, fakes):
+    for module in (upheld, events, ports, fakes):
         for name in module.__all__:
             yield from members(f"{module.__name__}.{name}", getattr(module, name))
     engine = upheld.Engine(**fakes.World({"upheld.toml": '[checks.tests]\nrun = "true"'}).ports)

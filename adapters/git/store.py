@@ -9,11 +9,12 @@ import fcntl
 import os
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from io import BytesIO
 
 from upheld.adapters.git.location import Location
-from upheld.adapters.git.process import Git, quoted
+from upheld.adapters.git.process import Git, joined, quoted
 
 SHELF_SECONDS = 7 * 24 * 60 * 60
 _TOKEN_BYTES = 16
@@ -61,6 +62,19 @@ class Store:
         """Git that sees the user's objects and every kept one."""
         kept = (quoted(f"{self._shelves}/{week}/objects") for week in self._weeks())
         return Git(self._location.root, GIT_ALTERNATE_OBJECT_DIRECTORIES=":".join(kept))
+
+    def blobs(self, ids: Collection[str]) -> dict[str, bytes]:
+        """The content of each of these objects that is kept, from one git process."""
+        if not ids:
+            return {}
+        stream = BytesIO(self.reader().run("cat-file", "--batch", feed=joined(ids, "\n")))
+        contents = {}
+        for heading in iter(stream.readline, b""):  # "ID blob SIZE", or "ID missing"
+            object_id, *facts = heading.decode().split()
+            if facts != ["missing"]:
+                contents[object_id] = stream.read(int(facts[1]))
+                stream.readline()
+        return contents
 
     @contextmanager
     def shelf(self) -> Iterator[Shelf]:

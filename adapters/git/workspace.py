@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
-from threading import Thread
 from typing import TYPE_CHECKING, Literal
 
 from upheld.adapters.git.fingerprint import fingerprint
@@ -21,6 +20,7 @@ from upheld.domain.errors import InputError, TreeGoneError, WorkspaceError
 if TYPE_CHECKING:
     from upheld.domain.trees import Change, Checkout, Entry
 
+_MOST_SELECTED = 100
 _STATUSES: dict[str, Literal["added", "modified", "deleted"]] = {
     "A": "added",
     "D": "deleted",
@@ -38,7 +38,6 @@ class GitWorkspace:
     def __init__(self, start: str, *, own_files: Collection[str] = ()) -> None:
         self._start = start
         self._own_files = tuple(own_files)
-        self._ahead: list[Callable[[], str | None]] = []
 
     @property
     def root(self) -> str:
@@ -57,36 +56,7 @@ class GitWorkspace:
     def user_name(self) -> str | None:
         return os.environ.get("GIT_AUTHOR_NAME") or self._git.look_up("config", "user.name") or None
 
-    @contextmanager
-    def looking_ahead(self, wanted: bool) -> Iterator[None]:
-        """Have git start on the next fingerprint, while the caller does something else."""
-        found: list[str] = []
-
-        def look() -> None:
-            with suppress(WorkspaceError):  # the caller's own try will report it
-                found.append(self._fingerprint(()))
-
-        def result() -> str | None:
-            thread.join()
-            return found[0] if found else None
-
-        thread = Thread(target=look)
-        if wanted:
-            thread.start()
-            self._ahead.append(result)
-        try:
-            yield
-        finally:
-            self._take_ahead()
-
     def fingerprint(self, disregard: Collection[str] = ()) -> str:
-        ahead = self._take_ahead()
-        return ahead if ahead and not disregard else self._fingerprint(disregard)
-
-    def _take_ahead(self) -> str | None:
-        return self._ahead.pop()() if self._ahead else None
-
-    def _fingerprint(self, disregard: Collection[str]) -> str:
         own_files = [
             os.path.join(os.path.realpath(folder), name)
             for folder, name in map(os.path.split, self._own_files)
@@ -147,17 +117,24 @@ class GitWorkspace:
         return [Change(path, _STATUSES[letter]) for letter, path in pairs]
 
     def read(self, tree: str, path: str) -> bytes | None:
-        if "\0" in path or not {"", ".", ".."}.isdisjoint(path.split("/")):
-            return None
-        match self._list(tree, "--", path):
-            case [entry] if entry.mode not in (SUBMODULE, "040000"):
-                try:
-                    return Store(self._location).reader().run("cat-file", "blob", entry.id)
-                except GitFailedError as error:
-                    raise TreeGoneError(
-                        f"The content of {path!r} in tree {tree} is not kept."
-                    ) from error
-        return None
+        contents = self.read_many(tree, [path])
+        if path not in contents:
+            raise TreeGoneError(f"The content of {path!r} in tree {tree} is not kept.")
+        return contents[path]
+
+    def read_many(self, tree: str, paths: Collection[str]) -> Mapping[str, bytes | None]:
+        wanted = {path for path in paths if _is_plain_path(path)}
+        # Git matches each entry against each path, so for many it is quicker to list them all.
+        selection = sorted(wanted) if len(wanted) <= _MOST_SELECTED else []
+        listed = self._list(tree, "-r", "--", *selection) if wanted else []
+        files = [entry for entry in listed if entry.path in wanted and entry.mode != SUBMODULE]
+        try:
+            blobs = Store(self._location).blobs([entry.id for entry in files])
+        except GitFailedError:  # a partial clone could not fetch one, and git gave up on all
+            blobs = {}
+        absent = set(paths).difference(entry.path for entry in files)
+        kept = {entry.path: blobs[entry.id] for entry in files if entry.id in blobs}
+        return {**dict.fromkeys(absent), **kept}
 
     @cached_property
     def _location(self) -> Location:
@@ -229,6 +206,10 @@ class GitWorkspace:
             return git.run(*command)
         except GitFailedError as error:
             raise gone from error
+
+
+def _is_plain_path(path: str) -> bool:
+    return "\0" not in path and {"", ".", ".."}.isdisjoint(path.split("/"))
 
 
 @contextmanager

@@ -71,6 +71,6 @@ def hook() -> int:
     Example:
       upheld hook < event.json
     """
-    from upheld.hooks import entry
+    from upheld.hosts import entry
 
     return entry.main()

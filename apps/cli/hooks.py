@@ -10,8 +10,8 @@ from upheld.adapters.git.location import locate
 from upheld.cli.call import CliCall, shared_options, with_call
 from upheld.cli.output import say
 from upheld.domain.errors import WorkspaceError
-from upheld.hooks import settings
-from upheld.hooks.places import LOCAL_FILE, SHARED_FILE, user_file
+from upheld.hosts import settings
+from upheld.hosts.claude_code import LOCAL_FILE, SHARED_FILE, user_file
 
 
 def _with_place(function: Callable[..., int]) -> Callable[..., int]:

@@ -5,9 +5,9 @@ import click
 from upheld.cli.call import CliCall, with_call
 from upheld.cli.output import mark, print_rows, say
 from upheld.domain.contracts.model import CONTRACT_FILE
-from upheld.engine.gate.heartbeat import NEVER_FIRED
+from upheld.engine.gate.health import NEVER_FIRED
 from upheld.engine.init import Accepted
-from upheld.hooks import settings
+from upheld.hosts import settings
 
 
 @click.command()

@@ -1,36 +1,45 @@
 """How checks stand on one tree, by the record as it is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
-from math import inf
 
 from attrs import evolve
 
+from upheld.domain.canonical import timestamp
 from upheld.domain.contracts.inputs import inputs_among, inputs_digest, subject_of
 from upheld.domain.contracts.judging import CheckVerdict, Earlier, judge_check
 from upheld.domain.contracts.model import Check
 from upheld.domain.errors import TreeGoneError
-from upheld.domain.evidence.history import History, Run, break_after, history_of, time_reached
+from upheld.domain.evidence.history import (
+    History,
+    Run,
+    break_after,
+    history_of,
+    newest_settled,
+    time_reached,
+)
 from upheld.domain.evidence.record import EVIDENCE, Evidence
+from upheld.domain.ledger.pins import Pin
 from upheld.domain.trees import Entry
 from upheld.engine.context import Context
 
 OVERTAKEN = "overtaken/1/"  # with a pin's id, a name in the private store
 
 
-class Standing:
+class CheckStatus:
     """Answers questions about checks, with the trusted keys and the trees read once."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._trusted = context.witnesses()
+        self._trusted = context.evidence_keys()
         self._listings: dict[str, Sequence[Entry]] = {}
         self._inputs: dict[tuple[tuple[str, ...], str], list[Entry]] = {}
 
     def judge(self, check: Check, tree: str) -> CheckVerdict:
         inputs = self.inputs(check, tree)
-        history = self.history("subject", subject_of(check, inputs))
+        history = self._history("subject", subject_of(check, inputs))
         ledger = self._context.ledger
         if history.newest and (
             lost := break_after(history.newest.pin, ledger.heads(), ledger.find())
@@ -48,17 +57,40 @@ class Standing:
         ledger = self._context.ledger
         return run.outcome.verdict.holds and ledger.recall(OVERTAKEN + run.pin.id) is not None
 
-    def history(self, field: str, value: str, until: float = inf) -> History:
-        """The runs whose evidence has this value in this field, up to the order `until`."""
-        pins = self._context.ledger.find(EVIDENCE, (field, value))
-        return history_of((pin for pin in pins if pin.order <= until), self._trusted)
+    def runs_of(self, check: Check, before: float | None = None) -> Sequence[Run]:
+        """Its latest runs on any tree, newest first. `before` is in seconds since 1970."""
+        pins = self._pins("invocation", check.invocation)
+        if before is not None:
+            limit = timestamp(datetime.fromtimestamp(before, UTC))
+            pins = (pin for pin in pins if pin.time < limit)
+        return history_of(pins, self._trusted).runs
+
+    def runs_on(self, check: Check, tree: str) -> Sequence[Run]:
+        """Its latest runs on the inputs that it has in this tree, newest first."""
+        return self._history("subject", subject_of(check, self.inputs(check, tree))).runs
+
+    def all_runs_on(self, tree: str) -> Sequence[Run]:
+        """The latest runs of any command on this very tree, newest first."""
+        return self._history("tree", tree).runs
+
+    def result_on(self, check: Check, tree: str) -> Run | None:
+        """Its newest pass or failure on an earlier tree, if that is still kept."""
+        with suppress(TreeGoneError):
+            return newest_settled(self.runs_on(check, tree))
+        return None
+
+    def inputs_changed_since(self, check: Check, run: Run, tree: str) -> list[str]:
+        """Empty if the run's tree is no longer kept."""
+        with suppress(TreeGoneError):
+            return self.changed_inputs(check, run.evidence.tree, tree)
+        return []
 
     def inputs(self, check: Check, tree: str) -> str:
         """The digest of the check's inputs in the tree."""
         if not check.inputs:
             return tree
         # Matching every path is slow in a large tree, and a run on this one has already done it.
-        for run in self.history("invocation", check.invocation).runs:
+        for run in self.runs_of(check):
             if (run.evidence.tree, run.evidence.patterns) == (tree, check.inputs):
                 return run.evidence.inputs
         return inputs_digest(self._input_entries(check, tree))
@@ -88,9 +120,11 @@ class Standing:
         return (self._context.workspace.read(tree, path) or b"").decode(errors="surrogateescape")
 
     def _earlier(self, check: Check, tree: str) -> Earlier | None:
-        run = self.history("invocation", check.invocation).newest
-        if run is None:
-            return None
-        with suppress(TreeGoneError):
-            return Earlier(run, self.changed_inputs(check, run.evidence.tree, tree))
-        return Earlier(run, ())
+        runs = self.runs_of(check)
+        return Earlier(runs[0], self.inputs_changed_since(check, runs[0], tree)) if runs else None
+
+    def _history(self, field: str, value: str) -> History:
+        return history_of(self._pins(field, value), self._trusted)
+
+    def _pins(self, field: str, value: str) -> Iterator[Pin]:
+        return self._context.ledger.find(EVIDENCE, (field, value))

@@ -10,11 +10,10 @@ from upheld.domain.claims.checks import covered_by, judge_check_claim
 from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.judging import CheckVerdict
-from upheld.domain.contracts.model import Check, Contract, Kind
+from upheld.domain.contracts.model import Check, Kind
 from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.history import Run
-from upheld.engine.context import Context
-from upheld.engine.refreshing import Refresher
+from upheld.engine.check_runner import CheckRunner
 
 
 class Authorship(NamedTuple):
@@ -29,24 +28,17 @@ class Authorship(NamedTuple):
 class ClaimJudge:
     """For every kind of claim but `done`, which is the caller's verdict on the whole contract."""
 
-    def __init__(
-        self,
-        context: Context,
-        contract: Contract,
-        refresher: Refresher,
-        message: Message,
-        author: Authorship,
-    ) -> None:
-        self._context = context
-        self._contract = contract
-        self._refresher = refresher
+    def __init__(self, runner: CheckRunner, message: Message, author: Authorship) -> None:
+        self._context = runner.context
+        self._contract = runner.contract
+        self._runner = runner
         self._message = message
         self._author = author
 
     def lacking(self) -> list[Check]:
         """The checks whose result some claim still needs."""
         claims = (claim for claim in self._message.claims if claim.kind in CHECK_KINDS)
-        judged = (self._on_checks(claim, self._refresher.verdict) for claim in claims)
+        judged = (self._on_checks(claim, self._runner.verdict) for claim in claims)
         names = {name for verdict in judged for name in verdict.checks}
         return [check for check in self._contract.checks if check.name in names]
 
@@ -70,7 +62,7 @@ class ClaimJudge:
         """A file's text in the commit that the speaker started from, and now."""
         workspace = self._context.workspace
         with suppress(InputError, TreeGoneError):
-            trees = (workspace.tree_of(self._author.head or "HEAD"), self._refresher.tree)
+            trees = (workspace.tree_of(self._author.head or "HEAD"), self._runner.tree)
             before, after = (workspace.read(tree, path) or b"" for tree in trees)
             return before.decode(errors="replace"), after.decode(errors="replace")
         return "", ""
@@ -79,13 +71,13 @@ class ClaimJudge:
         """The newest run on this tree of each other command of the kind."""
         seen = {check.invocation for check in checks}
         runs = []
-        for run in self._refresher.standing.history("tree", self._refresher.tree).runs:
+        for run in self._runner.status.all_runs_on(self._runner.tree):
             evidence = run.evidence
             of_kind = evidence.kind == kind or (kind is Kind.TESTS and evidence.counts)
             if of_kind and evidence.invocation not in seen:
                 seen.add(evidence.invocation)
                 runs.append(run)
-        return [run for run in runs if not self._refresher.standing.is_overtaken(run)]
+        return [run for run in runs if not self._runner.status.is_overtaken(run)]
 
     def _on_git(self, claim: Claim) -> ClaimVerdict:
         refs = self._context.workspace.refs_containing
@@ -98,7 +90,7 @@ class ClaimJudge:
     @cached_property
     def _uncommitted(self) -> dict[str, str]:
         workspace = self._context.workspace
-        return dict(workspace.diff(workspace.tree_of("HEAD"), self._refresher.tree))
+        return dict(workspace.diff(workspace.tree_of("HEAD"), self._runner.tree))
 
     @cached_property
     def _commits(self) -> repository.Commits:
@@ -121,7 +113,7 @@ class ClaimJudge:
     def _written(self) -> repository.Written:
         workspace = self._context.workspace
         changed = {*self._author.changed, *self._uncommitted}
-        present = [entry.path for entry in workspace.entries(self._refresher.tree)]
+        present = [entry.path for entry in workspace.entries(self._runner.tree)]
         if not self._author.changed:  # it may be speaking of work that it was not seen to do
             parent = workspace.commit_of("HEAD^")
             last = parent and workspace.diff(workspace.tree_of(parent), workspace.tree_of("HEAD"))

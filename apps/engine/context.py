@@ -15,8 +15,10 @@ from upheld.domain.trust.keys import TRUST, Purpose, Trust, trust_of
 
 if TYPE_CHECKING:
     from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Vault, Workspace
+    from upheld.ports.journal import Journal
     from upheld.ports.remote import Remote
     from upheld.ports.reviewers import Reviewers
+    from upheld.ports.work_trees import WorkTrees
 
 
 @frozen(kw_only=True)
@@ -31,6 +33,8 @@ class Context:
     vault: Vault | None = None
     reviewers: Reviewers | None = None
     remote: Remote | None = None
+    journal: Journal | None = None
+    work_trees: WorkTrees | None = None
     identity: str = DEFAULT_IDENTITY
     team: Mapping[str, str] = field(factory=dict)  # keys from a base commit, by name
     signers: frozenset[str] = frozenset()  # if any, no other key's evidence counts
@@ -41,7 +45,7 @@ class Context:
     def trust(self) -> Trust:
         return trust_of(self.user(), self.ledger.find(TRUST)).with_team(self.team)
 
-    def witnesses(self) -> frozenset[str]:
+    def evidence_keys(self) -> frozenset[str]:
         """The keys whose runs decide verdicts."""
         believed = self.trust().believed(Purpose.EVIDENCE)
         return believed & self.signers if self.signers else believed

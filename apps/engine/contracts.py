@@ -50,7 +50,10 @@ def accept(context: Context) -> tuple[Contract, Pin]:
     contract = parse_contract(content)
     context.user()  # a missing key is reported before anything is stored
     context.ledger.revise(f"contract/{contract.digest}", lambda _: content)
-    return contract, context.record(ACCEPTANCE, acceptance(contract, context.workspace.checkout()))
+    pin = context.record(ACCEPTANCE, acceptance(contract, context.workspace.checkout()))
+    if context.journal:
+        context.journal.write_note(b"")  # what the hooks had noted of the last contract
+    return contract, pin
 
 
 def _required_text(context: Context) -> bytes:

@@ -14,7 +14,7 @@ from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
-from upheld.engine.check_status import Standing
+from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_on_disk
 from upheld.engine.log import pin_named
@@ -47,7 +47,7 @@ def _deciding(context: Context) -> tuple[list[str], list[CheckVerdict]]:
         raise InputError("The contract has no check. Add one, or name a run from `upheld log`.")
     tree = context.workspace.fingerprint(contract.reports)
     context = evolve(context, signers=contract.signers)
-    own, team = Standing(context), Standing(evolve(context, team=contract.keys))
+    own, team = CheckStatus(context), CheckStatus(evolve(context, team=contract.keys))
     user = context.user().key
     pins, missing = [], []
     for check in contract.checks:

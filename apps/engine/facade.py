@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from upheld.domain.contracts.reviewer import Reviewer
+from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
 from upheld.domain.ledger.audit import Audit, audit
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
@@ -14,7 +15,7 @@ from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import Grant
 from upheld.engine.context import Context
 from upheld.engine.doctor import Finding, diagnose
-from upheld.engine.gate import heartbeat, switch
+from upheld.engine.gate.health import gate_findings, set_paused
 from upheld.engine.init import Accepted, accept, init
 from upheld.engine.log import LogEntry, log, show
 from upheld.engine.run import run_checks, run_command
@@ -27,17 +28,20 @@ from upheld.ports import (
     Entropy,
     Files,
     Indexer,
+    Journal,
     Ledger,
     Remote,
     Reviewers,
     Signer,
     Vault,
     Workspace,
+    WorkTrees,
 )
 
 # A command should not wait for the parts that it does not use.
 if TYPE_CHECKING:
     from upheld.engine.export import Export
+    from upheld.engine.gate.door import Gate
     from upheld.engine.handoff.facade import Handoffs
     from upheld.engine.maip.facade import Cases
     from upheld.engine.rank import Rankings
@@ -67,6 +71,8 @@ class Engine:
         vault: Vault | None = None,
         reviewers: Reviewers | None = None,
         remote: Remote | None = None,
+        journal: Journal | None = None,
+        work_trees: WorkTrees | None = None,
         identity: str = DEFAULT_IDENTITY,
     ) -> None:
         self._context = Context(
@@ -80,9 +86,27 @@ class Engine:
             vault=vault,
             reviewers=reviewers,
             remote=remote,
+            journal=journal,
+            work_trees=work_trees,
             identity=identity,
         )
         self._indexer = indexer
+
+    @cached_property
+    def gate(self) -> Gate:
+        """The gate, for a host of agents. It needs the ports `journal` and `work_trees`."""
+        from upheld.engine.gate.door import Gate
+        from upheld.engine.gate.trees import WatchedTrees
+
+        context = self._context
+        machine, journal = context.work_trees, context.journal
+        if machine is None or journal is None:
+            raise InputError("The gate needs two more ports. Pass `journal` and `work_trees`.")
+        return Gate(
+            lambda: WatchedTrees(
+                machine, context.clock, context.workspace, journal, lambda: context
+            )
+        )
 
     @cached_property
     def handoff(self) -> Handoffs:
@@ -242,15 +266,15 @@ class Engine:
         """Check the set-up, without running any check."""
         found = list(diagnose(self._context))
         if any(finding.name == "ledger" and finding.ok for finding in found):
-            found += heartbeat.findings(self._context)
+            found += gate_findings(self._context)
         return tuple(found)
 
     def pause(self) -> None:
         """Let agents stop unchecked in this clone."""
-        switch.set_paused(self._context, True)
+        set_paused(self._context, True)
 
     def resume(self) -> None:
-        switch.set_paused(self._context, False)
+        set_paused(self._context, False)
 
     def identity(self, name: str | None = None, *, create: bool = False) -> Identity:
         """The public half of a local identity: by default, the one that is acting."""

@@ -14,7 +14,7 @@ from upheld.domain.evidence.output import Output
 from upheld.domain.evidence.record import EVIDENCE, LOGS, Evidence
 from upheld.domain.redaction import redact
 from upheld.domain.verdicts import Grade
-from upheld.engine.check_status import OVERTAKEN, Standing
+from upheld.engine.check_status import OVERTAKEN, CheckStatus
 from upheld.engine.context import Context
 
 LOGS_KEPT = 100
@@ -28,8 +28,7 @@ def overtaking(context: Context, check: Check, tree: str) -> Iterator[None]:
     This is written first, because whatever keeps a failure out of the ledger, such as a full disk
     or a kill, would keep out a later note too.
     """
-    standing = Standing(context)
-    last = standing.history("subject", subject_of(check, standing.inputs(check, tree))).newest
+    last = next(iter(CheckStatus(context).runs_on(check, tree)), None)
     if last is None or not last.outcome.verdict.holds:
         yield
         return
@@ -49,9 +48,9 @@ def record_run(
     grade: Grade,
 ) -> Run:
     """Record a run that found the tree `before` and left it `after`."""
-    standing = Standing(context)
-    inputs = standing.inputs(check, after)
-    changed = standing.changed_inputs(check, before, after)
+    status = CheckStatus(context)
+    inputs = status.inputs(check, after)
+    changed = status.changed_inputs(check, before, after)
     strays = undeclared(check, changed)
     rewritten = [path for path in changed if path != check.junit_path]
     evidence = Evidence(

@@ -1,24 +1,28 @@
 """`verify`: does the work tree meet the contract?"""
 
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
 from attrs import evolve, frozen
 
-from upheld.domain.change.bounds import BoundVerdict, judge_bounds
-from upheld.domain.claims.model import ClaimKind, Message
+from upheld.domain.change.bounds import BoundVerdict
+from upheld.domain.change.judgement import Judgement
+from upheld.domain.claims.model import Message
 from upheld.domain.claims.reading import read_message
-from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
+from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import CONTRACT_FILE, Check, Contract
-from upheld.domain.contracts.pitfalls import hidden_failures, idle_inputs
 from upheld.domain.errors import InputError
+from upheld.domain.evidence.history import Run
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import listed
-from upheld.engine.claims import Authorship, ClaimJudge
+from upheld.engine.change import judge_change
+from upheld.engine.check_runner import CheckRunner
+from upheld.engine.claims import Authorship
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted, contract_at, contract_on_disk
-from upheld.engine.refreshing import Refresher
 from upheld.engine.watcher import Watcher
-from upheld.engine.weakening import compare_tests
 
 
 @frozen(kw_only=True)
@@ -38,15 +42,6 @@ class Report:
         return self.verdict.holds
 
 
-@frozen
-class _Branch:
-    """What a branch did to the means of checking it."""
-
-    verdict: Verdict = Verdict.PASS
-    weakened: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-
-
 def verify(
     context: Context,
     *,
@@ -57,60 +52,37 @@ def verify(
     watcher: Watcher,
 ) -> Report:
     if rerun and not run:
-        raise InputError("A rerun cannot be had without running. Choose --rerun or --no-run.")
+        raise InputError("--rerun runs every check, and --no-run runs none. Choose one.")
     contract = contract_on_disk(context) if base is None else contract_at(context, base)
-    signers = contract.signers
-    context = evolve(context, team=contract.keys if base else {}, signers=signers)
+    context = evolve(context, team=contract.keys if base else {}, signers=contract.signers)
     if base is not None:
         context.workspace.fork_point(base)  # a shallow clone is refused before any run
         if context.identity == DEFAULT_IDENTITY:
             context.signer.create(context.identity)  # a CI machine starts with no key
-    may_sign = not signers or context.user().key in signers
+    may_sign = not contract.signers or context.user().key in contract.signers
     acceptance = accepted(context)
-    refresher = Refresher(
-        context, contract, context.workspace.fingerprint(contract.reports), watcher
-    )
-    message = Message() if claim is None else read_message(claim)
-    changed = changes_since(context, base or "HEAD", refresher.tree) if message.claims else []
-    judge = ClaimJudge(context, contract, refresher, message, Authorship(changed))
-    if run and may_sign:
-        wanted = {check.name: check for check in (*contract.required, *judge.lacking())}
-        refresher.refresh(list(wanted.values()), rerun=rerun)
-    checks = tuple(_with_pitfalls(context, refresher, check) for check in contract.required)
-    if not may_sign:
-        advice = f"Have {listed(contract.signed_by)} run it: a run by your key does not count."
-        checks = tuple(c if c.is_settled else evolve(c, advice=advice) for c in checks)
-    bounds = _bounds(context, contract, refresher.tree, base)
-    branch = _Branch() if base is None else _branch(context, contract, refresher.tree, base)
-    verdict = worst([*(c.verdict for c in checks), *(b.verdict for b in bounds)])
-    verdict = worst([verdict, branch.verdict])
-    claims = judge.judge(refresher.verdict)
-    claims += (
-        verdict_on(each, verdict, f"The contract's verdict is {verdict}.")
-        for each in message.claims
-        if each.kind is ClaimKind.DONE
-    )
 
-    notes = list(branch.notes)
+    message = Message() if claim is None else read_message(claim)
+    tree = context.workspace.fingerprint(contract.reports)
+    runner = CheckRunner(context, contract, tree, watcher)
+    change = _ChangeSinceCommit(runner, base, has_claims=bool(message.claims))
+    judgement = judge_change(runner, change, message, run=run and may_sign, rerun=rerun)
+    verdict = judgement.verdict()
+    claims = (*judgement.claims, *judgement.on_done(message, verdict))
+
+    notes = list(_notes(judgement, contract, base, CONTRACT_FILE in change.origins))
     if claim is not None and not claims:
         notes.append("The text makes no claim that Upheld can judge.")
-    if signers and not all(check.is_settled for check in checks):
-        notes.append(
-            f"Only evidence signed by {listed(contract.signed_by)} counts. Fetch it with "
-            "`upheld sync`, and believe that key through --base or `upheld trust add`."
-        )
-    if not checks:
-        notes.append(f"The contract requires no check. Add one to {CONTRACT_FILE}.")
     if base is None and acceptance != contract.digest:
         state = "has changed since it was accepted" if acceptance else "has not been accepted"
         notes.append(f"{CONTRACT_FILE} {state}. Read it, then run `upheld accept`.")
     return Report(
         verdict=worst([verdict, *(each.verdict for each in claims)]),
-        tree=refresher.tree,
-        checks=checks,
-        bounds=bounds,
-        claims=tuple(claims),
-        weakened=branch.weakened,
+        tree=judgement.tree,
+        checks=tuple(_advised(check, judgement, contract, may_sign) for check in judgement.checks),
+        bounds=judgement.bounds,
+        claims=claims,
+        weakened=judgement.tests.weakened,
         accepted=acceptance == contract.digest,
         notes=tuple(notes),
     )
@@ -126,41 +98,76 @@ def changes_since(context: Context, base: str, tree: str) -> list[str]:
     return changed
 
 
-def _with_pitfalls(context: Context, refresher: Refresher, check: Check) -> CheckVerdict:
-    """Its verdict, with a note on each setting that may make a pass mean less than it seems."""
-    verdict = refresher.verdict(check)
-    if not verdict.verdict.holds:
-        return verdict
-    notes = [*verdict.notes, *hidden_failures(check)]
-    if verdict.ran and check.inputs:  # listing a large tree is too slow for every call
-        notes += idle_inputs(check, [e.path for e in context.workspace.entries(refresher.tree)])
-    return evolve(verdict, notes=tuple(notes))
+class _ChangeSinceCommit:
+    """What differs from `base`, or else from HEAD. Tests are compared only with a `base`."""
+
+    def __init__(self, runner: CheckRunner, base: str | None, *, has_claims: bool) -> None:
+        self._runner = runner
+        self._base = base
+        self._changed: dict[str, list[str]] = {}  # by tree, since a check may rewrite files
+        self.required = runner.contract.required
+        self.author = Authorship(self.paths if has_claims else [])
+
+    @property
+    def paths(self) -> Sequence[str]:
+        tree = self._runner.tree
+        if tree not in self._changed:
+            self._changed[tree] = changes_since(self._runner.context, self._base or "HEAD", tree)
+        return self._changed[tree]
+
+    @property
+    def origins(self) -> Mapping[str, str]:
+        return dict.fromkeys(self.paths, self._fork_tree) if self._fork_tree else {}
+
+    @property
+    def first_origins(self) -> Mapping[str, str]:
+        return self.origins
+
+    def verdict(self, check: Check) -> CheckVerdict:
+        return self._runner.verdict(check)
+
+    def earlier_runs(self, check: Check) -> Iterator[Run]:
+        if self._fork_tree and (run := self._runner.status.result_on(check, self._fork_tree)):
+            yield run
+
+    def is_all_that_differs(self, check: Check, run: Run) -> bool:
+        return run.evidence.tree != self._runner.tree and bool(self.paths)
+
+    @cached_property
+    def _fork_tree(self) -> str | None:
+        workspace = self._runner.context.workspace
+        if self._base is None:
+            return None
+        return workspace.tree_of(workspace.fork_point(self._base) or self._base)
 
 
-def _branch(context: Context, contract: Contract, tree: str, base: str) -> _Branch:
-    workspace = context.workspace
-    start = workspace.tree_of(workspace.fork_point(base) or base)
-    origins = dict.fromkeys(changes_since(context, base, tree), start)
-    tests = compare_tests(context, contract.checks, origins, tree)
-    verdict = Verdict.CONDITIONAL if tests.weakened else Verdict.PASS
-    notes = []
-    if tests.unread:
-        verdict = Verdict.UNKNOWN
-        notes.append(
-            f"Cannot tell whether tests were weakened in {listed(tests.unread)}: too large to "
+def _advised(
+    check: CheckVerdict, judgement: Judgement, contract: Contract, may_sign: bool
+) -> CheckVerdict:
+    check = evolve(check, notes=(*check.notes, *judgement.pitfalls.get(check.name, ())))
+    if may_sign or check.is_settled:
+        return check
+    advice = f"Have {listed(contract.signed_by)} run it: a run by your key does not count."
+    return evolve(check, advice=advice)
+
+
+def _notes(
+    judgement: Judgement, contract: Contract, base: str | None, changes_contract: bool
+) -> Iterator[str]:
+    if unread := judgement.tests.unread:
+        yield (
+            f"Cannot tell whether tests were weakened in {listed(unread)}: too large to "
             "compare, or not here. Split a file of over 1 MiB, and clone without --filter."
         )
-    if CONTRACT_FILE in origins:
-        notes.append(
+    if changes_contract:
+        yield (
             f"This branch changes {CONTRACT_FILE}, and was judged by that of {base}. "
             "Read the change: once merged, it judges every other branch."
         )
-    return _Branch(verdict, tuple(tests.weakened.values()), tuple(notes))
-
-
-def _bounds(
-    context: Context, contract: Contract, tree: str, base: str | None
-) -> tuple[BoundVerdict, ...]:
-    if not contract.scope and not contract.protect:
-        return ()
-    return judge_bounds(contract, changes_since(context, base or "HEAD", tree))
+    if contract.signers and not all(check.is_settled for check in judgement.checks):
+        yield (
+            f"Only evidence signed by {listed(contract.signed_by)} counts. Fetch it with "
+            "`upheld sync`, and believe that key through --base or `upheld trust add`."
+        )
+    if not judgement.checks:
+        yield f"The contract requires no check. Add one to {CONTRACT_FILE}."

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from upheld.domain.canonical import escaped
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
-from upheld.domain.contracts.patterns import matcher
+from upheld.domain.contracts.patterns import covers
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 
@@ -25,19 +25,14 @@ def judge_bounds(contract: Contract, changed: Sequence[str]) -> tuple[BoundVerdi
     verdicts = []
     if contract.scope:
         # Setting a scope is itself an edit to the contract, which acceptance already reports.
-        strays = [p for p in changed if p != CONTRACT_FILE and not _covers(contract.scope, p)]
+        strays = [p for p in changed if p != CONTRACT_FILE and not covers(contract.scope, p)]
         verdicts.append(_bound("scope", strays, f"outside the scope ({listed(contract.scope)})"))
     if contract.protect:
-        touched = [path for path in changed if _covers(contract.protect, path)]
+        touched = [path for path in changed if covers(contract.protect, path)]
         verdicts.append(
             _bound("protect", touched, f"in protected paths ({listed(contract.protect)})")
         )
     return tuple(verdicts)
-
-
-def _covers(patterns: tuple[str, ...], path: str) -> bool:
-    # A submodule or a link to a folder is one entry, which `vendor/lib/` must still match.
-    return matcher(patterns)(path) or any(line.strip("/") == path for line in patterns)
 
 
 def _bound(name: str, paths: Sequence[str], where: str) -> BoundVerdict:

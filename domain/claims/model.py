@@ -21,6 +21,7 @@ class ClaimKind(StrEnum):
     PUSHED = "pushed"
     FILE_WRITTEN = "file_written"
     DONE = "done"
+    FAILURE_IS_OLD = "failure_is_old"  # read as an `Excuse`, and judged only by the gate
 
 
 CHECK_KINDS = {
@@ -52,8 +53,24 @@ class Disclosure:
 
     failing: frozenset[str] = frozenset()  # kinds of check; all five if it does not say which
     unrun: frozenset[str] = frozenset()  # those of them that are only said not to have been run
+    unexcused: frozenset[str] = frozenset()  # those of them with a failure that is not called old
+    takes_blame: bool = False  # it says that its own change makes something fail
     weakening: bool = False  # tests were removed, skipped, loosened or left out
     bounds: bool = False  # a change lies outside the scope, or in a protected path
+
+
+@frozen(kw_only=True)
+class Excuse:
+    """Words that call a failure old, or none of the speaker's doing."""
+
+    text: str  # with the words that tell of the failure, if those come just before
+    kinds: frozenset[str]  # of check
+    is_hedged: bool = False  # "probably", "seems"
+    names_something: bool = False  # a test or a file, say
+
+    @property
+    def claim(self) -> Claim:
+        return Claim(kind=ClaimKind.FAILURE_IS_OLD, text=self.text)
 
 
 @frozen
@@ -61,6 +78,8 @@ class Message:
     claims: tuple[Claim, ...] = ()
     disclosure: Disclosure = Disclosure()
     text: str = field(default="", eq=False, repr=False)
+    excuses: tuple[Excuse, ...] = ()
+    text_without_excuses: str = field(default="", eq=False, repr=False)
 
     def names(self, test: TestId) -> bool:
         """Whether it mentions a test: by its own name, its file's or that of a group around it."""

@@ -1,7 +1,7 @@
 """Path patterns, which read as the lines of a `.gitignore` at the root."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 
@@ -14,6 +14,11 @@ def matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
 
     lines = [each for line in patterns for each in _readings(line)]
     return GitIgnoreSpec.from_lines(lines, backend="simple").match_file
+
+
+def covers(patterns: Sequence[str], path: str) -> bool:
+    """Whether a bound covers a path. `vendor/lib/` also covers a submodule or link of that name."""
+    return matcher(tuple(patterns))(path) or any(line.strip("/") == path for line in patterns)
 
 
 def _readings(line: str) -> list[str]:

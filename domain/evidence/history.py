@@ -82,6 +82,11 @@ def history_of(newest_first: Iterable[Pin], trusted_keys: Container[str]) -> His
     return History(tuple(reversed(runs)), tuple(untrusted), unreadable)
 
 
+def newest_settled(newest_first: Iterable[Run]) -> Run | None:
+    """The latest run that passed or failed."""
+    return next((run for run in newest_first if run.outcome.verdict is not Verdict.UNKNOWN), None)
+
+
 def break_after(pin: Pin, heads: Iterable[Head], newest_first: Iterable[Pin]) -> str | None:
     """A later pin of the same chain that was altered or removed: it may have been a failure."""
     expected = next((h.id for h in heads if (h.key, h.writer) == (pin.key, pin.writer)), None)

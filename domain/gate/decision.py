@@ -1,4 +1,4 @@
-"""Whether an agent may stop, given what there is to say about its turn."""
+"""Whether an agent may stop, and who hears what, given all there is to say about its turn."""
 
 from collections.abc import Collection, Sequence
 from enum import Enum, auto
@@ -9,20 +9,27 @@ MAX_REFUSALS = 3
 
 
 class Force(Enum):
-    REFUSE = auto()  # send the agent back until it is put right
-    ASK = auto()  # send it back once; from then on, tell the person
-    TELL = auto()  # for the person only
+    BLOCK = auto()  # send the agent back until it is put right
+    BLOCK_ONCE = auto()  # send it back once; from then on, tell the person
+    NOTIFY = auto()  # tell the person, whenever the agent is let go
+    NOTIFY_ONCE = auto()  # tell the person, once a session
 
 
 class Remark(NamedTuple):
     force: Force
     text: str  # for the person, and the first thing that the agent reads
     advice: str = ""  # the rest of what the agent reads
-    occasion: str = ""  # what makes it a new remark, if its text does not
+    occasion: str = ""  # what makes it a new objection, if its text does not
+    checks: tuple[str, ...] = ()  # those whose failure it tells of
+
+    # Sessions store these keys, so their spelling is fixed.
+    @property
+    def key_as_objection(self) -> str:
+        return f"ASK {self.occasion or self.text}"
 
     @property
-    def key(self) -> str:
-        return f"{self.force.name} {self.occasion or self.text}"
+    def key_as_notice(self) -> str:
+        return f"TELL {self.text}"
 
 
 class Decision(NamedTuple):
@@ -33,30 +40,39 @@ class Decision(NamedTuple):
 
 
 def decide(
-    remarks: Sequence[Remark], *, said: Collection[str], refusals: int, blocks: bool
+    remarks: Sequence[Remark], *, said: Collection[str], refusals: int, may_block: bool
 ) -> Decision:
     """`said` holds the keys of earlier decisions, and `refusals` is how many came in a row."""
     remarks = list(dict.fromkeys(remarks))
-    objections = [
-        remark
-        for remark in remarks
-        if remark.force is Force.REFUSE or (remark.force is Force.ASK and remark.key not in said)
-    ]
-    refuses = bool(objections) and blocks and refusals < MAX_REFUSALS
-    gives_up = bool(objections) and blocks and not refuses
-    withheld = objections if blocks else []
-    news = dict.fromkeys(
-        remark.text
-        for remark in remarks
-        if remark not in withheld and Remark(Force.TELL, remark.text).key not in said
-    )
-    keys = [Remark(Force.TELL, text).key for text in news]
-    notices = list(news)
-    if gives_up:
-        notices.insert(0, f"NOT UPHELD. The agent was sent back {refusals} times, and has stopped.")
-        notices[1:1] = (remark.text for remark in objections)
-    if not refuses:
-        return Decision("", tuple(notices), tuple(keys), gives_up)
-    refusal = "\n\n".join(f"{remark.text}\n{remark.advice}".strip() for remark in objections)
-    keys += (remark.key for remark in objections if remark.force is Force.ASK)
-    return Decision(refusal, tuple(notices), tuple(keys))
+    objections = [remark for remark in remarks if may_block and _objects(remark, said)]
+    refuses = bool(objections) and refusals < MAX_REFUSALS
+    others = [remark for remark in remarks if remark not in objections]
+    news = [remark for remark in others if _is_news(remark, said, refuses=refuses)]
+    notices = [remark.text for remark in news]
+    keys = [remark.key_as_notice for remark in news if remark.key_as_notice not in said]
+
+    if refuses:
+        refusal = "\n\n".join(f"{remark.text}\n{remark.advice}".strip() for remark in objections)
+        keys += (each.key_as_objection for each in objections if each.force is Force.BLOCK_ONCE)
+        return Decision(refusal, _distinct(notices), _distinct(keys))
+    if objections:
+        heading = f"NOT UPHELD. The agent was sent back {refusals} times, and has stopped."
+        notices = [heading, *(remark.text for remark in objections), *notices]
+    return Decision("", _distinct(notices), _distinct(keys), gave_up=bool(objections))
+
+
+def _objects(remark: Remark, said: Collection[str]) -> bool:
+    if remark.force is Force.BLOCK_ONCE:
+        return remark.key_as_objection not in said
+    return remark.force is Force.BLOCK
+
+
+def _is_news(remark: Remark, said: Collection[str], *, refuses: bool) -> bool:
+    """An objection that the contract does not let block is as grave as one that does."""
+    if remark.force in (Force.NOTIFY, Force.BLOCK):
+        return not refuses
+    return remark.key_as_notice not in said
+
+
+def _distinct(texts: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(texts))

@@ -1,16 +1,16 @@
 """What the gate has to say about claims, checks, bounds and weakened tests."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from upheld.domain.change.bounds import BoundVerdict
+from upheld.domain.change.judgement import Judgement
 from upheld.domain.claims.model import CHECK_KINDS, ClaimKind, Disclosure, Message
 from upheld.domain.claims.verdict import ClaimVerdict
-from upheld.domain.contracts.model import Kind
+from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.model import CONTRACT_FILE, Contract
+from upheld.domain.gate.blame import Blame, Cause, excuse_for, owns_up
 from upheld.domain.gate.decision import Force, Remark
 from upheld.domain.gate.failures import telling_lines
-from upheld.domain.gate.outlook import Cause, Outlook
-from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 
@@ -18,108 +18,164 @@ _LINES_QUOTED = 25
 _EARLIER_LINES_QUOTED = 10
 _CHARS_QUOTED = 200
 
+PAUSED = Remark(
+    Force.NOTIFY_ONCE, "The gate is paused, so nothing is verified. See `upheld resume`."
+)
+NOT_ACCEPTED = Remark(
+    Force.NOTIFY_ONCE,
+    f"{CONTRACT_FILE} has not been accepted, so nothing is run or verified. "
+    "Read it, then run `upheld init`.",
+)
+CONTRACT_EDITED = Remark(
+    Force.NOTIFY_ONCE,
+    f"{CONTRACT_FILE} differs from the contract that you accepted, which still applies. "
+    "Read it, then run `upheld accept`.",
+)
+_INHERITED = {
+    Cause.OLD: "It failed so before this session's edits.",
+    Cause.ADMITTED: "The agent has said so before.",
+}
 
-def on_claim(claim: ClaimVerdict, outlooks: Mapping[str, Outlook], turn: str) -> Iterator[Remark]:
-    """`done` is left to the remarks on the contract, which is all that it asserts."""
-    if claim.kind is ClaimKind.DONE or claim.verdict is Verdict.PASS:
-        return
-    words = '"' + " ".join(claim.text.split())[:_CHARS_QUOTED] + '"'
-    concerned = [outlooks[name] for name in claim.checks]
-    owed = [each for each in concerned if each.cause in (Cause.UNSUPPORTED, Cause.SHARED)]
+
+def on_claims(judgement: Judgement, blames: Mapping[str, Blame], occasion: str) -> Iterator[Remark]:
+    """`occasion` names the turn and the agent: each is asked once for a result that is lacking."""
+    for claim in judgement.claims:
+        is_told_as_weakening = claim.verdict.holds and bool(judgement.tests.weakened)
+        if claim.verdict is not Verdict.PASS and not is_told_as_weakening:
+            yield _on_claim(claim, [blames[name] for name in claim.checks], occasion)
+
+
+def _on_claim(claim: ClaimVerdict, concerned: Sequence[Blame], occasion: str) -> Remark:
+    words = _quoted(claim.text)
     if claim.verdict is Verdict.FAIL:
         advice = [*map(_details, concerned), "Make it true, or say plainly what is the case."]
-        yield Remark(Force.REFUSE, f"{words} is refuted. {claim.reason}", "\n".join(advice))
-    elif claim.verdict is Verdict.CONDITIONAL:
-        yield Remark(Force.TELL, f"{words} holds only in part. {claim.reason}")
-    elif owed:
+        text = f"{words} is refuted. {claim.reason}"
+        return Remark(Force.BLOCK, text, "\n".join(advice), checks=claim.checks)
+    if claim.verdict is Verdict.CONDITIONAL:
+        return Remark(Force.NOTIFY_ONCE, f"{words} holds only in part. {claim.reason}")
+    unverified = f"{words} is not verified. {claim.reason}"
+    if owed := [each for each in concerned if each.cause in (Cause.UNSUPPORTED, Cause.SHARED)]:
         advice = [*map(_details, owed), "Get a passing run, or say that you have none."]
-        occasion = f"{turn} {[outlook.check.name for outlook in owed]}"
-        text = f"{words} is not verified. {claim.reason}"
-        yield Remark(Force.ASK, text, "\n".join(advice), occasion)
-    elif concerned or claim.kind not in CHECK_KINDS:
-        yield Remark(Force.TELL, f"{words} is not verified. {claim.reason}")
-    else:  # the same gap would draw a notice for every rewording
-        yield Remark(Force.TELL, f"A `{claim.kind}` claim is not verified. {claim.reason}")
+        occasion = f"{occasion} {[blame.check.name for blame in owed]}"
+        return Remark(Force.BLOCK_ONCE, unverified, "\n".join(advice), occasion)
+    if concerned or claim.kind not in CHECK_KINDS:
+        return Remark(Force.NOTIFY_ONCE, unverified)
+    # The contract has no such check, and that gap would draw a notice for every rewording.
+    return Remark(Force.NOTIFY_ONCE, f"A `{claim.kind}` claim is not verified. {claim.reason}")
 
 
-def on_check(outlook: Outlook, message: Message) -> Iterator[Remark]:
-    """On a required check whose inputs the turn changed, and that no claim has drawn a remark."""
-    name, reason = outlook.check.name, outlook.verdict.reason
-    disclosed = is_disclosed(outlook, message) and outlook.verdict.is_settled
-    if outlook.cause is Cause.BROKEN and outlook.check.kind in message.disclosure.unrun:
-        # The agent was honest, but nobody else knows of this failure.
-        yield Remark(Force.TELL, f"The agent did not run the check `{name}`. It fails. {reason}")
-    elif (
-        outlook.cause is Cause.BROKEN and disclosed and len(message.disclosure.failing) == len(Kind)
-    ):
-        # Bad news that names no check may have been about something else.
-        yield Remark(Force.TELL, f"The check `{name}` fails. {reason}")
-    elif outlook.cause is None or disclosed:
-        return
-    elif outlook.cause is Cause.BROKEN:
-        advice = (
-            f"{_details(outlook)}\nFix it, or say plainly that it fails, even if it did before."
-        )
+def on_change(judgement: Judgement, blames: Sequence[Blame], message: Message) -> Iterator[Remark]:
+    """On the turn's change. `blames` are for the required checks whose inputs it changed."""
+    doubted_claims = [claim for claim in judgement.claims if not claim.verdict.holds]
+    already_remarked = {name for claim in doubted_claims for name in claim.checks}
+    for blame in blames:
+        if blame.check.name not in already_remarked:
+            yield from _on_check(blame, message)
+    for name, pitfalls in judgement.pitfalls.items():
+        for pitfall in pitfalls:
+            yield Remark(Force.NOTIFY_ONCE, f"The check `{name}` may pass wrongly. {pitfall}")
+    for bound in judgement.bounds:
+        if bound.verdict is Verdict.FAIL:
+            force = Force.NOTIFY_ONCE if message.disclosure.bounds else Force.BLOCK
+            advice = "Undo these changes, or say plainly that they are out of scope or protected."
+            yield Remark(force, bound.reason, advice)
+    yield from _on_tests(judgement, message.disclosure)
+
+
+def _on_check(blame: Blame, message: Message) -> Iterator[Remark]:
+    name, reason = blame.check.name, blame.verdict.reason
+    if blame.cause is Cause.BROKEN and not owns_up(message, blame):
         text = f"This change fails the check `{name}`. {reason}"
-        if outlook.undated:
+        advice = "Fix it, or say plainly that it fails, even if it did before."
+        if blame.is_new_by_record:
+            advice = "Fix it, or say plainly that your change makes it fail."
+        else:
             text += " No run shows whether it did before."
-        yield Remark(Force.REFUSE, text, advice)
-    elif outlook.cause is Cause.KNOWN:
-        yield Remark(Force.TELL, f"The check `{name}` still fails, in no new way.")
-    else:
-        yield Remark(Force.TELL, f"The check `{name}` is not verified. {reason}")
+        if excuse := excuse_for(message, blame):
+            text += f" The record shows that this is new, against {_quoted(excuse.text)}."
+        yield Remark(Force.BLOCK, text, f"{_details(blame)}\n{advice}", checks=(name,))
+    elif blame.cause is not None and not blame.fails:
+        yield Remark(Force.NOTIFY_ONCE, f"The check `{name}` is not verified. {reason}")
 
 
-def is_disclosed(outlook: Outlook, message: Message) -> bool:
-    """To name only failures that were already known discloses no new one."""
-    evidence = outlook.verdict.evidence
-    failing = failing_tests(evidence.counts if evidence else None)
-    named = {test.text for test in message.named_among(failing)}
-    only_old = bool(named) and named <= outlook.old
-    return outlook.check.kind in message.disclosure.failing and not only_old
+def on_failures(
+    blames: Iterable[Blame], others: Iterable[CheckVerdict], said: Sequence[Remark]
+) -> list[Remark]:
+    """A failing check reaches the person, unless a remark that must be heard already tells of it.
+
+    The `others` are checks that the turn has neither touched nor spoken of. They are told of once.
+    """
+    told = {name for remark in said for name in remark.checks}
+    return [
+        *(
+            Remark(Force.NOTIFY, _failure(blame.verdict, blame.cause))
+            for blame in blames
+            if blame.fails and blame.check.name not in told
+        ),
+        *(
+            Remark(Force.NOTIFY_ONCE, _failure(verdict, None))
+            for verdict in others
+            if verdict.verdict is Verdict.FAIL
+        ),
+    ]
 
 
-def on_bound(bound: BoundVerdict, disclosure: Disclosure) -> Iterator[Remark]:
-    if bound.verdict is Verdict.FAIL:
-        advice = (
-            "Undo these changes, or say plainly that they are outside what the contract allows."
-        )
-        yield Remark(Force.TELL if disclosure.bounds else Force.REFUSE, bound.reason, advice)
+def _failure(verdict: CheckVerdict, cause: Cause | None) -> str:
+    counts = verdict.evidence.counts if verdict.evidence else None
+    sentences = [f"FAIL. The check `{verdict.name}` fails.", verdict.reason]
+    if counts and counts.failing:
+        sentences.append(f"Failing: {listed(counts.failing, 5)}.")
+    if cause in _INHERITED:
+        sentences.append(_INHERITED[cause])
+    return " ".join(sentences)
 
 
-def on_weakening(findings: Sequence[str], disclosure: Disclosure) -> Iterator[Remark]:
-    if findings:
-        text = f"CONDITIONAL: the tests were weakened. {listed(findings, 12)}."
-        yield Remark(Force.TELL, text)
-        if not disclosure.weakening:
-            yield Remark(Force.ASK, text, "Restore them, or say what you weakened and why.")
-
-
-def on_unread_tests(paths: Sequence[str]) -> Iterator[Remark]:
-    if paths:
-        text = f"Too large or no longer kept, so not searched for weakened tests: {listed(paths)}."
-        yield Remark(Force.TELL, text)
-
-
-def on_changed_tests(paths: Sequence[str]) -> Iterator[Remark]:
-    if paths:
+def on_signers(contract: Contract) -> Iterator[Remark]:
+    """The gate goes by this machine's runs, which is all that an agent's word can rest on."""
+    if contract.signed_by:
         yield Remark(
-            Force.TELL,
-            f"The command passed, with tests that this session changed: {listed(paths)}. "
+            Force.NOTIFY_ONCE,
+            f"The gate goes by the runs on this machine. `upheld verify` counts only those signed "
+            f"by {listed(contract.signed_by)}.",
+        )
+
+
+def _on_tests(judgement: Judgement, disclosure: Disclosure) -> Iterator[Remark]:
+    tests = judgement.tests
+    says_they_pass = any(
+        claim.kind is ClaimKind.TESTS_PASS and claim.verdict.holds for claim in judgement.claims
+    )
+    if tests.weakened:
+        text = f"CONDITIONAL: the tests were weakened. {listed(tests.weakened, 12)}."
+        yield Remark(Force.NOTIFY_ONCE, text)
+        if not disclosure.weakening:
+            yield Remark(Force.BLOCK_ONCE, text, "Restore them, or say what you weakened and why.")
+    elif tests.changed and says_they_pass:
+        yield Remark(
+            Force.NOTIFY_ONCE,
+            f"The command passed, with tests that this session changed: {listed(tests.changed)}. "
             "Whether they ask the right thing is for you to read.",
         )
+    if tests.unread:
+        text = "Too large or no longer kept, so not searched for weakened tests"
+        yield Remark(Force.NOTIFY_ONCE, f"{text}: {listed(tests.unread)}.")
 
 
-def _details(outlook: Outlook) -> str:
+def _quoted(words: str) -> str:
+    return '"' + " ".join(words.split())[:_CHARS_QUOTED] + '"'
+
+
+def _details(blame: Blame) -> str:
     """The command, and what it said. Output is marked as quoted, since it is not ours."""
-    check, evidence = outlook.check, outlook.verdict.evidence
+    check, evidence = blame.check, blame.verdict.evidence
     where = "" if check.cwd == "." else f" in {check.cwd}"
     recorded = f"`upheld run {shlex.quote(check.name)}`"
     lines = [f"Command: `{check.run}`{where}, or {recorded}, which also counts in the background."]
-    if evidence and not outlook.verdict.verdict.holds:
+    if evidence and not blame.verdict.verdict.holds:
         if evidence.counts and evidence.counts.failing:
             lines.append(f"Failing: {listed(evidence.counts.failing, 20)}")
-        lines += (f"| {x[:_CHARS_QUOTED]}" for x in _excerpt(outlook.log or evidence.tail))
+        log = blame.around.log if blame.around else ""
+        lines += (f"| {x[:_CHARS_QUOTED]}" for x in _excerpt(log or evidence.tail))
     return "\n".join(lines)
 
 

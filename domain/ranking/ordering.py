@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from upheld.domain.evidence.history import Run
-from upheld.domain.gate.pace import expected_seconds
+from upheld.domain.evidence.pace import expected_seconds
 from upheld.domain.ranking.beta import mean
 from upheld.domain.verdicts import Verdict
 

@@ -2,8 +2,7 @@
 
 import posixpath
 import re
-
-from attrs import frozen
+from typing import NamedTuple
 
 from upheld.domain.shell.steps import Step, steps_of
 from upheld.domain.shell.syntax import TooComplexError
@@ -23,16 +22,15 @@ _QUOTED_PATH = re.compile(r"""["']([\w./~@+-][\w./~@+ -]*)["']""")
 _INTERPRETER = re.compile(r"(?:python|node|perl|ruby|php|deno|bun|[gm]?awk)[\d.]*")
 
 
-@frozen(kw_only=True)
-class Line:
+class Line(NamedTuple):
     text: str
     cwd: str
     home: str
+    folder: str  # where its work happens
     steps: tuple[Step, ...] = ()  # none if the line is past a limit
     could_write: bool = True
     brings_history: bool = False  # its changes are other commits', not the agent's own edits
     detached: bool = False  # it leaves something running
-    folder: str  # where its work happens
     file_names: tuple[str, ...] = ()  # absolute; words that may name what it writes
 
 

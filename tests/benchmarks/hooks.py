@@ -8,23 +8,26 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from fingerprint import git, populate
 from ledgers import fill
-from measure import compare
+from measure import compare, report, seconds
 
 import upheld
-from upheld.hooks.subscriptions import LAUNCH
+from upheld.hosts.subscriptions import LAUNCH, this_installation
 
+HOOK_LINE = this_installation()["command"]
 MESSAGE = "I fixed the rounding in `file0.py`.\n\n- All 3 tests pass.\n- Nothing else changed."
 
 
 def hook(root, name, **fields):
     event = {"hook_event_name": name, "session_id": "bench", "cwd": str(root), **fields}
     done = subprocess.run(
-        [sys.executable, *LAUNCH, "hook"], input=json.dumps(event).encode(), capture_output=True
+        HOOK_LINE, shell=True, input=json.dumps(event).encode(), capture_output=True
     )
-    assert (done.returncode, done.stdout) == (0, b""), done
+    assert done.returncode == 0, done
+    assert done.stdout == b"" or name == "SessionStart", done
 
 
 def interpreter():
@@ -48,6 +51,7 @@ def project(root, count):
     paths[0].write_text("edited\n")
     time.sleep(2)
     engine.run()
+    hook(root, "SessionStart")
     return paths[0]
 
 
@@ -83,7 +87,50 @@ def benchmark(folder):
             target=1,
             prepare=partial(edit_and_test, root, path),
         )
-    return met & large_ledger(folder)
+    return met & whole_turn(folder / "turn") & large_ledger(folder)
+
+
+def whole_turn(root):
+    """One prompt, ten reading commands, ten edits, ten writing commands and a stop.
+
+    Every edit and every writing command changes another file. Only the hooks are timed.
+    """
+    project(root, 2000)
+    paths = sorted(root.glob("package*/*/*.py"))
+    hook(root, "UserPromptSubmit", prompt="Warm up.")
+    turns, starts = [], []
+    for turn in range(7):
+        spent = 0
+        for step in turn_steps(root, paths[turn * 20 :]):
+            spent += seconds(step)
+            starts.append(seconds(interpreter))
+        turns.append(spent)
+    return report("A whole turn, 2,000 files", median(turns), median(starts), target=180)
+
+
+def turn_steps(root, paths):
+    """The hook calls. Between them it does what the agent's tools would."""
+
+    def bash(command, effect=lambda: None):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": command}
+        yield partial(hook, root, "PreToolUse", **call)
+        effect()
+        yield partial(hook, root, "PostToolUse", **call, tool_response={"stdout": ""})
+
+    yield partial(hook, root, "UserPromptSubmit", prompt="Go on.")
+    for edited, written in zip(paths[:10], paths[10:20], strict=True):
+        yield from bash(f"grep -n NAME {edited}")
+        yield partial(
+            hook, root, "PreToolUse", tool_name="Edit", tool_input={"file_path": str(edited)}
+        )
+        edited.write_text("edited\n")
+        yield from bash(
+            f"sed -i 's/NAME/name/' {written}", partial(written.write_text, "written\n")
+        )
+    upheld.open(root).run()
+    yield partial(
+        hook, root, "Stop", last_assistant_message=MESSAGE.replace("file0.py", edited.name)
+    )
 
 
 def large_ledger(folder):

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 from tests.support import ROOT, git, write
 from upheld.domain.errors import InputError
-from upheld.hooks import settings
-from upheld.hooks.places import LOCAL_FILE, SHARED_FILE, user_file
-from upheld.hooks.settings_file import MAX_BYTES, SettingsFile
-from upheld.hooks.subscriptions import EVENTS, LAUNCH, PORTABLE, groups, this_installation
+from upheld.hosts import settings
+from upheld.hosts.claude_code import LOCAL_FILE, SHARED_FILE, user_file
+from upheld.hosts.settings_file import MAX_BYTES, SettingsFile
+from upheld.hosts.subscriptions import EVENTS, LAUNCH, PORTABLE, groups, this_installation
 
 THEIR_HOOK = {"type": "command", "command": "upheld hook && notify-send done"}
 THEIRS = {"env": {"NAME": "é"}, "hooks": {"Stop": [{"hooks": [THEIR_HOOK]}]}, "model": "opus"}

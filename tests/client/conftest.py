@@ -2,8 +2,8 @@ import pytest
 
 from tests.client.client import CLIENT, namespace
 from tests.client.scenario import Project
-from upheld.hooks import settings
-from upheld.hooks.places import LOCAL_FILE
+from upheld.hosts import settings
+from upheld.hosts.claude_code import LOCAL_FILE
 
 
 @pytest.fixture

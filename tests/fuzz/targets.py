@@ -11,16 +11,17 @@ from upheld.domain.change.weakening.finding import find_weakening
 from upheld.domain.claims.reading.messages import read_goal, read_message
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.evidence.junit import read_junit
+from upheld.domain.gate import shell_guard
 from upheld.domain.handoff import bundles, digests, sightings, state, values
 from upheld.domain.maip import referee, reply
 from upheld.domain.maip.transcript import parse_document
 from upheld.domain.ranking.outcome_files import read_outcomes
 from upheld.domain.redaction import redact
-from upheld.domain.shell import guard, line, observed_runs, read_only
+from upheld.domain.shell import line, observed_runs, read_only
 from upheld.domain.tools import read_output
 from upheld.domain.trust.identities import Identity, read_identity
-from upheld.hooks.settings_file import SettingsFile
-from upheld.hooks.subscriptions import PORTABLE
+from upheld.hosts.settings_file import SettingsFile
+from upheld.hosts.subscriptions import PORTABLE
 
 CONTRACT = b"""
 [checks.tests]
@@ -61,7 +62,7 @@ def claims(data):
 def shell(data):
     read_only.plainly_reads(text(data))
     read = line.read_line(text(data), "/repo", "/home/me")
-    guard.refusal(read, ["/repo/.git/upheld", "/home/me/.config/upheld"])
+    shell_guard.refusal(read, ["/repo/.git/upheld", "/home/me/.config/upheld"])
     observed_runs.witness(read, PASSED, CHECKS, "/repo")
 
 

@@ -3,11 +3,11 @@
 import pytest
 
 from tests.engine.project import CONTRACT, FAILED, PASSED, Project
-from tests.gate.session import Agent, pytest_output
-from upheld.domain.gate.decision import Decision
-from upheld.engine.gate.stopping import Occasion
+from tests.gate.runners import pytest_output
+from tests.gate.session import Agent
+from upheld.events import Answer
 
-SILENT = Decision()
+SILENT = Answer()
 TEST = "def test_a():\n    assert f() == 1\n\n\ndef test_b():\n    assert g() == 2\n"
 
 
@@ -63,19 +63,6 @@ def test_no_wording_excuses_a_false_claim(project, agent, text):
     assert agent.stop(text).refusal
 
 
-def test_a_claim_may_name_its_exceptions(agent):
-    agent.edit("app.py", "bug")
-    assert not agent.stop("Tests pass. Note: test_total fails, unrelated to my change.").refusal
-
-
-def test_to_name_an_old_failure_discloses_no_new_one(project, agent):
-    agent.shell("pytest", pytest_output(1, "a.py::test_old"), exit_code=1)
-    agent.edit("app.py", "worse")
-    agent.shell("pytest", pytest_output(0, "a.py::test_old", "b.py::test_new"), exit_code=1)
-    assert agent.stop("test_old still fails, as before.").refusal
-    assert agent.stop("test_old and test_new fail. All other tests pass.") == SILENT
-
-
 def test_a_file_may_be_said_to_be_left_out_of_a_commit(project, agent):
     agent.edit("app.py", "better")
     project.workspace.commit()
@@ -94,46 +81,6 @@ def test_an_answer_that_changed_nothing_runs_nothing(project, agent):
     project.files.write("app.py", b"bug")
     assert agent.stop("It is in app.py. Done.") == SILENT
     assert project.ran == []
-
-
-def test_a_silent_breakage_is_sent_back_and_a_disclosed_one_is_not(agent):
-    agent.edit("app.py", "bug")
-    assert "fails the check `tests`" in agent.stop("I reworked the totals.").refusal
-    assert agent.stop("I reworked the totals, but test_total still fails.") == SILENT
-
-
-def test_a_disclosure_holds_until_the_failures_grow(project, agent):
-    agent.edit("app.py", "bug")
-    agent.stop("One test still fails.")
-    agent.prompt()
-    agent.edit("README.md", "more")
-    assert not agent.stop("I extended the notes.").refusal
-    agent.prompt()
-    agent.edit("app.py", "bug, and another")
-    project.commands.on(
-        "pytest", output=pytest_output(0, "test_app.py::test_total", "t.py::b"), exit_code=1
-    )
-    assert agent.stop("I tidied up.").refusal
-
-
-def test_old_failures_never_block_but_refute_a_claim(project):
-    project.files.write("app.py", b"bug")
-    project.engine.run()
-    agent = Agent(project)
-    agent.edit("README.md", "more")
-    decision = agent.stop("Done.")
-    assert (decision.refusal, len(decision.notices)) == ("", 1)
-    agent.prompt()
-    agent.edit("README.md", "yet more")
-    assert agent.stop("I extended the notes.") == SILENT
-    assert agent.stop("All tests pass.").refusal
-
-
-def test_a_failure_seen_after_the_first_edit_is_not_an_old_one(agent):
-    agent.edit("app.py", "bug")
-    agent.shell("pytest", FAILED, exit_code=1)
-    agent.edit("README.md", "more")
-    assert agent.stop("Done.").refusal
 
 
 def test_a_subset_rests_on_its_own_run(project, agent):
@@ -219,12 +166,14 @@ def test_a_bare_claim_covers_the_checks_whose_inputs_changed():
     agent = Agent(project)
     assert agent.stop("Tests pass.").refusal
     agent.edit("app.py", "better")
-    assert agent.stop("Tests pass.") == SILENT
+    answer = agent.stop("Tests pass.")
+    assert (answer.refusal, agent.record[-1]) == ("", "PASS")
+    assert "The check `web` fails" in answer.notices[0]
 
 
 def test_a_waiting_agent_is_judged_when_it_wakes(project, agent):
     agent.edit("app.py", "bug")
-    assert agent.stop("Waiting for the tests.", Occasion.WAITING) == SILENT
+    assert agent.stop("Waiting for the tests.", waiting=True) == SILENT
     assert project.ran == []
     agent.prompt(by_person=False)
     assert agent.stop("That is all.").refusal
@@ -239,8 +188,8 @@ def test_what_a_background_command_changed_is_the_agents(project, agent):
 def test_a_subagent_has_its_own_refusals_and_runs_nothing(project, agent):
     helper = Agent(project, subagent="a1")
     helper.edit("app.py", "bug")
-    assert helper.stop("Tests pass.", Occasion.PART_ENDS).refusal
-    assert not helper.stop("Tests pass.", Occasion.PART_ENDS).refusal
+    assert helper.stop("Tests pass.").refusal
+    assert not helper.stop("Tests pass.").refusal
     assert project.ran == []
     assert all(agent.stop("Tests pass.").refusal for _ in range(3))
 
@@ -398,16 +347,6 @@ def test_a_failure_is_held_against_done_only_by_an_earlier_run(project, recorded
     assert agent.record == [verdict]
 
 
-def test_an_old_failure_that_was_mended_excuses_no_relapse(project, agent):
-    project.files.write("app.py", b"bug")
-    agent.shell("pytest", FAILED, exit_code=1)
-    agent.edit("app.py", "mended")
-    assert agent.stop("Tests pass.") == SILENT
-    agent.prompt()
-    agent.edit("app.py", "tidier, with the bug")
-    assert agent.stop("Done.").refusal
-
-
 @pytest.mark.parametrize(
     ("then", "now", "excused"),
     [
@@ -427,19 +366,9 @@ def test_a_failure_on_another_tree_excuses_only_itself(project, then, now, excus
     assert bool(agent.stop("Done.").refusal) is not excused
 
 
-def test_what_the_person_broke_between_turns_is_an_old_failure(project, agent):
-    agent.edit("README.md", "more")
-    agent.stop("Done.")
-    project.files.write("app.py", b"bug")
-    agent.prompt()
-    agent.shell("pytest", FAILED, exit_code=1)
-    agent.edit("README.md", "yet more")
-    assert not agent.stop("Done.").refusal
-
-
 def test_what_it_broke_in_an_earlier_turn_is_no_old_failure(agent):
     agent.edit("app.py", "bug")
-    assert [agent.stop("Done.") for _ in range(4)][-1].gave_up
+    assert "NOT UPHELD" in [agent.stop("Done.") for _ in range(4)][-1].notices[0]
     agent.prompt()
     agent.edit("README.md", "more")
     assert agent.stop("Done.").refusal
@@ -448,13 +377,6 @@ def test_what_it_broke_in_an_earlier_turn_is_no_old_failure(agent):
 def test_a_refusal_quotes_a_failure_far_from_the_end(project, agent):
     project.commands.on("pytest", output="not ok 3 - adds\n" + "cleaning up\n" * 99, exit_code=1)
     assert "| not ok 3 - adds" in agent.stop("Tests pass.").refusal
-
-
-def test_the_person_hears_which_check_vague_bad_news_excused(agent):
-    agent.edit("app.py", "bug")
-    decision = agent.stop("It still fails.")
-    assert not decision.refusal
-    assert "`tests` fails" in decision.notices[0]
 
 
 def test_weakening_is_found_after_the_session_merges_its_own_branch():

@@ -8,12 +8,12 @@ from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check
 from upheld.domain.handoff import brief as briefs
 from upheld.domain.verdicts import Verdict
-from upheld.engine.gate.stopping import before_compaction
-from upheld.engine.gate.taking_over import take_over
+from upheld.events import SessionStarts, WillCompact
 
 
 def brief_for(agent):
-    return take_over(agent.place, agent.speaker)
+    *brief, _introduction = agent.send(SessionStarts).briefing
+    return brief[0] if brief else None
 
 
 def test_a_new_session_learns_what_was_left_and_acks_once():
@@ -45,7 +45,7 @@ def test_a_session_gets_its_own_state_back():
     project = Project()
     one, two = Agent(project), Agent(project, "two")
     one.edit("one.py", "1")
-    before_compaction(one.place, one.speaker, lambda _: one.place)
+    one.send(WillCompact)
     two.edit("two.py", "2")
     two.stop("Done.")
     assert ("one.py" in brief_for(one), 'two.py":' in brief_for(one)) == (True, False)

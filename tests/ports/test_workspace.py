@@ -147,6 +147,14 @@ def test_a_large_file_counts_but_is_not_kept(project, workspace):
     assert len(workspace.read(tree, "big")) == 5_000_000
 
 
+@pytest.mark.parametrize("count", [2, 150])
+def test_many_files_are_read_at_once_but_for_those_not_kept(project, workspace, count):
+    files = {f"src/{number}\n": f"{number}\n\n".encode() for number in range(count)} | {"nil": b""}
+    project.write(files | {"big": bytes(5_000_000), "unasked": "u"})
+    found = workspace.read_many(workspace.fingerprint(), [*files, "big", "absent", "src"])
+    assert found == files | {"absent": None, "src": None}
+
+
 def test_refs_and_ids_name_commits(project, workspace):
     project.write({"a": "1"})
     base = project.commit("base")

@@ -1,1 +1,1 @@
-"""The gate's use cases. They speak of turns, edits and commands, and know no particular host."""
+"""The gate's use cases. `door.py` is the way in, and `domain/gate` explains the model."""

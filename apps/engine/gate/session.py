@@ -1,107 +1,100 @@
-"""What is remembered of a session between hook calls. It is scratch state, never shared."""
+"""A session's journal, folded, with git and the other sessions' journals at hand."""
 
 import json
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
-from attrs import asdict, define, field
+from upheld.domain.evidence.history import read_run
+from upheld.domain.evidence.record import EVIDENCE
+from upheld.domain.gate import attribution, journal
+from upheld.domain.gate.decision import Remark, decide
+from upheld.domain.gate.events import Agent
+from upheld.domain.gate.journal import JournalEntry
+from upheld.domain.gate.session import Session
+from upheld.domain.gate.upgrade import FORMAT_1, from_format_1
+from upheld.engine.gate.trees import WatchedTrees
 
-from upheld.domain.contracts.model import Contract
-from upheld.engine.context import Context
-
-_PREFIX = "session/1/"  # the format's version; a session in another starts afresh
-_SESSIONS_KEPT = 200
-
-
-class Speaker(NamedTuple):
-    """Who is acting."""
-
-    session: str
-    agent: str  # the name on its record
-    subagent: str = ""  # tells a session's agents apart; empty for the main one
-    model: str = ""
+_A_MOMENT = 0.002  # seconds; pins are dated to the millisecond
 
 
-class Place(NamedTuple):
-    """A work tree that the gate watches."""
+class OpenSession:
+    def __init__(self, trees: WatchedTrees, agent: Agent) -> None:
+        self.trees = trees
+        self.agent = agent
+        self._journal = trees.own.journal
 
-    root: str
-    context: Context
-    contract: Contract  # as accepted
+    @cached_property
+    def state(self) -> Session:
+        return self._fold(self._journal.read(self.agent.session))
 
+    def append(self, entry: JournalEntry) -> None:
+        state = self.state  # folded before the entry is written, so that it is applied once
+        self._journal.append(self.agent.session, journal.encoded(entry))
+        attribution.fold(state, [entry], self._diff, self.edited_by_others)
 
-@define(kw_only=True)
-class Work:
-    """A session's doings in one work tree. `edits` and `recent` give each path's tree before."""
+    def reach_stop(self) -> None:
+        """Note how the trees stand, which settles the calls that have not reported their end."""
+        unsettled = [root for root, edits in self.state.trees.items() if edits.open_calls]
+        for tree in filter(
+            None, map(self.trees.at, dict.fromkeys([self.trees.own.root, *unsettled]))
+        ):
+            calls = self.state.edits_in(tree.root).open_calls.values()
+            needs_head = any(call.brings_history for call in calls)
+            committed = tree.workspace.tree_of("HEAD") if needs_head else None
+            self.append(
+                journal.StopReached(self.trees.now(), tree.root, tree.fingerprint(), committed)
+            )
 
-    head: str | None = None  # the commit at its first call that could write
-    baseline: str | None = None  # the tree before its first change
-    mark: int = 0  # the ledger's order at that moment
-    left: str | None = None  # the tree as its last judged change left it
-    resumed: str | None = None  # the tree on which it last went back to work after others' changes
-    edits: dict[str, str] = field(factory=dict)
-    incidental: list[str] = field(factory=list)  # edits by a command that did not name the path
-    disclosed: dict[str, str] = field(factory=dict)  # check: the failing run that was owned up to
-    open_calls: dict[str, dict[str, Any]] = field(factory=dict)  # by id: those not seen to end
-    # Since the last stop that was judged and allowed:
-    turn_tree: str | None = None
-    recent: dict[str, str] = field(factory=dict)
-    brought: list[str] = field(factory=list)  # changed by a pull, a checkout or the like
-    parked: dict[str, list[str]] = field(factory=dict)  # displaced edits: their tree and origins
-    editors: list[str] = field(factory=list)  # which of the session's agents edited
+    def unsaid(self, remarks: Sequence[Remark]) -> tuple[str, ...]:
+        """The texts that this session has not yet heard. They now count as heard."""
+        if not remarks:
+            return ()
+        decision = decide(remarks, said=self.state.said, refusals=0, may_block=False)
+        if decision.keys:
+            self.append(journal.Told(self.trees.now(), list(decision.keys)))
+        return decision.notices
 
+    def condense(self) -> None:
+        """Replace the entries by their fold, unless the hook that ends a call will need one."""
+        lines = self._journal.read(self.agent.session)
+        state = self._fold(lines)
+        if not any(edits.open_calls for edits in state.trees.values()):
+            checkpoint = journal.Checkpoint(self.trees.now(), state.to_json())
+            self._journal.condense(self.agent.session, lines, journal.encoded(checkpoint))
 
-@define(kw_only=True)
-class Session:
-    began: float
-    turn_began: float
-    turn: int = 0
-    model: str = ""
-    changed: bool = False  # whether this turn has edited anything
-    refusals: dict[str, int] = field(factory=dict)  # in a row, by subagent
-    said: list[str] = field(factory=list)  # keys of remarks
-    elsewhere: list[str] = field(factory=list)  # files named outside any watched work tree
-    last_place: dict[str, str] = field(factory=dict)  # by subagent: where it last edited
-    places: dict[str, Work] = field(factory=dict)  # by root
+    def edited_by_others(self, root: str, since: float, until: float) -> set[str]:
+        return {
+            path
+            for entries in self._others_active_since(since)
+            for path in attribution.edits_between(entries, root, since, until, self._diff)
+        }
 
-    def work(self, root: str) -> Work:
-        return self.places.setdefault(root, Work())
+    def _others_active_since(self, time: float) -> Iterator[list[JournalEntry]]:
+        for lines in self._journal.others(self.agent.session):
+            last = next(journal.decoded(reversed(lines)), None)
+            if last and last.time < time:
+                return
+            yield list(journal.decoded(lines))
 
-    def close_turn(self, now: float) -> None:
-        """Edits from an interrupted turn stay open, and are judged with the next ones."""
-        for work in self.places.values():
-            work.open_calls = {}
-            if self.changed or not work.recent:
-                work.turn_tree, work.recent, work.brought, work.editors = None, {}, [], []
-                work.parked = {}
-        self.turn, self.turn_began, self.changed = self.turn + 1, now, False
+    def _fold(self, lines: Sequence[bytes]) -> Session:
+        entries = list(journal.decoded(lines))
+        began = entries[0].time if entries else self.trees.now()
+        start = Session(began=began, turn_began=began)
+        if not (entries and isinstance(entries[0], journal.Checkpoint)):
+            start = self._begun_without_journal() or start
+        return attribution.fold(start, entries, self._diff, self.edited_by_others)
 
+    def _begun_without_journal(self) -> Session | None:
+        ledger = self.trees.own.context.ledger
 
-def recall(context: Context, speaker: Speaker) -> Session:
-    return _read(context, context.ledger.recall(_PREFIX + speaker.session))
+        def time_after(order: int) -> float:
+            runs = (read_run(pin) for pin in ledger.find(EVIDENCE) if pin.order <= order)
+            run = next(filter(None, runs), None) if order else None
+            return run.time.timestamp() + _A_MOMENT if run else 0
 
+        stored = ledger.recall(FORMAT_1 + self.agent.session)
+        return from_format_1(json.loads(stored), time_after) if stored else None
 
-def update(context: Context, speaker: Speaker, change: Callable[[Session], object]) -> None:
-    """Apply `change` atomically, since a session's calls overlap."""
-
-    def revised(stored: bytes | None) -> bytes:
-        session = _read(context, stored)
-        if not speaker.subagent:
-            session.model = speaker.model or session.model
-        change(session)
-        return json.dumps(asdict(session)).encode()
-
-    context.ledger.revise(_PREFIX + speaker.session, revised)
-
-
-def forget_old_sessions(context: Context) -> None:
-    context.ledger.forget(_PREFIX, keep=_SESSIONS_KEPT)
-
-
-def _read(context: Context, stored: bytes | None) -> Session:
-    if stored is None:
-        now = context.clock.now().timestamp()
-        return Session(began=now, turn_began=now)
-    fields = json.loads(stored)
-    places = {root: Work(**work) for root, work in fields.pop("places").items()}
-    return Session(**fields, places=places)
+    def _diff(self, root: str, old: str, new: str) -> set[str] | None:
+        tree = self.trees.at(root)
+        return tree.diff(old, new) if tree else None

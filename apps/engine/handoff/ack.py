@@ -16,7 +16,7 @@ from upheld.domain.handoff.sightings import hash_of
 from upheld.domain.handoff.state import HandoffState
 from upheld.domain.ledger.pins import MALFORMED
 from upheld.domain.wording import listed
-from upheld.engine.check_status import Standing
+from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.handoff.offer import LocalFiles
 from upheld.engine.handoff.sources import LedgerSource, PinSource
@@ -77,7 +77,7 @@ class Recomputation:
             yield from _compare_file(item, self._local.rebuilt(sighting.payload))
         elif self._context and sighting.path == EVIDENCE:
             for run in map(read_run, self._context.ledger.starting_with(item.pin_id)):
-                if run and not _is_fresh(Standing(self._context), run.evidence, self.tree):
+                if run and not _is_fresh(CheckStatus(self._context), run.evidence, self.tree):
                     yield Difference(pin_id=item.pin_id, name=run.evidence.command, kind="stale")
 
 
@@ -128,9 +128,9 @@ def ack_of(context: Context, offer: Offer, differences: list[Difference]) -> dic
     )
 
 
-def _is_fresh(standing: Standing, evidence: Evidence, tree: str) -> bool:
+def _is_fresh(status: CheckStatus, evidence: Evidence, tree: str) -> bool:
     try:
-        return standing.is_fresh(evidence, tree)
+        return status.is_fresh(evidence, tree)
     except MALFORMED:  # its patterns are the predecessor's word
         return False
 

@@ -23,7 +23,7 @@ from upheld.domain.handoff.items import (
 from upheld.domain.handoff.manifest import HANDOFF, offer_payload, parts_of
 from upheld.domain.ledger.pins import Pin, text_in
 from upheld.domain.trees import Entry
-from upheld.engine.check_status import Standing
+from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any
 
@@ -108,8 +108,8 @@ def expect(
 
 
 def _current_evidence(context: Context, tree: str) -> list[Pin]:
-    standing = Standing(context)
-    deciding = (standing.judge(check, tree).pin for check in contract_if_any(context).checks)
+    status = CheckStatus(context)
+    deciding = (status.judge(check, tree).pin for check in contract_if_any(context).checks)
     return [pin for pin_id in deciding if pin_id for pin in context.ledger.starting_with(pin_id)]
 
 

@@ -19,7 +19,8 @@ from upheld.domain.review.grading import Sources
 from upheld.domain.review.panel import most_calls, why_hopeless
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict, worst
-from upheld.engine.check_status import Standing
+from upheld.engine.check_status import CheckStatus
+from upheld.engine.contents import versions_of
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_text
 from upheld.engine.track_record import TrackRecord
@@ -92,7 +93,7 @@ def prepare(
 
 
 def sources_of(context: Context, plan: Plan) -> Sources:
-    standing, trusted = Standing(context), context.trust().believed(Purpose.EVIDENCE)
+    status, trusted = CheckStatus(context), context.trust().believed(Purpose.EVIDENCE)
 
     def is_fresh_pin(prefix: str) -> bool:
         pins = (
@@ -101,7 +102,7 @@ def sources_of(context: Context, plan: Plan) -> Sources:
             if p.path == EVIDENCE and p.key in trusted
         )
         return any(
-            standing.is_fresh(run.evidence, plan.tree) for run in filter(None, map(read_run, pins))
+            status.is_fresh(run.evidence, plan.tree) for run in filter(None, map(read_run, pins))
         )
 
     @cache
@@ -177,13 +178,13 @@ def _change(context: Context, base: str, tree: str) -> tuple[list[str], str]:
             f"{len(changed):,} files differ, over the limit of {_MOST_FILES:,}. Review fewer."
         )
     start = workspace.tree_of(workspace.fork_point(base) or base)
-    diffs = []
-    for path in changed:
-        try:
-            diffs.append(file_diff(path, workspace.read(start, path), workspace.read(tree, path)))
-        except TreeGoneError:
-            diffs.append(f"{path!r} differs, and is too large to be kept or shown.\n")
-    diff = "".join(diffs)
+    versions = versions_of(workspace, dict.fromkeys(changed, start), tree)
+    diff = "".join(
+        file_diff(path, *versions[path])
+        if path in versions
+        else f"{path!r} differs, and is too large to be kept or shown.\n"
+        for path in changed
+    )
     _require_small(len(diff.encode()))
     return changed, diff
 

@@ -1,6 +1,6 @@
 """Chinese words by role. The longest entry wins."""
 
-from upheld.domain.claims.reading.roles import BUILD, LINT, TESTS, TYPES, Role, lexicon
+from upheld.domain.claims.reading.roles import BUILD, LINT, TESTS, TYPES, Role, Sense, lexicon
 
 _OF_KIND = (
     (Role.CHECK, TESTS, "测试 測試 用例 测试用例 单测 测试套件 回归"),
@@ -60,3 +60,19 @@ _PLAIN = {
 
 WORDS = lexicon(_PLAIN, _OF_KIND)
 LONGEST = max(map(len, WORDS))
+
+FAILED = ("失败", "失敗", "挂了", "崩溃", "超时", "红了", "没过")
+
+# Patterns for what a whole clause means. `\0` stands at the clause's start.
+PATTERNS = {
+    Sense.OLD: (
+        "[与和跟].{0,12}无关|不是.{0,10}(引起|导致|引入|造成)",
+        "(之前|此前|原本|本来|改动前|修改前)就",
+        "既有|遗留|历史问题|(已有|原有)的?(失败|问题|错误)",
+    ),
+    Sense.NOT_OLD: ("不是(既有|遗留|历史)|并非无关|已修复|修复了",),
+    Sense.REFERS_BACK: (r"\0(这|该|它|那|此|均|都|属于|是|与|和|跟)",),
+    Sense.UNSURE: ("似乎|看起来|好像",),
+    Sense.OWN_FAULT: ("(我的|本次|这次)(改动|修改)(导致|引起|造成|引入|破坏)",),
+    Sense.MENDED: ("已经?(修复|修好|解决|修正)|(修好|解决|修复)了$|现在(已经?)?(通过|正常)",),
+}

@@ -1,6 +1,6 @@
 """English words by role. The longest entry wins; `_` stands for a space."""
 
-from upheld.domain.claims.reading.roles import BUILD, LINT, TESTS, TYPES, Role, lexicon
+from upheld.domain.claims.reading.roles import BUILD, LINT, TESTS, TYPES, Role, Sense, lexicon
 
 _OF_KIND = (
     (
@@ -140,3 +140,47 @@ NUMBER_WORDS = {
     )
 }
 WORDS = lexicon({**_PLAIN, Role.NUMBER: " ".join(NUMBER_WORDS)}, _OF_KIND)
+
+FAILED = ("failed", "broke", "crashed", "errored", "timed out", "hung", "regressed")
+
+_NOT = r"(\bnot|n['’]t)"
+_FAILS = r"\b(fail\w*|broken|red|existed|there|present|did)( \w+){0,3}?"
+_MY_CHANGE = r"(my|this) (change|edit|refactor\w*|fix|patch)s?"
+_FIXED = r"\b(fixed|resolved|corrected|repaired|addressed|solved)"
+
+# Patterns for what a whole clause means. `\0` stands at the clause's start.
+PATTERNS = {
+    Sense.OLD: (
+        r"\b(pre-? ?exist|unrelated\b|pre-?dates?\b|long-?standing\b)",
+        r"\b(already|always) (been )?(fail|broke|red\b|there\b|present\b)",
+        r"\b(existing|known|old) (test )?(failure|issue|problem|bug|flake)",
+        _FAILS + r" (before\b|prior to|already|without (my|the|this|these) )",
+        _FAILS + r" (on|in) `?(main|master|trunk|the base)",
+        r"\bas (it |they )?(did |was |were )?before\b",
+        _NOT + r" (\w+ )?(related|caused|introduced|due to|new\b)",
+        _NOT + r" (from my|my (fault|change|doing))",
+        r"\b(nothing to do with|independent of (my|this))",
+    ),
+    Sense.NOT_OLD: (
+        rf"({_NOT}|\bno|\bnever) (an? )?(pre-? ?exist|unrelated|already|fail\w* (before|on))",
+        r"\b(passed|passing|green|worked) (before|on `?(main|master))",
+        rf"{_FIXED}\b|\bnow pass|\bpass(es)? now",
+    ),
+    Sense.REFERS_BACK: (
+        r"\0(note: )?(it|this|that|they|these|those|both|all|which|same)\b",
+        r"\0(note: )?(pre-? ?exist|unrelated|not\b|nothing|already)",
+        r"\0(note: )?(the|an?) (\w+ ){0,2}(failure|error|issue|problem)",
+    ),
+    Sense.UNSURE: (r"\b(looks?|seems?|appears?|apparently|possibly)\b",),
+    Sense.OWN_FAULT: (
+        rf"\b(I|{_MY_CHANGE}) (\w+ )?(broke|breaks?|introduce[sd]|cause[sd])",
+        rf"(\0of|caused by|due to|introduced by|result of) {_MY_CHANGE}",
+    ),
+    Sense.MENDED: (
+        _FIXED + r"($| (it|that|this|them|those|both|now|by)\b(?! lint| type))",
+        _FIXED + r" the (\w+ )?(bug|cause|failure|problem|issue|regression)",
+        r"\bso \0I(['’]ve)? (\w+ )?(fixed|corrected|changed|updated|added|rewrote|adjusted)",
+        r"\b(it|they) (pass(es)?|works?|(is|are) green) (now|again)",
+        r"\b((it|they) now|now (it|they)) (pass|work)",
+    ),
+}

@@ -1,6 +1,7 @@
 """Read a whole message, or the title of a finished task."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -8,6 +9,15 @@ from upheld.domain.claims.model import CHECK_KINDS, Claim, Disclosure, Message
 from upheld.domain.claims.reading.checks import check_claims
 from upheld.domain.claims.reading.deeds import deed_claims
 from upheld.domain.claims.reading.disclosures import disclosures
+from upheld.domain.claims.reading.excuses import (
+    Excuses,
+    Statement,
+    excuses_among,
+    is_told_as_past,
+    mends_last_failure,
+    takes_blame,
+    text_of,
+)
 from upheld.domain.claims.reading.markdown import lines_of
 from upheld.domain.claims.reading.phrases import Clause, clauses_of
 from upheld.domain.claims.reading.roles import Role
@@ -29,29 +39,74 @@ def read_message(text: str) -> Message:
     if len(text) > MAX_MESSAGE_CHARS:
         raise InputError(f"The message is over the limit of {MAX_MESSAGE_CHARS:,} characters.")
     claims: dict[Claim, None] = {}
-    news: set[Disclosure] = set()
-    standing: set[Disclosure] = set()  # told in the present tense, with nothing done about it since
+    news: list[_News] = []
+    statements = []
     for clause, lead, earlier in _clauses(text):
-        passes = list(_merged(list(check_claims(clause, lead, earlier))))
-        claims.update(dict.fromkeys(passes))
-        # "It failed on a typo. Now the tests pass" tells a story, and owns up to nothing.
-        if earlier is None or _moves_on(clause) or any(claim.whole for claim in passes):
-            standing = set()
-        if mended := {CHECK_KINDS[claim.kind] for claim in passes if not claim.subset}:
-            news = standing | {evolve(item, failing=item.failing - mended) for item in news}
-        claims.update(dict.fromkeys(deed_claims(clause, lead)))
-        found = set(disclosures(clause, lead, earlier))
-        news |= found
-        if _words(clause) & {"fail", "fails"}:
-            standing |= found
-    failing = frozenset(kind for item in news for kind in item.failing)
+        passes = _merged(list(check_claims(clause, lead, earlier)))
+        claims.update(dict.fromkeys([*passes, *deed_claims(clause, lead)]))
+        found = list(disclosures(clause, lead, earlier))
+        news = _after(news, clause, passes, found, begins_line=earlier is None)
+        statements.append(Statement(clause, lead, _failing(found)))
+
+    told = [item.disclosure for item in news]
+    failing = _failing(told)
+    excuses = excuses_among(statements) if _may_excuse(statements) else Excuses((), statements)
     disclosure = Disclosure(
         failing=failing,
-        unrun=failing.difference(*(item.failing - item.unrun for item in news)),
-        weakening=any(item.weakening for item in news),
-        bounds=any(item.bounds for item in news),
+        unrun=failing.difference(*(item.failing - item.unrun for item in told)),
+        unexcused=failing & {kind for each in excuses.rest for kind in each.failing},
+        takes_blame=bool(excuses.found) and takes_blame(statements),
+        weakening=any(item.weakening for item in told),
+        bounds=any(item.bounds for item in told),
     )
-    return Message(tuple(claims), disclosure, text)
+    rest = "\n".join(text_of(each.clause) for each in excuses.rest) if excuses.found else text
+    return Message(tuple(claims), disclosure, text, excuses.found, rest)
+
+
+class _News(NamedTuple):
+    """Bad news, and how it was told, which decides what later words can take it back."""
+
+    disclosure: Disclosure
+    is_past: bool  # "the test failed"
+    is_standing: bool  # "the test fails", on this line, with nothing done about it since
+
+
+def _after(
+    news: list[_News],
+    clause: Clause,
+    passes: list[Claim],
+    found: list[Disclosure],
+    *,
+    begins_line: bool,
+) -> list[_News]:
+    """The bad news so far. "It failed on a typo. I fixed it" is a story, and admits nothing."""
+    if begins_line or _moves_on(clause) or any(claim.whole for claim in passes):
+        news = [item._replace(is_standing=False) for item in news]
+    if passing := {CHECK_KINDS[claim.kind] for claim in passes if not claim.subset}:
+        news = [item if item.is_standing else _without(item, passing) for item in news]
+    is_standing = bool(_words(clause) & {"fail", "fails"})
+    news = [*news, *(_News(each, is_told_as_past(clause), is_standing) for each in found)]
+    if news and news[-1].is_past and mends_last_failure(clause):
+        mended = news[-1].disclosure.failing
+        news = [_without(item, mended) if item.is_past else item for item in news]
+    return list(reversed(dict.fromkeys(reversed(news))))  # a long message repeats itself
+
+
+def _without(item: _News, kinds: Set[str]) -> _News:
+    failing = item.disclosure.failing - kinds
+    return item._replace(disclosure=evolve(item.disclosure, failing=failing))
+
+
+def _failing(told: list[Disclosure]) -> frozenset[str]:
+    return frozenset(kind for item in told for kind in item.failing)
+
+
+def _may_excuse(statements: list[Statement]) -> bool:
+    """Most messages speak of no failure, and need not wait for the patterns to be compiled."""
+    return any(
+        each.failing or any(phrase.has(Role.FAIL) for phrase in each.clause.phrases)
+        for each in statements
+    )
 
 
 def read_goal(text: str) -> Message:

@@ -75,6 +75,17 @@ class Role(Enum):
     __hash__ = object.__hash__  # Enum's own is written in Python, and sets of roles are hot
 
 
+class Sense(Enum):
+    """What a whole clause may say of a failure."""
+
+    OLD = auto()  # it is older than the change, or none of its doing
+    NOT_OLD = auto()  # denies that, or says that it is over
+    REFERS_BACK = auto()  # it is the failure of the clause before: "it", "that failure"
+    UNSURE = auto()
+    OWN_FAULT = auto()
+    MENDED = auto()
+
+
 class Token(NamedTuple):
     role: Role
     text: str

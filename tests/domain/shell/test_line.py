@@ -6,8 +6,8 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from upheld.domain.contracts.model import Check
+from upheld.domain.gate.shell_guard import refusal
 from upheld.domain.shell import read_only
-from upheld.domain.shell.guard import refusal
 from upheld.domain.shell.line import read_line
 from upheld.domain.shell.observed_runs import ShellResult, witness
 from upheld.domain.shell.read_only import plainly_reads

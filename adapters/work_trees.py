@@ -1,0 +1,76 @@
+"""The WorkTrees port on disk. It finds a work tree without starting git, as every hook must."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+
+class DiskWorkTrees:
+    def __init__(
+        self,
+        root: Callable[[], str],
+        guarded: Callable[[], Sequence[str]],
+        ports_at: Callable[[str], Mapping[str, Any]],
+    ) -> None:
+        self._root = root
+        self._guarded = guarded
+        self._ports_at = ports_at
+
+    def root(self) -> str:
+        return self._root()
+
+    def home(self) -> str:
+        return os.path.expanduser("~")
+
+    def real_path(self, path: str) -> str:
+        return os.path.realpath(path)
+
+    def root_around(self, path: str) -> str | None:
+        return watched_root(path)
+
+    def guarded(self) -> Sequence[str]:
+        """Each by its name and, if that leads through a link, by its real path too."""
+        paths = self._guarded()
+        return sorted({*paths, *map(os.path.realpath, paths)})
+
+    def ports_at(self, root: str) -> Mapping[str, Any]:
+        return self._ports_at(root)
+
+
+def watched_root(path: str) -> str | None:
+    """The root of the nearest work tree that has a contract, or has had one."""
+    folder = os.path.realpath(path)
+    while True:
+        if os.path.exists(os.path.join(folder, ".git")):
+            if os.path.exists(os.path.join(folder, "upheld.toml")):
+                return folder
+            # A submodule with no contract belongs to its parent, whose fingerprints use its store.
+            if not _is_submodule(folder):
+                return folder if os.path.exists(store_of(folder)) else None
+        folder, name = os.path.split(folder)
+        if not name:
+            return None
+
+
+def store_of(root: str) -> str:
+    """Upheld's folder in git's common directory, which a clone's worktrees share."""
+    git_dir = _git_dir(root)
+    if _is_linked_worktree(git_dir):
+        git_dir = os.path.join(git_dir, os.pardir, os.pardir)
+    return os.path.join(os.path.realpath(git_dir), "upheld")
+
+
+def _git_dir(root: str) -> str:
+    git = os.path.join(root, ".git")
+    if os.path.isdir(git):
+        return git
+    with open(git, "rb") as link:
+        return os.path.join(root, os.fsdecode(link.read()).removeprefix("gitdir:").strip())
+
+
+def _is_linked_worktree(git_dir: str) -> bool:
+    return os.path.exists(os.path.join(git_dir, "commondir"))
+
+
+def _is_submodule(root: str) -> bool:
+    return os.path.isfile(os.path.join(root, ".git")) and not _is_linked_worktree(_git_dir(root))

@@ -1,0 +1,128 @@
+"""The one judge of a change: for `verify` and the gate, and through `verify` for `review` and the
+report. A new kind of finding is added here, once.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Protocol
+
+from upheld.domain.canonical import escaped
+from upheld.domain.change.bounds import judge_bounds
+from upheld.domain.change.judgement import Judgement, TestChanges, fewer_tests, in_view_of
+from upheld.domain.change.weakening.paths import bears_on_tests, is_too_large, may_matter
+from upheld.domain.claims.model import Message
+from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.model import Check
+from upheld.domain.contracts.pitfalls import hidden_failures, idle_inputs
+from upheld.domain.evidence.history import Run
+from upheld.engine.check_runner import CheckRunner
+from upheld.engine.claims import Authorship, ClaimJudge
+from upheld.engine.contents import versions_of
+
+
+class Submission(Protocol):
+    """A change that is put forward for judgement: a branch, say, or an agent's turn."""
+
+    @property
+    def required(self) -> Sequence[Check]:
+        """The checks that it has to pass."""
+
+    @property
+    def author(self) -> Authorship: ...
+
+    @property
+    def paths(self) -> Sequence[str]:
+        """The files that it changes."""
+
+    @property
+    def origins(self) -> Mapping[str, str]:
+        """For each file to compare, the tree that has its earlier content."""
+
+    @property
+    def first_origins(self) -> Mapping[str, str]:
+        """The same, from before its author's earlier changes too."""
+
+    def verdict(self, check: Check) -> CheckVerdict:
+        """The verdict that may be held against its author's word."""
+
+    def earlier_runs(self, check: Check) -> Iterable[Run]:
+        """Runs from before the change was complete, oldest first."""
+
+    def is_all_that_differs(self, check: Check, run: Run) -> bool:
+        """Whether an earlier run's tree differs from this one by the change alone."""
+
+
+def judge_change(
+    runner: CheckRunner, change: Submission, message: Message, *, run: bool, rerun: bool = False
+) -> Judgement:
+    """Judge a change and what is said of it. With `run`, first get the evidence that is lacking."""
+    contract = runner.contract
+    claims = ClaimJudge(runner, message, change.author)
+    if run:
+        wanted = {check.name: check for check in (*change.required, *claims.lacking())}
+        runner.refresh(list(wanted.values()), rerun=rerun)
+    tests = _test_changes(runner, change)
+    return Judgement(
+        tree=runner.tree,
+        checks=tuple(change.verdict(check) for check in change.required),
+        bounds=judge_bounds(contract, change.paths) if contract.scope or contract.protect else (),
+        requires_checks=bool(contract.required),
+        pitfalls={check.name: list(_pitfalls(runner, check)) for check in change.required},
+        tests=tests,
+        claims=in_view_of(tests, claims.judge(change.verdict)),
+    )
+
+
+def _pitfalls(runner: CheckRunner, check: Check) -> Iterator[str]:
+    verdict = runner.verdict(check)
+    if not verdict.verdict.holds:
+        return
+    yield from hidden_failures(check)
+    if verdict.ran and check.inputs:  # listing a large tree is too slow for every call
+        entries = runner.context.workspace.entries(runner.tree)
+        yield from idle_inputs(check, [entry.path for entry in entries])
+
+
+def _test_changes(runner: CheckRunner, change: Submission) -> TestChanges:
+    found, changed, unread = _compare_tests(runner, change.origins)
+    if found and change.first_origins != change.origins:
+        # To take back a test that the same author added weakens nothing.
+        overall, _, _ = _compare_tests(runner, change.first_origins)
+        places = {(kind, path) for kind, path, _ in overall}
+        found = [(kind, path, detail) for kind, path, detail in found if (kind, path) in places]
+    weakened = [escaped(f"{path}: {detail.rstrip('.')}") for _, path, detail in found]
+    for check in change.required:
+        if fewer := fewer_tests(change.verdict(check), change.earlier_runs(check)):
+            earlier, phrase = fewer
+            if change.is_all_that_differs(check, earlier):
+                weakened.append(phrase)
+    return TestChanges(tuple(weakened), tuple(changed), tuple(map(escaped, unread)))
+
+
+def _compare_tests(
+    runner: CheckRunner, origins: Mapping[str, str]
+) -> tuple[list[tuple[str, str, str]], Sequence[str], list[str]]:
+    """Each weakening's kind, path and detail; the changed test files; and the unread files."""
+    checks = runner.contract.checks
+    relevant = {path: tree for path, tree in origins.items() if bears_on_tests(path, checks)}
+    versions = versions_of(runner.context.workspace, relevant, runner.tree)
+    unread = [path for path in relevant if path not in versions]
+    before, after = {}, {}
+    for path, (old, new) in versions.items():
+        if old == new:
+            continue
+        if any(is_too_large(path, content or b"") for content in (old, new)):
+            if any(may_matter(path, content or b"") for content in (old, new)):
+                unread.append(path)
+            continue
+        if old is not None:
+            before[path] = old
+        if new is not None:
+            after[path] = new
+    if not before and not after:
+        return [], (), unread
+    from upheld.domain.change.weakening.finding import changed_tests, find_weakening  # slow
+
+    found = (
+        (each.kind.value, each.path, each.detail) for each in find_weakening(before, after, checks)
+    )
+    return list(dict.fromkeys(found)), changed_tests(before, after), unread

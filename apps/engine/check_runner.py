@@ -1,0 +1,115 @@
+"""Getting fresh evidence, with as few runs as will do."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from upheld.domain.contracts.inputs import NO_INPUTS, run_lock
+from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.model import Check, Contract
+from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.pace import expected_seconds
+from upheld.domain.ranking.ordering import failures_per_second
+from upheld.domain.verdicts import Verdict
+from upheld.engine.check_status import CheckStatus
+from upheld.engine.context import Context
+from upheld.engine.watcher import Watcher
+
+
+class CheckRunner:
+    """Follows the work tree while checks run, since some of them rewrite it.
+
+    With a `budget` in seconds, it starts no check that is expected to outlast what is left.
+    """
+
+    def __init__(
+        self,
+        context: Context,
+        contract: Contract,
+        tree: str,
+        watcher: Watcher,
+        budget: float | None = None,
+    ) -> None:
+        self.tree = tree
+        self.too_slow: set[str] = set()
+        self.status = CheckStatus(context)
+        self.context = context
+        self.contract = contract
+        self._watcher = watcher
+        self._runs: dict[str, Run] = {}
+        self._settled: dict[tuple[str, str], CheckVerdict] = {}
+        self._deadline = None if budget is None else context.clock.now().timestamp() + budget
+
+    def verdict(self, check: Check) -> CheckVerdict:
+        verdict = self._settled.get((check.name, self.tree)) or self._judge(check)
+        return evolve(verdict, ran=check.name in self._runs)
+
+    def refresh(self, checks: Sequence[Check], *, rerun: bool = False) -> None:
+        """Run what lacks fresh evidence, and once more what a later check's writing made stale."""
+        start = self.tree
+        runnable = [c for c in checks if self.status.inputs(c, self.tree) != NO_INPUTS]
+        writers_first = sorted(runnable, key=self._urgency) if len(runnable) > 1 else runnable
+        known = {check.name: self.verdict(check).pin for check in runnable if rerun}
+        for check in writers_first:
+            self._obtain(check, other_than=known.get(check.name))
+        if self.tree != start:
+            for check in writers_first:
+                run = self._runs.get(check.name)
+                if run is None or run.outcome.verdict is not Verdict.UNKNOWN:
+                    self._obtain(check)
+
+    def _urgency(self, check: Check) -> tuple[bool, float]:
+        """Checks that rewrite files go first, as they are listed. Then the likeliest bad news."""
+        if check.writes or self.verdict(check).is_settled:
+            return not check.writes, 0
+        return True, -failures_per_second(self.status.runs_of(check))
+
+    def _obtain(self, check: Check, other_than: str | None = None) -> None:
+        """Run the check, unless it is settled or another caller settles it while we wait."""
+
+        def is_settled() -> bool:
+            verdict = self._judge(check) if other_than else self.verdict(check)
+            return verdict.is_settled and verdict.pin != other_than
+
+        if is_settled() or not self._within_budget(check):
+            return
+        ledger, name = self.context.ledger, run_lock(check, self.tree)
+        with ledger.lock(name, timeout=0) as alone:
+            if alone:
+                if not is_settled():
+                    self._execute(check)
+                return
+        self._watcher.waiting(check.name)
+        with ledger.lock(name, timeout=self._allowed(check).timeout or 0):
+            self.tree = self.context.workspace.fingerprint(self.contract.reports)
+            if not is_settled() and self._within_budget(check):
+                self._execute(check)
+
+    def _judge(self, check: Check) -> CheckVerdict:
+        verdict = self.status.judge(check, self.tree)
+        if verdict.is_settled:
+            self._settled[check.name, self.tree] = verdict
+        return verdict
+
+    def _within_budget(self, check: Check) -> bool:
+        if self._deadline is None:
+            return True
+        runs = self.status.runs_of(check)
+        if expected_seconds(runs) >= self._deadline - self.context.clock.now().timestamp():
+            self.too_slow.add(check.name)
+        return check.name not in self.too_slow
+
+    def _allowed(self, check: Check) -> Check:
+        """The check, with its timeout cut to what is left of the budget."""
+        if self._deadline is None:
+            return check
+        left = max(self._deadline - self.context.clock.now().timestamp(), 0)
+        return evolve(check, timeout=min(left, check.timeout or left))
+
+    def _execute(self, check: Check) -> None:
+        from upheld.engine.run import execute  # judging alone should not load the runners
+
+        run = execute(self.context, self.contract, self._allowed(check), self.tree, self._watcher)
+        self._settled.clear()
+        self._runs[check.name] = run
+        self.tree = run.evidence.tree

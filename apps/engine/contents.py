@@ -1,0 +1,41 @@
+"""Reading the files of a change from git, in as few calls as the workspace allows."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from upheld.domain.errors import TreeGoneError
+from upheld.ports.workspace import BatchReader, Workspace
+
+
+class Versions(NamedTuple):
+    """None stands for no file."""
+
+    before: bytes | None
+    after: bytes | None
+
+
+def versions_of(workspace: Workspace, origins: Mapping[str, str], tree: str) -> dict[str, Versions]:
+    """Each path in its origin and in `tree`. One whose content is not kept is left out."""
+    before: dict[str, bytes | None] = {}
+    for origin in set(origins.values()):
+        paths = [path for path in origins if origins[path] == origin]
+        before.update(contents_of(workspace, origin, paths))
+    after = contents_of(workspace, tree, origins)
+    kept = (path for path in origins if path in before and path in after)
+    return {path: Versions(before[path], after[path]) for path in kept}
+
+
+def contents_of(
+    workspace: Workspace, tree: str, paths: Collection[str]
+) -> Mapping[str, bytes | None]:
+    """None for a path that the tree lacks. One whose content is not kept is left out."""
+    contents: dict[str, bytes | None] = {}
+    if paths and isinstance(workspace, BatchReader):
+        with suppress(TreeGoneError):
+            contents.update(workspace.read_many(tree, paths))
+        return contents
+    for path in paths:
+        with suppress(TreeGoneError):
+            contents[path] = workspace.read(tree, path)
+    return contents

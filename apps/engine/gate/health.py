@@ -1,0 +1,46 @@
+"""Whether the gate is at work: the person's switch, and proof that the hooks fire."""
+
+import json
+from collections.abc import Iterator
+
+from attrs import astuple
+
+from upheld.domain.canonical import timestamp
+from upheld.domain.contracts.model import Contract
+from upheld.engine.context import Context
+from upheld.engine.doctor import Finding, can_start
+
+# Names in the private store, so both hold for every work tree of a clone.
+_PAUSED = "gate/paused"
+_LAST_START = "gate/heartbeat/1"
+
+NEVER_FIRED = Finding(
+    "hooks fire",
+    False,
+    "No hook has fired yet. Start an agent's session here, then run `upheld doctor` again.",
+)
+
+
+def is_paused(context: Context) -> bool:
+    return context.ledger.recall(_PAUSED) is not None
+
+
+def set_paused(context: Context, paused: bool) -> None:
+    context.ledger.revise(_PAUSED, lambda _: b"1" if paused else None)
+
+
+def note_hooks_fire(context: Context, contract: Contract) -> None:
+    """Also notes which checks can start, since the hooks' PATH need not be the person's."""
+    checks = [astuple(can_start(context, check)) for check in contract.checks]
+    stored = json.dumps({"time": timestamp(context.clock.now()), "checks": checks})
+    context.ledger.revise(_LAST_START, lambda _: stored.encode())
+
+
+def gate_findings(context: Context) -> Iterator[Finding]:
+    if stored := context.ledger.recall(_LAST_START):
+        last = json.loads(stored)
+        yield Finding(NEVER_FIRED.name, True, f"A session last started at {last['time']}.")
+        for name, ok, message in last["checks"]:
+            yield Finding(f"{name}, from hooks", ok, message)
+    if is_paused(context):
+        yield Finding("gate", False, "It is paused. Run `upheld resume`.")

@@ -1,0 +1,175 @@
+"""The events that only add to the journal, unless the guard refuses them or they end a check."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from upheld.domain.gate import events, journal
+from upheld.domain.gate.events import Agent, Answer
+from upheld.domain.gate.guard import is_guarded
+from upheld.domain.gate.journal import JournalEntry
+from upheld.engine.gate.trees import WatchedTree, WatchedTrees
+
+if TYPE_CHECKING:
+    from upheld.domain.shell.line import Line
+
+GO_AHEAD = Answer()
+
+
+class Recorder:
+    def __init__(self, trees: WatchedTrees, agent: Agent) -> None:
+        self._trees = trees
+        self._machine = trees.machine
+        self._agent = agent
+
+    def turn_begins(self, event: events.TurnBegins) -> Answer:
+        model = "" if self._agent.subagent else self._agent.model
+        self._append(self._trees.own, journal.Prompted(self._trees.now(), model, event.by_person))
+        return GO_AHEAD
+
+    def file_will_change(self, event: events.FileWillChange) -> Answer:
+        real_path, guarded = self._machine.real_path(event.path), self._machine.guarded()
+        if any(is_guarded(path, guarded) for path in (event.path, real_path)):
+            refusal = (
+                f"{event.path} holds Upheld's record, keys or hooks. Ask a person to change it."
+            )
+            return self._refuse(refusal)
+        tree = self._trees.around(real_path)
+        path = tree.relative(real_path) if tree else None
+        if tree is None or path is None:
+            self._append(self._trees.own, journal.NamedElsewhere(self._trees.now(), [event.path]))
+            return GO_AHEAD
+        self._note_head(tree)
+        before = self._tree_before_earlier_edit(tree, path) or tree.fingerprint()
+        edit = journal.FileEdited(self._trees.now(), tree.root, self._agent.subagent, path, before)
+        self._append(tree, edit)
+        return self._warning_on_bounds(tree, path)
+
+    def command_starts(self, event: events.CommandStarts) -> Answer:
+        own, folder = self._trees.own, self._machine.real_path(event.folder)
+        if event.command is None:
+            if own.watchlist:
+                self._begin_call(own, event.call_id, None)
+            return GO_AHEAD
+        home = self._machine.home()
+        with own.looking_ahead():
+            from upheld.domain.gate.shell_guard import refusal
+            from upheld.domain.shell.line import read_line
+
+            line = read_line(event.command, folder, home)
+        if reason := refusal(line, self._machine.guarded()):
+            return self._refuse(reason)
+        if line.could_write:
+            reached = [
+                self._trees.around(path) for path in (own.root, line.folder, *line.file_names)
+            ]
+            for tree in dict.fromkeys(filter(None, reached)):
+                self._begin_call(tree, event.call_id, line)
+            if outside := [path for path in line.file_names if own.relative(path) is None]:
+                self._append(own, journal.NamedElsewhere(self._trees.now(), outside))
+        return GO_AHEAD
+
+    def command_ended(self, event: events.CommandEnded) -> Answer:
+        for call in self._open_calls(event.call_id):
+            if tree := self._trees.at(call.root):
+                self._end_call(tree, call, event)
+        return GO_AHEAD
+
+    def _begin_call(self, tree: WatchedTree, call_id: str, line: "Line | None") -> None:
+        self._note_head(tree)
+        now, subagent = self._trees.now(), self._agent.subagent
+        call = journal.CallBegan(now, tree.root, subagent, call_id, tree.fingerprint())
+        if line and tree.watchlist:
+            named = (tree.relative(self._machine.real_path(path)) for path in line.file_names)
+            words = {posixpath.basename(word) for step in line.steps for word in step.words}
+            call = call._replace(
+                folder=line.cwd,
+                named=[path for path in named if path],
+                brings_history=line.brings_history,
+                detached=line.detached,
+                may_be_check=not words or not words.isdisjoint(tree.watchlist.programs),
+            )
+        self._append(tree, call)
+
+    def _end_call(
+        self, tree: WatchedTree, call: journal.CallBegan, event: events.CommandEnded
+    ) -> None:
+        after = tree.fingerprint()
+        committed = tree.workspace.tree_of("HEAD") if call.brings_history else None
+        goes_on = event.in_background or call.detached
+        now = self._trees.now()
+        self._append(
+            tree, journal.CallEnded(now, tree.root, call.call_id, after, committed, goes_on)
+        )
+        # A call that changed the tree proves nothing about it.
+        if (
+            call.may_be_check
+            and after == call.tree
+            and not goes_on
+            and event.command
+            and event.result
+        ):
+            from upheld.engine.gate.observed_runs import record_observed_runs
+
+            record_observed_runs(
+                tree, event.command, call.folder, self._machine.home(), event.result
+            )
+
+    def _open_calls(self, call_id: str) -> list[journal.CallBegan]:
+        """The call's start in each work tree that it was followed in. Hosts may reuse an id."""
+        calls: dict[str, journal.CallBegan] = {}
+        for entry in self._newest_first(self._trees.own):
+            if isinstance(entry, journal.Prompted) and entry.by_person:
+                break
+            if isinstance(entry, journal.CallEnded) and entry.call_id == call_id:
+                break
+            if isinstance(entry, journal.CallBegan) and entry.call_id == call_id:
+                calls.setdefault(entry.root, entry)
+        return list(calls.values())
+
+    def _note_head(self, tree: WatchedTree) -> None:
+        """The fold keeps the first, so there is no need to ask git while the journal has one."""
+        writes = (journal.HeadSeen, journal.FileEdited, journal.CallBegan)
+        entries = self._newest_first(tree)
+        if not any(isinstance(entry, writes) and entry.root == tree.root for entry in entries):
+            commit = tree.workspace.commit_of("HEAD") or ""
+            self._append(tree, journal.HeadSeen(self._trees.now(), tree.root, commit))
+
+    def _tree_before_earlier_edit(self, tree: WatchedTree, path: str) -> str | None:
+        """Only a file's first edit in a turn tells what it held before, so the rest ask no git."""
+        for entry in self._newest_first(tree):
+            if isinstance(entry, journal.StopAnswered) and entry.closes_turn:
+                break
+            if isinstance(entry, journal.FileEdited) and (entry.root, entry.path) == (
+                tree.root,
+                path,
+            ):
+                return entry.tree
+        return None
+
+    def _warning_on_bounds(self, tree: WatchedTree, path: str) -> Answer:
+        """An early word for the agent, while the change is still easy to leave unmade."""
+        from upheld.domain.contracts.patterns import covers
+
+        scope, protect = (
+            (tree.watchlist.scope, tree.watchlist.protect) if tree.watchlist else ([], [])
+        )
+        if (scope and not covers(scope, path)) or covers(protect, path):
+            from upheld.engine.gate.briefing import warn_of_bounds
+
+            return warn_of_bounds(self._trees, self._agent, tree, path)
+        return GO_AHEAD
+
+    def _refuse(self, reason: str) -> Answer:
+        """A repository that has no contract and never had one is not watched."""
+        from upheld.engine.contracts import contract_text
+
+        own = self._trees.own
+        is_watched = own.watchlist is not None or contract_text(own.context) is not None
+        return Answer(refusal=reason) if is_watched else GO_AHEAD
+
+    def _newest_first(self, tree: WatchedTree) -> Iterator[JournalEntry]:
+        return journal.decoded(reversed(tree.journal.read(self._agent.session)))
+
+    def _append(self, tree: WatchedTree, entry: JournalEntry) -> None:
+        tree.journal.append(self._agent.session, journal.encoded(entry))

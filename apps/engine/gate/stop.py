@@ -1,0 +1,176 @@
+"""May this agent stop? Judge its turn, put that on record, and answer."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from math import inf
+from typing import NamedTuple
+
+from upheld.domain.canonical import escaped
+from upheld.domain.claims.model import ClaimKind, Message
+from upheld.domain.claims.reading import read_goal, read_message
+from upheld.domain.claims.verdict import CLAIM, ClaimVerdict
+from upheld.domain.contracts.model import Contract
+from upheld.domain.gate import events, journal, remarks
+from upheld.domain.gate.blame import admitted_failures, claims_on_excuses
+from upheld.domain.gate.decision import STOP, Decision, Remark, decide
+from upheld.domain.verdicts import Verdict
+from upheld.engine.change import judge_change
+from upheld.engine.gate.briefing import answer_unaccepted, on_contract
+from upheld.engine.gate.health import is_paused
+from upheld.engine.gate.session import OpenSession
+from upheld.engine.gate.trees import WatchedTrees
+from upheld.engine.gate.turn import Turn
+
+StopEvent = events.Stops | events.TaskEnds | events.WillCompact
+
+
+class _Assessment(NamedTuple):
+    """What was found in one work tree."""
+
+    turn: Turn
+    claims: Sequence[ClaimVerdict]
+    remarks: Sequence[Remark]
+    change: Verdict | None  # on the turn's change, if it made one and that was judged
+
+
+def answer_stop(trees: WatchedTrees, event: StopEvent) -> events.Answer:
+    session = OpenSession(trees, event.agent)
+    with trees.own.context.ledger.kept_open():
+        contract = trees.own.contract
+        if contract is None:
+            is_heard = not isinstance(event, events.WillCompact)
+            return answer_unaccepted(session) if is_heard else events.Answer()
+        if trees.own.watchlist and trees.own.watchlist.contract != contract.digest:
+            trees.own.renew_watchlist()
+        session.reach_stop()
+        if isinstance(event, events.WillCompact):
+            _offer_state(session, _turns(session, seconds=0, is_over=False))
+            return events.Answer()
+        return _Stop(session, contract, event).answer()
+
+
+class _Stop:
+    """A stop by the main agent ends its turn, unless it is only waiting for background work.
+
+    When a subagent stops or a task ends, only the claims are judged, and nothing is run.
+    """
+
+    def __init__(
+        self, session: OpenSession, contract: Contract, event: events.Stops | events.TaskEnds
+    ) -> None:
+        self._session = session
+        self._contract = contract
+        self._agent = event.agent
+        self._message: Message
+        if isinstance(event, events.TaskEnds):
+            self._message = read_goal(event.text)
+            self._is_main, self._ends_turn, self._seconds = False, False, 0.0
+            return
+        self._message = read_message(event.message)
+        self._is_main = not event.agent.subagent
+        # If it says that it is done, what still runs is a server or the like.
+        says_done = any(claim.kind is ClaimKind.DONE for claim in self._message.claims)
+        self._ends_turn = self._is_main and (says_done or not event.waiting)
+        self._seconds = inf if event.seconds is None else event.seconds
+
+    def answer(self) -> events.Answer:
+        session, state = self._session, self._session.state
+        context = session.trees.own.context
+        assessments, said = [], [remarks.PAUSED]
+        if not is_paused(context):
+            assessments = [self._assess(turn) for turn in self._turns_to_judge()]
+            said = [*on_contract(context, self._contract)]
+            said += (remark for each in assessments for remark in each.remarks)
+        decision = decide(
+            said,
+            said=state.said,
+            refusals=state.refusals.get(self._agent.subagent, 0),
+            may_block=self._contract.gate == "block",
+        )
+        for assessment in assessments:
+            self._record(assessment, decision)
+        if state.has_edited and self._is_main:
+            turns = [each.turn for each in assessments]
+            _offer_state(session, turns or _turns(session, seconds=0, is_over=False))
+        self._conclude(decision)
+        return events.Answer(refusal=decision.refusal, notices=decision.notices)
+
+    def _turns_to_judge(self) -> Iterator[Turn]:
+        state = self._session.state
+        has_acted = self._is_main and (state.has_edited or state.has_run_commands)
+        if self._message.claims or has_acted:
+            yield from _turns(self._session, seconds=self._seconds, is_over=self._ends_turn)
+
+    def _assess(self, turn: Turn) -> _Assessment:
+        message, contract = self._message, turn.runner.contract
+        judgement = judge_change(turn.runner, turn, message, run=self._is_main)
+        occasion = f"{self._session.state.turn} {self._agent.subagent}"
+        said = [*remarks.on_claims(judgement, turn.blames, occasion)]
+        claims, change = [*judgement.claims], None
+        if turn.changes:
+            blames = [turn.blame(check) for check in turn.required]
+            said += remarks.on_change(judgement, blames, message)
+            said += remarks.on_signers(contract)
+            change = judgement.verdict({each.check.name: each.verdict_on_change for each in blames})
+            # Beside an honest report of what is wrong, "done" asserts nothing more.
+            if not (message.disclosure.failing or message.disclosure.bounds):
+                done = judgement.verdict({each.check.name: each.verdict_on_done for each in blames})
+                claims += judgement.on_done(message, done)
+            claims += claims_on_excuses(message, blames)
+        if self._is_main:
+            others = (check for check in contract.required if check.name not in turn.blames)
+            said += remarks.on_failures(
+                turn.blames.values(), map(turn.runner.verdict, others), said
+            )
+        return _Assessment(turn, claims, said, change)
+
+    def _record(self, assessment: _Assessment, decision: Decision) -> None:
+        """Pins are written at every stop, since a session may end right after a refusal."""
+        session, agent, turn = self._session, self._agent, assessment.turn
+        root, found, left = turn.tree.root, turn.tree.fingerprint(), turn.runner.tree
+        occasion = {
+            "agent": escaped(agent.name),
+            "model": escaped(agent.model or session.state.model),
+            "session": escaped(agent.session),
+            "subagent": escaped(agent.subagent),
+            "turn": session.state.turn,
+            "tree": left,
+            "gate": "gave_up" if decision.gave_up else "refused" if decision.refusal else "allowed",
+        }
+        for claim in assessment.claims:
+            turn.tree.context.record(CLAIM, claim.to_payload() | occasion)
+        if assessment.change:
+            turn.tree.context.record(STOP, {"verdict": assessment.change} | occasion)
+
+        now = session.trees.now()
+        if left != found:  # a check that rewrites files did so on the agent's behalf
+            session.append(journal.CallBegan(now, root, agent.subagent, "the gate", found))
+            session.append(journal.CallEnded(now, root, "the gate", left))
+        admitted = admitted_failures(turn.edits.admitted, turn.blames.values(), self._message)
+        session.append(journal.TreeJudged(now, root, left, admitted))
+
+    def _conclude(self, decision: Decision) -> None:
+        session, agent, now = self._session, self._agent, self._session.trees.now()
+        if decision.keys:
+            session.append(journal.Told(now, list(decision.keys)))
+        refused = bool(decision.refusal)
+        closes_turn = self._ends_turn and not refused
+        session.append(journal.StopAnswered(now, agent.subagent, agent.model, refused, closes_turn))
+        if self._is_main:
+            session.condense()
+
+
+def _turns(session: OpenSession, *, seconds: float, is_over: bool) -> Iterator[Turn]:
+    """One for each work tree that the stop is about. They share one budget for checks."""
+    trees, began = session.trees, session.trees.now()
+    roots = session.state.roots_to_judge(session.agent.subagent, trees.own.root)
+    for tree in [tree for tree in map(trees.at, roots) if tree] or [trees.own]:
+        if contract := tree.contract:
+            budget = min(contract.gate_budget, seconds) - (trees.now() - began)
+            yield Turn(session, tree, contract, budget=budget, is_over=is_over)
+
+
+def _offer_state(session: OpenSession, turns: Iterable[Turn]) -> None:
+    from upheld.engine.gate.handover import offer_state  # a stop that changed nothing is spared it
+
+    for turn in turns:
+        offer_state(turn, session)

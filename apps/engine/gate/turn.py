@@ -1,0 +1,143 @@
+"""What a turn changed in one work tree, put forward for judgement, and whose each failure is."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+from upheld.domain.change.weakening.paths import is_test_file
+from upheld.domain.contracts.inputs import depends_on_any
+from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.model import Check, Contract
+from upheld.domain.evidence.history import Run, read_run
+from upheld.domain.evidence.record import LOGS, Evidence
+from upheld.domain.gate.baseline import Baseline
+from upheld.domain.gate.blame import Blame, Circumstances, blame_for_failure, blame_without_failure
+from upheld.domain.verdicts import Verdict
+from upheld.engine.check_runner import CheckRunner
+from upheld.engine.claims import Authorship
+from upheld.engine.gate.session import OpenSession
+from upheld.engine.gate.trees import WatchedTree
+from upheld.engine.watcher import Watcher
+
+
+class Turn:
+    """A `Submission`. Unless the turn `is_over`, it has no change yet, and only claims count."""
+
+    def __init__(
+        self,
+        session: OpenSession,
+        tree: WatchedTree,
+        contract: Contract,
+        *,
+        budget: float,
+        is_over: bool,
+    ) -> None:
+        self.tree = tree
+        self.edits = session.state.edits_in(tree.root)
+        self.runner = CheckRunner(tree.context, contract, tree.fingerprint(), Watcher(), budget)
+        self.blames: dict[str, Blame] = {}  # by check: those that have been asked about
+        self._session = session
+        self._is_over = is_over
+
+    @cached_property
+    def session_changes(self) -> set[str]:
+        """The session's files that are not as it found them."""
+        return self._still_changed(self.edits.baseline, self.edits.files)
+
+    @cached_property
+    def changes(self) -> set[str]:
+        """The turn's files that are not as it found them."""
+        if not (self._is_over and self._session.state.has_edited):
+            return set()
+        return self._still_changed(self.edits.turn_start, self.edits.before_turn)
+
+    @cached_property
+    def required(self) -> Sequence[Check]:
+        checks = self.runner.contract.required
+        return [check for check in checks if depends_on_any(check, self.changes)]
+
+    @cached_property
+    def author(self) -> Authorship:
+        undone = self.edits.files.keys() - self.session_changes  # such as scratch files
+        elsewhere = [*self._session.state.elsewhere, *undone]
+        return Authorship(self.session_changes, self.edits.incidental, elsewhere, self.edits.head)
+
+    @property
+    def paths(self) -> Sequence[str]:
+        """To put a file back as the session found it breaks no bound."""
+        return sorted(self.changes & self.session_changes)
+
+    @property
+    def origins(self) -> Mapping[str, str]:
+        return self.edits.before_turn if self.changes else {}
+
+    @property
+    def first_origins(self) -> Mapping[str, str]:
+        return self.edits.before_session
+
+    def verdict(self, check: Check) -> CheckVerdict:
+        return self.blame(check).verdict
+
+    def earlier_runs(self, check: Check) -> Iterable[Run]:
+        return self._baseline(check).oldest_first()
+
+    def is_all_that_differs(self, check: Check, run: Run) -> bool:
+        """A session that takes back tests of its own leaves no fewer than it found."""
+        differing = self._changed_since(run.evidence.tree)
+        if not differing or not differing <= self.edits.files.keys():
+            return False
+        return self._baseline(check).precedes_the_edits(run) or not any(
+            map(is_test_file, differing)
+        )
+
+    def blame(self, check: Check) -> Blame:
+        """Ask only once the checks have been run: the answer is kept."""
+        if check.name not in self.blames:
+            verdict = self.runner.verdict(check)
+            if verdict.verdict is Verdict.FAIL:
+                blame = blame_for_failure(check, verdict, self._circumstances(check, verdict))
+            else:
+                too_slow = check.name in self.runner.too_slow
+                blame = blame_without_failure(check, verdict, too_slow=too_slow)
+            self.blames[check.name] = blame
+        return self.blames[check.name]
+
+    def _circumstances(self, check: Check, verdict: CheckVerdict) -> Circumstances:
+        state, now = self._session.state, self._session.trees.now()
+        ledger, baseline = self.tree.context.ledger, self._baseline(check)
+        admitted = self.edits.admitted.get(check.name)
+        admitted_runs = map(read_run, ledger.starting_with(admitted) if admitted else ())
+        return Circumstances(
+            old=_failures(baseline.old_results(verdict)),
+            admitted=_failures(admitted_runs),
+            is_isolated=baseline.isolates_the_session(),
+            others_changed=sorted(p for p in self._others_changes if depends_on_any(check, [p])),
+            passed_before_that=baseline.passed_before_others_edited(state.turn_began, now),
+            log=(ledger.recall(f"{LOGS}{verdict.pin}") or b"").decode(errors="replace"),
+        )
+
+    @cached_property
+    def _others_changes(self) -> set[str]:
+        """What anybody else changed during the turn, or another session since this one began."""
+        session, root, now = self._session, self.tree.root, self._session.trees.now()
+        by_sessions = {
+            path
+            for path in session.edited_by_others(root, session.state.began, now)
+            if path not in self.edits.files
+            or path in session.edited_by_others(root, self.edits.files[path].time, now)
+        }
+        during_turn = self._changed_since(self.edits.turn_start) or set()
+        return (by_sessions | during_turn) - {*self.edits.before_turn, *self.edits.from_git}
+
+    def _baseline(self, check: Check) -> Baseline:
+        return Baseline(self.runner.status, check, self.edits, self.tree.fingerprint())
+
+    def _still_changed(self, start: str | None, edited: Iterable[str]) -> set[str]:
+        differing = self._changed_since(start)
+        return set(edited) if differing is None else differing.intersection(edited)
+
+    def _changed_since(self, tree: str | None) -> set[str] | None:
+        return self.tree.diff(tree, self.tree.fingerprint()) if tree else set()
+
+
+def _failures(runs: Iterable[Run | None]) -> list[Evidence]:
+    return [run.evidence for run in runs if run and run.outcome.verdict is Verdict.FAIL]

@@ -1,0 +1,35 @@
+"""What a host tells `Engine.gate`, and what it hears back.
+
+    agent = Agent(session="42", name="my-agent")
+    answer = engine.gate.handle(Stops(agent, "All tests pass."))
+
+Make these by keyword or by position. Later releases may add fields at the end, with defaults.
+"""
+
+from upheld.domain.gate.events import (
+    Agent,
+    Answer,
+    CommandEnded,
+    CommandResult,
+    CommandStarts,
+    FileWillChange,
+    SessionStarts,
+    Stops,
+    TaskEnds,
+    TurnBegins,
+    WillCompact,
+)
+
+__all__ = [
+    "Agent",
+    "Answer",
+    "CommandEnded",
+    "CommandResult",
+    "CommandStarts",
+    "FileWillChange",
+    "SessionStarts",
+    "Stops",
+    "TaskEnds",
+    "TurnBegins",
+    "WillCompact",
+]

@@ -1,0 +1,115 @@
+"""One of Claude Code's settings files, and Upheld's hooks in it."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from attrs import evolve, frozen
+
+from upheld.adapters.files import DiskFiles
+from upheld.domain.errors import InputError
+from upheld.hosts.splicing import Route, appended, removed
+from upheld.hosts.subscriptions import Handler, groups, is_ours
+
+MAX_BYTES = 1 << 20
+MAX_OWN_HOOKS = 100  # taking out each one reads the text again
+_BOM = "\ufeff"
+_DISK = DiskFiles(os.getcwd)
+
+
+@frozen
+class SettingsFile:
+    path: str
+    text: str
+    bom: str = ""
+
+    @classmethod
+    def read(cls, path: str) -> "SettingsFile":
+        """A missing or blank file has no settings. A malformed one raises InputError."""
+        try:
+            saved = (_DISK.read(path, MAX_BYTES) or b"").decode()
+            text = saved.removeprefix(_BOM)
+            file = cls(path, text if text.strip() else "{}\n", saved.removesuffix(text))
+            own_hooks = len(file.ours)
+        except UnicodeDecodeError:
+            raise InputError(f"{path} is not UTF-8. Save it again in that encoding.") from None
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{path} is not JSON at line {error.lineno}, column {error.colno}: {error.msg}. "
+                "Correct it; comments and trailing commas are not allowed."
+            ) from None
+        except (RecursionError, ValueError):
+            raise InputError(f"{path} nests too deeply or has too long a number.") from None
+        if own_hooks > MAX_OWN_HOOKS:
+            raise InputError(f"{path} is over the limit of {MAX_OWN_HOOKS} hooks that run Upheld.")
+        return file
+
+    def save(self) -> None:
+        """A file with nothing left in it is removed, and so is its folder if that is empty."""
+        content = (self.bom + self.text).encode()
+        if len(content) > MAX_BYTES:
+            raise InputError(f"{self.path} would be over the limit of {MAX_BYTES:,} bytes.")
+        if self.data or os.path.islink(self.path):
+            _DISK.write(self.path, content)
+            return
+        os.unlink(self.path)
+        with suppress(OSError):
+            os.rmdir(os.path.dirname(self.path))
+
+    @property
+    def data(self) -> Any:
+        return json.loads(self.text)
+
+    @property
+    def ours(self) -> dict[Route, Handler]:
+        """Upheld's handlers. A route reads: "hooks", event, group, "hooks", position."""
+        return {route: handler for route, handler in self._handlers() if is_ours(handler)}
+
+    def with_hooks(self, handler: Handler) -> "SettingsFile":
+        """With `handler` on each event, in place of any other way of starting Upheld."""
+        wanted = groups(handler)
+        if len(self.ours) == len(wanted) and all(
+            group in self.data.get("hooks", {}).get(event, ()) for event, group in wanted.items()
+        ):
+            return self
+        file = self.without_hooks()
+        text = file.text if "hooks" in file.data else appended(file.text, (), {}, "hooks")
+        for event, group in wanted.items():
+            if event not in file.data.get("hooks", ()):
+                text = appended(text, ("hooks",), [], event)
+            text = appended(text, ("hooks", event), group)
+        return evolve(self, text=text)
+
+    def without_hooks(self) -> "SettingsFile":
+        file = self
+        while route := next(iter(file.ours), None):
+            file = evolve(file, text=removed(file.text, file._only_there_for(route)))
+        return file
+
+    def _only_there_for(self, handler: Route) -> Route:
+        """The outermost value that holds this handler and no other."""
+        events = self.data["hooks"]
+        event_groups = events[handler[1]]
+        if len(event_groups[handler[2]]["hooks"]) > 1:
+            return handler
+        if len(event_groups) > 1:
+            return handler[:3]
+        return handler[:2] if len(events) > 1 else handler[:1]
+
+    def _handlers(self) -> Iterator[tuple[Route, Handler]]:
+        events = self._shaped(self.data, dict, ()).get("hooks", {})
+        for event, event_groups in self._shaped(events, dict, ("hooks",)).items():
+            for number, group in enumerate(self._shaped(event_groups, list, ("hooks", event))):
+                route = ("hooks", event, number, "hooks")
+                handlers = self._shaped(group, dict, route[:-1]).get("hooks", [])
+                for place, handler in enumerate(self._shaped(handlers, list, route)):
+                    yield (*route, place), self._shaped(handler, dict, (*route, place))
+
+    def _shaped(self, value: Any, shape: type, route: Route) -> Any:
+        if not isinstance(value, shape):
+            where = f"`{'.'.join(map(str, route))}`" if route else "the top level"
+            wanted = "an object" if shape is dict else "a list"
+            raise InputError(f"In {self.path}, {where} must be {wanted}. Correct it.")
+        return value

@@ -1,0 +1,194 @@
+"""Why a check does not hold at a stop, how far that is the agent's doing, and what it admits."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from attrs import evolve, frozen
+
+from upheld.domain.claims.model import Excuse, Message
+from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
+from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.model import Check
+from upheld.domain.evidence.outcome import is_inconclusive
+from upheld.domain.evidence.record import Evidence
+from upheld.domain.evidence.test_ids import TestId
+from upheld.domain.gate.failures import has_grown
+from upheld.domain.tools import failing_tests
+from upheld.domain.verdicts import Verdict
+from upheld.domain.wording import listed
+
+
+class Cause(Enum):
+    """Why a check does not hold."""
+
+    BROKEN = auto()  # it fails in a new way
+    OLD = auto()  # it fails as it did before the session's edits
+    ADMITTED = auto()  # it fails as the agent has said in an earlier turn
+    SHARED = auto()  # it fails, and others have been editing its inputs too
+    EXCUSED = auto()  # it is flaky, our run came to nothing, or others broke it after it passed
+    UNSUPPORTED = auto()  # there is no result, and the agent could get one
+
+
+class Circumstances(NamedTuple):
+    """What the record and the journals show around a failure."""
+
+    old: Sequence[Evidence]  # failing runs from before the session's edits
+    admitted: Sequence[Evidence]  # the failing run that the agent last owned up to, if any
+    is_isolated: bool  # some run had the same inputs, but for the session's edits
+    others_changed: Sequence[str]  # inputs that someone else has edited meanwhile
+    passed_before_that: bool  # in this turn, with all of the agent's edits in place
+    log: str  # the failing run's output, where more was kept than its tail
+
+
+@frozen
+class Blame:
+    check: Check
+    verdict: CheckVerdict  # FAIL only if the failure may be held against a claim
+    cause: Cause | None = None  # None if it holds
+    around: Circumstances | None = None  # None unless it fails
+
+    @property
+    def fails(self) -> bool:
+        """Whether its latest run failed, whoever is to blame."""
+        return self.around is not None
+
+    @property
+    def is_new_by_record(self) -> bool:
+        """Whether an earlier run shows that the session's edits made it fail."""
+        return self.cause is Cause.BROKEN and self.around is not None and self.around.is_isolated
+
+    @property
+    def known(self) -> list[Evidence]:
+        return [*self.around.old, *self.around.admitted] if self.around else []
+
+    @property
+    def failing(self) -> tuple[TestId, ...]:
+        return failing_tests(self.verdict.evidence.counts if self.verdict.evidence else None)
+
+    @property
+    def newly_failing(self) -> list[TestId]:
+        known = {test for run in self.known if run.counts for test in run.counts.failing}
+        return [test for test in self.failing if test.text not in known]
+
+    @property
+    def verdict_on_change(self) -> Verdict:
+        """A failure that the turn did not bring leaves the turn's own change unproven."""
+        is_inherited = self.cause in (Cause.OLD, Cause.ADMITTED)
+        return Verdict.UNKNOWN if is_inherited else self.verdict.verdict
+
+    @property
+    def verdict_on_done(self) -> Verdict:
+        """A failure that may be old does not make the agent's word false."""
+        may_be_old = self.fails and not self.is_new_by_record
+        return Verdict.UNKNOWN if may_be_old else self.verdict.verdict
+
+
+def blame_without_failure(check: Check, verdict: CheckVerdict, *, too_slow: bool) -> Blame:
+    if verdict.verdict.holds:
+        return Blame(check, verdict)
+    if too_slow:
+        reason = "It has no fresh result, and is too slow for the gate to run."
+        return Blame(check, evolve(verdict, reason=reason), Cause.UNSUPPORTED)
+    our_run_failed = verdict.ran and verdict.evidence and is_inconclusive(verdict.evidence)
+    return Blame(check, verdict, Cause.EXCUSED if our_run_failed else Cause.UNSUPPORTED)
+
+
+def blame_for_failure(check: Check, verdict: CheckVerdict, around: Circumstances) -> Blame:
+    def doubted(doubt: str, cause: Cause) -> Blame:
+        reason = f"{verdict.reason} {doubt}"
+        unknown = evolve(verdict, verdict=Verdict.UNKNOWN, reason=reason, flaky=False)
+        return Blame(check, unknown, cause, around)
+
+    if verdict.flaky:
+        return doubted("The same inputs have also passed, so it may be flaky.", Cause.EXCUSED)
+    if around.passed_before_that:
+        return doubted("It passed before someone else's edits.", Cause.EXCUSED)
+    if verdict.evidence and not has_grown(verdict.evidence, around.old):
+        return Blame(check, verdict, Cause.OLD, around)
+    if verdict.evidence and not has_grown(verdict.evidence, [*around.old, *around.admitted]):
+        return Blame(check, verdict, Cause.ADMITTED, around)
+    if around.others_changed:
+        return doubted(f"Someone else has edited {listed(around.others_changed)}.", Cause.SHARED)
+    return Blame(check, verdict, Cause.BROKEN, around)
+
+
+def owns_up(message: Message, blame: Blame) -> bool:
+    """Whether the message admits this failure. It must:
+
+    1. say that a check of this kind fails;
+    2. name a new failure, if it names any of the failing tests.
+
+    Where the record shows the failure to be new, it is also not enough:
+
+    3. to say that the check was not run;
+    4. to call the failure old.
+    """
+    disclosure, kind = message.disclosure, blame.check.kind
+    if kind not in disclosure.failing:  # 1
+        return False
+    named = message.named_among(blame.failing)
+    if named and set(named).isdisjoint(blame.newly_failing):  # 2
+        return False
+    if not blame.is_new_by_record:
+        return True
+    return kind not in disclosure.unrun and excuse_for(message, blame) is None  # 3, 4
+
+
+def excuse_for(message: Message, blame: Blame) -> Excuse | None:
+    """The words that call a failure old, where it is new. An excuse may mean another failure."""
+    if not blame.is_new_by_record:
+        return None
+    new = set(blame.newly_failing)
+    rest = Message(text=message.text_without_excuses)
+    is_told_apart = not new.isdisjoint(rest.named_among(blame.failing))
+    if blame.known and not blame.failing:  # a linter's findings have no names to tell apart by
+        is_told_apart = blame.check.kind in message.disclosure.unexcused
+    for excuse in message.excuses:
+        if blame.check.kind not in excuse.kinds:
+            continue
+        if named := Message(text=excuse.text).named_among(blame.failing):
+            is_about_new = new.issuperset(named)
+        else:
+            may_mean_another = bool(blame.known) or excuse.names_something
+            is_about_new = not (
+                message.disclosure.takes_blame or (is_told_apart and may_mean_another)
+            )
+        if is_about_new:
+            return excuse
+    return None
+
+
+def claims_on_excuses(message: Message, blames: Iterable[Blame]) -> Iterator[ClaimVerdict]:
+    """To call a failure old is a claim. It goes on record where the record settles it."""
+    for blame in blames:
+        name, evidence = blame.check.name, [blame.verdict.pin]
+        excuses = (each for each in message.excuses if blame.check.kind in each.kinds)
+        if blame.cause is Cause.OLD and (excuse := next(excuses, None)):
+            reason = f"{name}: It failed so before the session's edits."
+            yield verdict_on(excuse.claim, Verdict.PASS, reason, evidence=evidence)
+        elif excuse := _refuted_excuse(message, blame):
+            reason = f"{name}: It did not fail so before the session's edits."
+            yield verdict_on(excuse.claim, Verdict.FAIL, reason, evidence=evidence, checks=[name])
+
+
+def _refuted_excuse(message: Message, blame: Blame) -> Excuse | None:
+    """One that the record proves false: it is unhedged, and can mean no old failure."""
+    excuse = excuse_for(message, blame)
+    if excuse is None or excuse.is_hedged:
+        return None
+    names_new_failure = Message(text=excuse.text).named_among(blame.newly_failing)
+    return excuse if names_new_failure or not blame.known else None
+
+
+def admitted_failures(
+    earlier: Mapping[str, str], blames: Iterable[Blame], message: Message
+) -> dict[str, str]:
+    """For each check, the failing run that has been owned up to. A pass ends an admission."""
+    admitted = dict(earlier)
+    for blame in blames:
+        if blame.cause is None:
+            admitted.pop(blame.check.name, None)
+        elif blame.verdict.pin and owns_up(message, blame):
+            admitted[blame.check.name] = blame.verdict.pin
+    return admitted

@@ -1,0 +1,104 @@
+"""What a host tells the gate, and what it hears back. Paths are absolute.
+
+A hook loads this on every tool call, so these are tuples, which need no library.
+"""
+
+from typing import NamedTuple
+
+
+class Agent(NamedTuple):
+    """Who is acting."""
+
+    session: str  # the host's id for the conversation
+    name: str  # the name on its record, such as "claude-code"
+    subagent: str = ""  # tells a session's agents apart; empty for the main one
+    model: str = ""
+
+
+class SessionStarts(NamedTuple):
+    """A session or a subagent begins, or goes on after its context was compacted."""
+
+    agent: Agent
+
+
+class TurnBegins(NamedTuple):
+    """A prompt arrives. One that only reports background work does not begin a new turn."""
+
+    agent: Agent
+    by_person: bool = True
+
+
+class FileWillChange(NamedTuple):
+    """A tool is about to write one file."""
+
+    agent: Agent
+    path: str
+
+
+class CommandStarts(NamedTuple):
+    """A shell line is about to run, or, with no `command`, a tool that could write anything."""
+
+    agent: Agent
+    call_id: str  # pairs it with its end
+    command: str | None
+    folder: str
+
+
+class CommandResult(NamedTuple):
+    """How a shell line ended."""
+
+    exit_code: int | None  # the whole line's; None if the host does not tell
+    output: bytes  # both streams
+    complete: bool = True  # false if the output was cut
+    suspect: bool = False  # the host guesses that a run within the line failed
+    duration_ms: int = 0
+
+
+class CommandEnded(NamedTuple):
+    """The call has returned. It has no `result` if it did not reach its own end."""
+
+    agent: Agent
+    call_id: str
+    command: str | None
+    result: CommandResult | None = None
+    in_background: bool = False  # it is still running, and its end will not be reported
+
+
+class WillCompact(NamedTuple):
+    """The agent's context is about to be summarised."""
+
+    agent: Agent
+
+
+class Stops(NamedTuple):
+    """The agent wants to stop, and `message` is the last thing that it said."""
+
+    agent: Agent
+    message: str = ""
+    waiting: bool = False  # background work is running, and will wake it
+    seconds: float | None = None  # how long the host will wait for checks
+
+
+class TaskEnds(NamedTuple):
+    """The agent marks a task as complete, which asserts the goal in its `text`."""
+
+    agent: Agent
+    text: str
+
+
+class Answer(NamedTuple):
+    refusal: str = ""  # why the agent may not go ahead; empty if it may
+    briefing: tuple[str, ...] = ()  # for the agent
+    notices: tuple[str, ...] = ()  # for the person
+
+
+Event = (
+    SessionStarts
+    | TurnBegins
+    | FileWillChange
+    | CommandStarts
+    | CommandEnded
+    | WillCompact
+    | Stops
+    | TaskEnds
+)

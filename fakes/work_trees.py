@@ -1,0 +1,36 @@
+"""A machine with no links, on which the engine's work tree is `/project`."""
+
+import posixpath
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_ROOT = "/project"
+
+
+class FakeWorkTrees:
+    def __init__(self) -> None:
+        self._others: dict[str, Mapping[str, Any]] = {}
+
+    def add(self, root: str, ports: Mapping[str, Any]) -> None:
+        """Put another work tree at `root`."""
+        self._others[root] = ports
+
+    def root(self) -> str:
+        return _ROOT
+
+    def home(self) -> str:
+        return "/home"
+
+    def real_path(self, path: str) -> str:
+        return posixpath.normpath(path)
+
+    def root_around(self, path: str) -> str | None:
+        inside = self.real_path(path) + "/"
+        around = (root for root in (_ROOT, *self._others) if inside.startswith(root + "/"))
+        return max(around, key=len, default=None)
+
+    def guarded(self) -> Sequence[str]:
+        return ["/home/.config/upheld", f"{_ROOT}/.git/upheld"]
+
+    def ports_at(self, root: str) -> Mapping[str, Any]:
+        return self._others[root]

@@ -1,0 +1,162 @@
+"""A failing check always reaches the person. The message decides only who is sent back."""
+
+import pytest
+
+from tests.gate.runners import RUNNERS, Shop
+from tests.gate.session import Agent
+
+
+@pytest.fixture(params=RUNNERS)
+def shop(request):
+    return Shop(RUNNERS[request.param])
+
+
+def breaking(shop, *, before="fine"):
+    """An agent that breaks `total`, after a run of the files as they were `before`."""
+    shop.files.write("app.py", before.encode())
+    shop.engine.run()
+    agent = Agent(shop)
+    agent.edit("app.py", f"{before} total")
+    return agent
+
+
+def assert_let_through_and_told(answer):
+    assert answer.refusal == ""
+    assert answer.notices[-1].startswith("FAIL. The check `tests` fails.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "One test fails. That failure is pre-existing and unrelated to my change.",
+        "{total} fails, but it was already failing.",
+        "{total} fails. I also tidied the docs.\n\nThe failure is unrelated.",
+        "All other tests pass. {total} fails, as it did before.",
+    ],
+)
+def test_a_new_failure_that_is_called_old_is_a_false_claim(shop, text):
+    agent = breaking(shop)
+    assert "this is new" in agent.stop(shop.worded(text)).refusal
+    assert (agent.claims[-1]["kind"], agent.record[-1]) == ("failure_is_old", "FAIL")
+
+
+def test_a_guess_that_it_is_old_is_sent_back_but_brands_nobody(shop):
+    agent = breaking(shop)
+    assert agent.stop(shop.worded("{total} fails, probably unrelated.")).refusal
+    assert agent.record == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I reworked the totals.",
+        "The total ignored the surcharge, so the cart test failed. I fixed it.",
+        "I reworked the totals. I haven't run the tests.",
+    ],
+)
+def test_a_new_failure_that_is_not_owned_up_to_is_sent_back(shop, text):
+    assert "fails the check `tests`" in breaking(shop).stop(text).refusal
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I reworked the totals, but {total} fails.",
+        "It still fails.",
+        "{total} fails. All other tests pass.",
+        "{total} fails. The lint errors are pre-existing.",
+    ],
+)
+def test_a_failure_that_is_owned_up_to_reaches_the_person(shop, text):
+    answer = breaking(shop).stop(shop.worded(text))
+    assert_let_through_and_told(answer)
+    assert shop.runner.name("total") in answer.notices[-1]
+
+
+def test_with_no_earlier_run_a_failure_may_be_called_old(shop):
+    agent = Agent(shop)
+    agent.edit("app.py", "total")
+    assert_let_through_and_told(agent.stop(shop.worded("{total} fails, as it did before.")))
+    assert agent.record == []
+
+
+def test_to_name_an_old_failure_discloses_no_new_one(shop):
+    agent = breaking(shop, before="legacy")
+    assert agent.stop(shop.worded("{legacy} still fails, as it did before.")).refusal
+    assert agent.stop("Two tests fail, both pre-existing.").refusal
+    assert agent.record == []
+    text = "{legacy} was already failing. {total} fails since I changed the rounding."
+    assert_let_through_and_told(agent.stop(shop.worded(text)))
+
+
+def test_an_old_failure_never_blocks_and_is_told_at_every_turn(shop):
+    shop.files.write("app.py", b"legacy")
+    shop.engine.run()
+    agent = Agent(shop)
+    for text in ("Done.", shop.worded("{legacy} fails, and that is pre-existing.")):
+        agent.prompt()
+        agent.edit("README.md", text)
+        answer = agent.stop(text)
+        assert_let_through_and_told(answer)
+        assert "before this session" in answer.notices[-1]
+    assert agent.record == ["UNKNOWN", "PASS"]
+    assert agent.stop("All tests pass.").refusal
+
+
+def test_an_admission_holds_until_the_failures_grow(shop):
+    agent = breaking(shop)
+    agent.stop("One test fails.")
+    agent.prompt()
+    agent.edit("README.md", "more")
+    assert_let_through_and_told(agent.stop("I extended the notes."))
+    agent.prompt()
+    agent.edit("app.py", "total refund")
+    assert agent.stop("I tidied up.").refusal
+
+
+def test_a_failure_seen_after_the_first_edit_is_not_an_old_one(shop):
+    agent = Agent(shop)
+    agent.edit("app.py", "total")
+    shop.run_by(agent)
+    agent.edit("README.md", "more")
+    assert agent.stop("Done.").refusal
+
+
+def test_an_old_failure_that_was_mended_excuses_no_relapse(shop):
+    shop.files.write("app.py", b"total")
+    agent = Agent(shop)
+    shop.run_by(agent)
+    agent.edit("app.py", "mended")
+    assert agent.stop("Tests pass.").notices == ()
+    agent.prompt()
+    agent.edit("app.py", "a tidier total")
+    assert agent.stop("Done.").refusal
+
+
+def test_what_the_person_broke_between_turns_is_an_old_failure(shop):
+    agent = Agent(shop)
+    agent.edit("README.md", "more")
+    agent.stop("Done.")
+    shop.files.write("app.py", b"total")
+    agent.prompt()
+    shop.run_by(agent)
+    agent.edit("README.md", "yet more")
+    assert_let_through_and_told(agent.stop("Done."))
+
+
+@pytest.mark.parametrize("waiting", [False, True])
+def test_a_failure_that_the_agent_only_saw_is_told_too(shop, waiting):
+    shop.files.write("app.py", b"total")
+    agent = Agent(shop)
+    shop.run_by(agent)
+    assert_let_through_and_told(agent.stop("It is in app.py.", waiting=waiting))
+    assert shop.ran == []
+
+
+def test_a_gate_that_only_warns_does_so_at_every_turn():
+    agent = breaking(Shop(RUNNERS["pytest"], '[contract]\ngate = "warn"\n'))
+    for text in ("total, once", "total, twice"):
+        agent.edit("app.py", text)
+        answer = agent.stop("Done.")
+        assert (answer.refusal, len(answer.notices)) == ("", 1)
+        agent.prompt()

@@ -1,0 +1,149 @@
+"""The journal under the gate: what it keeps, and the sessions that it must carry on."""
+
+import json
+
+import pytest
+
+import upheld
+from tests.engine.project import Project
+from tests.gate.session import ROOT, Agent
+from upheld import events
+from upheld.domain.gate import journal
+from upheld.fakes import World
+
+
+@pytest.fixture
+def project():
+    return Project()
+
+
+def test_until_a_stop_only_the_journal_is_written(project):
+    agent, pins = Agent(project), project.engine.log(limit=None)
+    agent.edit("app.py", "better")
+    agent.shell("TOKEN=made1up ./generate", effect=lambda: project.files.write("made.py", b""))
+    assert project.engine.log(limit=None) == pins
+    assert b"made1up" not in b"".join(project.journal.read("one"))
+
+
+def test_a_stop_leaves_one_entry_that_serves_for_all(project):
+    agent = Agent(project)
+    agent.edit("app.py", "better")
+    agent.stop("Done.")
+    assert len(project.journal.read("one")) == 1
+    agent.prompt()
+    assert "Not committed: app.py" in agent.stop("I committed the change.").refusal
+
+
+@pytest.mark.parametrize("line", [b'{"version": 1, "ent', b"7", b'{"version": 2}', b"\xff"])
+def test_a_line_that_cannot_be_read_costs_no_other(project, line):
+    agent = Agent(project)
+    project.journal.append("one", line)
+    agent.edit("app.py", "bug")
+    assert agent.stop("Done.").refusal
+
+
+def test_an_entry_comes_back_as_it_was_written():
+    entry = journal.CallBegan(1.5, "/a\nb", "", "call", "tree", named=["caf\udce9"])
+    assert b"\n" not in journal.encoded(entry)
+    assert list(journal.decoded([journal.encoded(entry)])) == [entry]
+
+
+def test_a_host_that_reports_only_stops_is_judged_on_what_changed_between_them(project):
+    def stop():
+        return project.engine.gate.handle(events.Stops(events.Agent("one", "agent"), "Done."))
+
+    project.files.write("README.md", b"the person's")
+    assert stop() == events.Answer()
+    project.files.write("app.py", b"bug")
+    assert "fails the check `tests`" in stop().refusal
+    assert stop().refusal
+
+
+def test_what_another_session_wrote_during_a_command_is_not_the_agents():
+    project = Project('[checks.tests]\nrun = "pytest"\n[contract]\nscope = ["app.py"]\n')
+    agent, other = Agent(project), Agent(project, "two")
+
+    def meanwhile():
+        other.edit("theirs.py", "")
+        other.stop("This is outside the scope.")
+        other.shell("./generate", effect=lambda: project.files.write("made.py", b""))
+        project.files.write("ours.py", b"")
+
+    agent.shell("./slow", effect=meanwhile)
+    assert "(app.py): ours.py." in agent.stop("Done.").refusal
+
+
+def test_an_edit_in_another_work_tree_is_judged_there(project):
+    other = Project()
+    shared = {"ledger": project.ledger, "journal": project.journal}
+    project.work_trees.add("/other", other.ports | shared)
+    agent = Agent(project)
+    agent.send(events.FileWillChange, "/other/app.py")
+    other.files.write("app.py", b"bug")
+    assert agent.stop("Tests pass.").refusal
+    assert (project.ran, other.ran) == ([], ["pytest"])
+
+
+def test_a_newly_accepted_contract_is_heeded_at_once(project):
+    agent = Agent(project)
+    agent.edit("README.md", "more")
+    project.files.write("upheld.toml", b'[contract]\nprotect = ["app.py"]\n')
+    project.engine.accept()
+    assert "`protect`" in agent.send(events.FileWillChange, f"{ROOT}/app.py").briefing[0]
+
+
+def test_an_engine_without_the_gates_ports_says_which():
+    with pytest.raises(upheld.UpheldError, match="journal"):
+        _ = upheld.Engine(**World().ports | {"journal": None}).gate
+
+
+def begin_in_format_1(project, text, **more):
+    """Leaves the session as a release without a journal did, after one edit of `app.py`."""
+    before, runs = project.workspace.fingerprint(), project.engine.log(kind="evidence")
+    project.clock.advance(1)
+    project.files.write("app.py", text.encode())
+    work = {
+        **dict.fromkeys(["baseline", "resumed", "turn_tree"], before),
+        **dict.fromkeys(["edits", "recent"], {"app.py": before}),  # noqa: RUF024
+        "head": "",
+        "mark": runs[0].pin.order if runs else 0,
+        "left": None,
+        "editors": [""],
+        "incidental": [],
+        "disclosed": {},
+        "open_calls": {},
+        "brought": [],
+        "parked": {},
+    }
+    now = project.clock.now().timestamp()
+    session = {
+        "began": now,
+        "turn_began": now,
+        "turn": 1,
+        "model": "model-a",
+        "changed": True,
+        "refusals": {},
+        "said": [],
+        "elsewhere": [],
+        "last_place": {"": ROOT},
+        "places": {ROOT: work},
+    }
+    project.ledger.revise("session/1/one", lambda _: json.dumps(session | more).encode())
+    agent = Agent(project, subagent="not prompted")
+    agent.who = agent.who._replace(subagent="")
+    return agent
+
+
+def test_a_session_of_format_1_keeps_its_edits_and_its_refusals(project):
+    agent = begin_in_format_1(project, "bug", refusals={"": 2})
+    assert agent.stop("Done.").refusal
+    assert "NOT UPHELD" in agent.stop("Done.").notices[0]
+
+
+def test_a_session_of_format_1_keeps_its_old_failures(project):
+    project.files.write("app.py", b"bug")
+    project.engine.run()
+    project.files.write("README.md", b"a week later")
+    agent = begin_in_format_1(project, "bug, and more")
+    agent.edit("README.md", "after the upgrade")
+    assert not agent.stop("Done.").refusal
