@@ -1,5 +1,5 @@
 from collections.abc import Collection, Mapping, Sequence
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from upheld.domain.trees import Change, Checkout, Entry
 
@@ -58,7 +58,6 @@ class Workspace(Protocol):
         """
 
 
-@runtime_checkable
 class BatchReader(Protocol):
     """What a workspace may also offer, so that a large change is not read file by file."""
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from upheld.domain.errors import TreeGoneError
-from upheld.ports.workspace import BatchReader, Workspace
+
+if TYPE_CHECKING:
+    from upheld.ports.workspace import BatchReader, Workspace
 
 
 class Versions(NamedTuple):
@@ -15,7 +17,9 @@ class Versions(NamedTuple):
     after: bytes | None
 
 
-def versions_of(workspace: Workspace, origins: Mapping[str, str], tree: str) -> dict[str, Versions]:
+def versions_of(
+    workspace: "Workspace", origins: Mapping[str, str], tree: str
+) -> dict[str, Versions]:
     """Each path in its origin and in `tree`. One whose content is not kept is left out."""
     before: dict[str, bytes | None] = {}
     for origin in set(origins.values()):
@@ -27,13 +31,13 @@ def versions_of(workspace: Workspace, origins: Mapping[str, str], tree: str) -> 
 
 
 def contents_of(
-    workspace: Workspace, tree: str, paths: Collection[str]
+    workspace: "Workspace", tree: str, paths: Collection[str]
 ) -> Mapping[str, bytes | None]:
     """None for a path that the tree lacks. One whose content is not kept is left out."""
     contents: dict[str, bytes | None] = {}
-    if paths and isinstance(workspace, BatchReader):
+    if paths and hasattr(workspace, "read_many"):
         with suppress(TreeGoneError):
-            contents.update(workspace.read_many(tree, paths))
+            contents.update(cast("BatchReader", workspace).read_many(tree, paths))
         return contents
     for path in paths:
         with suppress(TreeGoneError):

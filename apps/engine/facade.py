@@ -15,9 +15,10 @@ from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import Grant
 from upheld.engine.context import Context
 from upheld.engine.doctor import Finding, diagnose
-from upheld.engine.gate.health import gate_findings, set_paused
+from upheld.engine.gate.health import gate_findings
 from upheld.engine.init import Accepted, accept, init
 from upheld.engine.log import LogEntry, log, show
+from upheld.engine.pause import set_paused
 from upheld.engine.run import run_checks, run_command
 from upheld.engine.trust import create_human, grant, revoke
 from upheld.engine.verify import Report, verify

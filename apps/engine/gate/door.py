@@ -34,7 +34,7 @@ class Gate:
             case events.CommandEnded():
                 return recorder.command_ended(event)
             case events.SessionStarts():
-                from upheld.engine.gate.briefing import answer_start
+                from upheld.engine.gate.start import answer_start
 
                 return answer_start(trees, event.agent)
         with trees.own.looking_ahead():

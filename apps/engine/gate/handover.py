@@ -1,10 +1,6 @@
-"""Handing a session's state to its successor, after a compaction or in a later session.
+"""A session's state, offered to the user's own identity before it can be lost."""
 
-The state is offered to the user's own identity before it can be lost. At the next start the offer
-is recomputed and acked, and the agent is briefed on what still stands.
-"""
-
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -16,16 +12,12 @@ from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.gate.events import Agent
-from upheld.domain.handoff.brief import Handover, brief
-from upheld.domain.handoff.items import FILE, NOTE, SESSION
-from upheld.domain.handoff.state import HandoffState
+from upheld.domain.handoff.items import NOTE, SESSION
 from upheld.domain.ledger.pins import Pin, text_in
-from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.trees import WatchedTree
 from upheld.engine.gate.turn import Turn
-from upheld.engine.handoff.ack import Recomputation, acknowledge
 from upheld.engine.handoff.offer import (
     file_as_it_is,
     item_of,
@@ -33,14 +25,11 @@ from upheld.engine.handoff.offer import (
     record_offer,
     worktree_key,
 )
-from upheld.engine.handoff.sources import LedgerSource
-from upheld.engine.handoff.state import chain_of
 
 _MOST_FILES = 100  # a stop must stay quick; the state says how many more there are
 _MOST_OF_A_KIND = 5
 _PINS_SEARCHED = 50
 _OFFERS_KEPT = 400
-_DIFFERENCES = {"changed": "CHANGED since", "absent": "DELETED since"}
 
 
 def offer_state(turn: Turn, session: OpenSession) -> None:
@@ -66,7 +55,7 @@ def offer_state(turn: Turn, session: OpenSession) -> None:
         *deciding,
         *_latest_runs(context, contract, session.state.began),
         *_claims_not_upheld(context, agent),
-        *_notes_left(context),
+        *notes_left(context),
         context.record(SESSION, state),
     ]
     offer = record_offer(context, context.user().id, [item_of(pin) for pin in pins])
@@ -74,62 +63,14 @@ def offer_state(turn: Turn, session: OpenSession) -> None:
         context.ledger.revise(name, lambda _: offer.id.encode())
 
 
-def take_over(tree: WatchedTree, contract: Contract, agent: Agent) -> str | None:
-    """The brief, if there is anything to tell."""
-    context = tree.context
-    notes = [(pin.time, pin.payload["text"]) for pin in _notes_left(context)]
-    offer_id, source = _last_offer(tree, agent), LedgerSource(context.ledger)
-    part = chain_of(source, offer_id)[offer_id] if offer_id else None
-    if part is None or part.offer is None or part.state is HandoffState.INVALID:
-        return brief(Handover(notes[0][0], (), 0, (), (), (), notes)) if notes else None
-
-    with context.ledger.lock(f"ack/{offer_id}", timeout=5):  # sessions may start together
-        differences = acknowledge(context, part.offer.pin_id).differences
-    found = (pin for item in part.offer.items for pin in context.ledger.starting_with(item.pin_id))
-    pins = sorted((pin for pin in found if pin.is_intact()), key=lambda pin: -pin.order)
-    state = next((pin for pin in pins if pin.path == SESSION), None)
-    if state is None:
-        return None
-    recomputation, status = Recomputation(source, context), CheckStatus(context)
-    kinds = {difference.pin_id: difference.kind for difference in differences}
-    contracted = {check.invocation for check in contract.checks}
-    runs = filter(None, (read_run(pin) for pin in pins if pin.path == EVIDENCE))
-    handover = Handover(
-        time=state.time,
-        files=[_file(pin, kinds) for pin in pins if pin.path == FILE],
-        files_left_out=state.payload["files_left_out"],
-        checks=[
-            (
-                check,
-                state.payload["checks"].get(check.name),
-                status.judge(check, recomputation.tree),
-            )
-            for check in contract.checks
-        ],
-        runs=[
-            (run, run.pin.id not in kinds)
-            for run in runs
-            if run.evidence.invocation not in contracted
-        ],
-        claims=[(pin.payload["text"], pin.payload["reason"]) for pin in pins if pin.path == CLAIM],
-        notes=notes,
-    )
-    return brief(handover)
-
-
-def _file(pin: Pin, differences: Mapping[str, str]) -> tuple[str, str]:
-    same = "unchanged since" if pin.payload["sha256"] else "unchanged since it was deleted"
-    return pin.payload["file"], _DIFFERENCES.get(differences.get(pin.id, ""), same)
-
-
-def _last_offer(tree: WatchedTree, agent: Agent) -> str | None:
+def last_offer(tree: WatchedTree, agent: Agent) -> str | None:
     """This session's own, or else the newest in its work tree."""
     tree.context.ledger.forget("handover/", keep=_OFFERS_KEPT)
     stored = filter(None, map(tree.context.ledger.recall, _names(tree, agent)))
     return next(stored, b"").decode() or None
 
 
-def _notes_left(context: Context) -> list[Pin]:
+def notes_left(context: Context) -> list[Pin]:
     notes = context.ledger.find(NOTE, ("checkout", worktree_key(context)))
     return list(islice(_own(context, notes), _MOST_OF_A_KIND))
 

@@ -1,4 +1,4 @@
-"""Whether the gate is at work: the person's switch, and proof that the hooks fire."""
+"""Whether the gate is at work, for `doctor`: the hooks fire, and it is not paused."""
 
 import json
 from collections.abc import Iterator
@@ -9,9 +9,8 @@ from upheld.domain.canonical import timestamp
 from upheld.domain.contracts.model import Contract
 from upheld.engine.context import Context
 from upheld.engine.doctor import Finding, can_start
+from upheld.engine.pause import is_paused
 
-# Names in the private store, so both hold for every work tree of a clone.
-_PAUSED = "gate/paused"
 _LAST_START = "gate/heartbeat/1"
 
 NEVER_FIRED = Finding(
@@ -19,14 +18,6 @@ NEVER_FIRED = Finding(
     False,
     "No hook has fired yet. Start an agent's session here, then run `upheld doctor` again.",
 )
-
-
-def is_paused(context: Context) -> bool:
-    return context.ledger.recall(_PAUSED) is not None
-
-
-def set_paused(context: Context, paused: bool) -> None:
-    context.ledger.revise(_PAUSED, lambda _: b"1" if paused else None)
 
 
 def note_hooks_fire(context: Context, contract: Contract) -> None:

@@ -155,7 +155,7 @@ class Recorder:
             (tree.watchlist.scope, tree.watchlist.protect) if tree.watchlist else ([], [])
         )
         if (scope and not covers(scope, path)) or covers(protect, path):
-            from upheld.engine.gate.briefing import warn_of_bounds
+            from upheld.engine.gate.notices import warn_of_bounds
 
             return warn_of_bounds(self._trees, self._agent, tree, path)
         return GO_AHEAD

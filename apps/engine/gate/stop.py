@@ -14,11 +14,11 @@ from upheld.domain.gate.blame import admitted_failures, claims_on_excuses
 from upheld.domain.gate.decision import STOP, Decision, Remark, decide
 from upheld.domain.verdicts import Verdict
 from upheld.engine.change import judge_change
-from upheld.engine.gate.briefing import answer_unaccepted, on_contract
-from upheld.engine.gate.health import is_paused
+from upheld.engine.gate.notices import answer_unaccepted, on_contract
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.trees import WatchedTrees
 from upheld.engine.gate.turn import Turn
+from upheld.engine.pause import is_paused
 
 StopEvent = events.Stops | events.TaskEnds | events.WillCompact
 
