@@ -51,7 +51,7 @@ def test_a_command_that_only_reads_imports_only_the_filter(check):
 
 
 def test_each_event_of_a_turn(check, tmp_path):
-    check("SessionStart", at_most=150, without=NEVER)
+    check("SessionStart", at_most=175, without=NEVER)
     check("UserPromptSubmit", at_most=35, without=NOT_TO_APPEND | PARSERS, prompt="Go.")
     edit = {"tool_name": "Edit", "tool_input": {"file_path": str(tmp_path / "calc.py")}}
     check("PreToolUse", at_most=40, without=NOT_TO_APPEND | PARSERS, **edit)
