@@ -1,5 +1,6 @@
-"""Small turns of phrase that messages share."""
+"""Small turns of phrase that messages share, and spans of time as people write them."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from upheld.domain.canonical import escaped
@@ -9,6 +10,18 @@ _CONTROLS = {
     code: ascii(chr(code)).strip("'")
     for code in (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
     if chr(code) not in "\n\t"
+}
+_SECONDS_IN = {
+    name: seconds
+    for seconds, names in {
+        1: ("", "s", "sec", "secs", "second", "seconds"),
+        60: ("m", "min", "mins", "minute", "minutes"),
+        3_600: ("h", "hour", "hours"),
+        86_400: ("d", "day", "days"),
+        7 * 86_400: ("w", "week", "weeks"),
+        365 * 86_400: ("y", "year", "years"),
+    }.items()
+    for name in names
 }
 
 
@@ -32,6 +45,14 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * size:
             return f"{seconds / size:.0f} {unit}"
     return f"{seconds:.3g} s"
+
+
+def span_seconds(text: str) -> float | None:
+    """The length of a span such as `15m` or `2 weeks`, or None. A bare number is in seconds."""
+    span = re.fullmatch(r"(\d+(?:\.\d+)?) *([a-z]*)(?: ago)?", text.strip().lower())
+    if span is None or span[2] not in _SECONDS_IN:
+        return None
+    return float(span[1]) * _SECONDS_IN[span[2]]
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

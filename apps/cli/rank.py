@@ -9,7 +9,8 @@ from rich.text import Text
 
 from upheld.cli.call import CliCall, name_of, read_bytes, with_call
 from upheld.cli.output import plain, print_rows, say
-from upheld.domain.ranking.outcome_files import look_alikes, read_moment, read_outcomes, read_span
+from upheld.domain.ranking.dates import read_moment, read_span
+from upheld.domain.ranking.outcome_files import look_alikes, read_outcomes
 from upheld.domain.wording import listed
 from upheld.engine.rank import Filters, Ranked
 from upheld.engine.track_record import KINDS, TRUTHFULNESS

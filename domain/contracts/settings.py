@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from upheld.domain.contracts.patterns import matcher
-from upheld.domain.wording import suggestion
+from upheld.domain.wording import span_seconds, suggestion
 
 Reader = Callable[[Any], Any]
 
-_SECONDS_IN = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3_600, "d": 86_400}
 _LONGEST = 3_650 * 86_400
 
 
@@ -46,8 +45,8 @@ def one_of(choices: Iterable[str]) -> Reader:
 
 
 def seconds(value: Any) -> float:
-    spelt = re.fullmatch(r"(\d+(?:\.\d+)?) ?(s|m|min|h|d|)", str(value).strip().lower())
-    if not spelt or not (amount := float(spelt[1]) * _SECONDS_IN[spelt[2]]) <= _LONGEST:
+    amount = span_seconds(str(value))
+    if amount is None or amount > _LONGEST:
         raise ValueError(
             'must be seconds, or a span such as "15m", "12h" or "7d", up to ten years.'
         )

@@ -1,4 +1,4 @@
-"""Dates as people and spreadsheets write them. A time with no zone is in UTC."""
+"""Dates and periods as people and spreadsheets write them. A time with no zone is in UTC."""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 
 from upheld.domain.errors import InputError
+from upheld.domain.wording import span_seconds
 
 _NUMERIC = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _CLOCK = re.compile(
@@ -15,6 +16,7 @@ _CLOCK = re.compile(
 _ORDINAL = re.compile(r"(?<=\d)(?:ST|ND|RD|TH)\b")
 _WEEKDAY = re.compile(r"^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*")
 _SPELLINGS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
+_NUMBER_AND_WORD = re.compile(r"\d+(?:\.\d+)? *[a-z]+(?: ago)?", re.IGNORECASE)
 _MONTHS = 12
 _LONGEST = 64
 
@@ -26,6 +28,23 @@ _COUNTS = {
     13: (_UNIX_EPOCH, timedelta(milliseconds=1)),
 }
 _COUNT = re.compile(r"(\d+)(?:[.,]\d+)?")
+
+
+def read_span(text: str) -> timedelta:
+    with suppress(OverflowError):
+        if length := timedelta(seconds=span_seconds(text) or 0):
+            return length
+    raise InputError(f"{text!r} is not a span of time. Write it like 15m, 12h, 30d or 2w.")
+
+
+def read_moment(text: str, now: datetime) -> datetime:
+    """A date, or a span back from now. A bare number is a date, so here a span needs its unit."""
+    if not _NUMBER_AND_WORD.fullmatch(text.strip()):
+        return read_date(text)
+    try:
+        return now - read_span(text)
+    except OverflowError as error:
+        raise InputError(f"{text!r} goes back before the year 1. Give a shorter span.") from error
 
 
 def is_day_first(texts: Iterable[str]) -> bool | None:

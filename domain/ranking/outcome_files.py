@@ -1,11 +1,14 @@
-"""Outcomes from a file of any source, and the periods that a user types to select them."""
+"""Outcomes from a file of any source: a delimited table, JSON Lines or a JSON array.
+
+`rows_of` finds the four cells that matter in each row, as text whatever the format. `_outcomes`
+then reads what each cell means.
+"""
 
 import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
 from functools import cache
 from io import StringIO
 from itertools import chain, islice
@@ -38,18 +41,6 @@ _SAVE_AS = "Save the file as CSV UTF-8."
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SHOWN = 40  # characters of a value that is refused
 
-_SPAN = re.compile(r"(\d+(?:\.\d+)?) *([a-z]+)(?: ago)?")
-_UNITS = {
-    name: length
-    for length, names in {
-        timedelta(minutes=1): ("min", "mins", "minute", "minutes"),
-        timedelta(hours=1): ("h", "hour", "hours"),
-        timedelta(days=1): ("d", "day", "days"),
-        timedelta(weeks=1): ("w", "week", "weeks"),
-        timedelta(days=365): ("y", "year", "years"),
-    }.items()
-    for name in names
-}
 
 Row = tuple[int, str, str, str, str]  # its number, then agent, task, success and time
 
@@ -91,24 +82,6 @@ def look_alikes(names: Iterable[str]) -> list[list[str]]:
     for name in sorted(names):
         groups.setdefault(re.sub(r"[ _-]", "", name.casefold()), []).append(name)
     return [group for group in groups.values() if len(group) > 1]
-
-
-def read_span(text: str) -> timedelta:
-    if span := _SPAN.fullmatch(text.strip().lower()):
-        with suppress(KeyError, OverflowError):
-            if length := float(span[1]) * _UNITS[span[2]]:
-                return length
-    raise InputError(f"{text!r} is not a span of time. Write it like 90min, 12h, 30d or 2w.")
-
-
-def read_moment(text: str, now: datetime) -> datetime:
-    """A date, or a span back from now."""
-    if not _SPAN.fullmatch(text.strip().lower()):
-        return read_date(text)
-    try:
-        return now - read_span(text)
-    except OverflowError as error:
-        raise InputError(f"{text!r} goes back before the year 1. Give a shorter span.") from error
 
 
 def _outcomes(rows: Iterable[Row], timed: bool) -> list[AgentOutcome]:

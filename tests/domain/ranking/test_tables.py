@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.errors import InputError
-from upheld.domain.ranking.outcome_files import read_moment, read_outcomes, read_span
+from upheld.domain.ranking.dates import read_moment, read_span
+from upheld.domain.ranking.outcome_files import read_outcomes
 from upheld.domain.ranking.outcomes import AgentOutcome
 
 CLEAN = "agent,task,success\nZoë,1,true\nb,2,false\n"
@@ -140,7 +142,27 @@ def test_a_moment_is_a_date_or_a_span_back_from_now():
         assert read_moment(text, NOW) == MARCH_13
 
 
-@pytest.mark.parametrize("text", ["", "30", "0d", "-1d", "3m", "9999y", "9" * 400 + "d", "1/2/26"])
+@pytest.mark.parametrize(
+    "text", ["", "30", "0d", "-1d", "3mo", "2026", "9999y", "9" * 400 + "d", "1/2/26"]
+)
 def test_a_period_that_is_unclear_or_out_of_range_is_refused(text):
     with pytest.raises(InputError):
         read_moment(text, NOW)
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        *[("90s", 90), ("15m", 900), ("15 MIN", 900), ("2 minutes", 120), ("1.5h", 5400)],
+        *[("7d", 604_800), ("2w", 1_209_600), ("3  days ago", 259_200), ("1y", 31_536_000)],
+    ],
+)
+def test_the_contract_and_the_ranking_read_a_span_alike(text, seconds):
+    contract = parse_contract(f'[checks.t]\nrun = "true"\nmax_age = "{text}"'.encode())
+    assert contract.check("t").max_age == read_span(text).total_seconds() == seconds
+    assert read_moment(text, NOW) == NOW - timedelta(seconds=seconds)
+
+
+def test_a_bare_number_is_seconds_unless_a_date_is_possible():
+    assert read_span("46094") == timedelta(seconds=46094)
+    assert read_moment("46094", NOW) == MARCH_13
