@@ -30,6 +30,8 @@ passphrase_option = click.option(
 
 
 class CliCall:
+    """Its attributes are the shared options, which click fills in as it reads the line."""
+
     json = False
     verbose = False
     ledger: str | None = None
@@ -43,17 +45,13 @@ class CliCall:
             "remote": real_remote("."),
         }
         if self.indexer is not None:
-            ports = ports | {"indexer": real_indexer(self.indexer)}
-        if self.verbose:
-            from upheld.cli.tracing import traced
-
-            ports = traced(ports)
-        return Engine(**ports, identity=self.identity or DEFAULT_IDENTITY)
+            ports["indexer"] = real_indexer(self.indexer)
+        return Engine(**self._traced(ports), identity=self.identity or DEFAULT_IDENTITY)
 
     @property
     def context(self) -> Context:
         """For the use cases that only the command line offers."""
-        return self.engine._context
+        return Context(**self._traced(self._ports), identity=self.identity or DEFAULT_IDENTITY)
 
     @property
     def folder(self) -> str:
@@ -96,6 +94,13 @@ class CliCall:
     @cached_property
     def _ports(self) -> dict[str, Any]:
         return real_ports(".", self.ledger)
+
+    def _traced(self, ports: dict[str, Any]) -> dict[str, Any]:
+        if not self.verbose:
+            return ports
+        from upheld.cli.tracing import traced  # structlog is slow to import
+
+        return traced(ports)
 
 
 def shared_options(function: Function) -> Function:

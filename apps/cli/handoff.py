@@ -93,7 +93,7 @@ def offer(
         raise click.UsageError(
             "Give the wallet's identity with --from. A local key is on no chain."
         )
-    successor = named_identity(to)
+    successor = named_identity(call, to)
     if payload:
         text = _chosen_source(call, pins, indexer)
         handoffs = call.engine.handoff

@@ -19,6 +19,7 @@ from upheld.domain.trust.identities import Identity, read_identity
 from upheld.domain.trust.keys import Grant, Purpose
 from upheld.domain.wording import counted
 from upheld.engine.rank import Reputation
+from upheld.engine.trust import known_identity
 
 _MAX_IDENTITY_BYTES = 64 << 10
 
@@ -93,7 +94,8 @@ def add(call: CliCall, who: str, name: str | None, purposes: tuple[str, ...]) ->
     Example:
       upheld trust add ci.pub --name ci --for evidence
     """
-    grant = call.engine.trust(named_identity(who), name=name, purposes=purposes)
+    _refuse_two_meanings(call, who)
+    grant = call.engine.trust(named_identity(call, who), name=name, purposes=purposes)
     return call.answer(_grant_data(grant), lambda: print_rows([_row(grant)]))
 
 
@@ -108,7 +110,7 @@ def revoke(call: CliCall, who: str, purposes: tuple[str, ...]) -> int:
     Example:
       upheld trust revoke ci
     """
-    grant = call.engine.revoke(named_identity(who), purposes=purposes)
+    grant = call.engine.revoke(named_identity(call, who), purposes=purposes)
     return call.answer(_grant_data(grant), lambda: print_rows([_row(grant)]))
 
 
@@ -126,11 +128,30 @@ def list_keys(call: CliCall) -> int:
     return call.answer(data, lambda: print_rows(map(_row, grants)))
 
 
-def named_identity(who: str) -> str:
-    """`who` itself or, if it is a file, the public line in it."""
-    if who == "-" or os.path.isfile(who):
-        return read_identity(read_text(who, _MAX_IDENTITY_BYTES)).line
+def named_identity(call: CliCall, who: str) -> str:
+    """`who` itself, or the public line in the file of that name. A known name comes first."""
+    if who == "-" or (os.path.isfile(who) and not known_identity(call.context, who)):
+        return _identity_in(who).line
     return who
+
+
+def _refuse_two_meanings(call: CliCall, who: str) -> None:
+    """A file may hold the replacement for the key of its name, which must not be trusted again."""
+    if not os.path.isfile(who) or not (known := known_identity(call.context, who)):
+        return
+    try:
+        in_file = _identity_in(who)
+    except InputError:
+        return
+    if in_file.key != known.key:
+        raise InputError(
+            f"{who!r} names a known key, and a file that holds another. "
+            f"Write ./{who} for the file, or ed25519:{known.key} for the known key."
+        )
+
+
+def _identity_in(path: str) -> Identity:
+    return read_identity(read_text(path, _MAX_IDENTITY_BYTES))
 
 
 def _identity_data(identity: Identity) -> dict[str, Any]:

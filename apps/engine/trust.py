@@ -1,6 +1,6 @@
 """`trust`: making identities, and saying whose keys count."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 
@@ -13,17 +13,25 @@ from upheld.engine.context import Context
 _MIN_PASSPHRASE_LENGTH = 8
 
 
-def resolve(context: Context, who: str) -> Identity:
-    """The identity that `who` means: a known name, id or key, or an exported public identity."""
-    known = [grant.identity for grant in _trusted_first(context.trust().grants.values())]
-    for identity in known:
-        if who in (identity.name, identity.id, identity.key):
-            return identity
+def known_identity(context: Context, who: str) -> Identity | None:
+    """The identity that has `who` as its name, id or key, among the trusted or the local ones."""
+    # A revoked key's name may have passed to its replacement, so revoked keys come last.
+    for grant in sorted(context.trust().grants.values(), key=lambda grant: not grant.purposes):
+        if who in (grant.identity.name, grant.identity.id, grant.identity.key):
+            return grant.identity
     if who in context.signer.names():
         return Identity(who, context.signer.public_key(who))
+    return None
+
+
+def resolve(context: Context, who: str) -> Identity:
+    """The identity that `who` means: a known one, or else an exported public identity."""
+    if known := known_identity(context, who):
+        return known
     if "ed25519:" in who.lower() or "-----BEGIN" in who:
         return read_identity(who)
-    names = {identity.name for identity in known} | {*context.signer.names()}
+    names = {grant.identity.name for grant in context.trust().grants.values()}
+    names.update(context.signer.names())
     raise InputError(f"No identity is called {who[:80]!r}. {suggestion(who[:80], sorted(names))}")
 
 
@@ -76,11 +84,6 @@ def _checked(purposes: Collection[str]) -> set[str]:
 def _recorded(context: Context, grant: Grant) -> Grant:
     context.record(TRUST, grant.to_payload())
     return grant
-
-
-def _trusted_first(grants: Iterable[Grant]) -> list[Grant]:
-    """A revoked key's name may have passed to its replacement."""
-    return sorted(grants, key=lambda grant: not grant.purposes)
 
 
 def create_human(context: Context, name: str, passphrase: str) -> Identity:

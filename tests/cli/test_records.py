@@ -29,6 +29,23 @@ def test_a_key_travels_as_a_line(upheld):
     assert upheld.json("trust", "list")["keys"][1].items() >= {"name": "robot", "for": []}.items()
 
 
+def test_a_known_name_comes_before_a_file_of_that_name(upheld):
+    write(upheld.folder, {"ci": "#!/bin/sh\n"})
+    made = upheld.json("trust", "new", "ci")
+    assert upheld.json("trust", "add", "ci")["key"] == made["key"]
+    assert upheld.json("handoff", "offer", "--to", "ci", "check.sh")["successor"] == made["id"]
+    assert upheld.json("trust", "revoke", "ci").items() >= {"key": made["key"], "for": []}.items()
+
+
+def test_a_replacement_in_a_file_is_not_taken_for_the_revoked_key_of_its_name(upheld):
+    old, new = (f"ed25519:{digit * 64} bob" for digit in "12")
+    upheld.json("trust", "add", old)
+    write(upheld.folder, {"bob": new})
+    assert upheld.json("trust", "revoke", "bob")["line"] == old
+    assert "Write ./bob for the file" in upheld.json("trust", "add", "bob", exit_code=2)["error"]
+    assert upheld.json("trust", "add", "./bob")["line"] == new
+
+
 def test_init_finds_checks_and_runs_none(tmp_path):
     upheld = Program(repository(tmp_path, {"Makefile": "test:\n\ttouch ran\n"}))
     assert upheld.json("init")["checks"] == {"tests": "make test"}
