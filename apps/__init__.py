@@ -38,9 +38,14 @@ def open(
     """An engine on real adapters, for the work tree around `path`."""
     from os import fspath
 
+    from upheld.domain.canonical import can_be_os_name
+    from upheld.domain.errors import InputError
     from upheld.engine.facade import Engine
     from upheld.wiring import real_ports, real_remote, real_reviewers
 
+    for name in (fspath(path), fspath(ledger or "")):
+        if not can_be_os_name(name):
+            raise InputError(f"{name!a} cannot be a path: it holds a NUL or half of a character.")
     ports = real_ports(fspath(path), fspath(ledger) if ledger else None)
     reviewers = real_reviewers(lambda: ports["workspace"].root)
     return Engine(**ports, reviewers=reviewers, remote=real_remote(fspath(path)), identity=identity)

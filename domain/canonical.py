@@ -25,7 +25,18 @@ def timestamp(moment: datetime) -> str:
 
 def escaped(name: str) -> str:
     r"""A name from the operating system, fit for JSON: bytes that are not UTF-8 become `\xNN`."""
-    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    try:
+        return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    except UnicodeEncodeError:  # half of a surrogate pair, which JSON can spell and no name holds
+        return name.encode(errors="backslashreplace").decode()
+
+
+def can_be_os_name(text: str) -> bool:
+    """Whether the operating system could take `text` as a path or an argument."""
+    try:
+        return b"\0" not in text.encode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        return False
 
 
 def unescaped(name: str) -> str:

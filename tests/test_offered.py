@@ -11,6 +11,7 @@ import upheld
 from tests.support import FIXTURES
 from upheld import events, fakes, ports
 from upheld.cli.program import program
+from upheld.engine.facade import _ReviewOptions
 
 LISTED = set((FIXTURES / "offered.txt").read_text().splitlines())
 PARTS = ("gate", "handoff", "maip", "ranking")
@@ -86,6 +87,11 @@ def test_nothing_is_withdrawn():
 
 def test_nothing_is_offered_by_accident():
     assert sorted(offered() - LISTED) == []
+
+
+def test_review_is_typed_with_the_keywords_of_review_async():
+    keywords = upheld.Engine.review_async.__kwdefaults__
+    assert list(_ReviewOptions.__annotations__) == list(keywords)
 
 
 if __name__ == "__main__":

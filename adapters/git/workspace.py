@@ -182,7 +182,7 @@ class GitWorkspace:
             return None
         try:
             return git.run("rev-parse", "--verify", name).decode().strip()
-        except GitFailedError:
+        except (GitFailedError, UnicodeEncodeError):
             return None
 
     def _list(self, tree: str, *arguments: str) -> list[Entry]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError
@@ -50,6 +50,19 @@ if TYPE_CHECKING:
     from upheld.engine.review.plan import Plan
     from upheld.engine.review.result import Review
     from upheld.engine.sync import Sync
+
+
+class _ReviewOptions(TypedDict, total=False):
+    """The keywords of `Engine.review_async`."""
+
+    base: str | None
+    attachments: Mapping[str, str] | None
+    panel: Sequence[Reviewer] | None
+    adjudicator: str | None
+    rounds: int
+    jobs: int
+    max_calls: int | None
+    watcher: Watcher | None
 
 
 class Engine:
@@ -168,7 +181,7 @@ class Engine:
             watcher=watcher or Watcher(),
         )
 
-    def review(self, question: str, **options: Any) -> Review:
+    def review(self, question: str, **options: Unpack[_ReviewOptions]) -> Review:
         """`review_async`, for a caller with no event loop."""
         import asyncio  # slow to import, and most commands have no use for it
 

@@ -1,7 +1,8 @@
 """`log` and `show`: the ledger for people."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from typing import TypeVar
 
 from attrs import evolve, frozen
 
@@ -12,6 +13,8 @@ from upheld.domain.pin_kinds import SUMMARIES, summary_of
 from upheld.domain.trust.keys import Trust
 from upheld.domain.wording import listed
 from upheld.engine.context import Context
+
+_Item = TypeVar("_Item")
 
 
 @frozen(kw_only=True)
@@ -30,13 +33,18 @@ def log(context: Context, limit: int | None, kind: str | None) -> tuple[LogEntry
         raise InputError(f"No kind of pin is called {kind!r}. Choose from: {', '.join(paths)}.")
     trust = _trust_if_any(context)
     pins = context.ledger.find(paths[kind] if kind else None)
-    return tuple(_entry(pin, trust) for pin in islice(pins, limit and max(limit, 0)))
+    return tuple(_entry(pin, trust) for pin in (pins if limit is None else first(limit, pins)))
 
 
 def show(context: Context, prefix: str) -> LogEntry:
     pin = pin_named(context, prefix)
     output = context.ledger.recall(f"{LOGS}{pin.id}")
     return evolve(_entry(pin, _trust_if_any(context)), log=output.decode() if output else None)
+
+
+def first(limit: int, items: Iterable[_Item]) -> Iterator[_Item]:
+    """As `islice`, which refuses a negative or a huge limit."""
+    return (item for _, item in zip(range(limit), items, strict=False))
 
 
 def pin_named(context: Context, prefix: str) -> Pin:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from typing import Any
 
-from upheld.domain.canonical import escaped
+from upheld.domain.canonical import can_be_os_name, escaped
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.ledger.pins import text_in
@@ -42,7 +42,7 @@ def note_text(text: str) -> str:
 
 def is_in_tree(path: str) -> bool:
     """Paths arrive in other people's pins, and must not lead out of the work tree."""
-    return "\0" not in path and {"", ".", "..", ".git"}.isdisjoint(path.split("/"))
+    return can_be_os_name(path) and {"", ".", "..", ".git"}.isdisjoint(path.split("/"))
 
 
 def missing_from(

@@ -25,7 +25,7 @@ from upheld.engine.handoff.sources import (
     bearing_on,
 )
 from upheld.engine.handoff.state import Handoff, audit_handoff, chain_of, name_of
-from upheld.engine.log import pin_named
+from upheld.engine.log import first, pin_named
 from upheld.engine.trust import resolve
 from upheld.ports import Indexer
 
@@ -74,8 +74,7 @@ class Handoffs:
     def list(self, *, limit: int = 20) -> Sequence[Handoff]:
         """The ledger's handoffs, newest first."""
         with self._context.ledger.kept_open():
-            newest = zip(range(limit), self._offers(), strict=False)  # islice refuses a huge limit
-            return [audit_handoff(self._ledger, offer) for _, offer in newest]
+            return [audit_handoff(self._ledger, offer) for offer in first(limit, self._offers())]
 
     def note(self, text: str) -> str:
         """Leave a note for later sessions in this work tree. Returns its pin's id."""

@@ -1,14 +1,12 @@
 """Cases as a host sees them: `engine.maip`."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import islice
 from typing import Any
 
 from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.maip.packet import Packet
 from upheld.domain.maip.pins import Opening
 from upheld.domain.maip.reply import read_reply
-from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 from upheld.engine.maip import baits, cases, replies, rounds, rulings
 from upheld.engine.maip.case_writer import CaseWriter, writing_to
@@ -137,9 +135,7 @@ class Cases:
     ) -> Status:
         """Say what was true in a case that did not converge, so that the ranking learns from it."""
         word = Human(human, passphrase)
-        return self._step(
-            case, lambda writer: rulings.record_outcome(writer, word, Verdict(verdict))
-        )
+        return self._step(case, lambda writer: rulings.record_outcome(writer, word, verdict))
 
     def suspend(self, case: str, cause: str, reason: str) -> Status:
         return self._step(case, lambda writer: rulings.suspend(writer, cause, reason))
@@ -157,11 +153,12 @@ class Cases:
         return self.status(terms.case)
 
     def status(self, case: str) -> Status:
+        """Where the case stands. As every step does, it first files what other machines sent."""
         return self._step(case, lambda writer: None)
 
     def list(self, *, limit: int = 20) -> Sequence[Status]:
         """The newest cases."""
-        return [self.status(case) for case in islice(case_names(self._context), limit)]
+        return [self.status(case) for case in case_names(self._context)[: max(limit, 0)]]
 
     def export(self, case: str) -> dict[str, Any]:
         """The transcript, for `maip check`."""

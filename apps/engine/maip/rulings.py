@@ -2,10 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from upheld.domain.errors import IdentityError
+from upheld.domain.errors import IdentityError, InputError
 from upheld.domain.maip.pins import OPINION, OUTCOME, StepError, outcome_bytes
 from upheld.domain.maip.states import CaseState
-from upheld.domain.maip.vocabulary import AMENDMENT
+from upheld.domain.maip.vocabulary import AMENDMENT, VERDICTS
+from upheld.domain.wording import suggestion
 from upheld.engine.context import Context
 from upheld.engine.maip.case_writer import CaseWriter
 from upheld.engine.trust import human_signer, is_human
@@ -38,6 +39,8 @@ def pronounce(writer: CaseWriter, human: Human, msg_type: str, payload: dict[str
 def record_outcome(writer: CaseWriter, human: Human, verdict: str) -> None:
     """For the ranking only. It is no ruling, and moves the case nowhere."""
     context, stored = writer.context, writer.stored
+    if verdict not in VERDICTS:
+        raise InputError(f"{verdict[:80]!r} is no verdict. {suggestion(verdict[:80], VERDICTS)}")
     current = stored.case.round
     if (
         current is None

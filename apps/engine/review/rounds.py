@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
-from upheld.domain.canonical import digest
+from upheld.domain.canonical import digest, escaped
 from upheld.domain.contracts.reviewer import Request, Reviewer
 from upheld.domain.errors import InputError
 from upheld.domain.maip.packet import Phase
@@ -60,7 +60,7 @@ async def review(
     if jobs < 1:
         raise InputError("At least one call must be allowed at a time.")
     # A mended command may take over a seat, so commands are no part of a review's identity.
-    seats = [[each.name, each.role, each.tier] for each in plan.panel]
+    seats = [[escaped(each.name), each.role, each.tier] for each in plan.panel]
     name = f"review/unfinished/{digest([plan.ledger_sha256, seats, plan.rounds])}"
     with context.ledger.lock(name, timeout=0) as alone, context.ledger.kept_open():
         if not alone:
