@@ -8,8 +8,7 @@ from upheld.domain.contracts.inputs import NO_INPUTS, run_lock
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.evidence.history import Run
-from upheld.domain.evidence.pace import expected_seconds
-from upheld.domain.ranking.ordering import failures_per_second
+from upheld.domain.evidence.pace import expected_seconds, failures_per_second
 from upheld.domain.verdicts import Verdict
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context

@@ -90,6 +90,10 @@ def create_human(context: Context, name: str, passphrase: str) -> Identity:
     """Make a protected key, unless it exists, and trust it for rulings."""
     if len(passphrase) < _MIN_PASSPHRASE_LENGTH:
         raise InputError(f"Choose a passphrase of at least {_MIN_PASSPHRASE_LENGTH} characters.")
+    try:
+        passphrase.encode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        raise InputError("The passphrase holds half of a character. Choose another.") from None
     if name in (DEFAULT_IDENTITY, context.identity):
         raise InputError(f"{name!r} signs records unattended. Give a human's key another name.")
     signer = context.signer

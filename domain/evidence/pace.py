@@ -1,8 +1,11 @@
-"""How long a check should be expected to take."""
+"""How long a check should be expected to take, and which to run first."""
 
 from collections.abc import Sequence
 
 from upheld.domain.evidence.history import Run
+from upheld.domain.verdicts import Verdict
+
+_LEAST_SECONDS = 0.5  # below this, differences in pace are noise, and nobody is kept waiting
 
 
 def expected_seconds(newest_first: Sequence[Run]) -> float:
@@ -14,3 +17,11 @@ def expected_seconds(newest_first: Sequence[Run]) -> float:
         if run.outcome.verdict.holds:
             return seconds
     return max((run.evidence.ending.duration_ms / 1000 for run in newest_first), default=0)
+
+
+def failures_per_second(newest_first: Sequence[Run]) -> float:
+    """How soon a check brings bad news. A new one counts as quick, and as likely to fail as not."""
+    verdicts = [run.outcome.verdict for run in newest_first]
+    settled = len(verdicts) - verdicts.count(Verdict.UNKNOWN)
+    chance = (verdicts.count(Verdict.FAIL) + 1) / (settled + 2)  # the mean under a uniform prior
+    return chance / max(expected_seconds(newest_first), _LEAST_SECONDS)

@@ -1,7 +1,4 @@
-"""The Beta distribution, for `alpha` and `beta` of 1 or more.
-
-The Stop hook loads this module, so it imports only `math`.
-"""
+"""The Beta distribution, for `alpha` and `beta` of 1 or more."""
 
 from math import exp, lgamma, log, log1p
 
