@@ -10,9 +10,10 @@ from upheld.domain.change.bounds import judge_bounds
 from upheld.domain.change.judgement import Judgement, TestChanges, fewer_tests, in_view_of
 from upheld.domain.change.weakening.paths import bears_on_tests, is_too_large, may_matter
 from upheld.domain.claims.model import Message
+from upheld.domain.contracts.inputs import idle_inputs
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check
-from upheld.domain.contracts.pitfalls import hidden_failures, idle_inputs
+from upheld.domain.contracts.run_line import hidden_failures
 from upheld.domain.evidence.history import Run
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.claims import Authorship, ClaimJudge

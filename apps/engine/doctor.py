@@ -1,6 +1,5 @@
 """`doctor`: is everything in place?"""
 
-import re
 import shlex
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -8,9 +7,10 @@ from functools import partial
 from attrs import evolve, frozen
 
 from upheld.domain.contracts.model import CONTRACT_FILE, Check
+from upheld.domain.contracts.run_line import needed_programs
 from upheld.domain.errors import InputError, LedgerError, UpheldError
 from upheld.domain.ledger.audit import audit
-from upheld.domain.wording import counted
+from upheld.domain.wording import counted, listed
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted, contract_on_disk
 
@@ -39,8 +39,8 @@ def diagnose(context: Context) -> Iterator[Finding]:
 
 
 def can_start(context: Context, check: Check) -> Finding:
-    """Whether the shell finds the check's first program. The check itself is not run."""
-    return _finding(f"check {check.name}", partial(_program, context, check))
+    """Whether the shell finds the programs that the check starts. The check itself is not run."""
+    return _finding(f"check {check.name}", partial(_programs, context, check))
 
 
 def _finding(name: str, probe: Callable[[], str]) -> Finding:
@@ -80,11 +80,19 @@ def _acceptance(context: Context) -> str:
     return "The contract on disk is the accepted one."
 
 
-def _program(context: Context, check: Check) -> str:
-    first = re.match(r"(?:\w+=[\w./:,-]*\s+)*([\w./+-]+)(?:\s|$)", check.run)
-    program = first[1] if first else "sh"
-    lookup = evolve(check.command, line=f"command -v {shlex.quote(program)}", timeout=10)
-    ending = context.commands.run(lookup, lambda _: None)
-    if ending.exit_code != 0:
-        raise InputError(ending.error or f"`{program}` is not found. Install it, or correct `run`.")
-    return f"`{program}` is found."
+def _programs(context: Context, check: Check) -> str:
+    needed = dict.fromkeys(needed_programs(check))
+    # Even with none to look for, the check's folder must be there.
+    for name, folder in needed or [("sh", check.cwd)]:
+        lookup = evolve(
+            check.command, line=f"command -v {shlex.quote(name)}", cwd=folder, timeout=10
+        )
+        ending = context.commands.run(lookup, lambda _: None)
+        if ending.exit_code != 0:
+            raise InputError(
+                ending.error or f"`{name}` is not found. Install it, or correct `run`."
+            )
+    names = list(dict.fromkeys(f"`{name}`" for name, _ in needed))
+    if not names:
+        return "Only a run can tell which programs it needs."
+    return f"{listed(names)} {'is' if len(names) == 1 else 'are'} found."

@@ -6,9 +6,10 @@ from contextlib import suppress
 
 from attrs import frozen
 
-from upheld.domain.contracts.model import CONTRACT_FILE, Kind
+from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.errors import InputError
+from upheld.domain.evidence.record import Kind
 from upheld.engine import contracts
 from upheld.engine.context import Context
 from upheld.engine.doctor import can_start
@@ -34,7 +35,7 @@ class Accepted:
 
 def init(context: Context) -> Accepted:
     """Whatever can be refused is refused before anything is written."""
-    from upheld.domain.contracts.discovery import draft_contract
+    from upheld.domain.contracts.drafting import draft_contract
 
     existing = contracts.contract_text(context)
     if existing is not None:

@@ -1,15 +1,13 @@
 """Running checks and other commands for evidence."""
 
-import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 
-from attrs import evolve
-
 from upheld.domain.contracts import settings
 from upheld.domain.contracts.inputs import run_lock
 from upheld.domain.contracts.model import Check, Contract
+from upheld.domain.contracts.run_line import runs_exactly
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.counts import Counts
 from upheld.domain.evidence.history import Run
@@ -41,7 +39,7 @@ def run_command(context: Context, argv: Sequence[str], cwd: str, watcher: Watche
     except ValueError as error:
         raise InputError(f"`cwd` {error}") from None
     contract = contract_if_any(context)
-    same = (c for c in contract.checks if c.cwd == cwd and not c.env and _spells(c.run, argv))
+    same = (c for c in contract.checks if c.cwd == cwd and not c.env and runs_exactly(c, argv))
     check = next(same, Check(name="", run=shlex.join(argv), cwd=cwd, timeout=None))
     return _run_announced(context, contract, check, watcher)
 
@@ -61,7 +59,7 @@ def execute(context: Context, contract: Contract, check: Check, tree: str, watch
         after = context.workspace.fingerprint(contract.reports)
         output = reader.finish()
         counts = _reported_counts(context, check, old_report) or output.counts
-        output = evolve(output, counts=counts)
+        output = output._replace(counts=counts)
         run = record_run(context, check, ending, output, before=tree, after=after, grade=Grade.E1)
     watcher.finished(run)
     return run
@@ -85,12 +83,3 @@ def _reported_counts(context: Context, check: Check, old_report: str | None) -> 
     with suppress(InputError):
         return read_junit(context.files.read(path, MAX_JUNIT_BYTES) or b"")
     return None
-
-
-def _spells(line: str, argv: Sequence[str]) -> bool:
-    """Whether the shell would run exactly `argv` for this line."""
-    if line == shlex.join(argv):
-        return True
-    with suppress(ValueError):
-        return not re.search(r"[$`*?\[~|&;<>()#\n]", line) and shlex.split(line) == list(argv)
-    return False

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from attrs import evolve
 
 from upheld.domain.claims.model import CHECK_KINDS, Claim, Message
+from upheld.domain.claims.reading.commands import read_command
 from upheld.domain.claims.subsets import is_about_a_subset, judge_subset, passed_counts
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.inputs import depends_on_any
@@ -42,12 +43,22 @@ def judge_check_claim(
     kind = CHECK_KINDS[claim.kind]
     if not checks:
         return verdict_on(claim, Verdict.UNKNOWN, f"The contract has no check of kind `{kind}`.")
-    if claim.names and not runs and {*claim.names} <= {"unit", *(c.name for c in checks)}:
-        claim = evolve(claim, subset=False, names=())  # just another name for the checks
+    if claim.names and not runs and _names_the_checks(claim, checks):
+        claim = evolve(claim, subset=False, names=())
     whole = _judge_whole(claim, checks, runs)
     if not whole.verdict.holds and is_about_a_subset(claim, checks, runs, message):
         return judge_subset(claim, checks, runs, message, changed, versions)
     return whole
+
+
+def _names_the_checks(claim: Claim, checks: Sequence[CheckVerdict]) -> bool:
+    """Whether what seems to pick out a subset is their name, or just what their commands cover."""
+    if set(claim.names) <= {"unit", *(check.name for check in checks)}:
+        return True
+    commands = [
+        read_command(check.evidence.command) if check.evidence else None for check in checks
+    ]
+    return all(command and command.narrowed == claim.names for command in commands)
 
 
 def _judge_whole(claim: Claim, checks: Sequence[CheckVerdict], runs: Sequence[Run]) -> ClaimVerdict:

@@ -7,9 +7,8 @@ from posixpath import basename
 from upheld.domain.claims.model import CHECK_KINDS, Claim, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.judging import CheckVerdict
-from upheld.domain.contracts.model import Kind
 from upheld.domain.evidence.history import Run
-from upheld.domain.evidence.record import Evidence
+from upheld.domain.evidence.record import Evidence, Kind
 from upheld.domain.evidence.test_ids import TestId, Versions
 from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict

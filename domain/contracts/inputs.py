@@ -1,6 +1,6 @@
 """Which files a check depends on, and what it means when a run changes them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from hashlib import sha256
 from posixpath import dirname, join, normpath
 
@@ -8,6 +8,7 @@ from upheld.domain.canonical import digest
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.patterns import matcher
 from upheld.domain.trees import Entry
+from upheld.domain.wording import listed
 
 _LINK, _SUBMODULE = "120000", "160000"
 NO_INPUTS = sha256().hexdigest()
@@ -58,3 +59,11 @@ def undeclared(check: Check, changed: Sequence[str]) -> list[str]:
     """The changed paths that the check's `writes` do not allow."""
     allowed = matcher(check.writes)
     return [path for path in changed if not allowed(path) and path != check.junit_path]
+
+
+def idle_inputs(check: Check, paths: Sequence[str]) -> Iterator[str]:
+    """A note on the patterns that select nothing, as a misspelt one does."""
+    idle = [p for p in check.inputs if not p.startswith("!") and not any(map(matcher((p,)), paths))]
+    if idle:
+        where = "" if check.cwd == "." else " Patterns start at the root, not at `cwd`."
+        yield f"Among its `inputs`, no file matches {listed(idle)}.{where}"

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Mapping
-from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from attrs import field, frozen
@@ -10,6 +9,7 @@ from attrs import field, frozen
 from upheld.domain.canonical import digest, escaped
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.commands import Command
+from upheld.domain.evidence.record import Kind
 from upheld.domain.wording import suggestion
 
 if TYPE_CHECKING:
@@ -17,14 +17,6 @@ if TYPE_CHECKING:
 
 CONTRACT_FILE = "upheld.toml"
 CONTRACT_VERSION = 1
-
-
-class Kind(StrEnum):
-    TESTS = "tests"
-    BUILD = "build"
-    LINT = "lint"
-    TYPES = "types"
-    OTHER = "other"
 
 
 @frozen(kw_only=True)

@@ -7,9 +7,10 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from upheld.domain.contracts import settings
-from upheld.domain.contracts.model import CONTRACT_FILE, CONTRACT_VERSION, Check, Contract, Kind
+from upheld.domain.contracts.model import CONTRACT_FILE, CONTRACT_VERSION, Check, Contract
 from upheld.domain.documents import parse_toml
 from upheld.domain.errors import ContractError
+from upheld.domain.evidence.record import Kind
 from upheld.domain.wording import suggestion
 
 if TYPE_CHECKING:

@@ -1,8 +1,7 @@
 """What is kept of a command's output, read as it streams and in constant memory."""
 
 from hashlib import sha256
-
-from attrs import frozen
+from typing import NamedTuple
 
 from upheld.domain.evidence.counts import Counts
 from upheld.domain.evidence.record import TAIL_CHARS, TAIL_LINES
@@ -15,8 +14,7 @@ _MARGIN = 32 * 1024  # read ahead of the log, so that a secret lying across its 
 _BLOCK = 256 * 1024
 
 
-@frozen(kw_only=True)
-class Output:
+class Output(NamedTuple):
     digest: str  # SHA-256 of every raw byte
     size: int
     tail: str  # masked, and fit for a pin

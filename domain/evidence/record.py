@@ -1,6 +1,7 @@
 """Evidence: one run of one command on one tree."""
 
 from collections.abc import Mapping
+from enum import StrEnum
 from typing import Any, Self
 
 from attrs import asdict, fields_dict, frozen
@@ -13,6 +14,16 @@ EVIDENCE = "/upheld/evidence"
 LOGS = "log/"  # before a pin's id, the private name of its output beyond the tail
 TAIL_LINES = 40
 TAIL_CHARS = 4000
+
+
+class Kind(StrEnum):
+    """What a check, or the tool behind it, tells of the work."""
+
+    TESTS = "tests"
+    BUILD = "build"
+    LINT = "lint"
+    TYPES = "types"
+    OTHER = "other"
 
 
 @frozen(kw_only=True)

@@ -1,1 +1,1 @@
-"""What an agent's command line does, and what its result proves."""
+"""The one reader of shell text: what a line runs, where, and what its exit code tells."""

@@ -7,10 +7,12 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from upheld.domain.shell.masking import masks_of, pipe_mask_of
 from upheld.domain.shell.read_only import only_reads, reads_whatever_follows
 from upheld.domain.shell.syntax import (
     MAX_DEPTH,
     MAX_LINE_CHARS,
+    MAX_WORDS,
     Command,
     Pipeline,
     Redirect,
@@ -18,7 +20,7 @@ from upheld.domain.shell.syntax import (
     TooComplexError,
     parse,
 )
-from upheld.domain.shell.words import MARK, absolute, expanded, is_literal, unknown
+from upheld.domain.shell.words import absolute, as_written, expanded, is_literal, unknown
 from upheld.domain.shell.wrappers import is_plain_shell_call, is_shell, shell_text, unwrapped
 
 MAX_STEPS = 2000
@@ -44,6 +46,8 @@ class Step(NamedTuple):
     decisive: bool  # if this fails, its exit code is the line's
     conditional: bool  # it runs only if something other than a `cd` went a certain way
     gives_up: bool  # it is the `exit` of `|| exit 1`
+    nested: bool  # it stands in a group, a loop, a condition, a function or a substitution
+    masked_by: str  # the operator that discards its failure, if one surely does: `||`, `|` or `;`
 
     @property
     def program(self) -> str:
@@ -65,17 +69,17 @@ class _Shell:
         self.folder = folder
         self.home = home
         self.env = dict(env)
-        self.pipefail = False
+        self.options: frozenset[str] = frozenset()  # those that are set, such as pipefail
         self.certain = True
 
     def fork(self) -> "_Shell":
         child = _Shell(self.folder, self.home, self.env)
-        child.pipefail, child.certain = self.pipefail, self.certain
+        child.options, child.certain = self.options, self.certain
         return child
 
     def state(self) -> object:
         """Differs whenever a command has left something behind."""
-        return (self.folder, dict(self.env), self.pipefail, self.certain)
+        return (self.folder, dict(self.env), "pipefail" in self.options, self.certain)
 
     def expand(self, words: list[str]) -> list[str]:
         variables = {"HOME": self.home, "PWD": self.folder, **self.env}
@@ -93,6 +97,7 @@ class _Place(NamedTuple):
     background: bool = False
     piped: bool = False
     gives_up: bool = False
+    masked_by: str = ""
     wrappers: tuple[str, ...] = ()
 
 
@@ -106,37 +111,44 @@ class _Walk:
     def __init__(self) -> None:
         self.steps: list[Step] = []
         self._reparsed_chars = 0
+        self._words = 0  # variables can make many of a short line
 
     def script(self, script: Script, shell: _Shell, outer: _Place) -> None:
         if outer.depth > MAX_DEPTH or len(script) > MAX_STEPS:
             raise TooComplexError
         conditional = unsure_state = False
-        for index, pipeline in enumerate(script):
+        for index, (pipeline, mask) in enumerate(zip(script, masks_of(script), strict=True)):
             if pipeline.joint == ";":
                 conditional = False
             if pipeline.joint != "&&" and unsure_state:
                 shell.certain = False
             conditional |= pipeline.joint == "||"
             place = _place_of(script, index, outer, conditional)
+            if mask == "||" or (mask and _carries_on(script, index, shell, outer)):
+                place = place._replace(masked_by=mask)
             before = shell.state()
-            self._pipeline(pipeline, shell, place)
+            self._pipeline(script, index, shell, place)
             if shell.state() != before:
                 unsure_state |= conditional
                 shell.certain &= pipeline.joint != "||"
             conditional |= pipeline.stages[0].words[:1] != ["cd"]
         shell.certain &= not unsure_state
 
-    def _pipeline(self, pipeline: Pipeline, shell: _Shell, place: _Place) -> None:
+    def _pipeline(self, script: Script, index: int, shell: _Shell, place: _Place) -> None:
+        pipeline = script[index]
         *upstream, last = pipeline.stages
         for command in upstream:
-            seen = shell.pipefail
-            vouched, decisive = place.vouched and seen, place.decisive and seen
-            piped = place._replace(piped=True, vouched=vouched, decisive=decisive)
+            piped = place._replace(piped=True)
+            if "pipefail" not in shell.options:
+                mask = pipe_mask_of(script, index)
+                piped = piped._replace(vouched=False, decisive=False, masked_by=mask)
             self._command(command, shell.fork(), piped)
         self._command(last, shell.fork() if upstream or pipeline.background else shell, place)
 
     def _command(self, command: Command, shell: _Shell, place: _Place) -> None:
-        unfollowed = place._replace(plain=False, depth=place.depth + 1)
+        # A condition or a function may act on a failure before any later command hides it.
+        mask = "" if place.masked_by == ";" else place.masked_by
+        unfollowed = place._replace(plain=False, depth=place.depth + 1, masked_by=mask)
         for script in command.hidden:
             self.script(script, shell.fork(), unfollowed)
         step = _step(command, shell, place)
@@ -168,7 +180,7 @@ class _Walk:
         self._reparsed_chars += len(text)
         if self._reparsed_chars > MAX_LINE_CHARS:
             raise TooComplexError
-        return parse(text.replace(MARK, ""), place.depth + 1)
+        return parse(as_written(text), place.depth + 1)
 
     def _piped_text(self) -> str:
         if not self.steps or not self.steps[-1].piped:
@@ -178,8 +190,16 @@ class _Walk:
 
     def _add(self, step: Step) -> None:
         self.steps.append(step)
-        if len(self.steps) > MAX_STEPS or len(step.env) > MAX_VARIABLES:
+        self._words += len(step.words)
+        is_long = len(self.steps) > MAX_STEPS or self._words > MAX_LINE_CHARS
+        if is_long or len(step.env) > MAX_VARIABLES:
             raise TooComplexError
+
+
+def _carries_on(script: Script, index: int, shell: _Shell, outer: _Place) -> bool:
+    """Whether the shell surely goes on to the next line when this pipeline fails."""
+    stops = "errexit" in shell.options and script[index + 1].joint != "&&"
+    return outer.plain and not stops
 
 
 def _place_of(script: Script, index: int, outer: _Place, conditional: bool) -> _Place:
@@ -207,7 +227,7 @@ def _gives_up(pipeline: Pipeline) -> bool:
 
 
 def _step(command: Command, shell: _Shell, place: _Place) -> Step:
-    found = unwrapped(shell.expand(command.words))
+    found = unwrapped(_words(command, shell))
     assigned = _variables(shell.expand(command.assignments) + found.assignments)
     targets = shell.expand([redirect.target for redirect in command.redirects])
     understood = command.plain and not command.hidden and found.transparent
@@ -231,7 +251,18 @@ def _step(command: Command, shell: _Shell, place: _Place) -> Step:
         decisive=place.decisive,
         conditional=place.conditional,
         gives_up=place.gives_up,
+        nested=place.depth > 0,
+        masked_by=place.masked_by,
     )
+
+
+def _words(command: Command, shell: _Shell) -> list[str]:
+    words = []
+    for word, value in zip(command.words, shell.expand(command.words), strict=True):
+        words += value.split() if word in command.unquoted and is_literal(value) else [value]
+    if len(words) > MAX_WORDS:
+        raise TooComplexError
+    return words
 
 
 def _variables(assignments: list[str]) -> dict[str, str]:
@@ -245,8 +276,8 @@ def _apply(step: Step, shell: _Shell) -> None:
         shell.env = dict(step.env)
     elif step.program == "export":
         shell.env |= _variables(arguments)
-    elif step.program == "set" and "pipefail" in arguments:
-        shell.pipefail = bool(re.search(r"-[a-z]*o pipefail$", " ".join(arguments)))
+    elif step.program == "set":
+        shell.options = _options_after(arguments, shell.options)
     elif activates_virtualenv(step):
         shell.env["VIRTUAL_ENV"] = absolute(f"{arguments[0]}/../..", shell.folder)
     elif step.program in _CHANGES_FOLDER:
@@ -256,6 +287,18 @@ def _apply(step: Step, shell: _Shell) -> None:
             shell.folder = absolute(target, shell.folder)
         # A silenced `cd` may have failed unseen.
         shell.certain &= known and not step.patterns and (step.vouched or not step.redirects)
+
+
+def _options_after(arguments: list[str], options: frozenset[str]) -> frozenset[str]:
+    """Follows `set -e` and `set -o NAME`, and the `+` that undoes each."""
+    for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        if word == "--":
+            break
+        if re.fullmatch(r"[-+][a-zA-Z]+", word):
+            named = {"errexit"} if "e" in word else set()
+            named |= {following} if "o" in word else set()
+            options = options | named if word[0] == "-" else options - named
+    return options
 
 
 def activates_virtualenv(step: Step) -> bool:

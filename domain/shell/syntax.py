@@ -2,17 +2,21 @@
 
 The grammar hangs a redirect on all that precedes it, and so nests `a && b 2>&1 | c` wrongly. The
 tree is therefore flattened to commands and operators, then grouped again by the shell's own rules.
+
+Loading the grammar costs about as much as starting Python, so a line of bare words does without.
 """
+
+from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
-
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from typing import TYPE_CHECKING, NamedTuple
 
 from upheld.domain.shell.words import MARK, is_pattern, source_of, word_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
 
 MAX_LINE_CHARS = 200_000
 MAX_OPERATORS = 2000  # the grammar's time grows faster than the number of stages
@@ -26,7 +30,9 @@ _SIMPLE = frozenset({"command", "declaration_command", "unset_command", "variabl
 _GROUPS = frozenset({"subshell", "compound_statement"})
 _SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
 _STATEMENTS = _SEQUENCES | _SIMPLE | _GROUPS | {"variable_assignment"}
-_NEW_LINE = re.compile(rb"(?<!\\)\n")
+_NEW_LINE = rb"(?<!\\)\n"
+_BARE_WORDS = r"(?a)[\w./][\w./:+-]*+(?: [\w./@:,=+-]++)*+"
+_KEYWORDS = frozenset({"case", "for", "function", "if", "select", "until", "while"})
 
 
 class TooComplexError(Exception):
@@ -53,7 +59,9 @@ class Command:
         self.words: list[str] = []
         self.assignments: list[str] = []
         self.patterns: list[str] = []  # those of the words that are unquoted globs
+        self.unquoted: set[str] = set()  # those that are one bare variable, whose value is split
         self.redirects: list[Redirect] = []
+        self.source = ""
         self.fed = ""  # a here-document or here-string
         self.body: Script | None = None  # of `( )` or `{ }`
         self.subshell = False
@@ -74,6 +82,23 @@ Script = list[Pipeline]
 def parse(line: str, depth: int = 0) -> Script:
     if len(line) > MAX_LINE_CHARS or line.count("|") > MAX_OPERATORS:
         raise TooComplexError
+    return _bare_script(line) or _parsed_script(line, depth)
+
+
+def _bare_script(line: str) -> Script:
+    """Commands of bare words, joined by `&&`. Empty for any other line."""
+    script: Script = []
+    for text in line.split(" && "):
+        command = Command()
+        command.source, command.words = text, text.split(" ")
+        is_bare = re.fullmatch(_BARE_WORDS, text) and command.words[0] not in _KEYWORDS
+        if not is_bare or len(command.words) > MAX_WORDS:
+            return []
+        script.append(Pipeline("&&" if script else ";", command))
+    return script
+
+
+def _parsed_script(line: str, depth: int) -> Script:
     root = _parser().parse(line.replace(MARK, "").encode(errors="replace")).root_node
     script = _script([root], depth)
     # The shell takes a carriage return for part of a word, and the grammar for a space.
@@ -84,6 +109,9 @@ def parse(line: str, depth: int = 0) -> Script:
 
 @cache
 def _parser() -> Parser:
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
     return Parser(Language(tree_sitter_bash.language()))
 
 
@@ -101,6 +129,7 @@ def _script(nodes: list[Node], depth: int) -> Script:
             _redirect(script[-1].stages[-1], node, depth)
         else:
             for command in _commands(node, depth):
+                command.source = source_of(node)
                 if joint in ("|", "|&") and script:
                     script[-1].stages.append(command)
                 else:
@@ -152,7 +181,7 @@ def _commands(node: Node, depth: int) -> list[Command]:
     commands, raw, end = [Command()], node.text or b"", 0
     for child in node.children:
         # After some pipelines the grammar runs on into the next line.
-        if _NEW_LINE.search(raw, end, child.start_byte - node.start_byte):
+        if re.search(_NEW_LINE, raw[end : child.start_byte - node.start_byte]):
             commands.append(Command())
         end = child.end_byte - node.start_byte
         _add(commands[-1], child, depth)
@@ -179,6 +208,8 @@ def _add(command: Command, node: Node, depth: int) -> None:
         command.plain &= "\n" not in source_of(node) or node.type != "word"
         if is_pattern(node):
             command.patterns.append(word_of(node))
+        if re.fullmatch(r"\$\w+|\$\{\w+\}", source_of(node)):
+            command.unquoted.add(word_of(node))
 
 
 def _redirect(command: Command, node: Node, depth: int) -> None:

@@ -1,15 +1,19 @@
 """Words as a program receives them. What only the shell could expand stays between two marks."""
 
+from __future__ import annotations
+
 import posixpath
 import re
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 MARK = "\0"  # no argument can hold it
 MAX_VALUE_CHARS = 4096
-_EXPANSION = re.compile(f"{MARK}([^{MARK}]*){MARK}")
-_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
+_EXPANSION = f"{MARK}([^{MARK}]*){MARK}"
+_VARIABLE = r"\$(\w+)|\$\{(\w+)\}"
 _AS_WRITTEN = frozenset({"number", "variable_name", "test_operator", "regex", "extglob_pattern"})
 
 
@@ -48,13 +52,18 @@ def is_literal(*words: str) -> bool:
     return not any(MARK in word for word in words)
 
 
+def as_written(word: str) -> str:
+    """The word with its expansions spelt out, for a person to read."""
+    return word.replace(MARK, "")
+
+
 def expanded(word: str, variables: Mapping[str, str]) -> str:
     def value(expansion: re.Match[str]) -> str:
-        name = _VARIABLE.fullmatch(expansion[1])
+        name = re.fullmatch(_VARIABLE, expansion[1])
         known = variables.get(name[1] or name[2], expansion[0]) if name else expansion[0]
         return known if len(known) <= MAX_VALUE_CHARS else expansion[0]
 
-    return _EXPANSION.sub(value, word)
+    return re.sub(_EXPANSION, value, word) if MARK in word else word
 
 
 def absolute(word: str, folder: str) -> str:

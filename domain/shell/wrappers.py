@@ -31,7 +31,7 @@ _TRANSPARENT = {
 }
 _SYSTEM_FOLDERS = ("/bin", "/usr/bin")
 _SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh"})
-_ASSIGNMENT = re.compile(r"\w+\+?=")
+_ASSIGNMENT = r"\w+\+?="
 _MAX_WRAPPERS = 20
 
 
@@ -66,6 +66,11 @@ def program_name(word: str) -> str:
     return name if folder in _SYSTEM_FOLDERS and name in {*_WRAPPERS, *_SHELLS} else word
 
 
+def bare_name(word: str) -> str:
+    """A program's name without its folder or its version: `.venv/bin/python3.12` is `python`."""
+    return re.sub(r"^(python|php)\d[\d.]*$", r"\1", posixpath.basename(word))
+
+
 def is_shell(word: str) -> bool:
     return posixpath.basename(word) in _SHELLS
 
@@ -94,7 +99,7 @@ def _strip(found: Unwrapped, name: str) -> None:
         word = words[at]
         if word.startswith("-"):
             found.transparent &= word in _TRANSPARENT.get(name, ())
-        elif _ASSIGNMENT.match(word):
+        elif re.match(_ASSIGNMENT, word):
             found.assignments.append(word)
         else:
             break

@@ -1,17 +1,32 @@
-"""The test runners, linters and other tools that Upheld knows: one module each."""
+"""The test runners, linters and task runners that Upheld knows.
+
+All that is known of a tool is one `Tool` value, in the module of that tool or of its family. Five
+modules are about no tool in particular:
+
+- `tool.py` says what such a value holds, and `project.py` what it may read for `init`.
+- `registry.py` lists them. No other table in Upheld names a tool.
+- `commands.py` tells which tool a command runs, and `tasks.py` follows `make test` and its like.
+"""
 
 from upheld.domain.evidence.counts import Counts
 from upheld.domain.evidence.output import Output, OutputReader
 from upheld.domain.evidence.summaries import Summaries
 from upheld.domain.evidence.test_ids import TestId, split_id
-from upheld.domain.tools.registry import TOOLS
+from upheld.domain.tools.registry import BY_RUNNER, BY_SPELLING, TOOLS
 
-_RESULTS = [tool.results for tool in TOOLS if tool.results]
+
+def program_names() -> frozenset[str]:
+    """A run of a known check has one of these among its words, less any folder.
+
+    Mere launchers are left out, since most of what `python` or `npx` starts is no check.
+    """
+    return frozenset(words[0] for words, tool in BY_SPELLING.items() if tool.kind or tool.tasks)
 
 
 def output_reader() -> OutputReader:
     """A reader of one command's output, which counts the tests of every known runner."""
-    runners = {reader: results.runner for results in _RESULTS for reader in results.readers}
+    known = [tool.results for tool in TOOLS if tool.results]
+    runners = {reader: results.runner for results in known for reader in results.readers}
     return OutputReader(Summaries(runners))
 
 
@@ -28,8 +43,8 @@ def failing_tests(counts: Counts | None) -> tuple[TestId, ...]:
     """
     if counts is None:
         return ()
-    parser_of = {results.runner: results.test_id for results in _RESULTS}
-    parsers = [parser_of.get(runner, split_id) for runner in counts.runner.split("+")]
+    runners = counts.runner.split("+")
+    parsers = [BY_RUNNER[name].test_id if name in BY_RUNNER else split_id for name in runners]
     return tuple(max((parse(text) for parse in parsers), key=_detail) for text in counts.failing)
 
 

@@ -1,8 +1,10 @@
-"""`cargo test`: one summary for each test binary, and one for the doc tests."""
+"""Cargo, and the tools that it starts."""
 
 import re
+from collections.abc import Iterator
 from typing import ClassVar
 
+from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import (
     NUMBER,
     Handler,
@@ -12,10 +14,15 @@ from upheld.domain.evidence.summaries import (
     numbers,
 )
 from upheld.domain.evidence.test_ids import TestId
-from upheld.domain.tools.tool import Results, Tool
+from upheld.domain.tools.project import Folder, Proposal
+from upheld.domain.tools.tool import Options, Results, Settings, Tool
+
+_TEST = r"(?m)#\[(?:cfg\(test|[\w:]*test\b)|^[ \t]*//[/!] *```"  # an attribute or a doc test
 
 
 class _CargoOutput(SummaryReader):
+    """One summary for each test binary, and one for the doc tests."""
+
     cues = ("running ", "FAIL", "--- ", "test result: ")
 
     def __init__(self) -> None:
@@ -114,7 +121,61 @@ def _test_id(text: str) -> TestId:
     return TestId(text, file, tuple(modules), name)
 
 
+def _propose_tests(folder: Folder) -> Iterator[Proposal]:
+    if folder.has("Cargo.toml"):
+        sources = (path for path in folder.walk() if path.endswith(".rs"))
+        if any("tests/" in path or re.search(_TEST, folder.text(path)) for path in sources):
+            yield _proposal(folder, Kind.TESTS, "cargo test")
+        else:  # a run of zero tests is no pass
+            yield _proposal(folder, Kind.BUILD, "cargo build")
+
+
+def _propose_clippy(folder: Folder) -> Iterator[Proposal]:
+    if folder.has("Cargo.toml") and (
+        folder.has("clippy.toml", ".clippy.toml")
+        or folder.toml("Cargo.toml", "lints", "clippy")
+        or folder.toml("Cargo.toml", "workspace", "lints", "clippy")
+    ):
+        yield _proposal(folder, Kind.LINT, "cargo clippy")
+
+
+def _proposal(folder: Folder, kind: Kind, command: str) -> Proposal:
+    scope = "" if folder.toml("Cargo.toml", "workspace") is None else " --workspace"
+    made = ["target/"] if folder.has("Cargo.lock") else ["Cargo.lock", "target/"]
+    writes = tuple(f"/{path}" for path in made if not folder.ignores(path))
+    return Proposal("rust", kind, command + scope, writes)
+
+
+_OPTIONS = Options(
+    cosmetic="-q|-v+|--quiet|--verbose|--no-fail-fast",
+    idle="--no-run",
+    filters="--skip|--exclude|--test|-p|--package|-E",
+    lenient="--no-run|--lib|--doc|--bins",
+    valued="--features|--target|--profile|--manifest-path|--test-threads|-[ADW]",
+)
+
 TOOLS = (
-    Tool("cargo test", results=Results("cargo", (_CargoOutput,), _test_id)),
-    Tool("cargo nextest", results=Results("cargo", (_NextestOutput,), _test_id)),
+    Tool(
+        "cargo test",
+        Kind.TESTS,
+        results=Results("cargo", (_CargoOutput,), _test_id),
+        options=_OPTIONS,
+        settings=Settings(
+            files={r"Cargo\.toml": r"package\.autotests|lib\.|test\.|workspace\.default-members"},
+            includes="default-members",
+            lenient="(autotests|test|doctest)=false",
+        ),
+        propose=_propose_tests,
+    ),
+    Tool(
+        "cargo nextest",
+        Kind.TESTS,
+        spoken=("nextest",),
+        results=Results("cargo", (_NextestOutput,), _test_id),
+        options=_OPTIONS,
+        settings=Settings(files={r"\.?nextest\.toml": ""}, excludes="default-filter"),
+    ),
+    Tool("cargo clippy", Kind.LINT, spoken=("clippy",), options=_OPTIONS, propose=_propose_clippy),
+    Tool("cargo fmt --check", Kind.LINT, layout_only=True, options=_OPTIONS),
+    Tool("cargo build", Kind.BUILD, aliases=("cargo check",), options=_OPTIONS),
 )

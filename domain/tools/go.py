@@ -1,17 +1,22 @@
-"""`go test`. It prints no totals, and names passing tests only with -v."""
+"""Go's tools."""
 
 import re
+from collections.abc import Iterator
 from typing import ClassVar
 
 from upheld.domain.evidence.counts import MAX_FAILING_IDS
+from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import Handler, LineMatch, SummaryReader, Tally
 from upheld.domain.evidence.test_ids import TestId, split_id
-from upheld.domain.tools.tool import Results, Tool
+from upheld.domain.tools.project import Folder, Proposal
+from upheld.domain.tools.tool import Options, Results, Tool, spoken_of
 
 _EVENT = r'\{(?:"Time":"[^"]*",)?"Action":"(pass|fail|skip)","Package":"([^"]*)"'
 
 
 class _GoOutput(SummaryReader):
+    """`go test` prints no totals, and names passing tests only with -v."""
+
     cues = ("=== RUN", "--- ", "ok  \t", "FAIL", "[no test files]")
 
     def __init__(self) -> None:
@@ -121,4 +126,41 @@ def _test_id(text: str) -> TestId:
     return TestId(text, package=text) if re.fullmatch(r"[\w.~/-]+", text) else split_id(text)
 
 
-TOOLS = (Tool("go test", results=Results("go", (_GoOutput, _GoEvents), _test_id)),)
+def _propose_tests(folder: Folder) -> Iterator[Proposal]:
+    if folder.has("go.mod") and any(path.endswith("_test.go") for path in folder.walk()):
+        yield Proposal("go", Kind.TESTS, "go test ./...")
+
+
+def _propose_vet(folder: Folder) -> Iterator[Proposal]:
+    """It compiles every package too, and unlike `go build` it leaves no binary in the tree."""
+    if folder.has("go.mod"):
+        yield Proposal("go", Kind.LINT, "go vet ./...")
+
+
+_OPTIONS = Options(
+    cosmetic="-v|-count[= ]1",
+    idle="-list",
+    filters="-run|-skip",
+    lenient="-short",
+    valued="-timeout|-count|-tags|-coverprofile|-covermode|-coverpkg|-parallel|-o",
+)
+
+TOOLS = (
+    Tool(
+        "go test",
+        Kind.TESTS,
+        results=Results("go", (_GoOutput, _GoEvents), _test_id, trouble="panic:"),
+        options=_OPTIONS,
+        propose=_propose_tests,
+    ),
+    Tool("go vet", Kind.LINT, spoken=("vet",), options=_OPTIONS, propose=_propose_vet),
+    Tool("go build", Kind.BUILD, options=_OPTIONS),
+    Tool(
+        "golangci-lint run",
+        Kind.LINT,
+        spoken=("golangci-lint",),
+        options=Options(idle="--issues-exit-code"),
+    ),
+    *spoken_of(Kind.TESTS, "gotestsum"),
+    *spoken_of(Kind.LINT, "staticcheck"),
+)

@@ -1,7 +1,9 @@
 """Jest. It indents what tests log, so a nested summary matches nothing here."""
 
+import re
 from typing import ClassVar
 
+from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import (
     NUMBER,
     Handler,
@@ -10,7 +12,8 @@ from upheld.domain.evidence.summaries import (
     Tally,
     numbers,
 )
-from upheld.domain.tools.tool import Results, Tool
+from upheld.domain.evidence.test_ids import TestId, split_id
+from upheld.domain.tools.tool import Options, Results, Settings, Tool
 
 _FIGURES = rf"((?:{NUMBER} [a-z]+, )*(?:{NUMBER} of )?{NUMBER} total)"
 _NOT_TESTS = ("Console", "Validation Warning:", "Deprecation Warning:")
@@ -60,4 +63,40 @@ class _JestOutput(SummaryReader):
     }
 
 
-TOOLS = (Tool("jest", results=Results("jest", (_JestOutput,))),)
+def _test_id(text: str) -> TestId:
+    """With several projects, that of the test comes first: `web src/cart.test.ts › totals`."""
+    return split_id(re.sub(r"^[^\s/]+ +(?=[^\s›])", "", text))._replace(text=text)
+
+
+TOOLS = (
+    Tool(
+        "jest",
+        Kind.TESTS,
+        spoken=("jest",),
+        results=Results(
+            "jest",
+            (_JestOutput,),
+            _test_id,
+            final_line=r"Tests: +\d.* total",
+            afterword="(?:Snapshots:|Time:|Ran all test suites).*",
+            trouble="Jest: .*threshold",
+        ),
+        options=Options(
+            cosmetic="--verbose|--silent",
+            stops_early="--bail",
+            idle="--listTests|--showConfig",
+            watches="--watchAll",
+            filters="-t|--testNamePattern|--testPathPatterns?|--testPathIgnorePatterns"
+            "|--selectProjects|--shard",
+            lenient="-u|--updateSnapshot|--passWithNoTests|--onlyChanged",
+            valued="--reporters|--maxWorkers|--env|--outputFile",
+        ),
+        settings=Settings(
+            files={r"jest(\.[\w-]+)?\.config\.\w+": "", r"package\.json": r"jest\b"},
+            includes="testMatch|testRegex|roots",
+            excludes="testPathIgnorePatterns|modulePathIgnorePatterns|testNamePattern",
+            lenient="passWithNoTests=true",
+            floors="lines|branches|functions|statements",
+        ),
+    ),
+)

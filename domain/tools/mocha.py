@@ -2,8 +2,9 @@
 
 from typing import ClassVar
 
+from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
-from upheld.domain.tools.tool import Results, Tool
+from upheld.domain.tools.tool import Options, Results, Settings, Tool
 
 
 class _MochaOutput(SummaryReader):
@@ -34,4 +35,19 @@ class _MochaOutput(SummaryReader):
     }
 
 
-TOOLS = (Tool("mocha", results=Results("mocha", (_MochaOutput,))),)
+TOOLS = (
+    Tool(
+        "mocha",
+        Kind.TESTS,
+        spoken=("mocha",),
+        results=Results("mocha", (_MochaOutput,)),
+        options=Options(
+            watches="-w", filters="-g|--grep|-f|--fgrep|--ignore|--exclude", valued="-R"
+        ),
+        settings=Settings(
+            files={r"\.mocharc\.\w+": "", r"package\.json": r"mocha\b"},
+            includes="spec",
+            excludes="exclude|ignore|grep|fgrep",
+        ),
+    ),
+)

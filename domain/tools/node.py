@@ -3,9 +3,10 @@
 import re
 from typing import ClassVar
 
+from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
 from upheld.domain.evidence.test_ids import TestId
-from upheld.domain.tools.tool import Results, Tool
+from upheld.domain.tools.tool import Options, Results, Tool
 
 _FIGURES = ("tests", "pass", "fail", "cancelled", "skipped", "todo")
 
@@ -105,6 +106,18 @@ def _test_id(text: str) -> TestId:
 
 
 TOOLS = (
-    Tool("node --test", results=Results("node", (_NodeOutput,), _test_id)),
-    Tool("tape", results=Results("tape", (_TapeOutput,), _test_id)),
+    Tool(
+        "node --test",
+        Kind.TESTS,
+        aliases=("tsx --test",),
+        results=Results("node", (_NodeOutput,), _test_id, final_line="[#ℹ] duration_ms .*"),
+        options=Options(
+            cosmetic="--test-reporter[= ](?:spec|tap)",
+            filters="--test-name-pattern|--test-skip-pattern|--test-shard",
+            lenient="--test-only|--test-update-snapshots",
+            valued="--test-reporter|--loader",
+        ),
+    ),
+    Tool("node", launches=True),
+    Tool("tape", Kind.TESTS, results=Results("tape", (_TapeOutput,), _test_id)),
 )

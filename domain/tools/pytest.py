@@ -5,8 +5,11 @@ a stack, and only the outermost counts. With -q none announces its start: a nest
 a section that comes out of order, or by a summary that cannot be the outer one's.
 """
 
+import re
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
+from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import (
     NUMBER,
     Handler,
@@ -15,7 +18,9 @@ from upheld.domain.evidence.summaries import (
     Tally,
     numbers,
 )
-from upheld.domain.tools.tool import Results, Tool
+from upheld.domain.tools.project import Folder, Proposal
+from upheld.domain.tools.python import SHARED_SETTINGS, Setup, environment_of, find_test_files
+from upheld.domain.tools.tool import Options, Results, Settings, Tool
 
 _SECTIONS = ("ERRORS", "FAILURES", "XFAILURES", "PASSES", "XPASSES", "short test summary info")
 _OUTCOME = rf"{NUMBER} (?:subtests )?(?:[a-z]+ed|errors?|warnings?|rerun)"
@@ -23,6 +28,8 @@ _COLLECTED = rf"(?:no|{NUMBER}(?:/{NUMBER})?) tests? collected(?: \({NUMBER} des
 _SUMMARY = rf"(?:no tests ran|{_COLLECTED}|{_OUTCOME})(?:, {_OUTCOME})*"
 _PYTEST_WORDS = ("passed", "failed", "skipped", "deselected", "error", "warning", "tests ", "test ")
 _MAX_NESTING = 20
+_OWN_FILES = ("pytest.ini", ".pytest.ini", "pytest.toml", "conftest.py")
+_NEEDS_PYTEST = r"(?m)^(import pytest|from pytest|(async )?def test|class Test\w*:)"
 
 
 class _Session:
@@ -127,4 +134,58 @@ class _PytestOutput(SummaryReader):
     }
 
 
-TOOLS = (Tool("pytest", results=Results("pytest", (_PytestOutput,))),)
+def _propose(folder: Folder) -> Iterator[Proposal]:
+    setup, files = Setup(folder, "pytest", _OWN_FILES), find_test_files(folder)
+    if (files or setup.sets("testpaths|python_files")) and _is_wanted(setup, files):
+        # pytest collects neither test.py nor tests.py unless it is told to.
+        unseen = all(re.fullmatch(r"(\w+/)*tests?\.py", path) for path in files)
+        named = files if unseen and not setup.sets("python_files") else []
+        environment = environment_of(folder)
+        start = environment.start("pytest", imports_project=True)
+        yield environment.proposal(Kind.TESTS, " ".join([start, *named]))
+
+
+def _is_wanted(setup: Setup, test_files: Sequence[str]) -> bool:
+    tests = "\n".join(map(setup.folder.text, test_files))
+    return (
+        setup.is_configured()
+        or setup.is_dependency()
+        or "pytest" in setup.folder.text("tox.ini")
+        or re.search(_NEEDS_PYTEST, tests) is not None
+        or re.search(r"unittest|TestCase", tests) is None
+    )
+
+
+TOOLS = (
+    Tool(
+        "pytest",
+        Kind.TESTS,
+        aliases=("py.test",),
+        spoken=("pytest",),
+        results=Results(
+            "pytest",
+            (_PytestOutput,),
+            final_line=r"(?:=+ )?\d+ [a-z]+.* in \d+\.\d+s.*",
+            fits_one_line=True,
+            trouble="!!!+ |INTERNALERROR|FAIL Required test coverage|ERROR: Coverage",
+        ),
+        options=Options(
+            cosmetic=r"-[qvsl]+|--quiet|--verbose|--no-header|--showlocals|--capture=no"
+            r"|-r ?[a-zA-Z]+|--tb[= ]\w+|--durations[= ]\d+|--disable-warnings|-p no:cacheprovider",
+            stops_early=r"-[qvs]*x[qvs]*|--exitfirst|--maxfail[= ]\d+",
+            idle="--co|--collect-?only|--fixtures|--markers|--setup-plan|--setup-only",
+            filters="-k|-m|--ignore|--ignore-glob|--deselect",
+            lenient="--co|--collect-only|--lf|--last-failed|--no-cov|--snapshot-update",
+            floors="--cov-fail-under",
+            valued="-n|-o|-W|--cov|--cov-report|--cov-config|--tb|--maxfail|--junit-?xml|--dist"
+            "|--durations|--rootdir|--basetemp|--log-level|--import-mode|--config-file",
+        ),
+        settings=Settings(
+            files={SHARED_SETTINGS: r"(tool[.:])?pytest\b", r"\.?pytest\.(ini|toml)": ""},
+            includes="testpaths|python_files|python_classes|python_functions",
+            excludes="norecursedirs",
+            arguments="addopts",
+        ),
+        propose=_propose,
+    ),
+)

@@ -1,15 +1,43 @@
-"""Every tool that Upheld knows."""
+"""Every tool that Upheld knows, and the tables that are derived from them."""
 
-from upheld.domain.tools import cargo, go, jest, mocha, node, pytest, unittest, vitest
+from upheld.domain.tools import (
+    cargo,
+    go,
+    javascript,
+    jest,
+    make,
+    mocha,
+    node,
+    npm,
+    others,
+    pytest,
+    python,
+    python_linters,
+    unittest,
+    vitest,
+)
 from upheld.domain.tools.tool import Tool
 
+# Where two offer `init` the same kind of check, the earlier is preferred.
 TOOLS: tuple[Tool, ...] = (
+    *python.TOOLS,
     *pytest.TOOLS,
     *unittest.TOOLS,
+    *python_linters.TOOLS,
+    *npm.TOOLS,
+    *node.TOOLS,
     *jest.TOOLS,
     *vitest.TOOLS,
     *mocha.TOOLS,
-    *node.TOOLS,
-    *go.TOOLS,
+    *javascript.TOOLS,
     *cargo.TOOLS,
+    *go.TOOLS,
+    *make.TOOLS,
+    *others.TOOLS,
 )
+
+# Each tool under the words that start it.
+BY_SPELLING = {tuple(words): tool for tool in TOOLS for words in tool.spellings}
+PROGRAMS = frozenset(words[0] for words in BY_SPELLING)
+BY_SPOKEN_NAME = {word: tool for tool in TOOLS for word in tool.spoken}
+BY_RUNNER = {tool.results.runner: tool.results for tool in TOOLS if tool.results}

@@ -1,10 +1,26 @@
-"""What Upheld knows of one tool. It is plain data, since every stop loads all of it."""
+"""What Upheld knows of one tool. It is plain data, since every stop loads that of all tools.
 
-from collections.abc import Callable
+Each pattern is a regular expression for the whole of a word or a name, and is compiled on first
+use. Only `name` is required: a tool that is known by no more is still judged by its exit code.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import SummaryReader
 from upheld.domain.evidence.test_ids import TestId, split_id
+from upheld.domain.tools.project import Folder, Proposal
+
+NEVER = r"(?!)"
+
+_TASK_NAMES = {
+    Kind.TYPES: "type-?check|types|check[:-]types|test:types",
+    Kind.TESTS: "tests?|e2e|spec",
+    Kind.LINT: "lint",
+    Kind.BUILD: "build|compile|assemble(?:debug|release)?",
+}
 
 
 class Results(NamedTuple):
@@ -13,8 +29,90 @@ class Results(NamedTuple):
     runner: str  # the name by which stored counts know it
     readers: tuple[type[SummaryReader], ...]  # one for each format that it prints
     test_id: Callable[[str], TestId] = split_id
+    final_line: str = ""  # the end of its summary, if it prints one for the whole run
+    fits_one_line: bool = False  # that line holds every count
+    afterword: str = NEVER  # the lines that it may print after that one
+    trouble: str = NEVER  # the start of a line that tells of a failure that no count shows
+
+
+class Options(NamedTuple):
+    """What its arguments do. The first two patterns may also span an option and its value."""
+
+    cosmetic: str = NEVER  # they change only what is printed
+    stops_early: str = NEVER  # at the first failure
+    idle: str = NEVER  # it checks nothing, or succeeds whatever it finds
+    watches: str = NEVER  # it never ends
+    filters: str = "--exclude|--extend-exclude|--ignore|--ignore-pattern"  # each takes a value
+    lenient: str = NEVER  # it asks less
+    floors: str = NEVER  # each takes the least score that passes
+    valued: str = NEVER  # the others that take a value, which is then no path to check
+    defaults_to_here: bool = False  # a lone `.` adds nothing
+    takes_modules: bool = False  # its operands may be dotted names in place of paths
+
+
+class Settings(NamedTuple):
+    """Where a project tells it which tests to run, and under which keys."""
+
+    files: Mapping[str, str]  # for a file's name, how its dotted keys start; "" for all of them
+    includes: str = NEVER
+    excludes: str = NEVER
+    lenient: str = NEVER  # matched against `key=value`
+    floors: str = NEVER
+    arguments: str = NEVER  # holds more of its command line
+
+
+class Recipe(NamedTuple):
+    """Text that a task hands to one shell."""
+
+    text: str
+    is_masked: bool = False  # the task goes on if it fails
+
+
+class Task(NamedTuple):
+    recipes: Sequence[Recipe]
+    is_exact: bool = False  # they are surely all that runs, just as written
+
+
+class Tasks(NamedTuple):
+    """How it runs jobs that are asked for by name, such as `test`."""
+
+    files: tuple[str, ...] = ()  # where they are defined, in the order that it looks
+    file_option: str = NEVER  # names another file
+    folder_option: str = NEVER  # names another folder
+    # From that file's text and the command's words. None if it cannot tell what they run.
+    read: Callable[[str, Sequence[str]], Task | None] | None = None
+    # From the command's words, its arguments in the one spelling that stands for all the others.
+    spelling: Callable[[Sequence[str]], list[str]] | None = None
+    afterword: str = NEVER  # the lines that it may print after a job has passed
+    trouble: str = NEVER  # the start of the line by which it reports a job that has failed
 
 
 class Tool(NamedTuple):
-    name: str  # the words that start it
+    name: str  # the words that start it, such as `go vet`
+    kind: Kind | None = None  # of check; for a task runner, that of its default job
+    aliases: tuple[str, ...] = ()  # other words that start it
+    spoken: tuple[str, ...] = ()  # words that mean it in a sentence, and can mean little else
+    layout_only: bool = False  # a formatter, whose pass says nothing of the rest of linting
+    launches: bool = False  # it starts the rest of its arguments, as `uv run` does
+    tasks: Tasks | None = None
     results: Results | None = None
+    options: Options = Options()
+    settings: Settings | None = None
+    builds_into: str = ""  # a folder
+    # The checks that `init` drafts for it. In each ecosystem, the first of a kind is taken.
+    propose: Callable[[Folder], Iterable[Proposal]] | None = None
+
+    @property
+    def spellings(self) -> list[list[str]]:
+        return [name.split() for name in (self.name, *self.aliases)]
+
+
+def task_kind(name: str) -> Kind | None:
+    """What a job checks, by the names that projects give their jobs: `lint`, `test:unit`."""
+    kinds = (kind for kind, names in _TASK_NAMES.items() if re.fullmatch(f"({names})(:.+)?", name))
+    return next(kinds, None)
+
+
+def spoken_of(kind: Kind, *names: str) -> list[Tool]:
+    """Tools of which only the name is known, where that name is no everyday word."""
+    return [Tool(name, kind, spoken=(name,)) for name in names]

@@ -1,11 +1,17 @@
 """Python's unittest, and runners built on it such as Django's."""
 
+import posixpath
 import re
+import shlex
+from collections.abc import Iterator
 from typing import ClassVar
 
+from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
 from upheld.domain.evidence.test_ids import TestId
-from upheld.domain.tools.tool import Results, Tool
+from upheld.domain.tools.project import Folder, Proposal
+from upheld.domain.tools.python import environment_of, find_test_files
+from upheld.domain.tools.tool import Options, Results, Tool
 
 _MAX_REPORTED = 10_000
 _FAILED_IMPORT = "unittest.loader._FailedTest."
@@ -93,4 +99,50 @@ def _file_of(module: list[str]) -> str:
     return "" if module in ([], ["__main__"]) else "/".join(module) + ".py"
 
 
-TOOLS = (Tool("unittest", results=Results("unittest", (_UnittestOutput,), _test_id)),)
+def _propose_django(folder: Folder) -> Iterator[Proposal]:
+    if folder.has("manage.py") and find_test_files(folder):
+        environment = environment_of(folder)
+        yield environment.proposal(Kind.TESTS, f"{environment.python} manage.py test")
+
+
+def _propose(folder: Folder) -> Iterator[Proposal]:
+    if files := find_test_files(folder):
+        environment, options = environment_of(folder), _discovery_options(folder, files[0])
+        yield environment.proposal(
+            Kind.TESTS, f"{environment.python} -m unittest discover{options}"
+        )
+
+
+def _discovery_options(folder: Folder, test_file: str) -> str:
+    """unittest descends only into packages, and looks only for test*.py."""
+    start, name = posixpath.split(test_file)
+    while start and "__init__.py" in folder.names(start):
+        start = posixpath.dirname(start)
+    where = f" -s {shlex.quote(start)}" if start else ""
+    return where + ("" if name.startswith("test") else " -p '*_test.py'")
+
+
+TOOLS = (
+    Tool(
+        "manage.py test",
+        Kind.TESTS,
+        options=Options(
+            filters="-k|-p|--pattern|--tag|--exclude-tag", valued="--settings", takes_modules=True
+        ),
+        propose=_propose_django,
+    ),
+    Tool(
+        "unittest",
+        Kind.TESTS,
+        spoken=("unittest",),
+        results=Results(
+            "unittest", (_UnittestOutput,), _test_id, final_line=r"(?:OK|FAILED)(?: \(.*\))?"
+        ),
+        options=Options(
+            cosmetic="-[vqb]|--verbose|--quiet|--buffer",
+            filters="-k|-p|--pattern",
+            takes_modules=True,
+        ),
+        propose=_propose,
+    ),
+)

@@ -3,6 +3,7 @@
 import re
 from typing import ClassVar
 
+from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import (
     NUMBER,
     Handler,
@@ -12,9 +13,10 @@ from upheld.domain.evidence.summaries import (
     numbers,
 )
 from upheld.domain.evidence.test_ids import TestId, split_id
-from upheld.domain.tools.tool import Results, Tool
+from upheld.domain.tools.tool import Options, Results, Settings, Tool
 
 _FIGURES = rf"(no tests|(?:{NUMBER} [a-z ]+(?:\| )?)*\({NUMBER}\))"
+_TEST_SETTINGS = r"(.*\.)?test\.(?!deps|server|typecheck|benchmark)"
 
 
 class _VitestOutput(SummaryReader):
@@ -67,4 +69,32 @@ def _test_id(text: str) -> TestId:
     return split_id(re.sub(r"^(?:\|[^|]*\| |\S+  )", "", text))._replace(text=text)
 
 
-TOOLS = (Tool("vitest", results=Results("vitest", (_VitestOutput,), _test_id)),)
+TOOLS = (
+    Tool(
+        "vitest",
+        Kind.TESTS,
+        spoken=("vitest",),
+        results=Results(
+            "vitest",
+            (_VitestOutput,),
+            _test_id,
+            final_line=" +Duration .*",  # unhandled errors are reported after the counts
+            trouble=r" +Errors +\d|ERROR: Coverage",
+        ),
+        options=Options(
+            cosmetic="--silent|--reporter[= ](?:verbose|dot|default)",
+            idle="list",
+            watches="watch|dev|--ui",
+            filters="-t|--testNamePattern|--exclude|--project|--shard|--dir",
+            lenient="-u|--update|--passWithNoTests|--changed",
+            valued="--maxWorkers|--environment|--outputFile",
+        ),
+        settings=Settings(
+            files={r"vite(st)?(\.[\w-]+)?\.config\.\w+": _TEST_SETTINGS},
+            includes="include",
+            excludes="exclude|testNamePattern",
+            lenient="(passWithNoTests|dangerouslyIgnoreUnhandledErrors)=true",
+            floors="lines|branches|functions|statements",
+        ),
+    ),
+)

@@ -1,9 +1,9 @@
 import attrs
 import pytest
 
-from upheld.domain.contracts.model import Kind
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.errors import ContractError
+from upheld.domain.evidence.record import Kind
 
 CHECK = '[checks.tests]\nrun = "pytest"\n'
 CLEAN = CHECK + 'timeout = 120\ninputs = ["/src/"]\n[contract]\ngate = "warn"\n'

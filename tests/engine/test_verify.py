@@ -88,14 +88,21 @@ def test_braces_in_a_pattern_are_refused():
 @pytest.mark.parametrize(
     ("line", "noted"),
     [
-        ("lint\ntest", "set -e"),
-        ("test 2>&1 | tee log", "`tee`"),
-        ("set -eu\nlint\ntest", None),
-        ("lint &&\n  test \\\n  -q", None),
-        ("# why\ncd web\nexport A=1\ntest", None),
+        ("lint\ncheck", "set -e"),
+        ("lint; check", "set -e"),
+        ("check 2>&1 | tee log", "`tee`"),
+        ("false || true", "`||`"),
+        ("check || cat log", "`||`"),
+        ("test -f out || /bin/true", "`||`"),
+        ("set -eu\nlint\ncheck", None),
+        ("lint &&\n  check \\\n  -q", None),
+        ("# why\ncd web\nexport A=1\ncheck", None),
         ("python -c 'a\nb | tee'", None),
-        ("test || cat log", None),
-        ("set -o pipefail; test | tee log", None),
+        ("check || { cat log; exit 1; }", None),
+        ("test -d .venv || make venv && check", None),
+        ("git ls-files | xargs check", None),
+        ("check; code=$?; stop-server; exit $code", None),
+        ("set -o pipefail; check | tee log", None),
     ],
 )
 def test_a_command_that_discards_an_exit_code_is_pointed_out(line, noted):

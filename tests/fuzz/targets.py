@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from tests.fuzz import seeds
 from tests.pinning import OURS
-from upheld.domain import sync
+from upheld.domain import observed_runs, sync
 from upheld.domain.change.weakening.finding import find_weakening
 from upheld.domain.claims.reading.messages import read_goal, read_message
 from upheld.domain.contracts.parsing import parse_contract
@@ -17,7 +17,7 @@ from upheld.domain.maip import referee, reply
 from upheld.domain.maip.transcript import parse_document
 from upheld.domain.ranking.outcome_files import read_outcomes
 from upheld.domain.redaction import redact
-from upheld.domain.shell import line, observed_runs, read_only
+from upheld.domain.shell import line, read_only
 from upheld.domain.tools import read_output
 from upheld.domain.trust.identities import Identity, read_identity
 from upheld.hosts.settings_file import SettingsFile
@@ -63,7 +63,7 @@ def shell(data):
     read_only.plainly_reads(text(data))
     read = line.read_line(text(data), "/repo", "/home/me")
     shell_guard.refusal(read, ["/repo/.git/upheld", "/home/me/.config/upheld"])
-    observed_runs.witness(read, PASSED, CHECKS, "/repo")
+    observed_runs.observe_runs(read, PASSED, CHECKS, "/repo")
 
 
 def weakening(data):

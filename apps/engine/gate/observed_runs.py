@@ -6,8 +6,9 @@ from functools import partial
 from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import InputError
 from upheld.domain.gate.events import CommandResult
+from upheld.domain.observed_runs import ObservedRun, ShellResult, observe_runs
 from upheld.domain.shell.line import read_line
-from upheld.domain.shell.observed_runs import ShellResult, Witnessed, witness
+from upheld.domain.tools import program_names
 from upheld.domain.verdicts import Grade, Verdict
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
@@ -25,7 +26,7 @@ def record_observed_runs(
     if contract is None:
         return
     line = read_line(command, folder, home)
-    seen = witness(
+    seen = observe_runs(
         line,
         ShellResult(**result._asdict()),
         contract.checks,
@@ -56,7 +57,7 @@ def _text_of(context: Context, path: str) -> str:
     return ""
 
 
-def _hides_a_known_failure(context: Context, run: Witnessed, tree: str) -> bool:
+def _hides_a_known_failure(context: Context, run: ObservedRun, tree: str) -> bool:
     """A check can fail with every test passing, as on a coverage limit. A summary won't tell."""
     if run.ending.exit_code is not None:
         return False
@@ -67,10 +68,7 @@ def _hides_a_known_failure(context: Context, run: Witnessed, tree: str) -> bool:
 
 def programs_of_checks(contract: Contract) -> set[str]:
     """A command that has none of these among its words cannot be recorded as a run."""
-    from upheld.domain.shell.tools import _KINDS, _TASK_RUNNERS
-
     return {
-        *(words[0] for words in _KINDS),
-        *_TASK_RUNNERS,
+        *program_names(),
         *(word.rpartition("/")[2] for c in contract.checks for word in c.run.split()),
     }

@@ -4,42 +4,26 @@ import configparser
 import json
 import posixpath
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from upheld.domain.change.weakening import conftest
-from upheld.domain.change.weakening.commands import split
 from upheld.domain.change.weakening.languages.javascript import STRINGS
 from upheld.domain.change.weakening.languages.tokens import Code, scan
 from upheld.domain.change.weakening.model import Weakening, WeakeningKind, Words, text_of
 from upheld.domain.change.weakening.paths import is_runner_config
 from upheld.domain.change.weakening.selection import Selection, narrowings
 from upheld.domain.documents import parse_toml
+from upheld.domain.tools.registry import TOOLS
+from upheld.domain.tools.tool import Settings, Tool
 
 Setting = tuple[Words, list[str]]  # the keys that lead to it, and its values
 
-_INCLUDES = {
-    *("testpaths", "python_files", "python_classes", "python_functions"),
-    *("testMatch", "testRegex", "roots", "include", "spec", "testDir", "default-members"),
-}
-_EXCLUDES = {
-    *("norecursedirs", "testPathIgnorePatterns", "modulePathIgnorePatterns", "testNamePattern"),
-    *("exclude", "ignore", "grep", "fgrep", "grepInvert", "testIgnore", "default-filter"),
-}
-_LENIENT = {
-    *(("passWithNoTests", "true"), ("dangerouslyIgnoreUnhandledErrors", "true")),
-    *(("autotests", "false"), ("test", "false"), ("doctest", "false")),
-}
-_FLOORS = {"fail_under", "lines", "branches", "functions", "statements"}
-# In a file that many tools share, only these sections concern tests.
-_SECTIONS = {
-    r"pyproject\.toml|tox\.ini|setup\.cfg": r"(tool[.:])?(pytest|coverage)\b",
-    r"package\.json": r"(jest|mocha|nyc|c8)\b",
-    r"vite(st)?\..*": r"(.*\.)?test\.(?!deps|server|typecheck|benchmark)",
-    r"Cargo\.toml": r"package\.autotests|lib\.|test\.|workspace\.default-members",
-}
 _MOST_DEPTH = 12
+_LONGEST_VALUE = 20_000
 
 
 def narrowed(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Iterator[Weakening]:
@@ -78,27 +62,39 @@ def _selection(paths: list[str], files: Mapping[str, bytes]) -> Selection:
         if name == "conftest.py":
             selection.excluded[name] |= conftest.exclusions(text)
         elif text.strip():
-            section = next((s for file, s in _SECTIONS.items() if re.fullmatch(file, name)), "")
+            readers = list(_readers_of(name))
             for keys, values in _settings(name, text):
-                if keys and re.match(section, ".".join(keys)):
-                    _add(selection, keys, values)
+                for tool, settings, section in readers:
+                    if keys and re.match(section, ".".join(keys)):
+                        _add(selection, tool, settings, keys, values)
     return selection
 
 
-def _add(selection: Selection, keys: Words, values: list[str]) -> None:
+def _readers_of(name: str) -> Iterator[tuple[Tool, Settings, str]]:
+    """The tools that read a file of this name, each with the start of the keys that are its own."""
+    for tool in TOOLS:
+        if tool.settings:
+            for pattern, section in tool.settings.files.items():
+                if re.fullmatch(pattern, name):
+                    yield tool, tool.settings, section
+
+
+def _add(
+    selection: Selection, tool: Tool, settings: Settings, keys: Words, values: list[str]
+) -> None:
     key = keys[-1]
-    if key in _FLOORS and values:
+    if re.fullmatch(settings.floors, key) and values:
         selection.add_floor(f"the coverage threshold `{key}`", values[0])
     elif any(parent.startswith("coverage") for parent in keys):
         return  # what is measured, not what is run
-    elif key == "addopts":
-        selection.add_arguments("pytest", values)
-    elif key in _INCLUDES:
+    elif re.fullmatch(settings.arguments, key):
+        selection.add_arguments(tool, values)
+    elif re.fullmatch(settings.includes, key):
         selection.included[key] |= {value for value in values if not value.startswith("!")}
         selection.excluded[key] |= {value for value in values if value.startswith("!")}
-    elif key in _EXCLUDES:
+    elif re.fullmatch(settings.excludes, key):
         selection.excluded[key] |= set(values)
-    elif values and (key, values[0]) in _LENIENT:
+    elif values and re.fullmatch(settings.lenient, f"{key}={values[0]}"):
         selection.excluded[key].add(values[0])
 
 
@@ -129,7 +125,14 @@ def _flattened(keys: Words, value: Any) -> Iterator[Setting]:
             if isinstance(each, dict):
                 yield from _flattened(keys, each)
     else:
-        yield keys, split(value) if isinstance(value, str) else [str(value).lower()]
+        yield keys, _words_of(value) if isinstance(value, str) else [str(value).lower()]
+
+
+def _words_of(value: str) -> list[str]:
+    """As pytest splits a setting. It is no shell text, and nothing in it expands."""
+    with suppress(ValueError):
+        return shlex.split(value[:_LONGEST_VALUE], comments=True)
+    return value.split()  # a quotation mark that is never closed
 
 
 def _properties(code: Code, span: range, keys: Words, depth: int) -> Iterator[Setting]:

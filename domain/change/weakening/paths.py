@@ -1,19 +1,17 @@
-"""Which files decide what a suite checks. Hooks import this, so it stays light."""
-
-from __future__ import annotations
+"""Which files decide what a suite checks."""
 
 import posixpath
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from upheld.domain.contracts.model import Check
+from upheld.domain.contracts.model import Check
+from upheld.domain.tools.registry import TOOLS
 
 MAX_SOURCE_BYTES = 1 << 20  # comparing so much takes up to 20 s and 300 MB
 MAX_SNAPSHOT_BYTES = 16 << 20
 
-MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+# Each file that defines tasks, with the first tool that reads it.
+TASK_FILES = {name: tool for tool in reversed(TOOLS) if tool.tasks for name in tool.tasks.files}
 JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _TEST_FOLDERS = {"test", "tests", "testing", "__tests__", "spec", "specs", "e2e"}
 _SUPPORT_FOLDERS = {"fixtures", "__fixtures__", "__mocks__", "testdata"}
@@ -21,10 +19,8 @@ _TEST_NAME = (
     r"test.*\.py|.*_tests?\.py|[^._].*_test\.go|tests?\.rs"
     r"|(.*[._-](test|spec)|test|test-.*)\.[cm]?[jt]sx?"
 )
-_CONFIG_NAME = (
-    r"pyproject\.toml|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|\.coveragerc|conftest\.py"
-    r"|package\.json|Cargo\.toml|\.?nextest\.toml|\.mocharc\.\w+|\.(nyc|c8)rc(\.json)?"
-    r"|(jest|vitest|vite|playwright)(\.[\w-]+)?\.config\.\w+"
+_CONFIG_NAME = "|".join(
+    [r"conftest\.py", *(name for tool in TOOLS if tool.settings for name in tool.settings.files)]
 )
 
 
@@ -94,7 +90,7 @@ def is_runner_config(path: str) -> bool:
 def is_script(path: str, checks: Sequence[Check]) -> bool:
     """Whether a check may run this file, itself or through another script."""
     name = posixpath.basename(path)
-    if name in (*MAKEFILES, "package.json") or name.endswith(".sh"):
+    if name in TASK_FILES or name.endswith(".sh"):
         return bool(checks)
     return any(
         posixpath.normpath(posixpath.join(check.cwd, word)) == path

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 from attrs import Factory, define
 
+from upheld.domain.tools.tool import Tool
 from upheld.domain.wording import listed
 
 _EVERYWHERE = {"", ".", "test", "tests"}  # naming the usual folder leaves nothing out
@@ -17,35 +18,9 @@ _NEVER_TESTS = (
 )
 _MOST_PATTERNS = 200  # each is matched against each
 
-_FILTERS = {
-    "pytest": "-k -m --ignore --ignore-glob --deselect",
-    "unittest": "-k -p --pattern",
-    "jest": "-t --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns"
-    " --selectProjects --shard",
-    "vitest": "-t --testNamePattern --exclude --project --shard --dir",
-    "mocha": "-g --grep -f --fgrep --ignore --exclude",
-    "node": "--test-name-pattern --test-skip-pattern --test-shard",
-    "playwright": "-g --grep --grep-invert --project --shard",
-    "go": "-run -skip",
-    "cargo": "--skip --exclude --test -p --package -E",
-}
-_ANY_TOOLS_FILTERS = "--exclude --extend-exclude --ignore --ignore-pattern"
-_LENIENT = {
-    *("--collect-only", "--co", "--lf", "--last-failed", "--passWithNoTests", "--onlyChanged"),
-    *("--changed", "--test-only", "-short", "--no-run", "--lib", "--doc", "--bins"),
-    *("--exit-zero", "--no-cov", "--snapshot-update", "--updateSnapshot"),
-    *("--update", "--test-update-snapshots"),
-}
-_FLOORS = {"--cov-fail-under", "--fail-under", "--lines", "--branches", "--functions"}
-_WITH_VALUE = {
-    *("-c", "-n", "-p", "-o", "-r", "-W", "-j", "--cov", "--cov-report", "--cov-config", "--tb"),
-    *("--maxfail", "--junitxml", "--junit-xml", "--durations", "--timeout", "--rootdir"),
-    *("--config", "--reporter", "--reporters", "--require", "--import", "--color", "--basetemp"),
-    *("--dist", "--log-level", "--maxWorkers", "--env", "--environment", "--test-reporter"),
-    *("--features", "--target", "--profile", "--manifest-path", "--test-threads", "--outputFile"),
-    *("--loader", "-R", "-timeout", "-count", "-tags", "-coverprofile", "-covermode"),
-    *("-coverpkg", "-parallel", "--import-mode", "--config-file"),
-}
+# Beside each tool's own: those that take a value in most tools that have them.
+_VALUED = "-c|-p|-r|-j|--config|--timeout|--reporter|--require|--import|--color|--format"
+_VERBS = ("run", "discover")  # `vitest run` names no folder
 
 
 @define
@@ -56,24 +31,24 @@ class Selection:
     excluded: dict[str, set[str]] = Factory(lambda: defaultdict(set))
     floors: dict[str, float] = Factory(dict)
 
-    def add_arguments(self, tool: str, arguments: Sequence[str]) -> None:
-        filters = _FILTERS.get(tool, _ANY_TOOLS_FILTERS).split()
-        paths = set()
-        remaining = iter(arguments)
+    def add_arguments(self, tool: Tool, arguments: Sequence[str]) -> None:
+        options, paths = tool.options, set()
+        takes_value = f"{_VALUED}|{options.valued}|{options.filters}|{options.floors}"
+        remaining = iter(arguments[1:] if arguments and arguments[0] in _VERBS else arguments)
         for argument in remaining:
             flag, has_value, value = argument.partition("=")
-            if not has_value and (flag in filters or flag in _FLOORS or flag in _WITH_VALUE):
+            if not has_value and re.fullmatch(takes_value, flag):
                 value = next(remaining, "")
-            if flag in filters:
-                self.excluded[tool].add(f"{flag} {value}")
-            elif flag in _LENIENT or (flag == "-u" and tool in ("jest", "vitest")):
-                self.excluded[tool].add(flag)
-            elif flag in _FLOORS:
+            if re.fullmatch(options.filters, flag):
+                self.excluded[tool.name].add(f"{flag} {value}")
+            elif re.fullmatch(f"--exit-zero|{options.lenient}", flag):
+                self.excluded[tool.name].add(flag)
+            elif re.fullmatch(options.floors, flag):
                 self.add_floor(flag, value)
-            elif not re.match(r"-|\d+$|.*\$", argument):
-                is_module = tool == "unittest" and argument != "."
+            elif not re.match(r"-|\d+$|.*\$", argument):  # no option, number or variable
+                is_module = options.takes_modules and argument != "."
                 paths.add(argument.removesuffix(".py").replace(".", "/") if is_module else argument)
-        self.included[tool] |= paths or {"."}
+        self.included[tool.name] |= paths or {"."}
 
     def add_floor(self, name: str, value: object) -> None:
         if re.fullmatch(r"\d{1,3}(\.\d+)?", str(value)):

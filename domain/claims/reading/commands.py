@@ -1,34 +1,28 @@
 """The programs and command lines that a message names, and the kind of check that each is."""
 
 import re
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from upheld.domain.claims.reading.roles import BUILD, LINT, TESTS, TYPES
+from upheld.domain.evidence.record import Kind
+from upheld.domain.shell.steps import steps_of
+from upheld.domain.shell.syntax import TooComplexError
+from upheld.domain.shell.words import as_written
+from upheld.domain.shell.wrappers import bare_name, is_shell
+from upheld.domain.tools.commands import checking_tool_at
+from upheld.domain.tools.registry import BY_SPELLING, BY_SPOKEN_NAME, PROGRAMS, TOOLS
+from upheld.domain.tools.tool import Tool, task_kind
 
-_PROGRAMS = {
-    TESTS: """pytest unittest jest vitest mocha rspec phpunit pest playwright cypress ctest nextest
-        tox bats minitest junit karma jasmine gotestsum""",
-    BUILD: "webpack esbuild rollup tsup xcodebuild gcc javac msbuild",
-    LINT: """ruff eslint clippy flake8 pylint golangci-lint rubocop biome oxlint stylelint vet
-        shellcheck staticcheck swiftlint ktlint markdownlint credo actionlint""",
-    TYPES: "mypy pyright basedpyright tsc vue-tsc tsgo svelte-check phpstan pyrefly sorbet",
-}
-PROGRAMS = {name: kind for kind, names in _PROGRAMS.items() for name in names.split()}
-LAUNCHERS = frozenset(
-    """npm pnpm yarn bun npx bunx deno node cargo go make just mvn mvnw gradle gradlew dotnet swift
-    mix uv poetry python python3 flutter dart turbo nx vite next docker bazel zig cmake composer
-    php rake bundle bash sh mise hatch pdm rye pipenv uvx""".split()  # noqa: SIM905
+# After one of these comes the name of a tool, a task or a subcommand.
+_STARTERS = frozenset(
+    program
+    for (program, *others), tool in BY_SPELLING.items()
+    if tool.launches or tool.tasks or (others and not others[0].startswith("-"))
 )
-_TASKS = {
-    TESTS: "test tests e2e spec",
-    BUILD: "build compile assemble assembledebug assemblerelease",
-    LINT: "lint analyze",
-    TYPES: "typecheck type-check types check-types check:types test:types",
-}
-_KIND_OF_TASK = {name: kind for kind, names in _TASKS.items() for name in names.split()} | PROGRAMS
-_SELECTORS = frozenset({"-k", "-t", "-run", "--filter", "--grep", "--test", "--package"})
+_SETTINGS_OPTIONS = ("-p", "--project", "--config", "-c")
 _EVERYTHING = frozenset({".", "./", "./..."})
-_PATH = re.compile(r"[\w./@~\[\]-]{1,300}")
+_PATH = r"[\w./@~\[\]-]{1,300}"
 _EXTENSIONS = frozenset(
     """py pyi js jsx mjs cjs ts tsx mts json jsonl md mdx rst txt toml yaml yml ini cfg html css
     scss go rs java kt swift c h cc cpp hpp cs rb php sh sql csv tsv xml svg png pdf vue svelte lock
@@ -40,59 +34,100 @@ _BARE_FILES = frozenset(
 _NOT_FILES = frozenset({"node.js", "next.js", "vue.js", "three.js", "res.json", "response.json"})
 
 
-class Command(NamedTuple):
+class NamedCheck(NamedTuple):
+    """What a command in a message checks."""
+
     kinds: tuple[str, ...]
     tool: str
-    narrowed: tuple[str, ...]
+    narrowed: tuple[str, ...]  # what limits it to some tests or files, or to layout
 
 
-def read_command(line: str) -> Command | None:
+def read_command(line: str) -> NamedCheck | None:
     """What a line such as `pnpm vitest run src/cart` checks, if it is a check at all."""
-    steps = [step for part in line.split("&&") if (step := _read_step(part.split()))]
-    if not steps:
+    if not any(map(_is_known, map(_plain, line.split()))):
+        return None  # most code in a message is no command, and the shell's grammar is slow to load
+    try:
+        commands = [tuple(map(as_written, step.words)) for step in steps_of(line, "/", "~")]
+    except TooComplexError:
         return None
-    kinds = tuple(dict.fromkeys(kind for step in steps for kind in step.kinds))
-    return steps[0]._replace(kinds=kinds) if len(steps) == 1 else Command(kinds, "", ())
+    checks = [check for words in commands if (check := read_words(words))]
+    if len(checks) > 1:
+        layouts = {_layout_check(tool) for tool in TOOLS if tool.layout_only}
+        checks = [check for check in checks if check.narrowed not in layouts] or checks[:1]
+    if len(checks) > 1:
+        return NamedCheck(tuple(dict.fromkeys(check.kinds[0] for check in checks)), "", ())
+    return checks[0] if checks else None
+
+
+def read_words(words: Sequence[str]) -> NamedCheck | None:
+    """The same for one simple command."""
+    if not words or ("/" in words[0] and not words[0].startswith(".")):
+        return None  # a folder, such as `src/build`
+    names = [_plain(word) for word in words]
+    for place, name in enumerate(names):
+        arguments = words[place + 1 :]
+        if found := checking_tool_at([name, *arguments], 0):
+            return _of_tool(found.tool, found.arguments)
+        if "format" in names and name in BY_SPOKEN_NAME:
+            return None  # it rewrites, and checks nothing
+        if tool := BY_SPOKEN_NAME.get(name.partition(":")[0]):
+            return _of_tool(tool, arguments)
+        if kind := task_kind(name):
+            return NamedCheck((kind,), names[0] if place else "", _selection(arguments, TOOLS))
+        if not starts_check(names[0]):
+            break
+    return None
+
+
+def starts_check(word: str) -> bool:
+    """Whether the words after this one may name a check, as after `npm` or `cargo`."""
+    return bare_name(word) in _STARTERS or is_shell(word)
 
 
 def is_file(name: str) -> bool:
     """Whether `name` is clearly a file's path, and not an attribute or a product."""
-    if not _PATH.fullmatch(name) or name.lower() in _NOT_FILES:
+    if not re.fullmatch(_PATH, name) or name.lower() in _NOT_FILES:
         return False
     last = name.rpartition("/")[2]
     stem, _, extension = last.rpartition(".")
     return last in _BARE_FILES or (bool(stem) and extension in _EXTENSIONS)
 
 
-def _read_step(words: list[str]) -> Command | None:
-    while words and "=" in words[0]:
-        words = words[1:]
-    names = [word.rpartition("/")[2].lower().removesuffix(".sh") for word in words]
-    if not names or (names[0] not in LAUNCHERS and _kind(names[0]) is None):
-        return None
-    if "/" in words[0] and not words[0].startswith("."):
-        return None  # a folder, such as `src/build`
-    if names[:2] == ["cargo", "check"]:
-        return Command((BUILD,), "cargo", ())
-    if "format" in names:
-        return None
-    for place, name in enumerate(names):
-        if kind := _kind(name):
-            tool = name if name in PROGRAMS else names[0] if place else ""
-            return Command((kind,), tool, _selection(words[place + 1 :]))
-    return None
+def _plain(word: str) -> str:
+    return bare_name(word).lower().removesuffix(".sh")
 
 
-def _kind(name: str) -> str | None:
-    return _KIND_OF_TASK.get(name) or _KIND_OF_TASK.get(name.partition(":")[0])
+def _is_known(name: str) -> bool:
+    return name in PROGRAMS or name.partition(":")[0] in BY_SPOKEN_NAME or bool(task_kind(name))
 
 
-def _selection(arguments: list[str]) -> tuple[str, ...]:
-    return tuple(
-        argument.strip("'\"")
-        for previous, argument in zip(["", *arguments], arguments, strict=False)
-        if argument not in _EVERYTHING
-        and not argument.startswith("-")
-        and previous not in {"-p", "--project", "--config", "-c"}
-        and (previous in _SELECTORS or "/" in argument or "::" in argument or is_file(argument))
-    )
+def _of_tool(tool: Tool, arguments: Sequence[str]) -> NamedCheck:
+    kind, narrowed = tool.kind or Kind.OTHER, _selection(arguments, [tool])
+    if tool.layout_only:
+        narrowed = _layout_check(tool)
+    elif tool.tasks:  # `nox -s lint` runs one of its jobs
+        narrowed = tuple(word for word in arguments if not word.startswith("-"))
+        if kinds := [kind for kind in map(task_kind, narrowed) if kind]:
+            kind, narrowed = kinds[0], ()
+    return NamedCheck((kind,), (*tool.spoken, *tool.name.split())[0], narrowed)
+
+
+def _layout_check(tool: Tool) -> tuple[str]:
+    """A formatter is only one part of linting, so a claim about it is about that part."""
+    return (tool.name.partition(" -")[0],)
+
+
+def _selection(arguments: Sequence[str], tools: Sequence[Tool]) -> tuple[str, ...]:
+    """The paths among the arguments, and the values of these tools' filters."""
+    selected = []
+    for option, value in pairwise(["", *arguments]):
+        is_settings = option in _SETTINGS_OPTIONS
+        if value in _EVERYTHING or value.startswith("-") or (is_settings and len(tools) > 1):
+            continue
+        is_path = "/" in value or "::" in value or is_file(value)
+        is_filter = option.startswith("-") and any(
+            re.fullmatch(tool.options.filters, option) for tool in tools
+        )
+        if is_filter or (is_path and not is_settings):
+            selected.append(value)
+    return tuple(selected)

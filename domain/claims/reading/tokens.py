@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from upheld.domain.claims.reading import english
-from upheld.domain.claims.reading.commands import LAUNCHERS, PROGRAMS, is_file, read_command
+from upheld.domain.claims.reading.commands import is_file, read_command, read_words, starts_check
 from upheld.domain.claims.reading.roles import TESTS, Role, Token
+from upheld.domain.tools.registry import BY_SPOKEN_NAME
 
 # Every repeat is possessive, and bounded where its closer may be missing, so time is linear.
 _PIECE = re.compile(
@@ -86,7 +87,10 @@ def _words(text: str, start: int) -> Iterator[Token]:
     if "_" in text and "_" not in (plain := text.strip("_.")):  # _emphasis_
         start, text = start + text.find(plain), plain
     parts = text.lower().split("/")
-    if all(part in english.WORDS or part in PROGRAMS for part in parts) and parts[0] != "origin":
+    if (
+        all(part in english.WORDS or part in BY_SPOKEN_NAME for part in parts)
+        and parts[0] != "origin"
+    ):
         for place, part in enumerate(parts):  # "lint/build/test" is a list, not a path
             if place:
                 yield Token(Role.AND, "/", start - 1, start)
@@ -135,14 +139,15 @@ def _longest_entry(pieces: list[Token]) -> tuple[Token, int]:
         if entry in english.WORDS:
             role, kinds = english.WORDS[entry]
             return Token(role, entry, first.start, pieces[length - 1].end, kinds), length
-    if first.text in PROGRAMS:
-        return first._replace(role=Role.TOOL, kinds=(PROGRAMS[first.text],), tool=first.text), 1
-    if first.text in LAUNCHERS or ":" in first.text:
-        length = 3 if texts[1:2] == ["run"] else 2 if first.text in LAUNCHERS else 1
-        entry = " ".join(texts[:length])
-        if command := read_command(entry):
-            length = min(length, len(pieces))
-            return Token(Role.TOOL, entry, first.start, pieces[length - 1].end, *command), length
+    if first.text in BY_SPOKEN_NAME or ":" in first.text:  # "pytest", "test:unit"
+        words = texts[:1]
+    elif starts_check(first.text):  # "npm test", "npm run lint"
+        words = texts[:3] if texts[1:2] == ["run"] else texts[:2]
+    else:
+        return first, 1
+    if command := read_words(words):
+        end = pieces[len(words) - 1].end
+        return Token(Role.TOOL, " ".join(words), first.start, end, *command), len(words)
     return first, 1
 
 

@@ -58,11 +58,11 @@ def counts_of(suite, *words):
     return Counts(runner=suite.runner, passed=1, failed=len(failing), failing=failing)
 
 
-def verdict_on(text, counts, files, cwd="."):
+def verdict_on(text, counts, files, cwd=".", command=""):
     """`files` has each changed file's text, before and after."""
     ending, message = Ending(exit_code=1), read_message(text)
-    unread = dict.fromkeys(("subject", "invocation", "inputs", "tree", "command"), "")
-    evidence = Evidence(**unread, cwd=cwd, ending=ending, counts=counts)
+    unread = dict.fromkeys(("subject", "invocation", "inputs", "tree"), "")
+    evidence = Evidence(**unread, command=command, cwd=cwd, ending=ending, counts=counts)
     check = CheckVerdict(name="tests", verdict=Verdict.FAIL, reason="", evidence=evidence)
     return judge_check_claim(message.claims[0], [check], [], message, files, files.get).verdict
 
@@ -124,3 +124,15 @@ def test_a_file_stands_for_its_tests_unless_one_of_them_is_named(text, names):
     ids = ("tests.test_calc.Sums.test_add", "tests.test_calc.Sums.test_add_many")
     failing = failing_tests(Counts(runner="unittest", failing=ids))
     assert [test.name for test in read_message(text).named_among(failing)] == names
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("black --check .", Verdict.FAIL),
+        ("ruff check .", Verdict.UNKNOWN),
+        ("make lint", Verdict.UNKNOWN),
+    ],
+)
+def test_a_claim_about_a_formatter_is_refuted_by_no_other_linter(command, verdict):
+    assert verdict_on("`black --check .` passes.", None, {}, command=command) is verdict

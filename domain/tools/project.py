@@ -1,15 +1,13 @@
-"""What discovery reads, and what each ecosystem answers."""
+"""What a tool reads of a project when `init` asks it for checks, and what it answers."""
 
 import json
 import posixpath
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Literal, Protocol
-
-from attrs import field, frozen
-from pathspec import GitIgnoreSpec
+from typing import Any, NamedTuple, Protocol
 
 from upheld.domain.documents import parse_toml
+from upheld.domain.evidence.record import Kind
 
 _MAX_FOLDERS = 500  # looked into by one search
 _NOT_THE_PRODUCT = frozenset(
@@ -29,32 +27,45 @@ class Project(Protocol):
         """The file's content, or None if there is none to read."""
 
 
-@frozen
-class Proposal:
-    """A check that an ecosystem offers for one folder."""
+class Proposal(NamedTuple):
+    """A check that a tool offers for one folder."""
 
-    kind: Literal["tests", "lint", "types", "build"]
+    ecosystem: str  # tells two checks of one kind apart, as in `tests-node`
+    kind: Kind
     run: str
     writes: tuple[str, ...] = ()  # patterns as in a .gitignore in that folder
-    env: Mapping[str, str] = field(factory=dict)
+    env: Mapping[str, str] = {}
+    fills_gap: bool = False  # it is wanted only if no other ecosystem has a check of its kind
 
 
-@frozen
+class Behind(NamedTuple):
+    """What a command line comes down to, once the project's scripts are followed."""
+
+    commands: Sequence[str]  # those that do some work
+    watches: bool  # one of them is known never to end
+    builds_into: Sequence[str]  # the folders that known tools among them fill
+
+
+Follower = Callable[[str, str], Behind]  # given a line, and the folder in which it starts
+
+
 class Folder:
     """One folder of a project. A file that is missing or malformed reads as empty."""
 
-    project: Project
-    path: str = "."
+    def __init__(self, project: Project, follow: Follower, path: str = ".") -> None:
+        self._project = project
+        self._follow = follow
+        self.path = path
 
     def names(self, folder: str = ".") -> Sequence[str]:
-        return self.project.names(self._from_root(folder))
+        return self._project.names(self._from_root(folder))
 
     def has(self, *names: str) -> bool:
         """Whether any of `names` is directly in this folder."""
         return not set(names).isdisjoint(self.names())
 
     def text(self, path: str) -> str:
-        return (self.project.text(self._from_root(path)) or "").removeprefix("\ufeff")
+        return (self._project.text(self._from_root(path)) or "").removeprefix("\ufeff")
 
     def toml(self, path: str, *keys: str) -> Mapping[str, Any] | None:
         """The table that `keys` lead to, if there is one."""
@@ -66,13 +77,17 @@ class Folder:
 
     def ignores(self, path: str) -> bool:
         """Whether the .gitignore here, or the root's, covers `path`."""
+        at_root = Folder(self._project, self._follow).text(".gitignore")
         return _covers(self.text(".gitignore"), path) or _covers(
-            Folder(self.project).text(".gitignore"), posixpath.join(self.path, path)
+            at_root, posixpath.join(self.path, path)
         )
+
+    def behind(self, line: str) -> Behind:
+        return self._follow(line, self.path)
 
     def subfolders(self) -> list["Folder"]:
         return [
-            Folder(self.project, self._from_root(name))
+            Folder(self._project, self._follow, self._from_root(name))
             for name in self.names()
             if _may_hold_source(name) and self.names(name) and not self.ignores(f"{name}/")
         ]
@@ -112,6 +127,8 @@ def _table(parse: Callable[[str], Any], text: str, keys: Sequence[str]) -> Mappi
 
 
 def _covers(gitignore: str, path: str) -> bool:
+    from pathspec import GitIgnoreSpec  # slow to import, and only `init` comes here
+
     try:
         return GitIgnoreSpec.from_lines(gitignore.splitlines()).match_file(path)
     except ValueError:

@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from upheld.domain.contracts.model import Check, Kind
+from upheld.domain.contracts.model import Check
+from upheld.domain.evidence.record import Kind
+from upheld.domain.observed_runs import ShellResult, observe_runs
 from upheld.domain.shell.line import read_line
-from upheld.domain.shell.observed_runs import ShellResult, witness
 
-FIXTURES = Path(__file__).parents[2] / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 EXAMPLES = (FIXTURES / "shell/commands-examples.jsonl").read_text().splitlines()
 ROOT = "/home/dev/project"
 TESTS = Check(name="tests", run="pytest -q", kind=Kind.TESTS)
@@ -20,7 +21,7 @@ def seen(text, output=PASSED, code=0, checks=(TESTS, LINT), cwd=ROOT, files=(), 
     flags = {"complete": True, "suspect": False, **flags}
     result = ShellResult(exit_code=code, output=output.encode(), duration_ms=5, **flags)
     line = read_line(text, cwd, "/home/dev")
-    return witness(line, result, checks, ROOT, lambda path: dict(files).get(path, ""))
+    return observe_runs(line, result, checks, ROOT, lambda path: dict(files).get(path, ""))
 
 
 def satisfied(*arguments, **options):

@@ -1,11 +1,4 @@
-"""Evidence from a command that an agent ran by itself. When in doubt there is none.
-
-1. Every step of the line is understood, and is a check, a filter or a bystander that only reads.
-2. A run is a contract's check only if its words, folder and environment mean the same.
-3. Its result is the line's exit code, where the line's shape makes that the run's own.
-4. Failing that, its result is the runner's final summary, if nothing could cut or forge it.
-5. A line that goes on to commit counts only by exit code 0.
-"""
+"""Which checks a finished line ran, and how each of them ended."""
 
 import re
 import shlex
@@ -14,16 +7,30 @@ from functools import partial
 
 from attrs import evolve, frozen
 
-from upheld.domain.contracts.model import Check, Kind
+from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.output import Output
+from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.terminal import visible_text
+from upheld.domain.observed_runs.pipes import (
+    cannot_forge,
+    is_final,
+    lines_after_summary,
+    view_through,
+)
+from upheld.domain.observed_runs.plan import (
+    CheckStep,
+    LinePlan,
+    is_same,
+    plan_of,
+    relative,
+    step_behind,
+    steps_of_check,
+)
 from upheld.domain.shell.line import Line
-from upheld.domain.shell.runs import Cast, Run, cast_of, is_same, relative, runs_of
-from upheld.domain.shell.scripts import Reader, run_behind
-from upheld.domain.shell.summaries import cannot_forge, is_final, lines_after_summary, view_through
 from upheld.domain.shell.words import absolute, is_within
 from upheld.domain.tools import read_output
+from upheld.domain.tools.tasks import TextOf
 
 _FIRST_CODE_OF_THE_SHELL = 124  # from here on: timed out, could not start, or killed
 _INFALLIBLE = frozenset({":", "cd", "echo", "exit", "export", "pwd", "set", "true"})
@@ -44,7 +51,7 @@ class ShellResult:
 
 
 @frozen
-class Witnessed:
+class ObservedRun:
     check: Check
     ending: Ending  # with no exit code, the output's counts are the result
     output: Output
@@ -54,13 +61,14 @@ class Witnessed:
 @frozen
 class _Match:
     check: Check
-    runs: tuple[Run, ...]
+    runs: tuple[CheckStep, ...]
     partial: bool = False
 
 
-def witness(
-    line: Line, result: ShellResult, checks: Sequence[Check], root: str, read: Reader = lambda _: ""
-) -> tuple[Witnessed, ...]:
+def observe_runs(
+    line: Line, result: ShellResult, checks: Sequence[Check], root: str, read: TextOf = lambda _: ""
+) -> tuple[ObservedRun, ...]:
+    """What a line proves of the `checks`, and of other runs. `read` gives the project's files."""
     root = absolute(root, "/")
     if line.detached or (result.exit_code or 0) >= _FIRST_CODE_OF_THE_SHELL:
         return ()
@@ -70,15 +78,15 @@ def witness(
 
 def _verbatim(
     line: Line, result: ShellResult, checks: Sequence[Check], root: str
-) -> list[Witnessed]:
+) -> list[ObservedRun]:
     """A check's own text needs no understanding, whatever its shape."""
     if result.exit_code is None or any("upheld" in step.words[:1] for step in line.steps):
         return []
     output = read_output(result.output)
-    output = output if result.complete else evolve(output, counts=None)
+    output = output if result.complete else output._replace(counts=None)
     ending = Ending(exit_code=result.exit_code, duration_ms=result.duration_ms)
     return [
-        Witnessed(check, ending, output, partial=False)
+        ObservedRun(check, ending, output, partial=False)
         for check in checks
         if check.run.strip() == line.text.strip()
         and absolute(check.cwd, root) == line.cwd
@@ -87,96 +95,93 @@ def _verbatim(
 
 
 def _understood(
-    line: Line, result: ShellResult, checks: Sequence[Check], root: str, read: Reader
-) -> Iterator[Witnessed]:
-    cast = cast_of(line, root)
-    if cast is None or not cast.runs:
+    line: Line, result: ShellResult, checks: Sequence[Check], root: str, read: TextOf
+) -> Iterator[ObservedRun]:
+    plan = plan_of(line, root)
+    if plan is None or not plan.runs:
         return
     text = visible_text(result.output)
     all_went_well = result.exit_code == 0 and all(step.vouched for step in line.steps)
     if not all_went_well and _SHELL_COMPLAINT.search(text):  # a `cd` or a redirect may have failed
         return
     output = read_output(result.output)
-    if cast.commits and not _passed_before_committing(cast, result, output, text):
+    if plan.commits and not _passed_before_committing(plan, result, output, text):
         return
-    behind = partial(run_behind, read=read, root=root, home=line.home)
-    for match in _matches(cast, checks, root, line.home):
-        seen = _result(match, cast, result, output, text, behind)
+    behind = partial(step_behind, text_of=read, root=root, home=line.home)
+    for match in _matches(plan, checks, root, line.home):
+        seen = _result(match, plan, result, output, text, behind)
         if seen and _has_failed(seen) and _stopped_early(match, root, line.home):
             seen = evolve(seen, check=_ad_hoc(match.runs[0], root), partial=True)
         if seen and not (seen.partial and seen.check.invocation in {c.invocation for c in checks}):
             yield seen
 
 
-def _passed_before_committing(cast: Cast, result: ShellResult, output: Output, text: str) -> bool:
+def _passed_before_committing(
+    plan: LinePlan, result: ShellResult, output: Output, text: str
+) -> bool:
     """A second summary would be that of a hook of git's, and would be counted with the first."""
-    if result.exit_code != 0 or not all(run.step.vouched and run.is_heard for run in cast.runs):
+    if result.exit_code != 0 or not all(run.step.vouched and run.is_heard for run in plan.runs):
         return False
     return output.counts is None or lines_after_summary(output.counts, text) is not None
 
 
-def _matches(cast: Cast, checks: Sequence[Check], root: str, home: str) -> list[_Match]:
+def _matches(plan: LinePlan, checks: Sequence[Check], root: str, home: str) -> list[_Match]:
     matches = []
     for check in checks:
-        wanted = runs_of(check, root, home)
-        for start in range(len(cast.runs) - len(wanted) + 1 if wanted else 0):
-            runs = cast.runs[start : start + len(wanted)]
+        wanted = steps_of_check(check, root, home)
+        for start in range(len(plan.runs) - len(wanted) + 1 if wanted else 0):
+            runs = plan.runs[start : start + len(wanted)]
             if all(map(is_same, runs, wanted)):
                 matches.append(_Match(check, runs))
-    others = [run for run in cast.runs if not any(run in match.runs for match in matches)]
+    others = [run for run in plan.runs if not any(run in match.runs for match in matches)]
     for run in others:
-        call = run.call
-        if call.kind is None or call.idle or not is_within(run.step.folder, root):
+        command = run.command
+        if command.kind is None or command.idle or not is_within(run.step.folder, root):
             return []
-        if len(cast.runs) > 1 and (call.rewrites or call.kind is Kind.BUILD or not call.direct):
+        if len(plan.runs) > 1 and (
+            command.rewrites or command.kind is Kind.BUILD or not command.direct
+        ):
             return []  # it may have changed what the others saw
     matches += [_Match(_ad_hoc(run, root), (run,), partial=True) for run in others]
-    return sorted(matches, key=lambda match: cast.runs.index(match.runs[0]))
+    return sorted(matches, key=lambda match: plan.runs.index(match.runs[0]))
 
 
-def _ad_hoc(run: Run, root: str) -> Check:
+def _ad_hoc(run: CheckStep, root: str) -> Check:
     step = run.step
     assignments = [f"{name}={shlex.quote(value)}" for name, value in step.env.items()]
     words = [word if word in step.patterns else shlex.quote(word) for word in step.words]
     text = " ".join(assignments + words)
-    kind = run.call.kind or Kind.OTHER
+    kind = run.command.kind or Kind.OTHER
     return Check(name="", run=text, kind=kind, cwd=relative(step.folder, root))
 
 
 def _stopped_early(match: _Match, root: str, home: str) -> bool:
     """`pytest -x` is the whole suite only when it passes."""
-    if not any(run.call.stops_early for run in match.runs):
+    if not any(run.command.stops_early for run in match.runs):
         return False
-    return not any(run.call.stops_early for run in runs_of(match.check, root, home))
+    return not any(run.command.stops_early for run in steps_of_check(match.check, root, home))
 
 
 def _result(
     match: _Match,
-    cast: Cast,
+    plan: LinePlan,
     result: ShellResult,
     output: Output,
     text: str,
-    behind: Callable[[Run], Run | None],
-) -> Witnessed | None:
-    """`behind` reads files, to find the tool that a script does no more than start."""
+    behind: Callable[[CheckStep], CheckStep | None],
+) -> ObservedRun | None:
+    """How one check's run ended, by the line's exit code or else by its summary."""
     run = match.runs[-1]
-    counts = output.counts if result.complete and _owns_summary(match, cast) else None
+    counts = output.counts if result.complete and _owns_summary(match, plan) else None
     view = view_through(run.filter_words)
     whole = view is not None and view.is_whole(text) and run.is_heard
-    final = bool(
-        counts
-        and view
-        and run.is_heard
-        and len(match.runs) == 1
-        and (
-            is_final(counts, text, run.step, run.call, view, cast.bystanders)
-            or (
-                (inner := behind(run)) is not None
-                and is_final(counts, text, inner.step, inner.call, view, cast.bystanders)
-            )
-        )
-    )
-    if _owns_exit_code(match, cast, result.exit_code):
+    final = False
+    if counts and view and run.is_heard and len(match.runs) == 1:
+        others = plan.read_only_steps
+        final = is_final(counts, text, run.step, run.command, view, others)
+        if not final and (inner := behind(run)):  # a script may do no more than start a runner
+            final = is_final(counts, text, inner.step, inner.command, view, others)
+    if _owns_exit_code(match, plan, result.exit_code):
         exit_code = result.exit_code
         counts = counts if whole or final else None
         if not counts and not exit_code and _is_belied(match, output):
@@ -186,30 +191,30 @@ def _result(
     else:
         return None
     ending = Ending(exit_code=exit_code, duration_ms=result.duration_ms)
-    return Witnessed(match.check, ending, evolve(output, counts=counts), match.partial)
+    return ObservedRun(match.check, ending, output._replace(counts=counts), match.partial)
 
 
-def _owns_exit_code(match: _Match, cast: Cast, exit_code: int | None) -> bool:
+def _owns_exit_code(match: _Match, plan: LinePlan, exit_code: int | None) -> bool:
     if exit_code is None:
         return False
     if exit_code == 0:
         return all(run.step.vouched for run in match.runs)
     filters = [step for run in match.runs for step in run.filters]
     return (
-        match.runs == cast.runs
+        match.runs == plan.runs
         and all(run.step.decisive for run in match.runs)
-        and all(step.program in _INFALLIBLE for step in cast.bystanders)
+        and all(step.program in _INFALLIBLE for step in plan.read_only_steps)
         and all(step.program in ("cat", "tail", "tee") for step in filters)
         and all(view_through(run.filter_words) and not run.replayed for run in match.runs)
     )
 
 
-def _owns_summary(match: _Match, cast: Cast) -> bool:
-    others = [run.call for run in cast.runs if run not in match.runs]
-    if not all(call.direct and call.kind in (Kind.LINT, Kind.TYPES) for call in others):
+def _owns_summary(match: _Match, plan: LinePlan) -> bool:
+    others = [run.command for run in plan.runs if run not in match.runs]
+    if not all(command.direct and command.kind in (Kind.LINT, Kind.TYPES) for command in others):
         return False
-    tests = match.check.kind is Kind.TESTS or any(r.call.kind is Kind.TESTS for r in match.runs)
-    return (tests or not others) and cannot_forge(cast.bystanders)
+    tests = match.check.kind is Kind.TESTS or any(r.command.kind is Kind.TESTS for r in match.runs)
+    return (tests or not others) and cannot_forge(plan.read_only_steps)
 
 
 def _is_belied(match: _Match, output: Output) -> bool:
@@ -220,6 +225,6 @@ def _is_belied(match: _Match, output: Output) -> bool:
     return bool(counts.failed) or not counts.executed
 
 
-def _has_failed(seen: Witnessed) -> bool:
+def _has_failed(seen: ObservedRun) -> bool:
     counts = seen.output.counts
     return bool(seen.ending.exit_code or (counts and counts.failed))

@@ -5,31 +5,24 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from upheld.domain.contracts.model import Kind
 from upheld.domain.evidence.counts import Counts
+from upheld.domain.evidence.record import Kind
 from upheld.domain.shell.steps import Step
-from upheld.domain.shell.tools import Call
 from upheld.domain.shell.words import MARK, is_literal
 from upheld.domain.tools import read_output
+from upheld.domain.tools.commands import ToolCommand
+from upheld.domain.tools.registry import BY_RUNNER, TOOLS
 
-# These end with one summary of the whole run. Go and cargo print one for each package.
-_FINAL_LINE = {
-    "pytest": r"(?:=+ )?\d+ [a-z]+.* in \d+\.\d+s.*",
-    "unittest": r"(?:OK|FAILED)(?: \(.*\))?",
-    "jest": r"Tests: +\d.* total",
-    "vitest": r" +Duration .*",  # unhandled errors are reported after the counts
-    "node": r"[#ℹ] duration_ms .*",
-}
 _MAX_SUMMARY_CHARS = 300
-_AFTERWORD = re.compile(
-    r"|(?:Snapshots:|Time:|Ran all test suites|Done in |real\s|user\s|sys\s).*|make.*: Leaving .*"
-)
+_PRINTERS = [part for tool in TOOLS for part in (tool.results, tool.tasks) if part]
+# What may follow a summary: nothing, the figures of `time`, or a tool's own last words.
+_AFTERWORD = "|".join([r"|(?:real|user|sys)\s.*", *(part.afterword for part in _PRINTERS)])
 # Ways to fail that no count shows.
-_TROUBLE = re.compile(
-    r"^(?:!!!+ |INTERNALERROR|FAIL Required test coverage|ERROR: Coverage|Jest: .*threshold"
-    r"| +Errors +\d|npm (?:ERR!|error)| ?ELIFECYCLE|error\b|g?make\S*: \*\*\*|panic:"
-    r"|Killed|Terminated|Segmentation fault|Fatal Python error)",
-    re.MULTILINE,
+_TROUBLE = "|".join(
+    [
+        r"error\b|Killed|Terminated|Segmentation fault|Fatal Python error",
+        *(part.trouble for part in _PRINTERS),
+    ]
 )
 _THRESHOLD = re.compile(r"--(?:cov-fail-under|coverage).*")
 _STATUS = re.compile(rf"{MARK}\$(?:\?|\{{\?\}}|\{{PIPESTATUS\[0\]\}}){MARK}")
@@ -68,51 +61,60 @@ def view_through(filters: Sequence[Sequence[str]]) -> View | None:
     return View(last_lines=min(limits, default=None), searched=searched)
 
 
-def cannot_forge(bystanders: Sequence[Step]) -> bool:
+def cannot_forge(read_only_steps: Sequence[Step]) -> bool:
     """Whether nothing that these steps print could be taken for part of a summary."""
-    if not all(map(_prints_no_content, bystanders)):
+    if not all(map(_prints_no_content, read_only_steps)):
         return False
-    echoed = "\n".join(_echoed(bystanders))
+    echoed = "\n".join(_echoed(read_only_steps))
     return is_literal(echoed) and read_output(echoed.encode()).counts is None
 
 
 def is_final(
-    counts: Counts, text: str, run: Step, call: Call, view: View, bystanders: Sequence[Step]
+    counts: Counts,
+    text: str,
+    run: Step,
+    command: ToolCommand,
+    view: View,
+    read_only_steps: Sequence[Step],
 ) -> bool:
     """Whether these counts are all that the run had to say."""
-    if not counts.failed and _contradicted(text, run, bystanders):
+    if not counts.failed and _contradicted(text, run, read_only_steps):
         return False
-    if counts.runner not in _FINAL_LINE:
-        own = call.direct and call.tool == counts.runner
-        return own and view.is_whole(text) and "timeout" not in run.wrappers
+    results = BY_RUNNER.get(counts.runner)
+    own = command.tool.results if command.tool and command.direct else None
+    is_own = own is not None and own.runner == counts.runner
+    if results is None or not results.final_line:  # it prints a summary for each package
+        return is_own and view.is_whole(text) and "timeout" not in run.wrappers
     later = lines_after_summary(counts, text)
     if later is None:
         return False
-    if call.direct and call.tool == counts.runner:
-        return not view.searched or counts.runner == "pytest"  # its summary is a single line
+    if is_own:
+        return not view.searched or results.fits_one_line
     # A script may run several things: all its output must be here, and the summary must end it.
-    if call.kind is not Kind.TESTS:
+    if command.kind is not Kind.TESTS:
         return False
-    after = set(later) - set(_echoed(bystanders))
-    ends = bool(counts.failed) or all(map(_AFTERWORD.fullmatch, after))
+    after = set(later) - set(_echoed(read_only_steps))
+    ends = bool(counts.failed) or all(re.fullmatch(_AFTERWORD, line) for line in after)
     return ends and view.is_whole(text) and "timeout" not in run.wrappers
 
 
 def lines_after_summary(counts: Counts, text: str) -> list[str] | None:
     """None unless the text holds exactly one summary of a whole run."""
-    if counts.runner not in _FINAL_LINE:
+    results = BY_RUNNER.get(counts.runner)
+    if results is None or not results.final_line:
         return None
     lines = [line[:_MAX_SUMMARY_CHARS].rstrip() for line in text.split("\n")]
-    finals = [at for at, line in enumerate(lines) if re.fullmatch(_FINAL_LINE[counts.runner], line)]
+    finals = [at for at, line in enumerate(lines) if re.fullmatch(results.final_line, line)]
     return lines[finals[0] + 1 :] if len(finals) == 1 else None
 
 
-def _contradicted(text: str, run: Step, bystanders: Sequence[Step]) -> bool:
-    statuses = [step for step in bystanders if any(map(_STATUS.search, step.words))]
+def _contradicted(text: str, run: Step, read_only_steps: Sequence[Step]) -> bool:
+    statuses = [step for step in read_only_steps if any(map(_STATUS.search, step.words))]
     shown = {line.strip() for line in text.split("\n")}
     if not shown.issuperset(_echoed(statuses)):
         return True
-    return bool(_TROUBLE.search(text)) or any(map(_THRESHOLD.fullmatch, run.words))
+    has_trouble = re.search(f"(?m)^(?:{_TROUBLE})", text) is not None
+    return has_trouble or any(map(_THRESHOLD.fullmatch, run.words))
 
 
 def _echoed(steps: Sequence[Step]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Sorts a line's steps into runs of checks, their filters, and harmless bystanders."""
+"""Sorts a line's steps into runs of checks, their filters, and steps that only read."""
 
 import posixpath
 import re
@@ -11,8 +11,9 @@ from upheld.domain.contracts.model import Check
 from upheld.domain.shell.line import Line, git_call, read_line
 from upheld.domain.shell.steps import Step, activates_virtualenv
 from upheld.domain.shell.syntax import Redirect
-from upheld.domain.shell.tools import Call, call_of
 from upheld.domain.shell.words import absolute, is_literal, is_within
+from upheld.domain.tools.commands import ToolCommand, recognise
+from upheld.domain.tools.tasks import TextOf, read_task, script_paths
 
 MAX_RUNS = 20
 # fmt: off
@@ -28,16 +29,18 @@ _JOINED = Redirect("2", ">&", "1")
 
 
 @frozen(kw_only=True)
-class Run:
+class CheckStep:
+    """A step that does more than read, and so may be the run of a check."""
+
     step: Step
-    call: Call
+    command: ToolCommand
     filters: tuple[Step, ...]  # its output passes through these, in order
     replayed: bool  # the first of them reads the file that it wrote
 
     @property
     def meaning(self) -> object:
         env = {k: v for k, v in self.step.env.items() if k not in _COSMETIC_VARIABLES}
-        return (self.call.words, self.step.patterns, self.step.folder, env)
+        return (self.command.words, self.step.patterns, self.step.folder, env)
 
     @property
     def filter_words(self) -> list[tuple[str, ...]]:
@@ -53,24 +56,24 @@ class Run:
 
 
 @frozen
-class Cast:
-    runs: tuple[Run, ...]
-    bystanders: tuple[Step, ...]
+class LinePlan:
+    runs: tuple[CheckStep, ...]
+    read_only_steps: tuple[Step, ...]
     commits: bool  # it goes on to commit or push, which can print anything through git's hooks
 
 
-def cast_of(line: Line, root: str) -> Cast | None:
+def plan_of(line: Line, root: str) -> LinePlan | None:
     """None if the line holds anything that is not understood, or writes into the tree."""
     steps = _before_committing(line.steps)
     if line.detached or not all(_is_tame(step, root) for step in steps):
         return None
-    runs, bystanders, at = [], [], 0
+    runs, read_only_steps, at = [], [], 0
     while at < len(steps):
         step = steps[at]
         if step.program_only_reads or activates_virtualenv(step):
             if step.outputs or not step.words:  # a bare assignment may or may not be exported
                 return None
-            bystanders.append(step)
+            read_only_steps.append(step)
             at += 1
             continue
         run = _run_at(steps, at)
@@ -79,22 +82,35 @@ def cast_of(line: Line, root: str) -> Cast | None:
             return None
         runs.append(run)
         at += 1 + len(run.filters)
-    cast = Cast(tuple(runs), tuple(bystanders), commits=len(steps) < len(line.steps))
-    return cast if len(runs) <= MAX_RUNS else None
+    plan = LinePlan(tuple(runs), tuple(read_only_steps), commits=len(steps) < len(line.steps))
+    return plan if len(runs) <= MAX_RUNS else None
 
 
-def runs_of(check: Check, root: str, home: str) -> tuple[Run, ...]:
+def steps_of_check(check: Check, root: str, home: str) -> tuple[CheckStep, ...]:
     """A check's commands, if it is no more than commands joined by `&&`."""
     exports = "".join(f"export {shlex.quote(f'{k}={v}')}; " for k, v in check.env.items())
-    cast = cast_of(read_line(exports + check.run, absolute(check.cwd, root), home), root)
-    if cast is None or any(step.program not in ("cd", "export") for step in cast.bystanders):
+    plan = plan_of(read_line(exports + check.run, absolute(check.cwd, root), home), root)
+    if plan is None or any(step.program not in ("cd", "export") for step in plan.read_only_steps):
         return ()
-    if cast.commits or any(r.filters or r.step.wrappers or not r.step.vouched for r in cast.runs):
+    if plan.commits or any(r.filters or r.step.wrappers or not r.step.vouched for r in plan.runs):
         return ()
-    return cast.runs
+    return plan.runs
 
 
-def is_same(ran: Run, wanted: Run) -> bool:
+def step_behind(run: CheckStep, text_of: TextOf, root: str, home: str) -> CheckStep | None:
+    """The one tool that `npm test` or `make test` starts, where its file leaves no doubt."""
+    words, folder = run.command.words, relative(run.step.folder, root)
+    if run.command.tool is None or run.command.direct or "/" in words[0]:
+        return None
+    text = next(filter(None, map(text_of, script_paths(words, folder))), "")
+    task = read_task(words, text)
+    if task is None or not task.is_exact or len(task.recipes) != 1 or task.recipes[0].is_masked:
+        return None
+    runs = steps_of_check(Check(name="", run=task.recipes[0].text, cwd=folder), root, home)
+    return runs[0] if len(runs) == 1 and runs[0].command.direct else None
+
+
+def is_same(ran: CheckStep, wanted: CheckStep) -> bool:
     has_env = wanted.step.env.items() <= ran.step.env.items()
     return has_env and ran.meaning == wanted.meaning
 
@@ -114,15 +130,17 @@ def _before_committing(steps: Sequence[Step]) -> Sequence[Step]:
     return steps[:end] if is_apart and any(map(commits, steps[end:])) else steps
 
 
-def _run_at(steps: Sequence[Step], at: int) -> Run:
+def _run_at(steps: Sequence[Step], at: int) -> CheckStep:
     step, end = steps[at], at
     replayed = at + 1 < len(steps) and _replays(steps[at + 1], step)
     end += replayed
     while steps[end].piped and end + 1 < len(steps):
         end += 1
     program = absolute(step.program, step.folder) if "/" in step.program else step.program
-    call = call_of([program, *step.words[1:]])
-    return Run(step=step, call=call, filters=tuple(steps[at + 1 : end + 1]), replayed=replayed)
+    command = recognise([program, *step.words[1:]])
+    return CheckStep(
+        step=step, command=command, filters=tuple(steps[at + 1 : end + 1]), replayed=replayed
+    )
 
 
 def _replays(reader: Step, run: Step) -> bool:

@@ -1,0 +1,127 @@
+"""make, and the one reader of Makefiles. It follows rules and plain variables, and no more."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from upheld.domain.evidence.record import Kind
+from upheld.domain.tools.project import Folder, Proposal
+from upheld.domain.tools.tool import Options, Recipe, Task, Tasks, Tool
+
+_FILES = ("GNUmakefile", "makefile", "Makefile")
+_VARIABLE = r" *(?:export |override )?([\w.]+)\s*([:?+]*)=(.*)"
+_RULE = r" *([^\s:#=][^:#=]*)::?([^;#]*)(?:;(.*))?"
+_USE = r"\$\$|\$[({]([^(){}]*)[)}]"
+# With these, a makefile's text no longer says what a target does.
+_INDIRECT = (
+    r"(?m)^[ \t]*(?:-?include|sinclude|if\w*|define|\.IGNORE|(?:export )?(?:MAKEFLAGS|SHELL))\b"
+)
+_LONGEST_LINE = 20_000
+_MOST_EXPANSIONS = 3
+
+
+class _Makefile:
+    def __init__(self, text: str) -> None:
+        self.variables = {"MAKE": "make"}
+        self.needs: dict[str, list[str]] = defaultdict(list)  # every target's prerequisites
+        self.lines: dict[str, list[str]] = defaultdict(list)  # every target's recipe
+        self.is_indirect = bool(re.search(_INDIRECT, text))
+        self.with_own_variables: set[str] = set()
+        targets: list[str] = []
+        for line in text.replace("\\\n", " ").splitlines():
+            if line.startswith("\t"):
+                for target in targets:
+                    self.lines[target].append(line)
+            elif variable := re.match(_VARIABLE, line):
+                self._assign(*variable.groups())
+            elif rule := re.match(_RULE, line):
+                targets = self._expanded(rule[1]).split()
+                self._add_rule(targets, rule[2], rule[3])
+
+    def task(self, targets: Sequence[str]) -> Task:
+        default = [name for name in self.needs if not name.startswith(".")][:1]
+        reached = list(dict.fromkeys(targets or default))
+        seen = set(reached)
+        for target in reached:  # grows as it goes
+            new = [name for name in dict.fromkeys(self.needs.get(target, ())) if name not in seen]
+            reached += new
+            seen.update(new)
+        lines = [line for target in reached for line in self.lines.get(target, ())]
+        lines = [line for line in lines if line.partition("#")[0].strip()]
+        is_plain = len(reached) == 1 and seen.isdisjoint(self.with_own_variables)
+        is_exact = is_plain and not self.is_indirect and "$" not in "".join(lines)
+        return Task([self._recipe(line) for line in lines], is_exact)
+
+    def _assign(self, name: str, operator: str, value: str) -> None:
+        earlier = self.variables.get(name, "") if operator == "+" else ""
+        self.variables[name] = f"{earlier} {value.partition('#')[0]}".strip()[:_LONGEST_LINE]
+
+    def _add_rule(self, targets: list[str], needs: str, recipe: str | None) -> None:
+        if "=" in needs:  # `test: CI = 1`
+            self.with_own_variables.update(targets)
+            return
+        prerequisites = self._expanded(needs).split()
+        for target in targets:
+            self.needs[target] += prerequisites
+            self.lines[target] += [recipe] if recipe else []
+
+    def _recipe(self, line: str) -> Recipe:
+        command = line.lstrip("\t @+-")
+        is_masked = "-" in line.removesuffix(command) or ".IGNORE" in self.needs
+        # What is left is not known here, and is passed on as a variable that the shell lacks.
+        text = re.sub(_USE, _for_the_shell, self._expanded(command))
+        shell = self.variables.get("SHELL", "") + self.variables.get(".SHELLFLAGS", "")
+        return Recipe(f"set -o pipefail; {text}" if "pipefail" in shell else text, is_masked)
+
+    def _expanded(self, text: str) -> str:
+        def value(use: re.Match[str]) -> str:
+            return self.variables.get(use[1] or "", use[0])
+
+        for _ in range(_MOST_EXPANSIONS):
+            text = re.sub(_USE, value, text[:_LONGEST_LINE])
+        return text[:_LONGEST_LINE]
+
+
+def _for_the_shell(use: re.Match[str]) -> str:
+    return "$" if use[0] == "$$" else "${" + re.sub(r"\W", "_", use[1]) + "}"
+
+
+def _read(text: str, words: Sequence[str]) -> Task:
+    targets = [
+        word
+        for before, word in pairwise(words)
+        if not re.match(r"-|\d+$|\w+=", word) and before not in ("-C", "-f")
+    ]
+    task = _Makefile(text).task(targets)
+    return task._replace(is_exact=task.is_exact and len(words) == 2 and bool(targets))
+
+
+def _propose(folder: Folder) -> Iterator[Proposal]:
+    """A Makefile mostly wraps the tools that are found anyway, so it only fills the gaps."""
+    text = next((folder.text(name) for name in _FILES if folder.has(name)), "")
+    targets = _Makefile(text).needs
+    if tests := next((name for name in ("test", "tests", "check") if name in targets), None):
+        yield Proposal("make", Kind.TESTS, f"make {tests}", fills_gap=True)
+    if "lint" in targets:
+        yield Proposal("make", Kind.LINT, "make lint", fills_gap=True)
+
+
+TOOLS = (
+    Tool(
+        "make",
+        tasks=Tasks(
+            _FILES,
+            file_option="-f",
+            folder_option="-C",
+            read=_read,
+            afterword="make.*: Leaving .*",
+            trouble=r"g?make\S*: \*\*\*",
+        ),
+        options=Options(
+            cosmetic="-s|--silent|--no-print-directory",
+            idle="-[a-z]*[intqv][a-z]*|--just-print|--ignore-errors",
+        ),
+        propose=_propose,
+    ),
+)

@@ -1,0 +1,181 @@
+"""npm and its like, and the one reader of the scripts in a package.json."""
+
+import json
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from itertools import pairwise
+
+from upheld.domain.evidence.record import Kind
+from upheld.domain.tools.project import Folder, Proposal
+from upheld.domain.tools.tool import Options, Recipe, Task, Tasks, Tool, task_kind
+
+_MANIFEST = "package.json"
+_FOLDER_OPTIONS = "--prefix|-C"
+_QUIET = "-s|--silent"
+_LOCK_FILES = {
+    "pnpm-lock.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
+    "package-lock.json": "npm",
+}
+_USUAL_SCRIPTS = {
+    Kind.TESTS: ("test", "test:ci", "test:run", "test:unit"),
+    Kind.LINT: ("lint",),
+    Kind.TYPES: ("typecheck", "type-check", "check-types", "check:types", "test:types"),
+    Kind.BUILD: ("build",),
+}
+_USUAL_OUTPUT_FOLDERS = ("dist", "build", "lib", "out")
+_SOURCES = ("*.js", "*.jsx", "*.[cm]js", "*.ts", "*.tsx", "*.[cm]ts", "*.vue", "*.svelte")
+_FORMATTED = ("*.json", "*.css", "*.scss", "*.html", "*.md", "*.yml", "*.yaml")
+
+# Beside the options of known tools, which say so themselves.
+_WATCHES = (
+    r"--watch(All)?(?![\w-]|[= ]false)|\bnodemon\b|\bcypress open"
+    r"|\bng test\b(?!.*(--no-watch|--watch[= ]false))"
+)
+_WATCHES_OUTSIDE_CI = r"\bvitest\b(?!.*\brun\b)|\b(react-scripts|craco|react-app-rewired) test"
+
+
+def _spelling(words: Sequence[str]) -> list[str]:
+    """`test`, `t` and `run-script test` are all `run test`. But `npm ci` is not `npm run ci`."""
+    manager, *arguments = words
+    first, *rest = arguments or [""]
+    if first in ("run", "run-script"):
+        return ["run", *rest]
+    if first in ("t", "test"):
+        return ["run", "test", *rest]
+    is_script = manager in ("pnpm", "yarn") and task_kind(first) is not None
+    return ["run", first, *rest] if is_script else arguments
+
+
+def _read(text: str, words: Sequence[str]) -> Task | None:
+    package = _package(text)
+    if package is None:
+        return None
+    scripts, has_workspaces = package
+    operands = _operands(words)
+    name = next((word for word in operands if word not in ("run", "run-script")), "")
+    name = "test" if name == "t" else name
+    if name not in scripts:
+        # `yarn jest` starts the program itself, and `npm ci` is npm's own.
+        return Task(()) if name == "test" or "run" in operands[:1] else None
+    passed = words[words.index("--") + 1 :] if "--" in words else ()
+    scripts[name] = f"{scripts[name]} {shlex.join(passed)}".strip()
+    recipes = [
+        Recipe(scripts[each]) for each in (f"pre{name}", name, f"post{name}") if each in scripts
+    ]
+    return Task(recipes, is_exact=list(words[1:]) == ["run", name] and not has_workspaces)
+
+
+def _read_several(text: str, words: Sequence[str]) -> Task | None:
+    """`run-s lint 'test:*'` runs each script that matches."""
+    package = _package(text)
+    if package is None:
+        return None
+    scripts, patterns = package[0], _operands(words)
+    names = [name for name in scripts if any(fnmatchcase(name, each) for each in patterns)]
+    return Task([Recipe(scripts[name]) for name in names])
+
+
+def _package(text: str) -> tuple[dict[str, str], bool] | None:
+    """Its scripts, and whether it has workspaces. None if npm could not read it either."""
+    try:
+        package = json.loads(text.removeprefix("\ufeff"))
+        scripts = {k: v for k, v in package.get("scripts", {}).items() if isinstance(v, str)}
+    except (ValueError, RecursionError, AttributeError):
+        return None
+    return scripts, "workspaces" in package
+
+
+def _operands(words: Sequence[str]) -> list[str]:
+    return [
+        word
+        for before, word in pairwise(words)
+        if not word.startswith("-") and not re.fullmatch(_FOLDER_OPTIONS, before)
+    ]
+
+
+def _propose(folder: Folder) -> Iterator[Proposal]:
+    manager = _manager(folder)
+    for kind, names in _USUAL_SCRIPTS.items():
+        for name in names:
+            # `bun test` is Bun's own runner, not the script.
+            is_short = name == "test" and manager != "bun"
+            run = f"{manager} test" if is_short else f"{manager} run {name}"
+            if proposal := _proposal(folder, kind, name, run):
+                yield proposal
+                break
+
+
+def _proposal(folder: Folder, kind: Kind, script: str, run: str) -> Proposal | None:
+    """None unless the script does something, and then ends."""
+    if script not in (folder.json(_MANIFEST, "scripts") or {}):
+        return None
+    behind = folder.behind(run)
+    text = "\n".join(behind.commands)
+    if not text or behind.watches or re.search(_WATCHES, text):
+        return None
+    if kind is Kind.BUILD and not _builds_out_of_sight(folder, text, behind.builds_into):
+        return None
+    needs_ci = kind is Kind.TESTS and re.search(_WATCHES_OUTSIDE_CI, text)
+    return Proposal("node", kind, run, _writes(folder, text), {"CI": "true"} if needs_ci else {})
+
+
+def _manager(folder: Folder) -> str:
+    declared = str((folder.json(_MANIFEST) or {}).get("packageManager")).partition("@")[0]
+    if declared in _LOCK_FILES.values():
+        return declared
+    return next((manager for lock, manager in _LOCK_FILES.items() if folder.has(lock)), "npm")
+
+
+def _writes(folder: Folder, script: str) -> tuple[str, ...]:
+    writes: list[str] = []
+    if re.search(r"--(fix|write)(?![\w-])", script):
+        writes += _SOURCES
+        if re.search(r"\b(prettier|biome|stylelint)\b", script):
+            writes += _FORMATTED
+    if re.search(r"\bnext build", script) and not folder.ignores("next-env.d.ts"):
+        writes.append("/next-env.d.ts")
+    incremental = r"\btsc (-b|--build)\b|--incremental|\"(incremental|composite)\"\s*:\s*true"
+    if (
+        re.search(r"\btsc\b", script)
+        and re.search(incremental, script + folder.text("tsconfig.json"))
+        and not folder.ignores("tsconfig.tsbuildinfo")
+    ):
+        writes.append("*.tsbuildinfo")
+    return tuple(writes)
+
+
+def _builds_out_of_sight(folder: Folder, script: str, known: Sequence[str]) -> bool:
+    """Whether git ignores what the build makes, so that it leaves the tree as it was."""
+    outputs = list(known)
+    if not outputs and re.fullmatch(r"\s*tsc\s*", script):
+        # A tsconfig may hold comments, so it is no JSON. With no outDir, tsc writes among sources.
+        settings = re.sub(r"(?m)^[ \t]*//.*", "", folder.text("tsconfig.json"))
+        outputs = re.findall(r'"outDir"\s*:\s*"([^"]+)"', settings)
+    else:
+        outputs = outputs or list(_USUAL_OUTPUT_FOLDERS)
+    return any(folder.ignores(f"{posixpath.normpath(output)}/index.js") for output in outputs)
+
+
+_SCRIPTS = Tasks(
+    (_MANIFEST,),
+    folder_option=_FOLDER_OPTIONS,
+    read=_read,
+    spelling=_spelling,
+    afterword="Done in .*",
+    trouble="npm (?:ERR!|error)| ?ELIFECYCLE",
+)
+_OPTIONS = Options(cosmetic=_QUIET, idle="--if-present")
+
+TOOLS = (
+    Tool("npm", tasks=_SCRIPTS, options=_OPTIONS, propose=_propose),
+    Tool("bun", tasks=_SCRIPTS, options=_OPTIONS),
+    Tool("pnpm", aliases=("yarn",), launches=True, tasks=_SCRIPTS, options=_OPTIONS),
+    Tool("npx", aliases=("bunx", "npm exec", "pnpm exec", "yarn exec"), launches=True),
+    Tool("npm-run-all", aliases=("run-s", "run-p"), tasks=Tasks((_MANIFEST,), read=_read_several)),
+)

@@ -1,0 +1,172 @@
+"""Python's launchers, and what its tools have in common: where a project sets them up."""
+
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from upheld.domain.evidence.record import Kind
+from upheld.domain.tools.project import Folder, Proposal
+from upheld.domain.tools.tool import Settings, Tasks, Tool
+
+SHARED_SETTINGS = r"pyproject\.toml|tox\.ini|setup\.cfg"
+
+_VIRTUALENVS = (".venv", "venv")
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "manage.py")
+_TEST_FOLDERS = ("tests", "test")
+_TEST_FILE = r"(.*/)?(test_[^/]*|[^/]*_test|tests?)\.py"
+_TEST_FILES_READ = 20
+
+
+class Environment(NamedTuple):
+    """How a project starts its tools."""
+
+    folder: Folder
+    manager: str | None = None  # such as "uv"
+    virtualenv: str | None = None
+    writes: tuple[str, ...] = ()
+    env: Mapping[str, str] = {}
+
+    @property
+    def python(self) -> str:
+        if self.manager:
+            return f"{self.manager} run python"
+        # Many systems have no `python`, and every activated environment has a `python3`.
+        return f"{self.virtualenv}/bin/python" if self.virtualenv else "python3"
+
+    def start(self, tool: str, *, standalone: bool = False, imports_project: bool = False) -> str:
+        """The words that start a tool. A `standalone` one is often outside any environment."""
+        if not self.manager:
+            on_path = standalone and not self.virtualenv
+            return tool if on_path else f"{self.python} -m {tool}"
+        options = self._uv_options(tool) if self.manager == "uv" else ""
+        # Only `python -m` lets tests import a project that is not installed as a package.
+        unpackaged = self.folder.toml("pyproject.toml", "build-system") is None
+        program = f"python -m {tool}" if imports_project and unpackaged else tool
+        return f"{self.manager} run {options}{program}"
+
+    def proposal(self, kind: Kind, run: str) -> Proposal:
+        return Proposal("python", kind, run, self.writes, self.env if kind is Kind.TESTS else {})
+
+    def lacks(self, tool: str) -> bool:
+        """Whether the project's virtualenv is there to see, and `tool` is not in it."""
+        return (
+            self.virtualenv is not None
+            and "pyvenv.cfg" in self.folder.names(self.virtualenv)
+            and tool not in self.folder.names(f"{self.virtualenv}/bin")
+        )
+
+    def _uv_options(self, tool: str) -> str:
+        """uv installs the `dev` group unasked, but no other group and no extra."""
+        groups = self.folder.toml("pyproject.toml", "dependency-groups") or {}
+        extras = self.folder.toml("pyproject.toml", "project", "optional-dependencies") or {}
+        if _requires(groups.get("dev"), tool):
+            return ""
+        for option, table in (("--group", groups), ("--extra", extras)):
+            for name, requirements in table.items():
+                if _requires(requirements, tool) and re.fullmatch(r"\w[\w.-]*", name):
+                    return f"{option} {name} "
+        return ""
+
+
+def environment_of(folder: Folder) -> Environment:
+    """A lock file decides; then a virtualenv; then a manager's settings; else the system."""
+    for manager in ("uv", "poetry", "pdm"):
+        if folder.has(f"{manager}.lock"):
+            return Environment(folder, manager)
+    for virtualenv in _VIRTUALENVS:
+        if "python" in folder.names(f"{virtualenv}/bin"):
+            return Environment(folder, virtualenv=virtualenv)
+    if folder.toml("pyproject.toml", "tool", "uv") is not None:
+        return Environment(folder, "uv", writes=("/uv.lock",))
+    if folder.toml("pyproject.toml", "tool", "poetry") is not None:
+        return Environment(folder, "poetry")
+    # Without this, tests would import no copy of the project, or an installed one that is stale.
+    in_src = any(path.endswith(".py") for path in folder.walk("src"))
+    return Environment(folder, env={"PYTHONPATH": "src"} if in_src else {})
+
+
+def _requires(requirements: object, tool: str) -> bool:
+    return isinstance(requirements, list) and any(
+        re.match(rf"(?i){tool}\b", str(requirement)) for requirement in requirements
+    )
+
+
+class Setup(NamedTuple):
+    """What one folder says of one tool."""
+
+    folder: Folder
+    tool: str
+    own_files: Sequence[str]  # besides its sections in the files that all tools share
+
+    def is_configured(self) -> bool:
+        in_pyproject = self.folder.toml("pyproject.toml", "tool", self.tool) is not None
+        return self.folder.has(*self.own_files) or in_pyproject or any(self._ini_sections())
+
+    def is_dependency(self) -> bool:
+        """Whether a line or a string in the project's manifests starts with the tool's name."""
+        names = self.folder.names()
+        requirements = [name for name in names if re.fullmatch(r".*requirements.*\.txt", name)]
+        mention = rf"""(?m)(^[ \t]*|["']|= *){self.tool}\b"""
+        # Not tox.ini: tox installs into environments of its own.
+        manifests = ("pyproject.toml", "setup.py", "setup.cfg", *requirements)
+        return any(re.search(mention, self.folder.text(name)) for name in manifests)
+
+    def sets(self, keys: str) -> bool:
+        """Whether its settings hold a key that matches the regular expression `keys`."""
+        table = self.folder.toml("pyproject.toml", "tool", self.tool) or {}
+        nested = self.folder.toml("pyproject.toml", "tool", self.tool, "ini_options") or {}
+        if any(re.fullmatch(keys, key) for key in (*table, *nested)):
+            return True
+        texts = [*map(self.folder.text, self.own_files), *self._ini_sections()]
+        return any(re.search(rf"(?m)^({keys})\s*=", text) for text in texts)
+
+    def _ini_sections(self) -> list[str]:
+        section = rf"(?m)^\[(?:tool:)?{self.tool}\].*(?:\n(?!\[).*)*"
+        texts = map(self.folder.text, ("setup.cfg", "tox.ini"))
+        return [found for text in texts for found in re.findall(section, text)]
+
+
+def find_test_files(folder: Folder) -> list[str]:
+    """The first few. Without a manifest, tests deep in the tree belong to something else."""
+    if folder.has(*_MANIFESTS, "requirements.txt"):
+        paths = chain(*map(folder.walk, _TEST_FOLDERS), folder.walk())
+    else:
+        paths = chain(*map(folder.walk, _TEST_FOLDERS), folder.names())
+    named = (path for path in paths if re.fullmatch(_TEST_FILE, path) and path.isprintable())
+    # A product may have a module of its own called test.py.
+    tests = (
+        path
+        for path in named
+        if "_" in posixpath.basename(path) or re.search(r"def test|TestCase", folder.text(path))
+    )
+    return list(dict.fromkeys(islice(tests, _TEST_FILES_READ)))
+
+
+def find_sources(folder: Folder) -> str:
+    """The product's code, as arguments. Tests and scripts are often held to looser rules."""
+    if any(path.endswith(".py") for path in folder.walk("src")):
+        return "src"
+    packages = [
+        each.path.rpartition("/")[2] for each in folder.subfolders() if each.has("__init__.py")
+    ]
+    product = [name for name in packages if name.isidentifier() and name not in _TEST_FOLDERS]
+    return " ".join(product) or "."
+
+
+TOOLS = (
+    Tool("python", launches=True),
+    Tool("uv run", aliases=("uvx",), launches=True),
+    *(Tool(f"{name} run", launches=True) for name in ("poetry", "pdm", "pipenv", "hatch", "rye")),
+    Tool(
+        "coverage run",
+        launches=True,
+        settings=Settings(
+            files={SHARED_SETTINGS: r"(tool\.)?coverage\b", r"\.coveragerc": ""},
+            floors="fail_under",
+        ),
+    ),
+    Tool("hatch test", Kind.TESTS, tasks=Tasks()),
+    *(Tool(name, Kind.TESTS, spoken=(name,), tasks=Tasks()) for name in ("tox", "nox")),
+)

@@ -1,0 +1,135 @@
+"""What a line such as `make test` comes down to, once tasks and shell scripts are followed."""
+
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from upheld.domain.shell.steps import steps_of
+from upheld.domain.shell.syntax import TooComplexError
+from upheld.domain.shell.words import as_written, unknown
+from upheld.domain.shell.wrappers import is_shell
+from upheld.domain.tools.commands import Found, find_tool, launched_commands, leading_tool
+from upheld.domain.tools.tool import Recipe, Task
+
+TextOf = Callable[[str], str | None]  # by a file's path from the root; None if it is not at hand
+
+MAX_SCRIPTS = 100
+# They prepare, report or tidy up, and check nothing.
+_CHORES = frozenset(
+    """: . [ [[ basename cat cd cp declare dirname echo exit export grep head local ls mkdir mv popd
+    printf pushd pwd readonly return rm set shift sleep source tail tee test touch trap true type
+    unset wait which""".split()  # noqa: SIM905
+)
+_STOPS_ON_ERROR = r"#!\S+(?: -\w+)* -\w*e"
+
+
+class FinalCommand(NamedTuple):
+    """One that does some work, and that is followed no further."""
+
+    words: tuple[str, ...]
+    is_masked: bool  # its failure does not fail the line
+
+    @property
+    def found(self) -> Found | None:
+        return find_tool(self.words)
+
+
+class Trace:
+    """Follows one line as far as the files at hand allow. It vouches for nothing."""
+
+    def __init__(self, line: str, folder: str, text_of: TextOf) -> None:
+        self.commands: list[FinalCommand] = []
+        self.files: list[str] = []  # those that were read, in order
+        self.lacks_file = False  # it reached a script that is not at hand
+        self.is_past_limit = False  # it reached one that is too long or too deep to read
+        self._text_of = text_of
+        self._followed: set[tuple[str, tuple[str, ...]]] = set()
+        self._recipe(Recipe(line), folder)
+
+    def _recipe(self, recipe: Recipe, folder: str) -> None:
+        try:
+            steps = steps_of(recipe.text, posixpath.normpath(f"/{folder}"), unknown("$HOME"))
+        except TooComplexError:
+            self.is_past_limit = True
+            return
+        for step in steps:
+            if step.program == "exit" and not (step.conditional or step.nested):
+                return
+            if not is_chore(step.words):
+                words = tuple(map(as_written, step.words))
+                self._command(words, step.folder[1:], recipe.is_masked or bool(step.masked_by))
+
+    def _command(self, words: tuple[str, ...], folder: str, is_masked: bool) -> None:
+        for launched in launched_commands(words):
+            paths = script_paths(launched, folder)
+            path = next((path for path in paths if self._text_of(path) is not None), None)
+            if path is None:
+                self.lacks_file |= bool(paths) and find_tool(words) is None
+            elif self._script(path, tuple(launched), folder, is_masked):
+                return
+        self.commands.append(FinalCommand(words, is_masked))
+
+    def _script(self, path: str, words: tuple[str, ...], folder: str, is_masked: bool) -> bool:
+        """Follow what the file says of this command. False if it says nothing."""
+        if (path, words) in self._followed:
+            return True
+        if len(self._followed) == MAX_SCRIPTS:
+            self.is_past_limit = True
+            return True
+        text = self._text_of(path) or ""
+        self.files.append(path)
+        found = leading_tool(words)
+        if found and found.tool.tasks and found.tool.tasks.read:
+            task, folder = read_task(words, text), posixpath.dirname(path)
+        else:
+            task = _shell_script(words, text)
+        if task is None:
+            return False
+        self._followed.add((path, words))
+        for recipe in task.recipes:
+            self._recipe(Recipe(recipe.text, is_masked or recipe.is_masked), folder)
+        return True
+
+
+def is_chore(words: Sequence[str]) -> bool:
+    folder, name = posixpath.split(words[0] if words else ":")
+    return name in _CHORES and folder in ("", "/bin", "/usr/bin")
+
+
+def script_paths(words: Sequence[str], folder: str) -> list[str]:
+    """The files that may say what this command does. The first that exists is the one."""
+    program, *arguments = words
+    found = leading_tool(words)
+    if found and (tasks := found.tool.tasks) and tasks.files:
+        names = _values(tasks.file_option, arguments)[:1] or tasks.files
+        within = _values(tasks.folder_option, arguments)
+        return [posixpath.normpath(posixpath.join(folder, *within, name)) for name in names]
+    if is_shell(program):
+        scripts = [word for word in arguments if not word.startswith("-")][:1]
+    else:
+        scripts = [program] if "/" in program else []
+    return [posixpath.normpath(posixpath.join(folder, script)) for script in scripts]
+
+
+def read_task(words: Sequence[str], text: str) -> Task | None:
+    """What a task runner's command runs, by the text of its file."""
+    found = leading_tool(words)
+    tasks = found.tool.tasks if found else None
+    return tasks.read(text, words) if tasks and tasks.read else None
+
+
+def _shell_script(words: Sequence[str], text: str) -> Task | None:
+    """None for a program in another language."""
+    first_line = text.partition("\n")[0]
+    if first_line.startswith("#!") and not any(map(is_shell, [words[0], *first_line.split()])):
+        return None
+    stops = re.match(_STOPS_ON_ERROR, first_line) or (
+        is_shell(words[0]) and re.match(r"-[a-z]*e", words[1])
+    )
+    return Task([Recipe(f"set -e\n{text}" if stops else text)])
+
+
+def _values(option: str, arguments: Sequence[str]) -> list[str]:
+    return [value for name, value in pairwise(arguments) if re.fullmatch(option, name)]
