@@ -1,6 +1,7 @@
 """Every tool that Upheld knows, and the tables that are derived from them."""
 
 from upheld.domain.tools import (
+    bun,
     cargo,
     go,
     javascript,
@@ -26,6 +27,7 @@ TOOLS: tuple[Tool, ...] = (
     *python_linters.TOOLS,
     *npm.TOOLS,
     *node.TOOLS,
+    *bun.TOOLS,
     *jest.TOOLS,
     *vitest.TOOLS,
     *mocha.TOOLS,

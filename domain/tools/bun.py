@@ -1,0 +1,114 @@
+"""`bun test`. What tests log is printed as it is, so runs may nest."""
+
+import re
+from collections.abc import Iterator
+from typing import ClassVar
+
+from upheld.domain.evidence.record import Kind
+from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
+from upheld.domain.tools.project import Folder, Proposal
+from upheld.domain.tools.tool import Options, Results, Settings, Tool
+
+_TEST_FILE = r".*[._](?:test|spec)\.[cm]?[jt]sx?"
+_FINAL_LINE = r"Ran \d+ tests? across \d+ files?\..*"
+
+
+class _BunOutput(SummaryReader):
+    cues = (
+        *("bun test v", "ts:", "js:", "sx:", "(fail) ", "✗", "# Unhandled error", "Ran "),
+        *(" pass", " skip", " todo", " fail", " error", " filtered out"),
+        *("No tests found!", "filters did not match", " matched 0 tests"),
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._depth = 0
+        self._file = ""
+        self._figures: dict[str, int] = {}
+        self._run = Tally()
+
+    @property
+    def quoting(self) -> bool:
+        return self._depth > 0
+
+    def _start(self, _: LineMatch) -> None:
+        self._depth += 1
+
+    def _file_starts(self, line: LineMatch) -> None:
+        if self._depth <= 1:
+            self._file = line[1]
+
+    def _failure(self, line: LineMatch) -> None:
+        """Of a test or, with no title, of the file itself."""
+        if self._depth <= 1 and self._file:
+            self._run.name_failure(" > ".join([self._file, *line.groups()]))
+
+    def _recap_starts(self, _: LineMatch) -> None:
+        """A long run lists its failures again, without their files."""
+        if self._depth <= 1:
+            self._file = ""
+
+    def _figure(self, line: LineMatch) -> None:
+        self._figures[line[2]] = int(line[1])
+
+    def _summary(self, _: LineMatch) -> None:
+        n, run = self._figures, self._run
+        has_figures = "pass" in n and "fail" in n  # not after --bail
+        if has_figures and self._depth <= 1:
+            run.passed, run.skipped = n["pass"], n.get("skip", 0) + n.get("todo", 0)
+            # A file that cannot load is both a failure and an error.
+            run.failed, run.deselected = max(n["fail"], n.get("error", 0)), n.get("filtered out", 0)
+            self.count(run)
+        self._end()
+
+    def _nothing(self, _: LineMatch) -> None:
+        if self._depth == 1:
+            self.count(Tally())
+        self._end()
+
+    def _end(self) -> None:
+        self._depth, self._figures = max(0, self._depth - 1), {}
+        if not self._depth:
+            self._file, self._run = "", Tally()
+
+    lines: ClassVar[dict[str, Handler]] = {
+        r"bun test v\d.*": _start,
+        r"(?:::group::)?(\S.*\.[cm]?[jt]sx?):": _file_starts,
+        r"(?:\(fail\)|✗) (.+?)(?: \[[\d.]+m?s\])?": _failure,
+        r"# Unhandled error between tests": _failure,
+        rf"{NUMBER} tests? failed:": _recap_starts,
+        rf" ({NUMBER}) (pass|skip|todo|fail|error|filtered out)s?": _figure,
+        _FINAL_LINE: _summary,
+        r"No tests found!|The following filters did not match any test files.*": _nothing,
+        r"error: regex .* matched 0 tests\..*": _nothing,
+    }
+
+
+def _propose(folder: Folder) -> Iterator[Proposal]:
+    uses_bun = folder.has("bun.lock", "bun.lockb", "bunfig.toml")
+    tests = (path for path in folder.walk() if re.fullmatch(_TEST_FILE, path))
+    if uses_bun and any("bun:test" in folder.text(path) for path in tests):
+        yield Proposal("node", Kind.TESTS, "bun test")
+
+
+TOOLS = (
+    Tool(
+        "bun test",
+        Kind.TESTS,
+        results=Results("bun", (_BunOutput,), final_line=_FINAL_LINE),
+        options=Options(
+            cosmetic="--dots|--only-failures",
+            stops_early=r"--bail(?:=\d+)?",
+            filters="-t|--test-name-pattern|--path-ignore-patterns|--shard",
+            lenient="-u|--update-snapshots|--only|--changed|--pass-with-no-tests",
+            valued="--preload|--retry|--seed|--reporter-outfile|--coverage-(?:dir|reporter)",
+        ),
+        settings=Settings(
+            files={r"bunfig\.toml": r"test\."},
+            includes="root",
+            excludes="pathIgnorePatterns",
+            floors="coverageThreshold|lines|functions|statements",
+        ),
+        propose=_propose,
+    ),
+)
