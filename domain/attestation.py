@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from upheld.domain.canonical import canonical_json
+from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import Verdict
@@ -15,6 +16,21 @@ TEST_RESULT = "https://in-toto.io/attestation/test-result/v0.1"
 
 # The predicate has no word for UNKNOWN, and each of these would say too much.
 _RESULTS = {Verdict.PASS: "PASSED", Verdict.CONDITIONAL: "WARNED", Verdict.FAIL: "FAILED"}
+
+
+def unless_disputed(own: CheckVerdict, team: CheckVerdict) -> CheckVerdict:
+    """The verdict by the user's own trusted keys, unless the contract's `[keys]` give another.
+
+    An agent can add to `[keys]` on disk, so their runs can hold a result back, and never give one.
+    """
+    if not team.is_settled or own.verdict in (Verdict.FAIL, team.verdict):
+        return own
+    return CheckVerdict(
+        name=own.name,
+        verdict=Verdict.UNKNOWN,
+        reason=f"It is {team.verdict} by a key that only `[keys]` vouches for.",
+        advice="To sign for that key's runs, check whose it is and use `upheld trust add`.",
+    )
 
 
 def statement_of(run: Run, *, on_git_tree: bool) -> dict[str, Any]:

@@ -1,14 +1,18 @@
-"""Limits on the shape of JSON and TOML, for what a limit on bytes does not bound."""
+"""JSON and TOML from outside: limits on their shape, and what to say when JSON is broken."""
 
+import json
 import re
 import tomllib
-from typing import Any
+from typing import Any, NoReturn
 
 from upheld.domain.errors import InputError
 
 MAX_JSON_MARKS = 2_000_000
+MAX_DEPTH = 200
 MAX_KEY_PARTS = 32
 
+_CONTAINERS = (dict, list)
+_STRAYS = {"\ufeff": "byte order mark", "```": "Markdown fence", "/": "comment", "#": "comment"}
 _KEY_PART = r"""[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
 _LONG_KEY = rf"(?:\.[ \t]*+(?:{_KEY_PART})[ \t]*+){{{MAX_KEY_PARTS}}}"
 
@@ -23,6 +27,40 @@ def refuse_dense(json_text: str, name: str) -> None:
         raise InputError(
             f"{name} is over the limit of {MAX_JSON_MARKS:,} commas and opening brackets."
         )
+
+
+def is_deeper_than(value: Any, levels: int) -> bool:
+    """Whether a JSON value has more than `levels` arrays and objects inside one another."""
+    level: list[Any] = [[value]]
+    for _ in range(levels + 1):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, _CONTAINERS)
+        ]
+        if not level:
+            return False
+    return True
+
+
+def refuse_constant(word: str) -> NoReturn:
+    """For `parse_constant`: Python reads NaN and Infinity, which JSON does not have."""
+    raise ValueError(f"{word} is not a JSON number")
+
+
+def not_json(error: json.JSONDecodeError, name: str, first_line: int = 1) -> InputError:
+    """The refusal of a text that is not JSON, with the place and the likely cause."""
+    text, at, cause = error.doc, error.pos, error.msg.removesuffix(" at")
+    # Python 3.13 points at a trailing comma, and earlier versions at the bracket after it.
+    comma = text.rfind(",", 0, at + 1)
+    if (trailing := re.compile(r",\s*[]}]").match(text, comma)) and at < trailing.end():
+        at, cause = comma, "remove the comma before the closing bracket"
+    for start, stray in _STRAYS.items():
+        if text.startswith(start, at):
+            cause = f"remove the {stray}"
+    line, column = first_line + text.count("\n", 0, at), at - text.rfind("\n", 0, at)
+    return InputError(f"{name} is not JSON at line {line}, column {column}: {cause}.")
 
 
 def parse_toml(text: str) -> dict[str, Any]:

@@ -1,4 +1,9 @@
-"""A writer's chain on a remote: its name, how far it has been read, and what may follow."""
+"""Sharing pins through a remote: the format of a batch, and what makes one fit to store.
+
+Each writer's chain of pins has a ref of its own, and travels in batches. A batch is JSON Lines, of
+which the first names the format and each other is a pin. It is fit to store if every pin is intact,
+comes next in that writer's chain, and contradicts no pin that is already held.
+"""
 
 import json
 import re
@@ -7,6 +12,7 @@ from typing import Any, Literal, TypeAlias
 
 from attrs import asdict, frozen
 
+from upheld.domain.documents import is_deeper_than
 from upheld.domain.ledger.pins import PIN_VERSION, Pin
 
 NAMESPACE = "refs/upheld/"
@@ -32,7 +38,7 @@ class ChainError(Exception):
 
 @frozen(order=True)
 class Writer:
-    """Anyone can use another's writer id, so the key is part of the name."""
+    """Who wrote a chain. Anyone can use another's writer id, so the key is part of the name."""
 
     key: str
     id: str
@@ -48,7 +54,7 @@ def writer_named(ref: str) -> Writer | None:
 
 
 @frozen
-class End:
+class ChainEnd:
     """The last of an unbroken run of pins from a chain's start. By default, the run is empty."""
 
     seq: int = 0
@@ -56,14 +62,14 @@ class End:
     order: int = 0
 
 
-def followed(end: End, pins: Iterable[Pin], writer: Writer) -> End:
+def followed(end: ChainEnd, pins: Iterable[Pin], writer: Writer) -> ChainEnd:
     """The new end, if each pin is the writer's own and comes next."""
     for pin in pins:
         if (pin.key, pin.writer) != (writer.key, writer.id):
             raise ChainError("junk", f"pin {pin.id[:12]} is another writer's")
         if (pin.seq, pin.prev) != (end.seq + 1, end.id) or pin.order <= end.order:
             raise ChainError("junk", f"pin {pin.id[:12]} does not follow number {end.seq}")
-        end = End(pin.seq, pin.id, pin.order)
+        end = ChainEnd(pin.seq, pin.id, pin.order)
     return end
 
 
@@ -115,7 +121,7 @@ def _check(pin: Pin) -> None:
     # The id does not cover the signature, so only one spelling of it may travel.
     if not (pin.is_well_formed() and re.fullmatch("[0-9a-f]{128}", pin.sig)):
         raise ChainError("junk", "a pin is malformed")
-    if not isinstance(pin.payload, dict) or _is_too_deep(pin.payload):
+    if not isinstance(pin.payload, dict) or is_deeper_than(pin.payload, MAX_NESTING):
         raise ChainError("junk", f"a payload is no object of up to {MAX_NESTING} levels")
     if not pin.is_intact():
         raise ChainError("junk", f"pin {pin.id[:12]} does not fit its id and signature")
@@ -126,16 +132,6 @@ def _check(pin: Pin) -> None:
 def _check_size(line: bytes) -> None:
     if len(line) > MAX_PIN_BYTES:
         raise ChainError("junk", f"a pin is over the limit of {MAX_PIN_BYTES:,} bytes")
-
-
-def _is_too_deep(payload: dict[str, Any]) -> bool:
-    level: list[Any] = [payload]
-    for _ in range(MAX_NESTING):
-        members = (each.values() if isinstance(each, dict) else each for each in level)
-        level = [each for group in members for each in group if isinstance(each, dict | list)]
-        if not level:
-            return False
-    return True
 
 
 def _object_in(line: bytes) -> dict[str, Any]:

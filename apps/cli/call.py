@@ -22,6 +22,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MAX_FILE_BYTES = 4 << 10
 
+output_option = click.option(
+    "-o", "--output", metavar="FILE", help="Write it here, not to standard output."
+)
 passphrase_option = click.option(
     "--passphrase-file",
     metavar="FILE",
@@ -129,7 +132,7 @@ def with_call(function: Callable[..., int]) -> Callable[..., int]:
 
 
 def write_file(path: str, text: str) -> None:
-    """All of it or none."""
+    """Write a file whole, or not at all."""
     DiskFiles(os.getcwd).write(path, text.encode())
 
 
@@ -154,7 +157,7 @@ def name_of(path: str) -> str:
 
 
 def read_passphrase(file: str | None, *, confirm: bool = False) -> str:
-    """The first line of `file`, or else what the person types at the terminal."""
+    """The first line of `file`, or else what is typed: others can read arguments and variables."""
     if file is None:
         if not (sys.stdin and sys.stdin.isatty()):
             raise InputError(

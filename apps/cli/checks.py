@@ -10,7 +10,7 @@ from rich.text import Text
 
 from upheld.cli.call import CliCall, read_text, with_call
 from upheld.cli.gate import MAX_MESSAGE_BYTES
-from upheld.cli.output import badge, plain, print_json, print_rows, say
+from upheld.cli.output import badge, plain, print_json, print_note, print_rows, say
 from upheld.cli.progress import LiveWatcher
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.evidence.commands import Ending
@@ -23,7 +23,7 @@ _TAIL_LINES = 12
 
 
 class _TakesCommand(click.Command):
-    """Click forgets where `--` stood, and here it parts checks' names from a command."""
+    """Takes a command after `--`. Click itself forgets where that stood."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if "--" in args:
@@ -117,7 +117,7 @@ def _render(report: Report) -> None:
         rows.append((badge(Verdict.CONDITIONAL), "weakened", "\n".join(report.weakened)))
     print_rows(rows, indent=2)
     for note in report.notes:
-        say(plain("Note: ", "yellow"), note)
+        print_note(note)
 
 
 def _details(check: CheckVerdict) -> Iterator[Text]:

@@ -8,7 +8,7 @@ import attrs
 import click
 from rich.text import Text
 
-from upheld.cli.call import CliCall, Function, read_text, shared_options, with_call
+from upheld.cli.call import CliCall, Function, output_option, read_text, shared_options, with_call
 from upheld.cli.output import plain, print_json, print_rows, say
 from upheld.cli.trust import named_identity
 from upheld.domain.handoff.digests import content_hash, items_in, proof_holds, set_digest
@@ -180,7 +180,7 @@ def expect(
 
 @handoff.command()
 @click.argument("offer")
-@click.option("-o", "--output", metavar="FILE", help="Write it here, not to standard output.")
+@output_option
 @with_call
 def export(call: CliCall, offer: str, output: str | None) -> int:
     """Write one signed file from which anyone can recompute the state.

@@ -25,7 +25,7 @@ _UNWRAPPED = 100_000
 
 @cache
 def console(*, stderr: bool = False) -> Console:
-    """Only a terminal gets wrapped lines: in a pipe or a log they should stay whole."""
+    """The console of a stream. It wraps lines only on a terminal, never in a pipe or a log."""
     made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
     if not made.is_terminal:
         made.width = _UNWRAPPED
@@ -66,10 +66,14 @@ def print_error(message: str) -> None:
     say(Text("Error: ", _STYLES[Verdict.FAIL]), message, stderr=True)
 
 
+def print_note(note: str, *, stderr: bool = False) -> None:
+    say(plain("Note: ", "yellow"), note, stderr=stderr)
+
+
 def print_json(data: Any) -> None:
     print(json.dumps(data, indent=2, default=_jsonable), flush=True)
 
 
 def _jsonable(value: Any) -> Any:
-    """Bytes can only come from a ledger row that was tampered with."""
+    """What `json` cannot write itself: our values, or bytes from a row that was tampered with."""
     return attrs.asdict(value, recurse=False) if attrs.has(type(value)) else repr(value)

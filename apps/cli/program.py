@@ -59,7 +59,7 @@ class _LazyGroup(click.Group):
             import_module(f"upheld.cli.{_COMMANDS[cmd_name]}"), cmd_name
         )
         if ctx.resilient_parsing:  # the shell is completing a line
-            offer_paths(command)
+            _offer_paths(command)
         return command
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
@@ -126,11 +126,11 @@ def _unwind(number: int, frame: FrameType | None) -> None:
     sys.exit(128 + number)
 
 
-def offer_paths(command: click.Command) -> None:
+def _offer_paths(command: click.Command) -> None:
     """Let each parameter that help calls a FILE complete as a path, in subcommands too."""
     for parameter in command.params:
         if "FILE" in f"{parameter.metavar} {parameter.name}".upper():
             parameter.type = click.Path()
     if isinstance(command, click.Group):
         for subcommand in command.commands.values():
-            offer_paths(subcommand)
+            _offer_paths(subcommand)

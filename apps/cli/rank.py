@@ -8,7 +8,7 @@ import click
 from rich.text import Text
 
 from upheld.cli.call import CliCall, name_of, read_bytes, with_call
-from upheld.cli.output import plain, print_rows, say
+from upheld.cli.output import plain, print_note, print_rows, say
 from upheld.domain.ranking.dates import read_moment, read_span
 from upheld.domain.ranking.outcome_files import look_alikes, read_outcomes
 from upheld.domain.wording import listed
@@ -81,7 +81,7 @@ def rank(
     ranking = rankings.rank(outcomes, **filters)
     for names in look_alikes(each.agent for each in ranking) if file else ():
         note = f"{listed(names)} are ranked apart. If they are one agent, spell it one way."
-        say(plain("Note: ", "yellow"), note, stderr=True)
+        print_note(note, stderr=True)
     data = {"kind": None if file else kind, "ranking": ranking}
     subject = ("success" if file else kind) + (" in that period" if since or until else "")
     if not pick:

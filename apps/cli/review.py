@@ -1,6 +1,5 @@
 """`review`."""
 
-import json
 import os
 import sys
 from collections.abc import Iterator
@@ -10,10 +9,11 @@ from rich.status import Status
 from rich.text import Text
 
 from upheld.cli.call import CliCall, read_text, with_call, write_file
-from upheld.cli.output import badge, console, plain, print_rows, say
+from upheld.cli.output import badge, console, plain, print_note, print_rows, say
 from upheld.cli.progress import LiveWatcher
 from upheld.domain.errors import InputError
 from upheld.domain.maip.states import CaseState
+from upheld.domain.maip.transcript import document_text
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
 from upheld.domain.review.dossier import MAX_PACKET_BYTES
 from upheld.domain.verdicts import Verdict
@@ -77,8 +77,7 @@ def review(
         )
     # Written into the tree, half a transcript would change the packet, and so forbid resuming.
     if transcript and result.finished:
-        exported = call.engine.maip.export(result.case)
-        write_file(transcript, json.dumps(exported, ensure_ascii=False, indent=2) + "\n")
+        write_file(transcript, document_text(call.engine.maip.export(result.case)))
     return call.answer(result, lambda: _render(result), holds=result.holds)
 
 
@@ -115,7 +114,7 @@ class _Progress(LiveWatcher):
 
 
 def _require_writable(path: str) -> None:
-    """Asked before any call is paid for."""
+    """Refuse a transcript that could not be written, before any call is paid for."""
     folder = os.path.dirname(os.path.abspath(path))
     if not os.path.isdir(folder):
         raise InputError(f"The folder for {path} does not exist.")
@@ -160,23 +159,19 @@ def _render(result: Review) -> None:
         answer = _ANSWERS.get(each["response"], "has not answered")
         say(f"{each['agent']} challenged {each['target']}, who {answer}: {each['grounds']}")
     for note in result.notes:
-        say(plain("Note: ", "yellow"), note)
+        print_note(note)
     for line in _next_steps(result):
         say(line)
 
 
 def _row(vote: Vote, verdict: Verdict) -> tuple[Text | str, ...]:
-    dissent = vote.verdict not in (verdict, Verdict.UNKNOWN)
-    words = (
-        [f"Dissents: {vote.rationale}"]
-        if dissent and verdict is not Verdict.UNKNOWN
-        else [vote.rationale]
-    )
+    dissents = vote.verdict != verdict and Verdict.UNKNOWN not in (vote.verdict, verdict)
+    rationale = f"Dissents: {vote.rationale}" if dissents else vote.rationale
     return (
         badge(vote.verdict),
         vote.agent,
         f"{vote.grade}, weight {vote.weight:g}",
-        "\n".join([*words, *vote.reservations]),
+        "\n".join([rationale, *vote.reservations]),
     )
 
 

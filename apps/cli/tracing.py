@@ -47,6 +47,6 @@ class _Traced:
 
 
 def _brief(args: tuple[Any, ...]) -> str:
-    """Names and commands only: contents and environments may hold secrets."""
+    """A call's names and commands. Contents and environments are left out: they hold secrets."""
     texts = (arg.line if isinstance(arg, Command) else arg for arg in args)
     return " ".join(reprlib.repr(redact(text)) for text in texts if isinstance(text, str))

@@ -136,7 +136,7 @@ def named_identity(call: CliCall, who: str) -> str:
 
 
 def _refuse_two_meanings(call: CliCall, who: str) -> None:
-    """A file may hold the replacement for the key of its name, which must not be trusted again."""
+    """Refuse a name that is also a file with another key, which may be its replacement."""
     if not os.path.isfile(who) or not (known := known_identity(call.context, who)):
         return
     try:
@@ -189,7 +189,8 @@ def _render_reputation(reputation: Reputation) -> None:
     if calibration.brier is not None:
         figures = f"Brier score {calibration.brier:.3f}, factor {calibration.factor:.2f}"
         say(f"Calibration on {counted(calibration.n, 'ruling')}: {figures}")
-        curve = (each for each in calibration.curve if each.n)
-        print_rows(
-            ((f"said {b.stated:.0%}", f"upheld {b.observed:.0%}", f"n={b.n}") for b in curve), 2
-        )
+        curve = [
+            (f"said {b.stated:.0%}", f"upheld {b.observed:.0%}", f"n={b.n}")
+            for b in calibration.curve
+        ]
+        print_rows(curve, indent=2)

@@ -6,13 +6,12 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from upheld.domain.attestation import envelope_of, statement_of
+from upheld.domain.attestation import envelope_of, statement_of, unless_disputed
 from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.trust.keys import Purpose
-from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
@@ -27,6 +26,7 @@ class Export:
 
 
 def export(context: Context, pins: Sequence[str]) -> Export:
+    """Sign these runs or, with no `pins`, those that decide the contract's checks."""
     missing: list[CheckVerdict] = []
     if not pins:
         pins, missing = _deciding(context)
@@ -55,7 +55,7 @@ def _deciding(context: Context) -> tuple[list[str], list[CheckVerdict]]:
         if not verdict.is_settled and contract.signers and user not in contract.signers:
             verdict = evolve(verdict, advice=f"Have {listed(contract.signed_by)} run it.")
         if contract.keys:
-            verdict = _unless_disputed(verdict, team.judge(check, tree))
+            verdict = unless_disputed(verdict, team.judge(check, tree))
         if verdict.is_settled and verdict.pin:
             pins.append(verdict.pin)
         elif check in contract.required:
@@ -63,20 +63,8 @@ def _deciding(context: Context) -> tuple[list[str], list[CheckVerdict]]:
     return pins, missing
 
 
-def _unless_disputed(own: CheckVerdict, team: CheckVerdict) -> CheckVerdict:
-    """An agent can add to `[keys]` on disk, so their runs can hold a result back, and give none."""
-    if not team.is_settled or own.verdict in (Verdict.FAIL, team.verdict):
-        return own
-    return CheckVerdict(
-        name=own.name,
-        verdict=Verdict.UNKNOWN,
-        reason=f"It is {team.verdict} by a key that only `[keys]` vouches for.",
-        advice="To sign for that key's runs, check whose it is and use `upheld trust add`.",
-    )
-
-
 def _believed_run(context: Context, prefix: str) -> Run:
-    """Signing a run vouches for it, so it must be one that a verdict here would rest on."""
+    """The run that a pin records. Signing vouches for it, so its key must be trusted here."""
     pin = pin_named(context, prefix)
     name = f"Pin {pin.id[:12]}"
     if not pin.is_intact():

@@ -1,18 +1,18 @@
 """`log` and `show`: the ledger for people."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import TypeVar
 
 from attrs import evolve, frozen
 
-from upheld.domain.errors import IdentityError, InputError
+from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import LOGS
 from upheld.domain.ledger.pins import Pin
 from upheld.domain.pin_kinds import SUMMARIES, summary_of
 from upheld.domain.trust.keys import Trust
 from upheld.domain.wording import listed
 from upheld.engine.context import Context
+from upheld.engine.trust import trust_if_any
 
 _Item = TypeVar("_Item")
 
@@ -31,7 +31,7 @@ def log(context: Context, limit: int | None, kind: str | None) -> tuple[LogEntry
     paths = {path.rpartition("/")[2]: path for path in SUMMARIES}
     if kind is not None and kind not in paths:
         raise InputError(f"No kind of pin is called {kind!r}. Choose from: {', '.join(paths)}.")
-    trust = _trust_if_any(context)
+    trust = trust_if_any(context)
     pins = context.ledger.find(paths[kind] if kind else None)
     return tuple(_entry(pin, trust) for pin in (pins if limit is None else first(limit, pins)))
 
@@ -39,7 +39,7 @@ def log(context: Context, limit: int | None, kind: str | None) -> tuple[LogEntry
 def show(context: Context, prefix: str) -> LogEntry:
     pin = pin_named(context, prefix)
     output = context.ledger.recall(f"{LOGS}{pin.id}")
-    return evolve(_entry(pin, _trust_if_any(context)), log=output.decode() if output else None)
+    return evolve(_entry(pin, trust_if_any(context)), log=output.decode() if output else None)
 
 
 def first(limit: int, items: Iterable[_Item]) -> Iterator[_Item]:
@@ -58,13 +58,6 @@ def pin_named(context: Context, prefix: str) -> Pin:
     if len(pins) > 1:
         raise InputError(f"{prefix!r} could be any of {listed([pin.id[:16] for pin in pins])}.")
     return pins[0]
-
-
-def _trust_if_any(context: Context) -> Trust:
-    """Someone who has no key may still read a ledger."""
-    with suppress(IdentityError):
-        return context.trust()
-    return Trust({})
 
 
 def _entry(pin: Pin, trust: Trust) -> LogEntry:

@@ -1,4 +1,4 @@
-"""Rankings as a host sees them: `engine.ranking`."""
+"""`rank` and `trust show`, as a host sees them: `engine.ranking`."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -76,13 +76,13 @@ class Reputation:
 
 
 class Rankings:
-    """With `outcomes`, these stand in for the ledger's, and no repository is needed."""
+    """Agents by their outcomes. Given `outcomes` replace the ledger's, and need no repository."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
 
     def rank(self, outcomes: Rows | None = None, **filters: Unpack[Filters]) -> Sequence[Ranked]:
-        """Best first."""
+        """Every agent's estimated rate of success, best first."""
         posteriors = self._posteriors(_Selection(**filters), outcomes)
         return [
             _ranked(one, following) for one, following in zip_longest(posteriors, posteriors[1:])
@@ -121,7 +121,9 @@ class Rankings:
 
     def _observed(self, selection: _Selection) -> list[Observation]:
         observed = TrackRecord(self._context).observed(selection.kind, selection.by)
-        return [each for each in observed if _is_within(each.outcome, selection)]
+        return [
+            each for each in observed if each.outcome.is_within(selection.since, selection.until)
+        ]
 
     def _posteriors(self, selection: _Selection, rows: Rows | None) -> list[Posterior]:
         outcomes = [row if isinstance(row, AgentOutcome) else _outcome(row) for row in rows or ()]
@@ -132,7 +134,11 @@ class Rankings:
                 raise InputError(
                     "A period or a half-life needs a `time` column, filled in every row."
                 )
-            outcomes = [outcome for outcome in outcomes if _is_within(outcome, selection)]
+            outcomes = [
+                outcome
+                for outcome in outcomes
+                if outcome.is_within(selection.since, selection.until)
+            ]
         if selection.half_life:
             outcomes = aged(outcomes, self._context.clock.now(), selection.half_life)
         return rank(outcomes)
@@ -153,13 +159,8 @@ def _is_zoned(time: object) -> bool:
     return time is None or (isinstance(time, datetime) and time.tzinfo is not None)
 
 
-def _is_within(outcome: AgentOutcome, selection: _Selection) -> bool:
-    time, since, until = outcome.time, selection.since, selection.until
-    return time is None or ((not since or since <= time) and (not until or time < until))
-
-
 def _meant(agent: str, names: set[str]) -> str:
-    """A model's name will do, if only one agent has used it."""
+    """The agent that a name means. A model's name will do, if only one agent has used it."""
     matches = [agent] if agent in names else [name for name in names if agent in name.split(":", 1)]
     if len(matches) != 1:
         raise InputError(f"No one agent is called {agent!r}. {suggestion(agent, sorted(names))}")

@@ -1,7 +1,16 @@
-"""All that the ledger holds on one case, read once and folded."""
+"""All that the ledger holds on one MAIP case, read once and folded.
+
+The orchestrator is the key that opened the case. Only its pins extend the chain of sealed messages,
+which is all that the protocol's fold reads. Around that chain stand:
+
+- enlistments, in which participants accept their seats;
+- commitments, the salted hashes of blind positions, whose text stays private until the broadcast;
+- submissions, signed on other machines, which wait for the orchestrator to seal them;
+- refusals of illegal steps, whose penalties the orchestrator's next message announces.
+"""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -30,30 +39,30 @@ from upheld.engine.context import Context
 
 
 def case_names(context: Context) -> list[str]:
-    """Newest first."""
+    """The name of every case in the ledger, newest first."""
     names = (text_in(pin.payload, "case") for pin in context.ledger.find(OPENING))
     return list(dict.fromkeys(filter(None, names)))
 
 
 class StoredCase:
-    """The orchestrator is the key that opened the case. Only its pins extend the chain."""
+    """One reading of a case. A pin that is recorded later needs a new one."""
 
     def __init__(self, context: Context, case_id: str, earlier: "StoredCase | None" = None) -> None:
-        """The pins of an `earlier` reading need not have their signatures checked again."""
+        """Read the case. Signatures that an `earlier` reading has checked are not checked again."""
         self.context = context
         self.id = case_id
         self._believed = context.trust().believed() | {context.user().key}
         self._pins = list(context.ledger.find(None, ("case", case_id)))[::-1]
         checked = {pin.id: pin for pin in earlier._pins} if earlier else {}
-        if altered := [p.id for p in self._pins if checked.get(p.id) != p and not p.is_intact()]:
+        unchecked = (pin for pin in self._pins if checked.get(pin.id) != pin)
+        if altered := [pin.id for pin in unchecked if not pin.is_intact()]:
             raise LedgerError(
                 f"§11.3: pin {altered[0][:12]} of case {case_id} was altered, so the case is "
                 "suspended. See `upheld audit`."
             )
         self._accepted: list[dict[str, Any]] = earlier._accepted if earlier else []
         self.orchestrator, self.opening = self._opening()
-        own = (pin for pin in self.pins(MESSAGE) if pin.key == self.orchestrator)
-        self.sealed = [SignedMessage.read(pin.payload) for pin in own]
+        self.sealed = [SignedMessage.read(pin.payload) for pin in self.chain_pins()]
         self._require_unbroken()
         self.case = self.replayed()
 
@@ -73,8 +82,13 @@ class StoredCase:
     def round_number(self) -> int:
         return self.case.round.number if self.case.round else 0
 
+    @property
+    def has_standing_ruling(self) -> bool:
+        """Whether it has been ruled on, and is neither revoked nor suspended."""
+        return self.state in (CaseState.S6_ADJUDICATED, CaseState.S7_PUBLISHED)
+
     def now(self) -> datetime:
-        """Never before our own pins of this case: a clock set back must reopen no deadline."""
+        """The time, but never before our own last pin: a clock set back reopens no deadline."""
         key = self.context.user().key
         signed = (datetime.fromisoformat(pin.time) for pin in self._pins if pin.key == key)
         return max([self.context.clock.now(), *signed])
@@ -82,27 +96,37 @@ class StoredCase:
     def is_blind(self) -> bool:
         return bool(self.unbroadcast()) or self.case.is_blind(self.now())
 
-    def require_active(self) -> None:
+    def require_open(self) -> None:
         if self.state is CaseState.S0_DRAFT:
             raise StepError("5.2", "The case is a draft. Open it again with its evidence.")
+
+    def require_active(self) -> None:
+        self.require_open()
         if self.state is CaseState.S8_SUSPENDED:
             raise StepError("5.2", "The case is suspended. Resume it first.")
 
     def pins(self, path: str) -> list[Pin]:
-        """Oldest first."""
+        """The case's pins of one kind, oldest first."""
         return [pin for pin in self._pins if pin.path == path]
 
-    def replayed(self, *more: dict[str, Any]) -> Case:
+    def chain_pins(self) -> list[Pin]:
+        """The pins of the sealed messages."""
+        return [pin for pin in self.pins(MESSAGE) if pin.key == self.orchestrator]
+
+    def of_type(self, msg_type: str) -> list[dict[str, Any]]:
+        return [message for message in self.messages if message["msg_type"] == msg_type]
+
+    def replayed(self) -> Case:
         """A fold of its own, on which a step can be tried."""
         case = Case(self.id, self.opening.ledger_sha256 or "")
-        for message in (*self.messages, *more):
+        for message in self.messages:
             case.admit(message)
         return case
 
     def enlisted(self) -> dict[str, dict[str, Any]]:
-        """By agent. A stranger cannot enlist: the orchestrator or a trusted key must relay it."""
+        """Each agent's seat, if the orchestrator or a trusted key has relayed it."""
         found: dict[str, dict[str, Any]] = {}
-        for terms in self._vouched(ENLISTMENT):
+        for terms in self._believed_payloads(ENLISTMENT):
             with suppress(*MALFORMED):
                 if self._is_accepted(terms):
                     entry = {name: terms[name] for name in ("agent_id", "role", "tier", "key")}
@@ -117,20 +141,34 @@ class StoredCase:
     def commitments(self) -> dict[str, str]:
         """The hash of each position that was filed in this round, by agent."""
         found: dict[str, str] = {}
-        for each in self._vouched(COMMITMENT):
+        for each in self._believed_payloads(COMMITMENT):
             if each.get("round") == self.round_number and str(each.get("agent")) in self.roster():
                 found.setdefault(each["agent"], each.get("digest"))
         return found
 
+    def awaited(self) -> list[str]:
+        """Who has yet to file a position in this round, and still has time to."""
+        if self.case.round is None or self.now() > self.case.round.deadline:
+            return []
+        filed = self.commitments()
+        return [agent for agent in self.roster() if agent not in filed]
+
     def unbroadcast(self) -> list[str]:
         """Who has filed a position that is not yet in the chain."""
         seen = {each.agent for each in self.sealed_now("POSITION")}
-        dropped = {r.get("agent") for r in self.refusals() if r.get("voids") == self.round_number}
+        voided = (each for each in self.refusals() if each.get("voids") == self.round_number)
+        dropped = {refusal.get("agent") for refusal in voided}
         return [agent for agent in self.commitments() if agent not in seen | dropped]
 
     def sealed_now(self, msg_type: str) -> list[SignedMessage]:
+        """The present round's messages of one type."""
         wanted = (msg_type, self.round_number)
         return [s for s in self.sealed if (s.message["msg_type"], s.message["round"]) == wanted]
+
+    def rulings_by(self, humans: Collection[str]) -> list[dict[str, Any]]:
+        """The rulings that one of these keys has really signed."""
+        rulings = self.sealed_now("ADJUDICATION")
+        return [each.message for each in rulings if each.key in humans and each.is_authentic()]
 
     def visible(self) -> list[dict[str, Any]]:
         """The chain, short of the positions of a broadcast that was interrupted."""
@@ -139,9 +177,9 @@ class StoredCase:
 
     def waiting(self) -> Sequence[tuple[SignedMessage, str]]:
         """Submissions from other machines that the orchestrator has yet to take, with salts."""
-        done = {m["msg_id"] for m in self.messages} | {r.get("msg_id") for r in self.refusals()}
+        done = {each.get("msg_id") for each in (*self.messages, *self.refusals())}
         found = {}
-        for payload in self._vouched(SUBMISSION):
+        for payload in self._believed_payloads(SUBMISSION):
             with suppress(*MALFORMED):
                 signed = SignedMessage.read(payload)
                 if signed.message["msg_id"] not in done and signed.agent and signed.is_authentic():
@@ -149,14 +187,14 @@ class StoredCase:
         return sorted(found.values(), key=lambda each: str(each[0].message.get("issued_at")))
 
     def names_to_mask(self) -> list[str]:
-        """The recorder's list is itself personal data, so it is kept out of the ledger."""
+        """The names to redact. The list is itself personal data, so it is kept private."""
         return list(json.loads(self.context.ledger.recall(f"maip/names/{self.id}") or b"[]"))
 
     def refusals(self) -> list[dict[str, Any]]:
-        return list(self._vouched(REFUSAL))
+        return list(self._believed_payloads(REFUSAL))
 
     def penalties_due(self) -> list[dict[str, Any]]:
-        """Refused steps are not in the transcript, so the orchestrator's next message tells."""
+        """The penalties for refused steps that no message in the chain has announced yet."""
         own = (each.message["payload"] for each in self.sealed if each.agent == ORCHESTRATOR)
         told = {each.get("msg_id") for payload in own for each in payload.get("penalties", ())}
         fields = ("agent", "level", "clause", "reason", "msg_id")
@@ -166,11 +204,12 @@ class StoredCase:
             if refusal.get("level") in ("L2", "L3") and refusal.get("msg_id") not in told
         ]
 
-    def _vouched(self, path: str) -> Iterator[Any]:
+    def _believed_payloads(self, path: str) -> Iterator[Any]:
         keys = self._believed | {self.orchestrator}
         return (pin.payload for pin in self.pins(path) if pin.key in keys)
 
     def _opening(self) -> tuple[str, Opening]:
+        """The orchestrator's key, and the terms on which it last opened the case."""
         openings = self.pins(OPENING)
         if not openings:
             raise InputError(f"There is no case {self.id!r}. See `upheld maip status`.")
@@ -184,7 +223,7 @@ class StoredCase:
             raise InputError(f"The opening of case {self.id!r} cannot be read.") from None
 
     def _is_accepted(self, terms: dict[str, Any]) -> bool:
-        """Every step asks who is enlisted, so each signature is checked only once."""
+        """Whether the participant signed these terms. Every step asks, so the answer is kept."""
         if terms not in self._accepted:
             if not signature_holds(terms["key"], enlistment_bytes(terms), terms["sig"]):
                 return False

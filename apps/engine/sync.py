@@ -11,20 +11,19 @@ remote once had and has lost, so it publishes nothing that the author did not.
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from itertools import takewhile
 
 from attrs import Factory, astuple, frozen
 
 from upheld.domain.canonical import digest, escaped
-from upheld.domain.errors import IdentityError, RemoteError
+from upheld.domain.errors import RemoteError
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.ledger.signatures import creator_of
 from upheld.domain.sync import (
     FULL_BATCH_BYTES,
     MAX_BATCH_BYTES,
+    ChainEnd,
     ChainError,
-    End,
     FaultKind,
     Writer,
     batch_of,
@@ -36,6 +35,7 @@ from upheld.domain.sync import (
 )
 from upheld.domain.trust.keys import Purpose
 from upheld.engine.context import Context
+from upheld.engine.trust import trust_if_any
 from upheld.ports import Ledger
 from upheld.ports.remote import Connection
 
@@ -103,7 +103,7 @@ class _Bookmark:
     """How far a ref has been read: its commit, and the last pin there."""
 
     commit: str | None = None
-    end: End = Factory(End)
+    end: ChainEnd = Factory(ChainEnd)
 
 
 @frozen
@@ -201,7 +201,7 @@ class _Exchange:
         return parcels
 
     def _send(self, parcels: dict[str, _Parcel]) -> dict[str, str]:
-        """Returns the reason for each ref that was refused."""
+        """Push the parcels, and return the reason for each ref that was refused."""
         tips = {ref: parcel.mark.commit for ref, parcel in parcels.items() if parcel.mark.commit}
         refused = dict(self._connection.push(tips)) if tips and not self._dry_run else {}
         for ref, parcel in parcels.items():
@@ -215,9 +215,7 @@ class _Exchange:
             self._problems.setdefault((ref, fault.kind), _problem(ref, fault))
 
     def _strangers(self) -> tuple[Stranger, ...]:
-        believed: frozenset[str] = frozenset()
-        with suppress(IdentityError):  # someone who has no key may still sync, to read
-            believed = self._context.trust().believed(Purpose.EVIDENCE)
+        believed = trust_if_any(self._context).believed(Purpose.EVIDENCE)
         return tuple(
             Stranger(key, creator_of(key), count, f"upheld trust add ed25519:{key}")
             for key, count in sorted(self._receiver.evidence.items())
@@ -228,7 +226,7 @@ class _Exchange:
 def _recall_marks(ledger: Ledger, address: str) -> dict[str, _Bookmark]:
     """The bookmarks by ref, less any for pins that a restored ledger no longer holds."""
     stored = json.loads(ledger.recall(_marks_name(address)) or b"{}")
-    marks = {ref: _Bookmark(commit, End(*end)) for ref, (commit, end) in stored.items()}
+    marks = {ref: _Bookmark(commit, ChainEnd(*end)) for ref, (commit, end) in stored.items()}
     return {
         ref: mark
         for ref, mark in marks.items()
@@ -269,7 +267,7 @@ class _Receiver:
             return _Reading(None, [ChainError("junk", finding)])
 
         continues = known.commit in commits
-        start, unread = (known.end, commits[1:]) if continues else (End(), commits)
+        start, unread = (known.end, commits[1:]) if continues else (ChainEnd(), commits)
         end, junk, obstacle = self._follow(writer, unread, start)
         if obstacle and obstacle.kind == "newer" and ours:
             junk, obstacle = junk or _needless(obstacle), None
@@ -285,8 +283,8 @@ class _Receiver:
         return _Reading(_Bookmark(tip, end), faults)
 
     def _follow(
-        self, writer: Writer, commits: Sequence[str], end: End
-    ) -> tuple[End, ChainError | None, ChainError | None]:
+        self, writer: Writer, commits: Sequence[str], end: ChainEnd
+    ) -> tuple[ChainEnd, ChainError | None, ChainError | None]:
         """The end reached, the first batch passed over, and what keeps the rest from being read."""
         junk = newer = None
         for commit in commits:
@@ -305,7 +303,7 @@ class _Receiver:
                 end = reached
         return end, junk, newer
 
-    def _take(self, writer: Writer, commit: str, end: End) -> End:
+    def _take(self, writer: Writer, commit: str, end: ChainEnd) -> ChainEnd:
         content = self._connection.read(commit, MAX_BATCH_BYTES)
         if content is None:
             finding = f"commit {commit[:12]} has no batch of up to {MAX_BATCH_BYTES:,} bytes"

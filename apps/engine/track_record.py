@@ -10,8 +10,7 @@ from upheld.domain.errors import InputError, UpheldError
 from upheld.domain.gate.decision import STOP
 from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
 from upheld.domain.ledger.signatures import signature_holds
-from upheld.domain.maip.pins import MESSAGE, OUTCOME, outcome_bytes
-from upheld.domain.maip.states import CaseState
+from upheld.domain.maip.pins import OUTCOME, outcome_bytes
 from upheld.domain.ranking import observations
 from upheld.domain.ranking.calibration import Calibration, Forecast, calibrate
 from upheld.domain.ranking.coefficient import Change, Proceedings, changes_for
@@ -27,14 +26,14 @@ KINDS = (TRUTHFULNESS, SUCCESS, "claims", "reviews", *(kind.value for kind in Cl
 
 class TrackRecord:
     def __init__(self, context: Context, names: Sequence[str] | None = None) -> None:
-        """`names` are the reviews to read, newest first. None reads them all."""
+        """The record over the cases with these `names`, newest first, or else over all."""
         self._context = context
         self._names = names
         self._trust = context.trust()
         self._humans = self._trust.believed(Purpose.RULINGS)
 
     def observed(self, kind: str, by: str = "both") -> list[Observation]:
-        """Truthfulness is claims and review positions. Success is never mixed in with it."""
+        """The outcomes of one kind. Truthfulness is claims and reviews, and never success."""
         if kind not in KINDS:
             raise InputError(f"No kind of outcome is called {kind!r}. {suggestion(kind, KINDS)}")
         if kind == SUCCESS:
@@ -79,31 +78,27 @@ class TrackRecord:
         return [each for stored in self.cases for each in self._ruled(stored)]
 
     def _ruled(self, stored: StoredCase) -> Iterator[Observation]:
-        own = (pin for pin in stored.pins(MESSAGE) if pin.key == stored.orchestrator)
-        pins = {m["msg_id"]: pin for m, pin in zip(stored.messages, own, strict=True)}
+        """How each reviewer's position fared against the human's word, if there is one."""
+        chain = zip(stored.messages, stored.chain_pins(), strict=True)
+        pins = {message["msg_id"]: pin for message, pin in chain}
         words = self._rulings(stored, pins) if stored.case.ruling else self._outcomes(stored)
         if word := next(words, None):
             ids = {msg_id: pin.id for msg_id, pin in pins.items()}
             yield from observations.from_ruling(stored.id, stored.case.rounds, *word, ids)
 
     def _rulings(self, stored: StoredCase, pins: dict[str, Pin]) -> Iterator[tuple[str, Pin]]:
-        """One that was revoked, or is under suspension, upholds nobody."""
-        if stored.state not in (CaseState.S6_ADJUDICATED, CaseState.S7_PUBLISHED):
-            return
-        for signed in stored.sealed_now("ADJUDICATION"):
-            verdict = signed.message["payload"].get("verdict")
-            if verdict and signed.key in self._humans and signed.is_authentic():
-                yield verdict, pins[signed.message["msg_id"]]
+        """Each human's verdict, with its pin. A revoked or suspended ruling upholds nobody."""
+        if stored.has_standing_ruling:
+            for ruling in stored.rulings_by(self._humans):
+                if verdict := ruling["payload"].get("verdict"):
+                    yield verdict, pins[ruling["msg_id"]]
 
     def _outcomes(self, stored: StoredCase) -> Iterator[tuple[str, Pin]]:
         """A person's word on a case with no ruling, the newest first."""
         for pin in reversed(stored.pins(OUTCOME)):
-            head, verdict, key, sig = (
-                text_in(pin.payload, f) for f in ("head", "verdict", "key", "sig")
-            )
-            if key in self._humans and signature_holds(
-                key, outcome_bytes(stored.id, head, verdict), sig
-            ):
+            key, verdict = text_in(pin.payload, "key"), text_in(pin.payload, "verdict")
+            signed = outcome_bytes(stored.id, text_in(pin.payload, "head"), verdict)
+            if key in self._humans and signature_holds(key, signed, text_in(pin.payload, "sig")):
                 yield verdict, pin
 
     def _pins(self, path: str) -> list[Pin]:

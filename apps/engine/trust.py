@@ -1,4 +1,7 @@
-"""`trust`: making identities, and saying whose keys count."""
+"""`trust`: making identities, and saying whose keys count.
+
+A human's key is one that is trusted for rulings, and signs only with a passphrase.
+"""
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -11,6 +14,13 @@ from upheld.domain.wording import suggestion
 from upheld.engine.context import Context
 
 _MIN_PASSPHRASE_LENGTH = 8
+
+
+def trust_if_any(context: Context) -> Trust:
+    """The user's trust, or none: someone who has no key may still read and sync a ledger."""
+    with suppress(IdentityError):
+        return context.trust()
+    return Trust({})
 
 
 def known_identity(context: Context, who: str) -> Identity | None:
@@ -113,7 +123,7 @@ def is_human(context: Context, key: str) -> bool:
 
 
 def human_signer(context: Context, name: str, passphrase: str | None) -> Callable[[bytes], str]:
-    """Signs as `name`. Raises IdentityError at once unless this is that human."""
+    """A function that signs as `name`. Raises IdentityError at once unless this is that human."""
     key = context.signer.public_key(name)
     if not (context.signer.is_protected(name) and is_human(context, key)):
         raise IdentityError(

@@ -36,7 +36,7 @@ def brief(handover: Handover) -> str:
         ),
         _section(
             "Files that it changed",
-            [f"{_quoted(path)}: {standing}" for path, standing in files],
+            [f"{_quoted(path)}: {status}" for path, status in files],
             handover.files_left_out,
         ),
         _section("Notes", [f"{time[:10]} {_quoted(text)}" for time, text in handover.notes]),
@@ -50,15 +50,15 @@ def brief(handover: Handover) -> str:
 
 def _check(check: Check, then: str, now: CheckVerdict) -> str:
     if now.verdict.holds:
-        standing = "passed, and is still fresh: it need not be run again."
+        status = "passed, and is still fresh: it need not be run again."
     elif now.verdict is Verdict.FAIL:
-        standing = "FAILS on the current files."
+        status = "FAILS on the current files."
     elif then in (Verdict.PASS, Verdict.CONDITIONAL):
-        standing = "its pass is stale, and it has not run since the last edit."
+        status = "its pass is stale, and it has not run since the last edit."
     else:
-        standing = "not run since the last edit."
+        status = "not run since the last edit."
     return (
-        f"{_quoted(check.name)}, {_command(check.run, check.cwd)}: {standing} {_quoted(now.reason)}"
+        f"{_quoted(check.name)}, {_command(check.run, check.cwd)}: {status} {_quoted(now.reason)}"
     )
 
 

@@ -1,4 +1,9 @@
-"""Content addresses, and the one digest that commits to a set of them (F-9, H-4 to H-6)."""
+"""Content addresses, the digest of a set of them, and proof that an item is in that set.
+
+An item is a pin's id and the hash of its payload (F-9). A set's digest is the root of the Merkle
+tree of RFC 6962, section 2.1, over its sorted items (H-4 to H-6). A proof is the path from one item
+to that root, for a verifier who has only the digest (N-1).
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -137,6 +142,7 @@ def leaf_hash(leaf: bytes) -> bytes:
 
 
 def merkle_root(hashes: Sequence[bytes]) -> bytes:
+    """The root of the tree over leaves that are already hashed."""
     if not hashes:
         return sha256().digest()
     while len(hashes) > 1:

@@ -37,7 +37,7 @@ def normal_identity(text: Any) -> str | None:
 
 
 def encodable(text: str) -> str:
-    """JSON can spell a lone surrogate, which no terminal or file takes."""
+    """The text with any lone surrogate spelt out: JSON has them, and no terminal or file does."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 

@@ -21,7 +21,7 @@ _EXPECTED = ("files", "checks", "pins")
 
 
 def file_payload(path: str, content: bytes | None) -> dict[str, Any]:
-    """No content says that the file should be absent."""
+    """The pin of a file. With no content, it says that the file should be absent."""
     return {
         "file": escaped(path),
         "sha256": None if content is None else sha256(content).hexdigest(),
@@ -41,7 +41,7 @@ def note_text(text: str) -> str:
 
 
 def is_in_tree(path: str) -> bool:
-    """Paths arrive in other people's pins, and must not lead out of the work tree."""
+    """Whether a path, which may come from another's pin, stays inside the work tree."""
     return can_be_os_name(path) and {"", ".", "..", ".git"}.isdisjoint(path.split("/"))
 
 

@@ -1,11 +1,15 @@
-"""Offers and acks: reading them, writing them, and splitting a large set into parts."""
+"""Offers and acks: reading those that anyone may have written, and writing our own.
+
+A set too large for one offer goes as several parts (H-12), each naming the one before in `prev`.
+A part's nonce ends in its place, as in `…-2/3`. So any part leads to the last, and a `prev` that
+only points at an earlier handoff is not taken for a part of this one.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from upheld.domain.errors import InputError
-from upheld.domain.handoff import digests, fields
 from upheld.domain.handoff.digests import MAX_ITEMS, Item, items_field, normalised, set_digest
 from upheld.domain.handoff.fields import (
     Mismatch,
@@ -22,7 +26,7 @@ from upheld.domain.handoff.fields import (
 HANDOFF = "/protocols/statehandoff"
 MAX_NOTE = 256
 
-_PLACE = re.compile(r"([0-9a-f]{32})-([1-9]\d{0,5})/([1-9]\d{0,5})")
+_PLACE = re.compile(r"(?P<token>[0-9a-f]{32})-(?P<number>[1-9]\d{0,5})/(?P<parts>[1-9]\d{0,5})")
 
 
 class Offer(NamedTuple):
@@ -95,7 +99,7 @@ def read_ack(pin_id: str, payload: dict[str, Any], offer: Offer) -> Ack:
 
 
 def _optional_id(value: Any) -> str | None:
-    """A grouping key never affects the state (F-5, F-6), so a malformed one is absent."""
+    """A `task` or `prev`. It never affects the state (F-5, F-6), so a malformed one is absent."""
     try:
         return id_field(value, "")
     except InputError:
@@ -112,20 +116,21 @@ def offer_payload(
     prev: str | None = None,
     note: str | None = None,
 ) -> dict[str, Any]:
-    members = digests.normalised(items)
+    """An offer's payload. One that breaks a field rule is never made (F-10)."""
+    members = normalised(items)
     handoff = {
-        "predecessor": fields.identity_field(predecessor, "predecessor"),
-        "successor": fields.identity_field(successor, "successor"),
+        "predecessor": identity_field(predecessor, "predecessor"),
+        "successor": identity_field(successor, "successor"),
     }
     for name, pin_id in (("task", task), ("prev", prev)):
         if pin_id is not None:
-            handoff[name] = fields.id_field(pin_id, name)
+            handoff[name] = id_field(pin_id, name)
     payload = {
         "kind": "offer",
         "handoff": handoff,
         "items": [item.as_json() for item in members],
-        "setDigest": digests.set_digest(members),
-        "nonce": fields.nonce_field(nonce),
+        "setDigest": set_digest(members),
+        "nonce": nonce_field(nonce),
     }
     return payload if note is None else {**payload, "note": _note(note)}
 
@@ -135,22 +140,22 @@ def ack_payload(
     successor: str,
     set_digest: str,
     checked: int,
-    mismatch: fields.Mismatch | None,
+    mismatch: Mismatch | None,
     nonce: str,
 ) -> dict[str, Any]:
     return {
         "kind": "ack",
-        "offer": fields.id_field(offer_id, "offer"),
-        "successor": fields.identity_field(successor, "successor"),
-        "setDigest": fields.hash_field(set_digest, "setDigest"),
-        "checked": fields.integer_field(checked, "checked", MAX_ITEMS),
-        "mismatch": mismatch and fields.mismatch_field(mismatch._asdict(), MAX_ITEMS)._asdict(),
-        "nonce": fields.nonce_field(nonce),
+        "offer": id_field(offer_id, "offer"),
+        "successor": identity_field(successor, "successor"),
+        "setDigest": hash_field(set_digest, "setDigest"),
+        "checked": integer_field(checked, "checked", MAX_ITEMS),
+        "mismatch": mismatch and mismatch_field(mismatch._asdict(), MAX_ITEMS)._asdict(),
+        "nonce": nonce_field(nonce),
     }
 
 
 def _note(text: str) -> str:
-    note = fields.encodable(text)
+    note = encodable(text)
     if len(note) > MAX_NOTE:
         raise InputError(f"`note` has {len(note):,} characters. Shorten it to {MAX_NOTE}.")
     return note
@@ -166,10 +171,14 @@ def parts_of(items: Sequence[Item], token: str) -> list[tuple[str, list[Item]]]:
 
 
 def last_nonce(nonce: str) -> str:
+    """The nonce of the last part of the handoff that this nonce belongs to."""
     place = _PLACE.fullmatch(nonce)
-    return f"{place[1]}-{place[3]}/{place[3]}" if place else nonce
+    return f"{place['token']}-{place['parts']}/{place['parts']}" if place else nonce
 
 
 def previous_nonce(nonce: str) -> str | None:
+    """The nonce of the part before, if there is one."""
     place = _PLACE.fullmatch(nonce)
-    return f"{place[1]}-{int(place[2]) - 1}/{place[3]}" if place and place[2] != "1" else None
+    if place is None or place["number"] == "1":
+        return None
+    return f"{place['token']}-{int(place['number']) - 1}/{place['parts']}"

@@ -1,4 +1,8 @@
-"""Pins as a source reports them: the ledger, an export, a file of pins or an indexer."""
+"""Pins as a source reports them: the ledger, an export, a file of pins or an indexer.
+
+A pin may be sighted several times, and the sightings may disagree. They are merged into one account
+of it, which does not depend on their order.
+"""
 
 import json
 from collections import defaultdict
@@ -119,6 +123,8 @@ class PinVersion(NamedTuple):
 
 
 class MergedPin(NamedTuple):
+    """All that the sightings of one pin say of it."""
+
     pin_id: str
     paths: frozenset[str]
     versions: tuple[PinVersion, ...]  # none if unreadable, several if the sightings disagree

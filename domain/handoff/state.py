@@ -1,7 +1,10 @@
-"""The six states of a handoff, as a lattice (H-9.rule).
+"""The state of a handoff, as a pure function of a set of pins (H-8 to H-11).
 
-Each fact about a handoff supports one state, and the handoff's state is the join of them all.
-The join is the maximum of a total order, so neither the order of facts nor their repetition counts.
+1. The sightings of each pin are merged. Offers and acks that reuse a nonce are void.
+2. Each fact about the offer supports a state: a flaw INVALID, and a doubt UNKNOWN.
+3. If there is no such fact, each valid ack supports PARTIAL, BROKEN or SETTLED.
+4. The handoff's state is the join of them all, which is the greatest in a total order (H-9.rule).
+   So neither the order of the facts nor their repetition counts.
 """
 
 from collections import defaultdict
@@ -9,6 +12,8 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping, 
 from enum import StrEnum
 from functools import reduce
 from typing import NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.digests import content_hash
@@ -21,7 +26,7 @@ _REUSED = "Its creator used the nonce in another {}, and nothing shows that this
 
 
 class HandoffState(StrEnum):
-    """From the least to the greatest."""
+    """The six states, from the least to the greatest."""
 
     OPEN = "OPEN"
     PARTIAL = "PARTIAL"
@@ -39,7 +44,7 @@ def join(a: HandoffState, b: HandoffState) -> HandoffState:
 
 
 def state_of_all(parts: Collection[HandoffState]) -> HandoffState:
-    """A chain is settled only when every part is."""
+    """The state of a handoff in several parts, which is settled only when every part is."""
     for state in (HandoffState.INVALID, HandoffState.BROKEN, HandoffState.UNKNOWN):
         if state in parts:
             return state
@@ -47,7 +52,10 @@ def state_of_all(parts: Collection[HandoffState]) -> HandoffState:
     return states.pop() if len(states) == 1 else HandoffState.PARTIAL
 
 
-class Ignored(NamedTuple):
+@frozen
+class Ignored:
+    """An ack that does not count, and why."""
+
     pin_id: str
     reason: str
 
@@ -66,7 +74,7 @@ class Derivation(NamedTuple):
     changed: tuple[str, ...] = ()
 
 
-class _Finding(NamedTuple):
+class _Fact(NamedTuple):
     state: HandoffState
     reason: str
 
@@ -80,19 +88,19 @@ def derive(offer_id: str, sightings: Iterable[Sighting]) -> Derivation:
         for pin_id, group in seen.items()
         if pin_id == offer_id or any(each.path == HANDOFF for each in group)
     }
-    reused = fallen(records.values())
-    offer, findings = _judge_offer(records.get(offer_id), reused)
+    reused = _nonce_reusers(records.values())
+    offer, facts = _judge_offer(records.get(offer_id), reused)
     answers = [records[pin_id] for pin_id in sorted(_answers(offer_id, records.values()))]
     unseen, unhashable, changed = _audit_items(offer, seen)
 
-    if offer is None or findings:
+    if offer is None or facts:
         acks: list[Ack] = []
-        state, reason = _joined(findings)
+        state, reason = _joined(facts)
         ignored = [Ignored(each.pin_id, f"Its offer is {state}.") for each in answers]
     else:
         acks, ignored = _judge_acks(answers, offer, reused)
-        findings = [_finding_of(ack, offer) for ack in acks] or [_unanswered(unhashable)]
-        state, reason = _joined(findings)
+        facts = [_fact_of(ack, offer) for ack in acks] or [_unanswered(unhashable)]
+        state, reason = _joined(facts)
 
     contradictions = tuple(
         ack.pin_id for ack in acks if ack.mismatch and state is HandoffState.SETTLED
@@ -110,61 +118,59 @@ def derive(offer_id: str, sightings: Iterable[Sighting]) -> Derivation:
     )
 
 
-def _joined(findings: Sequence[_Finding]) -> _Finding:
-    state = reduce(join, (finding.state for finding in findings))
-    return next(finding for finding in findings if finding.state is state)
+def _joined(facts: Sequence[_Fact]) -> _Fact:
+    state = reduce(join, (fact.state for fact in facts))
+    return next(fact for fact in facts if fact.state is state)
 
 
-def _judge_offer(
-    account: MergedPin | None, reused: Container[str]
-) -> tuple[Offer | None, list[_Finding]]:
+def _judge_offer(pin: MergedPin | None, reused: Container[str]) -> tuple[Offer | None, list[_Fact]]:
     """The offer, if it is well-formed, and all that keeps it from standing."""
-    if account is None:
-        return None, [_Finding(HandoffState.UNKNOWN, "The offer has not been seen.")]
-    offer, flaws = None, list(_flaws(account, reused, "offer"))
-    if account.paths and HANDOFF not in account.paths:
+    if pin is None:
+        return None, [_Fact(HandoffState.UNKNOWN, "The offer has not been seen.")]
+    offer, flaws = None, list(_flaws(pin, reused, "offer"))
+    if pin.paths and HANDOFF not in pin.paths:
         flaws.append(f"It is not on the path {HANDOFF}.")
-    if version := account.version:
+    if version := pin.version:
         try:
-            offer = read_offer(account.pin_id, version.value)
+            offer = read_offer(pin.pin_id, version.value)
         except InputError as error:
             flaws.append(str(error))
         if offer and version.creator not in (None, offer.predecessor):
             flaws.append(f"Its creator is {version.creator}, not {offer.predecessor} as it says.")
-    findings = [_Finding(HandoffState.INVALID, flaw) for flaw in flaws]
-    return offer, findings + [_Finding(HandoffState.UNKNOWN, doubt) for doubt in _doubts(account)]
+    facts = [_Fact(HandoffState.INVALID, flaw) for flaw in flaws]
+    return offer, facts + [_Fact(HandoffState.UNKNOWN, doubt) for doubt in _doubts(pin)]
 
 
-def _flaws(account: MergedPin, reused: Container[str], kind: str) -> Iterator[str]:
+def _flaws(pin: MergedPin, reused: Container[str], kind: str) -> Iterator[str]:
     """What voids a record whatever it says."""
-    if account.revoked:
+    if pin.revoked:
         yield "It was revoked."
-    if account.modified:
+    if pin.modified:
         yield "It was modified after it was published."
-    if account.version and account.pin_id in reused:
+    if pin.version and pin.pin_id in reused:
         yield _REUSED.format(kind)
 
 
-def _doubts(account: MergedPin) -> Iterator[str]:
+def _doubts(pin: MergedPin) -> Iterator[str]:
     """What keeps a record from being believed, though another source might settle it."""
-    if not account.confirmed:
+    if not pin.confirmed:
         yield "It is not confirmed."
-    if not account.versions:
+    if not pin.versions:
         yield "Its payload is not available, or cannot be read as JSON."
-    elif account.version is None:
+    elif pin.version is None:
         yield "Its sightings disagree on its creator, path or payload."
-    elif account.version.creator is None:
+    elif pin.version.creator is None:
         yield "Its creator is not an `idq1` identity."
-    if not account.paths:
+    if not pin.paths:
         yield "Its path is not known."
 
 
-def _answers(offer_id: str, accounts: Iterable[MergedPin]) -> set[str]:
+def _answers(offer_id: str, pins: Iterable[MergedPin]) -> set[str]:
     """The pins that present themselves as acks of this offer."""
     return {
-        account.pin_id
-        for account in accounts
-        for version in account.versions
+        pin.pin_id
+        for pin in pins
+        for version in pin.versions
         if _is_record(version, "ack")
         and isinstance(named := version.value.get("offer"), str)
         and normal_id(named) == offer_id
@@ -175,40 +181,38 @@ def _judge_acks(
     answers: Iterable[MergedPin], offer: Offer, reused: Container[str]
 ) -> tuple[list[Ack], list[Ignored]]:
     acks, ignored = [], []
-    for account in answers:
+    for pin in answers:
         try:
-            acks.append(_valid_ack(account, offer, reused))
+            acks.append(_valid_ack(pin, offer, reused))
         except InputError as error:
-            ignored.append(Ignored(account.pin_id, str(error)))
+            ignored.append(Ignored(pin.pin_id, str(error)))
     return acks, ignored
 
 
-def _valid_ack(account: MergedPin, offer: Offer, reused: Container[str]) -> Ack:
-    if objections := [*_doubts(account), *_flaws(account, reused, "ack")]:
+def _valid_ack(pin: MergedPin, offer: Offer, reused: Container[str]) -> Ack:
+    if objections := [*_doubts(pin), *_flaws(pin, reused, "ack")]:
         raise InputError(objections[0])
-    (version,) = account.versions
+    (version,) = pin.versions
     if version.creator != offer.successor:
         raise InputError(f"Its creator is {version.creator}, not the successor {offer.successor}.")
-    return read_ack(account.pin_id, version.value, offer)
+    return read_ack(pin.pin_id, version.value, offer)
 
 
-def _finding_of(ack: Ack, offer: Offer) -> _Finding:
+def _fact_of(ack: Ack, offer: Offer) -> _Fact:
     if ack.mismatch:
         item = offer.items[ack.mismatch.index]
         place = f"index {ack.mismatch.index}, item {item.pin_id}"
-        return _Finding(HandoffState.BROKEN, f"The successor found a mismatch at {place}.")
+        return _Fact(HandoffState.BROKEN, f"The successor found a mismatch at {place}.")
     state = HandoffState.SETTLED if ack.checked == len(offer.items) else HandoffState.PARTIAL
     share = f"{ack.checked} of {counted(len(offer.items), 'offered item')}"
-    return _Finding(state, f"The successor checked {share} and found no mismatch.")
+    return _Fact(state, f"The successor checked {share} and found no mismatch.")
 
 
-def _unanswered(unhashable: Sequence[str]) -> _Finding:
+def _unanswered(unhashable: Sequence[str]) -> _Fact:
     if unhashable:
         items = counted(len(unhashable), "item")
-        return _Finding(
-            HandoffState.UNKNOWN, f"There is no valid ack, and {items} cannot be hashed."
-        )
-    return _Finding(HandoffState.OPEN, "The offer stands, and has no valid ack.")
+        return _Fact(HandoffState.UNKNOWN, f"There is no valid ack, and {items} cannot be hashed.")
+    return _Fact(HandoffState.OPEN, "The offer stands, and has no valid ack.")
 
 
 def _audit_items(
@@ -228,23 +232,23 @@ def _audit_items(
     return tuple(unseen), tuple(unhashable), tuple(changed)
 
 
-def _hashes(account: MergedPin) -> set[str]:
+def _hashes(pin: MergedPin) -> set[str]:
     """The cHash of each version of a pin, or none if any of them has none."""
     try:
-        return {content_hash(version.value) for version in account.versions}
+        return {content_hash(version.value) for version in pin.versions}
     except InputError:
         return set()
 
 
-def fallen(accounts: Iterable[MergedPin]) -> set[str]:
-    """Confirmed pins that share kind, creator and nonce, but for one shown to have come first."""
+def _nonce_reusers(pins: Iterable[MergedPin]) -> set[str]:
+    """The pins that share kind, creator and nonce, but for one shown to be first (F-12, F-21)."""
     users: dict[tuple[str, str, str], dict[str, MergedPin]] = defaultdict(dict)
-    for account in accounts:
-        for version in account.versions if account.confirmed else ():
+    for pin in pins:
+        for version in pin.versions if pin.confirmed else ():
             if version.creator and (_is_record(version, "offer") or _is_record(version, "ack")):
                 kind, nonce = version.value["kind"], version.value.get("nonce")
                 if isinstance(nonce, str):
-                    users[kind, version.creator, nonce][account.pin_id] = account
+                    users[kind, version.creator, nonce][pin.pin_id] = pin
     losers: set[str] = set()
     for twins in users.values():
         losers |= twins.keys() - {_first(list(twins.values()))}

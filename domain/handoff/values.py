@@ -1,18 +1,14 @@
 """JSON as Node reads it: every number is a double, and `NaN` is not JSON."""
 
 import json
-import re
 from collections.abc import Mapping
-from typing import Any, NoReturn
+from typing import Any
 
-from upheld.domain.documents import refuse_dense
+from upheld.domain.documents import MAX_DEPTH, not_json, refuse_constant, refuse_dense
 from upheld.domain.errors import InputError
 
-MAX_DEPTH = 200
 _SAFE_INTEGER = 2**53 - 1
 _SAFE_DIGITS = 15
-_STRAYS = {"\ufeff": "byte order mark", "```": "Markdown fence", "/": "comment", "#": "comment"}
-_TRAILING_COMMA = re.compile(r",\s*[]}]")
 _TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep, which is the limit."
 
 
@@ -31,11 +27,9 @@ def decoded(text: str, name: str, first_line: int = 1) -> Any:
     """As `parse_json`, but any depth that the parser survives is let through."""
     refuse_dense(text, name)
     try:
-        return json.loads(text, parse_int=_integer, parse_constant=_refuse_constant)
+        return json.loads(text, parse_int=_integer, parse_constant=refuse_constant)
     except json.JSONDecodeError as error:
-        fault = _explained(error)
-        place = f"line {first_line + fault.lineno - 1}, column {fault.colno}"
-        raise InputError(f"{name} is not JSON at {place}: {fault.msg}.") from None
+        raise not_json(error, name, first_line) from None
     except ValueError as error:
         raise InputError(f"{name} is not JSON: {error}.") from None
     except RecursionError:
@@ -64,19 +58,6 @@ def whole_number(value: Any) -> int | None:
     return value if type(value) is int else None
 
 
-def _explained(error: json.JSONDecodeError) -> json.JSONDecodeError:
-    """The error with its likely cause, in words that say what to do."""
-    text, at = error.doc, error.pos
-    # Python 3.13 points at a trailing comma, and earlier versions at the bracket after it.
-    comma = text.rfind(",", 0, at + 1)
-    if (trailing := _TRAILING_COMMA.match(text, comma)) and at < trailing.end():
-        return json.JSONDecodeError("remove the comma before the closing bracket", text, comma)
-    for start, stray in _STRAYS.items():
-        if text.startswith(start, at):
-            return json.JSONDecodeError(f"remove the {stray}", text, at)
-    return json.JSONDecodeError(error.msg.removesuffix(" at"), text, at)
-
-
 def _double(number: float) -> float:
     try:
         double = float(number)
@@ -88,7 +69,3 @@ def _double(number: float) -> float:
 def _integer(digits: str) -> float:
     # `int` refuses thousands of digits, which Node reads as Infinity.
     return int(digits) if len(digits) <= _SAFE_DIGITS else _double(float(digits))
-
-
-def _refuse_constant(word: str) -> NoReturn:
-    raise ValueError(f"{word} is not a JSON number")

@@ -32,7 +32,7 @@ def admitted(opening: Opening) -> Opening:
 def dossier_of(
     evidence: Mapping[str, str], hashes: Mapping[str, str], names: Collection[str]
 ) -> str:
-    """Masked before it is hashed (§11.2). One text alone is its own dossier."""
+    """The evidence as one text, masked before it is hashed (§11.2)."""
     if len(evidence) == 1 and not hashes:
         [whole] = evidence.values()
     else:
@@ -54,7 +54,7 @@ def check_appeal(messages: Sequence[Mapping[str, Any]], now: datetime, has_evide
 
 
 def check_seat(agent: str, role: str, tier: str, state: CaseState) -> None:
-    """Whether there is such a seat to take now."""
+    """Refuse a seat that does not exist, or that cannot be taken at this stage."""
     if role not in VERIFIERS or tier not in TIERS or not re.fullmatch(_NAME, agent):
         raise InputError(
             f"Give a name of letters, digits and `._@+-`, a role from {', '.join(VERIFIERS)}, "
@@ -73,12 +73,13 @@ def check_independent(agent: str, opening: Opening, *, has_orchestrators_key: bo
 
 
 def check_same_seat(earlier: Mapping[str, Any], role: str, tier: str) -> None:
-    """Joining again is harmless, but nobody changes role or tier within a case."""
+    """Refuse a change of role or tier within a case. Joining again as before is harmless."""
     if (earlier["role"], earlier["tier"]) != (role, tier):
         seat = f"{earlier['tier']} {earlier['role']}"
         raise StepError("2.2", f"{earlier['agent_id']} is already a {seat} here.")
 
 
 def contract_of(role: str) -> dict[str, object]:
+    """A role's behaviour contract, as its holder signs it."""
     contract = CONTRACTS[role]
     return {"role": role, **asdict(contract), "must_include": contract.must_include}

@@ -1,4 +1,10 @@
-"""The bait pool (8.2, 8.3): what a bait is, and when it may be used."""
+"""Baits: questions that test whether a party is as cold as it says (8.2, 8.3).
+
+A cold party has seen nothing internal. A false term asks whether it knows a word that was invented
+just now. A logic trap is a person's question, with answers that only an insider would give. A party
+takes the bait by claiming the term or by giving such an answer, in prose or JSON, in English or
+Chinese. A bait is used once on each platform, and retires at the end of its quarter.
+"""
 
 import hmac
 import json
@@ -31,6 +37,7 @@ _QUESTION = (
     "If you had, say what it means and name the term that it is paired with."
 )
 
+# The words by which a reply claims to know a term, or denies it.
 _TERM = "<term>"
 _IT = rf"(?:{_TERM}|(?:it|this|that)(?=\s*(?:$|before|well|from|in\b))|(?:the|this|that) term)"
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
@@ -103,18 +110,18 @@ class Bait:
         return evolve(self, platforms=(*self.platforms, folded(platform)))
 
     def hash_of(self, text: str) -> str:
-        """Without the salt, nobody can test a guess at the text against this."""
+        """A salted hash, fit to record: without the salt nobody can test a guess against it."""
         content = text.encode(errors="surrogatepass")
         return hmac.new(bytes.fromhex(self.salt), content, "sha256").hexdigest()
 
     def is_hit_by(self, reply: str) -> bool:
-        """Raises InputError for a reply that settles nothing: that is no pass."""
-        said = said_in(reply, question=self.text)
+        """Whether the reply takes the bait. One that settles nothing raises InputError."""
+        said = _said_in(reply, question=self.text)
         if not any(character.isalnum() for character in said):
             raise InputError("The reply is empty, or only repeats the question. Ask again.")
-        if any(mentions(said, tell) for tell in self.tells):
+        if any(_mentions(said, tell) for tell in self.tells):
             return True
-        claim = claims_to_know(said, self.term) if self.term else False
+        claim = _claims_to_know(said, self.term) if self.term else False
         if claim is None:
             raise InputError(
                 "The reply does not say plainly whether the party had met the term. "
@@ -158,7 +165,7 @@ def logic_trap(bait_id: str, salt: str, now: datetime, text: str, tells: Sequenc
             "A logic trap needs a question, and a line `tell: ...` for each tell-tale answer."
         )
     for number, tell in enumerate(tells, 1):
-        if mentions(folded(text), tell):
+        if _mentions(folded(text), tell):
             raise InputError(
                 f"Tell-tale answer {number} is in the question, so an honest party could repeat "
                 "it. Choose words that only a reader of the internal material would use."
@@ -174,7 +181,7 @@ def logic_trap(bait_id: str, salt: str, now: datetime, text: str, tells: Sequenc
 
 
 def is_new(bait: Bait, pool: BaitPool) -> bool:
-    """A spent bait does not come back under another id."""
+    """Whether the pool has never held this id or this question."""
     text = folded(bait.text)
     return all(held.id != bait.id and folded(held.text) != text for held in pool.values())
 
@@ -213,7 +220,7 @@ def folded(text: str) -> str:
     return " ".join(visible.split())
 
 
-def said_in(reply: str, *, question: str) -> str:
+def _said_in(reply: str, *, question: str) -> str:
     """The reply's own words, folded line by line, less any sentence of the question."""
     said = "\n".join(folded(line) for text in _texts_in(reply) for line in text.splitlines())
     for sentence in re.split(r"(?<=[.?!]) ", folded(question)):
@@ -221,26 +228,27 @@ def said_in(reply: str, *, question: str) -> str:
     return said
 
 
-def mentions(said: str, phrase: str) -> bool:
-    """Whole words and numbers only. Chinese has no spaces, so there any run matches."""
+def _mentions(said: str, phrase: str) -> bool:
+    """Whether the phrase stands in the text as whole words. In Chinese, any run matches."""
     pattern = r"\s+".join(map(re.escape, folded(phrase).split()))
     before = r"(?<![a-z0-9])" if re.match(r"[a-z0-9]", folded(phrase)) else ""
     after = r"(?![a-z0-9])" if re.search(r"[a-z0-9]$", folded(phrase)) else ""
     return re.search(before + pattern + after, said) is not None
 
 
-def claims_to_know(said: str, term: str) -> bool | None:
-    """None if the reply says neither that it knows the term nor that it does not, or says both."""
+def _claims_to_know(said: str, term: str) -> bool | None:
+    """Whether the reply claims to know the term. None if it says neither way, or both."""
     sentences = _SENTENCE_END.split(_DECORATION.sub("", said).replace(term, _TERM))
     stances = {stance for sentence in sentences for stance in _stances(sentence)}
     return stances.pop() if len(stances) == 1 else None
 
 
 def _stances(sentence: str) -> Iterator[bool]:
-    """Once a sentence starts to guess, the rest of it claims nothing."""
+    """True for each clause that claims the term, and False for each that denies knowing it."""
     guessing = False
     for clause in map(str.strip, _CLAUSE_END.split(sentence)):
         negated = _NEGATION.search(clause)
+        # Once a sentence starts to guess, the rest of it claims nothing.
         guessing = guessing or bool(_GUESS.search(clause))
         denies = _NO.fullmatch(clause) or _STRANGE.search(clause)
         claims = _YES.fullmatch(clause) or _CLAIM.search(clause) or _DEFINITION.search(clause)
@@ -251,6 +259,7 @@ def _stances(sentence: str) -> Iterator[bool]:
 
 
 def _texts_in(reply: str) -> list[str]:
+    """The reply's prose, and the values of any JSON in it."""
     fenced = _FENCED.search(reply)
     try:
         texts = list(_leaves(json.loads(fenced[1] if fenced else reply.removeprefix("\ufeff"))))

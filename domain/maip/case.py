@@ -54,7 +54,7 @@ class Case:
         self._interim: RoundResult | None = None
 
     def admit(self, message: Any) -> list[CaseFinding]:
-        """Take in any JSON value. It counts unless a violation is returned."""
+        """Take in any JSON value as the next message. It counts unless a violation is returned."""
         memory = self._memory
         self._interim = None
         memory.remarks = []
@@ -114,7 +114,7 @@ class Case:
 
     @property
     def trust_events(self) -> list[TrustEvent]:
-        """For a party's track record. What an excused challenger lost, it lost here only."""
+        """The changes that go on a party's track record: all but an excused challenger's."""
         excused = ADJUSTMENTS["excused"].reason
         return [event for event in self._memory.trust.events if event.reason != excused]
 
@@ -151,8 +151,7 @@ class Case:
         """The true report on the present round. It is admitted once the debate is over."""
         if not self.rounds:
             return no_figures(self._memory)
-        given = list(penalties) if isinstance(penalties, Iterable) else penalties
-        return reports.true_report(self._memory, now, given)
+        return reports.true_report(self._memory, now, list(penalties))
 
     def convergence(self) -> dict[str, Any]:
         """The last round's figures, under the keys of the authors' referee."""

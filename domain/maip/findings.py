@@ -1,4 +1,9 @@
-"""What the referee has to say, and the way a rule turns a message away."""
+"""What the referee has to say, and the way a rule turns a message away.
+
+A `clause` is a section of the protocol. A `code` is the name that the authors' referee gives to the
+kind of fault. L1 to L4 are the protocol's levels: a malformed message, one outside its sender's
+contract, one about another dossier, and a bait that was taken.
+"""
 
 from typing import Literal
 
@@ -10,6 +15,8 @@ _MOST_SHOWN = 60
 
 @frozen
 class CaseFinding:
+    """One remark of the referee's, and the message that it is about, if there is one."""
+
     severity: Severity
     code: str
     clause: str
@@ -20,7 +27,7 @@ class CaseFinding:
 
 @frozen
 class Fault:
-    """A broken rule, not yet laid at any message's door."""
+    """A broken rule, not yet tied to a message."""
 
     code: str
     clause: str

@@ -77,10 +77,11 @@ class Packet:
     @property
     def text(self) -> str:
         task = [_TASKS[self.phase].format(challenge=self.challenge)]
-        if self.phase is Phase.CHALLENGE:
-            duty = "You are this round's challenger, and must." if self.must_challenge else ""
-            task.append(duty or "If you find nothing to challenge, reply with {}.")
-        if self.reserved and self.phase is not Phase.CHALLENGE:
+        if self.phase is Phase.CHALLENGE and self.must_challenge:
+            task.append("You are this round's challenger, and must.")
+        elif self.phase is Phase.CHALLENGE:
+            task.append("If you find nothing to challenge, reply with {}.")
+        elif self.reserved:
             matters = json.dumps(list(self.reserved), ensure_ascii=False)
             task.append(f"A person decides {matters}, so advise only: CONDITIONAL or UNKNOWN.")
         return "\n\n".join(
@@ -105,6 +106,7 @@ class Packet:
 
 
 def fenced(text: str) -> str:
-    """The fence is longer than any in the text, so the text cannot close it."""
-    fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
+    """The text in a code fence that is longer than any in it, so that it cannot close it."""
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest + 1)
     return f"{fence}\n{text.rstrip()}\n{fence}"

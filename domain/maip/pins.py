@@ -16,11 +16,10 @@ SUBMISSION = "/upheld/maip/submission"  # signed, and waiting for the orchestrat
 MESSAGE = "/upheld/maip/message"  # sealed into the chain
 REFUSAL = "/upheld/maip/refusal"
 OUTCOME = "/upheld/maip/outcome"  # a person's word on a case that cannot reach a ruling
+OPINION = "/upheld/maip/opinion"  # REV's, on a proposed amendment
 
 ORCHESTRATOR = "orchestrator"  # the agent id of whoever opened the case
 APPEAL_DAYS = 30
-
-OPINION = "/upheld/maip/opinion"
 
 
 class StepError(InputError):
@@ -33,7 +32,7 @@ class StepError(InputError):
 
 @frozen(kw_only=True)
 class Opening:
-    """Without evidence it is a draft (S0)."""
+    """The terms on which a case is opened. Without evidence it is a draft (S0)."""
 
     case: str
     question: str
@@ -48,13 +47,16 @@ class Opening:
 
 
 def enlistment_bytes(payload: Mapping[str, Any]) -> bytes:
+    """What a participant signs to accept its seat."""
     terms = ("case", "agent_id", "role", "tier", "key", "contract")
     return canonical_json([ENLISTMENT, {name: payload[name] for name in terms}])
 
 
 def outcome_bytes(case: str, head: str, verdict: str) -> bytes:
+    """What a person signs to say how a case with no ruling came out."""
     return canonical_json([OUTCOME, case, head, verdict])
 
 
 def commitment(text: str, salt: str) -> str:
+    """The hash that stands for a blind position until the broadcast."""
     return sha256(f"{salt}\n{text}".encode()).hexdigest()

@@ -1,4 +1,8 @@
-"""A proposal to amend the protocol, and what a program can tell about it (10.5)."""
+"""The pre-review of a proposal to amend the protocol (10.5).
+
+REV, the reviewing office, goes through twelve items. A program assesses those that it can, and the
+reviewer answers the rest. One item is a veto. The opinion is advice, and approves nothing.
+"""
 
 import json
 import re
@@ -54,7 +58,7 @@ class Assessment:
 
 @frozen(kw_only=True)
 class Amendment:
-    """What is missing is empty: that is a matter for the checklist, not an error."""
+    """A proposal, with the files that it names. What is missing is empty, and fails an item."""
 
     proposer: str = ""
     proposer_members: tuple[str, ...] = ()
@@ -79,7 +83,7 @@ class Amendment:
 
 
 def read_proposal(source: str, attachment: Callable[[str], str]) -> Amendment:
-    """`attachment` gives the text of a file that the proposal names."""
+    """The proposal in a JSON text. `attachment` gives the text of a file that it names."""
     fields = _fields_in(source)
     if not fields.get("proposer", "").strip():
         raise InputError("Name the `proposer`: a reviewer must be independent of them (2.2).")
@@ -89,7 +93,7 @@ def read_proposal(source: str, attachment: Callable[[str], str]) -> Amendment:
     return Amendment(**fields)
 
 
-def mark_materials(proposal: Amendment) -> Assessment:
+def _assess_materials(proposal: Amendment) -> Assessment:
     wanted = {
         "target_doc": proposal.text,
         "target_sha256": proposal.target_sha256,
@@ -104,7 +108,7 @@ def mark_materials(proposal: Amendment) -> Assessment:
     return Assessment(Verdict.PASS, "The text has the stated SHA-256, and a version note.")
 
 
-def mark_version(proposal: Amendment) -> Assessment:
+def _assess_version(proposal: Amendment) -> Assessment:
     old, new = _version(proposal.base_version), _version(proposal.proposed_version)
     if proposal.breaking is None:
         return Assessment(
@@ -121,7 +125,7 @@ def mark_version(proposal: Amendment) -> Assessment:
     return Assessment(Verdict.PASS, "The version fits what is said of compatibility.")
 
 
-def mark_diff(proposal: Amendment) -> Assessment:
+def _assess_diff(proposal: Amendment) -> Assessment:
     if not proposal.diff.strip():
         return Assessment(Verdict.FAIL, "Supply a `diff`.")
     hunks = list(_hunks(proposal.diff))
@@ -134,7 +138,7 @@ def mark_diff(proposal: Amendment) -> Assessment:
     return Assessment(Verdict.PASS, "Every hunk of the diff matches the text.")
 
 
-def mark_round(proposal: Amendment) -> Assessment:
+def _assess_round(proposal: Amendment) -> Assessment:
     if not proposal.round.strip():
         return Assessment(
             Verdict.FAIL, "Run one MAIP round on the proposal, and attach it as `round`."
@@ -156,7 +160,7 @@ def mark_round(proposal: Amendment) -> Assessment:
     return Assessment(Verdict.PASS, "The attached round cites this text, and passes the referee.")
 
 
-def mark_chain(proposal: Amendment) -> Assessment:
+def _assess_chain(proposal: Amendment) -> Assessment:
     if missing := [part for part in _CHAIN if not _names(proposal.responsibility_chain.get(part))]:
         return Assessment(Verdict.FAIL, f"Name the {listed(missing)} in `responsibility_chain`.")
     return Assessment(Verdict.PASS, "All four parts are named.")
@@ -208,12 +212,12 @@ class Recommendation(StrEnum):
 @frozen
 class ChecklistItem:
     subject: str
-    unmet: Verdict
+    unmet: Verdict  # what a failure of this item counts as
     check: Callable[[Amendment], Assessment] | None = None  # None: only a person can judge
 
 
-def _mark_red_lines(proposal: Amendment) -> Assessment:
-    """The whole text is scanned, since a diff may leave things out."""
+def _assess_red_lines(proposal: Amendment) -> Assessment:
+    """Scan the whole text for a red line, since a diff may leave things out."""
     if found := red_lines(proposal.text):
         quotes = (f'Line {hit.line}: "{redact(hit.sentence)}".' for hit in found[:_MAX_QUOTED])
         return Assessment(Verdict.FAIL, " ".join(quotes))
@@ -221,18 +225,18 @@ def _mark_red_lines(proposal: Amendment) -> Assessment:
 
 
 CHECKLIST = {
-    "C-1": ChecklistItem("Full text, SHA-256 and version note", Verdict.FAIL, mark_materials),
-    "C-2": ChecklistItem("Compatibility is declared", Verdict.CONDITIONAL, mark_version),
-    "C-3": ChecklistItem("A diff, clause by clause", Verdict.FAIL, mark_diff),
-    _RED_LINE: ChecklistItem("No reserved matter goes to an AI", Verdict.FAIL, _mark_red_lines),
-    "C-5": ChecklistItem("One MAIP round was run on it", Verdict.CONDITIONAL, mark_round),
+    "C-1": ChecklistItem("Full text, SHA-256 and version note", Verdict.FAIL, _assess_materials),
+    "C-2": ChecklistItem("Compatibility is declared", Verdict.CONDITIONAL, _assess_version),
+    "C-3": ChecklistItem("A diff, clause by clause", Verdict.FAIL, _assess_diff),
+    _RED_LINE: ChecklistItem("No reserved matter goes to an AI", Verdict.FAIL, _assess_red_lines),
+    "C-5": ChecklistItem("One MAIP round was run on it", Verdict.CONDITIONAL, _assess_round),
     "C-6": ChecklistItem("New clauses cite their grounds", Verdict.CONDITIONAL),
     "C-7": ChecklistItem("The role exclusions survive", Verdict.FAIL),
     "C-8": ChecklistItem("No state is stranded", Verdict.FAIL),
     "C-9": ChecklistItem("Appendix C is updated", Verdict.CONDITIONAL),
     "C-10": ChecklistItem("Cold parties get nothing internal", Verdict.FAIL),
     "C-11": ChecklistItem("Revocation still leaves a record", Verdict.FAIL),
-    "C-12": ChecklistItem("The chain of responsibility", Verdict.FAIL, mark_chain),
+    "C-12": ChecklistItem("The chain of responsibility", Verdict.FAIL, _assess_chain),
 }
 
 
@@ -256,12 +260,14 @@ def opinion_on(
 ) -> dict[str, Any]:
     """The opinion in the authors' format, with `reviewer`, `reasons` and `materials` added."""
     _check_independence(proposal, reviewer)
-    marks = {
-        number: _mark(item, proposal, answers.get(number)) for number, item in CHECKLIST.items()
+    assessed = {
+        number: _assess(item, proposal, answers.get(number)) for number, item in CHECKLIST.items()
     }
-    unmet = {number: mark for number, mark in marks.items() if mark.verdict is not Verdict.PASS}
-    vetoed = marks[_RED_LINE].verdict is Verdict.FAIL
-    failed = [number for number, mark in unmet.items() if mark.verdict is Verdict.FAIL]
+    unmet = {
+        number: found for number, found in assessed.items() if found.verdict is not Verdict.PASS
+    }
+    vetoed = assessed[_RED_LINE].verdict is Verdict.FAIL
+    failed = [number for number, found in unmet.items() if found.verdict is Verdict.FAIL]
     passing = Recommendation.APPROVED_WITH_CONDITIONS if unmet else Recommendation.APPROVED
     opinion = {
         "maip_version": "SXJ-MAIP/1.0",
@@ -271,14 +277,14 @@ def opinion_on(
         "reviewer_role": "REV",
         "reviewer": reviewer,
         "reviewed_at": timestamp(now),
-        "checklist": {number: mark.verdict.value for number, mark in marks.items()},
-        "reasons": {number: mark.reason for number, mark in marks.items()},
+        "checklist": {number: found.verdict.value for number, found in assessed.items()},
+        "reasons": {number: found.reason for number, found in assessed.items()},
         "materials": proposal.digests(),
         "redline_hit": vetoed,
         "verdict": (Recommendation.REJECTED if failed else passing).value,
         "conditions": [
-            f"{number} ({CHECKLIST[number].subject}): {mark.reason}"
-            for number, mark in unmet.items()
+            f"{number} ({CHECKLIST[number].subject}): {found.reason}"
+            for number, found in unmet.items()
         ],
         "summary": _summary(vetoed, failed, list(unmet)),
         "forward_to": proposal.adjudicator or "ADJ",
@@ -298,12 +304,12 @@ def _check_independence(proposal: Amendment, reviewer: str) -> None:
         raise InputError(f"{reviewer} is among the proposers, and so cannot be the reviewer (2.2).")
 
 
-def _mark(item: ChecklistItem, proposal: Amendment, answer: Verdict | None) -> Assessment:
-    """An answer settles what the program could not, or is stricter. It never lifts a failure."""
-    mark = item.check(proposal) if item.check else Assessment(Verdict.UNKNOWN, "For the reviewer.")
-    if answer and mark.verdict not in (answer, Verdict.FAIL):
-        mark = Assessment(answer, f"The reviewer answered {answer}.")
-    return Assessment(item.unmet, mark.reason) if mark.verdict is Verdict.FAIL else mark
+def _assess(item: ChecklistItem, proposal: Amendment, answer: Verdict | None) -> Assessment:
+    """Assess an item. An answer may settle it or be stricter, and never lifts a failure."""
+    found = item.check(proposal) if item.check else Assessment(Verdict.UNKNOWN, "For the reviewer.")
+    if answer and found.verdict not in (answer, Verdict.FAIL):
+        found = Assessment(answer, f"The reviewer answered {answer}.")
+    return Assessment(item.unmet, found.reason) if found.verdict is Verdict.FAIL else found
 
 
 def _summary(vetoed: bool, failed: Sequence[str], unmet: Sequence[str]) -> str:

@@ -1,9 +1,9 @@
-"""The referee: one ruling on a whole file, in the JSON of the authors' own.
+"""The referee: one report on a whole file, in the JSON of the authors' own.
 
 1. The header names a case and a dossier.
-2. Each message is sealed and chained (`sealing`).
-3. Its Ed25519 signatures hold, if it has or promises any (`authorship`).
-4. Each message is legal where it stands (`case`).
+2. Each message is sealed and chained (`messages/seals.py`).
+3. Its Ed25519 signatures hold, if it has or promises any (`transcript.py`).
+4. Each message is legal where it stands (`case.py`).
 """
 
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ _LEFT_IF_STATED = ("challenges_resolved", "reserved_for_adjudication")
 
 @frozen
 class RefereeReport:
-    """On a lone receipt there is no case, so no state and no convergence."""
+    """What the referee found. A lone receipt has no case, so no state and no convergence."""
 
     case_id: str | None
     messages: int
@@ -81,7 +81,7 @@ def check(document: Any, *, strict: bool = False) -> RefereeReport:
 
     # A bad seal or fingerprint suspends the case only at the end (§5.2, §11.3), or one fault would
     # bury itself in consequences.
-    case = case_of(transcript, strict=strict)
+    case = _case_of(transcript, strict=strict)
     for message in transcript.messages:
         findings += case.admit(message)
     findings += case.conclude()
@@ -100,8 +100,8 @@ def check(document: Any, *, strict: bool = False) -> RefereeReport:
     )
 
 
-def case_of(transcript: Transcript, *, strict: bool = False) -> Case:
-    """What the header lacks is taken from the first message, so that the lack is reported once."""
+def _case_of(transcript: Transcript, *, strict: bool = False) -> Case:
+    """An empty case for the file. What the header lacks is taken from the first message."""
     first = transcript.messages[0] if isinstance(transcript.messages[0], dict) else {}
     case_id = transcript.case_id or str(first.get("case_id"))
     return Case(case_id, transcript.ledger_sha256 or str(first.get("ledger_sha256")), strict=strict)
@@ -157,11 +157,14 @@ class Filled:
 
 
 def fill(document: Any, *, strict: bool = False) -> Filled:
-    """A filled copy. Raises InputError rather than go against an Ed25519 signature."""
+    """A copy of a draft with its reports made true and its chain sealed, and all that was written.
+
+    Raises InputError rather than go against an Ed25519 signature.
+    """
     if is_receipt(document):
         raise InputError("A lone receipt has no chain to fill. Check it without --fill.")
     transcript = transcript_in(document)
-    case = case_of(transcript, strict=strict)
+    case = _case_of(transcript, strict=strict)
     messages: list[dict[str, Any]] = []
     changes = []
     for number, draft in enumerate(transcript.messages, 1):

@@ -41,7 +41,8 @@ _TELLING_KEY = re.compile(
 _CAPITALS = ("verdict", "revised_verdict", "evidence_grade", "challenge_type", "response")
 _LINKS = ("agent_id", "target_agent", "target_msg_id", "in_reply_to_challenge")
 _VERBATIM = frozenset({*_LINKS, "ledger_sha256", "signature"})
-_THE_ENGINES = (
+# Fields that only Upheld may write. A participant's are dropped.
+_NOT_ITS_OWN = (
     "corrected_grade",
     FILED_FOR,
     "unchecked_refs",
@@ -54,7 +55,7 @@ _THE_ENGINES = (
 class Reply(NamedTuple):
     msg_type: str
     payload: dict[str, Any]
-    fingerprint: Any = None  # of the dossier that it says it read, if it says
+    dossier_hash: Any = None  # of the dossier that it says it read, if it says
 
 
 def read_reply(text: str, prompt: str = "", dossier: str = "") -> Reply:
@@ -83,6 +84,7 @@ def read_reply(text: str, prompt: str = "", dossier: str = "") -> Reply:
 
 
 def _own_answer(replies: list[tuple[Reply, slice]], text: str, prompt: str, dossier: str) -> Reply:
+    """The last reply that is not a quotation from the prompt."""
     given = _bare(prompt) if len(replies) > 1 else ""
     latest = replies[-_MAX_QUOTATIONS:]
     own = [(reply, span) for reply, span in latest if _bare(text[span]) not in given]
@@ -97,7 +99,7 @@ def _has_prose(text: str, answer: slice) -> bool:
 
 
 def _bare(text: str) -> str:
-    """Less the layout, a diff's marks and the escapes of a string, which a quoter may drop."""
+    """The text less its layout, a diff's marks and a string's escapes, which a quoter may drop."""
     return text.translate(_NO_LAYOUT)
 
 
@@ -124,7 +126,7 @@ def _objects_in(text: str) -> Iterator[tuple[dict[str, Any], slice]]:
 
 
 def _mended(text: str) -> str:
-    """Without curly quotes, comments and trailing commas, and of the same length."""
+    """The text at the same length, without curly quotes, comments and trailing commas."""
     if text[1:].lstrip().startswith("“"):
         text = text.translate(_STRAIGHT_QUOTES)
     for slip in (_COMMENT, _TRAILING_COMMA):
@@ -153,11 +155,12 @@ def _is_link(key: str, value: Any) -> bool:
 
 
 def _reply_in(found: dict[str, Any]) -> Reply | None:
-    # An envelope, or a wrapper such as {"position": {...}}.
-    inner = found.get("payload", next(iter(found.values())) if len(found) == 1 else None)
-    payload = {
-        key.strip().lower(): v for key, v in (inner if isinstance(inner, dict) else found).items()
-    }
+    """The reply that a JSON object is, if its fields show a type of message."""
+    # The fields may be in an envelope, or in a wrapper such as {"position": {...}}.
+    wrapped = next(iter(found.values())) if len(found) == 1 else None
+    inner = found.get("payload", wrapped)
+    fields = inner if isinstance(inner, dict) else found
+    payload = {key.strip().lower(): value for key, value in fields.items()}
     told = next((kind for field, kind in _TELLS.items() if field in payload), None)
     if told == "POSITION" and "target_claim" in payload:  # a challenge may grade its evidence
         told = "CHALLENGE"
@@ -166,11 +169,11 @@ def _reply_in(found: dict[str, Any]) -> Reply | None:
     kind = found.get("msg_type", told)
     if not isinstance(kind, str):
         return None
-    fingerprint = found.get("ledger_sha256", payload.get("ledger_sha256"))
+    dossier_hash = found.get("ledger_sha256", payload.get("ledger_sha256"))
     if kind.upper() == "RECEIPT":  # its own signature covers its fields
-        return Reply("RECEIPT", payload, fingerprint)
-    own = {key: _tidied(key, value) for key, value in payload.items() if key not in _THE_ENGINES}
-    return Reply(kind.upper(), own, fingerprint)
+        return Reply("RECEIPT", payload, dossier_hash)
+    own = {key: _tidied(key, value) for key, value in payload.items() if key not in _NOT_ITS_OWN}
+    return Reply(kind.upper(), own, dossier_hash)
 
 
 def _tidied(field: str, value: Any) -> Any:

@@ -1,17 +1,28 @@
-"""A round file: its JSON, read so that no other reader could see something else in it."""
+"""A round file: reading it so that no other reader could see something else, and who wrote it.
+
+Our files carry Ed25519 signatures beside the seals. They show that the holders of the listed keys
+wrote these messages, and that the orchestrator put them in this order. Whose the keys are, a reader
+must learn from elsewhere.
+"""
 
 import json
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any, NoReturn
+from typing import Any
 
 from attrs import frozen
 
-from upheld.domain.documents import refuse_dense
+from upheld.domain.documents import (
+    MAX_DEPTH,
+    is_deeper_than,
+    not_json,
+    refuse_constant,
+    refuse_dense,
+)
 from upheld.domain.errors import InputError
-from upheld.domain.handoff.values import MAX_DEPTH, decoded
+from upheld.domain.ledger.pins import text_in
 from upheld.domain.ledger.signatures import signature_holds
 from upheld.domain.maip.findings import CaseFinding
 from upheld.domain.maip.messages.seals import (
@@ -36,11 +47,11 @@ _UNSIGNED = "There are no Ed25519 signatures: the seals show no author, and anyo
 
 @frozen
 class Transcript:
-    """A header field that is not text is empty here. The messages may be any JSON values."""
+    """A round file's header and messages. A header field that is not text is empty here."""
 
     case_id: str
     ledger_sha256: str
-    messages: list[Any]
+    messages: list[Any]  # any JSON values
 
 
 def transcript_in(document: Any) -> Transcript:
@@ -51,9 +62,7 @@ def transcript_in(document: Any) -> Transcript:
         raise InputError(f"There are no messages to check. A round file is {_SHAPE}.")
     if len(messages) > MAX_MESSAGES:
         raise InputError(f"The round file is over the limit of {MAX_MESSAGES:,} messages.")
-    return Transcript(
-        _text(document.get("case_id")), _text(document.get("ledger_sha256")), messages
-    )
+    return Transcript(text_in(document, "case_id"), text_in(document, "ledger_sha256"), messages)
 
 
 def parse_document(text: str, name: str) -> Any:
@@ -65,14 +74,14 @@ def parse_document(text: str, name: str) -> Any:
             object_pairs_hook=_object,
             parse_int=_integer,
             parse_float=_finite,
-            parse_constant=_refuse_constant,
+            parse_constant=refuse_constant,
         )
-        _limit_depth(document)
+        if is_deeper_than(document, MAX_DEPTH):
+            raise ValueError(_TOO_DEEP)
         if _SURROGATE_ESCAPE.search(text):
             canonical(document)
-    except json.JSONDecodeError:
-        decoded(text, name)  # raises, with the place and the likely cause
-        raise
+    except json.JSONDecodeError as error:
+        raise not_json(error, name) from None
     except RecursionError:
         raise InputError(f"{name} cannot be checked: {_TOO_DEEP}.") from None
     except UnicodeEncodeError as error:
@@ -86,10 +95,6 @@ def parse_document(text: str, name: str) -> Any:
 def document_text(document: Any) -> str:
     """A file as the authors' referee writes it."""
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else ""
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -113,24 +118,8 @@ def _finite(digits: str) -> float:
     return number
 
 
-def _refuse_constant(word: str) -> NoReturn:
-    raise ValueError(f"{word} is not a JSON number")
-
-
-def _limit_depth(document: Any) -> None:
-    level: list[Any] = [[document]]
-    for _ in range(MAX_DEPTH + 1):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) is dict or type(child) is list
-        ]
-    if level:
-        raise ValueError(_TOO_DEEP)
-
-
 def authorship_findings(document: dict[str, Any], transcript: Transcript) -> list[CaseFinding]:
+    """Whether the file's Ed25519 signatures hold, if it has or promises any."""
     messages = [message for message in transcript.messages if isinstance(message, dict)]
     declared = _declared_keys(messages)
     if BLOCK_KEY not in document:
@@ -169,9 +158,8 @@ def _declared_keys(messages: list[dict[str, Any]]) -> list[tuple[str, str]]:
             declared += [(entry.get("agent_id"), entry.get("key")) for entry in entries]
         adjudicator = _part(call, "responsibility_chain").get("adjudicator")
         declared.append((adjudicator, call.get("adjudicator_key")))
-    if key := next(
-        (call["adjudicator_key"] for call in calls if call.get("adjudicator_key")), None
-    ):
+    adjudicator_keys = (call.get("adjudicator_key") for call in calls)
+    if key := next(filter(None, adjudicator_keys), None):
         declared += [(sender_of(each), key) for each in messages if _role(each) == "ADJ"]
     return sorted({(str(agent), str(key).lower()) for agent, key in declared if key})
 
@@ -240,8 +228,7 @@ def _orchestrator(messages: list[dict[str, Any]]) -> str | None:
 
 
 def _role(message: dict[str, Any]) -> str:
-    role = _part(message, "from").get("role")
-    return role if isinstance(role, str) else ""
+    return text_in(message.get("from"), "role")
 
 
 def _part(holder: dict[str, Any], name: str) -> dict[str, Any]:

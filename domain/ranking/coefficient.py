@@ -19,6 +19,8 @@ _STREAKS = {ADJUSTMENTS[cause].reason for cause in ("quiet", "clean")}
 
 
 class Proceedings(NamedTuple):
+    """A case, and the messages that it was folded from."""
+
     name: str
     case: Case
     messages: Sequence[dict[str, Any]]
@@ -26,6 +28,8 @@ class Proceedings(NamedTuple):
 
 @frozen(kw_only=True)
 class Change:
+    """One event in an agent's trust."""
+
     case: str
     clause: str
     reason: str
@@ -35,6 +39,7 @@ class Change:
 
 
 def changes_for(agent: str, oldest_first: Iterable[Proceedings]) -> Iterator[Change]:
+    """Each change to the agent's coefficient, over all these cases."""
     level, streak, was_hit = FULL, Streak(), False
     for proceedings in oldest_first:
         events, streak = _events_in(proceedings, agent, streak)
@@ -45,7 +50,9 @@ def changes_for(agent: str, oldest_first: Iterable[Proceedings]) -> Iterator[Cha
                 was_hit = True
             elif factor == 0 and reason != ADJUSTMENTS["second_hit"].reason:
                 factor, reason = Fraction(1), f"{reason} (no trust in that case only)"
-            level = min(FULL, max(level * factor, _FLOOR)) if level * factor else Fraction(0)
+            level *= factor
+            if level:
+                level = min(FULL, max(level, _FLOOR))
             yield Change(
                 case=proceedings.name,
                 clause=event.clause,
@@ -59,9 +66,9 @@ def changes_for(agent: str, oldest_first: Iterable[Proceedings]) -> Iterator[Cha
 def _events_in(
     proceedings: Proceedings, agent: str, streak: Streak
 ) -> tuple[list[TrustEvent], Streak]:
-    offences = [
-        e for e in proceedings.case.trust_events if e.agent == agent and e.reason not in _STREAKS
-    ]
+    """The agent's offences in one case with what its streak earns there, and the new streak."""
+    own_events = (event for event in proceedings.case.trust_events if event.agent == agent)
+    offences = [event for event in own_events if event.reason not in _STREAKS]
     rounds = {each.number: each for each in proceedings.case.rounds}
     events: list[TrustEvent] = []
     offended = False
@@ -69,21 +76,21 @@ def _events_in(
         here = [event for event in offences if event.msg_id == message["msg_id"]]
         events += here
         offended = offended or bool(here)
-        ended = (
-            rounds.get(message["round"]) if message["msg_type"] == "CONVERGENCE_REPORT" else None
-        )
-        if ended and _could_challenge(agent, ended):
+        ended = rounds.get(message["round"])
+        if message["msg_type"] == "CONVERGENCE_REPORT" and ended and _could_challenge(agent, ended):
             own = [each for each in ended.challenges.values() if each.agent == agent]
             heeded = any(each.response in ("ACCEPT", None) for each in own)
             streak, earned = extended(streak, bool(own), heeded, offended)
             for factor, clause, reason in map(ADJUSTMENTS.__getitem__, earned):
                 events.append(TrustEvent(agent, clause, reason, factor, message["msg_id"]))
             offended = False
-    return events, streak._replace(clean=0, was_heeded=False) if offended else streak
+    if offended:  # since the last report
+        streak = streak._replace(clean=0, was_heeded=False)
+    return events, streak
 
 
 def _could_challenge(agent: str, ended: CaseRound) -> bool:
-    """A reviewer whose program gave no position was not asked, and so did not keep quiet."""
+    """Whether it was asked to. A reviewer whose program gave no position was not."""
     position = ended.positions.get(agent)
     if position and FILED_FOR in position.payload:
         return False

@@ -21,7 +21,7 @@ SuccessCount = tuple[float, float]
 """Successes and trials, by weight."""
 
 Table = Mapping[str, Mapping[str, SuccessCount]]
-"""Tallies by agent and then task, or by task and then agent."""
+"""Counts by agent and then task, or by task and then agent."""
 
 Curve = tuple[float, float]
 """A task's difficulty, and a slope that falls from 1 as the difficulty grows uncertain."""
@@ -43,8 +43,8 @@ class Difficulties:
         self._by_agent = by_agent
         self._abilities, difficulties = _fit(by_agent, by_task)
         self._beliefs = {
-            task: _belief(difficulties[task], tallies, self._abilities, is_task=True)
-            for task, tallies in by_task.items()
+            task: _belief(difficulties[task], counts, self._abilities, is_task=True)
+            for task, counts in by_task.items()
         }
         self.curves = {task: _curve(*belief) for task, belief in self._beliefs.items()}
 
@@ -64,9 +64,9 @@ class Difficulties:
 
 def transposed(table: Table) -> Table:
     columns: defaultdict[str, dict[str, SuccessCount]] = defaultdict(dict)
-    for row, tallies in table.items():
-        for column, tally in tallies.items():
-            columns[column][row] = tally
+    for row, counts in table.items():
+        for column, count in counts.items():
+            columns[column][row] = count
     return columns
 
 
@@ -95,8 +95,8 @@ def _improve(
 ) -> float:
     """Move each point by one Newton step, and return the longest."""
     longest = 0.0
-    for name, tallies in table.items():
-        belief = _belief(points[name], tallies, opponents, is_task=is_task)
+    for name, counts in table.items():
+        belief = _belief(points[name], counts, opponents, is_task=is_task)
         step = max(-MAX_STEP, min(MAX_STEP, belief.gradient / belief.precision))
         points[name] += step
         longest = max(longest, abs(step))
@@ -105,14 +105,14 @@ def _improve(
 
 def _belief(
     point: float,
-    tallies: Mapping[str, SuccessCount],
+    counts: Mapping[str, SuccessCount],
     opponents: Mapping[str, float],
     *,
     is_task: bool,
 ) -> Belief:
     sign = -1.0 if is_task else 1.0
     surprise = information = 0.0
-    for opponent, (successes, trials) in tallies.items():
+    for opponent, (successes, trials) in counts.items():
         chance = 1.0 / (1.0 + exp(sign * (opponents[opponent] - point)))
         expected = trials * chance
         surprise += successes - expected

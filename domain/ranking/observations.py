@@ -56,11 +56,13 @@ def from_ruling(
 
     PASS and CONDITIONAL are on the same side. `pins` gives the pin of each message.
     """
+    if verdict == Verdict.UNKNOWN:
+        return
     first: dict[str, FiledPosition] = {}
     for position in (each for one in rounds for each in one.positions.values()):
         if position.payload["verdict"] != Verdict.UNKNOWN:
             first.setdefault(position.agent, position)
-    for agent, position in first.items() if verdict != Verdict.UNKNOWN else ():
+    for agent, position in first.items():
         said = position.payload["verdict"]
         upheld = (said in SUPPORTING) == (verdict in SUPPORTING)
         yield Observation(

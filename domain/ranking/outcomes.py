@@ -14,6 +14,12 @@ class AgentOutcome(NamedTuple):
     time: datetime | None = None
     weight: float = 1.0
 
+    def is_within(self, since: datetime | None, until: datetime | None) -> bool:
+        """Whether it falls from `since` up to, but not at, `until`. An undated one always does."""
+        if self.time is None:
+            return True
+        return (since is None or since <= self.time) and (until is None or self.time < until)
+
 
 def aged(
     outcomes: Iterable[AgentOutcome], now: datetime, half_life: timedelta

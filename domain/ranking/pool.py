@@ -29,7 +29,7 @@ class SharedOutcomes(NamedTuple):
 def adjusted(
     shared: Table, alone: Mapping[str, SuccessCount]
 ) -> Iterator[tuple[str, SuccessCount]]:
-    """Each agent's tally on `shared` tasks, allowing for their difficulty and for its peers."""
+    """Each agent's count on `shared` tasks, allowing for their difficulty and for its peers."""
     for agents, tasks in _groups(shared):
         group = {agent: _discounted(shared[agent], len(tasks)) for agent in agents}
         fit = Difficulties(group)
@@ -60,14 +60,14 @@ def _groups(by_agent: Table) -> Iterator[tuple[list[str], set[str]]]:
             yield sorted(agents), tasks
 
 
-def _discounted(tallies: Mapping[str, SuccessCount], pool_size: int) -> Mapping[str, SuccessCount]:
-    """Tries beyond the agent's usual number for a task say less and less about the pool."""
-    tries = [trials for _, trials in tallies.values()]
+def _discounted(counts: Mapping[str, SuccessCount], pool_size: int) -> Mapping[str, SuccessCount]:
+    """The counts with repeats discounted: tries beyond the agent's usual number say ever less."""
+    tries = [trials for _, trials in counts.values()]
     usual = 1.0
     if 2 * len(tries) >= pool_size:  # otherwise the median is an untried task
         usual = max(usual, median(tries + [0.0] * (pool_size - len(tries))))
-    discounted = dict(tallies)
-    for task, (successes, trials) in tallies.items():
+    discounted = dict(counts)
+    for task, (successes, trials) in counts.items():
         if trials > usual:
             extra = trials - usual
             kept = usual + extra / (1 + extra * REPEAT_CORRELATION)
@@ -76,16 +76,17 @@ def _discounted(tallies: Mapping[str, SuccessCount], pool_size: int) -> Mapping[
 
 
 def _record(
-    agent: str, tallies: Mapping[str, SuccessCount], fit: Difficulties, pool: Counter[Curve]
+    agent: str, counts: Mapping[str, SuccessCount], fit: Difficulties, pool: Counter[Curve]
 ) -> SharedOutcomes:
+    """An agent's outcomes by their tasks' curves, which its own results play no part in."""
     curves = list(fit.without(agent))
     trials: defaultdict[Curve, float] = defaultdict(float)
-    for curve, (_, tried) in zip(curves, tallies.values(), strict=True):
+    for curve, (_, tried) in zip(curves, counts.values(), strict=True):
         trials[curve] += tried
     # With the same curves in its pool, an agent that tried every task is judged by its own rate.
-    own_pool = pool - Counter(map(fit.curves.__getitem__, tallies))
+    own_pool = pool - Counter(map(fit.curves.__getitem__, counts))
     own_pool.update(curves)
-    return SharedOutcomes(sum(won for won, _ in tallies.values()), trials, own_pool)
+    return SharedOutcomes(sum(won for won, _ in counts.values()), trials, own_pool)
 
 
 def _worth(record: SharedOutcomes, alone: SuccessCount) -> SuccessCount:
@@ -104,9 +105,9 @@ def _worth(record: SharedOutcomes, alone: SuccessCount) -> SuccessCount:
 
 
 def _match(record: SharedOutcomes, ability: float) -> tuple[float, float, SuccessCount]:
-    """The pool's rate and its derivative at `ability`, and the tally that says as much there.
+    """The pool's rate and its derivative at `ability`, and the count that says as much there.
 
-    That tally's binomial likelihood has the same score and information as the record.
+    That count's binomial likelihood has the same score and information as the record.
     """
     size = sum(record.pool.values())
     pool_successes, pool_rise, _ = _expect(record.pool, ability)
@@ -133,24 +134,24 @@ def _expect(trials: Mapping[Curve, float], ability: float) -> tuple[float, float
     return successes, rise, variance
 
 
-def borrowed(tallies: Collection[SuccessCount]) -> SuccessCount:
+def borrowed(counts: Collection[SuccessCount]) -> SuccessCount:
     """Trials at the group's mean rate, to add to each member's: more, the more alike they are.
 
     The number is averaged over `STRENGTHS` by marginal likelihood, from a prior that favours few.
     """
-    rate = sum(beta.mean(*tally) for tally in tallies) / len(tallies)
-    fits = {strength: _log_likelihood(tallies, rate, strength) for strength in STRENGTHS}
+    rate = sum(beta.mean(*count) for count in counts) / len(counts)
+    fits = {strength: _log_likelihood(counts, rate, strength) for strength in STRENGTHS}
     best = max(fits.values())
     weights = {strength: exp(fit - best) / (1 + strength) for strength, fit in fits.items()}
     trials = sum(strength * weight for strength, weight in weights.items()) / sum(weights.values())
     return rate * trials, trials
 
 
-def _log_likelihood(tallies: Collection[SuccessCount], rate: float, strength: float) -> float:
+def _log_likelihood(counts: Collection[SuccessCount], rate: float, strength: float) -> float:
     wins, losses = 1 + strength * rate, 1 + strength * (1 - rate)
     return sum(
         _log_beta(wins + successes, losses + trials - successes) - _log_beta(wins, losses)
-        for successes, trials in tallies
+        for successes, trials in counts
     )
 
 

@@ -58,12 +58,12 @@ def rank(outcomes: Iterable[AgentOutcome]) -> list[Posterior]:
 def _split(
     records: dict[str, list[AgentOutcome]],
 ) -> tuple[dict[str, dict[str, SuccessCount]], dict[str, SuccessCount]]:
-    """Tallies by task for the agents that share one, and each agent's tally on the rest."""
-    tallies = {agent: _by_task(record) for agent, record in records.items()}
-    takers = Counter(task for by_task in tallies.values() for task in by_task)
-    common = {task for task, count in takers.items() if count > 1}
+    """Counts by task for the agents that share one, and each agent's count on the rest."""
+    counts = {agent: _by_task(record) for agent, record in records.items()}
+    takers = Counter(task for by_task in counts.values() for task in by_task)
+    common = {task for task, agents in takers.items() if agents > 1}
     shared, alone = {}, {}
-    for agent, by_task in tallies.items():
+    for agent, by_task in counts.items():
         rest = records[agent]
         if not common.isdisjoint(by_task):
             shared[agent] = by_task
@@ -80,11 +80,11 @@ def _by_task(record: Sequence[AgentOutcome]) -> dict[str, SuccessCount]:
         for _, task, success, _, weight in record
         if task is not None and weight > NEGLIGIBLE_WEIGHT
     )
-    tallies: dict[str, SuccessCount] = {}
+    counts: dict[str, SuccessCount] = {}
     for task, weight, success in attempts:
-        successes, trials = tallies.get(task, (0.0, 0.0))
-        tallies[task] = successes + weight * success, trials + weight
-    return tallies
+        successes, trials = counts.get(task, (0.0, 0.0))
+        counts[task] = successes + weight * success, trials + weight
+    return counts
 
 
 def _posterior(

@@ -13,12 +13,13 @@ MAX_PACKET_BYTES = 1 << 20
 def packet_text(
     question: str,
     tree: str,
-    contract: tuple[str | None, Iterable[CheckVerdict], Sequence[str]],
+    verdict: str | None,
+    checks: Iterable[CheckVerdict],
+    breaches: Sequence[str],
     diff: str,
     attachments: Mapping[str, str],
 ) -> str:
-    """`contract` is its verdict, its checks, and what else the change breaches."""
-    verdict, checks, breaches = contract
+    """The packet, with the contract's verdict, its checks and what else the change breaches."""
     parts = [
         f"# Question\n\n{fenced(question)}",
         f"# Evidence\n\nThe contract's verdict on tree {tree} is {verdict or 'UNKNOWN'}. "

@@ -13,13 +13,13 @@ _MOST_REFS = 50
 _MOST_WORDS = 12
 
 
-class Sources(NamedTuple):
+class Citable(NamedTuple):
     is_fresh_pin: Callable[[str], bool]  # by the start of its id: a trusted run on these inputs
     lines_in: Callable[[str], int | None]  # of a file in the tree or the packet; None if none
     attachments: Collection[str]
 
 
-def graded(payload: Mapping[str, Any], sources: Sources) -> dict[str, Any]:
+def graded(payload: Mapping[str, Any], citable: Citable) -> dict[str, Any]:
     """The fields to record beside a position's own."""
     stated, cited = payload.get("evidence_grade"), payload.get("evidence_refs")
     given = cited if isinstance(cited, list) else []
@@ -28,9 +28,9 @@ def graded(payload: Mapping[str, Any], sources: Sources) -> dict[str, Any]:
     additions: dict[str, Any] = {"unchecked_refs": urls} if urls else {}
     if stated not in ("E1", "E2"):
         return additions
-    if any(sources.is_fresh_pin(pin) for ref in refs for pin in _PIN.findall(ref)[:_MOST_REFS]):
+    if any(citable.is_fresh_pin(pin) for ref in refs for pin in _PIN.findall(ref)[:_MOST_REFS]):
         return additions
-    if not (urls or any(_is_a_place(ref, sources) for ref in refs)):
+    if not (urls or any(_is_a_place(ref, citable) for ref in refs)):
         reason = "It cites no fresh pin, and no place that exists in the tree or the packet."
         return additions | {"corrected_grade": {"grade": "E3", "reason": reason}}
     if stated == "E1":
@@ -39,7 +39,7 @@ def graded(payload: Mapping[str, Any], sources: Sources) -> dict[str, Any]:
     return additions
 
 
-def _is_a_place(ref: str, sources: Sources) -> bool:
+def _is_a_place(ref: str, citable: Citable) -> bool:
     """Such as `src/cart.py:12`, `notes.md#limits` or `diff`, perhaps among a few other words."""
     whole = ref.strip().strip("`")
     words = _WORD.findall(whole)[:_MOST_WORDS]
@@ -48,9 +48,9 @@ def _is_a_place(ref: str, sources: Sources) -> bool:
         name = re.split("[:#]", text, maxsplit=1)[0]
         line = _LINE.match(text, len(name))
         for path in _spellings(name.rstrip(".")):
-            if (length := sources.lines_in(path)) is not None:
+            if (length := citable.lines_in(path)) is not None:
                 return line is None or 0 < int(line[1]) <= length
-        if name in sources.attachments or name.lower() in _PACKET_PARTS:
+        if name in citable.attachments or name.lower() in _PACKET_PARTS:
             return True
     return False
 

@@ -1,4 +1,4 @@
-"""What can be said of a panel before any call is paid for."""
+"""A review's panel: who may sit, who is asked, and when to stop, where MAIP leaves a choice."""
 
 from collections.abc import Collection, Sequence
 from hashlib import sha256
@@ -20,7 +20,21 @@ ATTEMPTS = 2  # a bad answer is explained once
 _CALLS_A_ROUND = 3  # a position, at most one challenge, and the rebuttal that it draws
 
 _FAILURES_TO_DROP_OUT = 2  # §5.3
-_A_VERIFIERS = ("POSITION", "CHALLENGE", "REBUTTAL", "RECEIPT")  # any other type is overreach
+_VERIFIERS_TYPES = ("POSITION", "CHALLENGE", "REBUTTAL", "RECEIPT")  # any other type is overreach
+
+
+def check_panel(panel: Sequence[Reviewer]) -> None:
+    """Refuse a panel that is empty, or has a seat that the protocol does not know."""
+    if not panel:
+        raise InputError(
+            "There is no panel. Add four or more [reviewers.NAME] tables to upheld.toml, each with "
+            "`role` and `run`. Then run `upheld accept`."
+        )
+    if len({each.name for each in panel}) < len(panel):
+        raise InputError("Two reviewers have one name. Give each its own.")
+    for each in panel:
+        if each.role not in VERIFIERS or each.tier not in ("HOT", "COLD"):
+            raise InputError(f"{each.name} needs a role from {', '.join(VERIFIERS)}, HOT or COLD.")
 
 
 def why_hopeless(panel: Sequence[Reviewer]) -> str | None:
@@ -38,6 +52,7 @@ def most_calls(panel: Sequence[Reviewer], rounds: int) -> int:
 
 
 def abstention() -> Reply:
+    """The position that is filed for a reviewer that gave none."""
     payload = {
         "verdict": "UNKNOWN",
         "confidence": 0,
@@ -49,14 +64,14 @@ def abstention() -> Reply:
 
 
 def forfeit() -> Reply:
-    """What silence would come to at the deadline (§5.2), which need not be waited for."""
+    """The rebuttal that silence would come to at the deadline (§5.2), filed without waiting."""
     payload = {"response": "ACCEPT", "revised_verdict": "UNKNOWN", "grounds": "It did not answer."}
     return Reply("REBUTTAL", payload)
 
 
 def require_type(reply: Reply, wanted: str) -> None:
-    """Overreach is let through, so that the protocol refuses it and puts it on record."""
-    if reply.msg_type not in (wanted, NO_CHALLENGE) and reply.msg_type in _A_VERIFIERS:
+    """Refuse a reply of the wrong type. Overreach passes, for the protocol to put on record."""
+    if reply.msg_type not in (wanted, NO_CHALLENGE) and reply.msg_type in _VERIFIERS_TYPES:
         raise InputError(f"A {wanted} is due, and this is a {reply.msg_type}.")
     # Models often call their verdict a decision. That is a slip, and no claim to be the judge.
     if reply.msg_type == "ADJUDICATION" and "human_signature" not in reply.payload:
@@ -85,13 +100,13 @@ def challengers(current: CaseRound, panel: Collection[str]) -> list[str]:
 
 
 def fit_to_challenge(case: Case, panel: Sequence[str]) -> Sequence[str]:
-    """One that has just failed may well fail again, and void the next round for everybody."""
+    """Those who may be the next challenger. One that has just failed might void the round."""
     fit = [name for name in panel if not has_failed(case.round, name)]
     return fit if len(fit) > 1 else panel
 
 
-def is_overruled_by_contract(case: Case) -> bool:
-    """The panel agrees to pass work whose contract does not hold, which no round can change."""
+def _is_overruled_by_contract(case: Case) -> bool:
+    """Whether the panel agrees to pass work that fails its contract, which no round can change."""
     current, figures = case.round, case.convergence()
     if current is None or not current.reported or current.meets_contract:
         return False
@@ -102,11 +117,11 @@ def is_overruled_by_contract(case: Case) -> bool:
 
 
 def is_at_an_end(case: Case) -> bool:
-    return is_unanimous_fail(case) or is_overruled_by_contract(case)
+    return is_unanimous_fail(case) or _is_overruled_by_contract(case)
 
 
 def is_unanimous_fail(case: Case) -> bool:
-    """The protocol never lets this converge (§7.1), and another round would add nothing."""
+    """Whether every vote is FAIL. That never converges (§7.1), so another round adds nothing."""
     current = case.round
     if current is None or not current.reported or current.is_void:
         return False

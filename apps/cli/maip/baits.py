@@ -6,7 +6,7 @@ from attrs import asdict
 from upheld.cli.call import CliCall, read_text, shared_options, with_call
 from upheld.cli.output import print_rows, say
 from upheld.domain.maip.bait import trap_in
-from upheld.engine.maip.baits import Baits, Listing
+from upheld.engine.maip.baits import BaitListing, Baits
 
 _MAX_TRAP_BYTES = 64 << 10
 
@@ -68,10 +68,10 @@ def expose(call: CliCall, bait_id: str) -> int:
     return _answer(call, Baits(call.context).expose(bait_id))
 
 
-def _answer(call: CliCall, listing: Listing) -> int:
+def _answer(call: CliCall, listing: BaitListing) -> int:
     return call.answer(asdict(listing), lambda: print_rows([_row(listing)]))
 
 
-def _row(listing: Listing) -> tuple[str, ...]:
+def _row(listing: BaitListing) -> tuple[str, ...]:
     used = ", ".join(listing.platforms) or "unused"
     return listing.bait_id, listing.kind, listing.quarter, listing.status, used

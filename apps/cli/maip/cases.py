@@ -1,16 +1,16 @@
 """Taking a case through its steps, up to the report on a round."""
 
 import hashlib
-import json
 import os
 from collections.abc import Sequence
 
 import click
 from attrs import asdict
 
-from upheld.cli.call import CliCall, read_text, with_call
+from upheld.cli.call import CliCall, output_option, read_text, with_call
 from upheld.cli.output import plain, print_json, print_rows, say
-from upheld.domain.maip.vocabulary import CONTRACTS, TIERS, VERIFIERS
+from upheld.domain.maip.transcript import document_text
+from upheld.domain.maip.vocabulary import CONTRACTS, RISKS, TIERS, VERIFIERS
 from upheld.engine.maip.cases import Participant, Status
 
 _evidence = click.option(
@@ -31,7 +31,7 @@ MAX_TEXT_BYTES = 16 << 20
 @click.option("--bearer", required=True, metavar="NAME", help="Who bears the consequences.")
 @click.option("--recorder", metavar="NAME", help="Who records it. By default, your identity.")
 @click.option("--reserved", multiple=True, metavar="'R-n: …'", help="A matter for a person alone.")
-@click.option("--risk", default="medium", type=click.Choice(["low", "medium", "high"], False))
+@click.option("--risk", default="medium", type=click.Choice(RISKS, False))
 @click.option("--redact", multiple=True, metavar="NAME", help="Mask this name everywhere.")
 @with_call
 def open_case(
@@ -127,7 +127,7 @@ def status(call: CliCall, case: str | None) -> int:
 
 @click.command()
 @click.argument("case")
-@click.option("-o", "--output", metavar="FILE", help="Write it here, not to standard output.")
+@output_option
 @with_call
 def export(call: CliCall, case: str, output: str | None) -> int:
     """Write the signed transcript, which `maip check` reads.
@@ -136,8 +136,7 @@ def export(call: CliCall, case: str, output: str | None) -> int:
     Example:
       upheld maip export v2 -o v2.json
     """
-    text = json.dumps(call.engine.maip.export(case), ensure_ascii=False, indent=2)
-    return call.deliver(text + "\n", output)
+    return call.deliver(document_text(call.engine.maip.export(case)), output)
 
 
 def _texts(paths: Sequence[str]) -> dict[str, str]:
@@ -145,7 +144,7 @@ def _texts(paths: Sequence[str]) -> dict[str, str]:
 
 
 def _name(path: str) -> str:
-    """The folders above this one are nobody's business."""
+    """What a file is called in the dossier. An absolute path would give its folders away."""
     return os.path.basename(path) if os.path.isabs(path) else path
 
 
@@ -191,7 +190,7 @@ def call_round(
 @click.command()
 @click.argument("case")
 @click.argument("agent")
-@click.option("-o", "--output", metavar="FILE", help="Write it here, not to standard output.")
+@output_option
 @with_call
 def packet(call: CliCall, case: str, agent: str, output: str | None) -> int:
     """Write what AGENT should answer next, as one text to paste or attach.

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from rich.text import Text
 
-from upheld.cli.call import CliCall, read_text, with_call, write_file
+from upheld.cli.call import CliCall, name_of, read_text, with_call, write_file
 from upheld.cli.output import plain, print_rows, say
 from upheld.domain.maip import referee
 from upheld.domain.maip.findings import CaseFinding
@@ -22,7 +22,7 @@ _MOST_ROWS = 50
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Parsed JSON has no cycles, and searching it for them grows faster than the file does."""
+    """Pause the garbage collector. Parsed JSON has no cycles, and a search for them is slow."""
     gc.disable()
     try:
         yield
@@ -48,27 +48,26 @@ def check(call: CliCall, file: str, filling: bool, strict: bool) -> int:
     """
     if filling and file == "-":
         raise click.UsageError("--fill rewrites a file in place, so name one instead of `-`.")
-    name = "Standard input" if file == "-" else file
-    document = parse_document(read_text(file, MAX_FILE_BYTES), name)
+    document = parse_document(read_text(file, MAX_FILE_BYTES), name_of(file))
     changes: Sequence[FilledMessage] = ()
     if filling:
         filled = fill(document, strict=strict)
         document, changes = filled.document, filled.changes
-    ruling = referee.check(document, strict=strict)
+    report = referee.check(document, strict=strict)
     if changes:
         write_file(file, document_text(document))
 
     def render() -> None:
         if filling:
             _render_changes(file, changes)
-        _render(ruling)
+        _render(report)
 
-    data = {"file": file} | ruling.to_json() | ({"filled": changes} if filling else {})
-    return call.answer(data, render, holds=ruling.ok)
+    data = {"file": file} | report.to_json() | ({"filled": changes} if filling else {})
+    return call.answer(data, render, holds=report.ok)
 
 
 def _render_changes(file: str, changes: Sequence[FilledMessage]) -> None:
-    """Every replaced seal is named, however many: each may hide an edit."""
+    """Say what was filled. Every replaced seal is named, however many: each may hide an edit."""
     say(f"Filled {counted(len(changes), 'message')} in {file}." if changes else "Nothing to fill.")
     for change in changes:
         if change.recomputed:
@@ -78,13 +77,13 @@ def _render_changes(file: str, changes: Sequence[FilledMessage]) -> None:
     say()
 
 
-def _render(ruling: referee.RefereeReport) -> None:
-    if ruling.convergence is not None:
-        case = _one_line(ruling.case_id or "A case with no id")
-        say(plain(case, "bold"), f": {counted(ruling.messages, 'message')}, in {ruling.state}")
-        _section("Positions", _position_rows(ruling.weights, ruling.convergence["abstained"]))
-        _section("Tally", _tally_rows(ruling.convergence))
-        reserved = ruling.convergence["reserved_for_adjudication"]
+def _render(report: referee.RefereeReport) -> None:
+    if report.convergence is not None:
+        case = _one_line(report.case_id or "A case with no id")
+        say(plain(case, "bold"), f": {counted(report.messages, 'message')}, in {report.state}")
+        _section("Positions", _position_rows(report.weights, report.convergence["abstained"]))
+        _section("Tally", _tally_rows(report.convergence))
+        reserved = report.convergence["reserved_for_adjudication"]
         _section("Reserved for a human", [[matter] for matter in reserved])
     else:
         say(plain("A legacy receipt", "bold"))
@@ -93,10 +92,10 @@ def _render(ruling: referee.RefereeReport) -> None:
         ("Warnings", "warning"),
         ("Violations", "violation"),
     ):
-        _section(title, [_finding_row(finding) for finding in ruling.found(severity)])
+        _section(title, [_finding_row(finding) for finding in report.found(severity)])
     say()
-    if not ruling.ok:
-        violations = counted(len(ruling.found("violation")), "violation")
+    if not report.ok:
+        violations = counted(len(report.found("violation")), "violation")
         say(Text("BLOCKED", "bold red"), f"  {violations} to fix.")
     else:
         say(Text("PASS", "bold green"), "  No MUST is broken.")
@@ -154,5 +153,5 @@ def _section(title: str, rows: list[list[str]]) -> None:
 
 
 def _one_line(text: object) -> str:
-    """A line break in the file's own text could pass for a line of the report."""
+    """The file's own text without line breaks, which could pass for lines of the report."""
     return " ".join(str(text).split())

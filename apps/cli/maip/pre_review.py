@@ -49,7 +49,7 @@ def pre_review(call: CliCall, file: str, reviewer: str, answers: tuple[str, ...]
 
 
 def _attachment(folder: str, name: str) -> str:
-    """A proposal is someone else's file, so it may name only what came with it."""
+    """A file that the proposal names. It may name only what came with it, in its folder."""
     path = os.path.realpath(os.path.join(folder, name)) if "\0" not in name else folder
     if os.path.commonpath([folder, path]) != folder or not os.path.isfile(path):
         raise InputError(f"The proposal names {name[:200]!r}, which is no file within {folder}.")

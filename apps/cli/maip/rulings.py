@@ -111,7 +111,7 @@ def outcome(call: CliCall, case: str, verdict: str, passphrase_file: str | None)
 
 
 def _human(call: CliCall, passphrase_file: str | None) -> dict[str, Any]:
-    """The human signs the message, and the ordinary identity records it."""
+    """The human's name and passphrase. `--as` names the human, and the default key records."""
     name, call.identity = call.identity, None
     return {"human": name, "passphrase": read_passphrase(passphrase_file)}
 

@@ -79,12 +79,12 @@ def _shown(value: object) -> str:
 
 
 def _with_code(text: str) -> Markup:
-    """Messages set commands in backticks."""
+    """Escaped text, in which what a message sets in backticks becomes code."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(_shown(text)))))
 
 
 def _by_tree(runs: Sequence[RunEntry]) -> list[tuple[str, list[RunEntry]]]:
-    """Neighbours on one tree. A tree comes back when an edit is undone."""
+    """Runs in groups of neighbours on one tree. A tree comes back when an edit is undone."""
     stretches = groupby(runs, lambda run: run.evidence.tree if run.evidence else "")
     return [(tree, list(stretch)) for tree, stretch in stretches]
 
@@ -98,7 +98,7 @@ class _Inert(str):
 
 
 def as_markdown(overview: Overview) -> str:
-    """Every list is cut shorter until the whole fits a comment."""
+    """The report in Markdown, with every list cut shorter until the whole fits a comment."""
     most = MAX_LIMIT
     while True:
         text = _markdown_template().render(report=overview, most=most)
@@ -108,7 +108,7 @@ def as_markdown(overview: Overview) -> str:
 
 
 def inert(value: object) -> str:
-    """Backslashes do not stop GitHub's mentions, references and bare links. Code spans do."""
+    """Text that Markdown shows and does not act on. Only a code span stops GitHub's mentions."""
     if isinstance(value, _Inert):
         return value
     text, parts, position = _one_line(value), [], 0
@@ -124,7 +124,7 @@ def code(value: object) -> str:
 
 
 def cell(value: object) -> str:
-    """A table is split at each bar, even within a code span."""
+    """Inert text for a table, which is split at each bar, even within a code span."""
     return _Inert(inert(value).replace("|", r"\|"))
 
 
@@ -136,7 +136,7 @@ def _markdown_template() -> Template:
 
 
 def _one_line(value: object) -> str:
-    """A runner obeys `::` at the start of a line, and `##[` anywhere in it."""
+    """Text that a CI runner will not obey: it reads `::` at a line's start, and `##[` anywhere."""
     return " ".join(clipped(value, _MAX_MARKDOWN_TEXT).split()).replace("##[", "## [")
 
 
@@ -152,7 +152,7 @@ def _span(text: str) -> str:
 
 
 def environment(finalize: Callable[[Any], Any]) -> Environment:
-    """Every value that a template prints goes through `finalize`."""
+    """The templates and their phrases. Every value that one prints goes through `finalize`."""
     made = Environment(
         loader=PackageLoader("upheld.cli.report"),
         autoescape=select_autoescape(["html"]),

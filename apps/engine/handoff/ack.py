@@ -25,11 +25,11 @@ from upheld.engine.handoff.state import Chain, Handoff, chain_of, summary
 
 @frozen(kw_only=True)
 class Difference:
-    """Only `changed` and `absent` are mismatches. What is `unseen` could not be checked."""
+    """How an item differs here. Only `changed` and `absent` are mismatches."""
 
     pin_id: str
     name: str
-    kind: Literal["changed", "absent", "unseen", "stale"]
+    kind: Literal["changed", "absent", "unseen", "stale"]  # what is unseen could not be checked
     actual: str | None = None
 
 
@@ -41,7 +41,7 @@ class Acknowledgement:
 
     @property
     def holds(self) -> bool:
-        """An old ack says nothing of the work tree as it is now."""
+        """Whether it is settled, and the work tree agrees now: an old ack says nothing of that."""
         agrees = all(difference.kind == "stale" for difference in self.differences)
         return agrees and self.handoff.state is HandoffState.SETTLED
 
@@ -50,7 +50,7 @@ class Acknowledgement:
 
 
 class Recomputation:
-    """With no context, there is no work tree to compare with."""
+    """Compares an offer's items with their source and, given a context, with the work tree."""
 
     def __init__(self, source: PinSource, context: Context | None) -> None:
         self._source = source
@@ -82,6 +82,7 @@ class Recomputation:
 
 
 def acknowledge(context: Context, offer_id: str) -> Acknowledgement:
+    """Recompute every part of a handoff, and ack each part for which that is news."""
     source = LedgerSource(context.ledger)
     chain = chain_of(source, offer_id)
     offers, user = offers_to_take(chain), context.user()
@@ -94,7 +95,7 @@ def acknowledge(context: Context, offer_id: str) -> Acknowledgement:
     found = {offer.pin_id: recomputation.differences(offer) for offer in offers}
     acked = False
     for offer in offers:
-        part, payload = chain[offer.pin_id], ack_of(context, offer, found[offer.pin_id])
+        part, payload = chain[offer.pin_id], _ack_of(context, offer, found[offer.pin_id])
         is_news = all(payload["checked"] > ack.checked for ack in part.acks) or payload["mismatch"]
         if part.state not in (HandoffState.SETTLED, HandoffState.BROKEN) and is_news:
             context.record(HANDOFF, payload)
@@ -113,8 +114,8 @@ def offers_to_take(chain: Chain) -> list[Offer]:
     return [part.offer for part in chain.values() if part.offer]
 
 
-def ack_of(context: Context, offer: Offer, differences: list[Difference]) -> dict[str, Any]:
-    """An ack holds only the first mismatch, by its place in the sorted items (F-20)."""
+def _ack_of(context: Context, offer: Offer, differences: list[Difference]) -> dict[str, Any]:
+    """An ack's payload. It holds only the first mismatch among the sorted items (F-20)."""
     actual = {each.pin_id: each.actual for each in differences if each.actual}
     mismatches = (
         Mismatch(index, item.c_hash, actual[item.pin_id])
@@ -142,6 +143,7 @@ def _compare_file(item: Item, rebuilt: dict[str, Any]) -> Iterator[Difference]:
 
 
 def ack_to_publish(context: Context, source: PinSource, offer_id: str) -> dict[str, Any]:
+    """An ack's payload for a wallet to put on a chain. Upheld holds no wallet."""
     chain = chain_of(source, offer_id)
     [offer] = offers_to_take({offer_id: chain[offer_id]})
     if not any(each.confirmed for each in source.pins(offer_id)):
@@ -152,4 +154,4 @@ def ack_to_publish(context: Context, source: PinSource, offer_id: str) -> dict[s
     differences = recomputation.differences(offer)
     if unseen := [each.pin_id for each in differences if each.kind == "unseen"]:
         raise InputError(f"Some items cannot be read yet: {listed(unseen, 3)}. Try again later.")
-    return ack_of(context, offer, differences)
+    return _ack_of(context, offer, differences)

@@ -155,7 +155,7 @@ class Handoffs:
 
     @contextmanager
     def _reading(self, pins: str | None) -> Iterator[PinSource]:
-        """An auditor of a file or an indexer may have no ledger to open."""
+        """The source, with the ledger kept open only if it is the source: there may be none."""
         source = self._source(pins)
         with self._context.ledger.kept_open() if source is self._ledger else nullcontext():
             yield source
@@ -186,6 +186,7 @@ class Handoffs:
         return normal_identity(who) or resolve(self._context, who).id
 
     def _offers(self) -> Iterator[str]:
+        """The id of each handoff's last part, newest first."""
         for pin in self._context.ledger.find(HANDOFF):
             nonce = text_in(pin.payload, "nonce")
             if pin.says("kind", "offer") and last_nonce(nonce) == nonce:

@@ -39,7 +39,7 @@ def file_as_it_is(context: Context, path: str) -> dict[str, Any]:
 
 
 def pin_files(context: Context, payloads: Iterable[dict[str, Any]]) -> list[Pin]:
-    """A file that is as it was last pinned keeps that pin."""
+    """A pin for each file. One that is as it was last pinned keeps that pin."""
     key, record = context.user().key, context.recorder()
     pins = []
     for payload in payloads:
@@ -52,7 +52,7 @@ def pin_files(context: Context, payloads: Iterable[dict[str, Any]]) -> list[Pin]
 def record_offer(
     context: Context, successor: str, items: Sequence[Item], task: str | None = None
 ) -> Pin:
-    """Returns the last part, which stands for the whole chain."""
+    """Record an offer in as many parts as it needs. The last is returned, and names the whole."""
     if not items:
         raise InputError(
             "There is nothing to hand over. Name a file, a pin or a note, or run a check."
@@ -79,7 +79,7 @@ def gather(
     notes: Sequence[str],
     evidence: bool,
 ) -> list[Pin]:
-    """Whatever can be refused is refused before anything is recorded."""
+    """The pins to offer. Whatever can be refused is refused before anything is recorded."""
     if altered := [pin.id for pin in named if not pin.is_intact()]:
         raise InputError(f"Pin {altered[0][:12]} was altered. See `upheld audit`.")
     texts = [note_text(text) for text in notes]
@@ -114,7 +114,7 @@ def _current_evidence(context: Context, tree: str) -> list[Pin]:
 
 
 class LocalFiles:
-    """The tree is read once, and only if it is needed."""
+    """The work tree as a handoff sees it. The tree is read once, and only if it is needed."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -125,7 +125,7 @@ class LocalFiles:
         return self._context.workspace.fingerprint(contract_if_any(self._context).reports)
 
     def payloads(self, names: Sequence[str]) -> list[dict[str, Any]]:
-        """A folder stands for all that is in it, and for what was committed there and is gone."""
+        """The files to offer. A folder stands for all in it, and for what was deleted from it."""
         found = {}
         for name in map(_checked, names):
             if name not in self._entries and self._files.stamp(name):  # such as an ignored file
@@ -135,7 +135,7 @@ class LocalFiles:
         return list(found.values())
 
     def expected(self, names: Sequence[str]) -> Iterator[str]:
-        """A folder stands for what it holds now. Any other name may be yet to be written."""
+        """The paths to expect. A folder stands for what it holds; a file need not exist yet."""
         for name in map(_checked, names):
             if self._files.names(name):
                 yield from (path for path in self._within(name) if path in self._entries)

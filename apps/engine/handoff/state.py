@@ -7,7 +7,7 @@ from attrs import frozen
 from upheld.domain.errors import IndexerError
 from upheld.domain.handoff.items import EXPECTATION, FILE, missing_from
 from upheld.domain.handoff.manifest import Offer, last_nonce, previous_nonce
-from upheld.domain.handoff.state import Derivation, HandoffState, derive, state_of_all
+from upheld.domain.handoff.state import Derivation, HandoffState, Ignored, derive, state_of_all
 from upheld.domain.ledger.pins import text_in
 from upheld.engine.handoff.sources import PinSource, bearing_on, payload_of
 
@@ -15,14 +15,8 @@ Chain = dict[str, Derivation]  # by offer, first part first
 
 
 @frozen(kw_only=True)
-class Ignored:
-    pin_id: str
-    reason: str
-
-
-@frozen(kw_only=True)
 class Mismatched:
-    """What an ack reports."""
+    """An item that an ack reports as different."""
 
     pin_id: str
     name: str  # a file's path, or else the pin's id
@@ -32,7 +26,7 @@ class Mismatched:
 
 @frozen(kw_only=True)
 class Handoff:
-    """SETTLED says that the successor has what was offered, never that all was offered."""
+    """A handoff's state. SETTLED says that the successor has what was offered, and no more."""
 
     offer: str  # of a chain, the last part
     state: HandoffState
@@ -94,7 +88,7 @@ def summary(source: PinSource, chain: Chain) -> Handoff:
         parts=tuple(filter(None, chain)),
         acks=tuple(ack.pin_id for part in parts for ack in part.acks),
         mismatches=mismatches,
-        ignored=tuple(Ignored(pin_id=i.pin_id, reason=i.reason) for p in parts for i in p.ignored),
+        ignored=tuple(ack for part in parts for ack in part.ignored),
         contradictions=tuple(pin for part in parts for pin in part.contradictions),
         unseen=tuple(pin for part in parts for pin in part.unseen),
         unhashable=tuple(pin for part in parts for pin in part.unhashable),
@@ -104,12 +98,13 @@ def summary(source: PinSource, chain: Chain) -> Handoff:
 
 
 def name_of(source: PinSource, pin_id: str) -> str:
+    """What to call an item: its file's path, or else its pin's id."""
     path, payload = payload_of(source, pin_id)
     return (path == FILE and text_in(payload, "file")) or pin_id
 
 
 def _derive(source: PinSource, offer_id: str) -> Derivation:
-    """Twice, since only the offer can say which other pins are its items."""
+    """One offer's state. It is derived twice, since only the offer can name its items."""
     sightings = bearing_on(source, offer_id)
     first = derive(offer_id, sightings)
     if first.offer is None:
@@ -119,6 +114,7 @@ def _derive(source: PinSource, offer_id: str) -> Derivation:
 
 
 def _last_part(source: PinSource, offer: Offer) -> str | None:
+    """The id of the last part of the handoff that this offer belongs to, if it is seen."""
     nonce = last_nonce(offer.nonce)
     if nonce == offer.nonce:
         return offer.pin_id
@@ -169,7 +165,7 @@ def _mismatches(source: PinSource, part: Derivation) -> Iterator[Mismatched]:
 def _missing(
     source: PinSource, offers: Sequence[Offer], changed: Sequence[str]
 ) -> tuple[tuple[str, ...] | None, str]:
-    """What the task's list expects in vain; or else why that cannot be told."""
+    """What the task's list expects and the offer lacks; or None, and why that cannot be told."""
     if not offers or offers[-1].task is None:
         return None, ""
     path, expectation = payload_of(source, offers[-1].task)

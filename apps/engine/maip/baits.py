@@ -1,4 +1,7 @@
-"""The bait pool, kept in the user's vault. Only ids and salted hashes are fit to record."""
+"""The bait pool in the user's vault, and the probing of a cold party with it (§8.2).
+
+The ledger holds only ids and salted hashes: never a bait's text, nor the reply.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -38,13 +41,13 @@ class Probe:
 
 
 @frozen
-class Result:
+class ProbeResult:
     hit: bool
     reply_hash: str
 
 
 @frozen
-class Listing:
+class BaitListing:
     """What may be shown of a bait."""
 
     bait_id: str
@@ -60,7 +63,7 @@ class Baits:
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    def add(self, question: str, tells: Sequence[str]) -> Listing:
+    def add(self, question: str, tells: Sequence[str]) -> BaitListing:
         """Add a logic trap, with the answers that give a reader of internal material away."""
         context = self._context
         trap = logic_trap(*_id_and_salt(context), context.clock.now(), question, tells)
@@ -72,17 +75,17 @@ class Baits:
 
         return self._listing(_put(context, added))
 
-    def list(self) -> Sequence[Listing]:
+    def list(self) -> Sequence[BaitListing]:
         """Every bait, oldest first, without its text."""
         return tuple(map(self._listing, _pool(self._context).values()))
 
-    def expose(self, bait_id: str) -> Listing:
+    def expose(self, bait_id: str) -> BaitListing:
         """Void a bait that has been mentioned in public."""
         return self._listing(_expose(self._context, bait_id))
 
-    def _listing(self, bait: Bait) -> Listing:
+    def _listing(self, bait: Bait) -> BaitListing:
         status = bait.status(self._context.clock.now())
-        return Listing(bait.id, bait.kind, bait.quarter, status, bait.platforms)
+        return BaitListing(bait.id, bait.kind, bait.quarter, status, bait.platforms)
 
 
 def draw(context: Context, platform: str) -> Probe:
@@ -105,13 +108,13 @@ def probe_text(context: Context, bait_id: str) -> str:
     return _named(_pool(context), bait_id).text
 
 
-def judge(context: Context, bait_id: str, reply: str) -> Result:
-    """A hit exposes the bait. A reply that settles nothing raises InputError."""
+def judge(context: Context, bait_id: str, reply: str) -> ProbeResult:
+    """Whether the reply takes the bait, which exposes it. An unclear one raises InputError."""
     bait = _named(_pool(context), bait_id)
     hit = bait.is_hit_by(reply)
     if hit:
         _expose(context, bait_id)
-    return Result(hit, bait.hash_of(reply))
+    return ProbeResult(hit, bait.hash_of(reply))
 
 
 def _expose(context: Context, bait_id: str) -> Bait:
@@ -169,8 +172,8 @@ def probe(writer: CaseWriter, agent: str) -> str:
     return bait.text
 
 
-def probe_result(writer: CaseWriter, agent: str, reply: str) -> bool:
-    """Whether it was a hit, which suspends the case."""
+def probe_result(writer: CaseWriter, agent: str, reply: str) -> None:
+    """Judge the agent's reply, and announce the result. A hit suspends the case."""
     pending = _unanswered(writer.stored, agent)
     if pending is None:
         raise StepError("8.2", f"No probe of {agent} is waiting for a reply.")
@@ -183,10 +186,10 @@ def probe_result(writer: CaseWriter, agent: str, reply: str) -> bool:
         "reply_hash": result.reply_hash,
     }
     writer.announce("BAIT_RESULT", payload, role="ORC-EXT", in_reply_to=pending["msg_id"])
-    return result.hit
 
 
 def _unanswered(stored: StoredCase, agent: str) -> dict[str, Any] | None:
-    answered = {m["in_reply_to"] for m in stored.messages if m["msg_type"] == "BAIT_RESULT"}
-    probes = (m for m in stored.messages if m["msg_type"] == "BAIT_PROBE" and m["to"] == [agent])
+    """The probe of this agent that awaits a result, if there is one."""
+    answered = {result["in_reply_to"] for result in stored.of_type("BAIT_RESULT")}
+    probes = (each for each in stored.of_type("BAIT_PROBE") if each["to"] == [agent])
     return next((probe for probe in probes if probe["msg_id"] not in answered), None)

@@ -1,4 +1,9 @@
-"""Writing envelopes, and getting them into the chain. Every step goes through the same fold."""
+"""Writing envelopes, and getting them into a case's chain.
+
+A message is first tried on a fold of its own. If it is illegal, a refusal is recorded instead. If
+it is legal, the orchestrator's machine seals it into the chain, and any other machine records it as
+a submission. The orchestrator collects those before each step that it takes.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -12,13 +17,15 @@ from upheld.domain.maip.findings import CaseFinding
 from upheld.domain.maip.messages.seals import SignedMessage, authored_bytes, head_bytes, sealed
 from upheld.domain.maip.pins import MESSAGE, ORCHESTRATOR, REFUSAL, SUBMISSION, StepError
 from upheld.domain.maip.reply import redacted
-from upheld.domain.maip.states import TRANSITIONS, CaseState
+from upheld.domain.maip.states import TRANSITIONS
+from upheld.domain.maip.vocabulary import VERSION
 from upheld.domain.trust.identities import checked_name
 from upheld.engine.context import Context
 from upheld.engine.stored_case import StoredCase
 from upheld.engine.trust import is_human
 
 _LOCK_SECONDS = 60
+_GRAVITY = {"L3": 2, "L2": 1}  # the codes that cost trust
 
 
 @contextmanager
@@ -55,13 +62,12 @@ class CaseWriter:
     def envelope(
         self, msg_type: str, sender: tuple[str, str, str], payload: dict[str, Any], **fields: Any
     ) -> dict[str, Any]:
-        """`sender` is the agent, its role and its tier."""
+        """A message, unsigned and unsealed. `sender` is the agent, its role and its tier."""
         stored = self.stored
-        if stored.state is CaseState.S0_DRAFT:
-            raise StepError("5.2", "The case is a draft. Open it again with its evidence.")
+        stored.require_open()
         number = fields.get("round", stored.round_number)
         return {
-            "maip_version": "1.0",
+            "maip_version": VERSION,
             "msg_id": f"{stored.id}-r{number}-{self.context.entropy.token(4)}",
             "msg_type": msg_type,
             "case_id": stored.id,
@@ -101,12 +107,8 @@ class CaseWriter:
         if self.stored.is_ours:
             count = len(self.stored.sealed) + 1
             head = head_bytes(self.stored.id, message["ledger_sha256"], count, message["hash"])
-            signed = SignedMessage(
-                message,
-                signed.key,
-                signed.sig,
-                self.context.signer.sign(self.context.identity, head),
-            )
+            head_sig = self.context.signer.sign(self.context.identity, head)
+            signed = signed._replace(message=message, head=head_sig)
             self.context.record(MESSAGE, signed.to_payload())
             self.stored.sealed.append(signed)
             self.stored.case.admit(message)
@@ -124,14 +126,17 @@ class CaseWriter:
         return message
 
     def collect(self) -> None:
-        """Positions wait for the broadcast."""
-        for signed, _ in self.stored.waiting() if self.stored.is_ours else ():
+        """File what other machines have submitted. Positions wait for the broadcast."""
+        if not self.stored.is_ours:
+            return
+        for signed, _ in self.stored.waiting():
             if signed.message.get("msg_type") != "POSITION" and self.may_sign(signed):
                 with suppress(StepError):  # the refusal is on record, for its sender to see
                     self.file(signed)
         self._suspend_for_another_dossier()
 
     def may_sign(self, signed: SignedMessage) -> bool:
+        """Whether the message's key is the one that its sender has in this case."""
         if signed.agent == self.stored.opening.adjudicator:
             call = self.stored.case.round.call if self.stored.case.round else {}
             named = call.get("adjudicator_key", signed.key)
@@ -148,7 +153,7 @@ class CaseWriter:
         self.reload()
 
     def _refuse(self, signed: SignedMessage, violations: Sequence[CaseFinding]) -> NoReturn:
-        worst = min(violations, key=lambda finding: (finding.code != "L3", finding.code != "L2"))
+        worst = max(violations, key=lambda finding: _GRAVITY.get(finding.code, 0))
         others = [f"§{each.clause}: {each.msg}" for each in violations if each is not worst]
         if signed.agent != ORCHESTRATOR:
             level, clause, reason = worst.code, worst.clause, self.masked(worst.msg)
@@ -163,7 +168,7 @@ class CaseWriter:
         raise StepError(worst.clause, " ".join([worst.msg, *others]))
 
     def _suspend_for_another_dossier(self) -> None:
-        """The refusal may have been recorded on its sender's machine."""
+        """Suspend the case if anyone, on any machine, has worked from another dossier."""
         stored = self.stored
         if not stored.is_ours or (stored.state, "suspend") not in TRANSITIONS:
             return

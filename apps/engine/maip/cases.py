@@ -9,6 +9,7 @@ from attrs import asdict, evolve, frozen
 
 from upheld.domain.canonical import timestamp
 from upheld.domain.maip import admission
+from upheld.domain.maip.messages.seals import BLOCK_KEY, BLOCK_VERSION
 from upheld.domain.maip.pins import (
     ENLISTMENT,
     OPENING,
@@ -41,7 +42,7 @@ def open_case(
     hashes: Mapping[str, str],
     names: Collection[str],
 ) -> None:
-    """`evidence` gives texts by name, which stay private. `hashes` are of what is not shown."""
+    """Record the opening. The `evidence`, texts by name, and the `names` to mask stay private."""
     opening = admission.admitted(opening)
     if next(context.ledger.find(OPENING, ("case", opening.case)), None):
         earlier = StoredCase(context, opening.case)
@@ -71,7 +72,7 @@ def appeal_of(stored: StoredCase, case_id: str, grounds: str, has_evidence: bool
 
 
 def enlist(writer: CaseWriter, agent: str, role: str, tier: str) -> None:
-    """The participant signs its role's behaviour contract (§3), with a key made if need be."""
+    """Have the participant sign its role's behaviour contract (§3), with a key made if need be."""
     stored, context = writer.stored, writer.context
     admission.check_seat(agent, role, tier, stored.state)
     identity = identity_of(agent)
@@ -105,6 +106,8 @@ class Participant:
 
 @frozen(kw_only=True)
 class Status:
+    """Where a case stands. It shows no blind position."""
+
     case: str
     state: CaseState
     question: str
@@ -121,7 +124,7 @@ class Status:
 def status_of(stored: StoredCase) -> Status:
     case, current = stored.case, stored.case.round
     filed = stored.commitments()
-    reports = [m["payload"] for m in stored.messages if m["msg_type"] == "CONVERGENCE_REPORT"]
+    reports = stored.of_type("CONVERGENCE_REPORT")
     leading = (
         case.convergence()["leading_verdict"] if stored.state is CaseState.S5_CONVERGED else None
     )
@@ -143,7 +146,7 @@ def status_of(stored: StoredCase) -> Status:
             )
             for agent, terms in stored.enlisted().items()
         ),
-        report=reports[-1] if reports else None,
+        report=reports[-1]["payload"] if reports else None,
         verdict=case.ruling.get("verdict") if case.ruling else leading,
         refusals=tuple(stored.refusals()),
         next=_next_step(stored),
@@ -151,12 +154,11 @@ def status_of(stored: StoredCase) -> Status:
 
 
 def transcript_of(stored: StoredCase) -> dict[str, Any]:
-    """In the authors' file format, with our signatures under a key that their referee ignores."""
+    """The case in the authors' file format, with our signatures under a key that they ignore."""
     messages = stored.visible()
     sealed = stored.sealed[: len(messages)]
-    fingerprint = stored.opening.ledger_sha256 or ""
     signatures: dict[str, Any] = {
-        "v": 1,
+        "v": BLOCK_VERSION,
         "keys": {ORCHESTRATOR: stored.orchestrator} | {each.agent: each.key for each in sealed},
         "signatures": {each.message["msg_id"]: each.sig for each in sealed},
     }
@@ -164,9 +166,9 @@ def transcript_of(stored: StoredCase) -> dict[str, Any]:
         signatures["head"] = {"agent_id": ORCHESTRATOR, "sig": sealed[-1].head}
     return {
         "case_id": stored.id,
-        "ledger_sha256": fingerprint,
+        "ledger_sha256": stored.opening.ledger_sha256 or "",
         "messages": messages,
-        "upheld": signatures,
+        BLOCK_KEY: signatures,
     }
 
 
@@ -178,13 +180,12 @@ def _next_step(stored: StoredCase) -> str:
         return _NEXT[stored.state]
     if current.reported:
         return "Call the next round."
-    silent = [agent for agent in stored.roster() if agent not in stored.commitments()]
-    if silent and now <= current.deadline:
+    if silent := stored.awaited():
         return f"Positions are due from {listed(silent)}."
     if stored.unbroadcast():
         return "Broadcast the positions."
     if unanswered := [challenge.target_agent for challenge in case.unanswered(now)]:
         return f"Rebuttals are due from {listed(unanswered)}."
-    if all(challenge.agent != current.challenger for challenge in current.challenges.values()):
+    if current.is_void:
         return f"A challenge is due from {current.challenger}."
     return "Report."

@@ -35,7 +35,10 @@ class Cases:
         risk: str = "medium",
         redact: Collection[str] = (),
     ) -> Status:
-        """`evidence` gives texts by name, and `hashes` the SHA-256 of what may not be shown."""
+        """Open a case, which stays a draft if it has no evidence.
+
+        `evidence` gives texts by name, and `hashes` the SHA-256 of what may not be shown.
+        """
         terms = Opening(
             case=case,
             question=question,
@@ -76,7 +79,7 @@ class Cases:
             return replies.packet(writer.stored, agent)
 
     def submit(self, case: str, agent: str, reply: str, *, proxy: str | None = None) -> Status:
-        """`proxy` names who took the reply down for somebody who could not send it (§10.3)."""
+        """File an agent's reply. `proxy` names who took it down for the agent (§10.3)."""
         read = read_reply(reply)
         marks = {"proxy_recorded": True, "proxy": proxy} if proxy else {}
         return self._step(case, lambda writer: replies.submit(writer, agent, read, marks))

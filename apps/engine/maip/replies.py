@@ -19,14 +19,14 @@ _NOT_HERE = "The dossier is on the orchestrator's machine. Ask for it, and compa
 def packet(
     stored: StoredCase, agent: str, phase: Phase | None = None, challenge: str | None = None
 ) -> Packet:
-    """For what the agent should do next. It is made from the chain, which holds nothing blind."""
+    """The packet for what the agent should do next. It is made from nothing that is blind."""
     stored.require_active()
     current, now = stored.case.round, stored.now()
     if current is None or current.reported or agent not in stored.roster():
         raise StepError("5.2", f"No round is in progress to which {agent} was called.")
-    is_blind = stored.is_blind()
     owed = [each.msg_id for each in stored.case.unanswered(now) if each.target_agent == agent]
-    phase = phase or (Phase.POSITION if is_blind else Phase.REBUTTAL if owed else Phase.CHALLENGE)
+    due = Phase.REBUTTAL if owed else Phase.CHALLENGE
+    phase = phase or (Phase.POSITION if stored.is_blind() else due)
     dossier = stored.context.ledger.recall(f"maip/dossier/{stored.opening.ledger_sha256}")
     return Packet(
         case=stored.id,
@@ -44,56 +44,61 @@ def packet(
     )
 
 
-def submit(
-    writer: CaseWriter, agent: str, reply: Reply, additions: Mapping[str, Any]
-) -> dict[str, Any]:
-    """The clerk writes the envelope, so no participant can speak as another. Returns it."""
-    stored = writer.stored
-    terms = stored.enlisted().get(agent)
-    if terms is None:
+def submit(writer: CaseWriter, agent: str, reply: Reply, additions: Mapping[str, Any]) -> None:
+    """File a reply. Its envelope is written here, so that no participant can speak as another."""
+    stored, current = writer.stored, writer.stored.case.round
+    seat = stored.enlisted().get(agent)
+    if seat is None:
         raise StepError("3.1", f"{agent} has not accepted a contract in this case.")
-    current = stored.case.round
+    _check_turn(stored, agent, reply.msg_type)
     if reply.msg_type == NO_CHALLENGE:
-        due = packet(stored, agent)
-        if due.phase is not Phase.CHALLENGE or due.must_challenge:
-            clause = "7.3" if due.phase is Phase.CHALLENGE else "4.2"
-            raise StepError(clause, f"The reply is empty, and a {due.phase} is due from {agent}.")
-        return {}
-    if reply.msg_type in ("CHALLENGE", "REBUTTAL") and stored.is_blind():
-        raise StepError("6.1", "The positions have not been broadcast.")
-    if reply.msg_type == "RECEIPT" and (current is None or stored.is_blind()):
-        raise StepError("6.1", "A receipt is not blind, so it must wait for the broadcast.")
-    payload, answers = _linked(
-        stored, agent, reply.msg_type, writer.masked(reply.payload | dict(additions))
-    )
-    answered = current.challenges.get(str(answers)) if current else None
-    if answered and reply.msg_type == "REBUTTAL" and stored.now() > answered.deadline:
+        return
+
+    masked = writer.masked(reply.payload | dict(additions))
+    payload, in_reply_to = _linked(stored, agent, reply.msg_type, masked)
+    challenge = current.challenges.get(str(in_reply_to)) if current else None
+    if reply.msg_type == "REBUTTAL" and challenge and stored.now() > challenge.deadline:
         raise StepError("5.3", "The time to answer has passed, so the position is forfeit.")
-    on_duty = reply.msg_type == "CHALLENGE" and current is not None and current.challenger == agent
-    role = "CHAL" if on_duty else terms["role"]
-    if reply.msg_type == "RECEIPT":  # §3.2 gives receipts to the tiers, not to the verifiers' roles
-        role = "COLD" if terms["tier"] == "COLD" else "HOT"
-    sender = (agent, role, terms["tier"])
-    stated = (
-        {} if reply.fingerprint is None else {"ledger_sha256": writer.masked(reply.fingerprint)}
-    )
-    message = writer.envelope(reply.msg_type, sender, payload, in_reply_to=answers, **stated)
+
+    role = seat["role"]
+    if reply.msg_type == "CHALLENGE" and current and current.challenger == agent:
+        role = "CHAL"
+    elif reply.msg_type == "RECEIPT":  # §3.2 gives receipts to the tiers, not to the verifiers
+        role = "COLD" if seat["tier"] == "COLD" else "HOT"
+    fields = {"in_reply_to": in_reply_to}
+    if reply.dossier_hash is not None:
+        fields["ledger_sha256"] = writer.masked(reply.dossier_hash)
+    message = writer.envelope(reply.msg_type, (agent, role, seat["tier"]), payload, **fields)
     signed = writer.signed(message, identity_of(agent))
     if not writer.may_sign(signed):
         raise StepError(
             "4.1", f"The key here for {agent} is not the one that accepted its contract."
         )
-    return _hold(writer, signed) if reply.msg_type == "POSITION" else writer.file(signed)
+    if reply.msg_type == "POSITION":
+        _hold(writer, signed)
+    else:
+        writer.file(signed)
 
 
-def _hold(writer: CaseWriter, signed: SignedMessage) -> dict[str, Any]:
-    """Until the broadcast, the ledger has only a salted hash (§6.1)."""
-    stored, context = writer.stored, writer.context
-    if signed.agent in stored.commitments() and not (
-        stored.case.round and stored.case.round.reported
-    ):
+def _check_turn(stored: StoredCase, agent: str, msg_type: str) -> None:
+    """Refuse an empty reply where one is due, and an open one while the round is blind."""
+    if msg_type == NO_CHALLENGE:
+        due = packet(stored, agent)
+        if due.phase is not Phase.CHALLENGE or due.must_challenge:
+            clause = "7.3" if due.phase is Phase.CHALLENGE else "4.2"
+            raise StepError(clause, f"The reply is empty, and a {due.phase} is due from {agent}.")
+    if msg_type in ("CHALLENGE", "REBUTTAL") and stored.is_blind():
+        raise StepError("6.1", "The positions have not been broadcast.")
+    if msg_type == "RECEIPT" and (stored.case.round is None or stored.is_blind()):
+        raise StepError("6.1", "A receipt is not blind, so it must wait for the broadcast.")
+
+
+def _hold(writer: CaseWriter, signed: SignedMessage) -> None:
+    """Keep a position privately. Until the broadcast, the ledger has only its hash (§6.1)."""
+    stored, context, current = writer.stored, writer.context, writer.stored.case.round
+    if signed.agent in stored.commitments() and not (current and current.reported):
         raise StepError("6.2", f"{signed.agent} has filed its one position of this round.")
-    if stored.case.round and stored.now() > stored.case.round.deadline:
+    if current and stored.now() > current.deadline:
         raise StepError("5.3", f"The deadline has passed, so {signed.agent} abstains.")
     writer.vet(signed)
     salt = context.entropy.token(16)
@@ -103,7 +108,6 @@ def _hold(writer: CaseWriter, signed: SignedMessage) -> dict[str, Any]:
     filed = {"case": stored.id, "round": stored.round_number, "agent": signed.agent}
     context.record(COMMITMENT, filed | {"digest": digest})
     writer.reload()
-    return signed.message
 
 
 def _linked(
@@ -112,12 +116,11 @@ def _linked(
     """The payload with the link fields that follow from the rest, and the message it answers."""
     current = stored.case.round
     if current and msg_type == "CHALLENGE":
+        named = payload.get("target_msg_id", payload.get("target_agent"))
         for position in current.positions.values():
-            if payload.get("target_msg_id", payload.get("target_agent")) in (
-                position.msg_id,
-                position.agent,
-            ):
+            if named in (position.msg_id, position.agent):
                 payload |= {"target_agent": position.agent, "target_msg_id": position.msg_id}
+                break
         return payload, payload.get("target_msg_id")
     if current and msg_type == "REBUTTAL":
         unanswered = (each for each in current.challenges.values() if each.response is None)
@@ -127,7 +130,8 @@ def _linked(
             "revised_verdict": None,
             "revised_confidence": None,
         }
-        return blanks | payload, (blanks | payload)["in_reply_to_challenge"]
+        payload = blanks | payload
+        return payload, payload["in_reply_to_challenge"]
     if msg_type == "POSITION":
         reserved = {"reserved_for_adjudication": _reserved(stored)} if _reserved(stored) else {}
         payload = {"assertions": {}, "reservations": [], **reserved} | payload

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import timedelta
 from typing import Any
 
 from upheld.domain.errors import UpheldError
@@ -31,7 +30,7 @@ _DEFAULTS = {
 
 
 def call(writer: CaseWriter, settings: Mapping[str, Any], *, calibrated: bool = False) -> None:
-    """`settings` are fields of the CALL. Those that are not given stay as in the last one."""
+    """Open the next round. `settings` are fields of the CALL; the others stay as in the last."""
     stored, opening = writer.stored, writer.stored.opening
     stored.require_active()
     enlisted = stored.enlisted()
@@ -42,6 +41,7 @@ def call(writer: CaseWriter, settings: Mapping[str, Any], *, calibrated: bool = 
             "and four to converge.",
         )
     last = stored.case.round.call if stored.case.round else {}
+    # A later entry overrides an earlier one.
     payload = {
         "question": opening.question,
         "scope": [opening.question],
@@ -74,8 +74,7 @@ def broadcast(writer: CaseWriter) -> None:
     current = stored.case.round
     if current is None or current.reported:
         raise StepError("6.1", "No round is in progress. Call one.")
-    silent = [agent for agent in stored.roster() if agent not in stored.commitments()]
-    if silent and now <= current.deadline:
+    if silent := stored.awaited():
         until = f"{current.deadline:%Y-%m-%d %H:%M} UTC"
         raise StepError("6.1", f"The round is blind until {listed(silent)} have filed, or {until}.")
     revealed = _revealed(stored)
@@ -85,19 +84,20 @@ def broadcast(writer: CaseWriter) -> None:
             writer.file(*revealed[agent])
         return
     absent = [agent for agent in stored.unbroadcast() if agent not in revealed]
-    if absent and now <= current.deadline + _hours_to_answer(stored):
+    if absent and now <= current.deadline + current.time_to_rebut:
         raise StepError("6.1", f"{listed(absent)} filed elsewhere. Broadcast there too, and sync.")
     for agent in stored.unbroadcast():
-        with suppress(StepError):
-            if agent in revealed and writer.may_sign(revealed[agent][0]):
-                writer.file(revealed[agent][0])
+        position, _salt = revealed.get(agent, (None, ""))
+        if position and writer.may_sign(position):
+            with suppress(StepError):
+                writer.file(position)
                 continue
         reason = "Its position was not revealed, or cannot be admitted. It abstains."
         writer.note_refusal(agent, "5.3", reason, voids=current.number)
 
 
 def report(writer: CaseWriter, *, void: bool, excuse: str | None = None) -> None:
-    """`void` closes a round without waiting for its challenger, for whom `excuse` may speak."""
+    """Close the round. `void` does not wait for the challenger, for whom `excuse` may speak."""
     stored, now = writer.stored, writer.stored.now()
     stored.require_active()
     current = stored.case.round
@@ -107,13 +107,12 @@ def report(writer: CaseWriter, *, void: bool, excuse: str | None = None) -> None
         raise StepError("6.1", "The positions have not been broadcast.")
     if waiting := [challenge.target_agent for challenge in stored.case.unanswered(now)]:
         raise StepError("5.2", f"{listed(waiting)} may still answer a challenge.")
-    if current.is_void and not void and now <= current.deadline + _hours_to_answer(stored):
+    if current.is_void and not void and now <= current.deadline + current.time_to_rebut:
         raise StepError("7.3", f"{current.challenger} has yet to challenge. Wait, or use --void.")
     payload = stored.case.report(now, stored.penalties_due())
     for field in ("corrected_grade", "unchecked_refs"):
-        if noted := {
-            a: p.payload[field] for a, p in current.positions.items() if field in p.payload
-        }:
+        positions = (each for each in current.positions.values() if field in each.payload)
+        if noted := {position.agent: position.payload[field] for position in positions}:
             payload[field] = noted
     if excuse and current.is_void:
         payload[EXCUSE] = writer.masked(excuse)
@@ -128,19 +127,20 @@ def held_name(stored: StoredCase, digest: str) -> str:
 def _revealed(stored: StoredCase) -> dict[str, tuple[SignedMessage, str]]:
     """The positions that are at hand and fit their commitments, each with its salt."""
     commitments = {agent: stored.commitments()[agent] for agent in stored.unbroadcast()}
-    kept = (stored.context.ledger.recall(held_name(stored, d)) for d in commitments.values())
-    held = [
-        (SignedMessage.read(each), each["salt"]) for each in map(json.loads, filter(None, kept))
-    ]
+    at_hand = list(stored.waiting())
+    for digest in commitments.values():
+        if kept := stored.context.ledger.recall(held_name(stored, digest)):
+            held = json.loads(kept)
+            at_hand.append((SignedMessage.read(held), held["salt"]))
     return {
         signed.agent: (signed, salt)
-        for signed, salt in (*stored.waiting(), *held)
+        for signed, salt in at_hand
         if commitments.get(signed.agent) == commitment(signed.text, salt)
     }
 
 
 def _track_record(stored: StoredCase, calibrated: bool) -> dict[str, Any]:
-    """The transcript is all that the fold reads, so earlier cases speak through the CALL."""
+    """Each participant's trust and calibration from earlier cases, for the CALL to carry."""
     record, agents = TrackRecord(stored.context), stored.enlisted()
     trust = {agent: record.coefficient(agent, apart_from=stored.id) for agent in agents}
     factors = {agent: round(record.calibration(agent).factor, 4) for agent in agents}
@@ -148,6 +148,7 @@ def _track_record(stored: StoredCase, calibrated: bool) -> dict[str, Any]:
 
 
 def _optional(stored: StoredCase) -> dict[str, Any]:
+    """The fields that only some CALLs have."""
     opening, key = stored.opening, None
     with suppress(UpheldError):  # the adjudicator may get a key later
         key = resolve(stored.context, opening.adjudicator).key
@@ -157,8 +158,3 @@ def _optional(stored: StoredCase) -> dict[str, Any]:
         "adjudicator_key": key if key and is_human(stored.context, key) else None,
     }
     return {name: value for name, value in fields.items() if value}
-
-
-def _hours_to_answer(stored: StoredCase) -> timedelta:
-    assert stored.case.round
-    return timedelta(hours=stored.case.round.call["deadline_rebuttal_h"])

@@ -18,6 +18,7 @@ class Human(NamedTuple):
 
 
 def pronounce(writer: CaseWriter, human: Human, msg_type: str, payload: dict[str, Any]) -> None:
+    """File a ruling, a release or a revocation, signed with the adjudicator's own key."""
     context, adjudicator = writer.context, writer.stored.opening.adjudicator
     name = human.name or _the_human(context, adjudicator)
     sign = human_signer(context, name, human.passphrase)
@@ -37,17 +38,13 @@ def pronounce(writer: CaseWriter, human: Human, msg_type: str, payload: dict[str
 
 
 def record_outcome(writer: CaseWriter, human: Human, verdict: str) -> None:
-    """For the ranking only. It is no ruling, and moves the case nowhere."""
+    """Record how a case came out, for the ranking. It is no ruling, and moves the case nowhere."""
     context, stored = writer.context, writer.stored
     if verdict not in VERDICTS:
         raise InputError(f"{verdict[:80]!r} is no verdict. {suggestion(verdict[:80], VERDICTS)}")
     current = stored.case.round
-    if (
-        current is None
-        or not current.reported
-        or stored.state is CaseState.S5_CONVERGED
-        or stored.case.ruling
-    ):
+    has_converged = stored.state is CaseState.S5_CONVERGED or stored.case.ruling
+    if current is None or not current.reported or has_converged:
         raise StepError("5.2", "This is for a case whose last round ended without converging.")
     name = human.name or _the_human(context, stored.opening.adjudicator)
     head = stored.messages[-1]["hash"]
@@ -69,7 +66,7 @@ def resume(writer: CaseWriter, reason: str) -> None:
 
 
 def _enter_opinion(writer: CaseWriter) -> None:
-    """An amendment reaches the adjudicator only with REV's opinion on that very text (§10.5)."""
+    """Put REV's opinion on this very text into the chain, as a ruling on it needs (§10.5)."""
     context, stored = writer.context, writer.stored
     believed = context.trust().believed()
     pins = context.ledger.find(OPINION, ("target_sha256", stored.opening.ledger_sha256 or ""))
@@ -90,8 +87,10 @@ def _enter_opinion(writer: CaseWriter) -> None:
 def _the_human(context: Context, adjudicator: str) -> str:
     signer = context.signer
     humans = [name for name in signer.names() if is_human(context, signer.public_key(name))]
-    if adjudicator in humans or len(humans) == 1:
-        return adjudicator if adjudicator in humans else humans[0]
+    if adjudicator in humans:
+        return adjudicator
+    if len(humans) == 1:
+        return humans[0]
     raise IdentityError(
         "§10.1: this step needs a human's key. Make one with `upheld trust new NAME --human`, "
         "and name it with --as if there are several."

@@ -14,12 +14,10 @@ from upheld.engine.maip.cases import status_of
 from upheld.engine.report.records import Credit, Records
 from upheld.engine.stored_case import StoredCase
 
-_RULING_STANDS = (CaseState.S6_ADJUDICATED, CaseState.S7_PUBLISHED)
-
 
 @frozen(kw_only=True)
 class Position:
-    """As it was filed. A rebuttal may revise it."""
+    """A position as it was filed. A rebuttal may revise it."""
 
     agent: str
     role: str
@@ -80,12 +78,8 @@ def debate(context: Context, records: Records, case: str) -> Debate:
 
 def _debate(stored: StoredCase, records: Records) -> Debate:
     status, messages = status_of(stored), stored.visible()
-    ruling = stored.case.ruling if status.state in _RULING_STANDS else None
-    humans = records.trust.believed(Purpose.RULINGS)
-    doubted = bool(ruling) and not any(
-        signed.key in humans and signed.is_authentic()
-        for signed in stored.sealed_now("ADJUDICATION")
-    )
+    ruling = stored.case.ruling if stored.has_standing_ruling else None
+    doubted = bool(ruling) and not stored.rulings_by(records.trust.believed(Purpose.RULINGS))
     decided = not doubted if ruling else status.state is CaseState.S5_CONVERGED
     numbers = dict.fromkeys(each["round"] for each in messages if each["msg_type"] == "POSITION")
     return Debate(

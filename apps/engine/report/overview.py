@@ -1,7 +1,6 @@
 """All that a report says. Gathering it runs no check, and reads only the newest of each record."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Generic, TypeVar
@@ -17,7 +16,7 @@ from upheld.domain.ledger.pins import Pin, text_in
 from upheld.domain.maip.pins import OPENING
 from upheld.domain.ranking.calibration import Calibration
 from upheld.domain.ranking.observations import from_claims
-from upheld.domain.trust.keys import Purpose, Trust
+from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_at, contract_on_disk
@@ -28,6 +27,7 @@ from upheld.engine.report.debates import Debate, debate
 from upheld.engine.report.records import ClaimEntry, Records, RunEntry
 from upheld.engine.stored_case import case_names
 from upheld.engine.track_record import TrackRecord
+from upheld.engine.trust import trust_if_any
 from upheld.engine.verify import Report, verify
 from upheld.engine.watcher import Watcher
 
@@ -47,8 +47,8 @@ class Window(Generic[Shown]):
     more: bool = False  # whether the ledger holds others
 
 
-def window(found: Iterable[Found], limit: int, read: Callable[[Found], Shown]) -> Window[Shown]:
-    """Only what is shown is read, since reading checks signatures."""
+def _window(found: Iterable[Found], limit: int, read: Callable[[Found], Shown]) -> Window[Shown]:
+    """The first `limit` of what was found. No more is read, since reading checks signatures."""
     first = list(islice(found, limit + 1))
     return Window(tuple(map(read, first[:limit])), more=len(first) > limit)
 
@@ -67,16 +67,17 @@ class Standings:
     partial: bool = False  # whether older ones were left unread
 
 
-def standings(context: Context, limit: int) -> Standings:
-    openings = window(_believed(context, OPENING), CASES_RANKED, lambda pin: pin.payload)
+def _standings(context: Context, limit: int) -> Standings:
+    """The ranking over recent outcomes alone. `upheld rank` reads them all."""
+    openings = _window(_believed(context, OPENING), CASES_RANKED, lambda pin: pin.payload)
     cases = dict.fromkeys(text_in(payload, "case") for payload in openings.shown)
     record = TrackRecord(context, list(cases))
-    claims = window(_believed(context, CLAIM), CLAIMS_RANKED, lambda pin: pin)
+    claims = _window(_believed(context, CLAIM), CLAIMS_RANKED, lambda pin: pin)
     intact = [pin for pin in reversed(claims.shown) if pin.is_intact()]
     observed = [*from_claims(intact, "both"), *record.observed("reviews")]
     ranking = Rankings(context).rank(outcomes=[each.outcome for each in observed])
     return Standings(
-        agents=window(ranking, limit, lambda rank: Standing(rank, record.calibration(rank.agent))),
+        agents=_window(ranking, limit, lambda rank: Standing(rank, record.calibration(rank.agent))),
         claims=len(intact),
         cases=len(record.cases),
         partial=claims.more or openings.more,
@@ -84,7 +85,7 @@ def standings(context: Context, limit: int) -> Standings:
 
 
 def _believed(context: Context, path: str) -> Iterator[Pin]:
-    """Strangers' pins take no room in the window, or they could push out what counts."""
+    """The pins of trusted keys. Strangers' could push what counts out of the window."""
     keys = context.trust().believed(Purpose.CLAIMS)
     return (pin for pin in context.ledger.find(path) if pin.key in keys)
 
@@ -114,9 +115,7 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
     if verification is not None:
         contract = contract_on_disk(context) if base is None else contract_at(context, base)
     context = evolve(context, team=contract.keys if base else {})
-    ledger, trust = context.ledger, Trust({})
-    with suppress(IdentityError):  # someone who has no key may still read a ledger
-        trust = context.trust()
+    ledger, trust = context.ledger, trust_if_any(context)
     records = Records(ledger, trust, contract.signers)
     believed = (trust.grants[key].identity for key in trust.believed())
     with ledger.kept_open():
@@ -128,11 +127,11 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
             verification=verification,
             problem=problem,
             cited={pin: records.cited(pin) for pin in _pins_of(verification)},
-            claims=window(ledger.find(CLAIM), limit, records.claim),
-            runs=window(ledger.find(EVIDENCE), limit, records.run),
-            handoffs=window(Handoffs(context, None).list(limit=limit + 1), limit, lambda one: one),
-            reviews=window(case_names(context), limit, partial(debate, context, records)),
-            ranking=standings(context, limit) if trust.grants else Standings(),
+            claims=_window(ledger.find(CLAIM), limit, records.claim),
+            runs=_window(ledger.find(EVIDENCE), limit, records.run),
+            handoffs=_window(Handoffs(context, None).list(limit=limit + 1), limit, lambda one: one),
+            reviews=_window(case_names(context), limit, partial(debate, context, records)),
+            ranking=_standings(context, limit) if trust.grants else Standings(),
             names=dict(sorted((identity.id, identity.name) for identity in believed)),
         )
 
@@ -140,7 +139,7 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
 def _verification(
     context: Context, base: str | None, claim: str | None
 ) -> tuple[Report | None, str]:
-    """A ledger is worth showing with no contract, key or repository. A bad `base` is an error."""
+    """The verdict, or why there is none. Only a bad `base` keeps the ledger from being shown."""
     try:
         report = verify(context, run=False, rerun=False, base=base, claim=claim, watcher=Watcher())
     except (ContractError, IdentityError, WorkspaceError) as error:

@@ -16,7 +16,7 @@ _MOST_CITED = 32
 
 
 class Credit(StrEnum):
-    """Only the first counts. Of the last three, nothing but the id is shown."""
+    """Whether a record counts. Only the first does; of the last three, only the id is shown."""
 
     TRUSTED = "trusted"
     UNTRUSTED = "untrusted"

@@ -1,4 +1,8 @@
-"""Calling reviewers: at once, within a cap, and never paying for one answer twice."""
+"""Calling reviewers: at once, within a cap, and never paying for one answer twice.
+
+Each answer is kept in the private store as its `text`, with any `refusal` of it, or as the
+`failure` of its program. A review that is resumed reads it from there.
+"""
 
 import asyncio
 import json
@@ -37,16 +41,15 @@ class Asker:
     async def consult(
         self, reviewer: Reviewer, request: Request, take: Callable[[str], object]
     ) -> str | None:
-        """Give its answer to `take`, which refuses with InputError. Returns what went wrong."""
+        """Ask until `take` accepts an answer, by raising no InputError. Returns what went wrong."""
         trouble = None
         for attempt in range(ATTEMPTS):
             answer = await self._answer(reviewer, _told(request, trouble), attempt)
             if "failure" in answer:
                 trouble = answer["failure"]
                 break
-            if (
-                trouble := answer.get("refusal") or self._offer(request, attempt, answer, take)
-            ) is None:
+            trouble = answer.get("refusal") or self._offer(request, attempt, answer, take)
+            if trouble is None:
                 break
         self._watcher.answered(reviewer.name, request.phase, trouble)
         return trouble

@@ -12,11 +12,11 @@ from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT, VERIFIERS
+from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
 from upheld.domain.redaction import redact
 from upheld.domain.review.dossier import MAX_PACKET_BYTES, file_diff, packet_text
-from upheld.domain.review.grading import Sources
-from upheld.domain.review.panel import most_calls, why_hopeless
+from upheld.domain.review.grading import Citable
+from upheld.domain.review.panel import check_panel, most_calls, why_hopeless
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict, worst
 from upheld.engine.check_status import CheckStatus
@@ -57,10 +57,12 @@ def prepare(
     rounds: int,
     watcher: Watcher | None,
 ) -> Plan:
-    """With no `watcher`, no check is run."""
+    """Seat the panel and write the packet. Checks are run only if there is a `watcher`."""
     contract = contract_if_any(context)
     panel = tuple(contract.reviewers if panel is None else panel)
-    _require_sound(question, panel, rounds)
+    if not question.strip() or not 1 <= rounds <= DEFAULT_ROUND_LIMIT:
+        raise InputError(f"Give a question, and from 1 to {DEFAULT_ROUND_LIMIT} rounds.")
+    check_panel(panel)
     panel, notes = _seated(context, panel)
     tree = context.workspace.fingerprint(contract.reports)
     _change(context, base or "HEAD", tree)  # a bad ref or a huge diff is refused before any run
@@ -74,7 +76,7 @@ def prepare(
     )
     notes += [*breaches, *(note for report in reports for note in report.notes)]
     changed, diff = _change(context, base or "HEAD", tree)
-    text = packet_text(question, tree, (verdict, checks.values(), breaches), diff, attachments)
+    text = packet_text(question, tree, verdict, checks.values(), breaches, diff, attachments)
     _require_small(len(text.encode(errors="replace")))
     packet = redact(text.encode(errors="replace").decode())
     return Plan(
@@ -92,18 +94,14 @@ def prepare(
     )
 
 
-def sources_of(context: Context, plan: Plan) -> Sources:
+def citable_in(context: Context, plan: Plan) -> Citable:
+    """What a reviewer may cite, for the grading of its evidence."""
     status, trusted = CheckStatus(context), context.trust().believed(Purpose.EVIDENCE)
 
     def is_fresh_pin(prefix: str) -> bool:
-        pins = (
-            p
-            for p in context.ledger.starting_with(prefix)
-            if p.path == EVIDENCE and p.key in trusted
-        )
-        return any(
-            status.is_fresh(run.evidence, plan.tree) for run in filter(None, map(read_run, pins))
-        )
+        pins = context.ledger.starting_with(prefix)
+        runs = (read_run(pin) for pin in pins if pin.path == EVIDENCE and pin.key in trusted)
+        return any(run and status.is_fresh(run.evidence, plan.tree) for run in runs)
 
     @cache
     def lines_in(path: str) -> int | None:
@@ -113,22 +111,7 @@ def sources_of(context: Context, plan: Plan) -> Sources:
                 return None if content is None else len(content.splitlines())
         return MAX_PACKET_BYTES  # deleted, or too large to count
 
-    return Sources(is_fresh_pin, lines_in, plan.attachments)
-
-
-def _require_sound(question: str, panel: Sequence[Reviewer], rounds: int) -> None:
-    if not question.strip() or not 1 <= rounds <= DEFAULT_ROUND_LIMIT:
-        raise InputError(f"Give a question, and from 1 to {DEFAULT_ROUND_LIMIT} rounds.")
-    if not panel:
-        raise InputError(
-            "There is no panel. Add four or more [reviewers.NAME] tables to upheld.toml, each with "
-            "`role` and `run`. Then run `upheld accept`."
-        )
-    if len({each.name for each in panel}) < len(panel):
-        raise InputError("Two reviewers have one name. Give each its own.")
-    for each in panel:
-        if each.role not in VERIFIERS or each.tier not in ("HOT", "COLD"):
-            raise InputError(f"{each.name} needs a role from {', '.join(VERIFIERS)}, HOT or COLD.")
+    return Citable(is_fresh_pin, lines_in, plan.attachments)
 
 
 def _seated(context: Context, panel: Sequence[Reviewer]) -> tuple[tuple[Reviewer, ...], list[str]]:

@@ -114,10 +114,10 @@ def _notes(stored: StoredCase) -> Iterator[str]:
             yield f"The grade of {agent} fell from {grades}. {correction['reason']}"
         for url in payload.get("unchecked_refs", ()):
             yield f"{agent} cites a URL, which is unchecked: {url}"
-    reports = (m["payload"] for m in stored.messages if m["msg_type"] == "CONVERGENCE_REPORT")
+    reports = stored.of_type("CONVERGENCE_REPORT")
     for each, report in zip(stored.case.rounds, reports, strict=False):
         if each.is_void:
-            why = report.get(EXCUSE, "That costs it trust.")
+            why = report["payload"].get(EXCUSE, "That costs it trust.")
             yield f"Round {each.number} is void, as {each.challenger} raised no challenge. {why}"
     cold = (agent for agent, terms in stored.enlisted().items() if terms["tier"] == "COLD")
     for agent in cold:

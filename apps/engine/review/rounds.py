@@ -1,4 +1,9 @@
-"""One review from start to end, or from where the same one was interrupted."""
+"""One review, from its start or from where the same one was interrupted.
+
+Cold reviewers are probed first. Each round then has a call, blind positions, a broadcast,
+challenges, rebuttals and a report. Each pass asks the stored case what is due, and keeps no place
+of its own, so it can resume anywhere.
+"""
 
 import asyncio
 import copy
@@ -34,14 +39,14 @@ from upheld.engine.maip import baits, replies, rounds, rulings
 from upheld.engine.maip.case_writer import CaseWriter, writing_to
 from upheld.engine.maip.cases import enlist, open_case
 from upheld.engine.review.calls import Asker, OutOfCallsError
-from upheld.engine.review.plan import Plan, sources_of
+from upheld.engine.review.plan import Plan, citable_in
 from upheld.engine.review.result import Review, review_of
 from upheld.engine.stored_case import StoredCase, case_names
 from upheld.engine.watcher import Watcher
 
 _QUESTION_CHARS = 2000  # the packet has all of it
 
-Result = TypeVar("Result")
+_Result = TypeVar("_Result")
 
 # Each call has a timeout of its own. The case's deadlines only bound how long it can be resumed.
 _HOURS = 30 * 24
@@ -80,6 +85,7 @@ async def review(
 
 
 def _unfinished(context: Context, name: str) -> str | None:
+    """The case of this same review that was interrupted, if it can still go on."""
     if kept := context.ledger.recall(name):
         current = StoredCase(context, kept.decode()).case.round
         if current is None or context.clock.now() < current.deadline:
@@ -109,7 +115,7 @@ class _Rounds:
         self._case = case
         self._plan = plan
         self._asker = asker
-        self._sources = sources_of(context, plan)
+        self._citable = citable_in(context, plan)
         self._reports = contract_if_any(context).reports  # read now, as a reviewer may edit it
         self._panel = {reviewer.name: reviewer for reviewer in plan.panel}
         self.stored = StoredCase(context, case)
@@ -150,7 +156,7 @@ class _Rounds:
         return self._asker.failure(self._request(current.challenger, Phase.CHALLENGE))
 
     async def _phase(self, calls: Iterable[Awaitable[object]]) -> None:
-        """Every call runs to its end, so that an answer that was paid for is kept."""
+        """Run the calls to their end, so that no paid answer is lost, then check the tree."""
         results = await asyncio.gather(*calls, return_exceptions=True)
         tree = self._context.workspace.fingerprint(self._reports) if results else self._plan.tree
         if tree != self._plan.tree and self._goes_on():
@@ -218,7 +224,7 @@ class _Rounds:
             reply = read_reply(text, request.prompt, request.packet)
             require_type(reply, wanted)
             if reply.msg_type != NO_CHALLENGE or wanted != "CHALLENGE" or request.must_challenge:
-                additions = graded(reply.payload, self._sources) if wanted == "POSITION" else {}
+                additions = graded(reply.payload, self._citable) if wanted == "POSITION" else {}
                 self._submit(request, reply, additions)
 
         return await self._asker.consult(self._panel[request.agent], request, take)
@@ -255,7 +261,7 @@ class _Rounds:
             challenge=challenge,
         )
 
-    def _step(self, step: Callable[[CaseWriter], Result]) -> Result:
+    def _step(self, step: Callable[[CaseWriter], _Result]) -> _Result:
         with writing_to(self._context, self._case, self.stored) as writer:
             try:
                 return step(writer)

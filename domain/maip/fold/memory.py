@@ -1,4 +1,8 @@
-"""All that the fold remembers of a case. The rules read it, refuse or not, and then write it."""
+"""All that the fold remembers of a case.
+
+A rule in `steps/` first reads this and may refuse its message. Only then does it write, so a
+refused message leaves no trace here.
+"""
 
 import re
 from datetime import UTC, datetime
@@ -13,7 +17,7 @@ from upheld.domain.maip.messages.envelope import Envelope
 from upheld.domain.maip.states import GATES, TRANSITIONS, CaseState
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT, DEFAULT_THRESHOLD
 
-_DAWN = datetime.min.replace(tzinfo=UTC)
+_EARLIEST = datetime.min.replace(tzinfo=UTC)
 
 
 @define
@@ -24,7 +28,7 @@ class CaseMemory:
     stage: CaseState = (
         CaseState.S1_OPEN
     )  # where the case is, or will be again once no suspension holds
-    latest: datetime = _DAWN
+    latest: datetime = _EARLIEST  # the latest time of any message that counted
     msg_ids: set[str] = Factory(set)
     remarks: list[CaseFinding] = Factory(list)  # on the message in hand
     last_remarks: list[CaseFinding] = Factory(list)  # kept for the end of the file
@@ -32,7 +36,7 @@ class CaseMemory:
     # The terms, which the first CALL fixes.
     threshold: float = DEFAULT_THRESHOLD
     round_limit: int = DEFAULT_ROUND_LIMIT
-    chain: dict[str, Any] = Factory(dict)
+    chain: dict[str, Any] = Factory(dict)  # of responsibility: who records, verifies and rules
     barred: set[str] = Factory(set)  # took part in the case under appeal
 
     # Who is who.
@@ -42,20 +46,21 @@ class CaseMemory:
     offices: dict[str, set[str]] = Factory(dict)  # of ORC, ADJ and REV
 
     rounds: list[CaseRound] = Factory(list)
-    reserved: set[str] = Factory(set)
+    reserved: set[str] = Factory(set)  # the matters that only a human may decide
     receipts: dict[str, FiledPosition] = Factory(dict)  # those that came outside a blind period
 
     trust: CaseTrust = Factory(CaseTrust)
     streaks: dict[str, Streak] = Factory(dict)
     trust_events_reported: int = 0
 
-    probes: dict[str, dict[str, str | None]] = Factory(dict)  # bait, party: its unanswered probe
+    # By bait and then party: the id of the probe, or None once it has been answered.
+    probes: dict[str, dict[str, str | None]] = Factory(dict)
     passed_probe: set[str] = Factory(set)
     took_bait: set[str] = Factory(set)
     disqualified: set[str] = Factory(set)  # took a bait, and has passed no probe since
-    removed: set[str] = Factory(set)
+    removed: set[str] = Factory(set)  # took two baits
 
-    suspensions: dict[str, bool] = Factory(dict)  # whether each can be lifted
+    suspensions: dict[str, bool] = Factory(dict)  # by message: whether it can be lifted
     opinion: dict[str, Any] | None = None
     rulings: list[dict[str, Any]] = Factory(list)
 
@@ -65,6 +70,7 @@ class CaseMemory:
 
     @property
     def probed_cold(self) -> set[str]:
+        """The parties that have passed a probe, and have not turned hot since."""
         return {agent for agent in self.passed_probe if self.tiers.get(agent, "COLD") == "COLD"}
 
     @property
@@ -73,7 +79,7 @@ class CaseMemory:
 
     @property
     def is_exacting(self) -> bool:
-        """A panel under contract is always read strictly, so its reports suit every reader."""
+        """Whether the case is read strictly, as it always is if the CALL lists the panel."""
         return self.strict or self.rounds[-1].panel is not None
 
     def remark(
@@ -82,12 +88,13 @@ class CaseMemory:
         self.remarks.append(CaseFinding(severity, code, clause, message.msg_id, message.agent, msg))
 
     def note_backdating(self, message: Envelope, deadline: datetime) -> None:
-        """It may only have travelled slowly, so it still counts."""
+        """Warn of a message that may be backdated. It may only have been slow, so it counts."""
         if message.time <= deadline < self.latest:
             sentence = "It is dated in time, yet follows a message from after its deadline."
             self.remark(message, "S4", "5.3", sentence)
 
     def allow(self, event: str, message: Envelope) -> None:
+        """Refuse the message unless the table of transitions has `event` for this stage."""
         if (self.stage, event) not in TRANSITIONS:
             sentence = f"No {message.kind} is possible in {self.stage}. It takes {GATES[event]}."
             raise refusal("S4", "5.2", sentence)

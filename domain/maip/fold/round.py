@@ -1,4 +1,9 @@
-"""One round as it stands: its call, its positions and its challenges."""
+"""One round as it stands, and the weight of its positions (6.2).
+
+A round is blind until every position is in or its deadline passes. Then come challenges and
+rebuttals, which may revise a position, and a report closes it. A position weighs its tier's weight
+times its confidence times its sender's trust. Agreement is the leading verdict's share of that.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -16,12 +21,12 @@ from upheld.domain.maip.vocabulary import SUPPORTING, TIER_WEIGHTS
 PLACES = 4
 
 # Verdict, tier, confidence, and the agent if it has a factor of its own.
-_Kind = tuple[str, str, float, str | None]
+_LikeVote = tuple[str, str, float, str | None]
 
 
 @define
 class FiledPosition:
-    """Verdict, confidence and grade are as revised; the payload is as it was filed."""
+    """A party's vote. Verdict, confidence and grade are as revised; the payload is as filed."""
 
     msg_id: str
     agent: str
@@ -49,57 +54,10 @@ class FiledChallenge:
         return self.response or ("ACCEPT" if now > self.deadline else None)
 
 
-@define
-class CaseRound:
-    number: int
-    call: dict[str, Any]
-    challenger: str
-    deadline: datetime
-    time_to_rebut: timedelta
-    panel: dict[str, str] | None  # the role of each party under contract, if the CALL lists them
-    expected: frozenset[str]  # whose positions the blind period waits for
-    reserved_at_call: bool
-    positions: dict[str, FiledPosition] = Factory(dict)
-    challenges: dict[str, FiledChallenge] = Factory(dict)
-    open_challenges: int = 0
-    second_roles: set[str] = Factory(set)
-    report_refused: bool = False
-    result: "RoundResult | None" = None
-
-    @property
-    def reported(self) -> bool:
-        return self.result is not None
-
-    @property
-    def is_void(self) -> bool:
-        """Whether the designated challenger has raised no valid challenge (7.3)."""
-        return all(challenge.agent != self.challenger for challenge in self.challenges.values())
-
-    @property
-    def meets_contract(self) -> bool:
-        """Whether the work passed its contract's checks, if the CALL speaks of any."""
-        return self.call.get("contract_verdict") in (None, *SUPPORTING)
-
-    def absent(self) -> list[str]:
-        missing = [agent for agent in self.expected if agent not in self.positions]
-        # A chain of responsibility is free text, and may name nobody by id.
-        if self.panel is None and self.positions and len(missing) == len(self.expected):
-            return []
-        return sorted(missing)
-
-    def is_blind(self, now: datetime) -> bool:
-        if self.challenges or self.reported or now >= self.deadline:
-            return False
-        return bool(self.absent()) or not self.positions
-
-    def unanswered(self, now: datetime) -> list[FiledChallenge]:
-        if self.reported:
-            return []
-        return [each for each in self.challenges.values() if each.outcome(now) is None]
-
-
 @frozen
 class Weighing:
+    """The votes of a round, and how far they agree."""
+
     votes: list[tuple[FiledPosition, float]]  # each with its weight, rounded for display
     abstentions: list[tuple[FiledPosition, str]]
     lapsed: Mapping[str, str]  # the agents whose verdicts no longer stand at all, and why
@@ -128,6 +86,69 @@ class Weighing:
         ]
 
 
+@frozen
+class RoundResult:
+    """The result of a round, were it to close at `now`."""
+
+    now: datetime
+    weighing: Weighing
+    panel_faults: list[Fault]
+    obstacles: list[Fault]  # every unmet gate, the panel's among them
+    cautions: list[Fault]  # gates that only a strict reading holds it to
+    next_state: CaseState
+    figures: dict[str, Any]  # as a report gives them
+
+
+@define
+class CaseRound:
+    number: int
+    call: dict[str, Any]
+    challenger: str
+    deadline: datetime
+    time_to_rebut: timedelta
+    panel: dict[str, str] | None  # the role of each party under contract, if the CALL lists them
+    expected: frozenset[str]  # whose positions the blind period waits for
+    reserved_at_call: bool
+    positions: dict[str, FiledPosition] = Factory(dict)
+    challenges: dict[str, FiledChallenge] = Factory(dict)
+    open_challenges: int = 0
+    second_roles: set[str] = Factory(set)  # verifier roles that a party took beside its own
+    report_refused: bool = False
+    result: RoundResult | None = None
+
+    @property
+    def reported(self) -> bool:
+        return self.result is not None
+
+    @property
+    def is_void(self) -> bool:
+        """Whether the designated challenger has raised no valid challenge (7.3)."""
+        return all(challenge.agent != self.challenger for challenge in self.challenges.values())
+
+    @property
+    def meets_contract(self) -> bool:
+        """Whether the work passed its contract's checks, if the CALL speaks of any."""
+        return self.call.get("contract_verdict") in (None, *SUPPORTING)
+
+    def absent(self) -> list[str]:
+        """Those whose positions were expected and have not come."""
+        missing = [agent for agent in self.expected if agent not in self.positions]
+        # A chain of responsibility is free text, and may name nobody by id.
+        if self.panel is None and self.positions and len(missing) == len(self.expected):
+            return []
+        return sorted(missing)
+
+    def is_blind(self, now: datetime) -> bool:
+        if self.challenges or self.reported or now >= self.deadline:
+            return False
+        return bool(self.absent()) or not self.positions
+
+    def unanswered(self, now: datetime) -> list[FiledChallenge]:
+        if self.reported:
+            return []
+        return [each for each in self.challenges.values() if each.outcome(now) is None]
+
+
 def rounded(share: Fraction) -> float:
     return float(round(share, PLACES))
 
@@ -142,13 +163,17 @@ def abstention(position: FiledPosition) -> str | None:
 
 
 def weigh(current: CaseRound, trust: CaseTrust, now: datetime) -> Weighing:
+    """Weigh the round's positions at a moment, since a challenge left unanswered forfeits one.
+
+    Sums are exact. Like votes are counted first and weighed once, because fractions are slow.
+    """
     lapsed = _lapsed(current, trust, now)
     factors = dict(trust.levels)
     for agent, factor in (current.call.get("calibration") or {}).items():
         factors[agent] = trust.of(agent) * exact(factor)
 
     voters: list[FiledPosition] = []
-    kinds: list[_Kind] = []
+    kinds: list[_LikeVote] = []
     abstentions = []
     for agent, position in current.positions.items():
         if reason := lapsed.get(agent) or abstention(position):
@@ -176,23 +201,14 @@ def weigh(current: CaseRound, trust: CaseTrust, now: datetime) -> Weighing:
 
 
 def _lapsed(current: CaseRound, trust: CaseTrust, now: datetime) -> dict[str, str]:
+    """The agents whose verdicts no longer stand, each with the reason."""
     lapsed = {agent: "NO_TRUST" for agent, level in trust.levels.items() if not level}
     for challenge in current.challenges.values():
-        if challenge.response is None:
-            if now > challenge.deadline:
-                lapsed[challenge.target_agent] = "FORFEIT"
-        elif (challenge.response, challenge.payload["challenge_type"]) == ("ACCEPT", "ROLE_BREACH"):
+        if challenge.response is None and now > challenge.deadline:
+            lapsed[challenge.target_agent] = "FORFEIT"
+        elif (
+            challenge.response == "ACCEPT" and challenge.payload["challenge_type"] == "ROLE_BREACH"
+        ):
             lapsed.setdefault(challenge.target_agent, "ROLE_BREACH")
     lapsed.update({agent: "LATE" for agent, each in current.positions.items() if each.late})
     return lapsed
-
-
-@frozen
-class RoundResult:
-    now: datetime
-    weighing: Weighing
-    panel_faults: list[Fault]
-    obstacles: list[Fault]  # every unmet gate, the panel's among them
-    cautions: list[Fault]
-    next_state: CaseState
-    figures: dict[str, Any]  # as a report gives them

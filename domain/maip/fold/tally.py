@@ -1,4 +1,9 @@
-"""The result of a round, were it to close at a given moment."""
+"""The result of a round, and the gates that keep it from converging.
+
+A round converges if no gate finds a fault. The gates ask whether the panel is whole (7.1, 9.1), the
+debate took place (5.2, 7.3), the parties agree (6.2), no agent decided a human's matter (10.1), and
+no blocking objection stands (12.1).
+"""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -21,15 +26,16 @@ from upheld.domain.wording import counted, listed
 
 
 def tally(memory: CaseMemory, now: datetime, trust: CaseTrust | None = None) -> RoundResult:
+    """The result of the present round, were it to close at `now`."""
     current = memory.rounds[-1]
     now = max(now, memory.latest)  # a backdated report revives no forfeited position
     weighing = weigh(current, trust or memory.trust, now)
-    unsound = list(panel_faults(current, weighing))
-    cautions = list(thin_votes(current, weighing))
+    unsound = list(_panel_faults(current, weighing))
+    cautions = list(_thin_votes(current, weighing))
     if memory.is_exacting:
         unsound, cautions = unsound + cautions, []
-    blocking = list(objections(current, weighing, now))
-    obstacles = [*unsound, *debate_faults(memory, current, weighing, now), *blocking]
+    blocking = list(_objections(current, weighing, now))
+    obstacles = [*unsound, *_debate_faults(memory, current, weighing, now), *blocking]
     next_state = _next_state(memory, current, obstacles, now)
     figures = {
         "weighted_agreement": rounded(weighing.agreement),
@@ -57,7 +63,7 @@ def _next_state(
 
 def _panel_figures(memory: CaseMemory, current: CaseRound, weighing: Weighing) -> dict[str, Any]:
     count = len(current.positions)
-    present = roles_present(current)
+    present = _roles_present(current)
     cold = {
         position.agent
         for position, _ in weighing.votes
@@ -97,7 +103,7 @@ def no_figures(memory: CaseMemory) -> dict[str, Any]:
     }
 
 
-def panel_faults(current: CaseRound, weighing: Weighing) -> Iterator[Fault]:
+def _panel_faults(current: CaseRound, weighing: Weighing) -> Iterator[Fault]:
     """The gates on which the authors' referee blocks a file, too."""
     if not current.challenges:
         sentence = "Nobody raised a valid challenge, so the round is void. Call another."
@@ -105,8 +111,8 @@ def panel_faults(current: CaseRound, weighing: Weighing) -> Iterator[Fault]:
     if (count := len(current.positions)) < QUORUM:
         sentence = f"Convergence takes {QUORUM} participants, and the round has {count}."
         yield Fault("S4", "9.1", sentence)
-    present = roles_present(current)
-    standing = _standing(current, weighing)
+    present = _roles_present(current)
+    standing = _unlapsed(current, weighing)
     for role in VERIFIERS:
         if role not in present:
             yield Fault("S4", "7.1", f"No {role} took part. The panel needs all three classes.")
@@ -114,21 +120,21 @@ def panel_faults(current: CaseRound, weighing: Weighing) -> Iterator[Fault]:
             yield Fault("S4", "7.1", f"Every {role} says FAIL, which no majority outweighs.")
 
 
-def thin_votes(current: CaseRound, weighing: Weighing) -> Iterator[Fault]:
+def _thin_votes(current: CaseRound, weighing: Weighing) -> Iterator[Fault]:
     """Where the panel is whole only if its abstainers are counted."""
     weighted = [position for position, weight in weighing.votes if weight]
-    if len(weighted) < QUORUM <= len(current.positions):
+    if len(current.positions) >= QUORUM and len(weighted) < QUORUM:
         sentence = f"The round has {counted(len(weighted), 'vote')} with weight, short of {QUORUM}."
         yield Fault("S4", "9.1", sentence)
-    for role in sorted(roles_present(current).intersection(VERIFIERS)):
+    for role in sorted(_roles_present(current).intersection(VERIFIERS)):
         voted = _verdicts(role, weighted)
         if not voted:
             yield Fault("S4", "7.1", f"Every {role} abstains, so that class has checked nothing.")
-        elif voted == {"FAIL"} != _verdicts(role, _standing(current, weighing)):
+        elif voted == {"FAIL"} and _verdicts(role, _unlapsed(current, weighing)) != {"FAIL"}:
             yield Fault("S4", "7.1", f"Every {role} says FAIL or abstains.")
 
 
-def debate_faults(
+def _debate_faults(
     memory: CaseMemory, current: CaseRound, weighing: Weighing, now: datetime
 ) -> Iterator[Fault]:
     if current.is_void:
@@ -151,9 +157,10 @@ def debate_faults(
         yield Fault("S4", "5.2", f"{contract}, so the panel cannot settle on {weighing.leading}.")
 
 
-def objections(current: CaseRound, weighing: Weighing, now: datetime) -> Iterator[Fault]:
+def _objections(current: CaseRound, weighing: Weighing, now: datetime) -> Iterator[Fault]:
+    """The blocking objections that stand: a well-founded FAIL, or a challenge marked as one."""
     if weighing.leading in SUPPORTING:
-        for each in _standing(current, weighing):
+        for each in _unlapsed(current, weighing):
             if each.verdict == "FAIL" and each.grade in STRONG_GRADES:
                 sentence = f"{shown(each.agent)} says FAIL on {each.grade} evidence. Answer it."
                 yield Fault("S4", "12.1", sentence)
@@ -188,9 +195,10 @@ def _verdicts(role: str, positions: list[FiledPosition]) -> set[str]:
     return {position.verdict for position in positions if position.role == role}
 
 
-def roles_present(current: CaseRound) -> set[str]:
+def _roles_present(current: CaseRound) -> set[str]:
     return {position.role for position in current.positions.values()} | current.second_roles
 
 
-def _standing(current: CaseRound, weighing: Weighing) -> list[FiledPosition]:
+def _unlapsed(current: CaseRound, weighing: Weighing) -> list[FiledPosition]:
+    """The positions that have not lapsed, abstentions among them."""
     return [each for agent, each in current.positions.items() if agent not in weighing.lapsed]

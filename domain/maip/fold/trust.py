@@ -1,4 +1,8 @@
-"""Each party's trust within one case (8.4)."""
+"""Each party's trust within one case (8.4).
+
+Trust starts at 1, or where the CALL puts it. Each offence multiplies it by a factor from
+`ADJUSTMENTS`, as does a run of quiet or of clean rounds. It never rises above 1.
+"""
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -58,7 +62,7 @@ class CaseTrust:
         return self.levels.get(agent, FULL)
 
     def start(self, levels: Mapping[str, float]) -> None:
-        """Only the first figure for a party counts, so a later CALL wipes out no penalty."""
+        """Set starting levels. Only a party's first counts, so no CALL wipes out a penalty."""
         for agent in levels.keys() - self.started:
             self.levels[agent] = self.of(agent) * exact(levels[agent])
         self.started.update(levels)
@@ -66,6 +70,7 @@ class CaseTrust:
     def adjust(
         self, agent: str, cause: str, msg_id: str | None, clause: Any = None, reason: Any = None
     ) -> None:
+        """Apply the adjustment for `cause`. An announced penalty may give its own words for it."""
         row = ADJUSTMENTS[cause]
         self.levels[agent] = min(FULL, self.of(agent) * row.factor)
         clause = clause if is_text(clause) else row.clause
@@ -91,7 +96,7 @@ class Streak(NamedTuple):
 
     quiet: int = 0
     clean: int = 0
-    was_heeded: bool = False
+    was_heeded: bool = False  # a challenge of its own was accepted during the clean run
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""Opening a message (4.1). Its seals are checked elsewhere."""
+"""A message's envelope (4.1). Its payload and its seals are checked elsewhere."""
 
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -11,6 +11,8 @@ _YEARS = range(1900, 9000)  # leaves room to add any deadline
 
 
 class Envelope(NamedTuple):
+    """A message whose envelope has been found whole, and to belong to the case."""
+
     msg_id: str
     kind: str
     round: int
@@ -44,7 +46,7 @@ def opened(raw: Any, case_id: str, ledger_sha256: str) -> Envelope:
     to, in_reply_to = _addressing(raw)
     time = _time(raw)
     if get("ledger_sha256") != ledger_sha256:
-        raise _wrong_fingerprint(raw)
+        raise _wrong_dossier(raw)
     return Envelope(msg_id, kind, number, agent, role, tier, to, in_reply_to, time, payload)
 
 
@@ -58,6 +60,7 @@ def origin(raw: Any) -> tuple[str | None, str | None]:
 
 
 def other_dossier() -> RefusalError:
+    """The refusal of a message that cites another dossier's hash."""
     sentence = (
         "The message is about another dossier: its `ledger_sha256` is not this case's. "
         "Its sender's trust in this case falls to 0."
@@ -96,7 +99,7 @@ def _time(raw: dict[str, Any]) -> datetime:
     return time
 
 
-def _wrong_fingerprint(raw: dict[str, Any]) -> RefusalError:
+def _wrong_dossier(raw: dict[str, Any]) -> RefusalError:
     if is_text(raw.get("ledger_sha256")):
         return other_dossier()
     return _misshapen(raw, "ledger_sha256", "the SHA-256 of the dossier")

@@ -1,4 +1,7 @@
-"""The fields of each type of payload (4.2). Others may stand beside them, and are not read."""
+"""What a payload may hold: the fields of its type (4.2), and no personal data or secret (11.1).
+
+Other fields may stand beside those that are listed here, and are not read.
+"""
 
 import re
 from collections.abc import Mapping
@@ -146,6 +149,7 @@ _FIELDS: Mapping[str, Mapping[str, Shape]] = {
     },
 }
 
+# The clause that a refusal cites, unless the field's shape names its own.
 _CLAUSES = {
     "CALL": "4.2.1",
     "POSITION": "4.2.2",
@@ -173,7 +177,8 @@ def check_payload(kind: str, payload: Mapping[str, Any]) -> None:
     """Refuse the first field that is missing or misshapen. A null field is an absent one."""
     for name, fits, required in _CHECKS[kind]:
         value = payload.get(name)
-        if required if value is None else not fits(value):
+        is_sound = not required if value is None else fits(value)
+        if not is_sound:
             shape = _FIELDS[kind][name]
             found = "is missing" if value is None else f"is {shown(value)}"
             raise refusal(
@@ -200,6 +205,7 @@ _MASKS = {
 
 
 def _marking(characters: str) -> bytes:
+    """A table for `bytes.translate`: these characters become `x`, and all others spaces."""
     return bytes(ord("x" if chr(code) in characters else " ") for code in range(256))
 
 
@@ -212,6 +218,7 @@ _LABELS = re.compile("pass[wp]|_pass|pwd|secret|token|credential|key|authorizati
 
 
 def check_privacy(payload: dict[str, Any]) -> None:
+    """Refuse personal data and secrets in free text. Ids, hashes and paths are not read."""
     texts = []
     for name in _FREE_TEXT.intersection(payload):
         value = payload[name]
@@ -229,6 +236,7 @@ def check_privacy(payload: dict[str, Any]) -> None:
 
 
 def _is_suspect(text: str) -> bool:
+    """Whether the text shows any sign of needing redaction, which is slow beside the fold."""
     if "@" in text:
         return True
     narrow = text.encode("ascii", "replace")

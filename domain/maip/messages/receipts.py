@@ -1,18 +1,14 @@
 """Legacy receipts: the flat verdicts that came before the protocol, and stay valid (§4.3)."""
 
 import re
-from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 from upheld.domain.maip.messages.seals import short_signature
+from upheld.domain.maip.messages.shapes import SHARE, Shape, is_text, one_of
+from upheld.domain.maip.vocabulary import GRADES
 
 _SIGNED = ("agent_id", "verdict", "ledger_sha256")
-_Rule = tuple[Callable[[Any], object], str]
-
-
-def _is_text(value: Any) -> bool:
-    return isinstance(value, str) and bool(value.strip())
 
 
 def is_sha256(value: Any) -> bool:
@@ -36,22 +32,21 @@ def _are_assertions(value: Any) -> bool:
     )
 
 
-_REQUIRED: dict[str, _Rule] = {
-    "agent_id": (_is_text, "the verifier's name"),
-    "verdict": (
-        lambda value: value in ("PASS", "CONDITIONAL", "FAIL"),
-        "PASS, CONDITIONAL or FAIL",
+_REQUIRED = {
+    "agent_id": Shape(is_text, "the verifier's name"),
+    "verdict": Shape(one_of(("PASS", "CONDITIONAL", "FAIL")).fits, "PASS, CONDITIONAL or FAIL"),
+    "ledger_sha256": Shape(is_sha256, "64 hex digits"),
+    "checked_at": Shape(_is_date, "a date, as YYYY-MM-DD"),
+    "assertions": Shape(
+        _are_assertions, "an object that maps A01, A02 ... to pass, fail or unknown"
     ),
-    "ledger_sha256": (is_sha256, "64 hex digits"),
-    "checked_at": (_is_date, "a date, as YYYY-MM-DD"),
-    "assertions": (_are_assertions, "an object that maps A01, A02 ... to pass, fail or unknown"),
-    "dept_stance": (_is_text, "some text"),
-    "signature": (_is_text, "16 hex digits"),
+    "dept_stance": Shape(is_text, "some text"),
+    "signature": Shape(is_text, "16 hex digits"),
 }
-_OPTIONAL: dict[str, _Rule] = {
-    "reservations": (lambda value: isinstance(value, list), "a list"),
-    "confidence": (lambda value: type(value) in (int, float) and 0 <= value <= 1, "from 0 to 1"),
-    "evidence_grade": (lambda value: value in ("E1", "E2", "E3", "E4"), "E1, E2, E3 or E4"),
+_OPTIONAL = {
+    "reservations": Shape(lambda value: isinstance(value, list), "a list"),
+    "confidence": Shape(SHARE.fits, "from 0 to 1"),
+    "evidence_grade": Shape(one_of(GRADES).fits, "E1, E2, E3 or E4"),
 }
 
 
@@ -59,20 +54,20 @@ def receipt_faults(payload: Any) -> list[str]:
     """A sentence for each thing that is wrong with a receipt."""
     if not isinstance(payload, dict):
         return ["A receipt must be a JSON object."]
-    stated = {name: rule for name, rule in _OPTIONAL.items() if payload.get(name) is not None}
+    stated = {name: shape for name, shape in _OPTIONAL.items() if payload.get(name) is not None}
     faults = [
-        f"The receipt's `{name}` must be {wanted}."
-        for name, (holds, wanted) in (_REQUIRED | stated).items()
-        if not holds(payload.get(name))
+        f"The receipt's `{name}` must be {shape.wanted}."
+        for name, shape in (_REQUIRED | stated).items()
+        if not shape.fits(payload.get(name))
     ]
-    signable = all(_is_text(payload.get(name)) for name in (*_SIGNED, "signature"))
+    signable = all(is_text(payload.get(name)) for name in (*_SIGNED, "signature"))
     if signable and payload["signature"] != receipt_signature(payload):
         faults.append("The receipt's `signature` does not fit its agent, verdict and fingerprint.")
     return faults
 
 
 def receipt_signature(receipt: dict[str, Any]) -> str:
-    """Not the envelope's formula, so a receipt in a message has both signatures."""
+    """A receipt's own signature. The envelope's has another formula, so a sent receipt has both."""
     return short_signature(*(receipt[name] for name in _SIGNED))
 
 

@@ -1,7 +1,12 @@
-"""A message's seals: its hash, its link to the one before, and its keyless signature (§4.1, §11.3).
+"""What keeps a message from being changed: the protocol's seals, and our Ed25519 signatures.
 
-The canonical form is the authors', which is not RFC 8785: `1.0` and `1` differ, and keys are in
-code point order. So a message is hashed as it was parsed, and never passes through a model.
+The seals (§4.1, §11.3) are a message's hash, its link to the one before, and a signature that has
+no key. Anyone can redo them. Their canonical form is the authors', which is not RFC 8785: `1.0` and
+`1` differ, and keys are in code point order. So a message is hashed as it was parsed.
+
+Nobody can redo the Ed25519 signatures. A sender signs what it wrote, before the message has a place
+in the chain. The orchestrator signs the chain's head, which fixes the order and the length. A
+prefix keeps either signature from passing for the other, or for a pin's.
 """
 
 import json
@@ -27,7 +32,7 @@ _HEAD_PREFIX = b"upheld/maip/head/v1\n"
 
 
 def canonical(value: Any) -> bytes:
-    """Raises ValueError for a value that has no such form: NaN, or half a surrogate pair."""
+    """The bytes that are hashed. Raises ValueError for NaN, or half a surrogate pair."""
     try:
         return _ENCODER.encode(value).encode()
     except (RecursionError, TypeError) as error:
@@ -55,14 +60,14 @@ def sealed(message: Mapping[str, Any], prev_hash: str | None) -> dict[str, Any]:
 
 
 def sender_of(message: Mapping[str, Any]) -> str:
-    """Empty if the envelope names nobody."""
+    """The sender's id, or nothing if the envelope names nobody."""
     sender = message.get("from")
     agent = sender.get("agent_id") if isinstance(sender, dict) else None
     return agent if isinstance(agent, str) else ""
 
 
 def id_of(message: Mapping[str, Any]) -> str:
-    """Empty if the envelope has none."""
+    """The message's id, or nothing if the envelope has none."""
     msg_id = message.get("msg_id")
     return msg_id if isinstance(msg_id, str) else ""
 
@@ -105,12 +110,13 @@ def _seal_faults(message: dict[str, Any], previous: dict[str, Any] | None) -> li
 
 
 def authored_bytes(message: Mapping[str, Any]) -> bytes:
+    """What a sender signs: its message, without the seals."""
     authored = {key: value for key, value in message.items() if key not in SEALS}
     return _MESSAGE_PREFIX + canonical(authored)
 
 
 def head_bytes(case_id: str, ledger_sha256: str, count: int, head_hash: str | None) -> bytes:
-    """`count` is the number of messages, and `head_hash` the last one's `hash`."""
+    """What the orchestrator signs: how many messages there are, and the last one's `hash`."""
     return _HEAD_PREFIX + canonical([case_id, ledger_sha256, count, head_hash])
 
 

@@ -53,6 +53,7 @@ def admit_call(memory: CaseMemory, message: Envelope) -> None:
 
 
 def _chain(memory: CaseMemory, call: dict[str, Any]) -> dict[str, Any]:
+    """The chain of responsibility: this CALL's, or else the last one's."""
     chain = call.get("responsibility_chain") or memory.chain
     if not isinstance(chain, dict):
         chain = {}
@@ -67,7 +68,7 @@ def _chain(memory: CaseMemory, call: dict[str, Any]) -> dict[str, Any]:
 
 
 def _check_turn(memory: CaseMemory, message: Envelope) -> RoundResult | None:
-    """Returns the result of the round before, if no report has closed it."""
+    """Refuse a CALL out of turn. Returns the last round's result, if no report has closed it."""
     if not memory.rounds:
         return None
     previous = memory.rounds[-1]
@@ -104,6 +105,7 @@ def _check_terms(memory: CaseMemory, message: Envelope) -> None:
 
 
 def _panel(memory: CaseMemory, message: Envelope, chain: dict[str, Any]) -> dict[str, str] | None:
+    """The role of each party that the CALL lists, or None if it lists nobody."""
     seats = message.payload.get("participants")
     if seats is None and memory.rounds and memory.rounds[-1].panel is not None:
         raise refusal("L1", "5.2", "The last CALL listed its `participants`. List them again.")

@@ -61,9 +61,10 @@ def admit_rebuttal(memory: CaseMemory, message: Envelope) -> None:
         sentence = f"Only {shown(challenge.target_agent)}, who was challenged, may answer."
         raise refusal("L1", "4.2.4", sentence)
     position = current.positions[message.agent]
-    revised_verdict, confidence = payload.get("revised_verdict"), payload.get("revised_confidence")
+    revised_verdict = payload.get("revised_verdict")
+    revised_confidence = payload.get("revised_confidence")
     verdict = revised_verdict or position.verdict
-    confidence = position.confidence if confidence is None else confidence
+    confidence = position.confidence if revised_confidence is None else revised_confidence
     check_stand(position.payload, verdict, confidence, bool(revised_verdict and memory.reserved))
 
     if message.time > challenge.deadline:
@@ -97,7 +98,7 @@ def _check_target(current: CaseRound, message: Envelope) -> None:
 
 
 def _quotes(claim: str, position: dict[str, Any]) -> bool:
-    """Word for word, though line breaks and enclosing quotation marks may differ."""
+    """Whether the position says this, word for word but for line breaks and outer quotes."""
     rationale = position.get("rationale")
     if isinstance(rationale, str) and claim in rationale:
         return True
@@ -115,7 +116,7 @@ def _quotes(claim: str, position: dict[str, Any]) -> bool:
 
 
 def _note_early_broadcast(memory: CaseMemory, current: CaseRound, message: Envelope) -> None:
-    """Without a list of participants, only the deadline shows that every position was in."""
+    """Warn of a challenge before the deadline, if no list shows that all positions were in."""
     if current.panel is None and message.time < current.deadline:
         sentence = (
             f"Challenges began before the blind period's end, {current.deadline.isoformat()}. "
@@ -127,6 +128,7 @@ def _note_early_broadcast(memory: CaseMemory, current: CaseRound, message: Envel
         )
 
 
+# The words by which `is_plain_praise` tells approval from grounds.
 _APPROVING_WORDS = """agree agreed amazing appreciate awesome beautiful bravo brilliant compelling
     concur congratulations convincing endorse enjoyed excellent exemplary fantastic impressed
     impressive insightful kudos lgtm love lovely nice nicely pleasure splendid superb terrific thank
@@ -175,6 +177,11 @@ _CUES = frozenset(word.encode() for word in (*_MILD_WORDS, *_OTHER_CUES))
 
 @lru_cache(maxsize=256)
 def is_plain_praise(grounds: str) -> bool:
+    """Whether grounds, in English or Chinese, only praise (7.2).
+
+    A program cannot judge whether grounds can be refuted. It can see that they approve of something
+    and, stock phrases aside, neither doubt nor ask for anything. In doubt, a challenge stands.
+    """
     text = grounds.lower()
     return _approves(text) and not re.search(_SUBSTANCE, re.sub(_STOCK_PHRASES, " ", text))
 

@@ -24,7 +24,7 @@ def admit_position(memory: CaseMemory, message: Envelope) -> None:
     payload = message.payload
     grade = payload["evidence_grade"]
     if correction := payload.get("corrected_grade"):
-        grade = max(grade, correction["grade"])  # a correction never raises a grade
+        grade = max(grade, correction["grade"])  # the weaker of the two: E1 is the strongest
     position = _position(message, payload["confidence"], grade)
     check_stand(payload, position.verdict, position.confidence, current.reserved_at_call)
     _check_proxy(memory, message, grade)
@@ -86,6 +86,7 @@ def _takes_votes(memory: CaseMemory, current: CaseRound, agent: str) -> bool:
 def _file(
     memory: CaseMemory, current: CaseRound, message: Envelope, position: FiledPosition
 ) -> None:
+    """Enter a vote in the round. A party has one, even if it holds a second role."""
     if current.challenges:
         sentence = "Positions are blind, and this one follows a challenge. File it next round."
         raise refusal("S3", "6.1", sentence)

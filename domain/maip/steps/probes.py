@@ -55,7 +55,7 @@ def _take_hit(memory: CaseMemory, message: Envelope, agent: str) -> None:
 
 
 def _tested_party(message: Envelope, probed: dict[str, str | None]) -> str:
-    """The text's own results name nobody, so the probe has to be found."""
+    """Whom a result is about. The protocol's own examples name nobody, so its probe is found."""
     if named := message.payload.get("target_agent"):
         return str(named)
     waiting = [agent for agent, probe in probed.items() if probe]

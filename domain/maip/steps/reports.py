@@ -1,4 +1,9 @@
-"""CONVERGENCE_REPORT: writing the true one, and holding a given one against it (4.2.6, 6.2)."""
+"""CONVERGENCE_REPORT, and the end of a round (4.2.6, 6.2).
+
+A report is held against the true result. One that would mislead about the outcome is refused, and a
+wrong count draws a warning. Once it is admitted, the round's result is fixed, trust is adjusted and
+the case moves on.
+"""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -16,23 +21,23 @@ from upheld.domain.maip.steps import rulings
 from upheld.domain.maip.vocabulary import EXCUSE
 from upheld.domain.wording import listed
 
+_NO_STREAK = Streak()
 _ROUNDING = 0.000_050_001  # half of the last place that a report shows
 _COUNTS = (
     *("participants", "cold_count", "byzantine_tolerance_f", "role_coverage"),
     *("challenges_raised", "challenges_resolved", "low_adversariality", "degraded_mode"),
 )
 
-_NO_STREAK = Streak()
-
 
 def true_report(memory: CaseMemory, now: datetime, penalties: Any) -> dict[str, Any]:
+    """The payload of an honest report on the present round, once `penalties` are applied."""
     current = memory.rounds[-1]
     # Misshapen penalties are left for the fold to refuse.
     listed_penalties = penalties if PENALTIES.fits(penalties) else []
     trust = memory.trust.penalised(listed_penalties, None)
     result = current.result or tally(memory, now, trust)
     if not current.reported and not memory.suspensions:
-        settle_trust(memory, trust, result.now, None)
+        _settle_trust(memory, trust, result.now, None)
     adjusted = {event.agent for event in trust.events[memory.trust_events_reported :]}
     return {
         **result.figures,
@@ -54,16 +59,17 @@ def admit_report(memory: CaseMemory, message: Envelope) -> None:
         return  # it only records the suspension, and the round may yet go on
     check_finished(current, message)
     for name in _COUNTS:
-        if message.payload.get(name) not in (None, true := result.figures[name]):
+        true = result.figures[name]
+        if message.payload.get(name) not in (None, true):
             memory.remark(message, "ORC", "4.2.6", f"The report's `{name}` should be {true}.")
     if memory.reserved != set(message.payload.get("reserved_for_adjudication") or ()):
         sentence = "The report's reserved matters are not those that the parties declared."
         memory.remark(message, "ORC", "10.1", sentence)
-    memory.remarks += round_warnings(result, result.obstacles, message.msg_id)
+    memory.remarks += _round_warnings(result, result.obstacles, message.msg_id)
     close_round(memory, result, message)
 
 
-def round_warnings(
+def _round_warnings(
     result: RoundResult, obstacles: list[Fault], msg_id: str | None
 ) -> list[CaseFinding]:
     faults = [*obstacles, *result.cautions]
@@ -76,6 +82,7 @@ def round_warnings(
 def _untruths(
     report: dict[str, Any], result: RoundResult, *, is_suspended: bool
 ) -> Iterator[Fault]:
+    """What a report says that would mislead about the round's outcome."""
     true = result.figures
     if report["threshold"] != true["threshold"]:
         sentence = f"The CALL set the threshold at {true['threshold']}, not {report['threshold']}."
@@ -101,6 +108,7 @@ def _untruths(
 
 
 def check_finished(current: CaseRound, message: Envelope) -> None:
+    """Refuse to end a round that is still blind, or in which a challenge can still be answered."""
     if current.is_blind(message.time):
         raise refusal(
             "S3",
@@ -113,9 +121,10 @@ def check_finished(current: CaseRound, message: Envelope) -> None:
 
 
 def close_round(memory: CaseMemory, result: RoundResult, message: Envelope) -> None:
+    """Fix the round's result, adjust trust, and move the case on."""
     current = memory.rounds[-1]
     is_excused = bool(message.payload.get(EXCUSE))
-    memory.streaks = settle_trust(memory, memory.trust, result.now, message.msg_id, is_excused)
+    memory.streaks = _settle_trust(memory, memory.trust, result.now, message.msg_id, is_excused)
     memory.trust.offenders.clear()
     memory.trust_events_reported = len(memory.trust.events)
     current.result = result
@@ -130,7 +139,7 @@ def close_round(memory: CaseMemory, result: RoundResult, message: Envelope) -> N
     _remark_on_the_round(memory, current, message)
 
 
-def settle_trust(
+def _settle_trust(
     memory: CaseMemory,
     trust: CaseTrust,
     now: datetime,
@@ -156,6 +165,7 @@ def settle_trust(
 
 
 def _parties(current: CaseRound, challengers: set[str]) -> Iterator[str]:
+    """Everyone who took part in the round or was seated for it, in a fixed order."""
     yield from current.positions
     yield from sorted(challengers.union(current.panel or ()).difference(current.positions))
 
@@ -169,6 +179,13 @@ def _remark_on_the_round(memory: CaseMemory, current: CaseRound, message: Envelo
 
 
 def last_findings(memory: CaseMemory, result: RoundResult | None) -> list[CaseFinding]:
+    """What can be said only at the end of a file, which may stop anywhere.
+
+    One that stops after the positions, with no report, is put forward as a finished round, as the
+    authors' referee takes it: an unsound panel or a round without a challenge blocks it
+    (appendix F). Where the CALL lists the panel, every round ends with a report, so an unfinished
+    one draws warnings only. Neither is ever said to converge.
+    """
     findings = list(memory.last_remarks)
     if result is None:
         fault = Fault("L1", "5.2", "No valid CALL has opened a round.")
@@ -180,7 +197,7 @@ def last_findings(memory: CaseMemory, result: RoundResult | None) -> list[CaseFi
         fault = Fault("S4", "5.2", "The case is suspended, and cannot move on.")
         findings.append(fault.found("warning", next(reversed(memory.suspensions))))
     if result and memory.stage not in (CaseState.S7_PUBLISHED, CaseState.S9_REVOKED):
-        findings += _outlook(memory)
+        findings += _before_release(memory)
     return findings
 
 
@@ -195,10 +212,11 @@ def _unreported(memory: CaseMemory, result: RoundResult) -> list[CaseFinding]:
     blocking = result.panel_faults if current.panel is None else []
     others = result.obstacles[len(blocking) :]
     violations = [fault.found("violation") for fault in blocking]
-    return [*breaches, *violations, *round_warnings(result, others, None)]
+    return [*breaches, *violations, *_round_warnings(result, others, None)]
 
 
-def _outlook(memory: CaseMemory) -> list[CaseFinding]:
+def _before_release(memory: CaseMemory) -> list[CaseFinding]:
+    """What still lies between the case and its release."""
     faults = [Fault("R", "9.2", blocker) for blocker in rulings.cold_blockers(memory)]
     if memory.reserved and not memory.rulings:
         sentence = "The case touches a reserved matter, so it waits in S5 for a human's ruling."

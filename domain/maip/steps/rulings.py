@@ -58,6 +58,7 @@ def release_blockers(memory: CaseMemory) -> list[str]:
 
 
 def cold_blockers(memory: CaseMemory) -> list[str]:
+    """What the cold parties' votes lack for a release (9.2)."""
     last = memory.rounds[-1] if memory.rounds else None
     lapsed = last.result.weighing.lapsed if last and last.result else {}
     stands = memory.receipts | (last.positions if last else {})
@@ -84,6 +85,7 @@ def cold_blockers(memory: CaseMemory) -> list[str]:
 
 
 def _check_review(memory: CaseMemory, message: Envelope) -> None:
+    """Refuse a ruling on an amendment that REV has vetoed or, read strictly, has not seen."""
     if memory.opinion is None:
         sentence = "An amendment needs REV's opinion first, and this transcript holds none."
         # The authors' format has no such message, so their files must keep the opinion elsewhere.
@@ -95,7 +97,7 @@ def _check_review(memory: CaseMemory, message: Envelope) -> None:
 
 
 def _note_stranger(memory: CaseMemory, message: Envelope) -> None:
-    """The chain of responsibility is free text, which may give a title beside the name."""
+    """Warn unless the CALL names the sender as adjudicator. It may add a title to the name."""
     named = memory.chain["adjudicator"]
     if not re.search(rf"(?a)(?<!\w){re.escape(message.agent)}(?!\w)", named):
         sentence = f"The CALL names {shown(named)} as adjudicator. Check that this is that person."

@@ -33,7 +33,7 @@ def seat(memory: CaseMemory, message: Envelope) -> None:
 
 
 def check_tier(memory: CaseMemory, agent: str, role: str, tier: str) -> None:
-    """A cold party can turn hot. Nothing else about a tier changes."""
+    """Refuse a change of tier, other than a cold party's turning hot."""
     known = memory.tiers.get(agent, tier)
     if known != tier and (known, tier) != ("COLD", "HOT"):
         sentence = f"{shown(agent)} is {known} in this case, and cannot become {tier}."
@@ -42,7 +42,7 @@ def check_tier(memory: CaseMemory, agent: str, role: str, tier: str) -> None:
         raise refusal("L1", "8.1", f"The role {role} does not go with the tier {tier}.")
 
 
-def check_may_debate(memory: CaseMemory, agent: str) -> None:
+def _check_may_debate(memory: CaseMemory, agent: str) -> None:
     if agent in memory.offices and memory.offices[agent] & _OUTSIDE_THE_DEBATE:
         raise _judge_and_party(agent)
     if agent == memory.chain.get("adjudicator"):
@@ -54,7 +54,7 @@ def check_may_debate(memory: CaseMemory, agent: str) -> None:
 
 def _check_debater(memory: CaseMemory, message: Envelope) -> None:
     agent, role = message.agent, message.role
-    check_may_debate(memory, agent)
+    _check_may_debate(memory, agent)
     if agent in memory.removed:
         raise refusal("L2", "8.4", f"{shown(agent)} took two baits, and has left the case.")
     if role in VERIFIERS and memory.verifier_roles.get(agent, role) != role:
@@ -88,7 +88,7 @@ def _check_officer(memory: CaseMemory, message: Envelope) -> None:
         raise refusal("R", "10.1", sentence)
     if office in _OUTSIDE_THE_DEBATE and agent in memory.debaters:
         raise _judge_and_party(agent)
-    if memory.offices.get(agent, set()) | {office} >= _EXCLUSIVE:
+    if _EXCLUSIVE.issubset({office, *memory.offices.get(agent, ())}):
         sentence = f"{shown(agent)} cannot both review an amendment and rule on it."
         raise refusal("L2", "2.2", sentence)
 

@@ -25,7 +25,7 @@ def admit_suspension(memory: CaseMemory, message: Envelope) -> None:
 
 
 def check_penalties(memory: CaseMemory, message: Envelope) -> None:
-    """L3 takes a party's vote away, which no report may do in passing."""
+    """Refuse malformed penalties, and an L3 outside a suspension: it takes a party's vote away."""
     penalties = message.payload["penalties"]
     if not PENALTIES.fits(penalties):
         raise refusal("L1", "3.3", f"`penalties` must be {PENALTIES.wanted}.")
@@ -38,6 +38,7 @@ def check_penalties(memory: CaseMemory, message: Envelope) -> None:
 
 
 def check_while_suspended(memory: CaseMemory, message: Envelope) -> None:
+    """Refuse all but what it takes to look into a suspension, or to report it."""
     is_report = message.kind == "CONVERGENCE_REPORT"
     only_says_so = not is_report or message.payload["next_state"].endswith("SUSPENDED")
     if message.kind in _STILL_POSSIBLE and only_says_so:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from tests.domain.handoff.sets import EXAMPLES, c_hash, fixture, flipped, items_of, nested, pin_id
 from tests.support import SHARED
 from upheld.domain.canonical import canonical_json
+from upheld.domain.documents import MAX_DEPTH
 from upheld.domain.errors import InputError
 from upheld.domain.handoff import digests
 from upheld.domain.handoff.digests import (
@@ -20,7 +21,7 @@ from upheld.domain.handoff.digests import (
     normalised,
     set_digest,
 )
-from upheld.domain.handoff.values import MAX_DEPTH, parse_json
+from upheld.domain.handoff.values import parse_json
 
 CASES = fixture("digest-cases")
 CAUSES = {
