@@ -52,13 +52,13 @@ _NOT_ITS_OWN = (
 )
 
 
-class Reply(NamedTuple):
+class ParticipantReply(NamedTuple):
     msg_type: str
     payload: dict[str, Any]
     dossier_hash: Any = None  # of the dossier that it says it read, if it says
 
 
-def read_reply(text: str, prompt: str = "", dossier: str = "") -> Reply:
+def read_reply(text: str, prompt: str = "", dossier: str = "") -> ParticipantReply:
     """The last JSON object that is a payload or an envelope. Who sent it is never read from it.
 
     One that stands in the `prompt` is a quotation, and displaces no answer. Nor is one from the
@@ -79,11 +79,13 @@ def read_reply(text: str, prompt: str = "", dossier: str = "") -> Reply:
     if replies:
         return _own_answer(replies, text, prompt, dossier)
     if any(not found for found, _ in objects):
-        return Reply(NO_CHALLENGE, {})
+        return ParticipantReply(NO_CHALLENGE, {})
     raise InputError("The reply holds no JSON object with the fields that the packet asks for.")
 
 
-def _own_answer(replies: list[tuple[Reply, slice]], text: str, prompt: str, dossier: str) -> Reply:
+def _own_answer(
+    replies: list[tuple[ParticipantReply, slice]], text: str, prompt: str, dossier: str
+) -> ParticipantReply:
     """The last reply that is not a quotation from the prompt."""
     given = _bare(prompt) if len(replies) > 1 else ""
     latest = replies[-_MAX_QUOTATIONS:]
@@ -154,7 +156,7 @@ def _is_link(key: str, value: Any) -> bool:
     return key in _VERBATIM and isinstance(value, str) and value.isprintable()
 
 
-def _reply_in(found: dict[str, Any]) -> Reply | None:
+def _reply_in(found: dict[str, Any]) -> ParticipantReply | None:
     """The reply that a JSON object is, if its fields show a type of message."""
     # The fields may be in an envelope, or in a wrapper such as {"position": {...}}.
     wrapped = next(iter(found.values())) if len(found) == 1 else None
@@ -171,9 +173,9 @@ def _reply_in(found: dict[str, Any]) -> Reply | None:
         return None
     dossier_hash = found.get("ledger_sha256", payload.get("ledger_sha256"))
     if kind.upper() == "RECEIPT":  # its own signature covers its fields
-        return Reply("RECEIPT", payload, dossier_hash)
+        return ParticipantReply("RECEIPT", payload, dossier_hash)
     own = {key: _tidied(key, value) for key, value in payload.items() if key not in _NOT_ITS_OWN}
-    return Reply(kind.upper(), own, dossier_hash)
+    return ParticipantReply(kind.upper(), own, dossier_hash)
 
 
 def _tidied(field: str, value: Any) -> Any:

@@ -11,7 +11,7 @@ from upheld.domain.errors import InputError
 from upheld.domain.maip.case import Case
 from upheld.domain.maip.fold.round import CaseRound
 from upheld.domain.maip.packet import Packet
-from upheld.domain.maip.reply import NO_CHALLENGE, Reply
+from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply
 from upheld.domain.maip.vocabulary import FILED_FOR, QUORUM, SUPPORTING, VERIFIERS
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted, listed
@@ -51,7 +51,7 @@ def most_calls(panel: Sequence[Reviewer], rounds: int) -> int:
     return ATTEMPTS * (probes + rounds * _CALLS_A_ROUND * len(panel))
 
 
-def abstention() -> Reply:
+def abstention() -> ParticipantReply:
     """The position that is filed for a reviewer that gave none."""
     payload = {
         "verdict": "UNKNOWN",
@@ -60,16 +60,16 @@ def abstention() -> Reply:
         "evidence_refs": [],
         "rationale": "It abstains.",
     }
-    return Reply("POSITION", payload)
+    return ParticipantReply("POSITION", payload)
 
 
-def forfeit() -> Reply:
+def forfeit() -> ParticipantReply:
     """The rebuttal that silence would come to at the deadline (§5.2), filed without waiting."""
     payload = {"response": "ACCEPT", "revised_verdict": "UNKNOWN", "grounds": "It did not answer."}
-    return Reply("REBUTTAL", payload)
+    return ParticipantReply("REBUTTAL", payload)
 
 
-def require_type(reply: Reply, wanted: str) -> None:
+def require_type(reply: ParticipantReply, wanted: str) -> None:
     """Refuse a reply of the wrong type. Overreach passes, for the protocol to put on record."""
     if reply.msg_type not in (wanted, NO_CHALLENGE) and reply.msg_type in _VERIFIERS_TYPES:
         raise InputError(f"A {wanted} is due, and this is a {reply.msg_type}.")

@@ -7,7 +7,7 @@ from typing import Any
 from upheld.domain.maip.messages.seals import SignedMessage
 from upheld.domain.maip.packet import Packet, Phase
 from upheld.domain.maip.pins import COMMITMENT, StepError, commitment
-from upheld.domain.maip.reply import NO_CHALLENGE, Reply
+from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply
 from upheld.engine.maip.case_writer import CaseWriter, identity_of
 from upheld.engine.maip.rounds import held_name
 from upheld.engine.stored_case import StoredCase
@@ -44,7 +44,9 @@ def packet(
     )
 
 
-def submit(writer: CaseWriter, agent: str, reply: Reply, additions: Mapping[str, Any]) -> None:
+def submit(
+    writer: CaseWriter, agent: str, reply: ParticipantReply, additions: Mapping[str, Any]
+) -> None:
     """File a reply. Its envelope is written here, so that no participant can speak as another."""
     stored, current = writer.stored, writer.stored.case.round
     seat = stored.enlisted().get(agent)

@@ -16,7 +16,7 @@ from upheld.domain.contracts.reviewer import Request, Reviewer
 from upheld.domain.errors import InputError
 from upheld.domain.maip.packet import Phase
 from upheld.domain.maip.pins import Opening
-from upheld.domain.maip.reply import NO_CHALLENGE, Reply, read_reply
+from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply, read_reply
 from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import FILED_FOR
 from upheld.domain.review.grading import graded
@@ -229,7 +229,9 @@ class _Rounds:
 
         return await self._asker.consult(self._panel[request.agent], request, take)
 
-    def _submit(self, request: Request, reply: Reply, additions: Mapping[str, Any]) -> None:
+    def _submit(
+        self, request: Request, reply: ParticipantReply, additions: Mapping[str, Any]
+    ) -> None:
         if request.phase == Phase.REBUTTAL:
             additions = {**additions, "in_reply_to_challenge": request.challenge}
         if self._goes_on():
