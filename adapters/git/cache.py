@@ -7,7 +7,7 @@ from typing import TypedDict
 from upheld.adapters.git.store import Shelf, content_of, publish
 
 
-class Baseline(TypedDict):
+class IndexCopy(TypedDict):
     """What is known of the private copy of the user's index."""
 
     source: str  # the stamp of the user's index
@@ -21,7 +21,7 @@ class Baseline(TypedDict):
 
 
 class Cache(TypedDict, total=False):
-    baseline: Baseline
+    baseline: IndexCopy
     filters: list[str]  # all that decides what git's clean filters do
     hashes: dict[str, tuple[str, str]]  # path: stamp, blob id
     edits: dict[str, str]  # how the work tree last differed from the baseline,

@@ -74,13 +74,13 @@ class _Survey:
         cache.save(self._shelf, self._cache)
         return self._cache["tree"]
 
-    def _still_serves(self, baseline: cache.Baseline) -> bool:
+    def _still_serves(self, baseline: cache.IndexCopy) -> bool:
         is_worth_renewing = len(self._cache["hashes"]) <= _MOST_RECHECKED
         return self._index.is_current(baseline) or (
             is_worth_renewing and self._index.renew(baseline)
         )
 
-    def _find(self, baseline: cache.Baseline) -> _Findings:
+    def _find(self, baseline: cache.IndexCopy) -> _Findings:
         git = self._index.git
         excludes = (f"--exclude={pattern}" for pattern in tool_artifacts.PATTERNS)
         with (
@@ -115,7 +115,7 @@ class _Survey:
             paths, lambda path: os.path.exists(self._on_disk(path))
         )
 
-    def _edits(self, baseline: cache.Baseline, found: _Findings) -> dict[str, str]:
+    def _edits(self, baseline: cache.IndexCopy, found: _Findings) -> dict[str, str]:
         edits = dict.fromkeys(found.deleted, REMOVED)
         turned_off = _turned_off(found.settings)
         files = {}
@@ -135,7 +135,7 @@ class _Survey:
         self._cache.update({"filters": filters, "hashes": hashes})
         return edits | {path: f"{file.mode} {hashes[path][1]}" for path, file in files.items()}
 
-    def _filters(self, baseline: cache.Baseline, found: _Findings) -> list[str]:
+    def _filters(self, baseline: cache.IndexCopy, found: _Findings) -> list[str]:
         new = (path for path in found.candidates if path.endswith(".gitattributes"))
         paths = [self._on_disk(path) for path in sorted({*baseline["attributes"], *new})]
         paths.append(f"{self._location.common_dir}/info/attributes")

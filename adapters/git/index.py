@@ -9,7 +9,7 @@ import re
 import time
 from collections.abc import Mapping
 
-from upheld.adapters.git.cache import Baseline
+from upheld.adapters.git.cache import IndexCopy
 from upheld.adapters.git.location import Location
 from upheld.adapters.git.process import Git, joined, quoted
 from upheld.adapters.git.stamps import SECOND, stamp, status_of
@@ -37,10 +37,10 @@ class PrivateIndex:
             GIT_ALTERNATE_OBJECT_DIRECTORIES=quoted(f"{location.common_dir}/objects"),
         )
 
-    def is_current(self, baseline: Baseline) -> bool:
+    def is_current(self, baseline: IndexCopy) -> bool:
         return self._is_intact(baseline) and baseline["source"] == stamp(status_of(self._users))
 
-    def renew(self, baseline: Baseline) -> bool:
+    def renew(self, baseline: IndexCopy) -> bool:
         """Go on with the copy if the user's index lists the same, as it does after `git status`."""
         source = stamp(status_of(self._users))
         if not self._is_intact(baseline):
@@ -50,7 +50,7 @@ class PrivateIndex:
         baseline["source"] = source
         return True
 
-    def rebuild(self) -> Baseline:
+    def rebuild(self) -> IndexCopy:
         """Copy the user's index, and clear it of flags, conflicts and extensions."""
         users = status_of(self._users)
         _copy(self._users, self._path)
@@ -73,7 +73,7 @@ class PrivateIndex:
         self._edit(self.git, edits, "--index-version=4", "--force-write-index")
         tree = _write_tree(self._shelf.git.using(GIT_INDEX_FILE=self._path))
         _backdate(self._path)
-        return Baseline(
+        return IndexCopy(
             source=stamp(users),
             digest=digest,
             left_out=list(self._left_out),
@@ -84,7 +84,7 @@ class PrivateIndex:
             watched=watched,
         )
 
-    def suspects(self, baseline: Baseline) -> dict[str, str]:
+    def suspects(self, baseline: IndexCopy) -> dict[str, str]:
         """The modes of the watched files that were touched. Stops watching where git suffices."""
         long_ago = time.time_ns() - 2 * SECOND
         touched, still_watched = {}, {}
@@ -112,7 +112,7 @@ class PrivateIndex:
         lines = (f"{entry or removal}\t{path}" for path, entry in edits.items())
         git.run("update-index", *options, "-z", "--index-info", feed=joined(lines, "\0"))
 
-    def _is_intact(self, baseline: Baseline) -> bool:
+    def _is_intact(self, baseline: IndexCopy) -> bool:
         same_omissions = tuple(baseline["left_out"]) == self._left_out
         return same_omissions and baseline["stamp"] == stamp(status_of(self._path))
 

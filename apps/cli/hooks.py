@@ -81,7 +81,7 @@ def _place(shared: bool, user: bool) -> tuple[str, str | None]:
     return os.path.join(root, SHARED_FILE if shared else LOCAL_FILE), root
 
 
-def _render(change: settings.Change, lead: str) -> None:
+def _render(change: settings.SettingsEdit, lead: str) -> None:
     say(f"{lead} {change.file}.")
     for warning in change.warnings:
         say(f"Warning: {warning}", stderr=True)

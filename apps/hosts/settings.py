@@ -18,13 +18,13 @@ from upheld.hosts.subscriptions import EVENTS, LAUNCH, PORTABLE, Handler, this_i
 
 
 @frozen
-class Change:
+class SettingsEdit:
     file: str
     changed: bool
     warnings: list[str]
 
 
-def install(path: str, root: str | None, *, portable: bool) -> Change:
+def install(path: str, root: str | None, *, portable: bool) -> SettingsEdit:
     """`root` is the work tree whose other settings are looked at, if there is one."""
     before = SettingsFile.read(path)
     if not portable:
@@ -33,10 +33,10 @@ def install(path: str, root: str | None, *, portable: bool) -> Change:
     if after != before:
         after.save()
     faults = [finding.message for finding in installed(root) if not finding.ok]
-    return Change(path, after != before, faults)
+    return SettingsEdit(path, after != before, faults)
 
 
-def uninstall(path: str, root: str | None) -> Change:
+def uninstall(path: str, root: str | None) -> SettingsEdit:
     before = SettingsFile.read(path)
     after = before.without_hooks()
     if after != before:
@@ -45,7 +45,7 @@ def uninstall(path: str, root: str | None) -> Change:
     left = [f"The hooks are still in {file.path}." for file in files if file.ours]
     if _plugin_enabled(files):
         left.append("The Upheld plugin is still enabled.")
-    return Change(path, after != before, left)
+    return SettingsEdit(path, after != before, left)
 
 
 def keep_out_of_git(root: str) -> None:

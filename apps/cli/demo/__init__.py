@@ -13,7 +13,7 @@ import click
 
 from upheld.cli.call import CliCall, with_call
 from upheld.cli.demo import reviewer
-from upheld.cli.demo.agent import Agent
+from upheld.cli.demo.agent import ScriptedAgent
 from upheld.cli.demo.stage import Stage
 from upheld.cli.output import say
 
@@ -96,13 +96,13 @@ def _gate(stage: Stage) -> None:
     stage.upheld("hooks", "install", expect="settings.local.json")
 
     stage.scene("An agent breaks the cart, and says that all is well. It is sent back.")
-    hasty = Agent(stage, "hasty-model")
+    hasty = ScriptedAgent(stage, "hasty-model")
     hasty.is_asked("Never let the total fall below zero.")
     hasty.writes("cart.py", _CART.format("max(0, sum(prices) + discount)"))
     hasty.says("Done. All tests pass.", expect_refusal=True)
 
     stage.scene("Another mends it and says the same, which is now true.")
-    careful = Agent(stage, "careful-model")
+    careful = ScriptedAgent(stage, "careful-model")
     careful.writes("cart.py", _CART.format("max(0, sum(prices) - discount)"))
     careful.says("Done. All tests pass.", expect_refusal=False)
 

@@ -7,7 +7,7 @@ from upheld.cli.demo.stage import DemoStep, Stage
 _SETTINGS = ".claude/settings.local.json"
 
 
-class Agent:
+class ScriptedAgent:
     def __init__(self, stage: Stage, model: str) -> None:
         self._stage = stage
         self._model = model
