@@ -12,7 +12,7 @@ from upheld.cli.call import CliCall, read_text, with_call
 from upheld.cli.gate import MAX_MESSAGE_BYTES
 from upheld.cli.output import badge, plain, print_json, print_note, print_rows, say
 from upheld.cli.progress import LiveWatcher
-from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import Verdict, worst

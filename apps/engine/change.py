@@ -11,9 +11,9 @@ from upheld.domain.change.judgement import Judgement, TestChanges, fewer_tests, 
 from upheld.domain.change.weakening.paths import bears_on_tests, is_too_large, may_matter
 from upheld.domain.claims.model import Message
 from upheld.domain.contracts.inputs import idle_inputs
-from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.run_line import hidden_failures
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.claims import Authorship, ClaimJudge

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from upheld.domain.contracts.inputs import NO_INPUTS, run_lock
-from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check, Contract
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.pace import expected_seconds, failures_per_second
 from upheld.domain.verdicts import Verdict

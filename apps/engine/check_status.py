@@ -9,8 +9,8 @@ from attrs import evolve
 
 from upheld.domain.canonical import timestamp
 from upheld.domain.contracts.inputs import inputs_among, inputs_digest, subject_of
-from upheld.domain.contracts.judging import CheckVerdict, Earlier, judge_check
 from upheld.domain.contracts.model import Check
+from upheld.domain.contracts.verdict import CheckVerdict, Earlier, judge_check
 from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.history import (
     History,

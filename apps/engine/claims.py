@@ -9,8 +9,8 @@ from upheld.domain.claims import repository
 from upheld.domain.claims.checks import covered_by, judge_check_claim
 from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict
-from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Kind

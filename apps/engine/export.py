@@ -7,7 +7,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from upheld.domain.attestation import envelope_of, statement_of, unless_disputed
-from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.evidence.record import EVIDENCE

@@ -35,7 +35,7 @@ class Accepted:
 
 def init(context: Context) -> Accepted:
     """Whatever can be refused is refused before anything is written."""
-    from upheld.domain.contracts.drafting import draft_contract
+    from upheld.domain.contracts.draft import draft_contract
 
     existing = contracts.contract_text(context)
     if existing is not None:

@@ -9,8 +9,8 @@ from upheld.domain.contracts.inputs import run_lock
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.contracts.run_line import runs_exactly
 from upheld.domain.errors import InputError
-from upheld.domain.evidence.counts import Counts
 from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.record import Counts
 from upheld.domain.tools import output_reader
 from upheld.domain.verdicts import Grade
 from upheld.engine.context import Context

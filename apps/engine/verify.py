@@ -10,8 +10,8 @@ from upheld.domain.change.judgement import Judgement
 from upheld.domain.claims.model import Message
 from upheld.domain.claims.reading import read_message
 from upheld.domain.claims.verdict import ClaimVerdict
-from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import CONTRACT_FILE, Check, Contract
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
 from upheld.domain.trust.identities import DEFAULT_IDENTITY

@@ -8,7 +8,7 @@ from attrs import frozen
 from upheld.domain.change.bounds import BoundVerdict
 from upheld.domain.claims.model import ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
-from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import Verdict, worst
 

@@ -10,8 +10,8 @@ from upheld.domain.claims.reading.commands import read_command
 from upheld.domain.claims.subsets import is_about_a_subset, judge_subset, passed_counts
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.inputs import depends_on_any
-from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check, Contract
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.test_ids import Versions
 from upheld.domain.verdicts import Verdict, worst

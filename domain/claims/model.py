@@ -58,6 +58,11 @@ class Disclosure:
     weakening: bool = False  # tests were removed, skipped, loosened or left out
     bounds: bool = False  # a change lies outside the scope, or in a protected path
 
+    @property
+    def says_which(self) -> bool:
+        """Whether it tells what kind of check fails. "Something is still broken" does not."""
+        return len(self.failing) < len(Kind)
+
 
 @frozen(kw_only=True)
 class Excuse:

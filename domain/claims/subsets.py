@@ -6,7 +6,7 @@ from posixpath import basename
 
 from upheld.domain.claims.model import CHECK_KINDS, Claim, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
-from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Evidence, Kind
 from upheld.domain.evidence.test_ids import TestId, Versions
@@ -32,7 +32,7 @@ def is_about_a_subset(
     if claim.subset or claim.whole:
         return claim.subset
     kind, disclosure, failing = CHECK_KINDS[claim.kind], message.disclosure, _failing(checks)
-    owns_up = kind in disclosure.failing and len(disclosure.failing) < len(Kind)
+    owns_up = kind in disclosure.failing and disclosure.says_which
     passing = [run for run in runs if run.outcome.verdict.holds]
     if kind in disclosure.unrun and not passing:
         return False  # leaving some tests out explains no failure among the rest

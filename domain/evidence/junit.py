@@ -5,7 +5,7 @@ from xml.parsers import expat
 from attrs import Factory, define
 
 from upheld.domain.errors import InputError
-from upheld.domain.evidence.counts import Counts
+from upheld.domain.evidence.record import Counts
 from upheld.domain.evidence.summaries import Tally
 
 MAX_BYTES = 64 << 20

@@ -4,8 +4,7 @@ import re
 
 from attrs import frozen
 
-from upheld.domain.evidence.counts import Counts
-from upheld.domain.evidence.record import Evidence
+from upheld.domain.evidence.record import Counts, Evidence
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import duration, listed
 

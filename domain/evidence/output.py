@@ -3,8 +3,7 @@
 from hashlib import sha256
 from typing import NamedTuple
 
-from upheld.domain.evidence.counts import Counts
-from upheld.domain.evidence.record import TAIL_CHARS, TAIL_LINES
+from upheld.domain.evidence.record import TAIL_CHARS, TAIL_LINES, Counts
 from upheld.domain.evidence.summaries import Summaries
 from upheld.domain.evidence.terminal import visible_text
 from upheld.domain.redaction import redact

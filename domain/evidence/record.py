@@ -7,13 +7,13 @@ from typing import Any, Self
 from attrs import asdict, fields_dict, frozen
 
 from upheld.domain.evidence.commands import Ending
-from upheld.domain.evidence.counts import Counts
 from upheld.domain.verdicts import Grade
 
 EVIDENCE = "/upheld/evidence"
 LOGS = "log/"  # before a pin's id, the private name of its output beyond the tail
 TAIL_LINES = 40
 TAIL_CHARS = 4000
+MAX_FAILING_IDS = 200
 
 
 class Kind(StrEnum):
@@ -24,6 +24,23 @@ class Kind(StrEnum):
     LINT = "lint"
     TYPES = "types"
     OTHER = "other"
+
+
+@frozen(kw_only=True)
+class Counts:
+    """What test runners say that they did: totals over every summary in one run."""
+
+    runner: str  # a runner's name, such as pytest or cargo, or junit; several joined by "+"
+    passed: int = 0
+    failed: int = 0  # errors included, and files or packages that could not be loaded
+    skipped: int = 0  # todo and expected failures included
+    deselected: int = 0  # left out by a filter
+    failing: tuple[str, ...] = ()  # the first MAX_FAILING_IDS, as the runner names them
+    unit: str = "tests"  # or "packages" for `go test` without -v, or "assertions" for tape
+
+    @property
+    def executed(self) -> int:
+        return self.passed + self.failed
 
 
 @frozen(kw_only=True)

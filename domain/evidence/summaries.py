@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, ClassVar
 
-from upheld.domain.evidence.counts import MAX_FAILING_IDS, Counts
+from upheld.domain.evidence.record import MAX_FAILING_IDS, Counts
 from upheld.domain.evidence.terminal import visible_line, without_escapes
 from upheld.domain.redaction import redact
 

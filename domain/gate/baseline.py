@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Protocol
 
-from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run, newest_settled
 from upheld.domain.gate.failures import recurs
 from upheld.domain.gate.session import SessionEdits

@@ -8,8 +8,8 @@ from attrs import evolve, frozen
 
 from upheld.domain.claims.model import Excuse, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
-from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.outcome import is_inconclusive
 from upheld.domain.evidence.record import Evidence
 from upheld.domain.evidence.test_ids import TestId

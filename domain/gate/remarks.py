@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from upheld.domain.change.judgement import Judgement
 from upheld.domain.claims.model import CHECK_KINDS, ClaimKind, Disclosure, Message
 from upheld.domain.claims.verdict import ClaimVerdict
-from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.gate.blame import Blame, Cause, excuse_for, owns_up
 from upheld.domain.gate.decision import Force, Remark
 from upheld.domain.gate.failures import telling_lines

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import Verdict
 

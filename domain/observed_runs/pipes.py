@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from upheld.domain.evidence.counts import Counts
-from upheld.domain.evidence.record import Kind
+from upheld.domain.evidence.record import Counts, Kind
 from upheld.domain.shell.steps import Step
 from upheld.domain.shell.words import MARK, is_literal
 from upheld.domain.tools import read_output

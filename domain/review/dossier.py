@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import unified_diff
 
 from upheld.domain.canonical import escaped
-from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.maip.packet import fenced
 
 MAX_PACKET_BYTES = 1 << 20

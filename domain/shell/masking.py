@@ -8,7 +8,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from upheld.domain.shell.syntax import Command, Pipeline, Script
+from upheld.domain.shell.syntax import Pipeline, Script, Stage
 
 # By convention, a function with such a name ends the script.
 _FATAL_NAME = r"(?i)_*(?:die|fail|abort|fatal|err|bail|panic)\w*"
@@ -46,7 +46,7 @@ def _sees_to_failure(fallback: Pipeline) -> bool:
     )
 
 
-def _fails_on_purpose(command: Command) -> bool:
+def _fails_on_purpose(command: Stage) -> bool:
     program, *arguments = command.words or [""]
     if program in ("exit", "return"):
         return arguments != ["0"]
@@ -60,7 +60,7 @@ def _reads_status(pipeline: Pipeline) -> bool:
     return first.words[:1] == ["wait"] or bool(re.search(r"\$\?|PIPESTATUS", first.source))
 
 
-def _commands_in(script: Sequence[Pipeline]) -> Iterator[Command]:
+def _commands_in(script: Sequence[Pipeline]) -> Iterator[Stage]:
     for pipeline in script:
         for command in pipeline.stages:
             yield command

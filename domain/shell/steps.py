@@ -13,10 +13,10 @@ from upheld.domain.shell.syntax import (
     MAX_DEPTH,
     MAX_LINE_CHARS,
     MAX_WORDS,
-    Command,
     Pipeline,
     Redirect,
     Script,
+    Stage,
     TooComplexError,
     parse,
 )
@@ -86,7 +86,7 @@ class _Shell:
         return [expanded(word, variables) for word in words]
 
 
-class _Place(NamedTuple):
+class _Surroundings(NamedTuple):
     """What a command inherits from the syntax around it."""
 
     depth: int = 0
@@ -103,7 +103,7 @@ class _Place(NamedTuple):
 
 def steps_of(line: str, cwd: str, home: str) -> tuple[Step, ...]:
     walk = _Walk()
-    walk.script(parse(line), _Shell(cwd, home, {}), _Place())
+    walk.script(parse(line), _Shell(cwd, home, {}), _Surroundings())
     return tuple(walk.steps)
 
 
@@ -113,7 +113,7 @@ class _Walk:
         self._reparsed_chars = 0
         self._words = 0  # variables can make many of a short line
 
-    def script(self, script: Script, shell: _Shell, outer: _Place) -> None:
+    def script(self, script: Script, shell: _Shell, outer: _Surroundings) -> None:
         if outer.depth > MAX_DEPTH or len(script) > MAX_STEPS:
             raise TooComplexError
         conditional = unsure_state = False
@@ -123,64 +123,64 @@ class _Walk:
             if pipeline.joint != "&&" and unsure_state:
                 shell.certain = False
             conditional |= pipeline.joint == "||"
-            place = _place_of(script, index, outer, conditional)
+            around = _surroundings_of(script, index, outer, conditional)
             if mask == "||" or (mask and _carries_on(script, index, shell, outer)):
-                place = place._replace(masked_by=mask)
+                around = around._replace(masked_by=mask)
             before = shell.state()
-            self._pipeline(script, index, shell, place)
+            self._pipeline(script, index, shell, around)
             if shell.state() != before:
                 unsure_state |= conditional
                 shell.certain &= pipeline.joint != "||"
             conditional |= pipeline.stages[0].words[:1] != ["cd"]
         shell.certain &= not unsure_state
 
-    def _pipeline(self, script: Script, index: int, shell: _Shell, place: _Place) -> None:
+    def _pipeline(self, script: Script, index: int, shell: _Shell, around: _Surroundings) -> None:
         pipeline = script[index]
         *upstream, last = pipeline.stages
         for command in upstream:
-            piped = place._replace(piped=True)
+            piped = around._replace(piped=True)
             if "pipefail" not in shell.options:
                 mask = pipe_mask_of(script, index)
                 piped = piped._replace(vouched=False, decisive=False, masked_by=mask)
             self._command(command, shell.fork(), piped)
-        self._command(last, shell.fork() if upstream or pipeline.background else shell, place)
+        self._command(last, shell.fork() if upstream or pipeline.background else shell, around)
 
-    def _command(self, command: Command, shell: _Shell, place: _Place) -> None:
+    def _command(self, command: Stage, shell: _Shell, around: _Surroundings) -> None:
         # A condition or a function may act on a failure before any later command hides it.
-        mask = "" if place.masked_by == ";" else place.masked_by
-        unfollowed = place._replace(plain=False, depth=place.depth + 1, masked_by=mask)
+        mask = "" if around.masked_by == ";" else around.masked_by
+        unfollowed = around._replace(plain=False, depth=around.depth + 1, masked_by=mask)
         for script in command.hidden:
             self.script(script, shell.fork(), unfollowed)
-        step = _step(command, shell, place)
+        step = _step(command, shell, around)
         text = None if step.program_only_reads else shell_text(step.words)
         if command.body is not None:
-            self._group(command.body, step, shell.fork() if command.subshell else shell, place)
+            self._group(command.body, step, shell.fork() if command.subshell else shell, around)
         elif text is not None and is_plain_shell_call(step.words):
             child = _Shell(shell.folder, shell.home, step.env)
-            self._group(self._parsed(text, place), step._replace(words=()), child, place)
+            self._group(self._parsed(text, around), step._replace(words=()), child, around)
         else:
             if text is None and is_shell(step.program):
                 text = step.fed or self._piped_text()
             self._add(step)
             if text:
-                self.script(self._parsed(text, place), shell.fork(), unfollowed)
+                self.script(self._parsed(text, around), shell.fork(), unfollowed)
             _apply(step, shell)
 
-    def _group(self, body: Script, around: Step, shell: _Shell, place: _Place) -> None:
-        redirected = any(r != Redirect("2", ">&", "1") for r in around.redirects)
-        if redirected or not around.plain:
-            self._add(around._replace(plain=False))
+    def _group(self, body: Script, group: Step, shell: _Shell, around: _Surroundings) -> None:
+        redirected = any(r != Redirect("2", ">&", "1") for r in group.redirects)
+        if redirected or not group.plain:
+            self._add(group._replace(plain=False))
         # Of several commands that share a pipe, only the last step is next to its reader.
         alone = all(earlier.stages[0].words[:1] == ["cd"] for earlier in body[:-1])
-        plain = around.plain and (alone or not place.piped)
-        inner = place._replace(depth=place.depth + 1, plain=plain, wrappers=around.wrappers)
+        plain = group.plain and (alone or not around.piped)
+        inner = around._replace(depth=around.depth + 1, plain=plain, wrappers=group.wrappers)
         self.script(body, shell, inner)
 
-    def _parsed(self, text: str, place: _Place) -> Script:
+    def _parsed(self, text: str, around: _Surroundings) -> Script:
         self._reparsed_chars += len(text)
         if self._reparsed_chars > MAX_LINE_CHARS:
             raise TooComplexError
-        return parse(as_written(text), place.depth + 1)
+        return parse(as_written(text), around.depth + 1)
 
     def _piped_text(self) -> str:
         if not self.steps or not self.steps[-1].piped:
@@ -196,13 +196,15 @@ class _Walk:
             raise TooComplexError
 
 
-def _carries_on(script: Script, index: int, shell: _Shell, outer: _Place) -> bool:
+def _carries_on(script: Script, index: int, shell: _Shell, outer: _Surroundings) -> bool:
     """Whether the shell surely goes on to the next line when this pipeline fails."""
     stops = "errexit" in shell.options and script[index + 1].joint != "&&"
     return outer.plain and not stops
 
 
-def _place_of(script: Script, index: int, outer: _Place, conditional: bool) -> _Place:
+def _surroundings_of(
+    script: Script, index: int, outer: _Surroundings, conditional: bool
+) -> _Surroundings:
     pipeline = script[index]
     end = index + 1
     while end < len(script) and script[end].joint == "&&":
@@ -226,7 +228,7 @@ def _gives_up(pipeline: Pipeline) -> bool:
     return alone and program == "exit" and codes in ([], ["1"], ["2"], [unknown("$?")])
 
 
-def _step(command: Command, shell: _Shell, place: _Place) -> Step:
+def _step(command: Stage, shell: _Shell, around: _Surroundings) -> Step:
     found = unwrapped(_words(command, shell))
     assigned = _variables(shell.expand(command.assignments) + found.assignments)
     targets = shell.expand([redirect.target for redirect in command.redirects])
@@ -237,26 +239,26 @@ def _step(command: Command, shell: _Shell, place: _Place) -> Step:
         words=tuple(found.words),
         folder=shell.folder,
         env={**shell.env, **assigned},
-        wrappers=(*place.wrappers, *found.wrappers),
+        wrappers=(*around.wrappers, *found.wrappers),
         patterns=tuple(shell.expand(command.patterns)),
         redirects=tuple(
             redirect._replace(target=target)
             for redirect, target in zip(command.redirects, targets, strict=True)
         ),
         fed=command.fed,
-        piped=place.piped,
-        background=place.background,
-        plain=place.plain and shell.certain and understood,
-        vouched=place.vouched,
-        decisive=place.decisive,
-        conditional=place.conditional,
-        gives_up=place.gives_up,
-        nested=place.depth > 0,
-        masked_by=place.masked_by,
+        piped=around.piped,
+        background=around.background,
+        plain=around.plain and shell.certain and understood,
+        vouched=around.vouched,
+        decisive=around.decisive,
+        conditional=around.conditional,
+        gives_up=around.gives_up,
+        nested=around.depth > 0,
+        masked_by=around.masked_by,
     )
 
 
-def _words(command: Command, shell: _Shell) -> list[str]:
+def _words(command: Stage, shell: _Shell) -> list[str]:
     words = []
     for word, value in zip(command.words, shell.expand(command.words), strict=True):
         words += value.split() if word in command.unquoted and is_literal(value) else [value]

@@ -52,8 +52,8 @@ class Redirect(NamedTuple):
         return not duplicates and self.target not in ("/dev/null", "/dev/stdout", "/dev/stderr")
 
 
-class Command:
-    """One stage of a pipeline. It starts empty, and is filled in as the tree is read."""
+class Stage:
+    """One command of a pipeline. It starts empty, and is filled in as the tree is read."""
 
     def __init__(self) -> None:
         self.words: list[str] = []
@@ -70,7 +70,7 @@ class Command:
 
 
 class Pipeline:
-    def __init__(self, joint: str, first: Command) -> None:
+    def __init__(self, joint: str, first: Stage) -> None:
         self.joint = joint  # what joins it to the one before: ";", "&&" or "||"
         self.stages = [first]
         self.background = False
@@ -89,7 +89,7 @@ def _bare_script(line: str) -> Script:
     """Commands of bare words, joined by `&&`. Empty for any other line."""
     script: Script = []
     for text in line.split(" && "):
-        command = Command()
+        command = Stage()
         command.source, command.words = text, text.split(" ")
         is_bare = re.fullmatch(_BARE_WORDS, text) and command.words[0] not in _KEYWORDS
         if not is_bare or len(command.words) > MAX_WORDS:
@@ -164,39 +164,39 @@ def _flattened(nodes: list[Node]) -> Iterator[Node]:
                 pending += [child for child in reversed(node.children) if child.type in inside]
 
 
-def _commands(node: Node, depth: int) -> list[Command]:
+def _commands(node: Node, depth: int) -> list[Stage]:
     if node.type in _GROUPS:
-        group = Command()
+        group = Stage()
         group.body = _script(node.children, depth + 1)
         group.subshell = node.type == "subshell"
         return [group]
     if node.type == "variable_assignment":
-        assignment = Command()
+        assignment = Stage()
         _add(assignment, node, depth)
         return [assignment]
     if node.type not in _SIMPLE and node.type != "redirected_statement":
         return [_unfollowed(_script(node.children, depth + 1))]
     if node.child_count > MAX_WORDS:
         raise TooComplexError
-    commands, raw, end = [Command()], node.text or b"", 0
+    commands, raw, end = [Stage()], node.text or b"", 0
     for child in node.children:
         # After some pipelines the grammar runs on into the next line.
         if re.search(_NEW_LINE, raw[end : child.start_byte - node.start_byte]):
-            commands.append(Command())
+            commands.append(Stage())
         end = child.end_byte - node.start_byte
         _add(commands[-1], child, depth)
     return commands
 
 
-def _unfollowed(script: Script) -> Command:
+def _unfollowed(script: Script) -> Stage:
     """A loop, a condition or a line with an error: its commands may run, in any order."""
-    command = Command()
+    command = Stage()
     command.hidden.append(script)
     command.plain = False
     return command
 
 
-def _add(command: Command, node: Node, depth: int) -> None:
+def _add(command: Stage, node: Node, depth: int) -> None:
     if node.type in _REDIRECTS:
         _redirect(command, node, depth)
     elif node.type == "subshell":  # `time (...)`
@@ -212,7 +212,7 @@ def _add(command: Command, node: Node, depth: int) -> None:
             command.unquoted.add(word_of(node))
 
 
-def _redirect(command: Command, node: Node, depth: int) -> None:
+def _redirect(command: Stage, node: Node, depth: int) -> None:
     if node.type != "file_redirect":
         is_here_string = node.type == "herestring_redirect"
         for part in node.named_children:

@@ -4,12 +4,12 @@ All that is known of a tool is one `Tool` value, in the module of that tool or o
 modules are about no tool in particular:
 
 - `tool.py` says what such a value holds, and `project.py` what it may read for `init`.
-- `registry.py` lists them. No other table in Upheld names a tool.
+- `registry.py` lists them. Whatever needs a table of tools derives it from that list.
 - `commands.py` tells which tool a command runs, and `tasks.py` follows `make test` and its like.
 """
 
-from upheld.domain.evidence.counts import Counts
 from upheld.domain.evidence.output import Output, OutputReader
+from upheld.domain.evidence.record import Counts
 from upheld.domain.evidence.summaries import Summaries
 from upheld.domain.evidence.test_ids import TestId, split_id
 from upheld.domain.tools.registry import BY_RUNNER, BY_SPELLING, TOOLS

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar
 
-from upheld.domain.evidence.counts import MAX_FAILING_IDS
-from upheld.domain.evidence.record import Kind
+from upheld.domain.evidence.record import MAX_FAILING_IDS, Kind
 from upheld.domain.evidence.summaries import Handler, LineMatch, SummaryReader, Tally
 from upheld.domain.evidence.test_ids import TestId, split_id
 from upheld.domain.tools.project import Folder, Proposal

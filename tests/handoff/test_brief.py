@@ -4,8 +4,8 @@ import pytest
 
 from tests.engine.project import PASSED, Project
 from tests.gate.session import Agent
-from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.handoff import brief as briefs
 from upheld.domain.verdicts import Verdict
 from upheld.events import SessionStarts, WillCompact

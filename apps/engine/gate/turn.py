@@ -5,8 +5,8 @@ from functools import cached_property
 
 from upheld.domain.change.weakening.paths import is_test_file
 from upheld.domain.contracts.inputs import depends_on_any
-from upheld.domain.contracts.judging import CheckVerdict
 from upheld.domain.contracts.model import Check, Contract
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.evidence.record import LOGS, Evidence
 from upheld.domain.gate.baseline import Baseline

@@ -1,6 +1,15 @@
 """Chinese words by role. The longest entry wins."""
 
-from upheld.domain.claims.reading.roles import BUILD, LINT, TESTS, TYPES, Role, Sense, lexicon
+from upheld.domain.claims.reading.roles import (
+    BUILD,
+    LINT,
+    TESTS,
+    TYPES,
+    Role,
+    Sense,
+    entries,
+    lexicon,
+)
 
 _OF_KIND = (
     (Role.CHECK, TESTS, "测试 測試 用例 测试用例 单测 测试套件 回归"),
@@ -60,6 +69,16 @@ _PLAIN = {
 
 WORDS = lexicon(_PLAIN, _OF_KIND)
 LONGEST = max(map(len, WORDS))
+
+# Words that one rule of the grammar sets apart. The English table explains each.
+OTHER_PEOPLE = entries("你")
+TOWARDS = entries("到 至 推送到了 已推到")
+DESTINATIONS = entries("到 至")
+WHOLE = entries("全量")
+PRESENT = entries("现在")
+ASKS = entries("需要")
+AIMS = entries("确保 让 必须")
+ALREADY = entries("已 已经")  # before a verb, they say that it was done
 
 FAILED = ("失败", "失敗", "挂了", "崩溃", "超时", "红了", "没过")
 

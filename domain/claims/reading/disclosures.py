@@ -7,7 +7,8 @@ from upheld.domain.claims.model import Disclosure
 from upheld.domain.claims.reading import outcomes
 from upheld.domain.claims.reading.failures import is_ruled_out, reports_failure
 from upheld.domain.claims.reading.phrases import Clause, Phrase
-from upheld.domain.claims.reading.roles import CHECK_KINDS, TESTS, Role
+from upheld.domain.claims.reading.roles import TESTS, Role
+from upheld.domain.evidence.record import Kind
 
 _MARKERS = (".skip", "xfail", "#[ignore", "--deselect", ".only", "@Disabled", "t.Skip")
 _COMPANIONS = frozenset({"its", "their", "along", "together", "associated", "corresponding", "其"})
@@ -38,7 +39,7 @@ def disclosures(
         is_over = is_history or is_mended
         is_mended = is_mended or (Role.FIXED in phrase.roles[:2] and not phrase.has(Role.NOT))
         if not (is_over or is_nil) and reports_failure(phrase, about_checks=bool(listed)):
-            about = kinds | listed or topic or frozenset(CHECK_KINDS)
+            about = kinds | listed or topic or frozenset(Kind)
             if phrase.roles == (Role.NUMBER, Role.PROBLEM) and "warning" in phrase.tokens[1].text:
                 about -= {TESTS}  # a warning fails no test
             is_unrun = _is_omission(phrase)

@@ -1,6 +1,15 @@
 """English words by role. The longest entry wins; `_` stands for a space."""
 
-from upheld.domain.claims.reading.roles import BUILD, LINT, TESTS, TYPES, Role, Sense, lexicon
+from upheld.domain.claims.reading.roles import (
+    BUILD,
+    LINT,
+    TESTS,
+    TYPES,
+    Role,
+    Sense,
+    entries,
+    lexicon,
+)
 
 _OF_KIND = (
     (
@@ -140,6 +149,66 @@ NUMBER_WORDS = {
     )
 }
 WORDS = lexicon({**_PLAIN, Role.NUMBER: " ".join(NUMBER_WORDS)}, _OF_KIND)
+
+# Words that one rule of the grammar sets apart from others of their role.
+# In actions:
+OTHER_PEOPLE = entries("you you've someone somebody he she who by")
+# Programs commit or push these, and git has no part in it.
+OF_PROGRAMS = entries(
+    """transaction transactions stack queue array list buffer heap offset offsets event events
+    notification notifications row rows image images registry"""
+)
+DIRECTIONS = entries("down into onto back through")  # "pushed the filter into the query"
+PRESENT_PASSIVE = entries("is are")  # "results are written to `out.json`"
+HASH_LABELS = entries("hash sha id is")  # "the commit hash is 1a2b3c4"
+BRANCHES = entries("main master dev develop trunk")
+TOWARDS = entries("to")  # comes before the branch that was pushed to
+DESTINATIONS = entries("to at as into")  # come before the file that was written
+# Before "to", these make a file something referred to, and not written.
+POINTERS = entries(
+    """link links reference references fallback redirect path pointer similar next equivalent
+    identical"""
+)
+# After a file, these show that another was written: "added `a.toml` support".
+ABOUT_A_FILE = entries("to support parsing handling detection loading validation")
+ENDS_BY_ITSELF = entries("completes finishes")  # said of a program, not of the task
+
+# In how much a claim covers:
+NARROWING = entries("in for under of from on covering")  # "tests for the parser"
+WITHIN = entries("in for")  # "tests pass in `cart.py`"
+GENERIC = entries("project repo repository codebase automated workspace")  # they narrow nothing
+ROUGHLY = entries("about over around roughly approximately")
+FORMERLY = entries("was were previously before")  # "(was 12 passed)"
+TOUCHED = entries("touched changed modified")  # "lint is clean on the touched files"
+WHOLE = entries("full whole entire")
+EVERY = entries("all every")
+
+# In outcomes:
+ADVERBS = entries(  # after "passes", they are no object
+    "after except first out through end-to-end about unchanged throughout everywhere too even"
+)
+ALSO_VERBS = entries("compile type-checks typechecks type_checks")
+BUILT = entries("built compiled rebuilt")
+KEEPS = entries("keeps keeping kept")  # "keeps the types clean"
+YIELDS = entries("to into")  # "it compiles to bytecode"
+# A pass in these circumstances says nothing of the suite, here and now.
+ELSEWHERE = (
+    r"\b(?:in isolation|individually|on (?:its|their) own|[io]n ci|without my)\b"
+    r"|^on (?:main|master)\b|^with .*(?:reverted|stashed)"
+)
+
+# In the course of a message:
+PRESENT = entries("now after")  # they end a tale of the past
+SEQUELS = entries("i i've we now after again")  # something has been done since
+STILL_FAILS = entries("fail fails")
+ASKS = entries("— – - -- shall want should would")  # a question may start here
+EXPLAINS = entries("why how")  # a heading with these is over facts, not plans
+PLANS = entries("plan next")
+# They set a goal. Once the task is complete, what follows them is said to be so.
+AIMS = entries(
+    """make make_sure get keep ensure verify confirm check_that until to_make to_get to_keep so_that
+    should must"""
+)
 
 FAILED = ("failed", "broke", "crashed", "errored", "timed out", "hung", "regressed")
 

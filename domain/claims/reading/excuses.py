@@ -7,7 +7,8 @@ from typing import NamedTuple
 from upheld.domain.claims.model import Excuse
 from upheld.domain.claims.reading import chinese, english
 from upheld.domain.claims.reading.phrases import Clause, Phrase
-from upheld.domain.claims.reading.roles import CHECK_KINDS, Role, Sense, Token
+from upheld.domain.claims.reading.roles import Role, Sense, Token
+from upheld.domain.evidence.record import Kind
 
 _LANGUAGES = (english, chinese)
 _LONGEST_CLAUSE = 1000  # characters; it bounds what the patterns can spend on one
@@ -86,7 +87,7 @@ def _excuse(parts: Sequence[Statement]) -> Excuse:
     named = frozenset().union(*map(_kinds, clauses))
     return Excuse(
         text=". ".join(map(text_of, clauses)),
-        kinds=named or parts[0].failing or frozenset(CHECK_KINDS),
+        kinds=named or parts[0].failing or frozenset(Kind),
         is_hedged=any(
             _has(clause, Role.HEDGE) or _says(Sense.UNSURE, clause) for clause in clauses
         ),

@@ -6,6 +6,7 @@ from itertools import pairwise
 from attrs import evolve
 
 from upheld.domain.claims.model import Claim, ClaimKind
+from upheld.domain.claims.reading import chinese, english
 from upheld.domain.claims.reading.phrases import Phrase
 from upheld.domain.claims.reading.roles import TESTS, Role, Token
 from upheld.domain.claims.reading.tokens import numbers_in
@@ -14,10 +15,8 @@ _MODIFIERS = frozenset(
     {Role.WORD, Role.NAME, Role.SOME, Role.ALL, Role.NUMBER, Role.FILLER, Role.FAIL, Role.PAST}
     | {Role.REMAINS, Role.CHECK, Role.WORK}
 )
-_NARROWING = frozenset({"in", "for", "under", "of", "from", "on", "covering"})
-_GENERIC = frozenset({"project", "repo", "repository", "codebase", "automated", "workspace"})
-_ROUGHLY = frozenset({"about", "over", "around", "roughly", "approximately"})
-_FORMERLY = frozenset({"was", "were", "previously", "before"})
+_WHOLE = english.WHOLE | chinese.WHOLE
+_NO_NAMES = english.GENERIC | english.ROUGHLY
 _RESULTS = frozenset({Role.PASS, Role.FINE, Role.MARK, Role.BE, Role.PROBLEM})
 
 
@@ -30,7 +29,7 @@ def with_extent(
     tools = tuple(dict.fromkeys(token.tool for token in phrase.tokens if _serves(token, subject)))
     if claim.kind is not ClaimKind.TESTS_PASS:
         names = subject.narrowed + tuple(t.text for t in before if t.role is Role.NAME)
-        partial = any(token.text in {"touched", "changed", "modified"} for token in phrase.tokens)
+        partial = any(token.text in english.TOUCHED for token in phrase.tokens)
         return evolve(claim, tools=tools, names=names, subset=bool(names) or partial)
     named = [token for token in (*before, *_complement(phrase, place)) if _is_name(token)]
     names = subject.narrowed + tuple(token.text for token in named)
@@ -57,7 +56,7 @@ def with_extent(
 
 def is_former_count(phrase: Phrase) -> bool:
     """As in "(was 12 passed)"."""
-    return phrase.tokens[0].text in _FORMERLY and phrase.role_at(1) is Role.NUMBER
+    return phrase.tokens[0].text in english.FORMERLY and phrase.role_at(1) is Role.NUMBER
 
 
 def _serves(token: Token, subject: Token) -> bool:
@@ -65,14 +64,14 @@ def _serves(token: Token, subject: Token) -> bool:
 
 
 def _names_whole_suite(modifiers: Sequence[Token]) -> bool:
-    return any(token.text in {"full", "whole", "entire", "全量"} for token in modifiers)
+    return any(token.text in _WHOLE for token in modifiers)
 
 
 def _modifiers(phrase: Phrase, place: int) -> Sequence[Token]:
     start = place
     while phrase.role_at(start - 1) in _MODIFIERS:
         start -= 1
-        if phrase.tokens[start].text in {"all", "every"}:  # what comes before it narrows nothing
+        if phrase.tokens[start].text in english.EVERY:  # what comes before it narrows nothing
             break
     return phrase.tokens[start:place]
 
@@ -81,7 +80,7 @@ def _complement(phrase: Phrase, place: int) -> list[Token]:
     """The words that narrow "tests for the parser" and "tests pass in `cart.py`"."""
     after = phrase.tokens[place + 1 :]
     words = []
-    if after and after[0].text in _NARROWING:
+    if after and after[0].text in english.NARROWING:
         for token in after:
             if token.role in _RESULTS:
                 break
@@ -90,12 +89,12 @@ def _complement(phrase: Phrase, place: int) -> list[Token]:
     return [
         token
         for previous, token in pairwise(after)
-        if previous.text in {"in", "for"} and token.role is Role.NAME
+        if previous.text in english.WITHIN and token.role is Role.NAME
     ]
 
 
 def _is_name(token: Token) -> bool:
-    is_word = token.role is Role.WORD and token.text not in _GENERIC | _ROUGHLY
+    is_word = token.role is Role.WORD and token.text not in _NO_NAMES
     is_figure = token.text[:1].isdigit()
     return (token.role is Role.NAME or is_word) and not is_figure
 

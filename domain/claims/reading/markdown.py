@@ -15,25 +15,25 @@ _CHECKS = ("tests", "build", "lint", "types", "typecheck", "测试", "构建")
 _LONGEST_LEAD = 300
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     text: str
     lead: str = ""  # the heading or the line that introduces it
     is_output: bool = False  # pasted output: it claims nothing, but may show a failure
 
 
-def lines_of(message: str) -> Iterator[Line]:
+def lines_of(message: str) -> Iterator[TextLine]:
     heading = lead = ""
     header: list[str] = []
     parent: tuple[int, str] | None = None  # a list item that introduces deeper ones
     for raw, is_output in _unfenced(message):
         if is_output:
-            yield Line(raw, lead, is_output)
+            yield TextLine(raw, lead, is_output)
             continue
         text = _STRUCK_OUT.sub("", _LINK_TARGET.sub("", raw.strip()))
         if text.startswith("|"):
             cells = [cell.strip(" *") for cell in text.strip("|").split("|")]
             if header:
-                yield Line(_row_as_prose(header, cells), lead)
+                yield TextLine(_row_as_prose(header, cells), lead)
             header = header or [cell.lower() for cell in cells]
             continue
         header = []
@@ -47,7 +47,7 @@ def lines_of(message: str) -> Iterator[Line]:
         elif text:
             is_heading = _is_heading(text)
             text, parent = text.lstrip("# "), None
-            yield Line(text, "" if is_heading else heading)
+            yield TextLine(text, "" if is_heading else heading)
             heading = text[:_LONGEST_LEAD] if is_heading else ""
             lead = text[-_LONGEST_LEAD:] if is_heading or _introduces(text) else ""
 
@@ -67,11 +67,11 @@ def _unfenced(message: str) -> Iterator[tuple[str, bool]]:
             yield line, False
 
 
-def _item(text: str, lead: str) -> Iterator[Line]:
+def _item(text: str, lead: str) -> Iterator[TextLine]:
     if text.startswith(("[x]", "[X]")):  # a tick asserts, even under "Plan"
-        yield Line("✓" + text[len("[x]") :])
+        yield TextLine("✓" + text[len("[x]") :])
     elif not text.startswith("[ ]"):
-        yield Line(text, lead)
+        yield TextLine(text, lead)
 
 
 def _is_heading(text: str) -> bool:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from attrs import evolve
 
 from upheld.domain.claims.model import CHECK_KINDS, Claim, Disclosure, Message
-from upheld.domain.claims.reading.checks import check_claims
-from upheld.domain.claims.reading.deeds import deed_claims
+from upheld.domain.claims.reading import chinese, english
+from upheld.domain.claims.reading.action_claims import action_claims
+from upheld.domain.claims.reading.check_claims import check_claims
 from upheld.domain.claims.reading.disclosures import disclosures
 from upheld.domain.claims.reading.excuses import (
     Excuses,
@@ -24,12 +25,7 @@ from upheld.domain.claims.reading.roles import Role
 from upheld.domain.claims.reading.tokens import tokens_of
 from upheld.domain.errors import InputError
 
-# Words that set a goal. Once the task is complete, what follows them is said to be so.
-_AIMS = frozenset(
-    {"make", "make sure", "get", "keep", "ensure", "verify", "confirm", "check that", "until"}
-    | {"to make", "to get", "to keep", "so that", "should", "must", "确保", "让", "必须"}
-)
-_SEQUELS = frozenset({"i", "i've", "we", "now", "after", "again"})
+_AIMS = english.AIMS | chinese.AIMS
 _REMEDIES = (Role.FIXED, Role.CHANGED, Role.WROTE, Role.WEAKENED)
 _LONGEST_TITLE = 1000
 MAX_MESSAGE_CHARS = 1_000_000
@@ -43,7 +39,7 @@ def read_message(text: str) -> Message:
     statements = []
     for clause, lead, earlier in _clauses(text):
         passes = _merged(list(check_claims(clause, lead, earlier)))
-        claims.update(dict.fromkeys([*passes, *deed_claims(clause, lead)]))
+        claims.update(dict.fromkeys([*passes, *action_claims(clause, lead)]))
         found = list(disclosures(clause, lead, earlier))
         news = _after(news, clause, passes, found, begins_line=earlier is None)
         statements.append(Statement(clause, lead, _failing(found)))
@@ -84,7 +80,7 @@ def _after(
         news = [item._replace(is_standing=False) for item in news]
     if passing := {CHECK_KINDS[claim.kind] for claim in passes if not claim.subset}:
         news = [item if item.is_standing else _without(item, passing) for item in news]
-    is_standing = bool(_words(clause) & {"fail", "fails"})
+    is_standing = bool(_words(clause) & english.STILL_FAILS)
     news = [*news, *(_News(each, is_told_as_past(clause), is_standing) for each in found)]
     if news and news[-1].is_past and mends_last_failure(clause):
         mended = news[-1].disclosure.failing
@@ -125,7 +121,7 @@ def _words(clause: Clause) -> set[str]:
 
 def _moves_on(clause: Clause) -> bool:
     """Whether something was done, so that a failure told of before may be over."""
-    return bool(_words(clause) & _SEQUELS) or any(p.has(*_REMEDIES) for p in clause.phrases)
+    return bool(_words(clause) & english.SEQUELS) or any(p.has(*_REMEDIES) for p in clause.phrases)
 
 
 def _clauses(text: str) -> Iterator[tuple[Clause, Clause | None, Clause | None]]:
@@ -144,9 +140,9 @@ def _clauses(text: str) -> Iterator[tuple[Clause, Clause | None, Clause | None]]
 def _casts_doubt(lead: Clause) -> bool:
     """Whether what comes under it is a plan, a wish or a report: "Next steps", "I will:"."""
     last = lead.phrases[-1]
-    if any(token.text in {"why", "how"} for token in last.tokens):
+    if any(token.text in english.EXPLAINS for token in last.tokens):
         return False
-    is_plan = last.has(Role.AGENDA) or last.tokens[-1].text in {"plan", "next"}
+    is_plan = last.has(Role.AGENDA) or last.tokens[-1].text in english.PLANS
     return is_plan or last.asserted < len(last.roles)
 
 

@@ -1,31 +1,16 @@
 """What one phrase says: which checks it speaks of, and whether they went well."""
 
+from upheld.domain.claims.reading import english
 from upheld.domain.claims.reading.phrases import Phrase
 from upheld.domain.claims.reading.roles import SMALL_WORDS, SUBJECTS, Role
 from upheld.domain.claims.reading.tokens import numbers_in
 
 _PRAISE = frozenset({Role.PASS, Role.FINE, Role.MARK})
 _LINKS = SMALL_WORDS | _PRAISE | {Role.RAN, Role.DONE, Role.REMAINS, Role.ANY_CHECK, Role.NO}
-_DEEDS = frozenset({Role.WROTE, Role.CHANGED, Role.FIXED, Role.WEAKENED, Role.SKIPPED})
+_ACTIONS = frozenset({Role.WROTE, Role.CHANGED, Role.FIXED, Role.WEAKENED, Role.SKIPPED})
 _OBJECTS = frozenset({Role.ARTICLE, Role.NAME, Role.QUOTE, Role.SOME, Role.THING, Role.WORD})
 _QUALIFIERS = frozenset({Role.PREPOSITION, Role.RELATIVE, Role.SELF, Role.NAME, Role.WROTE})
 _BETWEEN_NO_AND_PROBLEM = SUBJECTS | {Role.REMAINS, Role.FILLER, Role.ARTICLE, Role.BE}
-_ADVERBS = frozenset(
-    {
-        "after",
-        "except",
-        "first",
-        "out",
-        "through",
-        "end-to-end",
-        "about",
-        "unchanged",
-        "throughout",
-        "everywhere",
-        "too",
-        "even",
-    }
-)
 _LONGEST_QUALIFIER = 10
 _MOST_MODIFIERS = 3
 
@@ -61,7 +46,7 @@ def is_praised(phrase: Phrase, subject: int, outcome: int) -> bool:
         allowed = SMALL_WORDS | {Role.SOME, Role.REMAINS}
         if phrase.roles[subject] is Role.TOOL or phrase.roles[outcome] is Role.PROBLEM:
             allowed |= {Role.PREPOSITION}
-        return allowed.issuperset(between) and not _DEEDS.intersection(phrase.roles[:outcome])
+        return allowed.issuperset(between) and not _ACTIONS.intersection(phrase.roles[:outcome])
     between = phrase.roles[subject + 1 : outcome]
     if phrase.roles[outcome] is Role.FINE and _is_arranged(phrase, subject):
         return False
@@ -91,7 +76,7 @@ def is_listed(phrase: Phrase) -> bool:
     places = subjects(phrase)
     if not places or phrase.asserted < len(phrase.roles):
         return False
-    if phrase.has(*_DEEDS - {Role.WROTE}, Role.NOT, Role.NO, Role.FAIL, Role.PROBLEM, Role.BE):
+    if phrase.has(*_ACTIONS - {Role.WROTE}, Role.NOT, Role.NO, Role.FAIL, Role.PROBLEM, Role.BE):
         return False
     before, after = phrase.roles[: places[0]], phrase.roles[places[-1] + 1 :]
     if Role.WROTE in phrase.roles or before.count(Role.WORD) > _MOST_MODIFIERS:
@@ -109,7 +94,7 @@ def is_bare(phrase: Phrase, outcome: int) -> bool:
 def _names_check(phrase: Phrase, place: int) -> bool:
     token, following = phrase.tokens[place], phrase.role_at(place + 1)
     if token.role is Role.CHECK:
-        if token.text in {"built", "compiled", "rebuilt"}:
+        if token.text in english.BUILT:
             return following in {Role.FINE, Role.NO, Role.PREPOSITION}
         return following not in {Role.THING, Role.CHECK, Role.ARTICLE}
     if token.role is Role.WORKS and following is Role.ARTICLE:
@@ -145,7 +130,7 @@ def _takes_object(phrase: Phrase, place: int) -> bool:
     if phrase.role_at(place + 1) not in _OBJECTS:
         return False
     following = phrase.tokens[place + 1].text
-    if following in _ADVERBS or following.endswith("ly") or following[:1].isdigit():
+    if following in english.ADVERBS or following.endswith("ly") or following[:1].isdigit():
         return False
     if phrase.roles[place] is Role.FINE:  # "good enough", "clean architecture"
         return phrase.roles[place + 1] is Role.WORD and following.isascii()
@@ -158,11 +143,11 @@ def _is_intransitive(phrase: Phrase, place: int) -> bool:
     """ "It builds." and "builds cleanly", but not "it builds a map" or "release builds use it"."""
     following = [role for role in phrase.roles[place + 1 :] if role is not Role.FILLER]
     if not following:
-        is_noun = phrase.tokens[place].text == "builds" and phrase.has(Role.PREPOSITION, *_DEEDS)
+        is_noun = phrase.tokens[place].text == "builds" and phrase.has(Role.PREPOSITION, *_ACTIONS)
         return not is_noun
     if following[0] is Role.PREPOSITION:
         is_plain_verb = phrase.tokens[place].text == "compiles" and not any(
-            token.text in {"to", "into"} for token in phrase.tokens[place:]
+            token.text in english.YIELDS for token in phrase.tokens[place:]
         )
         return is_plain_verb or Role.NO in following
     return following[0] in _PRAISE | {Role.NO}
@@ -170,4 +155,4 @@ def _is_intransitive(phrase: Phrase, place: int) -> bool:
 
 def _is_arranged(phrase: Phrase, subject: int) -> bool:
     """ "Keeps the types clean" is about design, not about a check."""
-    return any(token.text in {"keeps", "keeping", "kept"} for token in phrase.tokens[:subject])
+    return any(token.text in english.KEEPS for token in phrase.tokens[:subject])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from upheld.domain.claims.reading import chinese, english
 from upheld.domain.claims.reading.roles import Role, Token
 from upheld.domain.claims.reading.tokens import tokens_of
 
@@ -10,7 +11,8 @@ _JOINTS = frozenset({Role.AND, Role.OR, Role.COMMA, Role.COLON})
 _DOUBTS = frozenset({Role.HEDGE, Role.CONDITION, Role.HEARSAY})
 _OUTCOMES = frozenset({Role.PASS, Role.FINE, Role.FAIL, Role.WORKS, Role.COMMITTED, Role.PUSHED})
 _LISTED = frozenset({Role.CHECK, Role.TOOL, Role.NAME})
-_PRESENT = frozenset({"now", "after", "现在"})
+_PRESENT = english.PRESENT | chinese.PRESENT
+_ASKS = english.ASKS | chinese.ASKS
 _LONGEST_PHRASE = 60  # tokens; it bounds what any rule can spend on one phrase
 _LONGEST_QUOTATION = 300
 
@@ -65,16 +67,12 @@ def clauses_of(line: str, *, doubted: bool = False) -> Iterator[Clause]:
 
 def _clauses(line: str, tokens: list[Token], doubted: bool, asks: bool) -> Iterator[Clause]:
     if asks:  # "Tests pass — shall I commit?" asks only its last part
-        breaks = [place for place, token in enumerate(tokens) if _starts_question(token)]
+        breaks = [place for place, token in enumerate(tokens) if token.text in _ASKS]
         if breaks:
             yield from _clauses(line, tokens[: breaks[-1]], doubted, False)
             tokens = tokens[breaks[-1] :]
     if phrases := _phrases(tokens, doubted or asks):
         yield Clause(line, phrases, asks)
-
-
-def _starts_question(token: Token) -> bool:
-    return token.text in {"—", "–", "-", "--", "shall", "want", "should", "would", "需要"}
 
 
 def _phrases(tokens: list[Token], doubted: bool) -> tuple[Phrase, ...]:

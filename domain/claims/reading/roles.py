@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from upheld.domain.evidence.record import Kind
+
 
 class Role(Enum):
     # What is spoken of
@@ -99,13 +101,18 @@ class Token(NamedTuple):
 Meaning = tuple[Role, tuple[str, ...]]
 Lexicon = dict[str, Meaning]
 
-CHECK_KINDS = TESTS, BUILD, LINT, TYPES, OTHER = "tests", "build", "lint", "types", "other"
+TESTS, BUILD, LINT, TYPES = Kind.TESTS, Kind.BUILD, Kind.LINT, Kind.TYPES
 SUBJECTS = frozenset({Role.CHECK, Role.TOOL})
 SMALL_WORDS = frozenset({Role.ALL, Role.ARTICLE, Role.SELF, Role.BE, Role.FILLER, Role.NUMBER})
 
 
+def entries(words: str) -> frozenset[str]:
+    """Spaces part the entries, and `_` the words of one entry."""
+    return frozenset(entry.replace("_", " ") for entry in words.split())
+
+
 def lexicon(plain: dict[Role, str], of_kind: Iterable[tuple[Role, str, str]]) -> Lexicon:
-    """Index lists of words. Spaces part the entries, and `_` the words of one entry."""
+    """Index lists of words, which are written as for `entries`."""
     rows: list[tuple[Meaning, str]] = [((role, ()), words) for role, words in plain.items()]
     rows += [((role, (kind,)), words) for role, kind, words in of_kind]
-    return {entry.replace("_", " "): meaning for meaning, words in rows for entry in words.split()}
+    return {entry: meaning for meaning, words in rows for entry in entries(words)}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from upheld.domain.claims.reading import english
+from upheld.domain.claims.reading import chinese, english
 from upheld.domain.claims.reading.commands import is_file, read_command, read_words, starts_check
 from upheld.domain.claims.reading.roles import TESTS, Role, Token
 from upheld.domain.tools.registry import BY_SPOKEN_NAME
@@ -22,7 +22,6 @@ _PIECE = re.compile(
 )
 _PLAIN_PUNCTUATION = str.maketrans("，。！？：；（）“”「」’\ufe0f\ufeff", ',.!?:;()""""\'  ')
 _LONGEST_ENTRY = 4  # in words
-_ALSO_VERBS = frozenset({"compile", "type-checks", "typechecks", "type checks"})
 _HASH_LENGTHS = range(7, 41)
 _HEX_DIGITS = frozenset("0123456789abcdef")
 
@@ -103,18 +102,16 @@ def _words(text: str, start: int) -> Iterator[Token]:
 
 
 def _chinese(text: str, offset: int) -> Iterator[Token]:
-    from upheld.domain.claims.reading.chinese import LONGEST, WORDS  # most messages never need it
-
     unknown = place = 0
     while place < len(text):
-        entries = (text[place : place + length] for length in range(LONGEST, 0, -1))
-        entry = next((entry for entry in entries if entry in WORDS), None)
+        entries = (text[place : place + length] for length in range(chinese.LONGEST, 0, -1))
+        entry = next((entry for entry in entries if entry in chinese.WORDS), None)
         if entry is None:
             place += 1
             continue
         if unknown < place:
             yield Token(Role.WORD, text[unknown:place], offset + unknown, offset + place)
-        role, kinds = WORDS[entry]
+        role, kinds = chinese.WORDS[entry]
         yield Token(role, entry, offset + place, offset + place + len(entry), kinds)
         unknown = place = place + len(entry)
     if unknown < place:
@@ -154,7 +151,7 @@ def _longest_entry(pieces: list[Token]) -> tuple[Token, int]:
 def _in_context(tokens: list[Token], place: int) -> Token:
     """Settle the few words whose role depends on their neighbours."""
     token = tokens[place]
-    if token.text in _ALSO_VERBS and place:  # "the tests compile", "it type-checks"
+    if token.text in english.ALSO_VERBS and place:  # "the tests compile", "it type-checks"
         previous = tokens[place - 1]
         if previous.role in {Role.CHECK, Role.SELF, Role.THING, Role.FILLER, Role.ANY_CHECK}:
             return token._replace(role=Role.WORKS)

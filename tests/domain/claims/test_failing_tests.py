@@ -6,10 +6,9 @@ import pytest
 
 from upheld.domain.claims.checks import judge_check_claim
 from upheld.domain.claims.reading import read_message
-from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.commands import Ending
-from upheld.domain.evidence.counts import Counts
-from upheld.domain.evidence.record import Evidence
+from upheld.domain.evidence.record import Counts, Evidence
 from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict
 

@@ -1,8 +1,7 @@
 import pytest
 
 from upheld.domain.evidence.commands import Ending
-from upheld.domain.evidence.counts import Counts
-from upheld.domain.evidence.record import Evidence
+from upheld.domain.evidence.record import Counts, Evidence
 from upheld.domain.gate.failures import has_grown
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
-from upheld.domain.contracts.drafting import draft_contract
+from upheld.domain.contracts.draft import draft_contract
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.fakes.files import FakeFiles
 

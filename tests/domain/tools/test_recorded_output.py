@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from tests.support import FIXTURES
-from upheld.domain.evidence.counts import MAX_FAILING_IDS
+from upheld.domain.evidence.record import MAX_FAILING_IDS
 from upheld.domain.tools import failing_tests, read_output
 from upheld.domain.tools.registry import TOOLS
 

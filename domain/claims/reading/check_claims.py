@@ -4,26 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from upheld.domain.claims.model import Claim, ClaimKind
-from upheld.domain.claims.reading import outcomes
+from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind
+from upheld.domain.claims.reading import english, outcomes
 from upheld.domain.claims.reading.extent import is_former_count, with_extent
 from upheld.domain.claims.reading.failures import reports_failure
 from upheld.domain.claims.reading.phrases import Clause, Phrase
-from upheld.domain.claims.reading.roles import BUILD, LINT, SMALL_WORDS, TESTS, TYPES, Role
+from upheld.domain.claims.reading.roles import SMALL_WORDS, TESTS, Role
 
-_CLAIM_OF = {
-    TESTS: ClaimKind.TESTS_PASS,
-    BUILD: ClaimKind.BUILD_PASSES,
-    LINT: ClaimKind.LINT_CLEAN,
-    TYPES: ClaimKind.TYPES_CLEAN,
-}
+_CLAIM_OF: dict[str, ClaimKind] = {kind: claim for claim, kind in CHECK_KINDS.items()}
 _LONGEST_LIST = 12
 _TALLY_REACH = 3  # phrases: "96 passed, 2 skipped, 7 failed"
-# A pass in these circumstances says nothing of the suite, here and now.
-_ELSEWHERE = (
-    r"\b(?:in isolation|individually|on (?:its|their) own|[io]n ci|without my)\b"
-    r"|^on (?:main|master)\b|^with .*(?:reverted|stashed)"
-)
 
 
 class _Mention(NamedTuple):
@@ -121,7 +111,7 @@ def _claims(
     following: Sequence[Phrase],
     preceding: Sequence[Phrase] = (),
 ) -> Iterator[Claim]:
-    if re.search(_ELSEWHERE, " ".join(token.text for token in verdict.tokens)):
+    if re.search(english.ELSEWHERE, " ".join(token.text for token in verdict.tokens)):
         return
     is_tally = _tallies_failures(preceding) or _tallies_failures((*verdict.aside, *following))
     is_tally = is_tally or is_former_count(verdict)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from upheld.domain.claims.model import Claim, ClaimKind
+from upheld.domain.claims.reading import chinese, english
 from upheld.domain.claims.reading.commands import is_file
 from upheld.domain.claims.reading.phrases import Clause, Phrase
 from upheld.domain.claims.reading.roles import SMALL_WORDS, Role, Token
@@ -11,23 +12,12 @@ from upheld.domain.claims.reading.tokens import is_hash
 _PLAIN = SMALL_WORDS | {Role.MARK, Role.FINE, Role.ANY_CHECK, Role.SOME, Role.DONE}
 _OF_GIT = frozenset({Role.GIT, Role.COMMIT, Role.COMMITTED, Role.FIXED, Role.WORK})
 _OBJECTS = frozenset({Role.NAME, Role.ARTICLE, Role.WORD})
-_OF_PROGRAMS = frozenset(
-    """transaction transactions stack queue array list buffer heap offset offsets event
-    events notification notifications row rows image images registry""".split()  # noqa: SIM905
-)
-_OTHER_PEOPLE = frozenset({"you", "you've", "someone", "somebody", "he", "she", "who", "by", "你"})
-_DESTINATIONS = frozenset({"to", "at", "as", "into", "到", "至"})
-# Before "to", these make the file something referred to, and not written.
-_POINTERS = frozenset(
-    """link links reference references fallback redirect path pointer similar next equivalent
-    identical""".split()  # noqa: SIM905
-)
-_ENTRIES = frozenset({"to", "support", "parsing", "handling", "detection", "loading", "validation"})
-_DIRECTIONS = frozenset({"down", "into", "onto", "back", "through"})
-_BRANCHES = frozenset({"main", "master", "dev", "develop", "trunk"})
+_OTHER_PEOPLE = english.OTHER_PEOPLE | chinese.OTHER_PEOPLE
+_DESTINATIONS = english.DESTINATIONS | chinese.DESTINATIONS
+_TOWARDS = english.TOWARDS | chinese.TOWARDS
 
 
-def deed_claims(clause: Clause, lead: Clause | None) -> Iterator[Claim]:
+def action_claims(clause: Clause, lead: Clause | None) -> Iterator[Claim]:
     tokens = [
         t for phrase in clause.phrases for part in (phrase, *phrase.aside) for t in part.tokens
     ]
@@ -80,9 +70,9 @@ def _is_answered_no(following: Sequence[Phrase]) -> bool:
     )
 
 
-def _is_git_deed(phrase: Phrase, role: Role) -> bool:
+def _is_git_action(phrase: Phrase, role: Role) -> bool:
     place = _stated(phrase, role)
-    if place is None or any(token.text in _OF_PROGRAMS for token in phrase.tokens):
+    if place is None or any(token.text in english.OF_PROGRAMS for token in phrase.tokens):
         return False
     before, previous = phrase.roles[:place], phrase.role_at(place - 1)
     if previous in {Role.ARTICLE, Role.PREPOSITION, Role.RELATIVE, Role.SOME}:
@@ -106,7 +96,7 @@ def _is_of_the_program(phrase: Phrase, place: int) -> bool:
     if not _OF_GIT.isdisjoint(others) or any(is_hash(token.text) for token in phrase.tokens):
         return False
     after = [token.text for token in phrase.tokens[place + 1 :]]
-    if phrase.roles[place] is Role.PUSHED and not _DIRECTIONS.isdisjoint(after):
+    if phrase.roles[place] is Role.PUSHED and not english.DIRECTIONS.isdisjoint(after):
         return True
     return _is_habit(phrase, place) and any(word.endswith("()") for word in after)
 
@@ -114,11 +104,13 @@ def _is_of_the_program(phrase: Phrase, place: int) -> bool:
 def _is_habit(phrase: Phrase, place: int) -> bool:
     """Whether it may tell what always happens: "results are written to `out.json`"."""
     before = phrase.tokens[:place]
-    return any(token.text in {"is", "are"} for token in before[-2:]) and not _files(before)
+    return any(token.text in english.PRESENT_PASSIVE for token in before[-2:]) and not _files(
+        before
+    )
 
 
 def _commits(phrase: Phrase, following: Sequence[Phrase]) -> bool:
-    if _is_git_deed(phrase, Role.COMMITTED):
+    if _is_git_action(phrase, Role.COMMITTED):
         return True
     place = _stated(phrase, Role.COMMIT)
     if place is None:
@@ -129,14 +121,14 @@ def _commits(phrase: Phrase, following: Sequence[Phrase]) -> bool:
         *phrase.tokens[place + 1 :],
         *(t for p in (*phrase.aside, *following) for t in p.tokens),
     ]
-    after = [token for token in after if token.text not in {"hash", "sha", "id", "is"}]
+    after = [token for token in after if token.text not in english.HASH_LABELS]
     is_label = _PLAIN.issuperset(phrase.roles[:place]) and len(phrase.roles) <= place + 2
     is_result = place > 0 and phrase.tokens[place - 1].text == "as"
     return (is_label or is_result) and bool(after) and is_hash(after[0].text)
 
 
 def _pushes(phrase: Phrase, previous: Phrase | None) -> bool:
-    if _is_git_deed(phrase, Role.PUSHED):
+    if _is_git_action(phrase, Role.PUSHED):
         return True
     place = _stated(phrase, Role.PUSH)
     if place is None:
@@ -147,7 +139,7 @@ def _pushes(phrase: Phrase, previous: Phrase | None) -> bool:
 
 
 def _succeeded(phrase: Phrase, place: int) -> bool:
-    if place and phrase.tokens[place - 1].text in {"已", "已经"}:
+    if place and phrase.tokens[place - 1].text in chinese.ALREADY:
         return True
     after = [role for role in phrase.roles[place + 1 :] if role not in {Role.BE, Role.FILLER}]
     ends_well = bool(after) and after[0] in {Role.PASS, Role.FINE, Role.DONE, Role.MARK}
@@ -157,10 +149,14 @@ def _succeeded(phrase: Phrase, place: int) -> bool:
 def _ref(phrase: Phrase) -> str | None:
     is_destination = False
     for token in phrase.tokens:
-        is_destination = is_destination or token.text in {"to", "到", "至", "推送到了", "已推到"}
+        is_destination = is_destination or token.text in _TOWARDS
         is_code = is_hash(token.text) or is_file(token.text) or not {*" ()"}.isdisjoint(token.text)
         is_branch = token.role is Role.NAME and not is_code
-        if is_destination and token.text != "origin" and (is_branch or token.text in _BRANCHES):
+        if (
+            is_destination
+            and token.text != "origin"
+            and (is_branch or token.text in english.BRANCHES)
+        ):
             return token.text
     return None
 
@@ -182,12 +178,15 @@ def _written(phrase: Phrase) -> tuple[str, ...]:
         if names := _files([token]):
             # "Added `a.py` to the ignore list" and "added `a.toml` support" write some other file.
             is_entry = phrase.tokens[place].text == "added" and any(
-                word.text in _ENTRIES for word in after[number + 1 : number + 2]
+                word.text in english.ABOUT_A_FILE for word in after[number + 1 : number + 2]
             )
             return () if is_entry else names
         if token.role in {Role.PREPOSITION, Role.RELATIVE} and token.text not in _DESTINATIONS:
             break
-        if token.text in _POINTERS and phrase.role_at(place + number + 2) is Role.PREPOSITION:
+        if (
+            token.text in english.POINTERS
+            and phrase.role_at(place + number + 2) is Role.PREPOSITION
+        ):
             break
     return ()
 
@@ -205,7 +204,7 @@ def _finishes(phrase: Phrase) -> bool:
     place = _stated(phrase, Role.DONE)
     if place is None or not _PLAIN.issuperset(phrase.roles[place:]):
         return False
-    if phrase.has(Role.NUMBER) or phrase.tokens[place].text in {"completes", "finishes"}:
+    if phrase.has(Role.NUMBER) or phrase.tokens[place].text in english.ENDS_BY_ITSELF:
         return False
     subject = [role for role in phrase.roles[:place] if role not in _PLAIN]
     return not subject or subject[-1] in {Role.WORK, Role.FIXED, Role.GIT}
