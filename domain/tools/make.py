@@ -19,6 +19,7 @@ _INDIRECT = (
 )
 _LONGEST_LINE = 20_000
 _MOST_EXPANSIONS = 3
+_MOST_EXPANDED_CHARS = 2 << 20  # after so many, variables are left unknown
 
 
 class _Makefile:
@@ -28,6 +29,7 @@ class _Makefile:
         self.lines: dict[str, list[str]] = defaultdict(list)  # every target's recipe
         self.is_indirect = bool(re.search(_INDIRECT, text))
         self.with_own_variables: set[str] = set()
+        self._expanded_chars = 0
         targets: list[str] = []
         for line in text.replace("\\\n", " ").splitlines():
             if line.startswith("\t"):
@@ -76,7 +78,9 @@ class _Makefile:
 
     def _expanded(self, text: str) -> str:
         def value(use: re.Match[str]) -> str:
-            return self.variables.get(use[1] or "", use[0])
+            known = self.variables.get(use[1] or "", use[0])
+            self._expanded_chars += len(known)
+            return known if self._expanded_chars <= _MOST_EXPANDED_CHARS else use[0]
 
         for _ in range(_MOST_EXPANSIONS):
             text = re.sub(_USE, value, text[:_LONGEST_LINE])

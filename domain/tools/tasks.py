@@ -15,7 +15,12 @@ from upheld.domain.tools.tool import Recipe, Task
 
 TextOf = Callable[[str], str | None]  # by a file's path from the root; None if it is not at hand
 
+# For all that one line leads to.
 MAX_SCRIPTS = 100
+MAX_RECIPES = 2000
+MAX_SHELL_CHARS = 400_000
+MAX_FILE_CHARS = 4 << 20  # a file counts each time that it is read
+
 # They prepare, report or tidy up, and check nothing.
 _CHORES = frozenset(
     """: . [ [[ basename cat cd cp declare dirname echo exit export grep head local ls mkdir mv popd
@@ -43,18 +48,21 @@ class Trace:
         self.commands: list[FinalCommand] = []
         self.files: list[str] = []  # those that were read, in order
         self.lacks_file = False  # it reached a script that is not at hand
-        self.is_past_limit = False  # it reached one that is too long or too deep to read
+        self.is_past_limit = False  # it gave up, so `commands` lacks the later ones
         self._text_of = text_of
         self._followed: set[tuple[str, tuple[str, ...]]] = set()
-        self._recipe(Recipe(line), folder)
-
-    def _recipe(self, recipe: Recipe, folder: str) -> None:
+        self._recipes = self._shell_chars = self._file_chars = 0
         try:
-            steps = steps_of(recipe.text, posixpath.normpath(f"/{folder}"), unknown("$HOME"))
+            self._recipe(Recipe(line), folder)
         except TooComplexError:
             self.is_past_limit = True
-            return
-        for step in steps:
+
+    def _recipe(self, recipe: Recipe, folder: str) -> None:
+        self._recipes += 1
+        self._shell_chars += len(recipe.text)
+        if self._recipes > MAX_RECIPES or self._shell_chars > MAX_SHELL_CHARS:
+            raise TooComplexError
+        for step in steps_of(recipe.text, posixpath.normpath(f"/{folder}"), unknown("$HOME")):
             if step.program == "exit" and not (step.conditional or step.nested):
                 return
             if not is_chore(step.words):
@@ -75,11 +83,11 @@ class Trace:
         """Follow what the file says of this command. False if it says nothing."""
         if (path, words) in self._followed:
             return True
-        if len(self._followed) == MAX_SCRIPTS:
-            self.is_past_limit = True
-            return True
         text = self._text_of(path) or ""
         self.files.append(path)
+        self._file_chars += len(text)
+        if len(self.files) > MAX_SCRIPTS or self._file_chars > MAX_FILE_CHARS:
+            raise TooComplexError
         found = leading_tool(words)
         if found and found.tool.tasks and found.tool.tasks.read:
             task, folder = read_task(words, text), posixpath.dirname(path)

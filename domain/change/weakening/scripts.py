@@ -44,8 +44,9 @@ def _trace(line: str, folder: str, files: Mapping[str, bytes]) -> Trace:
 def _compare(run: str, old: Trace, new: Trace) -> Iterator[Weakening]:
     if not old.files:
         return
-    if new.is_past_limit and not old.is_past_limit:
-        details = ["there is now too much to follow"]
+    if old.is_past_limit or new.is_past_limit:
+        is_same = old.commands == new.commands and old.is_past_limit == new.is_past_limit
+        details = [] if is_same else ["there is too much to follow, so read the change"]
     else:
         details = [
             *_lost_failures(old.commands, new.commands),

@@ -20,7 +20,9 @@ _STARTERS = frozenset(
     for (program, *others), tool in BY_SPELLING.items()
     if tool.launches or tool.tasks or (others and not others[0].startswith("-"))
 )
-_SETTINGS_OPTIONS = ("-p", "--project", "--config", "-c")
+_NAMES_SETTINGS = "-p|--project|--config|-c"
+# A task may hand its options on to any tool.
+_ANY_FILTER = f"(?!(?:{_NAMES_SETTINGS})$)(?:{'|'.join({t.options.filters for t in TOOLS})})"
 _EVERYTHING = frozenset({".", "./", "./..."})
 _PATH = r"[\w./@~\[\]-]{1,300}"
 _EXTENSIONS = frozenset(
@@ -73,7 +75,9 @@ def read_words(words: Sequence[str]) -> NamedCheck | None:
         if tool := BY_SPOKEN_NAME.get(name.partition(":")[0]):
             return _of_tool(tool, arguments)
         if kind := task_kind(name):
-            return NamedCheck((kind,), names[0] if place else "", _selection(arguments, TOOLS))
+            return NamedCheck(
+                (kind,), names[0] if place else "", _selection(arguments, _ANY_FILTER)
+            )
         if not starts_check(names[0]):
             break
     return None
@@ -102,7 +106,7 @@ def _is_known(name: str) -> bool:
 
 
 def _of_tool(tool: Tool, arguments: Sequence[str]) -> NamedCheck:
-    kind, narrowed = tool.kind or Kind.OTHER, _selection(arguments, [tool])
+    kind, narrowed = tool.kind or Kind.OTHER, _selection(arguments, tool.options.filters)
     if tool.layout_only:
         narrowed = _layout_check(tool)
     elif tool.tasks:  # `nox -s lint` runs one of its jobs
@@ -117,17 +121,13 @@ def _layout_check(tool: Tool) -> tuple[str]:
     return (tool.name.partition(" -")[0],)
 
 
-def _selection(arguments: Sequence[str], tools: Sequence[Tool]) -> tuple[str, ...]:
-    """The paths among the arguments, and the values of these tools' filters."""
+def _selection(arguments: Sequence[str], filters: str) -> tuple[str, ...]:
+    """The paths among the arguments, and the values of the options that match `filters`."""
     selected = []
     for option, value in pairwise(["", *arguments]):
-        is_settings = option in _SETTINGS_OPTIONS
-        if value in _EVERYTHING or value.startswith("-") or (is_settings and len(tools) > 1):
+        if value in _EVERYTHING or value.startswith("-"):
             continue
         is_path = "/" in value or "::" in value or is_file(value)
-        is_filter = option.startswith("-") and any(
-            re.fullmatch(tool.options.filters, option) for tool in tools
-        )
-        if is_filter or (is_path and not is_settings):
+        if re.fullmatch(filters, option) or (is_path and not re.fullmatch(_NAMES_SETTINGS, option)):
             selected.append(value)
     return tuple(selected)
