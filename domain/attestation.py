@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from upheld.domain.canonical import canonical_json
-from upheld.domain.contracts.judging import CheckVerdict
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import Verdict
