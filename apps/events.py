@@ -10,7 +10,6 @@ from upheld.domain.gate.events import (
     Agent,
     Answer,
     CommandEnded,
-    CommandResult,
     CommandStarts,
     FileWillChange,
     SessionStarts,
@@ -19,6 +18,7 @@ from upheld.domain.gate.events import (
     TurnBegins,
     WillCompact,
 )
+from upheld.domain.shell.result import CommandResult
 
 __all__ = [
     "Agent",

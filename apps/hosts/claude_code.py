@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from upheld.domain.gate import events
-from upheld.domain.gate.events import Agent, Answer, CommandResult
+from upheld.domain.gate.events import Agent, Answer
+from upheld.domain.shell.result import CommandResult
 
 NAME = "claude-code"
 LOCAL_FILE = ".claude/settings.local.json"

@@ -5,6 +5,8 @@ A hook loads this on every tool call, so these are tuples, which need no library
 
 from typing import NamedTuple
 
+from upheld.domain.shell.result import CommandResult
+
 
 class Agent(NamedTuple):
     """Who is acting."""
@@ -42,16 +44,6 @@ class CommandStarts(NamedTuple):
     call_id: str  # pairs it with its end
     command: str | None
     folder: str
-
-
-class CommandResult(NamedTuple):
-    """How a shell line ended."""
-
-    exit_code: int | None  # the whole line's; None if the host does not tell
-    output: bytes  # both streams
-    complete: bool = True  # false if the output was cut
-    suspect: bool = False  # the host guesses that a run within the line failed
-    duration_ms: int = 0
 
 
 class CommandEnded(NamedTuple):

@@ -9,6 +9,6 @@
 `plan.py` sorts the steps, `pipes.py` says what their filters let through, and `results.py` decides.
 """
 
-from upheld.domain.observed_runs.results import ObservedRun, ShellResult, observe_runs
+from upheld.domain.observed_runs.results import ObservedRun, observe_runs
 
-__all__ = ["ObservedRun", "ShellResult", "observe_runs"]
+__all__ = ["ObservedRun", "observe_runs"]

@@ -28,6 +28,7 @@ from upheld.domain.observed_runs.plan import (
     steps_of_check,
 )
 from upheld.domain.shell.line import Line
+from upheld.domain.shell.result import CommandResult
 from upheld.domain.shell.words import absolute, is_within
 from upheld.domain.tools import read_output
 from upheld.domain.tools.tasks import TextOf
@@ -39,15 +40,6 @@ _SHELL_COMPLAINT = re.compile(
     r"|^(?:\S*sh|tee): .{0,500}(?:No such file|Permission denied|not found)",
     re.MULTILINE,
 )
-
-
-@frozen(kw_only=True)
-class ShellResult:
-    exit_code: int | None  # the whole line's; None if the host does not tell
-    output: bytes
-    complete: bool  # false if the output was cut
-    suspect: bool  # the host guesses that a run failed
-    duration_ms: int
 
 
 @frozen
@@ -66,7 +58,11 @@ class _Match:
 
 
 def observe_runs(
-    line: Line, result: ShellResult, checks: Sequence[Check], root: str, read: TextOf = lambda _: ""
+    line: Line,
+    result: CommandResult,
+    checks: Sequence[Check],
+    root: str,
+    read: TextOf = lambda _: "",
 ) -> tuple[ObservedRun, ...]:
     """What a line proves of the `checks`, and of other runs. `read` gives the project's files."""
     root = absolute(root, "/")
@@ -77,7 +73,7 @@ def observe_runs(
 
 
 def _verbatim(
-    line: Line, result: ShellResult, checks: Sequence[Check], root: str
+    line: Line, result: CommandResult, checks: Sequence[Check], root: str
 ) -> list[ObservedRun]:
     """A check's own text needs no understanding, whatever its shape."""
     if result.exit_code is None or any("upheld" in step.words[:1] for step in line.steps):
@@ -95,7 +91,7 @@ def _verbatim(
 
 
 def _understood(
-    line: Line, result: ShellResult, checks: Sequence[Check], root: str, read: TextOf
+    line: Line, result: CommandResult, checks: Sequence[Check], root: str, read: TextOf
 ) -> Iterator[ObservedRun]:
     plan = plan_of(line, root)
     if plan is None or not plan.runs:
@@ -117,7 +113,7 @@ def _understood(
 
 
 def _passed_before_committing(
-    plan: LinePlan, result: ShellResult, output: Output, text: str
+    plan: LinePlan, result: CommandResult, output: Output, text: str
 ) -> bool:
     """A second summary would be that of a hook of git's, and would be counted with the first."""
     if result.exit_code != 0 or not all(run.step.vouched and run.is_heard for run in plan.runs):
@@ -165,7 +161,7 @@ def _stopped_early(match: _Match, root: str, home: str) -> bool:
 def _result(
     match: _Match,
     plan: LinePlan,
-    result: ShellResult,
+    result: CommandResult,
     output: Output,
     text: str,
     behind: Callable[[CheckStep], CheckStep | None],

@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from upheld.domain.shell.steps import Step, steps_of
 from upheld.domain.shell.syntax import TooComplexError
 from upheld.domain.shell.words import absolute, is_literal
+from upheld.domain.shell.wrappers import bare_name
 
 MAX_PATH_CHARS = 4096
 # fmt: off
@@ -32,6 +34,11 @@ class Line(NamedTuple):
     brings_history: bool = False  # its changes are other commits', not the agent's own edits
     detached: bool = False  # it leaves something running
     file_names: tuple[str, ...] = ()  # absolute; words that may name what it writes
+
+    def may_start(self, programs: Collection[str]) -> bool:
+        """Whether one of these is among its words, since a launcher may start any of them."""
+        names = {bare_name(word) for step in self.steps for word in step.words}
+        return not names or not names.isdisjoint(programs)
 
 
 def read_line(line: str, cwd: str, home: str) -> Line:

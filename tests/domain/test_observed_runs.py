@@ -5,8 +5,9 @@ import pytest
 
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.record import Kind
-from upheld.domain.observed_runs import ShellResult, observe_runs
+from upheld.domain.observed_runs import observe_runs
 from upheld.domain.shell.line import read_line
+from upheld.events import CommandResult
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 EXAMPLES = (FIXTURES / "shell/commands-examples.jsonl").read_text().splitlines()
@@ -19,7 +20,7 @@ FAILED = "1 failed, 2 passed in 0.12s\n"
 
 def seen(text, output=PASSED, code=0, checks=(TESTS, LINT), cwd=ROOT, files=(), **flags):
     flags = {"complete": True, "suspect": False, **flags}
-    result = ShellResult(exit_code=code, output=output.encode(), duration_ms=5, **flags)
+    result = CommandResult(exit_code=code, output=output.encode(), duration_ms=5, **flags)
     line = read_line(text, cwd, "/home/dev")
     return observe_runs(line, result, checks, ROOT, lambda path: dict(files).get(path, ""))
 

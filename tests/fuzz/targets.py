@@ -20,6 +20,7 @@ from upheld.domain.redaction import redact
 from upheld.domain.shell import line, read_only
 from upheld.domain.tools import read_output
 from upheld.domain.trust.identities import Identity, read_identity
+from upheld.events import CommandResult
 from upheld.hosts.settings_file import SettingsFile
 from upheld.hosts.subscriptions import PORTABLE
 
@@ -32,7 +33,7 @@ run = "npm test"
 run = "make test"
 """
 CHECKS = parse_contract(CONTRACT).checks
-PASSED = observed_runs.ShellResult(
+PASSED = CommandResult(
     exit_code=0, output=b"3 passed in 0.1s\n", complete=True, suspect=False, duration_ms=1
 )
 TEST_FILES = {

@@ -5,9 +5,10 @@ from functools import partial
 
 from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import InputError
-from upheld.domain.gate.events import CommandResult
-from upheld.domain.observed_runs import ObservedRun, ShellResult, observe_runs
+from upheld.domain.observed_runs import ObservedRun, observe_runs
 from upheld.domain.shell.line import read_line
+from upheld.domain.shell.result import CommandResult
+from upheld.domain.shell.wrappers import bare_name
 from upheld.domain.tools import program_names
 from upheld.domain.verdicts import Grade, Verdict
 from upheld.engine.check_status import CheckStatus
@@ -26,13 +27,7 @@ def record_observed_runs(
     if contract is None:
         return
     line = read_line(command, folder, home)
-    seen = observe_runs(
-        line,
-        ShellResult(**result._asdict()),
-        contract.checks,
-        tree.root,
-        partial(_text_of, context),
-    )
+    seen = observe_runs(line, result, contract.checks, tree.root, partial(_text_of, context))
     runs = [run for run in seen if not _hides_a_known_failure(context, run, fingerprint)]
     with context.ledger.kept_open(), ExitStack() as unrecorded:
         for run in runs:
@@ -68,7 +63,6 @@ def _hides_a_known_failure(context: Context, run: ObservedRun, tree: str) -> boo
 
 def programs_of_checks(contract: Contract) -> set[str]:
     """A command that has none of these among its words cannot be recorded as a run."""
-    return {
-        *program_names(),
-        *(word.rpartition("/")[2] for c in contract.checks for word in c.run.split()),
-    }
+    lines = [read_line(check.run, "/", "/") for check in contract.checks]
+    own = {bare_name(step.program) for line in lines for step in line.steps}
+    return (own - {"cd", "export"}) | program_names()

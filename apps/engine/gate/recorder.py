@@ -1,6 +1,5 @@
 """The events that only add to the journal, unless the guard refuses them or they end a check."""
 
-import posixpath
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -81,13 +80,12 @@ class Recorder:
         call = journal.CallBegan(now, tree.root, subagent, call_id, tree.fingerprint())
         if line and tree.watchlist:
             named = (tree.relative(self._machine.real_path(path)) for path in line.file_names)
-            words = {posixpath.basename(word) for step in line.steps for word in step.words}
             call = call._replace(
                 folder=line.cwd,
                 named=[path for path in named if path],
                 brings_history=line.brings_history,
                 detached=line.detached,
-                may_be_check=not words or not words.isdisjoint(tree.watchlist.programs),
+                may_be_check=line.may_start(tree.watchlist.programs),
             )
         self._append(tree, call)
 

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 
 from upheld.domain.contracts.model import Check
 from upheld.domain.gate.shell_guard import refusal
-from upheld.domain.observed_runs import ShellResult, observe_runs
+from upheld.domain.observed_runs import observe_runs
 from upheld.domain.shell import read_only
 from upheld.domain.shell.line import read_line
 from upheld.domain.shell.read_only import plainly_reads
+from upheld.events import CommandResult
 
 
 def read(text):
@@ -119,7 +120,7 @@ PIECES += [*"|;&()<>{}'\"`$\\#\n\0\udc80é", "$(", "''", "upheld", "npm", "cp", 
 def test_any_text_is_read_and_the_quick_filter_drops_nothing_that_matters(pieces, gap):
     text = gap.join(pieces)
     line = read(text)
-    result = ShellResult(exit_code=0, output=b"", complete=True, suspect=False, duration_ms=1)
+    result = CommandResult(exit_code=0, output=b"", complete=True, suspect=False, duration_ms=1)
     seen = observe_runs(line, result, [Check(name="tests", run="pytest")], "/project")
     refused = refusal(line, ["/project/x"])
     assert not (plainly_reads(text) and (seen or refused or line.file_names))
