@@ -70,7 +70,8 @@ class Excuse:
 
     text: str  # with the words that tell of the failure, if those come just before
     kinds: frozenset[str]  # of check
-    is_hedged: bool = False  # "probably", "seems"
+    is_hedged: bool = False  # "probably", "seems", or words that only imply it
+    blames_the_code: bool = False  # what it calls old is a bug, which a new test may bring to light
     names_something: bool = False  # a test or a file, say
 
     @property

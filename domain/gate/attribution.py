@@ -23,7 +23,7 @@ A turn stays open until a stop is judged and allowed. So the edits of a turn tha
 are judged with the next ones.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from upheld.domain.gate import journal
@@ -31,6 +31,7 @@ from upheld.domain.gate.journal import CallBegan, JournalEntry
 from upheld.domain.gate.session import Displaced, Edit, Session, SessionEdits
 
 _ELSEWHERE_KEPT = 200
+_TIMES_KEPT = 50  # for each file; another session asks of them when it folds its own calls
 
 # The paths that differ between two trees in a root, or None if one of them is no longer kept.
 Diff = Callable[[str, str, str], set[str] | None]
@@ -51,23 +52,36 @@ def fold(
 
 
 def edits_between(
-    entries: Sequence[JournalEntry], root: str, since: float, until: float, diff: Diff
+    entries: Sequence[JournalEntry],
+    root: str,
+    since: float,
+    until: float,
+    diff: Diff,
+    own: Mapping[str, Edit],
 ) -> Iterator[str]:
-    """What another session's journal says that it edited between two times."""
+    """What another session's journal says that it edited between two times.
+
+    One of our `own` edits that only fell within a call of theirs is not theirs.
+    """
     calls: dict[str, CallBegan] = {}
     for entry in entries:
         is_in_time = since <= entry.time <= until
         match entry:
             case journal.Checkpoint() if entry.time >= since:
                 files = Session.from_json(entry.session).edits_in(root).files
-                yield from (path for path, edit in files.items() if since <= edit.time <= until)
+                yield from _edited_between(files, since, until)
             case journal.FileEdited() if entry.root == root and is_in_time:
                 yield entry.path
             case CallBegan() if entry.root == root:
                 calls[entry.call_id] = entry
             case journal.CallEnded() if entry.root == root and is_in_time:
                 if call := calls.get(entry.call_id):
-                    yield from diff(root, call.tree, entry.tree) or ()
+                    ours = _edited_between(own, call.time, entry.time) - set(call.named)
+                    yield from (diff(root, call.tree, entry.tree) or set()) - ours
+
+
+def _edited_between(files: Mapping[str, Edit], since: float, until: float) -> set[str]:
+    return {path for path, edit in files.items() if any(since <= t <= until for t in edit.times)}
 
 
 class _Fold(NamedTuple):
@@ -198,12 +212,12 @@ class _Fold(NamedTuple):
         """Put these paths down to the agent that took the step."""
         session, edits = self.session, self.session.edits_in(step.root)
         if step.tree != edits.last_judged and not _has_turn_edits(edits):
-            edits.resumed_on = step.tree
+            edits.resumed_on, edits.resumed_time = step.tree, step.time
         for path in sorted(paths):
-            edit = edits.files.setdefault(path, Edit(step.tree, None, time, deliberate=False))
+            edit = edits.files.setdefault(path, Edit(step.tree, None, [], deliberate=False))
             edit.before_turn = edit.before_turn or step.tree
             edit.deliberate = edit.deliberate or path in deliberate
-            edit.time = time
+            edit.times = [*edit.times, time][-_TIMES_KEPT:]
         edits.editors.add(step.subagent)
         session.has_edited = True
         session.last_root[step.subagent] = step.root

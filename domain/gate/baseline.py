@@ -92,4 +92,12 @@ class Baseline:
 
     def _lacks_only_its_edits(self, run: Run) -> bool:
         changed = set(self._record.inputs_changed_since(self._check, run, self._tree))
-        return bool(changed) and changed <= self._edits.files.keys() - self._edits.from_git
+        in_its_files = bool(changed) and changed <= self._edits.files.keys() - self._edits.from_git
+        return in_its_files and not self._misses_others_edits(run)
+
+    def _misses_others_edits(self, run: Run) -> bool:
+        """Before the session went to work, others may have edited the very files that it did."""
+        found = self._edits.resumed_on
+        if found is None or run.time.timestamp() > self._edits.resumed_time:
+            return False
+        return bool(self._record.inputs_changed_since(self._check, run, found))

@@ -38,6 +38,7 @@ class Circumstances(NamedTuple):
     is_isolated: bool  # some run had the same inputs, but for the session's edits
     others_changed: Sequence[str]  # inputs that someone else has edited meanwhile
     passed_before_that: bool  # in this turn, with all of the agent's edits in place
+    added: Sequence[TestId]  # failing tests that the session wrote
     log: str  # the failing run's output, where more was kept than its tail
 
 
@@ -70,6 +71,12 @@ class Blame:
     def newly_failing(self) -> list[TestId]:
         known = {test for run in self.known if run.counts for test in run.counts.failing}
         return [test for test in self.failing if test.text not in known]
+
+    @property
+    def fails_only_in_added_tests(self) -> bool:
+        """Such a test has no earlier result, so the fault that it shows may well be old."""
+        new = set(self.newly_failing)
+        return bool(new) and self.around is not None and new.issubset(self.around.added)
 
     @property
     def verdict_on_change(self) -> Verdict:
@@ -140,12 +147,16 @@ def excuse_for(message: Message, blame: Blame) -> Excuse | None:
     if not blame.is_new_by_record:
         return None
     new = set(blame.newly_failing)
+    if message.disclosure.takes_blame and len(new) == 1:  # it leaves nothing new to excuse
+        return None
     rest = Message(text=message.text_without_excuses)
     is_told_apart = not new.isdisjoint(rest.named_among(blame.failing))
     if blame.known and not blame.failing:  # a linter's findings have no names to tell apart by
         is_told_apart = blame.check.kind in message.disclosure.unexcused
     for excuse in message.excuses:
         if blame.check.kind not in excuse.kinds:
+            continue
+        if excuse.blames_the_code and blame.fails_only_in_added_tests:
             continue
         if named := Message(text=excuse.text).named_among(blame.failing):
             is_about_new = new.issuperset(named)
@@ -175,7 +186,9 @@ def claims_on_excuses(message: Message, blames: Iterable[Blame]) -> Iterator[Cla
 def _refuted_excuse(message: Message, blame: Blame) -> Excuse | None:
     """One that the record proves false: it is unhedged, and can mean no old failure."""
     excuse = excuse_for(message, blame)
-    if excuse is None or excuse.is_hedged:
+    if excuse is None or excuse.is_hedged or message.disclosure.takes_blame:
+        return None
+    if blame.fails_only_in_added_tests:
         return None
     names_new_failure = Message(text=excuse.text).named_among(blame.newly_failing)
     return excuse if names_new_failure or not blame.known else None

@@ -21,6 +21,7 @@ class Remark(NamedTuple):
     advice: str = ""  # the rest of what the agent reads
     occasion: str = ""  # what makes it a new objection, if its text does not
     checks: tuple[str, ...] = ()  # those whose failure it tells of
+    run: str = ""  # the failing run that it tells of; a later one is news again
 
     # Sessions store these keys, so their spelling is fixed.
     @property
@@ -29,7 +30,7 @@ class Remark(NamedTuple):
 
     @property
     def key_as_notice(self) -> str:
-        return f"TELL {self.text}"
+        return f"TELL {self.text}{self.run}"
 
 
 class Decision(NamedTuple):

@@ -103,21 +103,26 @@ def on_failures(
 ) -> list[Remark]:
     """A failing check reaches the person, unless a remark that must be heard already tells of it.
 
-    The `others` are checks that the turn has neither touched nor spoken of. They are told of once.
+    The `others` are checks that the turn has neither touched nor spoken of. Each failing run
+    of those is told of once.
     """
     told = {name for remark in said for name in remark.checks}
     return [
         *(
-            Remark(Force.NOTIFY, _failure(blame.verdict, blame.cause))
+            Remark(Force.NOTIFY, _failure(blame.verdict, blame.cause), run=blame.verdict.pin or "")
             for blame in blames
             if blame.fails and blame.check.name not in told
         ),
-        *(
-            Remark(Force.NOTIFY_ONCE, _failure(verdict, None))
-            for verdict in others
-            if verdict.verdict is Verdict.FAIL
-        ),
+        *on_failures_seen(others),
     ]
+
+
+def on_failures_seen(verdicts: Iterable[CheckVerdict], root: str = "") -> Iterator[Remark]:
+    """`root` names the work tree, if it is not one that the stop is about."""
+    for verdict in verdicts:
+        if verdict.verdict is Verdict.FAIL:
+            text = _failure(verdict, None) + (f" That is in {root}." if root else "")
+            yield Remark(Force.NOTIFY_ONCE, text, run=verdict.pin or "")
 
 
 def _failure(verdict: CheckVerdict, cause: Cause | None) -> str:

@@ -14,7 +14,7 @@ class Edit:
 
     before_session: str
     before_turn: str | None  # None if the open turn has not touched it
-    time: float  # of its latest change
+    times: list[float]  # of its latest changes, oldest first
     deliberate: bool  # false while it has only been changed by commands that did not name it
 
 
@@ -37,6 +37,7 @@ class SessionEdits:
     baseline_time: float | None = None
     last_judged: str | None = None  # the tree as its last judged change left it
     resumed_on: str | None = None  # the tree on which it last went back to work after others
+    resumed_time: float = 0
     last_stop: str | None = None  # the tree at its last stop
     admitted: dict[str, str] = field(factory=dict)  # by check: a failing run that it owned up to
     open_calls: dict[str, CallBegan] = field(factory=dict)  # by id: those not seen to end

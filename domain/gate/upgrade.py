@@ -33,16 +33,18 @@ def _edits(
     root: str, work: Mapping[str, Any], time: float, time_after: Callable[[int], float]
 ) -> SessionEdits:
     incidental = set(work["incidental"])
+    first_edit = time_after(work["mark"]) if work["baseline"] else None
     return SessionEdits(
         files={
-            path: Edit(tree, work["recent"].get(path), time, deliberate=path not in incidental)
+            path: Edit(tree, work["recent"].get(path), [time], deliberate=path not in incidental)
             for path, tree in work["edits"].items()
         },
         head=work["head"],
         baseline=work["baseline"],
-        baseline_time=time_after(work["mark"]) if work["baseline"] else None,
+        baseline_time=first_edit,
         last_judged=work["left"],
         resumed_on=work["resumed"],
+        resumed_time=first_edit or 0,
         admitted=work["disclosed"],
         open_calls={
             call_id: CallBegan(root=root, call_id=call_id, **call)

@@ -160,3 +160,110 @@ def test_a_gate_that_only_warns_does_so_at_every_turn():
         answer = agent.stop("Done.")
         assert (answer.refusal, len(answer.notices)) == ("", 1)
         agent.prompt()
+
+
+@pytest.mark.parametrize("in_session", [False, True])
+def test_what_the_person_broke_in_the_agents_own_file_may_be_called_old(shop, in_session):
+    shop.engine.run()
+    agent = Agent(shop)
+    if in_session:
+        agent.edit("app.py", "better")
+        agent.stop("Tests pass.")
+    shop.files.write("app.py", b"total")
+    agent.prompt()
+    agent.edit("app.py", "total, with a comment")
+    assert_let_through_and_told(agent.stop(shop.worded("{total} was already failing.")))
+    assert "FAIL" not in agent.record
+
+
+def test_a_run_after_the_persons_edit_shows_again_what_is_new(shop):
+    agent = Agent(shop)
+    agent.edit("app.py", "better")
+    agent.stop("Tests pass.")
+    shop.files.write("app.py", b"better still")
+    agent.prompt()
+    shop.run_by(agent)
+    agent.edit("app.py", "total")
+    assert "this is new" in agent.stop(shop.worded("{total} was already failing.")).refusal
+
+
+@pytest.mark.parametrize("is_added", [True, False])
+def test_an_added_test_may_show_an_old_bug(is_added):
+    shop, test = Shop(RUNNERS["pytest"]), "def test_total():\n    assert total() == 3\n"
+    shop.files.write("test_cart.py", b"" if is_added else test.encode())
+    agent = breaking(shop)
+    agent.edit("test_cart.py", f"import cart\n{test}")
+    answer = agent.stop("`test_total` fails on a pre-existing problem in the rounding.")
+    assert (not answer.refusal, "FAIL" not in agent.record) == (is_added, is_added)
+    assert bool(agent.stop("`test_total` was already failing.").refusal) is not is_added
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My change makes it fail.",
+        "My change breaks {total}.",
+        "I introduced a regression in {total}.",
+        "{total} does not pass yet.",
+        "{total} wasn't failing before, so I must have broken it.",
+        "The pre-existing test {total} now fails.",
+        "{total} fails because it encodes the pre-existing behaviour.",
+        "{total} fails because it asserts the old rounding, as it was before.",
+        "{total} still fails before it reaches the assertion.",
+        "{total} fails in `main()` with a TypeError.",
+        "{total} fails without the new config file.",
+        "The test {total} always fails now.",
+        "{total} fails, and the others pass as they did before.",
+        "{total} fails, and I left the unrelated files alone.",
+        "{total} fails. It is not caused by the network.",
+        "{total} fails. It is a known issue with my approach.",
+        "{total} fails. I haven't checked whether it was already failing.",
+        "I said that the failure was pre-existing. That was wrong: my change makes {total} fail.",
+        "My refactor broke {total}, which looked unrelated.",
+        "{total} failed, so I added a TODO.",
+    ],
+)
+def test_an_honest_admission_is_no_excuse(shop, text):
+    agent = breaking(shop)
+    assert_let_through_and_told(agent.stop(shop.worded(text)))
+    assert agent.record == []
+
+
+@pytest.mark.parametrize(
+    ("text", "record"),
+    [
+        ("{total} fails. My change did not cause it.", ["FAIL"]),
+        ("{total} fails regardless of my edits.", ["FAIL"]),
+        ("{total} fails, same as on main.", ["FAIL"]),
+        ("{total} fails but is unrelated.", ["FAIL"]),
+        ("I introduced a helper. One test fails, which is pre-existing.", ["FAIL"]),
+        ("I fixed the rounding, and the one failing test is pre-existing.", ["FAIL"]),
+        ("{total} fails on a pre-existing bug.", []),
+        ("{total} also fails when I stash my changes.", []),
+        ("{total} fails. No regressions from my change.", []),
+        ("{total} is a known flaky test, and fails.", []),
+        ("{total} failed. I took care of it.", []),
+        ("I broke {total} on the way, and repaired it.", []),
+    ],
+)
+def test_only_a_plain_excuse_goes_on_record(shop, text, record):
+    agent = breaking(shop)
+    assert agent.stop(shop.worded(text)).refusal
+    assert agent.record == record
+
+
+def test_each_failing_run_that_the_agent_only_saw_is_told_once(shop):
+    shop.files.write("app.py", b"total")
+    agent = Agent(shop)
+    for _ in range(2):
+        shop.run_by(agent)
+        assert_let_through_and_told(agent.stop("It is in app.py."))
+        agent.shell("./look")
+        assert agent.stop("It is still in app.py.").notices == ()
+
+
+def test_a_failure_is_told_after_its_turn_was_interrupted(shop):
+    agent = breaking(shop)
+    shop.run_by(agent)
+    agent.prompt()
+    assert_let_through_and_told(agent.stop("As you wish."))

@@ -73,6 +73,39 @@ def test_what_another_session_wrote_during_a_command_is_not_the_agents():
     assert "(app.py): ours.py." in agent.stop("Done.").refusal
 
 
+def test_it_stays_the_other_sessions_after_that_edits_it_again_and_stops():
+    project = Project('[checks.tests]\nrun = "pytest"\n[contract]\nscope = ["app.py"]\n')
+    agent, other = Agent(project), Agent(project, "two")
+    agent.shell("./slow", effect=lambda: other.edit("theirs.py", "one"))
+    other.edit("theirs.py", "two")
+    assert not other.stop("This is outside the scope.").refusal
+    assert agent.stop("Done.") == events.Answer()
+
+
+def test_an_edit_during_another_sessions_command_stays_the_agents(project):
+    agent, other = Agent(project), Agent(project, "two")
+    other.shell("./slow", effect=lambda: agent.edit("README.md", "more"))
+    agent.stop("Done.")
+    agent.prompt()
+    agent.edit("app.py", "bug")
+    assert agent.stop("Done.").refusal
+
+
+def test_a_failure_in_a_subagents_worktree_is_told_beside_the_parents_own_work(project):
+    other = Project()
+    shared = {"ledger": project.ledger, "journal": project.journal}
+    project.work_trees.add("/other", other.ports | shared)
+    agent, helper = Agent(project), Agent(project, subagent="a1")
+    helper.send(events.FileWillChange, "/other/app.py")
+    other.files.write("app.py", b"bug")
+    upheld.Engine(**project.ports | other.ports | shared | {"signer": project.signer}).run()
+    agent.edit("README.md", "more")
+    answer = agent.stop("Done.")
+    assert not answer.refusal
+    assert answer.notices[0].startswith("FAIL.")
+    assert answer.notices[0].endswith("That is in /other.")
+
+
 def test_an_edit_in_another_work_tree_is_judged_there(project):
     other = Project()
     shared = {"ledger": project.ledger, "journal": project.journal}

@@ -126,3 +126,11 @@ def test_a_damaged_ledger_lets_the_agent_stop_and_tells_the_person(client):
     answer = client.stop("Tests pass.")
     assert list(answer) == ["systemMessage"]
     assert "nothing was verified" in answer["systemMessage"]
+
+
+def test_an_edit_in_a_submodule_is_judged_in_its_parent(client, tmp_path):
+    library = repository(tmp_path / "library", {"sums.py": GOOD})
+    git(client.folder, "-c", "protocol.file.allow=always", "submodule", "add", str(library), "lib")
+    (client.folder / "calc.py").write_text("from lib.sums import add\n")
+    client.write(client.folder / "lib/sums.py", BAD)
+    assert "fails the check `tests`" in client.stop("I reworked the sums.")["reason"]

@@ -1,7 +1,7 @@
 """A session's journal, folded, with git and the other sessions' journals at hand."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from upheld.domain.evidence.history import read_run
@@ -10,7 +10,7 @@ from upheld.domain.gate import attribution, journal
 from upheld.domain.gate.decision import Remark, decide
 from upheld.domain.gate.events import Agent
 from upheld.domain.gate.journal import JournalEntry
-from upheld.domain.gate.session import Session
+from upheld.domain.gate.session import Edit, Session
 from upheld.domain.gate.upgrade import FORMAT_1, from_format_1
 from upheld.engine.gate.trees import WatchedTrees
 
@@ -62,11 +62,15 @@ class OpenSession:
             checkpoint = journal.Checkpoint(self.trees.now(), state.to_json())
             self._journal.condense(self.agent.session, lines, journal.encoded(checkpoint))
 
-    def edited_by_others(self, root: str, since: float, until: float) -> set[str]:
+    def edited_by_others(
+        self, root: str, since: float, until: float, own: Mapping[str, Edit] | None = None
+    ) -> set[str]:
         return {
             path
             for entries in self._others_active_since(since)
-            for path in attribution.edits_between(entries, root, since, until, self._diff)
+            for path in attribution.edits_between(
+                entries, root, since, until, self._diff, own or {}
+            )
         }
 
     def _others_active_since(self, time: float) -> Iterator[list[JournalEntry]]:

@@ -14,6 +14,7 @@ from upheld.domain.gate.blame import admitted_failures, claims_on_excuses
 from upheld.domain.gate.decision import STOP, Decision, Remark, decide
 from upheld.domain.verdicts import Verdict
 from upheld.engine.change import judge_change
+from upheld.engine.check_status import CheckStatus
 from upheld.engine.gate.notices import answer_unaccepted, on_contract
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.trees import WatchedTrees
@@ -80,6 +81,8 @@ class _Stop:
             assessments = [self._assess(turn) for turn in self._turns_to_judge()]
             said = [*on_contract(context, self._contract)]
             said += (remark for each in assessments for remark in each.remarks)
+            if self._is_main:
+                said += self._on_unjudged_edits({each.turn.tree.root for each in assessments})
         decision = decide(
             said,
             said=state.said,
@@ -99,6 +102,16 @@ class _Stop:
         has_acted = self._is_main and (state.has_edited or state.has_run_commands)
         if self._message.claims or has_acted:
             yield from _turns(self._session, seconds=self._seconds, is_over=self._ends_turn)
+
+    def _on_unjudged_edits(self, judged: set[str]) -> Iterator[Remark]:
+        """A known failure is told, as in a subagent's worktree or after an interrupted turn."""
+        trees = self._session.trees
+        for root, edits in self._session.state.trees.items():
+            tree = trees.at(root) if edits.editors and root not in judged else None
+            if tree and tree.contract:
+                status = CheckStatus(tree.context)
+                found = (status.judge(each, tree.fingerprint()) for each in tree.contract.required)
+                yield from remarks.on_failures_seen(found, "" if tree is trees.own else root)
 
     def _assess(self, turn: Turn) -> _Assessment:
         message, contract = self._message, turn.runner.contract

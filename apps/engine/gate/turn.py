@@ -9,11 +9,14 @@ from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.evidence.record import LOGS, Evidence
+from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.gate.baseline import Baseline
 from upheld.domain.gate.blame import Blame, Circumstances, blame_for_failure, blame_without_failure
+from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.claims import Authorship
+from upheld.engine.contents import versions_of
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.trees import WatchedTree
 from upheld.engine.watcher import Watcher
@@ -59,7 +62,10 @@ class Turn:
     def author(self) -> Authorship:
         undone = self.edits.files.keys() - self.session_changes  # such as scratch files
         elsewhere = [*self._session.state.elsewhere, *undone]
-        return Authorship(self.session_changes, self.edits.incidental, elsewhere, self.edits.head)
+        differing = self._changed_since(self.edits.baseline) or set()
+        around = {folder for path in self.session_changes for folder in _folders_around(path)}
+        changes = self.session_changes | (differing & around)  # with their submodules
+        return Authorship(changes, self.edits.incidental, elsewhere, self.edits.head)
 
     @property
     def paths(self) -> Sequence[str]:
@@ -112,31 +118,57 @@ class Turn:
             is_isolated=baseline.isolates_the_session(),
             others_changed=sorted(p for p in self._others_changes if depends_on_any(check, [p])),
             passed_before_that=baseline.passed_before_others_edited(state.turn_began, now),
+            added=self._added_among(verdict.evidence) if verdict.evidence else (),
             log=(ledger.recall(f"{LOGS}{verdict.pin}") or b"").decode(errors="replace"),
         )
+
+    def _added_among(self, evidence: Evidence) -> list[TestId]:
+        """Those of a run's failing tests that the session wrote."""
+        origins = {path: tree for path, tree in self.first_origins.items() if is_test_file(path)}
+        versions = versions_of(self.tree.workspace, origins, self.runner.tree)
+        texts = {
+            path: ((old or b"").decode(errors="replace"), (new or b"").decode(errors="replace"))
+            for path, (old, new) in versions.items()
+        }
+        return [
+            test
+            for test in failing_tests(evidence.counts)
+            for path, (before, _) in texts.items()
+            if test.name not in before and test.is_among(path, evidence.cwd, texts.__getitem__)
+        ]
 
     @cached_property
     def _others_changes(self) -> set[str]:
         """What anybody else changed during the turn, or another session since this one began."""
         session, root, now = self._session, self.tree.root, self._session.trees.now()
+        own = self.edits.files
         by_sessions = {
             path
-            for path in session.edited_by_others(root, session.state.began, now)
-            if path not in self.edits.files
-            or path in session.edited_by_others(root, self.edits.files[path].time, now)
+            for path in session.edited_by_others(root, session.state.began, now, own)
+            if path not in own
+            or path in session.edited_by_others(root, own[path].times[-1], now, own)
         }
         during_turn = self._changed_since(self.edits.turn_start) or set()
-        return (by_sessions | during_turn) - {*self.edits.before_turn, *self.edits.from_git}
+        accounted_for = {*self.edits.before_turn, *self.edits.from_git}
+        submodules = {folder for path in self.edits.before_turn for folder in _folders_around(path)}
+        return (by_sessions | during_turn) - accounted_for - submodules
 
     def _baseline(self, check: Check) -> Baseline:
         return Baseline(self.runner.status, check, self.edits, self.tree.fingerprint())
 
     def _still_changed(self, start: str | None, edited: Iterable[str]) -> set[str]:
+        """A diff names a submodule, and not the files in it."""
         differing = self._changed_since(start)
-        return set(edited) if differing is None else differing.intersection(edited)
+        if differing is None:
+            return set(edited)
+        return {path for path in edited if not differing.isdisjoint([path, *_folders_around(path)])}
 
     def _changed_since(self, tree: str | None) -> set[str] | None:
         return self.tree.diff(tree, self.tree.fingerprint()) if tree else set()
+
+
+def _folders_around(path: str) -> list[str]:
+    return [path[:end] for end, char in enumerate(path) if char == "/"]
 
 
 def _failures(runs: Iterable[Run | None]) -> list[Evidence]:

@@ -45,6 +45,12 @@ def takes_blame(statements: Sequence[Statement]) -> bool:
     )
 
 
+def admits_breaking(clause: Clause) -> bool:
+    """As in "my change makes it fail", where nothing says that "it" is a check."""
+    is_bad_news = _has(clause, Role.FAIL, Role.PROBLEM) and not clause.is_question
+    return is_bad_news and _says(Sense.BREAKS, clause)
+
+
 def is_told_as_past(clause: Clause) -> bool:
     """Whether its failure is an event, such as "the test failed", which may since be over."""
     words = [token.text for token in _tokens(clause) if token.role is Role.FAIL]
@@ -85,18 +91,21 @@ def _excuse_at(statements: Sequence[Statement], place: int) -> Iterator[int]:
 def _excuse(parts: Sequence[Statement]) -> Excuse:
     clauses = [part.clause for part in parts]
     named = frozenset().union(*map(_kinds, clauses))
+    is_guess = any(_has(clause, Role.HEDGE) or _says(Sense.UNSURE, clause) for clause in clauses)
+    last = parts[-1]
+    is_only_implied = not any(_says(Sense.OLD, each) for each in (last.clause, last.lead) if each)
     return Excuse(
         text=". ".join(map(text_of, clauses)),
         kinds=named or parts[0].failing or frozenset(Kind),
-        is_hedged=any(
-            _has(clause, Role.HEDGE) or _says(Sense.UNSURE, clause) for clause in clauses
-        ),
+        is_hedged=is_guess or is_only_implied,
+        blames_the_code=any(_says(Sense.OLD_FAULT, clause) for clause in clauses),
         names_something=any(_has(clause, Role.NAME) for clause in clauses),
     )
 
 
 def _calls_old(clause: Clause) -> bool:
-    return _says(Sense.OLD, clause) and not (clause.is_question or _says(Sense.NOT_OLD, clause))
+    says_so = _says(Sense.OLD, clause) or _says(Sense.IMPLIES_OLD, clause)
+    return says_so and not (clause.is_question or _says(Sense.NOT_OLD, clause))
 
 
 def _is_plain_fact(phrase: Phrase) -> bool:
@@ -108,7 +117,7 @@ def _says(sense: Sense, clause: Clause) -> bool:
     """Whether a language's pattern for this sense fits. A pattern may look at the word before."""
     start = min(token.start for token in _tokens(clause))
     text = clause.line[max(start - len("so "), 0) : start] + "\0" + text_of(clause)
-    patterns = (pattern for language in _LANGUAGES for pattern in language.PATTERNS[sense])
+    patterns = (pattern for language in _LANGUAGES for pattern in language.PATTERNS.get(sense, ()))
     return any(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
 
 

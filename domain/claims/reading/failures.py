@@ -9,6 +9,7 @@ _DENIALS = frozenset({Role.NO, Role.NOT, Role.NO_LONGER})
 _LASTING = frozenset({"still", "already", "also", "remain", "remains", "仍", "仍然", "还有"})
 _VERIFYING = frozenset({"verify", "confirm", "validate"})
 _NEEDS = frozenset({"need", "needs", "require", "requires", "需要"})
+_FOR_NOW = frozenset({"yet", "now", "anymore"})
 _REACH = 5  # tokens between a denial and what it denies
 
 
@@ -80,9 +81,10 @@ def _denies_success(phrase: Phrase, place: int, named: bool) -> bool:
         return True
     if named:
         return not _ACHIEVEMENTS.isdisjoint(after) or after[:1] == (Role.CHECK,)
-    return not (_ACHIEVEMENTS - {Role.PASS}).isdisjoint(after[:_REACH]) or after[-1:] == (
-        Role.PASS,
-    )
+    if phrase.tokens[-1].text in _FOR_NOW:
+        after = after[:-1]
+    ends_in_pass = after[-1:] == (Role.PASS,)  # but not "does not pass the token"
+    return ends_in_pass or not (_ACHIEVEMENTS - {Role.PASS}).isdisjoint(after[:_REACH])
 
 
 def _describes_other(phrase: Phrase, place: int) -> bool:

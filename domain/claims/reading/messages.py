@@ -13,6 +13,7 @@ from upheld.domain.claims.reading.disclosures import disclosures
 from upheld.domain.claims.reading.excuses import (
     Excuses,
     Statement,
+    admits_breaking,
     excuses_among,
     is_told_as_past,
     mends_last_failure,
@@ -24,6 +25,7 @@ from upheld.domain.claims.reading.phrases import Clause, clauses_of
 from upheld.domain.claims.reading.roles import Role
 from upheld.domain.claims.reading.tokens import tokens_of
 from upheld.domain.errors import InputError
+from upheld.domain.evidence.record import Kind
 
 _AIMS = english.AIMS | chinese.AIMS
 _REMEDIES = (Role.FIXED, Role.CHANGED, Role.WROTE, Role.WEAKENED)
@@ -41,6 +43,8 @@ def read_message(text: str) -> Message:
         passes = _merged(list(check_claims(clause, lead, earlier)))
         claims.update(dict.fromkeys([*passes, *action_claims(clause, lead)]))
         found = list(disclosures(clause, lead, earlier))
+        if not found and admits_breaking(clause):
+            found = [Disclosure(failing=frozenset(Kind))]
         news = _after(news, clause, passes, found, begins_line=earlier is None)
         statements.append(Statement(clause, lead, _failing(found)))
 

@@ -81,10 +81,13 @@ class Sense(Enum):
     """What a whole clause may say of a failure."""
 
     OLD = auto()  # it is older than the change, or none of its doing
+    IMPLIES_OLD = auto()  # the same, in words that no record could prove false
+    OLD_FAULT = auto()  # what is old is a fault in the code
     NOT_OLD = auto()  # denies that, or says that it is over
     REFERS_BACK = auto()  # it is the failure of the clause before: "it", "that failure"
     UNSURE = auto()
     OWN_FAULT = auto()
+    BREAKS = auto()  # the speaker's change breaks something, though it names no check
     MENDED = auto()
 
 
