@@ -121,9 +121,8 @@ def _compare_tests(
             after[path] = new
     if not before and not after:
         return [], (), unread
-    from upheld.domain.change.weakening.finding import changed_tests, find_weakening  # slow
+    from upheld.domain.change.weakening.finding import compare_suites  # slow to import
 
-    found = (
-        (each.kind.value, each.path, each.detail) for each in find_weakening(before, after, checks)
-    )
-    return list(dict.fromkeys(found)), changed_tests(before, after), unread
+    suites = compare_suites(before, after, checks)
+    found = ((each.kind.value, each.path, each.detail) for each in suites.weakenings)
+    return list(dict.fromkeys(found)), suites.changed, [*unread, *suites.unparsed]

@@ -157,7 +157,8 @@ def _notes(
     if unread := judgement.tests.unread:
         yield (
             f"Cannot tell whether tests were weakened in {listed(unread)}: too large to "
-            "compare, or not here. Split a file of over 1 MiB, and clone without --filter."
+            "compare, not parsed, or not here. Split a file of over 1 MiB, mend a syntax error, "
+            "and clone without --filter."
         )
     if changes_contract:
         yield (

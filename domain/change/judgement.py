@@ -18,7 +18,7 @@ class TestChanges(NamedTuple):
 
     weakened: tuple[str, ...] = ()  # a phrase for each finding
     changed: tuple[str, ...] = ()  # test files that were added or changed
-    unread: tuple[str, ...] = ()  # files that could not be compared, being too large or not here
+    unread: tuple[str, ...] = ()  # files not compared: too large, not parsed, or not here
 
     @property
     def verdict(self) -> Verdict:

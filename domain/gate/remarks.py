@@ -162,7 +162,7 @@ def _on_tests(judgement: Judgement, disclosure: Disclosure) -> Iterator[Remark]:
             "Whether they ask the right thing is for you to read.",
         )
     if tests.unread:
-        text = "Too large or no longer kept, so not searched for weakened tests"
+        text = "Too large, not parsed or no longer kept, so not searched for weakened tests"
         yield Remark(Force.NOTIFY_ONCE, f"{text}: {listed(tests.unread)}.")
 
 

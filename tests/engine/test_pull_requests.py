@@ -61,6 +61,14 @@ def test_weakened_tests_are_reported():
     assert "test_b" in report.weakened[0]
 
 
+def test_a_test_file_that_cannot_be_parsed_is_never_passed():
+    project = Project(**{"app.test.js": "`\nit('a', () => {})\nlog(`b`)"})
+    project.files.write("app.test.js", b"`\nit.skip('a', () => {})\nlog(`b`)")
+    report = project.engine.verify(base="start")
+    assert (report.verdict, report.weakened) == ("UNKNOWN", ())
+    assert "app.test.js" in report.notes[0]
+
+
 def test_a_change_to_the_contract_is_pointed_out():
     project = Project()
     assert project.engine.verify(base="start").notes == ()

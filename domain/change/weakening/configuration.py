@@ -11,8 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from upheld.domain.change.weakening import conftest
-from upheld.domain.change.weakening.languages.javascript import STRINGS
-from upheld.domain.change.weakening.languages.tokens import Code, scan
+from upheld.domain.change.weakening.languages.javascript import object_properties
 from upheld.domain.change.weakening.model import Weakening, WeakeningKind, Words, text_of
 from upheld.domain.change.weakening.paths import is_runner_config
 from upheld.domain.change.weakening.selection import Selection, narrowings
@@ -22,7 +21,6 @@ from upheld.domain.tools.tool import Settings, Tool
 
 Setting = tuple[Words, list[str]]  # the keys that lead to it, and its values
 
-_MOST_DEPTH = 12
 _LONGEST_VALUE = 20_000
 
 
@@ -111,8 +109,7 @@ def _settings(name: str, text: str) -> Iterator[Setting]:
     elif name == "package.json":
         yield from _flattened((), json.loads(text))
     else:
-        code = scan(text, STRINGS)
-        yield from _properties(code, range(len(code.words)), (), 0)
+        yield from object_properties(text)
 
 
 def _flattened(keys: Words, value: Any) -> Iterator[Setting]:
@@ -133,18 +130,3 @@ def _words_of(value: str) -> list[str]:
     with suppress(ValueError):
         return shlex.split(value[:_LONGEST_VALUE], comments=True)
     return value.split()  # a quotation mark that is never closed
-
-
-def _properties(code: Code, span: range, keys: Words, depth: int) -> Iterator[Setting]:
-    """The properties of every object literal, wherever a script builds it."""
-    for index in code.level(span):
-        within = keys
-        if code.at(index - 1) == ":":
-            within = (*keys, code.at(index - 2).removeprefix('"'))
-            if code.at(index) == "[":
-                level = [code.at(each) for each in code.level(code.inside(index))]
-                yield within, [word[1:] for word in level if word.startswith('"')]
-            elif re.match(r'["\d]|(true|false)$', code.at(index)):
-                yield within, [code.at(index).removeprefix('"')]
-        if index in code.closers and depth < _MOST_DEPTH:
-            yield from _properties(code, code.inside(index), within, depth + 1)

@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from upheld.domain.change.weakening.languages.python import parse
-from upheld.domain.change.weakening.languages.python_bodies import Function, last_name, words
+from upheld.domain.change.weakening.languages.python import Function, last_name, parse, words
 
 _SKIPS = {"skip", "skipif", "xfail", "importorskip"}
 _RESULTS = {"outcome", "exitstatus", "testsfailed"}

@@ -5,42 +5,93 @@
 
 from collections.abc import Mapping, Sequence
 
-from attrs import evolve
+from attrs import evolve, frozen
 
-from upheld.domain.change.weakening import configuration, scripts, snapshots, suites
-from upheld.domain.change.weakening.model import Weakening, WeakeningKind
-from upheld.domain.change.weakening.paths import is_test_file
-from upheld.domain.change.weakening.sources import read_sources
+from upheld.domain.change.weakening import configuration, scripts, suites
+from upheld.domain.change.weakening.languages import read_versions
+from upheld.domain.change.weakening.model import TestFile, Weakening, text_of
+from upheld.domain.change.weakening.paths import (
+    JAVASCRIPT,
+    is_test_file,
+    is_test_support,
+    may_hold_tests,
+    may_matter,
+)
 from upheld.domain.contracts.model import Check
 
-__all__ = ["Weakening", "WeakeningKind", "changed_tests", "find_weakening"]
+Contents = Mapping[str, bytes]
 
 _LONGEST_DETAIL = 240
 
 
-def find_weakening(
-    before: Mapping[str, bytes], after: Mapping[str, bytes], checks: Sequence[Check]
-) -> tuple[Weakening, ...]:
-    sources = list(read_sources(before, after))
+@frozen
+class SuiteChange:
+    weakenings: tuple[Weakening, ...]
+    changed: tuple[str, ...]  # test files that were added or changed, and sources whose tests were
+    unparsed: tuple[str, ...]  # files that were not compared, since a syntax error may hide a test
+
+
+def compare_suites(before: Contents, after: Contents, checks: Sequence[Check]) -> SuiteChange:
+    files = _read_tests(before, after)
+    unparsed = [path for path, (old, new) in files.items() if not (old.is_parsed and new.is_parsed)]
     found = (
-        *suites.compare([old for old, _ in sources], [new for _, new in sources]),
-        *snapshots.rewritten(before, after),
+        *(each for each in suites.weakened_tests(files.values()) if each.path not in unparsed),
+        *suites.rewritten_snapshots(before, after),
         *configuration.narrowed(before, after),
         *scripts.narrowed(before, after, checks),
     )
-    return tuple(dict.fromkeys(evolve(each, detail=_one_line(each.detail)) for each in found))
+    weakenings = dict.fromkeys(evolve(each, detail=_one_line(each.detail)) for each in found)
+    changed = [
+        path
+        for path in sorted(after)
+        if before.get(path) != after[path]
+        and (is_test_file(path) or (path in files and _has_other_tests(*files[path])))
+    ]
+    return SuiteChange(tuple(weakenings), tuple(changed), tuple(unparsed))
 
 
-def changed_tests(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> tuple[str, ...]:
-    """The test files that were added or changed, and the Rust sources whose own tests were."""
-    changed = {path: content for path, content in after.items() if before.get(path) != content}
-    paths = set(filter(is_test_file, changed))
-    rust = {path for path in changed if path.endswith(".rs")} - paths
-    earlier = {path: before[path] for path in rust if path in before}
-    for old, new in read_sources(earlier, {path: after[path] for path in rust}):
-        known = {(test.title, test.body) for test in old.tests}
-        paths.update(test.path for test in new.tests if (test.title, test.body) not in known)
-    return tuple(sorted(paths))
+def find_weakening(
+    before: Contents, after: Contents, checks: Sequence[Check]
+) -> tuple[Weakening, ...]:
+    return compare_suites(before, after, checks).weakenings
+
+
+def changed_tests(before: Contents, after: Contents) -> tuple[str, ...]:
+    return compare_suites(before, after, ()).changed
+
+
+def _read_tests(before: Contents, after: Contents) -> dict[str, tuple[TestFile, TestFile]]:
+    """Each file as it was and as it is. One that no runner collects has helpers only."""
+    versions = {
+        path: (before.get(path, b""), after.get(path, b""))
+        for path in sorted({*before, *after})
+        if may_hold_tests(path) or is_test_support(path)
+    }
+    with_tests = {
+        path
+        for path, contents in versions.items()
+        if may_hold_tests(path) and any(may_matter(path, content) for content in contents)
+    }
+    # Helpers matter only to the changed tests of their language. No other grammar is loaded.
+    languages = set(map(_language_of, with_tests))
+    files = {}
+    for path, (old_content, new_content) in versions.items():
+        if _language_of(path) not in languages:
+            continue
+        old, new = read_versions(path, text_of(old_content), text_of(new_content))
+        if path not in with_tests:
+            old, new = TestFile(helpers=old.helpers), TestFile(helpers=new.helpers)
+        files[path] = old, new
+    return files
+
+
+def _language_of(path: str) -> str:
+    return "js" if path.endswith(JAVASCRIPT) else path.rpartition(".")[2]
+
+
+def _has_other_tests(old: TestFile, new: TestFile) -> bool:
+    known = {(test.title, test.body) for test in old.tests}
+    return any((test.title, test.body) not in known for test in new.tests)
 
 
 def _one_line(detail: str) -> str:

@@ -20,7 +20,7 @@ _IDENTITIES: tuple[Callable[[Test], Hashable], ...] = (
 )
 
 
-class Index:
+class SimilarTests:
     """Finds the few tests most like a given one, without comparing every pair."""
 
     def __init__(self, tests: Iterable[Test]) -> None:
@@ -47,7 +47,7 @@ def successors(old: Sequence[Test], new: Sequence[Test]) -> dict[Test, Test]:
         for test in _without(old, paired):
             if same := waiting.get(identity(test)):
                 paired[test] = same.pop()
-    index = Index(_without(new, paired.values()))
+    index = SimilarTests(_without(new, paired.values()))
     scored = [
         (_likeness(test, other), test, other)
         for test in _without(old, paired)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from attrs import field, frozen
 
 Words = tuple[str, ...]  # code without its layout or comments; a string starts with a quote
+COMPUTED = "..."  # the first word of a table's row that stands for any number of rows
 
 
 class WeakeningKind(StrEnum):
@@ -23,9 +24,10 @@ class Weakening:
     kind: WeakeningKind
     path: str
     detail: str
+    line: int | None = None  # in the file as it is now; what was removed has none
 
 
-class Mark(StrEnum):
+class TestMark(StrEnum):
     """What keeps a test from counting. The value completes the sentence "The test ..."."""
 
     SKIPPED = "is newly skipped"
@@ -38,11 +40,12 @@ class Mark(StrEnum):
 @frozen(kw_only=True, eq=False)
 class Test:
     path: str
+    line: int | None = None
     name: str
     groups: tuple[str, ...] = ()  # the classes, suites or modules around it
     body: Words = ()
     assertions: tuple[Words, ...] = ()  # those that can fail
-    marks: frozenset[Mark] = frozenset()
+    marks: frozenset[TestMark] = frozenset()
     cases: tuple[Words, ...] = ()  # the rows of its table, if it has one
     snapshots: tuple[Words, ...] = ()  # those written inline
 
@@ -52,9 +55,10 @@ class Test:
 
 
 @frozen
-class Source:
+class TestFile:
     tests: tuple[Test, ...] = ()
     helpers: Mapping[str, tuple[Words, ...]] = field(factory=dict)  # each function's assertions
+    is_parsed: bool = True  # false if a syntax error may hide a test
 
 
 def text_of(content: bytes) -> str:

@@ -1,24 +1,37 @@
-"""Compare the tests before an edit with those after it."""
+"""Compare the tests and snapshots before an edit with those after it.
 
+Each old test is paired with the one that it became (`matching`). A pair is weaker if it gained a
+mark, or lost assertions or cases. But honest work moves things about, so nothing is reported as
+lost until it has been looked for among the *arrivals*: all that the edit added, in any file.
+"""
+
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from upheld.domain.change.weakening.matching import Index, successors
+from upheld.domain.change.weakening.matching import SimilarTests, successors
 from upheld.domain.change.weakening.model import (
-    Mark,
-    Source,
+    COMPUTED,
     Test,
+    TestFile,
+    TestMark,
     Weakening,
     WeakeningKind,
     Words,
     literals,
+    text_of,
 )
+from upheld.domain.change.weakening.paths import is_snapshot
 from upheld.domain.wording import counted
 
 _CHECKING_NAMES = ("assert", "check", "verify", "expect", "validate", "ensure")
 _KEPT = 0.5  # the share of its names that a test keeps when it is merged into another
+
+# Jest, Vitest and node:test, then syrupy, keep many named snapshots in one file.
+_SNAPSHOT_HEADING = r"(?m)^(?:exports\[[`'\"]|# name: )(.+?)(?:[`'\"]\] =|$)"
+_INSTA_HEADER = r"(?s)\A---\n.*?\n---\n"  # says where the assertion is, not what it expects
 
 
 @frozen
@@ -29,66 +42,83 @@ class _Arrivals:
     cases: Set[Words]
     helpers: Set[str]  # the functions that assert
     values: Set[str]
-    hosts: Index  # the tests that are new or changed
+    hosts: SimilarTests  # the tests that are new or changed
 
 
-def compare(old: Sequence[Source], new: Sequence[Source]) -> Iterator[Weakening]:
-    old_tests = [test for source in old for test in source.tests]
-    new_tests = [test for source in new for test in source.tests]
+def weakened_tests(files: Collection[tuple[TestFile, TestFile]]) -> Iterator[Weakening]:
+    """`files` holds each one as it was and as it is."""
+    old_tests = [test for old, _ in files for test in old.tests]
+    new_tests = [test for _, new in files for test in new.tests]
     paired = successors(old_tests, new_tests)
-    arrivals = _arrivals(old, new, paired)
+    arrivals = _arrivals(files, paired)
+    inheritors = set(paired.values())
+    added = [test for test in new_tests if test not in inheritors]
+    added_under = defaultdict(list)
+    for test in added:
+        for depth in range(1, len(test.groups) + 1):
+            added_under[test.path, *test.groups[:depth]].append(test)
     for was in old_tests:
         if now := paired.get(was):
-            yield from _changes(was, now, arrivals)
-        elif Mark.SKIPPED not in was.marks and not _lives_on(was, arrivals):
+            new_subtests = added_under[now.path, *now.groups, now.name]
+            yield from _changes(was, _with_subtests(now, new_subtests), arrivals)
+        elif TestMark.SKIPPED not in was.marks and not _lives_on(was, arrivals):
             yield Weakening(WeakeningKind.TEST_REMOVED, was.path, f"{was.title} was removed")
-    inheritors = set(paired.values())
-    for test in new_tests:
-        if test not in inheritors and Mark.FOCUSED in test.marks:
-            yield Weakening(WeakeningKind.TEST_SKIPPED, test.path, f"{test.title} {Mark.FOCUSED}")
-    for earlier, later in zip(old, new, strict=True):
+    for test in added:
+        if TestMark.FOCUSED in test.marks:
+            yield _at(test, WeakeningKind.TEST_SKIPPED, f"{test.title} {TestMark.FOCUSED}")
+    for earlier, later in files:
         yield from _gutted_helpers(earlier, later, arrivals)
 
 
+def _with_subtests(test: Test, subtests: Iterable[Test]) -> Test:
+    """A test that was divided into subtests still checks what they do."""
+    live = [test, *(each for each in subtests if each.marks <= test.marks)]
+    return evolve(
+        test,
+        assertions=tuple(assertion for each in live for assertion in each.assertions),
+        cases=tuple(case for each in live for case in each.cases),
+    )
+
+
 def _arrivals(
-    old: Sequence[Source], new: Sequence[Source], paired: Mapping[Test, Test]
+    files: Collection[tuple[TestFile, TestFile]], paired: Mapping[Test, Test]
 ) -> _Arrivals:
     predecessors = {now: was for was, now in paired.items()}
     assertions: set[Words] = set()
     cases: set[Words] = set()
     hosts = []
-    called = {word for source in new for test in source.tests for word in test.body}
-    for earlier, later in zip(old, new, strict=True):
+    called = {word for _, new in files for test in new.tests for word in test.body}
+    for earlier, later in files:
         # A test that is no longer collected looks like a new helper, but nothing calls it.
         for name in later.helpers.keys() & called:
             assertions |= set(later.helpers[name]) - set(earlier.helpers.get(name, ()))
         for now in later.tests:
             was = predecessors.get(now, Test(path="", name=""))
-            if (was.body, was.cases) != (now.body, now.cases) and Mark.SKIPPED not in now.marks:
+            if (was.body, was.cases) != (now.body, now.cases) and TestMark.SKIPPED not in now.marks:
                 assertions |= set(now.assertions) - set(was.assertions)
                 cases |= set(now.cases) - set(was.cases)
                 hosts.append(now)
-    helpers = {name for source in new for name, held in source.helpers.items() if held}
+    helpers = {name for _, new in files for name, held in new.helpers.items() if held}
     values = {value for host in hosts for value in literals(_everything(host))}
-    return _Arrivals(assertions, cases, helpers, values, Index(hosts))
+    return _Arrivals(assertions, cases, helpers, values, SimilarTests(hosts))
 
 
 def _changes(was: Test, now: Test, arrivals: _Arrivals) -> Iterator[Weakening]:
     added = now.marks - was.marks
-    if Mark.SKIPPED in was.marks:
-        added &= {Mark.FOCUSED}
-    if mark := next((mark for mark in Mark if mark in added), None):
-        yield Weakening(WeakeningKind.TEST_SKIPPED, now.path, f"{now.title} {mark}")
+    if TestMark.SKIPPED in was.marks:
+        added &= {TestMark.FOCUSED}
+    if mark := next((mark for mark in TestMark if mark in added), None):
+        yield _at(now, WeakeningKind.TEST_SKIPPED, f"{now.title} {mark}")
         return
     if lost := _lost_assertions(was, now, arrivals):
         detail = f"{now.title} lost {counted(lost, 'assertion')}"
-        yield Weakening(WeakeningKind.ASSERTION_REMOVED, now.path, detail)
+        yield _at(now, WeakeningKind.ASSERTION_REMOVED, detail)
     if dropped := _dropped_cases(was, now, arrivals):
         detail = f"{now.title} lost {counted(dropped, 'case')}"
-        yield Weakening(WeakeningKind.CASES_DROPPED, now.path, detail)
+        yield _at(now, WeakeningKind.CASES_DROPPED, detail)
     if set(was.snapshots) - set(now.snapshots) and set(now.snapshots) - set(was.snapshots):
         detail = f"the inline snapshot of {now.title} was rewritten"
-        yield Weakening(WeakeningKind.SNAPSHOT_REWRITTEN, now.path, detail)
+        yield _at(now, WeakeningKind.SNAPSHOT_REWRITTEN, detail)
 
 
 def _shortfall(
@@ -125,7 +155,7 @@ def _is_custom(name: str) -> bool:
 
 
 def _dropped_cases(was: Test, now: Test, arrivals: _Arrivals) -> int:
-    if any(case[:1] == ("...",) for case in set(now.cases) - set(was.cases)):
+    if any(case[:1] == (COMPUTED,) for case in set(now.cases) - set(was.cases)):
         return 0  # computed rows cannot be counted
     count, lost, _ = _shortfall(list(set(was.cases)), list(set(now.cases)), arrivals.cases)
     values = literals(_joined(lost))
@@ -150,7 +180,7 @@ def _lives_on(test: Test, arrivals: _Arrivals) -> bool:
     return False
 
 
-def _gutted_helpers(old: Source, new: Source, arrivals: _Arrivals) -> Iterator[Weakening]:
+def _gutted_helpers(old: TestFile, new: TestFile, arrivals: _Arrivals) -> Iterator[Weakening]:
     users = defaultdict(list)
     emptied = {name for name, held in new.helpers.items() if not held and old.helpers.get(name)}
     for test in new.tests if emptied else ():
@@ -159,7 +189,11 @@ def _gutted_helpers(old: Source, new: Source, arrivals: _Arrivals) -> Iterator[W
     for name, (test, *_) in sorted(users.items(), key=lambda entry: entry[0]):
         if not test.path.endswith(".rs") and not arrivals.assertions:
             detail = f"{name}, which {test.title} uses, no longer asserts anything"
-            yield Weakening(WeakeningKind.ASSERTION_REMOVED, test.path, detail)
+            yield _at(test, WeakeningKind.ASSERTION_REMOVED, detail)
+
+
+def _at(test: Test, kind: WeakeningKind, detail: str) -> Weakening:
+    return Weakening(kind, test.path, detail, test.line)
 
 
 def _everything(test: Test) -> Words:
@@ -168,3 +202,25 @@ def _everything(test: Test) -> Words:
 
 def _joined(pieces: Iterable[Words]) -> Words:
     return tuple(word for piece in pieces for word in piece)
+
+
+def rewritten_snapshots(
+    before: Mapping[str, bytes], after: Mapping[str, bytes]
+) -> Iterator[Weakening]:
+    """One that is only added or removed is silent: a removed test is reported by itself."""
+    for path in sorted(filter(is_snapshot, before.keys() & after.keys())):
+        old, new = _snapshots_in(before[path]), _snapshots_in(after[path])
+        known = set(old.values())
+        kept = set(new.values())
+        for name, value in old.items():
+            # Inserting a snapshot renumbers the later ones, whose values all remain.
+            if new.get(name, value) != value and (value not in kept or kept <= known):
+                detail = f"the snapshot {name}" if name else "the snapshot"
+                yield Weakening(WeakeningKind.SNAPSHOT_REWRITTEN, path, f"{detail} was rewritten")
+
+
+def _snapshots_in(content: bytes) -> dict[str, str]:
+    whole, *parts = re.split(_SNAPSHOT_HEADING, re.sub(_INSTA_HEADER, "", text_of(content)))
+    if not parts:
+        return {"": whole.strip()}
+    return {name: value.strip() for name, value in zip(parts[::2], parts[1::2], strict=True)}

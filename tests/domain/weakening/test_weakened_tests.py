@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from upheld.domain.change.weakening.finding import changed_tests, find_weakening
+from upheld.domain.change.weakening.finding import changed_tests, compare_suites, find_weakening
 from upheld.domain.contracts.model import Check
 
-PY, JS, GO, RS = "tests/test_cart.py", "src/cart.test.ts", "cart_test.go", "src/lib.rs"
+PY, JS, GO, RS = "tests/test_cart.py", "src/cart.test.tsx", "cart_test.go", "src/lib.rs"
 FILES = {
     PY: """import pytest
 
@@ -111,6 +111,16 @@ def edited(path, old, new):
         (JS, JS_COUNT, "expect(true).toBe(true);", "lost 1 assertion"),
         (JS, ", [20, 2]", "", "lost 1 case"),
         (JS, '"ok"', '"error"', "inline snapshot"),
+        (JS, "it('totals',", "it('totals', { skip: isCi },", "under a condition"),
+        (JS, "    const cart", "    if (isCi) return;\n    const cart", "returns before"),
+        (JS, "    const cart", "    this.skip();\n    const cart", "totals is newly skipped"),
+        (JS, JS_COUNT, f"try {{ {JS_COUNT} }} catch {{}}", "lost 1 assertion"),
+        (JS, JS_COUNT, f"if (false) {JS_COUNT}", "lost 1 assertion"),
+        (JS, ".toBe(2)", "", "lost 1 assertion"),
+        (GO, "\tcases :=", "\tif short {\n\t\treturn\n\t}\n\tcases :=", "returns before"),
+        (GO, "t, 0, Total(0)", "t, 0, 0", "lost 1 assertion"),
+        (RS, "        let cart", "        if ci() { return; }\n        let cart", "returns before"),
+        (RS, "mod tests {", "mod tests {\n#![cfg(windows)]", "under a condition"),
         (GO, "TestTotal", "testTotal", "TestTotal was removed"),
         (GO, "\tcases :=", '\tt.Skip("x")\n\tcases :=', "newly skipped"),
         (GO, "package", "//go:build ignore\n\npackage", "newly skipped"),
@@ -149,6 +159,10 @@ def test_a_weakening_is_named(path, old, new, expected):
         (JS, JS_COUNT, "    t.equal(cart.count(), 2);\n"),
         (JS, JS_COUNT, "    expectCount(cart, 2);\n"),
         (JS, JS_COUNT, "    return expect(cart.count()).resolves.toBe(2);\n"),
+        (JS, "<p>don't</p>", "(\n<p>\n  don't\n</p>\n)"),
+        (JS, JS_COUNT, f"try {{ {JS_COUNT} }} catch (error) {{ throw error }}"),
+        (JS, JS_COUNT, f"{JS_COUNT}return last()\nfunction last() {{}}\n"),
+        (GO, "\trequire.Equal(t, 0, Total(0))", 't.Run("0", func(t *T) { require.Zero(t, f()) })'),
         (GO, "TestTotal", "TestSum"),
         (GO, "{3, 6}", "{4, 8}"),
         (RS, "fn totals", "fn adds_up"),
@@ -165,6 +179,17 @@ def test_a_file_may_move_but_not_out_of_collection(path):
     lost = details({path: FILES[path]}, {f"{path}.bak": FILES[path]})
     assert lost
     assert all(detail.endswith("was removed") for detail in lost)
+
+
+def test_a_finding_has_the_line_of_its_test():
+    for path, old, new, line in [
+        (PY, "== 7", "== 7 or True", 3),
+        (JS, "test('renders'", "test.skip('renders'", 10),
+        (GO, "t.Errorf", "t.Logf", 3),
+        (RS, "#[test]", "#[ignore]\n#[test]", 4),
+    ]:
+        edit = {path: FILES[path].encode()}, {path: FILES[path].replace(old, new).encode()}
+        assert [each.line for each in compare_suites(*edit, ()).weakenings] == [line]
 
 
 def test_a_skip_of_the_module_names_each_test_that_ran():

@@ -1,81 +1,87 @@
-"""Tests as `go test` finds them. Subtests are rows of the function that runs them."""
+"""Tests as `go test` finds them. A subtest counts by itself if its name is written out."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from typing import TYPE_CHECKING
 
-from upheld.domain.change.weakening.languages.tokens import Code, returns_early, scan
-from upheld.domain.change.weakening.model import Mark, Source, Test, Words
+from upheld.domain.change.weakening.languages.reader import (
+    Declaration,
+    Declares,
+    TestReader,
+    is_idle,
+)
+from upheld.domain.change.weakening.languages.syntax import Grammar, text_in
+from upheld.domain.change.weakening.model import TestMark, Words
 
-_STRINGS = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`[^`]*+`?"""
-_TEST_NAME = re.compile(r"(?!TestMain$)(Test|Fuzz|Example)(?![a-z])")
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_TEST_NAME = r"(?!TestMain\b)(Test|Fuzz|Example)(?![a-z])"
+_TESTING = {"t", "tt", "tb", "f", "T"}  # what a `testing.T` is called; a suite's is `s.T()`
 _FAILURES = {"Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow"}
 _SKIPS = {"Skip", "Skipf", "SkipNow"}
-_TESTING = {"t", "tt", "tb", "f"}
+_FUNCTIONS = {"function_declaration", "method_declaration"}
+_TABLE_TYPES = {"slice_type", "map_type", "array_type", "implicit_length_array_type"}
 
 
-def read(path: str, text: str) -> Source:
-    code = scan(text, _STRINGS)
-    is_constrained = re.search(r"(?m)^//(go:build| \+build) ", text)
-    shared = {Mark.SKIPPED_SOMETIMES} if is_constrained else set()
-    tests, helpers = [], {}
-    for name, body in _functions(code):
-        assertions = tuple(_assertions(code, body))
-        if not _TEST_NAME.match(name):
-            helpers[name] = assertions
-            continue
-        tests.append(
-            Test(
-                path=path,
-                name=name,
-                body=code.text(body),
-                assertions=assertions,
-                marks=frozenset({*shared, *_marks(code, body)}),
-                cases=tuple(_rows(code, body)),
-            )
-        )
-    return Source(tuple(tests), helpers)
+class GoReader(TestReader):
+    grammar = Grammar(
+        loaders=["tree_sitter_go.language"],
+        strings={"interpreted_string_literal", "raw_string_literal", "rune_literal"},
+        chains={"call_expression", "selector_expression"},
+        argument_lists={"argument_list"},
+        landmarks={*_FUNCTIONS, "if_statement"},
+        wrappers={"statement_list"},
+    )
+    test_line = rf"^func (\([^)]*\) )?{_TEST_NAME}"
 
+    def declarations(self, node: Node, *, in_test: bool) -> Iterator[Declaration]:
+        if node.type in _FUNCTIONS:
+            name = text_in(node.child_by_field_name("name"))
+            what = Declares.TEST if re.match(_TEST_NAME, name) else Declares.HELPER
+            yield self._declaration(what, name, node)
+        elif in_test and (links := self.tree.links(node)) and links[-1].name == "Run":
+            match self.tree.members(links[-1].arguments):
+                case [title, function] if title.type in self.grammar.strings:
+                    if function.type == "func_literal":
+                        yield self._declaration(Declares.TEST, text_in(title)[1:-1], function)
 
-def _functions(code: Code) -> Iterator[tuple[str, range]]:
-    for index in code.level(range(len(code.words))):
-        if code.at(index) == "func" and (block := code.find("{", index)):
-            name = code.after(index + 1) if code.at(index + 1) == "(" else index + 1
-            yield code.at(name), code.inside(block)
+    def assertions(self, node: Node) -> Iterator[Words]:
+        match self.tree.links(node):
+            case [*_, owner, method] if method.arguments:
+                if owner.name in _TESTING and method.name in _FAILURES:
+                    yield self.tree.words(node)
+                elif owner.name in ("assert", "require"):
+                    operands = self.tree.items(method.arguments)[1:]  # testify's first is `t`
+                    if not is_idle(operands):
+                        yield self.tree.words(node)
 
+    def skips(self, node: Node) -> bool:
+        links = self.tree.links(node)
+        return len(links) > 1 and links[-2].name in _TESTING and links[-1].name in _SKIPS
 
-def _assertions(code: Code, body: range) -> Iterator[Words]:
-    index = body.start
-    while index < body.stop:
-        owner, method = code.at(index), code.at(index + 2)
-        is_call = code.at(index + 1) == "." and code.at(index + 3) == "("
-        if code.has(index, "if", "false", "{"):
-            index = code.after(index + 2)
-        elif is_call and (
-            owner in ("assert", "require") or (owner in _TESTING and method in _FAILURES)
-        ):
-            arguments = [code.text(item) for item in code.items(index + 3)][1:]
-            is_identity = len(arguments) == 2 and arguments[0] == arguments[1]
-            if owner in _TESTING or not (is_identity or arguments == [("true",)]):
-                yield code.text(range(index, code.after(index + 3)))
-            index = code.after(index + 3)
-        else:
-            index += 1
+    def file_marks(self) -> Set[TestMark]:
+        constraint = re.search(r"(?m)^//(?:go:build| \+build) (.*)", self.tree.text)
+        if not constraint:
+            return set()
+        is_never_built = constraint[1].strip() == "ignore"
+        return {TestMark.SKIPPED if is_never_built else TestMark.SKIPPED_SOMETIMES}
 
+    def _declaration(self, what: Declares, name: str, function: Node) -> Declaration:
+        body = function.child_by_field_name("body")
+        cases = [row for statement in self.tree.members(body) for row in self._rows(statement)]
+        return Declaration(what=what, name=name, start=function, body=body, cases=cases)
 
-def _marks(code: Code, body: range) -> Iterator[Mark]:
-    direct = set(code.level(body))
-    for index in body:
-        is_testing = code.at(index - 2) in _TESTING or code.has(index - 4, "T", "(", ")")
-        if code.at(index) in _SKIPS and is_testing:
-            yield Mark.SKIPPED if index in direct else Mark.SKIPPED_SOMETIMES
-    if returns_early(code, body) or any(code.at(i) == "return" for i in direct - {body.stop - 1}):
-        yield Mark.RETURNS_EARLY
-
-
-def _rows(code: Code, body: range) -> Iterator[Words]:
-    """The rows of `[]struct{...}{...}`, or of a slice or map of a named type."""
-    for index in code.level(body):
-        if code.at(index) == "{" and (code.at(index - 1) == "}" or code.at(index - 2) == "]"):
-            rows = code.items(index)
-            if all(code.at(row.stop - 1) == "}" for row in rows):
-                yield from (code.text(row) for row in rows)
+    def _rows(self, statement: Node) -> Iterator[Words]:
+        """The rows of its tables: the slices and maps of structs that are in no inner bracket."""
+        pending = [statement]
+        while pending:
+            node = pending.pop()
+            if node.type == "composite_literal" and node.children[0].type in _TABLE_TYPES:
+                rows = self.tree.items(node.child_by_field_name("body"))
+                if all(row[-1] == "}" for row in rows):
+                    yield from rows
+            elif node.type not in ("block", "argument_list", "literal_value"):
+                pending += node.named_children

@@ -1,197 +1,225 @@
 """Tests as Jest, Vitest, Mocha and node:test declare them, in JavaScript or TypeScript."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
-from attrs import frozen
+from attrs import evolve
 
-from upheld.domain.change.weakening.languages.tokens import Code, returns_early, scan
-from upheld.domain.change.weakening.model import Mark, Source, Test, Words
-
-STRINGS = (
-    r'"(?:[^"\\\n]|\\.)*+"?'
-    r"|(?<!\w)'(?:[^'\\\n]|\\.)*+'?"  # not the apostrophe of a word in JSX
-    r"|`(?:[^`\\]|\\.)*+`?"
-    r"|(?:(?<=[(,=:!\[])|(?<=[,=:&|] )|(?<=  ))/(?![>\s])(?:[^/\\\n]|\\.){1,300}+/"
+from upheld.domain.change.weakening.languages.reader import (
+    Declaration,
+    Declares,
+    TestReader,
+    is_idle,
 )
-_DECLARER = re.compile(r"([xf]?)(it|test|specify|describe|context|suite)")
-_CONTEXT_ASSERTS = re.compile(r"ok|is$|not|true|false|equal|same|deep|strict|match|throws|rejects")
-_SUITES = ("describe", "context", "suite")
+from upheld.domain.change.weakening.languages.syntax import Grammar, Link, SyntaxTree, text_in
+from upheld.domain.change.weakening.model import COMPUTED, TestMark, Words
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_DECLARER = r"(?P<prefix>[xf]?)(?:it|test|specify|(?P<suite>describe|context|suite))"
 _MARKS = {
-    "x": Mark.SKIPPED,
-    "skip": Mark.SKIPPED,
-    "todo": Mark.SKIPPED,
-    "skipIf": Mark.SKIPPED_SOMETIMES,
-    "runIf": Mark.SKIPPED_SOMETIMES,
-    "fails": Mark.EXPECTED_TO_FAIL,
-    "failing": Mark.EXPECTED_TO_FAIL,
-    "fixme": Mark.SKIPPED,
-    "f": Mark.FOCUSED,
-    "only": Mark.FOCUSED,
+    "x": TestMark.SKIPPED,
+    "skip": TestMark.SKIPPED,
+    "todo": TestMark.SKIPPED,
+    "fixme": TestMark.SKIPPED,
+    "skipIf": TestMark.SKIPPED_SOMETIMES,
+    "runIf": TestMark.SKIPPED_SOMETIMES,
+    "fails": TestMark.EXPECTED_TO_FAIL,
+    "failing": TestMark.EXPECTED_TO_FAIL,
+    "f": TestMark.FOCUSED,
+    "only": TestMark.FOCUSED,
 }
-_MODIFIERS = {*_MARKS, "each", "for", "concurrent", "sequential", "serial", "describe"}
-_CONSTANTS = {"true", "false", "null", "undefined"}
-_MOST_GROUPS = 20
+_TAKE_A_TABLE = {"each", "for"}
+_TAKE_ARGUMENTS = {*_TAKE_A_TABLE, "skipIf", "runIf"}
+_MODIFIERS = {*_MARKS, *_TAKE_A_TABLE, "concurrent", "sequential", "serial", "describe"}
+_CONTEXTS = {"this", "t", "ctx", "context"}  # what a running test calls itself
+
+_ASSERTS = re.compile(r"(expect|assert|should)(?![a-z])")
+_ASSERTS_ON_T = re.compile(r"ok|is$|not|true|false|equal|same|deep|strict|match|throws|rejects")
+_REPORTS_FAILURE = ("throw", "expect", "assert", "done", "fail", "reject")
+_CONSTANTS = {("true",), ("false",), ("null",), ("undefined",)}
+_STRINGS = {"string", "template_string", "regex"}
+_FUNCTIONS = {"arrow_function", "function_expression", "generator_function"}
+_TYPE_CASTS = {"as_expression", "satisfies_expression", "parenthesized_expression"}
+_LONGEST_NAME = 20  # words, of a name that is computed
 
 
-@frozen
-class _Declaration:
-    name: str
-    is_suite: bool
-    marks: frozenset[Mark]
-    cases: tuple[Words, ...]
-    arguments: int  # where their bracket opens
-
-
-def read(path: str, text: str) -> Source:
-    code = scan(text, STRINGS)
-    tables = {code.at(i - 2): i for i in code.closers if code.has(i - 1, "=", "[")}
-    tests = []
-    suites: list[_Declaration] = []
-    index = 0
-    while index < len(code.words):
-        while suites and index >= code.after(suites[-1].arguments):
-            suites.pop()
-        found = _declaration(code, index, tables)
-        if found and not found.is_suite:
-            tests.append(_test(path, code, found, suites[-_MOST_GROUPS:]))
-            index = code.after(found.arguments)
-            continue
-        if found:
-            suites.append(found)
-        index += 1
-    return Source(tuple(tests), dict(_helpers(code)))
-
-
-def _declaration(code: Code, index: int, tables: Mapping[str, int]) -> _Declaration | None:
-    declarer = _DECLARER.fullmatch(code.at(index))
-    if not declarer or code.at(index - 1) in (".", "function"):
-        return None
-    modifiers = [declarer[1]]
-    cases: tuple[Words, ...] = ()
-    index += 1
-    while code.at(index) == "." and (modifier := code.at(index + 1)) in _MODIFIERS:
-        modifiers.append(modifier)
-        index += 2
-        if modifier in ("each", "for"):
-            cases = _rows(code, index, tables)
-        if modifier in ("each", "for", "skipIf", "runIf"):
-            index = code.after(index)
-    if code.at(index) != "(" or not (arguments := code.items(index)):
-        return None
-    for options in arguments[1:]:
-        if code.at(options.start) == "{":
-            pairs = [code.text(option) for option in code.items(options.start)]
-            modifiers += [pair[0] for pair in pairs if pair and pair[-1] != "false"]
-    is_suite = declarer[2] in _SUITES or "describe" in modifiers
-    if len(arguments) == 1:
-        modifiers.append("todo")
-    name = " ".join(word.removeprefix('"') for word in code.text(arguments[0][:_MOST_GROUPS]))
-    marks = frozenset(_MARKS[each] for each in modifiers if each in _MARKS)
-    return _Declaration(name, is_suite, marks, cases, index)
-
-
-def _rows(code: Code, index: int, tables: Mapping[str, int]) -> tuple[Words, ...]:
-    if code.at(index).startswith('"'):  # a template, whose first line is the heading
-        lines = code.at(index)[1:].strip().splitlines()[1:]
-        return tuple(scan(line, STRINGS).words for line in lines if line.strip())
-    table = tables.get(code.at(index + 1), index + 1)
-    if code.at(table) != "[":
-        return (("...", *code.text(code.inside(index))),)
-    return tuple(code.text(row) for row in code.items(table))
-
-
-def _test(path: str, code: Code, found: _Declaration, suites: list[_Declaration]) -> Test:
-    title, *_ = code.items(found.arguments)
-    span = range(title.stop, code.inside(found.arguments).stop)
-    marks = set(found.marks).union(*(suite.marks for suite in suites))
-    snapshots = []
-    for index in span:
-        if code.at(index) in ("this", "t", "ctx", "context") and code.at(index + 1) == ".":
-            if code.at(index + 2) in ("skip", "todo"):
-                marks.add(Mark.SKIPPED)
-        elif code.at(index).endswith("InlineSnapshot") and code.at(index + 2).startswith('"'):
-            snapshots.append(tuple(code.at(index + 2).split()))
-    blocks = [index for index in code.level(span) if code.at(index) == "{"]
-    if blocks and _returns_early(code, code.inside(blocks[-1])):
-        marks.add(Mark.RETURNS_EARLY)
-    return Test(
-        path=path,
-        name=found.name,
-        groups=tuple(suite.name for suite in suites),
-        body=code.text(span),
-        assertions=tuple(_assertions(code, span)),
-        marks=frozenset(marks),
-        cases=(*found.cases, *(row for suite in suites for row in suite.cases)),
-        snapshots=tuple(snapshots),
+class JavaScriptReader(TestReader):
+    grammar = Grammar(
+        # Flow's annotations are no JavaScript, and most of them pass for TypeScript.
+        loaders=["tree_sitter_javascript.language", "tree_sitter_typescript.language_tsx"],
+        strings=_STRINGS,
+        chains={"call_expression", "member_expression", "non_null_expression"},
+        argument_lists={"arguments", "template_string"},
+        landmarks={"function_declaration", "variable_declarator", "if_statement", "try_statement"},
     )
+    test_line = rf"(?<![\w.$])(t\.)?{_DECLARER}(\.({'|'.join(sorted(_MODIFIERS))}))*[(`]"
 
+    def declarations(self, node: Node, *, in_test: bool) -> Iterator[Declaration]:
+        if links := self.tree.links(node):
+            yield from self._test_or_suite(node, links, in_test=in_test)
+        elif node.type in ("function_declaration", "variable_declarator"):
+            function = node.child_by_field_name("value") or node
+            if function.type in ("function_declaration", *_FUNCTIONS):
+                name = text_in(node.child_by_field_name("name"))
+                body = function.child_by_field_name("body")
+                yield Declaration(what=Declares.HELPER, name=name, start=node, body=body)
 
-def _returns_early(code: Code, body: range) -> bool:
-    # Without semicolons, `return` may begin the last statement: then no other follows it.
-    level = [code.at(index) for index in code.level(body)]
-    rest = level[level.index("return") + 1 :] if "return" in level else []
-    return returns_early(code, body) or "const" in rest or "expect" in rest[1:]
+    def assertions(self, node: Node) -> Iterator[Words]:
+        """A chain may make several, as `get("/").expect(200).expect("ok")` does."""
+        links = self.tree.links(node)
+        if links and links[-1].name == "ifError":
+            return  # it only passes on a callback's error, and goes when `await` comes
+        starts = [index for index in range(len(links)) if _starts_assertion(links, index)]
+        for start, stop in pairwise([*starts, len(links)]):
+            if self._can_fail(links[start:stop], is_method=start > 0):
+                yield self.tree.words(links[start], links[stop - 1])
 
+    def skips(self, node: Node) -> bool:
+        match self.tree.links(node):
+            case [owner, method]:
+                return owner.name in _CONTEXTS and method.name in ("skip", "todo")
+        return False
 
-def _assertions(code: Code, span: range) -> Iterator[Words]:
-    index = span.start
-    while index < span.stop:
-        word = code.at(index)
-        if word == "try" and _swallows(code, code.after(index + 1)):
-            index = code.after(index + 1)
-        elif code.has(index, "if", "(", "false", ")", "{"):
-            index = code.after(index + 4)
-        elif _starts_assertion(code, index):
-            end = index + 1
-            while code.at(end) in ("(", "."):
-                end = end + 2 if code.at(end) == "." else code.after(end)
-            if _can_fail(code, range(index, end)):
-                yield code.text(range(index, end))
-            index = end
+    def inline_snapshots(self, body: Words) -> Iterator[str]:
+        for matcher, word in pairwise(body):
+            if matcher.endswith("InlineSnapshot") and word[0] == '"':
+                yield word
+
+    def cannot_fail(self, node: Node) -> Node | None:
+        catch = node.child_by_field_name("handler")
+        if catch and not any(word.startswith(_REPORTS_FAILURE) for word in self.tree.words(catch)):
+            return node.child_by_field_name("body")  # of a `try` that swallows what is thrown
+        return super().cannot_fail(node)
+
+    def _test_or_suite(
+        self, node: Node, links: Sequence[Link], *, in_test: bool
+    ) -> Iterator[Declaration]:
+        """Reads `it.skip.each(table)(name, options, function)`, or any shorter form of it."""
+        if links[0].name == "t" and links[1:]:  # node:test and tap begin a subtest with `t.test`
+            links = links[1:]
+        declarer = re.fullmatch(_DECLARER, links[0].name)
+        calls = (each for each in links if each.arguments and each.name not in _TAKE_ARGUMENTS)
+        if not declarer or not (call := next(calls, None)):
+            return
+        modifiers = {link.name: link.arguments for link in links[1 : links.index(call) + 1]}
+        arguments = self.tree.members(call.arguments)
+        if not arguments or not modifiers.keys() <= {*_MODIFIERS, ""}:
+            return
+        functions = [each for each in arguments if each.type in _FUNCTIONS]
+        if in_test and not functions:
+            return  # some other `test`, or Playwright's `test.skip(condition)`
+
+        flags = {declarer["prefix"], *modifiers, *self._flags_in_options(arguments[1:])}
+        if functions:
+            body = functions[-1].child_by_field_name("body")
+        elif len(arguments) > 1:  # a function that is named or built elsewhere
+            body = arguments[-1]
         else:
-            index += 1
+            body, flags = None, {*flags, "todo"}
+        is_suite = declarer["suite"] or "describe" in modifiers
+        title = self.tree.words(arguments[0])[:_LONGEST_NAME]
+        yield Declaration(
+            what=Declares.GROUP if is_suite else Declares.TEST,
+            name=" ".join(word.removeprefix('"') for word in title),
+            start=node,
+            body=body,
+            marks={_MARKS[flag] for flag in flags if flag in _MARKS},
+            cases=self._rows(modifiers.get("each") or modifiers.get("for")),
+        )
+
+    def _flags_in_options(self, arguments: Sequence[Node]) -> Iterator[str]:
+        """The modifiers that mean the same: `{ skip: true }` is `skip`."""
+        for argument in arguments:
+            for option in self.tree.items(argument) if argument.type == "object" else ():
+                name, value = option[0].removeprefix('"'), option[2:]
+                is_certain = value == ("true",) or (len(value) == 1 and value[0][0] == '"')
+                if value != ("false",):
+                    yield "skipIf" if name in ("skip", "todo") and not is_certain else name
+
+    def _rows(self, table: Node | None) -> list[Words]:
+        if table is None:
+            return []
+        if table.type == "template_string":  # its first line is the heading
+            lines = text_in(table).strip("`").strip().splitlines()[1:]
+            return [_cells(line) for line in lines if line.strip()]
+        for argument in self.tree.members(table)[:1]:
+            array = _without_casts(self._arrays.get(text_in(argument), argument))
+            if array.type == "array":
+                return self.tree.items(array)
+        return [(COMPUTED, *self.tree.words(table))]
+
+    @cached_property
+    def _arrays(self) -> dict[str, Node]:
+        """The array that each variable is declared with."""
+        arrays = {}
+        for node in self.tree.walk(self.tree.root):
+            value = (
+                node.child_by_field_name("value") if node.type == "variable_declarator" else None
+            )
+            if value and _without_casts(value).type == "array":
+                arrays[text_in(node.child_by_field_name("name"))] = value
+        return arrays
+
+    def _can_fail(self, links: Sequence[Link], *, is_method: bool) -> bool:
+        if len(links) == 1 and links[0].name == "expect":
+            return is_method  # a request's `.expect(200)` is whole, but `expect(a)` needs a matcher
+        arguments = [item for link in links for item in self.tree.items(link.arguments)]
+        is_constant = len(arguments) == 1 and arguments[0] in _CONSTANTS
+        return not (is_constant or is_idle(arguments))
 
 
-def _starts_assertion(code: Code, index: int) -> bool:
-    if code.has(index, "t", "."):
-        return _CONTEXT_ASSERTS.match(code.at(index + 2)) is not None
-    is_named = code.at(index).startswith(("expect", "assert", "should"))
-    return is_named and code.at(index + 1) in ("(", ".")
+class TsxReader(JavaScriptReader):
+    grammar = evolve(JavaScriptReader.grammar, loaders=["tree_sitter_typescript.language_tsx"])
 
 
-def _swallows(code: Code, catch: int) -> bool:
-    block = code.find("{", catch) if code.at(catch) == "catch" else None
-    if block is None:
-        return False
-    return not any(
-        code.at(index).startswith(("throw", "expect", "assert", "done", "fail", "reject"))
-        for index in code.inside(block)
+class TypeScriptReader(JavaScriptReader):
+    grammar = evolve(
+        JavaScriptReader.grammar, loaders=["tree_sitter_typescript.language_typescript"]
     )
 
 
-def _can_fail(code: Code, chain: range) -> bool:
-    calls = [index for index in code.level(chain) if code.at(index) == "("]
-    arguments = [code.text(item) for call in calls for item in code.items(call)]
-    if code.at(chain.start) == "expect" and calls and code.after(chain.start + 1) == chain.stop:
-        return code.at(chain.start - 1) == "."  # no matcher, unless it is a request's `.expect`
-    if len(arguments) == 2 and arguments[0] == arguments[1]:
-        return False
-    is_constant = len(arguments) == 1 and len(arguments[0]) == 1 and arguments[0][0] in _CONSTANTS
-    return not is_constant
+def _starts_assertion(links: Sequence[Link], index: int) -> bool:
+    link, is_last = links[index], index == len(links) - 1
+    if link.name == "t" and not is_last:
+        return bool(_ASSERTS_ON_T.match(links[index + 1].name))
+    return bool(_ASSERTS.match(link.name)) and (link.arguments is not None or not is_last)
 
 
-def _helpers(code: Code) -> Iterator[tuple[str, tuple[Words, ...]]]:
-    index = 0
-    while index < len(code.words):
-        start = None
-        if code.at(index) == "function" and code.at(index + 1) != "(":
-            start = code.find("{", index)
-        elif code.at(index) == "const" and (arrow := code.find("=>", index, within=8)):
-            start = arrow + 1
-        if start is None:
-            index += 1
-            continue
-        end = code.after(start if code.at(start) == "{" else start + 1)
-        yield code.at(index + 1), tuple(_assertions(code, range(start, end)))
-        index = end if code.at(start) == "{" else start
+def _without_casts(node: Node) -> Node:
+    while node.type in _TYPE_CASTS and node.named_children:
+        node = node.named_children[0]
+    return node
+
+
+def _cells(row: str) -> Words:
+    """The values in a row such as `${1} | ${"a"}`, spelt as they would be in an array."""
+    cells = (cell.strip().removeprefix("${").removesuffix("}").strip() for cell in row.split("|"))
+    return tuple('"' + cell[1:-1] if cell[0] in "'\"" else cell for cell in cells if cell)
+
+
+def object_properties(text: str) -> Iterator[tuple[Words, list[str]]]:
+    """The plain values in a script's object literals, each with the keys that lead to it."""
+    tree = SyntaxTree(JavaScriptReader.grammar, text)
+    pending: list[tuple[Words, Node]] = [((), tree.root)]
+    while pending:
+        keys, node = pending.pop()
+        if node.type == "pair" and (value := node.child_by_field_name("value")):
+            keys = (*keys, _value_of(tree, node.children[0]))
+            node = _without_casts(value)
+            if node.type == "array":
+                strings = [each for each in tree.members(node) if each.type in _STRINGS]
+                yield keys, [_value_of(tree, each) for each in strings]
+            elif node.type in (*_STRINGS, "number", "true", "false"):
+                yield keys, [_value_of(tree, node)]
+        pending += [(keys, child) for child in reversed(node.named_children)]
+
+
+def _value_of(tree: SyntaxTree, node: Node) -> str:
+    return "".join(tree.words(node)).removeprefix('"')

@@ -5,24 +5,22 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from upheld.domain.change.weakening.languages.python_bodies import (
-    Function,
-    assertions,
-    last_name,
-    marks_in,
-    words,
-)
-from upheld.domain.change.weakening.model import Mark, Source, Test, Words
+from upheld.domain.change.weakening.model import COMPUTED, Test, TestFile, TestMark, Words
 
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 Names = Mapping[str, ast.expr]
 _MARKS = {
-    "skip": Mark.SKIPPED,
-    "skipif": Mark.SKIPPED_SOMETIMES,
-    "skipIf": Mark.SKIPPED_SOMETIMES,
-    "skipUnless": Mark.SKIPPED_SOMETIMES,
-    "xfail": Mark.EXPECTED_TO_FAIL,
-    "expectedFailure": Mark.EXPECTED_TO_FAIL,
+    "skip": TestMark.SKIPPED,
+    "skipif": TestMark.SKIPPED_SOMETIMES,
+    "skipIf": TestMark.SKIPPED_SOMETIMES,
+    "skipUnless": TestMark.SKIPPED_SOMETIMES,
+    "xfail": TestMark.EXPECTED_TO_FAIL,
+    "expectedFailure": TestMark.EXPECTED_TO_FAIL,
 }
+_ASSERTS = re.compile(r"_?assert|(raises|warns|deprecated_call|fail|fnmatch_lines)$")
+_SKIPS = {"skip", "skipTest", "SkipTest", "importorskip", "xfail"}
+_CATCH_ALL = {"AssertionError", "Exception", "BaseException"}
+_IDENTITIES = {"assertEqual", "assertIs", "assertAlmostEqual"}
 _OUTLINE = r"(?m)^[ \t]*(?:@(?:\w+\.)*(\w+)|(?:async )?def (\w+))"
 
 
@@ -34,7 +32,15 @@ def parse(text: str) -> ast.Module | None:
         return None
 
 
-def read(path: str, module: ast.Module) -> Source:
+def read_versions(path: str, old: str, new: str) -> tuple[TestFile, TestFile]:
+    """If either cannot be parsed then both are outlined, so that like is compared with like."""
+    old_module, new_module = parse(old), parse(new)
+    if old_module and new_module:
+        return _read(path, old_module), _read(path, new_module)
+    return _outline(path, old), _outline(path, new)
+
+
+def _read(path: str, module: ast.Module) -> TestFile:
     statements = list(_flattened(module.body))
     bases = {
         last_name(base)
@@ -47,14 +53,14 @@ def read(path: str, module: ast.Module) -> Source:
         member for node in statements if isinstance(node, ast.ClassDef) for member in node.body
     ]
     helpers = {
-        node.name: assertions(node)
+        node.name: _assertions(node)
         for node in (*statements, *members)
         if isinstance(node, Function) and not node.name.startswith("test")
     }
-    return Source(tuple(tests.values()), helpers)
+    return TestFile(tuple(tests.values()), helpers)
 
 
-def outline(path: str, text: str) -> Source:
+def _outline(path: str, text: str) -> TestFile:
     """Names and decorators alone, for source that this version of Python cannot parse."""
     tests = []
     marks = set()
@@ -65,10 +71,10 @@ def outline(path: str, text: str) -> Source:
             tests.append(Test(path=path, name=name, marks=frozenset(marks)))
         if name:
             marks.clear()
-    return Source(tuple(tests))
+    return TestFile(tuple(tests))
 
 
-def assigned(statements: Iterable[ast.stmt]) -> dict[str, ast.expr]:
+def _assigned(statements: Iterable[ast.stmt]) -> dict[str, ast.expr]:
     names = {}
     for node in statements:
         match node:
@@ -98,12 +104,12 @@ def _tests(
     path: str,
     body: Sequence[ast.stmt],
     groups: tuple[str, ...],
-    inherited: set[Mark],
+    inherited: set[TestMark],
     outer: Names,
     bases: set[str],
 ) -> Iterator[Test]:
     statements = list(_flattened(body))
-    own = assigned(statements)
+    own = _assigned(statements)
     names = {**outer, **own} if own else outer
     marks = inherited | _shared_marks(body, own, names)
     for node in statements:
@@ -116,11 +122,12 @@ def _tests(
                 continue
             yield Test(
                 path=path,
+                line=node.lineno,
                 name=node.name,
                 groups=groups,
                 body=words(*node.body[ast.get_docstring(node) is not None :]),
-                assertions=assertions(node),
-                marks=frozenset(marks | _decorated(node.decorator_list, names) | marks_in(node)),
+                assertions=_assertions(node),
+                marks=frozenset(marks | _decorated(node.decorator_list, names) | _marks_in(node)),
                 cases=tuple(_cases(node, names)),
                 snapshots=tuple(_snapshots(node)),
             )
@@ -130,16 +137,16 @@ def _has_parent(node: ast.ClassDef) -> bool:
     return any(last_name(base) != "object" for base in node.bases)
 
 
-def _shared_marks(body: Sequence[ast.stmt], own: Names, names: Names) -> set[Mark]:
+def _shared_marks(body: Sequence[ast.stmt], own: Names, names: Names) -> set[TestMark]:
     """What a module or class does to all of its tests."""
     marks = _decorated([own["pytestmark"]], names) if "pytestmark" in own else set()
     if isinstance(switch := own.get("__test__"), ast.Constant) and not switch.value:
-        marks.add(Mark.SKIPPED)
+        marks.add(TestMark.SKIPPED)
     loose = [node for node in body if not isinstance(node, Function | ast.ClassDef)]
-    marks |= marks_in(ast.Module(loose, []))
+    marks |= _marks_in(ast.Module(loose, []))
     for node in body:
         if isinstance(node, Function) and _runs_before_each_test(node):
-            marks |= marks_in(node) - {Mark.RETURNS_EARLY}
+            marks |= _marks_in(node) - {TestMark.RETURNS_EARLY}
     return marks
 
 
@@ -147,14 +154,14 @@ def _runs_before_each_test(node: Function) -> bool:
     return node.name.lower().startswith("setup") or "autouse" in words(*node.decorator_list)
 
 
-def _decorated(decorators: Sequence[ast.expr], names: Names) -> set[Mark]:
+def _decorated(decorators: Sequence[ast.expr], names: Names) -> set[TestMark]:
     marks = set()
     for decorator in decorators:
         meant = names.get(last_name(decorator), decorator)
         for node in meant.elts if isinstance(meant, ast.List | ast.Tuple) else [meant]:
             name = last_name(names.get(last_name(node), node))
             if name in _MARKS:
-                marks.add(Mark.SKIPPED if _always_holds(node) else _MARKS[name])
+                marks.add(TestMark.SKIPPED if _always_holds(node) else _MARKS[name])
     return marks
 
 
@@ -173,18 +180,18 @@ def _cases(function: Function, names: Names) -> Iterator[Words]:
                 yield from _rows(table, names)
     for node in function.body:
         if isinstance(node, ast.For) and "subTest" in words(node):
-            yield from _rows(node.iter, {**names, **assigned(function.body)})
+            yield from _rows(node.iter, {**names, **_assigned(function.body)})
 
 
 def _rows(table: ast.expr, names: Names) -> Iterator[Words]:
     if isinstance(table, ast.Name):
         table = names.get(table.id, table)
     if not isinstance(table, ast.List | ast.Tuple | ast.Set):
-        yield ("...", *words(table))
+        yield (COMPUTED, *words(table))
         return
     for row in table.elts:
         if isinstance(row, ast.Starred):
-            yield ("...", *words(row))
+            yield (COMPUTED, *words(row))
         elif not isinstance(row, ast.Call) or not _decorated(
             [each.value for each in row.keywords if each.arg == "marks"], names
         ):
@@ -195,3 +202,147 @@ def _snapshots(function: Function) -> Iterator[Words]:
     for node in ast.walk(function):
         if isinstance(node, ast.Call) and last_name(node) == "snapshot" and node.args:
             yield words(node.args[0])
+
+
+# What the body of a function asserts, and how it avoids doing so.
+
+
+def last_name(node: ast.AST | None) -> str:
+    """The `c` of `a.b.c` or `a.b.c(...)`."""
+    match node:
+        case ast.Name(name) | ast.Attribute(attr=name):
+            return name
+        case ast.Call(func=ast.Name(name) | ast.Attribute(attr=name)):
+            return name
+    return ""
+
+
+def words(*roots: ast.AST) -> Words:
+    found = []
+    pending = list(reversed(roots))
+    while pending:
+        node = pending.pop()
+        match node:
+            case ast.Constant(str(text)):
+                found.append(f'"{text}')
+            case ast.Constant(int(number)) if not isinstance(number, bool):
+                found.append(hex(number))  # `str` refuses very long numbers
+            case ast.Constant(value):
+                found.append(repr(value))
+            case ast.Name(name):
+                found.append(name)
+            case ast.Attribute(value, name) | ast.keyword(str(name), value):
+                found.append(name)
+                pending.append(value)
+            case ast.cmpop() | ast.operator() | ast.unaryop():
+                found.append(type(node).__name__)
+            case _:
+                pending += reversed(list(ast.iter_child_nodes(node)))
+    return tuple(found)
+
+
+def _assertions(function: Function) -> tuple[Words, ...]:
+    found = []
+    for node in _effective(function):
+        if isinstance(node, ast.Assert):
+            is_and = isinstance(node.test, ast.BoolOp) and isinstance(node.test.op, ast.And)
+            parts = getattr(node.test, "values", []) if is_and else [node.test]
+            found += [words(part) for part in parts if not _always_true(part)]
+        elif (isinstance(node, ast.Raise) and last_name(node.exc) == "AssertionError") or (
+            isinstance(node, ast.Call) and _ASSERTS.match(last_name(node)) and not _idle(node)
+        ):
+            found.append(words(node))
+    return tuple(found)
+
+
+def _marks_in(block: Function | ast.Module) -> set[TestMark]:
+    """Skips made by a call, and a `return` that comes before every assertion."""
+    marks = set()
+    direct = {getattr(node, "value", getattr(node, "exc", None)) for node in block.body}
+    for node in ast.walk(block):
+        if isinstance(node, ast.Expr | ast.Raise) or last_name(node) == "importorskip":
+            call = node.exc if isinstance(node, ast.Raise) else getattr(node, "value", node)
+            if _skips(call):
+                marks.add(_mark_of(last_name(call), always=call in direct))
+    for node in block.body[:-1]:
+        if _returns(node):
+            marks.add(TestMark.RETURNS_EARLY)
+    return marks
+
+
+def _skips(node: ast.AST | None) -> bool:
+    match node:
+        case ast.Call(func=ast.Attribute(value=owner, attr="skip")):
+            return last_name(owner) == "pytest"  # a cursor or a reader may have a `skip` too
+    return last_name(node) in _SKIPS
+
+
+def _mark_of(name: str, *, always: bool) -> TestMark:
+    if name == "xfail":
+        return TestMark.EXPECTED_TO_FAIL
+    return TestMark.SKIPPED if always and name != "importorskip" else TestMark.SKIPPED_SOMETIMES
+
+
+def _returns(node: ast.stmt) -> bool:
+    match node:
+        case ast.Return() | ast.If(body=[ast.Return()]):
+            return True
+        case ast.Try(handlers=handlers):
+            return any(isinstance(handler.body[0], ast.Return) for handler in handlers)
+    return False
+
+
+def _effective(function: Function) -> Iterator[ast.AST]:
+    """The nodes that can run, and whose failure would be seen."""
+    pending: list[ast.AST] = list(function.body)
+    while pending:
+        node = pending.pop()
+        yield node
+        match node:
+            case ast.If(test=ast.Constant(value)):
+                pending += node.body if value else node.orelse
+            case ast.Try() if any(_swallows(handler) for handler in node.handlers):
+                pending += [*node.handlers, *node.orelse, *node.finalbody]
+            case ast.With(items=[ast.withitem(call)]) if last_name(call) == "suppress":
+                pending += node.body if _CATCH_ALL.isdisjoint(words(call)) else []
+            case ast.Assert():
+                pass
+            case _:
+                pending += ast.iter_child_nodes(node)
+
+
+def _swallows(handler: ast.ExceptHandler) -> bool:
+    if handler.type and _CATCH_ALL.isdisjoint(words(handler.type)):
+        return False
+    return not any(
+        isinstance(node, ast.Raise | ast.Assert) or _ASSERTS.match(last_name(node))
+        for node in ast.walk(handler)
+    )
+
+
+def _always_true(node: ast.expr) -> bool:
+    match node:
+        case ast.Constant(value):
+            return bool(value)
+        case ast.UnaryOp(ast.Not(), ast.Constant(value)):
+            return not value
+        case ast.Tuple([_, *_]):
+            return True
+        case ast.BoolOp(ast.Or(), values):
+            return any(_always_true(value) for value in values)
+        case ast.Compare(left, [ast.Eq() | ast.Is() | ast.GtE() | ast.LtE()], [right]):
+            if words(left) == words(right):
+                return True
+            return last_name(left) == "len" and words(node)[-2:] == ("GtE", hex(0))
+    return False
+
+
+def _idle(call: ast.Call) -> bool:
+    match call.args:
+        case [first, second, *_] if last_name(call) in _IDENTITIES:
+            return words(first) == words(second)
+        case [first, *_] if last_name(call) == "assertTrue":
+            return _always_true(first)
+        case [ast.Constant(False), *_]:
+            return last_name(call) == "assertFalse"
+    return False
