@@ -1,11 +1,10 @@
-"""Files on disk."""
+"""Files on disk. Each is written aside, so that it takes its real name whole."""
 
 import os
 import stat
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from upheld.adapters.drafts import draft_in
 from upheld.domain.errors import InputError
 
 _ABSENT = (FileNotFoundError, NotADirectoryError)
@@ -64,6 +63,22 @@ class DiskFiles:
             yield place
         except OSError as error:
             raise InputError(f"Cannot {verb} {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def draft_in(folder: str, content: bytes, mode: int) -> Iterator[str]:
+    """The path of a new file that holds `content`. Rename or link it: it is gone afterwards."""
+    path = os.path.join(folder, f".upheld-{os.urandom(8).hex()}.tmp")
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(descriptor)
+        yield path
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(path)
 
 
 def _status(place: str) -> os.stat_result | None:

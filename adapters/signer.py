@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from upheld.adapters.drafts import draft_in
+from upheld.adapters.files import draft_in
 from upheld.domain.errors import IdentityError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, checked_name
 from upheld.domain.trust.keys import locked_out

@@ -6,9 +6,9 @@ import os
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from upheld.adapters.clock import SystemClock
 from upheld.adapters.git.workspace import GitWorkspace
 from upheld.adapters.journal import FileJournal
+from upheld.adapters.system import SystemClock, SystemEntropy
 from upheld.adapters.work_trees import DiskWorkTrees, store_of
 
 if TYPE_CHECKING:
@@ -38,11 +38,10 @@ def real_ports(
     """The ports for the work tree around `start`, as keyword arguments for an engine."""
     # Most hooks need none of these.
     from upheld.adapters.commands import ShellCommands
-    from upheld.adapters.entropy import SystemEntropy
     from upheld.adapters.files import DiskFiles
     from upheld.adapters.signer import KeyFolder
     from upheld.adapters.sqlite.ledger import SqliteLedger
-    from upheld.adapters.vault import FileVault
+    from upheld.adapters.sqlite.private import FileVault
 
     named = _named_ledger(ledger)
     git = workspace or real_workspace(start, ledger)
@@ -90,7 +89,7 @@ def real_indexer(url: str) -> Indexer:
 
 
 def real_remote(start: str) -> Remote:
-    from upheld.adapters.remote.remotes import GitRemote
+    from upheld.adapters.remote import GitRemote
 
     return GitRemote(os.path.abspath(start))
 

@@ -13,9 +13,9 @@ import pytest
 from attrs import asdict
 
 from tests.support import SHARED
-from upheld.adapters.clock import SystemClock
 from upheld.adapters.commands import ShellCommands
 from upheld.adapters.signer import KeyFolder
+from upheld.adapters.system import SystemClock
 from upheld.domain.canonical import canonical_json, digest, timestamp
 from upheld.domain.evidence.commands import Command
 from upheld.domain.ledger.pins import Tip, seal

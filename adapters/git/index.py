@@ -14,6 +14,7 @@ from upheld.adapters.git.location import Location
 from upheld.adapters.git.process import Git, joined, quoted
 from upheld.adapters.git.stamps import SECOND, stamp, status_of
 from upheld.adapters.git.store import Shelf, content_of, remove
+from upheld.domain.errors import WorkspaceError
 
 SUBMODULE = "160000"
 REMOVED = ""
@@ -59,7 +60,7 @@ class PrivateIndex:
             listing = call.output()
         written = users.st_mtime_ns if users else 0
         edits, submodules, watched = {}, {}, {}
-        for tag, mode, blob, path, seconds, nanoseconds in re.findall(_ENTRY, os.fsdecode(listing)):
+        for tag, mode, blob, path, seconds, nanoseconds in _entries_in(listing):
             if path.startswith(self._left_out):
                 edits[path] = REMOVED
                 continue
@@ -115,6 +116,18 @@ class PrivateIndex:
     def _is_intact(self, baseline: IndexCopy) -> bool:
         same_omissions = tuple(baseline["left_out"]) == self._left_out
         return same_omissions and baseline["stamp"] == stamp(status_of(self._path))
+
+
+def _entries_in(listing: bytes) -> list[tuple[str, ...]]:
+    """Git says that this format may change. To read only part of it would watch too few files."""
+    entries = re.findall(_ENTRY, os.fsdecode(listing))
+    listed = listing.count(b"\0")  # one ends each path
+    if len(entries) != listed:
+        raise WorkspaceError(
+            f"Cannot read this git's `ls-files --debug`: it lists {listed} files, of which "
+            f"{len(entries)} were understood. Upgrade Upheld, or use another version of git."
+        )
+    return entries
 
 
 def _digest(git: Git) -> str:

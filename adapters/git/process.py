@@ -2,27 +2,20 @@
 
 import os
 from collections.abc import Iterable
-from subprocess import PIPE, Popen
+from subprocess import Popen
 
+from upheld.adapters.process import inherited_environment, launch
 from upheld.domain.errors import WorkspaceError
 
-# Git sets these for its hooks. They would point our calls at another repository or index.
-_INHERITED = (
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_DIR",
-    "GIT_GLOB_PATHSPECS",
-    "GIT_ICASE_PATHSPECS",
-    "GIT_IMPLICIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_NOGLOB_PATHSPECS",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_QUARANTINE_PATH",
-    "GIT_WORK_TREE",
-    "UPHELD_SIGNING_KEY",  # git runs filters that a branch can choose
-)
-_FIXED = {"GIT_LITERAL_PATHSPECS": "1", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_OPTIONAL_LOCKS": "0"}
+_FIXED = {
+    # A path means itself, whatever the user has asked of their own git.
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_GLOB_PATHSPECS": "0",
+    "GIT_ICASE_PATHSPECS": "0",
+    "GIT_NOGLOB_PATHSPECS": "0",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+}
 
 # Turn off each shortcut that lets git overlook an edit, and all that would write elsewhere.
 _SETTINGS = (
@@ -49,14 +42,14 @@ class GitFailedError(WorkspaceError):
         self.complaint = complaint
 
 
-class Call:
+class GitCall:
     """A git process that has started. Start several to have them run side by side."""
 
     def __init__(self, folder: str, process: Popen[bytes]) -> None:
         self._folder = folder
         self._process = process
 
-    def __enter__(self) -> "Call":
+    def __enter__(self) -> "GitCall":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -82,22 +75,16 @@ class Git:
     def using(self, **variables: str) -> "Git":
         return Git(self._folder, **self._variables | variables)
 
-    def start(self, *args: str) -> Call:
-        inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    def start(self, *args: str) -> GitCall:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        environment = inherited_environment() | _FIXED | self._variables
         try:
-            process = Popen(
-                ["git", "-C", self._folder, *settings, *args],
-                env=inherited | _FIXED | self._variables,
-                stdin=PIPE,
-                stdout=PIPE,
-                stderr=PIPE,
-            )
+            process = launch(["git", "-C", self._folder, *settings, *args], environment)
         except OSError as error:
             raise WorkspaceError(
                 f"Cannot run git: {error.strerror}. Install git and put it on the PATH."
             ) from error
-        return Call(self._folder, process)
+        return GitCall(self._folder, process)
 
     def run(self, *args: str, feed: bytes = b"") -> bytes:
         with self.start(*args) as call:

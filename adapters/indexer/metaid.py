@@ -1,15 +1,15 @@
 """The two reads of the port: one pin, and every pin at a path with its body."""
 
+import base64
+import re
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import anyio
 import httpx
 from anyio.from_thread import start_blocking_portal
 
-from upheld.adapters.indexer.limits import Limits
-from upheld.adapters.indexer.records import PIN_ID, page_in, sighting_in
-from upheld.adapters.indexer.replies import Conversation, NotFoundError
+from upheld.adapters.indexer.replies import Conversation, Limits, NotFoundError, quoted
 from upheld.domain.errors import IndexerError, InputError
 from upheld.domain.handoff.fields import normal_id
 from upheld.domain.handoff.sightings import Sighting
@@ -17,6 +17,9 @@ from upheld.domain.wording import counted, duration
 
 _PAGE_SIZE = 100  # Some versions silently turn anything larger into 20.
 _PORTS = range(2**16)
+_PIN_ID = re.compile(r"[0-9a-f]{64}i[0-9]{1,10}")
+_MODIFIED = 1
+_REVOKED = -1
 
 T = TypeVar("T")
 
@@ -32,7 +35,7 @@ class MetaIdIndexer:
     def pin(self, pin_id: str) -> Sighting | None:
         pin_id = normal_id(pin_id)
         # Ids come from other people's pins: nothing but an id may become part of a URL.
-        if not PIN_ID.fullmatch(pin_id):
+        if not _PIN_ID.fullmatch(pin_id):
             return None
         return self._read(lambda conversation: _pin(conversation, pin_id))
 
@@ -84,7 +87,7 @@ def _checked_url(text: str) -> httpx.URL:
 
 async def _pin(conversation: Conversation, pin_id: str) -> Sighting | None:
     try:
-        return sighting_in(await conversation.ask(f"pin/{pin_id}"))
+        return _sighting_in(await conversation.ask(f"pin/{pin_id}"))
     except NotFoundError:
         return None
 
@@ -97,7 +100,7 @@ async def _walk(conversation: Conversation, path: str, most_pages: int) -> list[
     for _ in range(most_pages):
         followed.add(cursor)
         query = {"path": path, "size": str(_PAGE_SIZE), "cursor": cursor}
-        page = page_in(await conversation.ask("pin/path/list", query))
+        page = _page_in(await conversation.ask("pin/path/list", query))
         for row in page.listed:
             # A pin that is mined during the walk appears twice.
             if row.confirmed or row.pin_id not in listed:
@@ -139,3 +142,72 @@ async def _with_body(conversation: Conversation, row: Sighting) -> Sighting:
     if sighting.confirmed and not sighting.readable:
         raise IndexerError(f"it lists {row.pin_id} but lacks its body")
     return sighting
+
+
+# What pins and pages say. A field of the wrong type is refused, never guessed at.
+
+
+class _Page(NamedTuple):
+    listed: list[Sighting]  # none readable: lists hold only summaries, which may be cut
+    next_cursor: str
+
+
+def _page_in(data: Any) -> _Page:
+    next_cursor = _field(data, "nextCursor", str)
+    if "list" not in data:
+        raise IndexerError("its reply has no `list`")
+    return _Page([_without_body(row) for row in _nullable(data, "list", list)], next_cursor)
+
+
+def _sighting_in(record: Any) -> Sighting:
+    sighting = _without_body(record)
+    try:
+        body = base64.b64decode(_nullable(record, "contentBody", str), validate=True)
+    except ValueError:
+        return sighting
+    is_whole = len(body) == _field(record, "contentLength", int)
+    # A modify replaces the body, and the stated length may still be that of the first.
+    is_replacement = sighting.modified and bool(body)
+    if not (is_whole or is_replacement):
+        return sighting
+    return sighting._replace(payload=_text_of(body), readable=True)
+
+
+def _without_body(record: Any) -> Sighting:
+    pin_id = normal_id(_field(record, "id", str))
+    if not _PIN_ID.fullmatch(pin_id):
+        raise IndexerError(f"it gave {quoted(pin_id)} as a pin's id")
+    status = _field(record, "status", int)
+    height = _field(record, "genesisHeight", int)
+    history = _nullable(record, "modify_history", list)
+    return Sighting(
+        pin_id=pin_id,
+        creator=_nullable(record, "globalMetaId", str),
+        path=_field(record, "path", str),
+        payload=None,
+        confirmed=height > 0,
+        modified=status == _MODIFIED or bool(history),  # the status holds only the latest event
+        revoked=status == _REVOKED,
+        readable=False,
+        height=height if height > 0 else None,
+    )
+
+
+def _text_of(body: bytes) -> str:
+    """Anyone can publish bytes that are no text. That is a malformed pin, not a failed read."""
+    try:
+        return body.decode()
+    except UnicodeDecodeError:
+        return ""
+
+
+def _field(record: Any, name: str, kind: type[T]) -> T:
+    value = record.get(name) if isinstance(record, dict) else None
+    if type(value) is not kind:
+        raise IndexerError(f"its reply has no usable `{name}`")
+    return value
+
+
+def _nullable(record: dict[str, Any], name: str, kind: type[T]) -> T:
+    """Go writes an empty list, or empty bytes, as null."""
+    return kind() if record.get(name) is None else _field(record, name, kind)

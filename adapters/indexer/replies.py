@@ -7,17 +7,32 @@ from typing import Any
 
 import anyio
 import httpx
+from attrs import frozen
 
-from upheld.adapters.indexer.limits import Limits
 from upheld.domain.errors import IndexerError
 from upheld.domain.wording import counted, duration
 
+_MEBIBYTE = 2**20
 _SUCCESS = 1
 _NO_RESULT = 100  # With HTTP 404, an unknown pin. With HTTP 200, a failure of storage.
 _QUOTED_LENGTH = 200
 
 # Replies are read as they are sent, so that none can unpack past the limit of size.
 _HEADERS = {"Accept": "application/json", "Accept-Encoding": "identity"}
+
+
+@frozen(kw_only=True)
+class Limits:
+    """What an indexer may cost. A read is one call of the port, and may take many replies."""
+
+    reply_seconds: float = 15
+    reply_bytes: int = 32 * _MEBIBYTE
+    read_seconds: float = 600
+    read_bytes: int = 512 * _MEBIBYTE
+    pages: int = 200
+    attempts: int = 3
+    first_pause_seconds: float = 0.5  # doubles before each further attempt
+    connections: int = 4
 
 
 class NotFoundError(IndexerError):

@@ -1,4 +1,10 @@
-"""The Ledger port over SQLite."""
+"""The Ledger port over SQLite.
+
+A copy of a ledger must not continue its writers' chains, so a ledger has to know that it is no
+copy. Each append rewrites a small file beside it, the witness, and stores that file's stamp.
+A ledger restored alone has an old stamp. A witness copied or restored with it has a new change
+time, which no copying tool can set. A false alarm costs only a new writer.
+"""
 
 import os
 import sqlite3
@@ -6,8 +12,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 
-from upheld.adapters.sqlite import copy_detection, locks, rows
+from upheld.adapters.sqlite import locks, rows
 from upheld.adapters.sqlite.database import Database
+from upheld.adapters.sqlite.failures import explaining_system
 from upheld.adapters.sqlite.private import PrivateStore
 from upheld.domain.canonical import escaped
 from upheld.domain.ledger.pins import ORDER_CEILING, Head, Pin, Tip
@@ -47,7 +54,7 @@ class SqliteLedger:
     def append(self, key: str, trusted: Collection[str], seal: Callable[[Tip], Pin]) -> Pin:
         witness_path = self._path + ".witness"
         with self._writing() as connection:
-            stamp = (copy_detection.stamp_of(witness_path),)
+            stamp = (_stamp_of(witness_path),)
             if not connection.execute("SELECT 1 FROM witness WHERE stamp = ?", stamp).fetchall():
                 connection.execute("UPDATE writers SET open = FALSE WHERE open")
             pin = seal(_tip(connection, key, trusted))
@@ -57,9 +64,7 @@ class SqliteLedger:
                 "REPLACE INTO writers VALUES (?, ?, ?, ?, ?, TRUE)",
                 (key, pin.writer, pin.seq, pin.id, pin.order),
             )
-            connection.execute(
-                "UPDATE witness SET stamp = ?", (copy_detection.renew(witness_path),)
-            )
+            connection.execute("UPDATE witness SET stamp = ?", (_renew_witness(witness_path),))
         return pin
 
     def merge(self, pins: Iterable[Pin]) -> int:
@@ -140,3 +145,23 @@ def _tip(connection: sqlite3.Connection, key: str, trusted: Collection[str]) -> 
     for author in {key, *trusted}:
         orders.extend(order for (order,) in connection.execute(_GREATEST_ORDER, (author,)))
     return Tip(head, max(orders))
+
+
+def _stamp_of(path: str) -> str | None:
+    with explaining_system(path):
+        try:
+            with open(path, "rb") as witness:
+                status = os.fstat(witness.fileno())
+                return f"{witness.read(64).hex()} {status.st_ino} {status.st_ctime_ns}"
+        except FileNotFoundError:
+            return None
+
+
+def _renew_witness(path: str) -> str | None:
+    """Rewrite the witness and return its stamp. Call it only inside a write to the ledger."""
+    draft = path + ".new"
+    with explaining_system(path):
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as witness:
+            witness.write(os.urandom(16))
+        os.replace(draft, path)
+    return _stamp_of(path)

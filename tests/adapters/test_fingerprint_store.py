@@ -148,3 +148,22 @@ def test_a_store_that_cannot_be_made_is_named(repo, workspace):
     write(repo, {".git/upheld": "a file in the way"})
     with pytest.raises(WorkspaceError, match=r"Cannot use .*\.git/upheld"):
         workspace.fingerprint()
+
+
+def test_a_listing_of_the_index_that_is_not_understood_is_refused(workspace, tmp_path, monkeypatch):
+    real = shutil.which("git")
+    newer_git = f"""#!/bin/sh
+        case "$*" in *--debug) {real} "$@" | tr : = ;; *) exec {real} "$@" ;; esac"""
+    write(tmp_path, {"bin/git": newer_git})
+    (tmp_path / "bin/git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    with pytest.raises(WorkspaceError, match="lists 2 files, of which 0"):
+        workspace.fingerprint()
+
+
+@pytest.mark.parametrize("style", ["GLOB", "NOGLOB", "ICASE"])
+def test_the_users_style_of_pathspec_changes_nothing(repo, workspace, monkeypatch, style):
+    tree = git(repo, "write-tree")
+    monkeypatch.setenv(f"GIT_{style}_PATHSPECS", "1")
+    assert workspace.fingerprint() == tree
+    assert workspace.read(tree, "src/b") == b"2"

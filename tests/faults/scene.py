@@ -15,7 +15,7 @@ CONTRACT = '[checks.tests]\nrun = ". ../outside.sh"\nmax_age = 3600\n'
 _PROGRAM = """
 import datetime, sys
 from upheld.__main__ import main
-from upheld.adapters.clock import SystemClock
+from upheld.adapters.system import SystemClock
 from upheld.adapters.sqlite import database
 
 database.BUSY_SECONDS = 0.05

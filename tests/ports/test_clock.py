@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from upheld.adapters.clock import SystemClock
+from upheld.adapters.system import SystemClock
 from upheld.fakes.clock import FakeClock
 
 

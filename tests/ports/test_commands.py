@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 from attrs import evolve
 
-from upheld.adapters import commands as adapter
+from upheld.adapters import process
 from upheld.adapters.commands import ShellCommands
 from upheld.domain.evidence.commands import Command, Ending
 from upheld.fakes.clock import FakeClock
@@ -87,7 +87,7 @@ def test_output_streams_and_an_exception_is_raised_again(commands):
 @pytest.mark.parametrize("trap", ["", "trap '' TERM;"], ids=["obedient", "stubborn"])
 @pytest.mark.parametrize("cause", ["timeout", "interrupt"])
 def test_the_whole_group_is_ended(shell, lifeline, monkeypatch, trap, cause):
-    monkeypatch.setattr(adapter, "_GRACE_SECONDS", 0.1)
+    monkeypatch.setattr(process, "GRACE_SECONDS", 0.1)
     line = f"exec 3>lifeline; ({trap} echo begun; sleep 600) & wait"
     if cause == "timeout":
         assert run(shell, line, timeout=0.5)[0].timed_out

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from upheld.adapters.entropy import SystemEntropy
+from upheld.adapters.system import SystemEntropy
 from upheld.fakes.entropy import FakeEntropy
 
 

@@ -1,5 +1,7 @@
 """What every remote promises."""
 
+import shutil
+
 import pytest
 
 from tests.support import git, repository
@@ -47,3 +49,24 @@ def test_a_ref_only_moves_forward_and_holds_up_no_other(clones):
 def test_an_unknown_remote_is_refused(clones):
     with pytest.raises(RemoteError, match="origin"), clones[0].connect("orign"):
         pass
+
+
+def test_a_git_remote_is_not_given_the_signing_key(tmp_path, monkeypatch):
+    git(tmp_path, "init", "-q", "--bare", "hub")
+    clone = repository(tmp_path / "clone", {})
+    git(clone, "remote", "add", "origin", "../hub")
+    git(clone, "config", "remote.origin.uploadpack", "env >seen; git upload-pack")
+    monkeypatch.setenv("UPHELD_SIGNING_KEY", "secret")
+    with real_remote(str(clone)).connect(None) as connection:
+        connection.fetch(bool)
+    assert "UPHELD_SIGNING_KEY" not in (clone / "seen").read_text()
+
+
+def test_a_clone_that_cannot_store_a_batch_says_so(tmp_path):
+    clone = repository(tmp_path, {})
+    for number in range(256):  # a file stands where each folder of objects belongs
+        shutil.rmtree(folder := clone / ".git" / "objects" / f"{number:02x}", ignore_errors=True)
+        folder.touch()
+    remote = real_remote(str(clone))
+    with remote.connect(".") as connection, pytest.raises(RemoteError, match="git failed"):
+        connection.commit(None, b"batch")

@@ -5,6 +5,7 @@ import select
 import subprocess
 import sys
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from types import MappingProxyType
 
 import pytest
@@ -130,6 +131,13 @@ class TestWhatAShellIsGiven:
         for name in withheld | kept:
             monkeypatch.setenv(name, "1")
         assert (withheld | kept) & set(await environment(shell, asked)) == kept
+
+
+async def test_reviewers_do_not_wait_for_the_loops_threads(shell, tmp_path):
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(max_workers=1))
+    os.mkfifo(tmp_path / "meeting")
+    calls = shell.ask("cat meeting", HOT), shell.ask("echo here >meeting", HOT)
+    assert await asyncio.wait_for(asyncio.gather(*calls), 10) == ["here\n", ""]
 
 
 class TestHowAShellEnds:

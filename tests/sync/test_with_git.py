@@ -15,7 +15,7 @@ import upheld
 from tests.cli.program import Program
 from tests.support import git, repository, write
 from upheld.adapters.remote import connection
-from upheld.adapters.remote.process import masked
+from upheld.adapters.remote.clone import complaint_in
 from upheld.domain.errors import RemoteError
 from upheld.domain.sync import MAX_BATCH_BYTES, Writer
 
@@ -196,8 +196,8 @@ def test_choosing_a_remote(team):
 
 
 @pytest.mark.parametrize("url", ["me:p@ss@host/r", "ss@host/r", "host/r?token=ss"])
-def test_credentials_are_masked(url):
-    assert masked(f"cannot read 'https://{url}'") == "cannot read 'https://host/r'"
+def test_credentials_are_complaint_in(url):
+    assert complaint_in(f"cannot read 'https://{url}'") == "cannot read 'https://host/r'"
 
 
 MEMBER = """
