@@ -1,12 +1,14 @@
 """Finding the repository that a folder belongs to."""
 
 import os
+from contextlib import suppress
 from typing import NamedTuple
 
 from upheld.adapters.git.process import Git, GitFailedError
 from upheld.domain.errors import WorkspaceError
 
 _QUESTIONS = ("--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
+_UNUSUAL = (b"worktree", b"[extensions", b"[include")  # settings that may change an answer
 
 
 class Location(NamedTuple):
@@ -22,6 +24,22 @@ class Location(NamedTuple):
 
 
 def locate(start: str) -> Location:
+    return _plain_clone(start) or _ask_git(start)
+
+
+def _plain_clone(start: str) -> Location | None:
+    """Spares each hook a process, at the root of an ordinary clone that Upheld has used before."""
+    root = os.path.realpath(start)
+    git_dir = os.path.realpath(f"{root}/.git")
+    with suppress(OSError), open(f"{git_dir}/config", "rb") as file:
+        config, is_ours = file.read().lower(), os.fstat(file.fileno()).st_uid == os.geteuid()
+        is_plain = b"bare = false" in config and not any(word in config for word in _UNUSUAL)
+        if is_ours and is_plain and os.path.isdir(f"{git_dir}/upheld"):
+            return Location(root, git_dir, git_dir, "sha1")
+    return None
+
+
+def _ask_git(start: str) -> Location:
     def ask(*questions: str) -> str:
         return os.fsdecode(Git(start).run("rev-parse", *questions)).removesuffix("\n")
 

@@ -3,7 +3,7 @@
 The grammar hangs a redirect on all that precedes it, and so nests `a && b 2>&1 | c` wrongly. The
 tree is therefore flattened to commands and operators, then grouped again by the shell's own rules.
 
-Loading the grammar costs about as much as starting Python, so a line of bare words does without.
+Loading the grammar costs about as much as starting Python, so a line of literal words does without.
 """
 
 from __future__ import annotations
@@ -31,7 +31,8 @@ _GROUPS = frozenset({"subshell", "compound_statement"})
 _SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
 _STATEMENTS = _SEQUENCES | _SIMPLE | _GROUPS | {"variable_assignment"}
 _NEW_LINE = rb"(?<!\\)\n"
-_BARE_WORDS = r"(?a)[\w./][\w./:+-]*+(?: [\w./@:,=+-]++)*+"
+_LITERAL_WORD = r"""[\w./@:,=+-]++|'[ -&(-~]++'|"[ #%-\[\]-_a-~]++\""""  # nothing to expand
+_LITERAL_COMMAND = rf"(?a)[\w./][\w./:+-]*+(?: (?:{_LITERAL_WORD}))*+"
 _KEYWORDS = frozenset({"case", "for", "function", "if", "select", "until", "while"})
 
 
@@ -82,18 +83,21 @@ Script = list[Pipeline]
 def parse(line: str, depth: int = 0) -> Script:
     if len(line) > MAX_LINE_CHARS or line.count("|") > MAX_OPERATORS:
         raise TooComplexError
-    return _bare_script(line) or _parsed_script(line, depth)
+    return _literal_script(line) or _parsed_script(line, depth)
 
 
-def _bare_script(line: str) -> Script:
-    """Commands of bare words, joined by `&&`. Empty for any other line."""
+def _literal_script(line: str) -> Script:
+    """Commands of literal words, joined by `&&`. Empty for any other line."""
     script: Script = []
     for text in line.split(" && "):
-        command = Stage()
-        command.source, command.words = text, text.split(" ")
-        is_bare = re.fullmatch(_BARE_WORDS, text) and command.words[0] not in _KEYWORDS
-        if not is_bare or len(command.words) > MAX_WORDS:
+        if not re.fullmatch(_LITERAL_COMMAND, text):
             return []
+        words = re.findall(_LITERAL_WORD, text)
+        if words[0] in _KEYWORDS or len(words) > MAX_WORDS:
+            return []
+        command = Stage()
+        command.source = text
+        command.words = [word[1:-1] if word[0] in "'\"" else word for word in words]
         script.append(Pipeline("&&" if script else ";", command))
     return script
 

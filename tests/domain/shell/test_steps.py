@@ -78,10 +78,11 @@ def test_a_bare_variable_is_split_into_words(line, words):
 
 WORDS = ["pytest", "cd", "time", "env", "export", "./a.sh", "-q", "--tb=short", "A=b", "@a/b", "&&"]
 WORDS += ["test:unit", "1", "a,b", "./...", "if", "for", "done", "sh", "-c", "g++"]
+WORDS += ["'s/a/b/'", "'a && b'", "'*'", "'$A'", '"$A"', '"it\'s #1"', "'~'", "''", "'", "'A=b'"]
 
 
 @given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=7).map(" ".join))
-def test_bare_words_are_read_as_the_grammar_reads_them(line):
+def test_literal_words_are_read_as_the_grammar_reads_them(line):
     by_grammar = steps(f"{line}\n")
     if all(step.plain for step in by_grammar):
         assert steps(line) == by_grammar

@@ -3,7 +3,8 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from upheld.domain.change.weakening.model import COMPUTED, Test, TestFile, TestMark, Words
 
@@ -36,11 +37,48 @@ def read_versions(path: str, old: str, new: str) -> tuple[TestFile, TestFile]:
     """If either cannot be parsed then both are outlined, so that like is compared with like."""
     old_module, new_module = parse(old), parse(new)
     if old_module and new_module:
-        return _read(path, old_module), _read(path, new_module)
+        bodies = _Bodies()
+        return (
+            _read(path, old_module, bodies.reader(old)),
+            _read(path, new_module, bodies.reader(new)),
+        )
     return _outline(path, old), _outline(path, new)
 
 
-def _read(path: str, module: ast.Module) -> TestFile:
+class _Body(NamedTuple):
+    """What a test function says by itself, whatever surrounds it."""
+
+    words: Words
+    assertions: tuple[Words, ...]
+    marks: set[TestMark]
+    snapshots: tuple[Words, ...]
+
+
+class _Bodies:
+    """Most tests have the same text in both versions of a file, and are read once."""
+
+    def __init__(self) -> None:
+        self._by_text: dict[tuple[bytes, ...], _Body] = {}
+
+    def reader(self, source: str) -> Callable[[Function], _Body]:
+        lines = source.encode(errors="replace").splitlines()  # bytes break where Python does
+
+        def read(node: Function) -> _Body:
+            first = min(part.lineno for part in (node, *node.decorator_list))
+            text = tuple(lines[first - 1 : node.end_lineno])
+            if text not in self._by_text:
+                self._by_text[text] = _Body(
+                    words(*node.body[ast.get_docstring(node) is not None :]),
+                    _assertions(node),
+                    _marks_in(node),
+                    tuple(_snapshots(node)),
+                )
+            return self._by_text[text]
+
+        return read
+
+
+def _read(path: str, module: ast.Module, body_of: Callable[[Function], _Body]) -> TestFile:
     statements = list(_flattened(module.body))
     bases = {
         last_name(base)
@@ -48,7 +86,8 @@ def _read(path: str, module: ast.Module) -> TestFile:
         if isinstance(node, ast.ClassDef)
         for base in node.bases
     }
-    tests = {test.title: test for test in _tests(path, module.body, (), set(), {}, bases)}
+    found = _tests(path, module.body, (), set(), {}, bases, body_of)
+    tests = {test.title: test for test in found}
     members = [
         member for node in statements if isinstance(node, ast.ClassDef) for member in node.body
     ]
@@ -107,6 +146,7 @@ def _tests(
     inherited: set[TestMark],
     outer: Names,
     bases: set[str],
+    body_of: Callable[[Function], _Body],
 ) -> Iterator[Test]:
     statements = list(_flattened(body))
     own = _assigned(statements)
@@ -116,20 +156,23 @@ def _tests(
         if isinstance(node, ast.ClassDef):
             if node.name.startswith("Test") or node.name in bases or _has_parent(node):
                 within = marks | _decorated(node.decorator_list, names)
-                yield from _tests(path, node.body, (*groups, node.name), within, names, bases)
+                yield from _tests(
+                    path, node.body, (*groups, node.name), within, names, bases, body_of
+                )
         elif isinstance(node, Function) and node.name.startswith("test"):
             if any(last_name(each) == "fixture" for each in node.decorator_list):
                 continue
+            read = body_of(node)
             yield Test(
                 path=path,
                 line=node.lineno,
                 name=node.name,
                 groups=groups,
-                body=words(*node.body[ast.get_docstring(node) is not None :]),
-                assertions=_assertions(node),
-                marks=frozenset(marks | _decorated(node.decorator_list, names) | _marks_in(node)),
+                body=read.words,
+                assertions=read.assertions,
+                marks=frozenset(marks | _decorated(node.decorator_list, names) | read.marks),
                 cases=tuple(_cases(node, names)),
-                snapshots=tuple(_snapshots(node)),
+                snapshots=read.snapshots,
             )
 
 
