@@ -82,7 +82,7 @@ def _free_name(draft: _Draft, taken: Container[str]) -> str:
 
 def _table(name: str, draft: _Draft) -> str:
     proposal = draft.proposal
-    lines = [f"[checks.{name}]"]
+    lines = [f"[checks.{name}]", f"# Taken from {_printable(proposal.source)}."]
     if name != proposal.kind:
         lines.append(f"kind = {_quoted(proposal.kind)}")
     lines.append(f"run = {_quoted(proposal.run)}")
@@ -91,6 +91,8 @@ def _table(name: str, draft: _Draft) -> str:
     if proposal.env:
         pairs = ", ".join(f"{key} = {_quoted(value)}" for key, value in proposal.env.items())
         lines.append(f"env = {{ {pairs} }}")
+    if proposal.junit:
+        lines.append(f"junit = {_quoted(proposal.junit)}")
     if proposal.writes:
         patterns = ", ".join(_quoted(_from_root(each, draft.folder)) for each in proposal.writes)
         lines.append(f"writes = [{patterns}]  # it may rewrite these")
@@ -107,3 +109,8 @@ def _from_root(pattern: str, folder: str) -> str:
 def _quoted(text: str) -> str:
     """Printable text is spelt the same in JSON and in TOML."""
     return json.dumps(text, ensure_ascii=False)
+
+
+def _printable(text: str) -> str:
+    """A file's name may hold a line break, which would end a comment."""
+    return "".join(each if each.isprintable() else "?" for each in text)

@@ -36,6 +36,8 @@ class Proposal(NamedTuple):
     writes: tuple[str, ...] = ()  # patterns as in a .gitignore in that folder
     env: Mapping[str, str] = {}
     fills_gap: bool = False  # it is wanted only if no other ecosystem has a check of its kind
+    junit: str | None = None  # the reports that it writes: a path, folder or pattern from there
+    source: str = "the usual command for this project's files"  # ends the words "Taken from"
 
 
 class Behind(NamedTuple):
