@@ -78,8 +78,8 @@ def _reported_counts(context: Context, check: Check, old_report: str | None) -> 
     path = check.junit_path
     if path is None or context.files.stamp(path) in (None, old_report):
         return None
-    from upheld.domain.evidence.junit import read_junit
+    from upheld.domain.evidence.reports import read_reports
 
     with suppress(InputError):
-        return read_junit(context.files.read(path, MAX_JUNIT_BYTES) or b"")
+        return read_reports([context.files.read(path, MAX_JUNIT_BYTES) or b""])
     return None

@@ -10,7 +10,7 @@ from upheld.domain import observed_runs, sync
 from upheld.domain.change.weakening.finding import find_weakening
 from upheld.domain.claims.reading.messages import read_goal, read_message
 from upheld.domain.contracts.parsing import parse_contract
-from upheld.domain.evidence.junit import read_junit
+from upheld.domain.evidence.reports import read_reports
 from upheld.domain.gate import shell_guard
 from upheld.domain.handoff import bundles, digests, sightings, state, values
 from upheld.domain.maip import referee, reply
@@ -129,7 +129,7 @@ TARGETS = {
     "weakening": (weakening, lambda: seeds.literals("weakening/*.py")),
     "claims": (claims, lambda: seeds.column("claims/*.jsonl", "text")),
     "output": (read_output, lambda: seeds.files("runners/*.txt")),
-    "junit": (read_junit, lambda: seeds.files("runners/*.xml")),
+    "junit": (lambda data: read_reports([data]), lambda: seeds.files("runners/*.xml")),
     "pins": (pins_file, seeds.pins_files),
     "outcomes": (lambda data: read_outcomes(data, "f"), lambda: seeds.literals("test_tables.py")),
     "settings": (settings, settings_seeds),

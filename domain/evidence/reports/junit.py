@@ -1,0 +1,87 @@
+"""JUnit XML. It has no standard, and each runner shows a retry in its own way."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from upheld.domain.errors import InputError
+from upheld.domain.evidence.reports.cases import Case, Status
+
+_SUITES = ("testsuites", "testsuite")
+
+
+def cases(root: Element) -> list[Case]:
+    suites = [element for element in root.iter() if element.tag in _SUITES]
+    found = [case for suite in suites for case in _own_cases(suite)]
+    if not found and any(suite.get("tests", "0") != "0" for suite in suites):
+        raise InputError("The report declares tests but lists no <testcase>.")
+    return found
+
+
+def _own_cases(suite: Element) -> Iterator[Case]:
+    """Only entries of one suite can be one test: another suite may be another browser or module."""
+    if (whole := _case(suite)).status is Status.FAILED:
+        yield whole
+    listed = [_case(element) for element in _own_entries(suite)]
+    declared = suite.get("tests", "")
+    surplus = len(listed) - int(declared) if declared.isdecimal() and len(declared) < 12 else 0
+    namesakes = defaultdict(list)
+    for case in _without_blank_attempts(listed, surplus):
+        namesakes[case.id, case.file, case.line].append(case)
+    for entries in namesakes.values():
+        yield from _as_tests(entries)
+
+
+def _own_entries(parent: Element) -> Iterator[Element]:
+    for child in parent:
+        if child.tag == "testcase":
+            yield child
+        if child.tag not in _SUITES:
+            yield from _own_entries(child)
+
+
+def _case(element: Element) -> Case:
+    parts = (element.get(key, "") for key in ("classname", "name"))
+    case = Case(
+        id="::".join(dict.fromkeys(filter(None, parts))),
+        status=Status.PASSED,
+        file=element.get("file", ""),
+        line=element.get("line", ""),
+    )
+    for child in element:
+        if child.tag in ("failure", "error"):
+            message, trace = child.get("message", ""), child.text or ""
+            return case._replace(status=Status.FAILED, message=message, trace=trace)
+    tags = {child.tag for child in element}
+    if "skipped" in tags or element.get("status") in ("notrun", "disabled", "skipped"):
+        return case._replace(status=Status.SKIPPED)
+    return case._replace(status=Status.FLAKY) if tags & {"flakyFailure", "flakyError"} else case
+
+
+def _without_blank_attempts(listed: list[Case], surplus: int) -> list[Case]:
+    """pytest lists each failed attempt as if it had passed, and leaves it out of its total."""
+    kept: list[Case] = []
+    for case in listed:
+        if surplus > 0 and kept and kept[-1].id == case.id and _has_passed(kept[-1]):
+            surplus -= 1
+            kept[-1] = case._replace(status=Status.FLAKY) if _has_passed(case) else case
+        else:
+            kept.append(case)
+    return kept
+
+
+def _as_tests(entries: list[Case]) -> list[Case]:
+    """Tests may share a name, so entries are attempts only if they look like attempts.
+
+    Either all but the last failed, or their outcomes differ and they give the same line.
+    """
+    *earlier, last = entries
+    failed = [case for case in entries if case.status is Status.FAILED]
+    was_retried = all(case.status is Status.FAILED for case in earlier)
+    if failed and any(map(_has_passed, entries)) and (was_retried or last.line):
+        return [last._replace(status=Status.FLAKY)]
+    return [last] if len(failed) == len(entries) else entries
+
+
+def _has_passed(case: Case) -> bool:
+    return case.status in (Status.PASSED, Status.FLAKY)
