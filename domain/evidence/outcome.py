@@ -39,9 +39,15 @@ def result_of(evidence: Evidence) -> Outcome:
         how = "By its summary"
     if hidden and not counts:
         return Outcome(Verdict.UNKNOWN, "Neither its exit code nor a summary was seen.")
-    facts = f"{how}: {tally(counts)}" if counts else how
+    is_bare = counts is None or (counts.unfinished and not counts.executed)
+    facts = f"{how}: {tally(counts)}" if counts and not is_bare else how
     if (ending.exit_code != 0 and not hidden) or (counts and counts.failed):
         return Outcome(Verdict.FAIL, f"{facts}.", "Fix the cause, then verify again.")
+    if counts and counts.unfinished:
+        reason = f"The tests began, and their runner never finished its summary. {facts}."
+        return Outcome(
+            Verdict.UNKNOWN, reason, "Find what ends the process early, such as an exit."
+        )
     if counts and not counts.executed:
         advice = "Make the command find the tests, and skip fewer."
         return Outcome(Verdict.UNKNOWN, f"No test ran. {facts}.", advice)
@@ -55,7 +61,8 @@ def tally(counts: Counts) -> str:
     unit = "" if counts.unit == "tests" else f" {counts.unit}"
     others = {"failed": counts.failed, "skipped": counts.skipped, "deselected": counts.deselected}
     rest = "".join(f", {number} {word}" for word, number in others.items() if number)
-    return f"{counts.passed}{unit} passed{rest}"
+    flaky = f" ({counts.flaky} flaky, on a retry)" if counts.flaky else ""
+    return f"{counts.passed}{unit} passed{flaky}{rest}"
 
 
 def _unfinished(evidence: Evidence) -> Outcome | None:

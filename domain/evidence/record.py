@@ -14,6 +14,7 @@ LOGS = "log/"  # before a pin's id, the private name of its output beyond the ta
 TAIL_LINES = 40
 TAIL_CHARS = 4000
 MAX_FAILING_IDS = 200
+MAX_EXPLAINED = 24  # failures whose assertion and place are kept
 
 
 class Kind(StrEnum):
@@ -24,6 +25,15 @@ class Kind(StrEnum):
     LINT = "lint"
     TYPES = "types"
     OTHER = "other"
+
+
+@frozen
+class Failure:
+    """Why and where one test failed. What its runner did not print is empty."""
+
+    id: str  # as in `Counts.failing`
+    assertion: str = ""  # on one line
+    place: str = ""  # `file:line`, with the file as the runner gave it
 
 
 @frozen(kw_only=True)
@@ -37,10 +47,21 @@ class Counts:
     deselected: int = 0  # left out by a filter
     failing: tuple[str, ...] = ()  # the first MAX_FAILING_IDS, as the runner names them
     unit: str = "tests"  # or "packages" for `go test` without -v, or "assertions" for tape
+    failures: tuple[
+        Failure, ...
+    ] = ()  # the first MAX_EXPLAINED of `failing` of which more is known
+    flaky: int = 0  # those among `passed` that passed on a retry
+    unfinished: bool = False  # a runner began, and never gave its summary
 
     @property
     def executed(self) -> int:
         return self.passed + self.failed
+
+    @classmethod
+    def from_payload(cls, payload: Mapping[str, Any]) -> Self:
+        failures = (Failure(**_known(Failure, each)) for each in payload.get("failures", ()))
+        parts: dict[str, Any] = {"failures": tuple(failures)}
+        return cls(**_known(cls, payload) | parts)
 
 
 @frozen(kw_only=True)
@@ -78,7 +99,7 @@ class Evidence:
         parts: dict[str, Any] = {
             "grade": Grade(payload["grade"]),
             "ending": Ending(**_known(Ending, payload["ending"])),
-            "counts": Counts(**_known(Counts, counts)) if counts else None,
+            "counts": Counts.from_payload(counts) if counts else None,
         }
         return cls(**_known(cls, payload) | parts)
 

@@ -6,25 +6,33 @@ another. So it is read in three stages:
 1. A plain search for each reader's `cues` picks out the few lines that may matter.
 2. A workspace's prefix, such as `web:test: `, is taken off. Each workspace has its own readers.
 3. Every reader sees the line, unless one is `quoting` a test's own output: then only that one does.
+
+A failure's assertion and place hold no cue. So a reader may `follow` the lines after one that it
+knows, for a bounded stretch. `explain` does that for the usual layouts.
 """
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar, NamedTuple
 
-from upheld.domain.evidence.record import MAX_FAILING_IDS, Counts
+from upheld.domain.evidence.record import MAX_EXPLAINED, MAX_FAILING_IDS, Counts, Failure
 from upheld.domain.evidence.terminal import visible_line, without_escapes
 from upheld.domain.redaction import redact
 
 MAX_ID_CHARS = 300
 MAX_LINE_CHARS = 2000
 MAX_WORKSPACES = 1000
+MAX_ASSERTION_CHARS = 300
+MAX_ASSERTION_LINES = 6
+MAX_BLOCK_LINES = 2000  # followed after one line
+MAX_FOLLOWED_LINES = 100_000  # in the whole output
 
 NUMBER = r"\d{1,12}"
 LineMatch = re.Match[str]
 Handler = Callable[[Any, LineMatch], None]
 
+_NOT_THE_PROJECT = r"(?:^|/)(?:node_modules|site-packages|dist-packages|rustc)/|^(?:node|ext):|^<"
 _WORKSPACE = (
     r"[@a-z][\w@/.-]*+(?:(?::[\w-]++)++| test[\w:-]*?): "  # Turborepo, pnpm
     r"|@[\w.-]++/[\w.-]++: "  # Lerna
@@ -45,6 +53,8 @@ class Tally:
         deselected: int = 0,
         failing: Iterable[str] = (),
         unit: str = "tests",
+        flaky: int = 0,
+        unfinished: bool = False,
     ) -> None:
         self.passed = passed
         self.failed = failed
@@ -52,35 +62,109 @@ class Tally:
         self.deselected = deselected
         self.failing = list(failing)
         self.unit = unit
+        self.flaky = flaky  # count each of these among `passed` too
+        self.unfinished = unfinished
+        self.details: dict[str, Failure] = {}
 
     @property
     def is_empty(self) -> bool:
         return not (self.passed or self.failed or self.skipped or self.deselected or self.failing)
 
-    def name_failure(self, test_id: str) -> None:
+    def name_failure(self, test_id: str, *, assertion: str = "", place: str = "") -> None:
+        """List a test as failing, without counting it. `place` is `file:line`.
+
+        Call it again as more is learnt: the first assertion and the first place are kept.
+        """
         if len(self.failing) < MAX_FAILING_IDS and test_id not in self.failing:
             self.failing.append(test_id)
+        self.describe(test_id, assertion=assertion, place=place)
 
-    def add(self, other: "Tally") -> None:
+    def describe(self, test_id: str, *, assertion: str = "", place: str = "") -> None:
+        """Keep details of a test that may be named as failing later, or never if a retry passes."""
+        known = self.details.get(test_id, Failure(test_id))
+        if (assertion or place) and (test_id in self.details or self.wants_details):
+            assertion = known.assertion or assertion[:MAX_LINE_CHARS]
+            self.details[test_id] = Failure(test_id, assertion, known.place or place)
+
+    @property
+    def wants_details(self) -> bool:
+        return len(self.details) < MAX_FAILING_IDS
+
+    def renamed(self, rename: Callable[[str], str]) -> "Tally":
+        """The same counts, with each failing id rewritten, as to put its package before it."""
+        tally = Tally()
+        tally.add(self, rename)
+        return tally
+
+    def add(self, other: "Tally", rename: Callable[[str], str] = str) -> None:
         self.passed += other.passed
         self.failed += other.failed
         self.skipped += other.skipped
         self.deselected += other.deselected
+        self.flaky += other.flaky
+        self.unfinished |= other.unfinished
         for test_id in other.failing:
-            self.name_failure(test_id)
+            known = other.details.get(test_id, Failure(test_id))
+            self.name_failure(rename(test_id), assertion=known.assertion, place=known.place)
         if other.unit != "tests":
             self.unit = other.unit
 
     def counts(self, runner: str) -> Counts:
+        explained = [self.details[each] for each in self.failing if each in self.details]
         return Counts(
             runner=runner,
             passed=self.passed,
             failed=self.failed,
             skipped=self.skipped,
             deselected=self.deselected,
-            failing=tuple(redact(test_id)[:MAX_ID_CHARS] for test_id in self.failing),
+            failing=tuple(map(_masked_name, self.failing)),
             unit=self.unit,
+            failures=tuple(map(_masked, explained[:MAX_EXPLAINED])),
+            flaky=self.flaky,
+            unfinished=self.unfinished,
         )
+
+
+def _masked_name(text: str) -> str:
+    return redact(text)[:MAX_ID_CHARS]
+
+
+def _masked(failure: Failure) -> Failure:
+    assertion = " ".join(redact(failure.assertion).split())[:MAX_ASSERTION_CHARS]
+    return Failure(_masked_name(failure.id), assertion, _masked_name(failure.place))
+
+
+class Layout(NamedTuple):
+    """How a runner sets out one failure. Each pattern is for a whole line, and is tried in turn."""
+
+    end: str  # the first line that is no longer about this failure
+    place: str  # its groups are a file and a line; the first in the project's own code is kept
+    assertion: str  # its group is text to keep; the first few such lines are joined
+
+
+class _Explanation:
+    """One failure's block, as far as it has been read."""
+
+    def __init__(self, tally: Tally, test_id: str, layout: Layout) -> None:
+        self._tally, self._id, self._layout = tally, test_id, layout
+        self._assertion: list[str] = []
+        self._place = ""
+
+    def read(self, line: str) -> bool:
+        if re.fullmatch(self._layout.end, line):
+            return False
+        if place := re.fullmatch(self._layout.place, line):
+            file, number = filter(None, place.groups())
+            if not self._place and not re.search(_NOT_THE_PROJECT, file):
+                self._place = f"{file.removeprefix('file://')}:{number}"
+        elif said := re.fullmatch(self._layout.assertion, line):
+            self._assertion += filter(None, said.groups())
+            del self._assertion[MAX_ASSERTION_LINES:]
+        if self._assertion or self._place:
+            self._tally.details[self._id] = Failure(
+                self._id, "\n".join(self._assertion), self._place
+            )
+        return True
 
 
 class SummaryReader:
@@ -91,6 +175,9 @@ class SummaryReader:
 
     def __init__(self) -> None:
         self.total: Tally | None = None
+        self.has_begun = False
+        self._follower: Callable[[str], bool] | None = None
+        self._lines_to_follow = 0
 
     @property
     def quoting(self) -> bool:
@@ -103,7 +190,38 @@ class SummaryReader:
                 handle(self, match)
                 return
 
+    def begin(self, _: LineMatch | None = None) -> None:
+        """Say that a run began. Unless `count` comes after, the counts are `unfinished`."""
+        self.has_begun = True
+
+    def follow(self, follower: Callable[[str], bool]) -> None:
+        """Show `follower` each line after this one, cued or not, for as long as it returns True.
+
+        It replaces any earlier follower, and sees each line before `lines` does. It is dropped
+        without notice after MAX_BLOCK_LINES, so it should store what it learns as it goes.
+        """
+        self._follower, self._lines_to_follow = follower, MAX_BLOCK_LINES
+
+    def explain(self, tally: Tally, test_id: str, layout: Layout) -> None:
+        """Take a test's assertion and place from the lines after this one. It names no failure."""
+        self._follower = None
+        if tally.wants_details and test_id not in tally.details:
+            self.follow(_Explanation(tally, test_id, layout).read)
+
+    @property
+    def is_following(self) -> bool:
+        return self._follower is not None
+
+    def read_followed(self, line: str) -> None:
+        follower = self._follower
+        self._lines_to_follow -= 1
+        is_over = follower is None or self._lines_to_follow < 0 or not follower(line)
+        if is_over and self._follower is follower:
+            self._follower = None
+
     def count(self, tally: Tally) -> None:
+        """Add a run's summary to the total, which ends that run."""
+        self.has_begun = False
         self.total = self.total or Tally()
         self.total.add(tally)
 
@@ -127,25 +245,50 @@ class Summaries:
         # Blocks are searched as Latin-1, which costs nothing to decode.
         self._cues = {cue.encode().decode("latin-1") for reader in runners for cue in reader.cues}
         self._known_line = "|".join(pattern for reader in runners for pattern in reader.lines)
+        self._following: dict[SummaryReader, str] = {}  # each with its workspace's prefix
+        self._lines_to_follow = MAX_FOLLOWED_LINES
 
     def read(self, whole_lines: bytes) -> None:
-        for line in self._cued_lines(whole_lines):
-            prefix = match[0] if (match := re.match(_WORKSPACE, line)) else ""
-            text = line.removeprefix(prefix)
-            if re.fullmatch(self._known_line, text):
-                for reader in self._listeners(prefix):
-                    reader.read(text)
+        text = without_escapes(whole_lines.decode("latin-1"))
+        read_to = 0
+        for start, end in self._cued_spans(text):
+            self._follow(text, read_to, end)
+            self._read_cued(_line(text[start:end]))
+            read_to = end
+        self._follow(text, read_to, len(text))
 
     def counts(self) -> Counts | None:
         total, names = Tally(), []
         for readers in self._workspaces.values():
             for reader in readers:
-                if (tally := reader.finish()) is not None:
-                    total.add(tally)
+                tally = reader.finish()
+                if tally is not None or reader.has_begun:
+                    total.add(tally or Tally())
+                    total.unfinished |= reader.has_begun
                     names.append(self._runners[type(reader)])
         if not names or len(self._workspaces) == MAX_WORKSPACES:
             return None
         return total.counts("+".join(dict.fromkeys(names)))
+
+    def _read_cued(self, line: str) -> None:
+        prefix = match[0] if (match := re.match(_WORKSPACE, line)) else ""
+        text = line.removeprefix(prefix)
+        if re.fullmatch(self._known_line, text):
+            for reader in self._listeners(prefix):
+                reader.read(text)
+                if reader.is_following:
+                    self._following[reader] = prefix
+
+    def _follow(self, text: str, start: int, end: int) -> None:
+        while self._following and self._lines_to_follow and start < end:
+            line_end = text.find("\n", start) + 1 or len(text)
+            line = _line(text[start:line_end])
+            for reader, prefix in list(self._following.items()):
+                if f"{line} ".startswith(prefix):  # a blank line has lost its prefix's last space
+                    reader.read_followed(line[len(prefix) :])
+                if not reader.is_following:
+                    del self._following[reader]
+            start, self._lines_to_follow = line_end, self._lines_to_follow - 1
 
     def _listeners(self, prefix: str) -> list[SummaryReader]:
         if prefix and any(reader.quoting for reader in self._workspaces[""]):
@@ -155,8 +298,7 @@ class Summaries:
         readers = self._workspaces.get(prefix, [])
         return [reader for reader in readers if reader.quoting] or readers
 
-    def _cued_lines(self, block: bytes) -> Iterator[str]:
-        text = without_escapes(block.decode("latin-1"))
+    def _cued_spans(self, text: str) -> list[tuple[int, int]]:
         present = {char for char in set("".join(self._cues)) if char in text}
         spans = set()
         for cue in filter(present.issuperset, self._cues):
@@ -164,6 +306,9 @@ class Summaries:
             while (found := text.find(cue, end)) >= 0:
                 end = text.find("\n", found) + 1 or len(text)
                 spans.add((text.rfind("\n", 0, found) + 1, end))
-        for start, end in sorted(spans):
-            line = text[start:end].encode("latin-1").decode(errors="replace")
-            yield visible_line(line.rstrip("\n"))[:MAX_LINE_CHARS].rstrip()
+        return sorted(spans)
+
+
+def _line(latin_1: str) -> str:
+    line = latin_1.encode("latin-1").decode(errors="replace")
+    return visible_line(line.rstrip("\n"))[:MAX_LINE_CHARS].rstrip()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from upheld.domain.evidence.record import TAIL_CHARS, TAIL_LINES, Evidence
+from upheld.domain.evidence.record import TAIL_CHARS, TAIL_LINES, Counts, Evidence
 
 # How compilers and linters point at a place: `a.py:3:1: text`, `a.ts(3,1): text`, `--> a.rs:3`.
 _DIAGNOSTIC = re.compile(r"\s*(?:--> )?([^\s:(]+)[:(]\d+(.*)")
@@ -35,14 +35,14 @@ def has_grown(now: Evidence, known: Sequence[Evidence]) -> bool:
     totals = [failures.total for failures in earlier if failures.total is not None]
     if current.total is None or not totals:
         # Tests that used to be counted, and now do not even load, have got worse.
-        return bool(totals) and not now.counts and any(evidence.counts for evidence in known)
+        return bool(totals) and not _counts(now) and any(map(_counts, known))
     return current.total > max(*totals, len(names))
 
 
 def recurs(now: Evidence, old: Evidence) -> bool:
     """Whether `now` could be the `old` failure. Where that counted tests, `has_grown` tells."""
-    if old.counts or now.counts:
-        return bool(old.counts)
+    if _counts(old) or _counts(now):
+        return bool(_counts(old))
     was, found = (
         {re.sub(r"\d+", "", line) for line in telling_lines(run.tail)} for run in (old, now)
     )
@@ -59,8 +59,14 @@ def _is_diagnostic(line: str) -> bool:
     return place is not None and "." in place[1]  # a file, and not the hour of a log line
 
 
+def _counts(evidence: Evidence) -> Counts | None:
+    """A run that crashed before any test failed has told no more than one that counts nothing."""
+    counts = evidence.counts
+    return None if counts and counts.unfinished and not counts.failed else counts
+
+
 def _failures(evidence: Evidence) -> _Failures:
-    if counts := evidence.counts:
+    if counts := _counts(evidence):
         names = frozenset(counts.failing)
         return _Failures(names, counts.failed, len(names) >= counts.failed)
     lines = evidence.tail.splitlines()

@@ -6,13 +6,15 @@ a section that comes out of order, or by a summary that cannot be the outer one'
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from upheld.domain.evidence.record import Kind
+from upheld.domain.evidence.record import MAX_FAILING_IDS, Kind
 from upheld.domain.evidence.summaries import (
     NUMBER,
     Handler,
+    Layout,
     LineMatch,
     SummaryReader,
     Tally,
@@ -27,13 +29,29 @@ _OUTCOME = rf"{NUMBER} (?:subtests )?(?:[a-z]+ed|errors?|warnings?|rerun)"
 _COLLECTED = rf"(?:no|{NUMBER}(?:/{NUMBER})?) tests? collected(?: \({NUMBER} deselected\))?"
 _SUMMARY = rf"(?:no tests ran|{_COLLECTED}|{_OUTCOME})(?:, {_OUTCOME})*"
 _PYTEST_WORDS = ("passed", "failed", "skipped", "deselected", "error", "warning", "tests ", "test ")
+_MARKS = {"PASSED": ".", "FAILED": "F", "ERROR": "E", "SKIPPED": "s", "XFAIL": "x", "XPASS": "X"}
+_PROGRESS = (
+    rf"(?:(?:\S+\.py )?(?P<marks>[.FEsxXRu,-]+)|\S+::.* (?P<word>{'|'.join(_MARKS)})(?: \(.*\))?)"
+    r" +\[ *(?P<percent>\d+)%\]"
+)
 _MAX_NESTING = 20
 _OWN_FILES = ("pytest.ini", ".pytest.ini", "pytest.toml", "conftest.py")
 _NEEDS_PYTEST = r"(?m)^(import pytest|from pytest|(async )?def test|class Test\w*:)"
+_TITLE = r"_+ (?!_ )(?:ERROR (?:at \w+ of|collecting) )?(.+?) _+"
+_LAYOUT = Layout(
+    end=rf"{_TITLE}|-+ Captured .*|=+ .* =+",
+    place=r'([^\s:]+\.\w+):(\d+):(?: in \S+| \w+)?|  File "(.+)", line (\d+).*',
+    assertion=r"E  +(?!Use -v )(.+)|(\w[\w.]*(?:Error|Exception)(?:: .*)?)",
+)
 
 
 class _Session:
-    def __init__(self) -> None:
+    def __init__(self, *, is_announced: bool = False) -> None:
+        self.is_announced = is_announced
+        self.is_complete = False  # its progress reached the last test
+        self.blocks = Tally()  # by title and by place among those of that title, for want of an id
+        self.titled: Counter[str] = Counter()
+        self.named: Counter[str] = Counter()
         self.section = -1
         self.has_failures = False
         self.seen = Tally()  # from progress marks and named failures; all that -qq gives
@@ -45,7 +63,7 @@ class _Session:
 
 class _PytestOutput(SummaryReader):
     cues = (
-        *("= test session", "= short test", "PASSES =", "FAIL", "ERROR", "%]"),
+        *("= test session", "= short test", "PASSES =", "FAIL", "ERROR", "%]", "_ "),
         *("passed in ", "failed in ", "skipped in ", "selected in ", "ran in ", "rerun in "),
         *("collected in ", ") in ", "error in ", "errors in ", "warning in ", "warnings in "),
     )
@@ -66,26 +84,30 @@ class _PytestOutput(SummaryReader):
     def _abandon(self) -> None:
         """Count what is known of a session that gave no summary of its own."""
         if self._sessions:
-            seen = self._sessions[0].seen
+            session = self._sessions[0]
+            seen = session.seen
             seen.failed = max(seen.failed, len(seen.failing))
             if self._last_nested and self._last_nested.failed:
                 self.count(self._last_nested)
-            elif seen.passed or seen.failed:
+            elif session.is_announced or not seen.is_empty:
+                seen.unfinished = not (session.is_complete or seen.failed)
                 self.count(seen)
         self._sessions, self._last_nested = [], None
 
-    def _start(self, _: LineMatch | None = None) -> None:
+    def _start(self, header: LineMatch | None = None) -> None:
         if not self.quoting:
             self._abandon()
         del self._sessions[_MAX_NESTING:]
-        self._sessions.append(_Session())
+        self._sessions.append(_Session(is_announced=header is not None))
 
     def _progress(self, line: LineMatch) -> None:
         if self.quoting:
             return
         if not self._sessions or self._sessions[-1].section >= 0:
             self._start()
-        seen, marks = self._sessions[-1].seen, line[1]
+        session = self._sessions[-1]
+        seen, marks = session.seen, line["marks"] or _MARKS[line["word"]]
+        session.is_complete = line["percent"] == "100"
         seen.passed += sum(map(marks.count, ".X"))
         seen.failed += sum(map(marks.count, "FE"))
         seen.skipped += sum(map(marks.count, "sx"))
@@ -99,7 +121,21 @@ class _PytestOutput(SummaryReader):
 
     def _failure(self, line: LineMatch) -> None:
         if self._sessions and self._sessions[-1].section == len(_SECTIONS) - 1:
-            self._sessions[-1].seen.name_failure(line[1])
+            session, test_id = self._sessions[-1], line[1]
+            if len(session.seen.failing) == MAX_FAILING_IDS:
+                return
+            session.seen.name_failure(test_id)
+            name, bracket, parameters = (test_id.partition("::")[2] or test_id).partition("[")
+            title = name.replace("::", ".") + bracket + parameters
+            session.named[title] += 1
+            if block := session.blocks.details.get(f"{title} {session.named[title]}"):
+                session.seen.describe(test_id, assertion=block.assertion, place=block.place)
+            session.seen.describe(test_id, assertion=line[2] or "")
+
+    def _block(self, line: LineMatch) -> None:
+        if self.quoting and len((session := self._sessions[-1]).titled) < MAX_FAILING_IDS:
+            session.titled[line[1]] += 1
+            self.explain(session.blocks, f"{line[1]} {session.titled[line[1]]}", _LAYOUT)
 
     def _summary(self, line: LineMatch) -> None:
         if not any(word in line[1] for word in _PYTEST_WORDS):
@@ -117,7 +153,8 @@ class _PytestOutput(SummaryReader):
                 return
             self._abandon()
         elif self._sessions:
-            tally.failing = self._sessions.pop().seen.failing
+            seen = self._sessions.pop().seen
+            tally.failing, tally.details = seen.failing, seen.details
         if self._sessions:
             self._last_nested = tally
         else:
@@ -126,10 +163,11 @@ class _PytestOutput(SummaryReader):
 
     lines: ClassVar[dict[str, Handler]] = {
         r"=+ test session starts =+": _start,
-        r"([.FEsxXRu,-]+) +\[ *\d+%\]": _progress,
+        _PROGRESS: _progress,
+        _TITLE: _block,
         rf"=+ ({'|'.join(_SECTIONS)}) =+": _section,
         r"(?:FAILED|ERROR|SUBFAIL(?:ED)?(?>[(\[].*?[)\]](?= [^(\[]))?) "
-        r"((?![(\[])[^\[]+?(?:\[.*?\])?)(?: - .*)?": _failure,
+        r"((?![(\[])[^\[]+?(?:\[.*?\])?)(?: - (.*))?": _failure,
         rf"(?:=+ )?({_SUMMARY}) in \d+\.\d+(?:s| seconds)(?: \([^)]*\))?(?: =+)?": _summary,
     }
 

@@ -24,6 +24,8 @@ EXPECTED = {
 }
 IDS = {text: parts for notes in NOTES for text, parts in notes.get("ids", {}).items()}
 
+FAILURES = {name: told for notes in NOTES for name, told in notes.get("failures", {}).items()}
+
 
 def recorded(name):
     return (RECORDED / f"{name}.txt").read_bytes()
@@ -51,6 +53,12 @@ def test_failing_ids_are_read(name):
     for test in failing_tests(counts(recorded(name))):
         parts = test._asdict() | {"text": "", "groups": list(test.groups)}
         assert {key: value for key, value in parts.items() if value} == IDS[test.text]
+
+
+@pytest.mark.parametrize("name", FAILURES)
+def test_each_failure_keeps_its_assertion_and_place(name):
+    found = {each.id: [each.place, each.assertion] for each in counts(recorded(name)).failures}
+    assert found == FAILURES[name]
 
 
 @pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
@@ -115,7 +123,6 @@ def test_go_counts_packages_unless_verbose():
             id="go, only benchmarks",
         ),
         pytest.param("SUBFAILED" + "() [] " * 300 + "[", id="brackets"),
-        "=== test session starts ===\ncollected 9 items",
         pytest.param("9" * 5000 + " passed in 0.1s", id="digits"),
     ],
 )
@@ -128,7 +135,7 @@ def test_a_run_that_is_cut_short_is_not_said_to_have_had_no_tests():
         lines = recorded(name).splitlines(keepends=True)
         for end in range(len(lines)):
             found = counts(b"".join(lines[:end]))
-            assert found is None or found.executed, (name, end)
+            assert found is None or found.executed or found.unfinished, (name, end)
 
 
 def test_failing_ids_are_masked_and_bounded():
