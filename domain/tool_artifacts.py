@@ -4,7 +4,7 @@ Only untracked files are dropped. A name that real source might bear (`build`, `
 `target`) is never enough: such a folder must hold a file that its tool put there.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 
 # In the syntax of .gitignore.
@@ -55,6 +55,20 @@ MARKERS = (
     "sort-arrow-sprite.png",  # Istanbul's HTML coverage report
 )
 
+_REPORT_SUFFIXES = (".xml", ".trx", ".json")
+
+
+def is_report(places: Collection[str], path: str) -> bool:
+    """Whether a path is among a `junit`'s: that very file, or a report in its folder or pattern."""
+    if path in places or not path.lower().endswith(_REPORT_SUFFIXES):
+        return path in places
+    wide = tuple(p for p in sorted(places) if is_pattern(p) or path.startswith(f"{p}/"))
+    return bool(wide) and _matcher(wide)(path)
+
+
+def is_pattern(text: str) -> bool:
+    return "*" in text or "?" in text
+
 
 def outside_marked_folders(paths: Iterable[str], exists: Callable[[str], bool]) -> list[str]:
     """The paths that no tool's folder contains. The root is never a tool's folder."""
@@ -70,3 +84,11 @@ def outside_marked_folders(paths: Iterable[str], exists: Callable[[str], bool]) 
 
 def _parent(path: str) -> str:
     return path.rpartition("/")[0]
+
+
+@cache
+def _matcher(places: tuple[str, ...]) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec  # slow to import, and every hook loads this module
+
+    lines = ("/" + place.replace("\\", "\\\\").replace("[", "\\[") for place in places)
+    return GitIgnoreSpec.from_lines(lines, backend="simple").match_file

@@ -55,7 +55,11 @@ class FakeWorkspace:
     def fingerprint(self, disregard: Collection[str] = ()) -> str:
         rules = {"": GitIgnoreSpec.from_lines(tool_artifacts.PATTERNS)}
         untracked = tool_artifacts.outside_marked_folders(
-            (p for p in self._untracked() if p not in disregard and not _is_ignored(p, rules)),
+            (
+                p
+                for p in self._untracked()
+                if not tool_artifacts.is_report(disregard, p) and not _is_ignored(p, rules)
+            ),
             self._files.contents.__contains__,
         )
         return self._keep(self._tracked_and(untracked))

@@ -20,8 +20,8 @@ class Workspace(Protocol):
     def fingerprint(self, disregard: Collection[str] = ()) -> str:
         """The git tree id of what is on disk.
 
-        Untracked files count, unless they are ignored, are tools' droppings, or are among the
-        exact paths in `disregard`.
+        Untracked files count, unless they are ignored, are tools' droppings, or are test reports:
+        `disregard` has the paths of those, or their folders, or patterns for them.
         """
 
     def tree_of(self, ref: str) -> str:

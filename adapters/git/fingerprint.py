@@ -107,7 +107,7 @@ class _Survey:
         paths = (
             path.removesuffix("/")
             for path in untracked
-            if path not in self._disregard
+            if not tool_artifacts.is_report(self._disregard, path)
             and not path.startswith(self._left_out)
             and not (path.endswith("/") and _is_linked_worktree(self._on_disk(path)))
         )

@@ -1,6 +1,7 @@
 """Getting fresh evidence, with as few runs as will do."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from attrs import evolve
 
@@ -10,6 +11,7 @@ from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.pace import expected_seconds, failures_per_second
 from upheld.domain.verdicts import Verdict
+from upheld.domain.wording import listed
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.watcher import Watcher
@@ -35,12 +37,17 @@ class CheckRunner:
         self.context = context
         self.contract = contract
         self._watcher = watcher
+        self._broken: set[str] = set()  # needed checks that could not be made to build
         self._runs: dict[str, Run] = {}
         self._settled: dict[tuple[str, str], CheckVerdict] = {}
         self._deadline = None if budget is None else context.clock.now().timestamp() + budget
 
     def verdict(self, check: Check) -> CheckVerdict:
         verdict = self._settled.get((check.name, self.tree)) or self._judge(check)
+        broken = [need.name for need in check.needs if need.name in self._broken]
+        if broken and not verdict.is_settled:
+            reason = f"It was not run, since it needs {listed(broken)} to pass first."
+            verdict = evolve(verdict, reason=reason, advice="")
         return evolve(verdict, ran=check.name in self._runs)
 
     def refresh(self, checks: Sequence[Check], *, rerun: bool = False) -> None:
@@ -57,11 +64,15 @@ class CheckRunner:
                 if run is None or run.outcome.verdict is not Verdict.UNKNOWN:
                     self._obtain(check)
 
-    def _urgency(self, check: Check) -> tuple[bool, float]:
-        """Checks that rewrite files go first, as they are listed. Then the likeliest bad news."""
-        if check.writes or self.verdict(check).is_settled:
-            return not check.writes, 0
-        return True, -failures_per_second(self.status.runs_of(check))
+    def _urgency(self, check: Check) -> tuple[int, float]:
+        """First what rewrites files, then what builds, then the likeliest bad news."""
+        if check.writes:
+            return 0, 0
+        if check.is_needed:
+            return 1, len(check.needs)
+        if self.verdict(check).is_settled:
+            return 2, 0
+        return 2, -failures_per_second(self.status.runs_of(check))
 
     def _obtain(self, check: Check, other_than: str | None = None) -> None:
         """Run the check, unless it is settled or another caller settles it while we wait."""
@@ -70,8 +81,27 @@ class CheckRunner:
             verdict = self._judge(check) if other_than else self.verdict(check)
             return verdict.is_settled and verdict.pin != other_than
 
-        if is_settled() or not self._within_budget(check):
-            return
+        if not is_settled() and self._within_budget(check) and self._build_for(check):
+            self._run_unless(is_settled, check)
+
+    def _build_for(self, check: Check) -> bool:
+        """Whether all that it loads is built from the current files, by the end of this call."""
+        for need in check.needs:
+            is_built = partial(self._is_built, need)
+            has_failed = self.verdict(need).verdict is Verdict.FAIL or need.name in self._broken
+            if not (is_built() or has_failed) and self._within_budget(need):
+                self._run_unless(is_built, need)
+            if not is_built():
+                if need.name in self.too_slow:
+                    self.too_slow.add(check.name)
+                self._broken.add(need.name)
+                return False
+        return True
+
+    def _is_built(self, check: Check) -> bool:
+        return self.status.is_built(check, self.tree)
+
+    def _run_unless(self, is_settled: Callable[[], bool], check: Check) -> None:
         ledger, name = self.context.ledger, run_lock(check, self.tree)
         with ledger.lock(name, timeout=0) as alone:
             if alone:
@@ -111,4 +141,6 @@ class CheckRunner:
         run = execute(self.context, self.contract, self._allowed(check), self.tree, self._watcher)
         self._settled.clear()
         self._runs[check.name] = run
+        if check.is_needed and not run.outcome.verdict.holds:
+            self._broken.add(check.name)
         self.tree = run.evidence.tree

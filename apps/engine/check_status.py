@@ -26,6 +26,7 @@ from upheld.domain.trees import Entry
 from upheld.engine.context import Context
 
 OVERTAKEN = "overtaken/1/"  # with a pin's id, a name in the private store
+_BUILT = "built/1/"  # likewise, with a work tree and a command
 
 
 class CheckStatus:
@@ -34,12 +35,13 @@ class CheckStatus:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._trusted = context.evidence_keys()
+        self._subjects: dict[tuple[str, str, str], str] = {}
         self._listings: dict[str, Sequence[Entry]] = {}
         self._inputs: dict[tuple[tuple[str, ...], str], list[Entry]] = {}
 
     def judge(self, check: Check, tree: str) -> CheckVerdict:
         inputs = self.inputs(check, tree)
-        history = self._history("subject", subject_of(check, inputs))
+        history = self._history("subject", self._subject(check, inputs, tree))
         ledger = self._context.ledger
         if history.newest and (
             lost := break_after(history.newest.pin, ledger.heads(), ledger.find())
@@ -51,6 +53,23 @@ class CheckStatus:
         if history.newest and check.max_age is not None:
             now = time_reached(history.newest, now, ledger.find())
         return judge_check(check, inputs, history, now, lambda: self._earlier(check, tree))
+
+    def built_from(self, check: Check) -> str:
+        """The subject of a needed check's last run in this work tree. Empty unless it passed.
+
+        The record cannot tell: its pass may be another worktree's, or older than the last build.
+        """
+        return (self._context.ledger.recall(self._built_name(check)) or b"").decode()
+
+    def note_built(self, check: Check, subject: str) -> None:
+        self._context.ledger.revise(self._built_name(check), lambda _: subject.encode() or None)
+
+    def is_built(self, check: Check, tree: str) -> bool:
+        """Whether its output on disk comes from the inputs that it has in this tree."""
+        return self.built_from(check) == self.subject(check, tree)
+
+    def subject(self, check: Check, tree: str) -> str:
+        return self._subject(check, self.inputs(check, tree), tree)
 
     def is_overtaken(self, run: Run) -> bool:
         """Whether this is a pass, and a later run on its inputs has left no pin."""
@@ -67,7 +86,7 @@ class CheckStatus:
 
     def runs_on(self, check: Check, tree: str) -> Sequence[Run]:
         """Its latest runs on the inputs that it has in this tree, newest first."""
-        return self._history("subject", subject_of(check, self.inputs(check, tree))).runs
+        return self._history("subject", self._subject(check, self.inputs(check, tree), tree)).runs
 
     def all_runs_on(self, tree: str) -> Sequence[Run]:
         """The latest runs of any command on this very tree, newest first."""
@@ -107,6 +126,15 @@ class CheckStatus:
             return [change.path for change in self._context.workspace.diff(old, new)]
         differing = {*self._input_entries(check, old)} ^ {*self._input_entries(check, new)}
         return sorted({entry.path for entry in differing})
+
+    def _subject(self, check: Check, inputs: str, tree: str) -> str:
+        if (check.invocation, check.name, tree) not in self._subjects:
+            built = [self.subject(need, tree) for need in check.needs]
+            self._subjects[check.invocation, check.name, tree] = subject_of(check, inputs, built)
+        return self._subjects[check.invocation, check.name, tree]
+
+    def _built_name(self, check: Check) -> str:
+        return f"{_BUILT}{self._context.workspace.checkout().worktree}/{check.invocation}"
 
     def _input_entries(self, check: Check, tree: str) -> list[Entry]:
         if tree not in self._listings:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from attrs import evolve
 
 from upheld.domain.canonical import escaped
-from upheld.domain.contracts.inputs import subject_of, undeclared
+from upheld.domain.contracts.inputs import is_own_report, subject_of, undeclared
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
@@ -52,9 +52,9 @@ def record_run(
     inputs = status.inputs(check, after)
     changed = status.changed_inputs(check, before, after)
     strays = undeclared(check, changed)
-    rewritten = [path for path in changed if path != check.junit_path]
+    rewritten = [path for path in changed if not is_own_report(check, path)]
     evidence = Evidence(
-        subject=subject_of(check, inputs),
+        subject=subject_of(check, inputs, [status.built_from(need) for need in check.needs]),
         invocation=check.invocation,
         inputs=inputs,
         patterns=check.inputs,
@@ -79,7 +79,10 @@ def record_run(
     if output.log != output.tail:
         context.ledger.revise(f"{LOGS}{pin.id}", lambda _: output.log.encode())
         context.ledger.forget(LOGS, keep=LOGS_KEPT)
-    return Run(pin, evidence)
+    run = Run(pin, evidence)
+    if check.is_needed:
+        status.note_built(check, evidence.subject if run.outcome.verdict.holds else "")
+    return run
 
 
 def _shareable(text: str) -> str:

@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Sequence
-from contextlib import suppress
 
 from upheld.domain.contracts import settings
 from upheld.domain.contracts.inputs import run_lock
@@ -10,24 +9,28 @@ from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.contracts.run_line import runs_exactly
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
-from upheld.domain.evidence.record import Counts
 from upheld.domain.tools import output_reader
 from upheld.domain.verdicts import Grade
+from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_on_disk
 from upheld.engine.recording import overtaking, record_run
+from upheld.engine.report_files import report_stamps, reported_counts
 from upheld.engine.watcher import Watcher
-
-MAX_JUNIT_BYTES = 64 << 20
 
 
 def run_checks(context: Context, names: Sequence[str], watcher: Watcher) -> tuple[Run, ...]:
-    """Run the named checks, or every required one, fresh evidence or not."""
+    """Run the named checks, or every required one, fresh evidence or not, after their builds."""
     contract = contract_on_disk(context)
     checks = [contract.check(name) for name in names] or contract.required
     if not checks:
         raise InputError("The contract requires no check. Name one, or give a command after `--`.")
-    return tuple(_run_announced(context, contract, check, watcher) for check in checks)
+    runs: dict[str, Run] = {}
+    for check in checks:
+        for each in (*_unbuilt(context, contract, check), check):
+            if each.name not in runs:
+                runs[each.name] = _run_announced(context, contract, each, watcher)
+    return tuple(runs.values())
 
 
 def run_command(context: Context, argv: Sequence[str], cwd: str, watcher: Watcher) -> Run:
@@ -52,13 +55,14 @@ def execute(context: Context, contract: Contract, check: Check, tree: str, watch
         reader.feed(chunk)
         watcher.output(chunk)
 
-    old_report = context.files.stamp(check.junit_path) if check.junit_path else None
+    old_reports = report_stamps(context.files, check.junit_path)
     with overtaking(context, check, tree):
         watcher.started(check.name, check.run)
         ending = context.commands.run(check.command, on_output)
         after = context.workspace.fingerprint(contract.reports)
         output = reader.finish()
-        counts = _reported_counts(context, check, old_report) or output.counts
+        written = report_stamps(context.files, check.junit_path).items() - old_reports.items()
+        counts = reported_counts(context.files, dict(written)) or output.counts
         output = output._replace(counts=counts)
         run = record_run(context, check, ending, output, before=tree, after=after, grade=Grade.E1)
     watcher.finished(run)
@@ -73,13 +77,8 @@ def _run_announced(context: Context, contract: Contract, check: Check, watcher: 
         return execute(context, contract, check, tree, watcher)
 
 
-def _reported_counts(context: Context, check: Check, old_report: str | None) -> Counts | None:
-    """The counts in the JUnit file, if this very run wrote one that can be read."""
-    path = check.junit_path
-    if path is None or context.files.stamp(path) in (None, old_report):
-        return None
-    from upheld.domain.evidence.reports import read_reports
-
-    with suppress(InputError):
-        return read_reports([context.files.read(path, MAX_JUNIT_BYTES) or b""])
-    return None
+def _unbuilt(context: Context, contract: Contract, check: Check) -> list[Check]:
+    if not check.needs:
+        return []
+    status, tree = CheckStatus(context), context.workspace.fingerprint(contract.reports)
+    return [need for need in check.needs if not status.is_built(need, tree)]

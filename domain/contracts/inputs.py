@@ -7,6 +7,7 @@ from posixpath import dirname, join, normpath
 from upheld.domain.canonical import digest
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.patterns import matcher
+from upheld.domain.tool_artifacts import is_report
 from upheld.domain.trees import Entry
 from upheld.domain.wording import listed
 
@@ -37,7 +38,9 @@ def inputs_among(
 
 
 def depends_on_any(check: Check, paths: Collection[str]) -> bool:
-    return bool(paths) and (not check.inputs or any(map(matcher(check.inputs), paths)))
+    return bool(paths) and any(
+        not each.inputs or any(map(matcher(each.inputs), paths)) for each in (check, *check.needs)
+    )
 
 
 def inputs_digest(inputs: Iterable[Entry]) -> str:
@@ -45,9 +48,12 @@ def inputs_digest(inputs: Iterable[Entry]) -> str:
     return sha256(listing.encode(errors="surrogateescape")).hexdigest()
 
 
-def subject_of(check: Check, inputs: str) -> str:
-    """What evidence is about: this command, on these inputs. Runs that share it are comparable."""
-    return digest([check.invocation, inputs])
+def subject_of(check: Check, inputs: str, built: Sequence[str] = ()) -> str:
+    """What evidence is about: this command, on these inputs. Runs that share it are comparable.
+
+    `built` has, for each check that it needs, the subject of the run that built its output.
+    """
+    return digest([check.invocation, inputs, *built])
 
 
 def run_lock(check: Check, tree: str) -> str:
@@ -58,7 +64,11 @@ def run_lock(check: Check, tree: str) -> str:
 def undeclared(check: Check, changed: Sequence[str]) -> list[str]:
     """The changed paths that the check's `writes` do not allow."""
     allowed = matcher(check.writes)
-    return [path for path in changed if not allowed(path) and path != check.junit_path]
+    return [path for path in changed if not allowed(path) and not is_own_report(check, path)]
+
+
+def is_own_report(check: Check, path: str) -> bool:
+    return check.junit_path is not None and is_report([check.junit_path], path)
 
 
 def idle_inputs(check: Check, paths: Sequence[str]) -> Iterator[str]:

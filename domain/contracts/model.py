@@ -29,10 +29,14 @@ class Check:
     cwd: str = "."
     env: Mapping[str, str] = field(factory=dict)
     timeout: float | None = 3600
-    junit: str | None = None
+    junit: str | None = None  # a file, a folder or a pattern, from `cwd`
     max_age: float | None = None
     inputs: tuple[str, ...] = ()  # none: the whole tree
     writes: tuple[str, ...] = ()
+    also: tuple[str, ...] = ()  # other lines that an agent may type for it
+    # The checks that build what it loads, at any remove, in the order in which they must run.
+    needs: tuple["Check", ...] = field(default=(), eq=False, repr=False)
+    is_needed: bool = False  # by another check
 
     @property
     def command(self) -> Command:
@@ -57,13 +61,19 @@ class Contract:
     protect: tuple[str, ...] = ()
     gate: str = "block"
     gate_budget: float = 60
+    tap: bool = True
     reviewers: tuple["Reviewer", ...] = ()
     keys: Mapping[str, str] = field(factory=dict)  # the team's, by name
     signed_by: tuple[str, ...] = ()  # if any, only these keys' evidence counts
 
     @property
     def required(self) -> tuple[Check, ...]:
-        return tuple(c for c in self.checks if self.require is None or c.name in self.require)
+        """Those that `require` names, and those that they need."""
+        if self.require is None:
+            return self.checks
+        named = [check for check in self.checks if check.name in self.require]
+        names = {each.name for check in named for each in (check, *check.needs)}
+        return tuple(check for check in self.checks if check.name in names)
 
     @property
     def signers(self) -> frozenset[str]:
@@ -71,7 +81,7 @@ class Contract:
 
     @property
     def reports(self) -> frozenset[str]:
-        """The files that checks write for Upheld to read. They are no part of the work."""
+        """Where checks write reports for Upheld to read. Those are no part of the work."""
         return frozenset(check.junit_path for check in self.checks if check.junit_path)
 
     def check(self, name: str) -> Check:

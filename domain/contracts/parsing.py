@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +32,8 @@ _CHECK: Mapping[str, settings.Reader] = {
     "max_age": settings.positive_seconds,
     "inputs": settings.patterns,
     "writes": settings.patterns,
+    "also": settings.texts,
+    "needs": settings.texts,
 }
 _TERMS: Mapping[str, settings.Reader] = {
     "version": int,
@@ -41,6 +43,7 @@ _TERMS: Mapping[str, settings.Reader] = {
     "signed_by": settings.texts,
     "gate": settings.one_of(["block", "warn"]),
     "gate_budget": settings.seconds,
+    "tap": settings.boolean,
 }
 _ROLES = ("VER-TECH", "VER-FACT", "VER-NORM")
 _REVIEWER: Mapping[str, settings.Reader] = {
@@ -78,7 +81,7 @@ def _contract(document: dict[str, Any]) -> Contract:
     sections = _read(document, _SECTIONS, "")
     if len(sections.get("checks", ())) > MAX_CHECKS:
         raise ContractError(f"it is over the limit of {MAX_CHECKS:,} checks.")
-    checks = {name: _check(name, table) for name, table in sections.get("checks", {}).items()}
+    checks = _checks(sections.get("checks", {}))
     panel = tuple(_reviewer(name, table) for name, table in sections.get("reviewers", {}).items())
     terms = _read(sections.get("contract", {}), _TERMS, "contract.")
     terms.pop("version", None)
@@ -107,10 +110,37 @@ def _refuse_other_versions(terms: Any) -> None:
         )
 
 
-def _check(name: str, table: Any) -> Check:
-    values = _named_command("check", name, table, _CHECK)
-    values.setdefault("kind", _KIND_BY_NAME.get(name.lower(), Kind.OTHER))
-    return Check(name=name, **values)
+def _checks(tables: Mapping[str, Any]) -> dict[str, Check]:
+    values = {name: _named_command("check", name, table, _CHECK) for name, table in tables.items()}
+    needs = {name: each.pop("needs", ()) for name, each in values.items()}
+    needed = {need for names in needs.values() for need in names}
+    checks: dict[str, Check] = {}
+    for name in _needed_first(needs) if needed else values:
+        earlier = (each for need in needs[name] for each in (*checks[need].needs, checks[need]))
+        values[name].setdefault("kind", _KIND_BY_NAME.get(name.lower(), Kind.OTHER))
+        checks[name] = Check(
+            name=name,
+            needs=tuple({each.name: each for each in earlier}.values()),
+            is_needed=name in needed,
+            **values[name],
+        )
+    return {name: checks[name] for name in tables}
+
+
+def _needed_first(needs: Mapping[str, Sequence[str]]) -> list[str]:
+    from graphlib import CycleError, TopologicalSorter  # most contracts have no `needs`
+
+    for name, names in needs.items():
+        if unknown := next((need for need in names if need not in needs), None):
+            raise ContractError(
+                f"`checks.{name}.needs` names {unknown!r}, which is no check. "
+                f"{suggestion(unknown, needs)}"
+            )
+    try:
+        return list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        circle = " needs ".join(reversed(error.args[1]))
+        raise ContractError(f"its `needs` go in a circle: {circle}. Remove one.") from None
 
 
 def _reviewer(name: str, table: Any) -> "Reviewer":

@@ -26,6 +26,13 @@ def texts(value: Any) -> tuple[str, ...]:
     return tuple(item.strip() for item in items)
 
 
+def boolean(value: Any) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "false"):
+        raise ValueError("must be true or false.")
+    return word == "true"
+
+
 def table(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError("must be a table: a heading in single brackets, with settings below it.")

@@ -75,7 +75,7 @@ def judge_check(
         reason = f"It ran only under keys that are not trusted: {listed(history.untrusted)}."
         return unknown(reason, f"{run_it} Or see `upheld trust list`.")
     if run is None:
-        return unknown(_why_no_run(earlier()))
+        return unknown(_why_no_run(check, earlier()))
     if doubt := _later_run(history, now):
         return unknown(doubt)
     if expiry := _expiry(check, run, now):  # 3
@@ -135,9 +135,12 @@ def _expiry(check: Check, run: Run, now: datetime) -> str | None:
     return None
 
 
-def _why_no_run(earlier: Earlier | None) -> str:
+def _why_no_run(check: Check, earlier: Earlier | None) -> str:
     if earlier is None:
         return "There is no evidence: it has not been run."
+    if check.needs and not earlier.changed:
+        builds = listed([need.name for need in check.needs])
+        return f"Stale: it has not run since {builds} passed on the current files."
     outcome = earlier.run.outcome
     what = listed(earlier.changed) or "its inputs"
     if outcome.verdict is Verdict.UNKNOWN:
