@@ -1,12 +1,13 @@
 """`init` and `accept`."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from upheld.domain.contracts.model import CONTRACT_FILE
+from upheld.domain.contracts.model import CONTRACT_FILE, Check
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import Kind
@@ -16,6 +17,11 @@ from upheld.engine.doctor import can_start
 from upheld.ports import Files
 
 _MAX_MANIFEST_BYTES = 4 << 20
+# The project's folder is taken off the path first, so that none of its code is imported.
+_FINDS_MODULE = (
+    "import sys; sys.path = [each for each in sys.path if each]; "
+    "from importlib.util import find_spec; sys.exit(find_spec(sys.argv[1]) is None)"
+)
 _BLANK_CONTRACT = """\
 # No check was found in this project. Name one, then run `upheld accept`:
 #
@@ -60,7 +66,7 @@ def accept(context: Context, *, created: bool = False) -> Accepted:
 def _requiring_what_starts(context: Context, draft: str) -> str:
     """Projects often configure a linter that only their CI installs. Tests are never excused."""
     checks = parse_contract(draft.encode()).checks
-    absent = [c.name for c in checks if c.kind is not Kind.TESTS and not can_start(context, c).ok]
+    absent = [c.name for c in checks if c.kind is not Kind.TESTS and not _is_installed(context, c)]
     required = [check.name for check in checks if check.name not in absent]
     if not absent or not required:
         return draft
@@ -69,6 +75,17 @@ def _requiring_what_starts(context: Context, draft: str) -> str:
         f"# Not installed here, so not required: {', '.join(absent)}.\n"
         f"require = {json.dumps(required)}\n"
     )
+
+
+def _is_installed(context: Context, check: Check) -> bool:
+    """For `python -m mypy`, the module must be there as well as the program."""
+    if not can_start(context, check).ok:
+        return False
+    module = re.match(r"(\S*python3?) -m (\w+)", check.run)
+    if module is None:
+        return True
+    lookup = evolve(check.command, line=f"{module[1]} -c '{_FINDS_MODULE}' {module[2]}", timeout=10)
+    return context.commands.run(lookup, lambda _: None).exit_code == 0
 
 
 @frozen

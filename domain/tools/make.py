@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from upheld.domain.evidence.record import Kind
 from upheld.domain.tools.project import Folder, Proposal
+from upheld.domain.tools.task_files import job_proposals
 from upheld.domain.tools.tool import Options, Recipe, Task, Tasks, Tool
 
 _FILES = ("GNUmakefile", "makefile", "Makefile")
@@ -102,13 +103,12 @@ def _read(text: str, words: Sequence[str]) -> Task:
 
 
 def _propose(folder: Folder) -> Iterator[Proposal]:
-    """A Makefile mostly wraps the tools that are found anyway, so it only fills the gaps."""
-    text = next((folder.text(name) for name in _FILES if folder.has(name)), "")
-    targets = _Makefile(text).needs
-    if tests := next((name for name in ("test", "tests", "check") if name in targets), None):
-        yield Proposal("make", Kind.TESTS, f"make {tests}", fills_gap=True)
-    if "lint" in targets:
-        yield Proposal("make", Kind.LINT, "make lint", fills_gap=True)
+    file = next(filter(folder.has, _FILES), "")
+    targets = _Makefile(folder.text(file)).needs if file else {}
+    yield from job_proposals(folder, "make", file, targets)
+    if "check" in targets:  # GNU's name for the tests
+        source = f"`check` in {folder.path_of(file)}"
+        yield Proposal("make", Kind.TESTS, "make check", fills_gap=True, source=source)
 
 
 TOOLS = (

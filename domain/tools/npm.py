@@ -12,6 +12,14 @@ from upheld.domain.evidence.record import Kind
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.tool import Options, Recipe, Task, Tasks, Tool, task_kind
 
+_WITH_OWN_OPTION = r"\b(p?npm|yarn|bun|turbo)\b(?:(?! -- ).)* "
+# A command that hands its job to some of a workspace's packages, and one that hands it to any.
+PICKS_PACKAGES = rf"{_WITH_OWN_OPTION}(--filter|-F|--workspace|workspace)[ =]"
+FANS_OUT = (
+    rf"{PICKS_PACKAGES}|{_WITH_OWN_OPTION}(-r|--recursive|-ws|(--)?workspaces)(?!\S)"
+    r"|\b(turbo|lerna) "
+)
+
 _MANIFEST = "package.json"
 _FOLDER_OPTIONS = "--prefix|-C"
 _QUIET = "-s|--silent"
@@ -24,7 +32,7 @@ _LOCK_FILES = {
 }
 _USUAL_SCRIPTS = {
     Kind.TESTS: ("test", "test:ci", "test:run", "test:unit"),
-    Kind.LINT: ("lint",),
+    Kind.LINT: ("lint", "lint:check", "lint:ci", "check:lint", "lint-check"),
     Kind.TYPES: ("typecheck", "type-check", "check-types", "check:types", "test:types"),
     Kind.BUILD: ("build",),
 }
@@ -57,6 +65,8 @@ def _read(text: str, words: Sequence[str]) -> Task | None:
     if package is None:
         return None
     scripts, has_workspaces = package
+    if re.search(FANS_OUT, " ".join(words[:20])):
+        return None  # `pnpm -r test` runs the packages' scripts
     operands = _operands(words)
     name = next((word for word in operands if word not in ("run", "run-script")), "")
     name = "test" if name == "t" else name
@@ -102,13 +112,24 @@ def _operands(words: Sequence[str]) -> list[str]:
 def _propose(folder: Folder) -> Iterator[Proposal]:
     manager = _manager(folder)
     for kind, names in _USUAL_SCRIPTS.items():
+        found = []
         for name in names:
             # `bun test` is Bun's own runner, not the script.
             is_short = name == "test" and manager != "bun"
             run = f"{manager} test" if is_short else f"{manager} run {name}"
-            if proposal := _proposal(folder, kind, name, run):
-                yield proposal
-                break
+            found.append(_proposal(folder, kind, name, run))
+        yield from sorted(filter(None, found), key=lambda each: _SOURCES[0] in each.writes)
+    if folder.has("nx.json"):
+        start = {"npm": "npx", "bun": "bunx"}.get(manager, manager)
+        yield Proposal("node", Kind.TESTS, f"{start} nx run-many -t test", source="nx.json")
+
+
+def with_side_effects(folder: Folder, proposal: Proposal) -> Proposal:
+    """With the files that its scripts rewrite, and the variable that keeps them from watching."""
+    text = "\n".join(folder.behind(proposal.run).commands)
+    needs_ci = proposal.kind is Kind.TESTS and re.search(_WATCHES_OUTSIDE_CI, text)
+    env = {**proposal.env, "CI": "true"} if needs_ci else proposal.env
+    return proposal._replace(writes=_writes(folder, text), env=env)
 
 
 def _proposal(folder: Folder, kind: Kind, script: str, run: str) -> Proposal | None:
@@ -121,15 +142,19 @@ def _proposal(folder: Folder, kind: Kind, script: str, run: str) -> Proposal | N
         return None
     if kind is Kind.BUILD and not _builds_out_of_sight(folder, text, behind.builds_into):
         return None
-    needs_ci = kind is Kind.TESTS and re.search(_WATCHES_OUTSIDE_CI, text)
-    return Proposal("node", kind, run, _writes(folder, text), {"CI": "true"} if needs_ci else {})
+    source = f"`{script}` in {folder.path_of(_MANIFEST)}"
+    return with_side_effects(folder, Proposal("node", kind, run, source=source))
 
 
 def _manager(folder: Folder) -> str:
-    declared = str((folder.json(_MANIFEST) or {}).get("packageManager")).partition("@")[0]
-    if declared in _LOCK_FILES.values():
-        return declared
-    return next((manager for lock, manager in _LOCK_FILES.items() if folder.has(lock)), "npm")
+    """A workspace's package has that of the root."""
+    for each in folder.upwards():
+        declared = str((each.json(_MANIFEST) or {}).get("packageManager")).partition("@")[0]
+        if declared in _LOCK_FILES.values():
+            return declared
+        if lock := next(filter(each.has, _LOCK_FILES), None):
+            return _LOCK_FILES[lock]
+    return "npm"
 
 
 def _writes(folder: Folder, script: str) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import json
 import posixpath
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 from upheld.domain.documents import parse_toml
@@ -35,7 +36,7 @@ class Proposal(NamedTuple):
     run: str
     writes: tuple[str, ...] = ()  # patterns as in a .gitignore in that folder
     env: Mapping[str, str] = {}
-    fills_gap: bool = False  # it is wanted only if no other ecosystem has a check of its kind
+    fills_gap: bool = False  # a task, which gives way to a usual command unless it is plain
     junit: str | None = None  # the reports that it writes: a path, folder or pattern from there
     source: str = "the usual command for this project's files"  # ends the words "Taken from"
 
@@ -59,19 +60,33 @@ class Folder:
         self._follow = follow
         self.path = path
 
+    def at(self, path: str) -> "Folder":
+        return Folder(self._project, self._follow, self.path_of(path))
+
+    def upwards(self) -> Iterator["Folder"]:
+        """This folder, and then each one above it, as far as the root."""
+        yield self
+        if self.path != ".":
+            yield from self.at("..").upwards()
+
+    def holds_product(self, path: str) -> bool:
+        """Whether that is a folder of the project's own code, and no example or build output."""
+        is_own = all(map(_may_hold_source, path.split("/"))) and not self.ignores(f"{path}/")
+        return path == "." or (is_own and bool(self.names(path)))
+
     def names(self, folder: str = ".") -> Sequence[str]:
-        return self._project.names(self._from_root(folder))
+        return self._project.names(self.path_of(folder))
 
     def has(self, *names: str) -> bool:
         """Whether any of `names` is directly in this folder."""
         return not set(names).isdisjoint(self.names())
 
     def text(self, path: str) -> str:
-        return (self._project.text(self._from_root(path)) or "").removeprefix("\ufeff")
+        return (self._project.text(self.path_of(path)) or "").removeprefix("\ufeff")
 
     def toml(self, path: str, *keys: str) -> Mapping[str, Any] | None:
         """The table that `keys` lead to, if there is one."""
-        return _table(parse_toml, self.text(path), keys)
+        return toml_table(self.text(path), *keys)
 
     def json(self, path: str, *keys: str) -> Mapping[str, Any] | None:
         """The object that `keys` lead to, if there is one."""
@@ -89,7 +104,7 @@ class Folder:
 
     def subfolders(self) -> list["Folder"]:
         return [
-            Folder(self._project, self._follow, self._from_root(name))
+            self.at(name)
             for name in self.names()
             if _may_hold_source(name) and self.names(name) and not self.ignores(f"{name}/")
         ]
@@ -110,8 +125,20 @@ class Folder:
                 if "." not in name:
                     waiting.append(path)
 
-    def _from_root(self, path: str) -> str:
+    def path_of(self, path: str) -> str:
+        """The same path, from the root."""
         return posixpath.normpath(posixpath.join(self.path, path))
+
+
+def toml_table(text: str, *keys: str) -> Mapping[str, Any] | None:
+    return _table(parse_toml, text.removeprefix("\ufeff"), keys)
+
+
+def strings(value: object) -> list[str]:
+    """A setting that may be one string, or a list of them."""
+    return [
+        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
+    ]
 
 
 def _may_hold_source(name: str) -> bool:
@@ -129,9 +156,14 @@ def _table(parse: Callable[[str], Any], text: str, keys: Sequence[str]) -> Mappi
 
 
 def _covers(gitignore: str, path: str) -> bool:
+    return _ignored_by(gitignore)(path)
+
+
+@lru_cache(maxsize=16)
+def _ignored_by(gitignore: str) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec  # slow to import, and only `init` comes here
 
     try:
-        return GitIgnoreSpec.from_lines(gitignore.splitlines()).match_file(path)
+        return GitIgnoreSpec.from_lines(gitignore.splitlines()).match_file
     except ValueError:
-        return False
+        return lambda path: False

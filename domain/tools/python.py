@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from upheld.domain.evidence.record import Kind
 from upheld.domain.tools.project import Folder, Proposal
-from upheld.domain.tools.tool import Settings, Tasks, Tool
+from upheld.domain.tools.tool import Settings, Tool
 
 SHARED_SETTINGS = r"pyproject\.toml|tox\.ini|setup\.cfg"
 
@@ -17,6 +17,10 @@ _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini"
 _TEST_FOLDERS = ("tests", "test")
 _TEST_FILE = r"(.*/)?(test_[^/]*|[^/]*_test|tests?)\.py"
 _TEST_FILES_READ = 20
+_BARE_TOOL = (
+    r"(?:python[\d.]* -m )?(?:coverage run -m )?"
+    r"(pytest|mypy|pyright|ruff|flake8|black|pylint)(?!\S)"
+)
 
 
 class Environment(NamedTuple):
@@ -27,6 +31,11 @@ class Environment(NamedTuple):
     virtualenv: str | None = None
     writes: tuple[str, ...] = ()
     env: Mapping[str, str] = {}
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the project has one, or else uses the system's Python."""
+        return bool(self.manager or self.virtualenv)
 
     @property
     def python(self) -> str:
@@ -49,13 +58,13 @@ class Environment(NamedTuple):
     def proposal(self, kind: Kind, run: str) -> Proposal:
         return Proposal("python", kind, run, self.writes, self.env if kind is Kind.TESTS else {})
 
-    def lacks(self, tool: str) -> bool:
-        """Whether the project's virtualenv is there to see, and `tool` is not in it."""
-        return (
-            self.virtualenv is not None
-            and "pyvenv.cfg" in self.folder.names(self.virtualenv)
-            and tool not in self.folder.names(f"{self.virtualenv}/bin")
-        )
+    def adopted(self, line: str) -> str:
+        """A line that counts on an activated environment, as one that starts this one."""
+        if bare := re.match(_BARE_TOOL, line):
+            is_linter = bare[1] in ("ruff", "pyright")
+            start = self.start(bare[1], standalone=is_linter, imports_project=bare[1] == "pytest")
+            return start + line[bare.end() :]
+        return re.sub(r"^python[\d.]*(?= )", self.python, line)
 
     def _uv_options(self, tool: str) -> str:
         """uv installs the `dev` group unasked, but no other group and no extra."""
@@ -75,6 +84,8 @@ def environment_of(folder: Folder) -> Environment:
     for manager in ("uv", "poetry", "pdm"):
         if folder.has(f"{manager}.lock"):
             return Environment(folder, manager)
+    if any(_is_uv_workspace(each) for each in folder.upwards()):
+        return Environment(folder, "uv")
     for virtualenv in _VIRTUALENVS:
         if "python" in folder.names(f"{virtualenv}/bin"):
             return Environment(folder, virtualenv=virtualenv)
@@ -85,6 +96,13 @@ def environment_of(folder: Folder) -> Environment:
     # Without this, tests would import no copy of the project, or an installed one that is stale.
     in_src = any(path.endswith(".py") for path in folder.walk("src"))
     return Environment(folder, env={"PYTHONPATH": "src"} if in_src else {})
+
+
+def _is_uv_workspace(folder: Folder) -> bool:
+    settings = (
+        folder.toml("pyproject.toml", "tool", "uv", "workspace") if folder.has("uv.lock") else None
+    )
+    return settings is not None
 
 
 def _requires(requirements: object, tool: str) -> bool:
@@ -134,7 +152,11 @@ def find_test_files(folder: Folder) -> list[str]:
         paths = chain(*map(folder.walk, _TEST_FOLDERS), folder.walk())
     else:
         paths = chain(*map(folder.walk, _TEST_FOLDERS), folder.names())
-    named = (path for path in paths if re.fullmatch(_TEST_FILE, path) and path.isprintable())
+    named = (
+        path
+        for path in paths
+        if re.fullmatch(_TEST_FILE, path) and path.isprintable() and _is_own(folder, path)
+    )
     # A product may have a module of its own called test.py.
     tests = (
         path
@@ -142,6 +164,15 @@ def find_test_files(folder: Folder) -> list[str]:
         if "_" in posixpath.basename(path) or re.search(r"def test|TestCase", folder.text(path))
     )
     return list(dict.fromkeys(islice(tests, _TEST_FILES_READ)))
+
+
+def _is_own(folder: Folder, path: str) -> bool:
+    """A subfolder with a manifest is another project, whose tests run from there."""
+    parts = path.split("/")[:-1]
+    between = ["/".join(parts[: n + 1]) for n in range(len(parts))]
+    return parts[:1] in (["tests"], ["test"]) or not any(
+        folder.at(each).has(*_MANIFESTS) for each in between
+    )
 
 
 def find_sources(folder: Folder) -> str:
@@ -158,7 +189,7 @@ def find_sources(folder: Folder) -> str:
 TOOLS = (
     Tool("python", launches=True),
     Tool("uv run", aliases=("uvx",), launches=True),
-    *(Tool(f"{name} run", launches=True) for name in ("poetry", "pdm", "pipenv", "hatch", "rye")),
+    *(Tool(f"{name} run", launches=True) for name in ("poetry", "pdm", "pipenv", "pipx", "rye")),
     Tool(
         "coverage run",
         launches=True,
@@ -167,6 +198,4 @@ TOOLS = (
             floors="fail_under",
         ),
     ),
-    Tool("hatch test", Kind.TESTS, tasks=Tasks()),
-    *(Tool(name, Kind.TESTS, spoken=(name,), tasks=Tasks()) for name in ("tox", "nox")),
 )

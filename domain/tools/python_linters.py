@@ -8,10 +8,18 @@ from upheld.domain.tools.python import Setup, environment_of, find_sources
 from upheld.domain.tools.tool import Options, Tool, spoken_of
 
 
+def _start(setup: Setup, *, standalone: bool = False) -> str:
+    """A manager has only what the project depends on. Any other tool is the user's own copy."""
+    environment = environment_of(setup.folder)
+    if environment.manager and not setup.is_dependency():
+        return setup.tool
+    return environment.start(setup.tool, standalone=standalone)
+
+
 def _propose_ruff(folder: Folder) -> Iterator[Proposal]:
     setup, environment = Setup(folder, "ruff", ("ruff.toml", ".ruff.toml")), environment_of(folder)
-    if setup.is_configured() and not environment.lacks("ruff"):
-        ruff = environment.start("ruff", standalone=True)
+    if setup.is_configured():
+        ruff = _start(setup, standalone=True)
         no_fix = " --no-fix" if setup.sets("fix") else ""
         yield environment.proposal(Kind.LINT, f"{ruff} check{no_fix} .")
 
@@ -19,22 +27,22 @@ def _propose_ruff(folder: Folder) -> Iterator[Proposal]:
 def _propose_flake8(folder: Folder) -> Iterator[Proposal]:
     setup, environment = Setup(folder, "flake8", (".flake8",)), environment_of(folder)
     # Its settings are often there only for editors. Unlike ruff, it would walk into a virtualenv.
-    if setup.is_configured() and setup.is_dependency() and not environment.lacks("flake8"):
+    if setup.is_configured() and setup.is_dependency():
         flake8 = environment.start("flake8")
         yield environment.proposal(Kind.LINT, f"{flake8} {find_sources(folder)}")
 
 
 def _propose_mypy(folder: Folder) -> Iterator[Proposal]:
     setup, environment = Setup(folder, "mypy", ("mypy.ini", ".mypy.ini")), environment_of(folder)
-    if setup.is_configured() and not environment.lacks("mypy"):
+    if setup.is_configured():
         targets = "" if setup.sets("files|packages|modules") else f" {find_sources(folder)}"
-        yield environment.proposal(Kind.TYPES, environment.start("mypy") + targets)
+        yield environment.proposal(Kind.TYPES, _start(setup) + targets)
 
 
 def _propose_pyright(folder: Folder) -> Iterator[Proposal]:
     setup, environment = Setup(folder, "pyright", ("pyrightconfig.json",)), environment_of(folder)
     # Its settings are often there only for editors.
-    if setup.is_configured() and setup.is_dependency() and not environment.lacks("pyright"):
+    if setup.is_configured() and setup.is_dependency():
         yield environment.proposal(Kind.TYPES, environment.start("pyright", standalone=True))
 
 

@@ -6,7 +6,9 @@ from upheld.domain.tools import (
     go,
     javascript,
     jest,
+    just,
     make,
+    mise,
     mocha,
     node,
     npm,
@@ -14,6 +16,7 @@ from upheld.domain.tools import (
     pytest,
     python,
     python_linters,
+    python_tasks,
     unittest,
     vitest,
 )
@@ -22,6 +25,7 @@ from upheld.domain.tools.tool import Tool
 # Where two offer `init` the same kind of check, the earlier is preferred.
 TOOLS: tuple[Tool, ...] = (
     *python.TOOLS,
+    *python_tasks.TOOLS,
     *pytest.TOOLS,
     *unittest.TOOLS,
     *python_linters.TOOLS,
@@ -36,6 +40,8 @@ TOOLS: tuple[Tool, ...] = (
     *go.TOOLS,
     *make.TOOLS,
     *others.TOOLS,
+    *just.TOOLS,
+    *mise.TOOLS,
 )
 
 # Each tool under the words that start it.

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
+from tests.domain.tools.drafting import Project, checks, lines, package
 from upheld.domain.contracts.draft import draft_contract
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.fakes.files import FakeFiles
@@ -14,27 +15,6 @@ PYTEST = {"tests/test_a.py": "def test_a(): pass\n"}
 CASE = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pass\n"
 PACKAGED = "[build-system]\n"
 CRATE = {"Cargo.toml": "[package]\n", "src/lib.rs": "#[test]\nfn a() {}\n"}
-
-
-class Project(FakeFiles):
-    def text(self, path):
-        return self.contents[path].decode() if path in self.contents else None
-
-
-def checks(files):
-    text = draft_contract(Project(files))
-    if text is None:
-        return {}
-    parse_contract(text.encode())  # every draft must be a valid contract
-    return tomllib.loads(text)["checks"]
-
-
-def lines(files):
-    return {name: check["run"] for name, check in checks(files).items()}
-
-
-def package(**scripts):
-    return {"package.json": json.dumps({"scripts": scripts})}
 
 
 @pytest.mark.parametrize(
@@ -120,7 +100,8 @@ def test_the_runner_is_one_that_finds_the_tests(files, line):
         ({"setup.cfg": "[mypy]\n[options]\npackages = a"}, {"types": "python3 -m mypy ."}),
         ({"pyrightconfig.json": "{}", "requirements.txt": "pyright"}, {"types": "pyright"}),
         ({"pyproject.toml": "[tool.pyright]", "setup.cfg": "[flake8]"}, {}),
-        ({"ruff.toml": "", ".venv/pyvenv.cfg": "", ".venv/bin/python": ""}, {}),
+        ({"ruff.toml": "", ".venv/pyvenv.cfg": "", ".venv/bin/python": ""}, {"lint": ".venv/bin/python -m ruff check ."}),
+({"mypy.ini": "", "uv.lock": ""}, {"types": "mypy ."}),
         ({"requirements.txt": "ruff\nmypy\n"}, {}),
     ],
 )
@@ -207,7 +188,7 @@ def test_a_first_run_may_make_its_lock_file(files, writes):
         ({"Makefile": "check: test\ntest: ## A=1\n"}, {"tests": "make test"}),
         (
             PYTEST | {"Makefile": "test:\n\tpytest\nlint:\n\tx\n"},
-            {"tests": "python3 -m pytest", "lint": "make lint"},
+            {"tests": "make test", "lint": "make lint"},
         ),
     ],
 )
@@ -222,10 +203,11 @@ def test_a_mixed_project_keeps_each_kind():
     }
 
 
-def test_subfolders_count_only_when_the_root_has_nothing():
+def test_a_subfolder_counts_unless_the_root_tests_its_ecosystem():
     below = {f"web/{path}": text for path, text in package(test="jest").items()}
     assert checks(below) == {"tests-web": {"kind": "tests", "run": "npm test", "cwd": "web"}}
-    assert list(checks(below | PYTEST)) == ["tests"]
+    assert list(checks(below | PYTEST)) == ["tests", "tests-web"]
+    assert list(checks(below | package(test="mocha"))) == ["tests"]
 
 
 def test_odd_folder_names_stay_text_and_never_collide():

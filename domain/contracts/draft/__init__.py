@@ -1,0 +1,122 @@
+"""A first contract, drafted from what a project's files say. Nothing is run.
+
+A few checks that pass on a healthy project are worth more than many that may not. What its CI runs
+comes first (`from_ci.py`), then its task files and its tools' usual commands (`from_tools.py`).
+"""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from upheld.domain.contracts.draft.built_output import needed_build
+from upheld.domain.contracts.draft.from_ci import drafts_from_ci
+from upheld.domain.contracts.draft.from_tools import (
+    completed,
+    drafts_from_tools,
+    is_covered,
+    offers,
+)
+from upheld.domain.contracts.draft.model import Draft
+from upheld.domain.contracts.draft.prose import may_read_prose, unread_prose
+from upheld.domain.contracts.draft.text import contract_text
+from upheld.domain.contracts.draft.workings import behind
+from upheld.domain.contracts.draft.workspaces import Package, inputs_of, packages_of
+from upheld.domain.evidence.record import Kind
+from upheld.domain.tools.npm import FANS_OUT, PICKS_PACKAGES
+from upheld.domain.tools.project import Folder, Project
+
+_MANIFEST = (
+    r"pyproject\.toml|setup\.py|manage\.py|requirements\.txt|(package|deno|composer)\.json|go\.mod"
+    r"|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|Gemfile|mix\.exs|Package\.swift|.*\.slnx?"
+)
+
+
+def draft_contract(project: Project) -> str | None:
+    """The text of a new `upheld.toml`, or None if the project shows no check."""
+    root = Folder(project, partial(behind, project))
+    packages = packages_of(root)
+    drafts = _without_repeats(_without_needless_services(_drafts(project, root, packages)))
+    if not drafts:
+        return None
+    prose = unread_prose(root)
+    by_folder = {package.folder.path: package for package in packages}
+
+    def finished(draft: Draft) -> Draft:
+        package = by_folder.get(draft.folder)
+        inputs = inputs_of(package, packages, root) if package else ()
+        return draft._replace(
+            inputs=inputs if may_read_prose(draft) else (*inputs, *prose),
+            needs=needed_build(draft, drafts, root, packages),
+        )
+
+    return contract_text([finished(draft) for draft in drafts])
+
+
+def _drafts(project: Project, root: Folder, packages: Sequence[Package]) -> list[Draft]:
+    in_ci = [
+        completed(draft, offers(project, root.at(draft.folder)))
+        for draft in drafts_from_ci(project, root)
+    ]
+    in_packages = [
+        draft
+        for package in packages
+        for draft in drafts_from_tools(project, package.folder)
+        if draft.ecosystem == package.ecosystem
+    ]
+    in_ci = [d for d in in_ci if not _gives_way(d, in_packages, PICKS_PACKAGES)]
+    at_root = [
+        draft
+        for draft in drafts_from_tools(project, root)
+        if not is_covered(draft, in_ci) and not _gives_way(draft, in_packages, FANS_OUT)
+    ]
+    # A root's tests that neither CI nor a workspace's tool runs may be just the root's own.
+    for_all = [d for d in at_root if d.proposal.kind is not Kind.TESTS or d.workings.runs(r"\bnx ")]
+    drafts = [*in_ci, *at_root, *(d for d in in_packages if not is_covered(d, [*in_ci, *for_all]))]
+    if any(draft.proposal.kind is Kind.TESTS for draft in in_ci):
+        return drafts
+    return [*drafts, *_beside(project, root, drafts)]
+
+
+def _gives_way(draft: Draft, in_packages: Sequence[Draft], pattern: str) -> bool:
+    """Whether it hands its job to packages that are better given a check each.
+
+    Tests then have inputs of their own, and a linter that rewrites files is known to.
+    """
+    kind = draft.proposal.kind
+    return draft.workings.runs(pattern) and any(
+        each.proposal.kind is kind and (kind is Kind.TESTS or each.workings.rewrites)
+        for each in in_packages
+    )
+
+
+def _beside(project: Project, root: Folder, drafts: Sequence[Draft]) -> list[Draft]:
+    """The checks of projects in subfolders, such as a back end in another language."""
+    taken = {draft.folder for draft in drafts}
+    tests = [draft for draft in drafts if draft.proposal.kind is Kind.TESTS]
+    return [
+        draft
+        for folder in root.subfolders()
+        if folder.path not in taken
+        and (not drafts or any(re.fullmatch(_MANIFEST, name) for name in folder.names()))
+        for draft in drafts_from_tools(project, folder)
+        if not any(map(draft.shares_ecosystem, tests)) and not is_covered(draft, drafts)
+    ]
+
+
+def _without_needless_services(drafts: Sequence[Draft]) -> list[Draft]:
+    plain = {draft.proposal.kind for draft in drafts if not draft.workings.needs_service}
+    return [d for d in drafts if not (d.workings.needs_service and d.proposal.kind in plain)]
+
+
+def _without_repeats(drafts: Sequence[Draft]) -> list[Draft]:
+    """Leaves out a check whose every command another one runs. Of two equals, the first stays."""
+    kept: list[Draft] = []
+    for draft in sorted(drafts, key=lambda each: -len(set(each.workings.commands))):
+        commands = set(draft.workings.commands)
+        if not commands or not any(
+            other.folder == draft.folder and commands <= set(other.workings.commands)
+            for other in kept
+            if draft.proposal.kind is not Kind.TESTS or other.proposal.kind is Kind.TESTS
+        ):
+            kept.append(draft)
+    return [draft for draft in drafts if draft in kept]

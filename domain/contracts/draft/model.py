@@ -1,0 +1,26 @@
+"""One check of a draft."""
+
+from typing import NamedTuple
+
+from upheld.domain.contracts.draft.workings import Workings, workings_of
+from upheld.domain.tools.project import Project, Proposal
+
+
+class Draft(NamedTuple):
+    proposal: Proposal
+    folder: str
+    workings: Workings
+    inputs: tuple[str, ...] = ()  # patterns that narrow the whole tree, the last match deciding
+    needs: "Draft | None" = None  # the build whose output it loads
+
+    @property
+    def ecosystem(self) -> str:
+        return self.workings.ecosystem
+
+    def shares_ecosystem(self, other: "Draft") -> bool:
+        """A command that does not show its ecosystem may serve any."""
+        return self.ecosystem == other.ecosystem or not (self.ecosystem and other.ecosystem)
+
+
+def draft_of(project: Project, proposal: Proposal, folder: str) -> Draft:
+    return Draft(proposal, folder, workings_of(project, proposal.run, folder))

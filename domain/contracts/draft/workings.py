@@ -1,0 +1,176 @@
+"""What a command line would do, as far as the project's scripts and the names of its jobs tell."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from upheld.domain.evidence.record import Kind
+from upheld.domain.shell.wrappers import bare_name
+from upheld.domain.tools.commands import find_tool, launched_commands, leading_tool
+from upheld.domain.tools.project import Behind, Project
+from upheld.domain.tools.registry import BY_SPOKEN_NAME, PROGRAMS
+from upheld.domain.tools.tasks import Trace
+from upheld.domain.tools.tool import Tool, task_kind
+
+# The programs by which a command shows its ecosystem.
+_ECOSYSTEMS = {
+    "python": "python|uvx?|pipx|poetry|pdm|pipenv|hatch|tox|nox|pytest|coverage|ruff|black|flake8"
+    "|pylint|mypy|pyright",
+    "node": "node|p?npm|p?npx|yarn|bunx?|turbo|nx|jest|vitest|mocha|eslint|tsc",
+    "deno": "deno",
+    "rust": "cargo",
+    "go": "go|gotestsum|golangci-lint",
+    "jvm": "mvnw?|gradlew?",
+    "dotnet": "dotnet",
+    "ruby": "ruby|bundle|rake|rails|rspec|rubocop",
+    "php": "php|composer|phpunit|pest|phpstan",
+    "elixir": "mix",
+    "swift": "swift|swiftlint|xcodebuild",
+    "cmake": "cmake|ctest",
+}
+# Jobs that run the tests although their names do not say so. An empty name is the default job.
+_JOBS_THAT_TEST = {
+    "mvnw?": "verify|package|install",
+    "gradlew?": r"build|check|\w+Tests?",
+    "rake": "|default",
+    "tox": r"|(py|pypy)[\d.]*(-.*)?",
+    "nox": "",
+}
+_OTHER_JOB_NAMES = {
+    Kind.TYPES: "typing|type",
+    Kind.LINT: "style|linters?|linting",
+    Kind.TESTS: "unit|unittests?",
+}
+_SKIPS_TESTS = (
+    r"-D(skipTests|maven\.test\.skip)(?!=false)|(-x|--exclude-task) test\b|--no-run\b"
+    r"|--collect-only|--version\b|--help\b|--list\b|-run[= ]'?\^\$"
+)
+_REWRITES = (
+    r"--(fix|write|apply|autocorrect|snapshot-update|update-?[sS]napshots?)(?![\w-]|=false)"
+    r"|\bprettier\b.* -w\b|\bgofmt\b.* -w\b|\brubocop\b.* -[aA]\b|\b(jest|vitest)\b.* -u\b"
+    r"|\b(black|isort|ruff format|(cargo|deno|go) fmt|mix format)(?!\S)(?!.*--(check|diff))"
+    r"|\bpre-commit run|\bspotlessApply"
+)
+_NEEDS_SERVICE = r"\b(docker|docker-compose|podman|kubectl|playwright test|cypress run)\b"
+_INSTALLS = r"\b(p?npm|yarn|bun|pip3?|apt-get|brew|go|cargo|gem) (install|add|get|ci)\b"
+_PUBLISHES = r"(?<!\S)(publish|deploy|upload|release:\w+|push)(?!\S)"
+# nx's `affected` asks git what changed, and its `test` runs one project.
+_IS_PARTIAL = r"\bnx (affected|test)\b|--(changed|onlyChanged|since)\b"
+
+
+class Workings(NamedTuple):
+    kind: Kind | None  # the check that it is
+    kinds: frozenset[Kind]  # all that it checks on the way
+    ecosystem: str  # empty if no program tells
+    commands: tuple[str, ...]  # those that do the work
+    tools: frozenset[str]  # the known checkers among them
+    watches: bool
+
+    @property
+    def rewrites(self) -> bool:
+        return self.runs(_REWRITES)
+
+    @property
+    def needs_service(self) -> bool:
+        return self.runs(_NEEDS_SERVICE)
+
+    @property
+    def installs(self) -> bool:
+        return self.runs(_INSTALLS)
+
+    @property
+    def is_unfit(self) -> bool:
+        """It never ends, or ships something, or covers a part of the project that varies."""
+        return self.watches or self.runs(f"{_PUBLISHES}|{_IS_PARTIAL}")
+
+    def runs(self, pattern: str) -> bool:
+        return any(re.search(pattern, command) for command in self.commands)
+
+
+def behind(project: Project, line: str, folder: str) -> Behind:
+    commands = _trace(project, line, folder).commands
+    known = [found for command in commands if (found := command.found)]
+    return Behind(
+        commands=[" ".join(command.words) for command in commands],
+        watches=any(found.watches for found in known),
+        builds_into=[found.tool.builds_into for found in known if found.tool.builds_into],
+    )
+
+
+def workings_of(project: Project, line: str, folder: str) -> Workings:
+    heads = [each.words for each in Trace(line, folder, lambda _: None).commands]
+    finals = [each.words for each in _trace(project, line, folder).commands]
+    checked = [_kinds(words) for words in finals]
+    kinds = frozenset(kind for each in checked for kind in each)
+    named = frozenset(kind for words in heads for kind in _kinds(words))
+    if not all(checked):
+        # The job's name speaks for the commands that are not known. With no such name, a script
+        # that lints on its way to something else is no check.
+        is_check = named or Kind.TESTS in kinds or re.search(r"\b(check|ci|verify|validate)", line)
+        kinds = kinds | named if is_check else frozenset()
+    known = [found for words in finals if (found := find_tool(words))]
+    by_weight = (Kind.TESTS, Kind.LINT, Kind.TYPES, Kind.BUILD)
+    return Workings(
+        kind=next((kind for kind in by_weight if kind in (named & kinds or kinds)), None),
+        kinds=kinds,
+        ecosystem=next(filter(None, map(_ecosystem, [*heads, *_tests_first(finals)])), ""),
+        commands=tuple(" ".join(words) for words in finals),
+        tools=frozenset(found.tool.name for found in known if not found.tool.tasks),
+        watches=any(found.watches for found in known),
+    )
+
+
+def _trace(project: Project, line: str, folder: str) -> Trace:
+    """A known tool's own script, such as `gradlew`, says nothing of the project."""
+    return Trace(
+        line, folder, lambda path: None if bare_name(path) in PROGRAMS else project.text(path)
+    )
+
+
+def _tests_first(commands: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    return sorted(commands, key=lambda words: (Kind.TESTS not in _kinds(words), not _kinds(words)))
+
+
+def _ecosystem(words: Sequence[str]) -> str:
+    program = bare_name(words[0])
+    return next((name for name, known in _ECOSYSTEMS.items() if re.fullmatch(known, program)), "")
+
+
+def _kinds(words: Sequence[str]) -> set[Kind]:
+    if re.search(_SKIPS_TESTS, " ".join(words)):
+        return set()
+    found = find_tool(words)
+    if found and found.tool.kind and not found.tool.tasks:
+        return {found.tool.kind}
+    for launched in reversed(list(launched_commands(words))):
+        if (runner := leading_tool(launched)) and runner.tool.tasks:
+            return _kinds_of_jobs(runner.tool, bare_name(launched[0]), runner.arguments)
+    script = posixpath.splitext(posixpath.basename(words[-1] if len(words) == 2 else words[0]))[0]
+    is_script = "/" in " ".join(words[:2]) and script in ("test", "tests", "runtests", "run-tests")
+    return {Kind.TESTS} if is_script else set()
+
+
+def _kinds_of_jobs(runner: Tool, program: str, arguments: Sequence[str]) -> set[Kind]:
+    if runner.kind is Kind.TESTS and " " in runner.name:  # as in `hatch test`
+        return {Kind.TESTS}
+    own = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    values = [re.sub(r"^(--targets?=|--session=|-e=?(?=\w))", "", word) for word in own]
+    if program in ("tox", "nox"):  # their jobs come only after an option
+        listed = re.search(
+            r"(?:^| )(?:-e|-s|--sessions?)[ =]?(\w[^ ]*(?: \w[^ ]*)*)", " ".join(own)
+        )
+        values = listed[1].split() if listed else []
+    jobs = [job for word in values if not word.startswith("-") for job in word.split(",")]
+    testing = [names for known, names in _JOBS_THAT_TEST.items() if re.fullmatch(known, program)]
+    if any(re.fullmatch(names, job) for names in testing for job in jobs or [""]):
+        return {Kind.TESTS}
+    return {kind for job in jobs if (kind := _kind_of_name(job))}
+
+
+def _kind_of_name(job: str) -> Kind | None:
+    first = re.split(r"[:_-]", job)[0]
+    if tool := BY_SPOKEN_NAME.get(first):
+        return tool.kind
+    others = (kind for kind, names in _OTHER_JOB_NAMES.items() if re.fullmatch(names, first))
+    return task_kind(job) or task_kind(first) or next(others, None)
