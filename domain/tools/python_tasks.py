@@ -47,18 +47,11 @@ def _read_hatch(text: str, words: Sequence[str]) -> Task | None:
             return Task(recipes)
         recipe = waiting.pop(0)
         first, _space, rest = recipe.text.partition(" ")
-        lines = scripts.get(first, ())
-        # A script may have the name of the program that it starts.
-        if recipe.text.strip() and lines and (first == name or not _starts(lines, first)):
-            name = ""
+        if lines := scripts.get(first):
             waiting[:0] = [_hatch_recipe(line, rest, recipe.is_masked) for line in lines]
         else:
             recipes.append(recipe)
     return None
-
-
-def _starts(lines: Sequence[str], program: str) -> bool:
-    return any(line.split()[:1] == [program] for line in lines)
 
 
 def _hatch_recipe(line: str, passed: str, is_masked: bool) -> Recipe:

@@ -47,6 +47,7 @@ class CiJob(NamedTuple):
     steps: list[CiStep]
     has_services: bool = False
     is_for_windows: bool = False
+    checkout: str = "."  # where the project lies, from the folder in which steps start
 
 
 def ci_jobs(root: Folder) -> Iterator[CiJob]:
@@ -93,13 +94,14 @@ def _github_jobs(root: Folder, file: str) -> Iterator[CiJob]:
             file,
             name,
             [
-                _github_step({**defaults, **step}, env, checkout, rows)
+                _github_step({**defaults, **step}, env, rows)
                 for step in steps
                 if step.get("continue-on-error") != "true"
                 and not re.search(_OTHER_SYSTEM, _text(step.get("if")))
             ],
             has_services="services" in job,
             is_for_windows="windows" in _text(job.get("runs-on")),
+            checkout=checkout,
         )
 
 
@@ -135,9 +137,7 @@ def _own_checkout(steps: list[Table]) -> str | None:
     return own[0].get("path", ".") if own else None if checkouts else "."
 
 
-def _github_step(
-    step: Table, job_env: Mapping[str, str], checkout: str, rows: list[dict[str, str]]
-) -> CiStep:
+def _github_step(step: Table, job_env: Mapping[str, str], rows: list[dict[str, str]]) -> CiStep:
     inputs = _variables(step.get("with"))
     action = _ACTIONS.get(_text(step.get("uses")).partition("@")[0], "")
     script = _text(step.get("run")) or re.sub(r"{(\w+)}", lambda m: inputs.get(m[1], ""), action)
@@ -148,8 +148,7 @@ def _github_step(
 
     def filled(values: Mapping[str, str]) -> CiStep:
         place = posixpath.normpath(_filled(folder, values))
-        inside = posixpath.relpath(f"/top/{place}", f"/top/{checkout}")
-        return CiStep(_filled(script, values), inside, fixed, "if" in step)
+        return CiStep(_filled(script, values), place, fixed, "if" in step)
 
     varies = "matrix." in script + folder
     return filled(known)._replace(variants=tuple(filled(known | row) for row in rows if varies))

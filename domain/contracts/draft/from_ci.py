@@ -1,14 +1,16 @@
 """The checks that a project's CI runs: of all its commands, the plainest of each kind."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from upheld.domain.contracts.draft.ci_files import CiJob, CiStep, ci_jobs
 from upheld.domain.contracts.draft.model import Draft
-from upheld.domain.contracts.draft.workings import workings_of
 from upheld.domain.contracts.draft.portable import portable_line
+from upheld.domain.contracts.draft.workings import workings_of
 from upheld.domain.evidence.record import Kind
 from upheld.domain.shell.steps import Step, steps_of
 from upheld.domain.shell.syntax import TooComplexError
@@ -23,7 +25,7 @@ from upheld.domain.tools.registry import PROGRAMS
 from upheld.domain.tools.tasks import is_chore, script_paths
 
 MAX_COMMANDS = 1500  # looked at, in all of a project's CI
-_TOP = "/top"  # stands for the root, so that a `cd ..` out of it shows
+_TOP = "/top"  # stands for the folder in which steps start, so that a `cd ..` out of it shows
 _SETS_UP = frozenset({"install", "add", "require", "remove", "update", "sync", "get", "download"})
 # Tests mean something else without these. Other variables serve CI, and may hold its secrets.
 _MATTERS = r"[A-Z]+_ENV|PYTHONPATH|DJANGO_SETTINGS_MODULE|NODE_OPTIONS|TZ"
@@ -112,8 +114,10 @@ def _in_step(project: Project, root: Folder, job: CiJob, step: CiStep) -> Iterat
     source = f"{job.file}, job `{job.name}`"
     source += ", which also starts services" if _has_services(job) else ""
     for command in _commands(step):
-        place = f"{command.folder}/".removeprefix(f"{_TOP}/").rstrip("/") or "."
-        if root.holds_product(place) and (draft := _draft(project, root.at(place), command, source)):
+        place = posixpath.relpath(command.folder, f"{_TOP}/{job.checkout}")
+        if root.holds_product(place) and (
+            draft := _draft(project, root.at(place), command, source)
+        ):
             yield _Candidate(draft, job, step.is_conditional or command.nested)
 
 
@@ -142,7 +146,12 @@ def _commands(step: CiStep) -> list[Step]:
         steps = steps_of(script, f"{_TOP}/{step.folder}".removesuffix("/."), unknown("$HOME"))
     except TooComplexError:
         return []
-    return [each for each in steps if not (is_chore(each.words) or each.masked_by)]
+    placed = takewhile(lambda each: not _loses_the_way(each), steps)
+    return [each for each in placed if not (is_chore(each.words) or each.masked_by)]
+
+
+def _loses_the_way(step: Step) -> bool:
+    return step.program in ("cd", "pushd") and not is_literal(*step.words)
 
 
 def _may_be_check(words: Sequence[str], folder: Folder) -> bool:

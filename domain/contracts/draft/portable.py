@@ -21,7 +21,9 @@ _FOR_CI_ALONE_WITH_VALUE = (
 _NAMES_A_REPORT = (
     r"--junit-?(xml|path|file)|--log-junit|--logger|--results-directory|--xunit-output"
 )
-_HOLDS_OPTIONS = r"(?i)opt|flag|arg|param"  # said of a variable's name
+_HOLDS_OPTIONS = (
+    r"(?i)flags?\b|opt(ion)?s?\b|arg(ument)?s?\b|params?\b"  # said of a variable's name
+)
 _TAKES_NO_VALUE = r"--(locked|frozen|verbose|release|workspace|all.*|no-.*)?|-[vB]|-race"
 _SAYS_WHAT_TO_RUN = r"-s|--sessions?|--filter|-F|-p|--package|-C|--prefix|-w|-run"
 

@@ -29,7 +29,8 @@ _READS_PROSE = (
     r"|\bdeno test.* --doc|\bdocs?/"
 )
 _NOT_CODE = r"(?m)https?://\S+|^[ \t]*(?:# |//(?!go:embed)|\* ).*"
-_ANY_PROSE = r"""(\*|["'`])\.(md|rst|adoc)\b"""
+# Code that searches for files by their ending may reach any prose.
+_ANY_PROSE = r"""(?i)(glob|walk|find|embed|readdir|Dir\[).{0,80}[*"'`]\.(md|rst|adoc)\b"""
 
 
 def unread_prose(root: Folder) -> tuple[str, ...]:
@@ -39,9 +40,8 @@ def unread_prose(root: Folder) -> tuple[str, ...]:
     code = _code(root) if files or folders else None
     if code is None or re.search(_RUNS_PROSE, "".join(map(root.text, _TEST_SETTINGS)) + code):
         return ()
-    # Code that looks for prose by its ending may reach any of it, but seldom the record of changes.
     if re.search(_ANY_PROSE, code):
-        files, folders = [name for name in files if re.match("(?i)change|history|news", name)], []
+        return ()
     unread = [
         literal_pattern(name) for name in files if not _names(code, name) and not root.names(name)
     ]

@@ -1,6 +1,3 @@
-import json
-import tomllib
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,8 +5,6 @@ from pathspec import GitIgnoreSpec
 
 from tests.domain.tools.drafting import Project, checks, lines, package
 from upheld.domain.contracts.draft import draft_contract
-from upheld.domain.contracts.parsing import parse_contract
-from upheld.fakes.files import FakeFiles
 
 PYTEST = {"tests/test_a.py": "def test_a(): pass\n"}
 CASE = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pass\n"
@@ -100,8 +95,11 @@ def test_the_runner_is_one_that_finds_the_tests(files, line):
         ({"setup.cfg": "[mypy]\n[options]\npackages = a"}, {"types": "python3 -m mypy ."}),
         ({"pyrightconfig.json": "{}", "requirements.txt": "pyright"}, {"types": "pyright"}),
         ({"pyproject.toml": "[tool.pyright]", "setup.cfg": "[flake8]"}, {}),
-        ({"ruff.toml": "", ".venv/pyvenv.cfg": "", ".venv/bin/python": ""}, {"lint": ".venv/bin/python -m ruff check ."}),
-({"mypy.ini": "", "uv.lock": ""}, {"types": "mypy ."}),
+        (
+            {"ruff.toml": "", ".venv/pyvenv.cfg": "", ".venv/bin/python": ""},
+            {"lint": ".venv/bin/python -m ruff check ."},
+        ),
+        ({"mypy.ini": "", "uv.lock": ""}, {"types": "mypy ."}),
         ({"requirements.txt": "ruff\nmypy\n"}, {}),
     ],
 )
