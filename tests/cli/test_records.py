@@ -1,5 +1,6 @@
 import shutil
 import sqlite3
+import venv
 from contextlib import closing
 
 from tests.cli.program import Program
@@ -66,3 +67,14 @@ def test_init_does_not_require_a_tool_that_is_not_installed(tmp_path, monkeypatc
     monkeypatch.setenv("PATH", str(tmp_path))
     accepted = upheld.json("init")
     assert (sorted(accepted["checks"]), accepted["required"]) == (["lint", "tests"], ["tests"])
+
+
+def test_init_does_not_require_a_module_that_the_virtualenv_lacks(tmp_path):
+    files = {"mypy.ini": "", "tests/test_a.py": "", ".gitignore": ".venv"}
+    upheld = Program(repository(tmp_path, files))
+    venv.create(tmp_path / ".venv", symlinks=True)
+    accepted = upheld.json("init")
+    assert (sorted(accepted["checks"]), accepted["required"]) == (["tests", "types"], ["tests"])
+    write(tmp_path, {f"{next(tmp_path.glob('.venv/lib/*/site-packages'))}/mypy.py": ""})
+    (tmp_path / "upheld.toml").unlink()
+    assert sorted(upheld.json("init")["required"]) == ["tests", "types"]
