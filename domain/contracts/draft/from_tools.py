@@ -1,9 +1,11 @@
 """The checks that task files name, and those that the known tools offer for a folder."""
 
+import re
 from collections.abc import Sequence
 
 from upheld.domain.contracts.draft.model import Draft, draft_of
 from upheld.domain.contracts.draft.portable import report_options
+from upheld.domain.tools.commands import find_tool, leading_tool
 from upheld.domain.tools.project import Folder, Project, Proposal
 from upheld.domain.tools.python import environment_of
 from upheld.domain.tools.python_tasks import lints_by_hooks
@@ -50,20 +52,16 @@ def is_covered(draft: Draft, by: Sequence[Draft]) -> bool:
 
 def completed(draft: Draft, offered: Sequence[Draft]) -> Draft:
     """With what the tool's own offer knows: the files that a run writes, and where it reports."""
-    twins = (
-        each
-        for each in offered
-        if not each.proposal.fills_gap
-        and (each.proposal.kind, each.ecosystem) == (draft.proposal.kind, draft.ecosystem)
-    )
+    wanted = (draft.proposal.kind, draft.ecosystem)
+    twins = (d for d in offered if (d.proposal.kind, d.ecosystem) == wanted and not _is_task(d))
     if (twin := next(twins, None)) is None:
         return draft
     own, usual = draft.proposal, twin.proposal
     is_direct = draft.workings.commands == (own.run.replace("'", ""),)
-    is_same_tool = draft.workings.tools == twin.workings.tools
-    if "&&" in usual.run and is_direct and is_same_tool:
+    is_same_tool = _programs(draft) == _programs(twin)
+    if "&&" in usual.run and is_direct and _programs(draft) <= _programs(twin):
         return twin  # the tool needs steps before it, which CI spreads over several commands
-    if not twin.workings.rewrites:
+    if not twin.workings.rewrites:  # those `writes` would be for sources
         own = own._replace(writes=tuple(dict.fromkeys([*own.writes, *usual.writes])))
     if is_same_tool:
         own = _reporting_like(usual, own._replace(env={**usual.env, **own.env}), is_direct)
@@ -72,12 +70,25 @@ def completed(draft: Draft, offered: Sequence[Draft]) -> Draft:
 
 def _reporting_like(usual: Proposal, own: Proposal, is_direct: bool) -> Proposal:
     options = report_options(usual.run) if usual.junit else []
-    if options and not is_direct:
-        return own  # a script may not hand options on
-    start, dashes, rest = own.run.partition(" -- ")
-    passes_on = dashes and not any(tool in start for tool in usual.run.split()[:1])
-    run = [own.run, *options] if passes_on else [start, *options, dashes.strip(), rest]
-    return own._replace(run=" ".join(filter(None, run)), junit=usual.junit)
+    # A task of Gradle's that is up to date writes no report, so its results are cleaned first.
+    cleaning = [job for job in re.findall(r" (clean\w+)", usual.run) if job not in own.run]
+    if not is_direct:  # a script may not hand them on
+        return own if options or cleaning else own._replace(junit=usual.junit)
+    program, _, arguments = own.run.partition(" ")
+    run = " ".join(filter(None, [program, *cleaning, arguments, *options]))
+    return own._replace(run=run, junit=usual.junit)
+
+
+def _programs(draft: Draft) -> set[str]:
+    """The known programs that do its work."""
+    commands = [command.split() for command in draft.workings.commands]
+    known = (find_tool(words) or leading_tool(words) for words in commands if words)
+    return {found.tool.name.split()[0] for found in known if found}
+
+
+def _is_task(draft: Draft) -> bool:
+    found = leading_tool(draft.proposal.run.split())
+    return draft.proposal.fills_gap and found is not None and found.tool.tasks is not None
 
 
 def _is_plain(task: Draft, folder: Folder) -> bool:
@@ -86,6 +97,6 @@ def _is_plain(task: Draft, folder: Folder) -> bool:
     misses_environment = environment.is_own and any(
         environment.adopted(command) != command for command in workings.commands
     )
-    is_known = bool(workings.tools) and workings.kind is task.proposal.kind
+    is_known = _is_task(task) and bool(workings.tools) and workings.kind is task.proposal.kind
     has_effects = workings.rewrites or workings.needs_service or workings.installs
     return is_known and not (has_effects or misses_environment)
