@@ -64,9 +64,14 @@ def accept(context: Context, *, created: bool = False) -> Accepted:
 
 
 def _requiring_what_starts(context: Context, draft: str) -> str:
-    """Projects often configure a linter that only their CI installs. Tests are never excused."""
+    """Projects often configure a linter that only their CI installs.
+
+    Tests are never excused, and neither is a build that they need.
+    """
     checks = parse_contract(draft.encode()).checks
-    absent = [c.name for c in checks if c.kind is not Kind.TESTS and not _is_installed(context, c)]
+    needed = {need.name for check in checks if check.kind is Kind.TESTS for need in check.needs}
+    optional = [c for c in checks if c.kind is not Kind.TESTS and c.name not in needed]
+    absent = [check.name for check in optional if not _is_installed(context, check)]
     required = [check.name for check in checks if check.name not in absent]
     if not absent or not required:
         return draft

@@ -38,7 +38,7 @@ def draft_contract(project: Project) -> str | None:
     drafts = _without_repeats(_without_needless_services(_drafts(project, root, packages)))
     if not drafts:
         return None
-    prose = unread_prose(root)
+    prose = unread_prose(root, packages)
     by_folder = {package.folder.path: package for package in packages}
 
     def finished(draft: Draft) -> Draft:

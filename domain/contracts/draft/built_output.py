@@ -1,4 +1,4 @@
-"""Which tests load what a build makes. Compilers of other languages rebuild before they test."""
+"""Which checks load what a build makes. Compilers of other languages rebuild before they test."""
 
 import json
 import re
@@ -19,7 +19,7 @@ _PACKAGE_ITSELF = r"""(?:from|require\(|import\()\s*["'](?:\.\.(?:/\.\.)*/?|{nam
 def needed_build(
     draft: Draft, drafts: Sequence[Draft], root: Folder, packages: Sequence[Package]
 ) -> Draft | None:
-    if draft.proposal.kind is not Kind.TESTS or draft.ecosystem != "node":
+    if draft.proposal.kind not in (Kind.TESTS, Kind.TYPES) or draft.ecosystem != "node":
         return None
     builds = [each for each in drafts if each.proposal.kind is Kind.BUILD]
     builds = [each for each in builds if each.ecosystem == "node"]

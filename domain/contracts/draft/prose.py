@@ -1,10 +1,12 @@
 """The prose that no check reads, so that an edit to it reruns nothing. In doubt, it is read."""
 
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from upheld.domain.contracts.draft.model import Draft
 from upheld.domain.contracts.draft.text import literal_pattern
+from upheld.domain.contracts.draft.workspaces import Package
 from upheld.domain.evidence.record import Kind
 from upheld.domain.tools.project import Folder
 
@@ -15,6 +17,7 @@ _PROSE = (
     r"(?i).*\.(md|rst|adoc)"
     r"|(readme|change(s|log)|history|news|authors|contributors|contributing)(\.txt)?"
 )
+_CHANGELOG = "CHANGELOG.md"  # each package of a workspace may have one
 _PROSE_FOLDERS = ("docs", "doc", ".changeset", "changelog.d")
 _CODE = (
     r".*\.(py|[cm]?[jt]sx?|vue|svelte|astro|rs|go|java|kts?|gradle|scala|[cf]s|rb|php|exs?|swift"
@@ -33,11 +36,11 @@ _NOT_CODE = r"(?m)https?://\S+|^[ \t]*(?:# |//(?!go:embed)|\* ).*"
 _ANY_PROSE = r"""(?i)(glob|walk|find|embed|readdir|Dir\[).{0,80}[*"'`]\.(md|rst|adoc)\b"""
 
 
-def unread_prose(root: Folder) -> tuple[str, ...]:
+def unread_prose(root: Folder, packages: Sequence[Package]) -> tuple[str, ...]:
     """Patterns for the prose at the root and in its usual folders that no code names."""
     files = [name for name in root.names() if re.fullmatch(_PROSE, name) and name.isprintable()]
     folders = [name for name in _PROSE_FOLDERS if root.names(name)]
-    code = _code(root) if files or folders else None
+    code = _code(root) if files or folders or packages else None
     if code is None or re.search(_RUNS_PROSE, "".join(map(root.text, _TEST_SETTINGS)) + code):
         return ()
     if re.search(_ANY_PROSE, code):
@@ -47,7 +50,12 @@ def unread_prose(root: Folder) -> tuple[str, ...]:
     ]
     for folder in folders:
         if not re.search(rf"""["'`/ ]{re.escape(folder)}["'`/]""", code):
-            unread += [f"/{folder}/**/*.{ending}" for ending in ("md", "rst")]
+            names = [name.rpartition(".")[2] for name in root.at(folder).walk()]
+            unread += [f"/{folder}/**/*.{ending}" for ending in ("md", "rst") if ending in names]
+    if not _names(code, _CHANGELOG):
+        places = (each.folder.path for each in packages if each.folder.has(_CHANGELOG))
+        shelves = sorted({posixpath.dirname(place) for place in places})
+        unread += [f"{literal_pattern(each).rstrip('/')}/*/{_CHANGELOG}" for each in shelves]
     return tuple(f"!{pattern}" for pattern in unread)
 
 

@@ -101,3 +101,8 @@ def test_a_formatter_of_prose_keeps_it():
     files = PROSE | package(test="jest", lint="eslint . && prettier --check .")
     assert unread(files, "lint") == set()
     assert "CHANGELOG.md" in unread(files, "tests")
+
+
+def test_a_packages_changelog_is_no_input():
+    files = WORKSPACE | {"packages/core/CHANGELOG.md": ""}
+    assert unread(files, "tests-packages-app") == {"packages/core/CHANGELOG.md"}
