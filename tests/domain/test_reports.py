@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import FIXTURES, SHARED
 from upheld.domain.errors import InputError
+from upheld.domain.evidence.record import Failure
 from upheld.domain.evidence.reports import read_report, read_reports
 
 PUBLIC = SHARED / "reports"
@@ -162,3 +163,36 @@ def test_trx_counts_rows_of_data_and_not_their_parent():
 )
 def test_a_failure_outside_any_test_is_counted(report):
     assert (counted(read(report)), read(report).failing) == ((1, 1, 0), ("Cart",))
+
+
+@pytest.mark.parametrize(
+    ("name", "test_id", "assertion", "place"),
+    [
+        ("pytest-rerun.xml", "test_flaky::test_never", "assert 0", "test_flaky.py:5"),
+        ("node.xml", "test::carries", "no", "/project/n/sum.test.js:1"),
+        (
+            "gradle.xml",
+            "shop.CartTest::carries",
+            "java.lang.AssertionError: expected:<10> but was:<9>",
+            "CartTest.java:6",
+        ),
+        ("dotnet.trx", "Shop.CartTests.Breaks", "no tax", "/project/CartTests.cs:7"),
+    ],
+)
+def test_a_failure_keeps_its_assertion_and_the_projects_own_frame(name, test_id, assertion, place):
+    found = read((FIXTURES / "runners" / name).read_bytes())
+    assert Failure(test_id, assertion, place) in found.failures
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        f"<testsuite>{FAILS}{PASSES}</testsuite>",
+        f'<testsuite tests="1">{PASSES}{PASSES}</testsuite>',
+        '<testsuite><testcase name="a"><flakyFailure/></testcase></testsuite>',
+        ctrf({"name": "a", "status": "passed", "retries": 2}),
+    ],
+    ids=["listed", "pytest", "surefire", "ctrf"],
+)
+def test_a_pass_on_a_retry_is_flaky(report):
+    assert (counted(read(report)), read(report).flaky) == ((1, 0, 0), 1)
