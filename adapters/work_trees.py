@@ -25,6 +25,9 @@ class DiskWorkTrees:
     def real_path(self, path: str) -> str:
         return os.path.realpath(path)
 
+    def program_file(self, name: str) -> str | None:
+        return program_file(name)
+
     def root_around(self, path: str) -> str | None:
         return watched_root(path)
 
@@ -35,6 +38,12 @@ class DiskWorkTrees:
 
     def ports_at(self, root: str) -> Mapping[str, Any]:
         return self._ports_at(root)
+
+
+def program_file(name: str) -> str | None:
+    """As `shutil.which`, whose import would cost a tap half a start of Python."""
+    paths = [name] if "/" in name else (os.path.join(each, name) for each in os.get_exec_path())
+    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
 
 
 def watched_root(path: str) -> str | None:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import sys
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from upheld.adapters.git.workspace import GitWorkspace
 from upheld.adapters.journal import FileJournal
 from upheld.adapters.system import SystemClock, SystemEntropy
+from upheld.adapters.tap.spool import FolderTaps
 from upheld.adapters.work_trees import DiskWorkTrees, store_of
 
 if TYPE_CHECKING:
@@ -62,6 +64,7 @@ def real_ports(
         "ledger": SqliteLedger(ledger_path),
         "vault": FileVault(home(), root),
         "journal": _journal(root),
+        "taps": real_taps(root),
         "work_trees": _work_trees(root, ledger, ()),
     }
 
@@ -79,7 +82,15 @@ def real_gate(root: str, host_settings: Sequence[str]) -> Gate:
         return Context(**real_ports(root, workspace=workspace))
 
     machine, journal = _work_trees(lambda: root, None, host_settings), _journal(lambda: root)
-    return Gate(lambda: WatchedTrees(machine, SystemClock(), workspace, journal, open_context))
+    taps = real_taps(lambda: root)
+    return Gate(
+        lambda: WatchedTrees(machine, SystemClock(), workspace, journal, taps, open_context)
+    )
+
+
+def real_taps(root: Callable[[], str]) -> FolderTaps:
+    recorder = (sys.executable, "-E", "-P", "-c", "from upheld.hosts.tap import main; main()")
+    return FolderTaps(cache(lambda: os.path.join(store_of(root()), "tap")), recorder)
 
 
 def real_indexer(url: str) -> Indexer:

@@ -6,7 +6,7 @@ recognised: a password printed with no label, or a name that nobody listed, stay
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -41,6 +41,16 @@ _HINT = (
     r"(?i:(?<![a-z])(?:key|secret|token|password|pwd|auth|authorization|sig|signature)|_pass|密码)"
     r"(?:[_-]\w{1,20}+)?"
 )
+_SHELL_WORD = r"""(?P<quote>["'])?(?P<it>(?(quote)[^\n"']++|[^\s"';|&]++))"""
+_OTHER_WORDS = r"(?:[^\n|;&]{0,200}? )??"
+_PASSWORD_OPTIONS = (
+    rf"\b(?:docker|podman|buildah|skopeo|oras|registry|az|oc) login {_OTHER_WORDS}-p",
+    r"\bsshpass (?:-v )?-p",
+    rf"\b(?:redis|valkey)-cli {_OTHER_WORDS}(?:-a|--pass)",
+    rf"\bmongo(?:sh|dump|restore|import|export)? {_OTHER_WORDS}-p",
+    rf"\bsqlcmd {_OTHER_WORDS}-P",
+)
+_QUOTE_WITHIN_QUOTES = ("'\"'\"'", "'\\''")  # as shlex and as bash write it
 _QUOTED = r"""(?:\\.|[^\\\n])"""
 _NOT_A_VALUE = (
     r"(?i:none|null|nil|true|false|undefined|str|string|bytes|int|bool)[,.:)\]}]*|\W*"
@@ -136,6 +146,32 @@ _RULES = (
         SECRET, _has_long_word, rf"(?:(?<![\w-])|(?<=\\n)|(?<=^-)|(?<=\n-))(?:{'|'.join(_TOKENS)})"
     ),
     _Rule(SECRET, _holds("://"), r"://(?P<it>[^\s/:@\"'\[]*+:[^\s/\"']{1,256}|[\w-]{20,}+)@"),
+    # A password may hold a slash. A port and a path, as in `host:80/@scope`, is no password.
+    _Rule(
+        SECRET,
+        _holds("://"),
+        r"://(?P<it>[\w.%+-]*+:(?!\d{1,5}[/?#]|\$)[^\s@\"']{1,256}+)@(?=[\w\[-])",
+    ),
+    _Rule(
+        SECRET,
+        _holds(" login ", "sshpass", "redis-cli", "valkey-cli", "mongo", "sqlcmd"),
+        rf"(?:{'|'.join(_PASSWORD_OPTIONS)})[ =]?{_SHELL_WORD}",
+        _is_flag_value,
+    ),
+    _Rule(SECRET, _holds("pass:"), rf"(?<=[ =\"'])pass:(?=\S){_SHELL_WORD}", _is_value),
+    _Rule(
+        SECRET,
+        _holds("password"),
+        r"(?:\bmachine\s++\S++|\bdefault)\s++(?:(?:login|account)\s++\S++\s++){0,2}"
+        rf"password[ \t]++{_SHELL_WORD}",  # a netrc file
+        _is_flag_value,
+    ),
+    _Rule(
+        SECRET,
+        _holds("pass=", "_pw="),
+        rf"\b[A-Z\d_]{{0,40}}?_(?:PASS|PW)={_SHELL_WORD}",
+        _is_value,
+    ),
     _Rule(
         SECRET,
         _holds("authorization"),
@@ -233,6 +269,22 @@ _MASKS = r"\[(?:secret|private key|email|user|id|card|phone|name)\]"
 def redact(text: str, names: Collection[str] = ()) -> str:
     """`text` with secrets, personal data and each of `names` masked. Twice is the same as once."""
     rules = (*_RULES, *_name_rules(names))
+    masked = _under(rules, text)
+    # Quoting for a shell can part a secret from its label, so look at the text without it too.
+    plain = _unquoted(masked)
+    if plain != masked and (plain_masked := _under(rules, plain)) != plain:
+        return plain_masked
+    return masked
+
+
+def _unquoted(text: str) -> str:
+    for _ in range(_MAX_PASSES):
+        for spelling in _QUOTE_WITHIN_QUOTES:
+            text = text.replace(spelling, "'")
+    return text
+
+
+def _under(rules: Sequence[_Rule], text: str) -> str:
     # A mask makes new word edges, which can uncover a neighbour that was glued to it.
     for _ in range(_MAX_PASSES):
         before = text

@@ -9,6 +9,7 @@ _ROOT = "/project"
 
 class FakeWorkTrees:
     def __init__(self) -> None:
+        self.programs = {"sh": "/bin/sh"}  # those on the PATH
         self._others: dict[str, Mapping[str, Any]] = {}
 
     def add(self, root: str, ports: Mapping[str, Any]) -> None:
@@ -23,6 +24,9 @@ class FakeWorkTrees:
 
     def real_path(self, path: str) -> str:
         return posixpath.normpath(path)
+
+    def program_file(self, name: str) -> str | None:
+        return self.programs.get(name)
 
     def root_around(self, path: str) -> str | None:
         inside = self.real_path(path) + "/"

@@ -10,6 +10,7 @@ from upheld.fakes.ledger import FakeLedger
 from upheld.fakes.remote import FakeRemote
 from upheld.fakes.reviewers import FakeReviewers
 from upheld.fakes.signer import FakeSigner
+from upheld.fakes.taps import FakeTaps
 from upheld.fakes.vault import FakeVault
 from upheld.fakes.work_trees import FakeWorkTrees
 from upheld.fakes.workspace import FakeWorkspace
@@ -31,6 +32,7 @@ class World:
         self.remote = FakeRemote()
         self.journal = FakeJournal()
         self.work_trees = FakeWorkTrees()
+        self.taps = FakeTaps()
 
     @property
     def ports(self) -> dict[str, Any]:
@@ -48,5 +50,6 @@ class World:
             "remote",
             "journal",
             "work_trees",
+            "taps",
         )
         return {name: getattr(self, name) for name in names}

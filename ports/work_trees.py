@@ -14,6 +14,9 @@ class WorkTrees(Protocol):
     def real_path(self, path: str) -> str:
         """An absolute path, with its links followed. It need not exist."""
 
+    def program_file(self, name: str) -> str | None:
+        """The file on the PATH that a check would start by this name."""
+
     def root_around(self, path: str) -> str | None:
         """The root of the nearest work tree that has a contract, or has had one."""
 

@@ -63,3 +63,13 @@ class BatchReader(Protocol):
 
     def read_many(self, tree: str, paths: Collection[str]) -> Mapping[str, bytes | None]:
         """As `read`, for each path. One whose content is not kept is left out."""
+
+
+class PartialCheckout(Protocol):
+    """What a workspace offers if its work tree may lack some of what git tracks."""
+
+    def completed(self, tree: str) -> str:
+        """The current fingerprint, with what the checkout leaves out put back as git has it.
+
+        That is what lies outside a sparse checkout, and submodules and LFS files not yet fetched.
+        """

@@ -63,11 +63,16 @@ class Hasher:
         git = self._git
         if len(files) <= _MOST_COPIED:
             git = git.using(GIT_ALTERNATE_OBJECT_DIRECTORIES="")
-        command = ("-c", f"lfs.storage={self._shelf.folder}/lfs", "hash-object", "--stdin-paths")
+        lfs_copies = f"{self._shelf.caches}/lfs"  # its filter stores each file that it reads
+        command = ("-c", f"lfs.storage={lfs_copies}", "hash-object", "--stdin-paths")
         blobs: dict[str, str] = {}
         for options, sources in batches.items():
             output = git.run(*command, *options, feed=joined(map(quoted, sources.values()), "\n"))
             blobs.update(zip(sources, output.decode().split(), strict=True))
+        if os.path.exists(lfs_copies):
+            from shutil import rmtree
+
+            rmtree(lfs_copies, ignore_errors=True)
         return blobs
 
     def _link_as_file(self, path: str, number: int) -> str:

@@ -17,6 +17,7 @@ class IndexCopy(TypedDict):
     tree: str
     submodules: dict[str, str]  # path: commit
     attributes: list[str]  # paths of .gitattributes files
+    in_lfs: list[str]  # paths
     watched: dict[str, tuple[str, int]]  # path: mode, and the ctime at which it was clean
 
 
@@ -46,7 +47,7 @@ def save(shelf: Shelf, cache: Cache) -> None:
 
 
 def _path(shelf: Shelf) -> str:
-    return f"{shelf.caches}/cache-2"
+    return f"{shelf.caches}/cache-3"
 
 
 def _checksum(body: bytes) -> bytes:

@@ -12,8 +12,9 @@ from stat import S_ISDIR, S_ISLNK, S_ISREG, S_IXUSR
 from typing import NamedTuple
 
 from upheld.adapters.git import cache
+from upheld.adapters.git.absent import SUBMODULE, is_lfs_pointer
 from upheld.adapters.git.blobs import SYMLINK, File, Hasher
-from upheld.adapters.git.index import REMOVED, SUBMODULE, PrivateIndex
+from upheld.adapters.git.index import REMOVED, PrivateIndex
 from upheld.adapters.git.location import Location, locate
 from upheld.adapters.git.process import Git, GitFailedError, records
 from upheld.adapters.git.stamps import stamp, status_of
@@ -23,6 +24,10 @@ from upheld.domain import tool_artifacts
 _ATTEMPTS = 3
 _MOST_RECHECKED = 1000  # past this many touched files, a fresh copy of the index pays for itself
 _UNTRACKED = ""
+_UNTRACKED_FILES = (
+    *("ls-files", "-z", "--others", "--exclude-standard"),
+    *(f"--exclude={pattern}" for pattern in tool_artifacts.PATTERNS),
+)
 _CONTENT_SETTINGS = r"^(core\.(attributesfile|autocrlf|eol|filemode|symlinks)$|filter\.)"
 
 
@@ -82,10 +87,9 @@ class _Survey:
 
     def _find(self, baseline: cache.IndexCopy) -> _Findings:
         git = self._index.git
-        excludes = (f"--exclude={pattern}" for pattern in tool_artifacts.PATTERNS)
         with (
             git.start("diff-files", "-z", "--raw", "--ignore-submodules=all") as differing,
-            git.start("ls-files", "-z", "--others", "--exclude-standard", *excludes) as others,
+            git.start(*_UNTRACKED_FILES) as others,
             git.start("config", "--get-regexp", _CONTENT_SETTINGS) as config,
         ):
             tracked = self._index.suspects(baseline)
@@ -99,8 +103,20 @@ class _Survey:
             else:
                 tracked[path] = summary[1:7]
         tracked |= dict.fromkeys(baseline["submodules"], SUBMODULE)
+        deleted.update(path for path in baseline["in_lfs"] if is_lfs_pointer(self._on_disk(path)))
+        for path in baseline["submodules"].keys() - deleted:
+            if os.path.isdir(place := self._on_disk(path)) and not os.path.exists(f"{place}/.git"):
+                deleted.add(path)
+                untracked += self._files_in_place_of(path)
         candidates = {path: mode for path, mode in tracked.items() if path not in deleted}
         return _Findings(deleted, candidates | dict.fromkeys(untracked, _UNTRACKED), settings)
+
+    def _files_in_place_of(self, submodule: str) -> list[str]:
+        """Git looks inside the folder of a submodule only if its index has no such entry."""
+        if not os.listdir(self._on_disk(submodule)):
+            return []
+        git = self._index.git.using(GIT_INDEX_FILE=f"{self._shelf.caches}/no-index")
+        return self._that_count(records(git.run(*_UNTRACKED_FILES, "--", submodule)))
 
     def _that_count(self, untracked: list[str]) -> list[str]:
         """Git lists a nested repository as one folder, with a final slash."""
@@ -125,7 +141,7 @@ class _Survey:
                 mode = _mode(status, staged_mode, turned_off)
                 files[path] = File(mode, status, tracked=staged_mode != _UNTRACKED)
             elif status and S_ISDIR(status.st_mode):
-                edits[path] = self._folder_entry(path, baseline["submodules"].get(path))
+                edits[path] = self._folder_entry(path)
             else:
                 edits[path] = REMOVED
 
@@ -141,12 +157,12 @@ class _Survey:
         paths.append(f"{self._location.common_dir}/info/attributes")
         return [found.settings, *(stamp(status_of(path)) for path in paths)]
 
-    def _folder_entry(self, path: str, staged_commit: str | None) -> str:
+    def _folder_entry(self, path: str) -> str:
         """A nested repository stands as its commit if it is clean, else as its fingerprint."""
         folder = self._on_disk(path)
         nested = locate(folder) if os.path.exists(f"{folder}/.git") else None
         if nested is None or nested.root != folder:
-            return f"{SUBMODULE} {staged_commit}" if staged_commit else REMOVED
+            return REMOVED
         tree = fingerprint(nested, _within(path, self._disregard), self._own_files)
         git = Git(folder)
         commit = git.look_up("rev-parse", "--quiet", "--verify", "HEAD")

@@ -9,6 +9,7 @@ import re
 import time
 from collections.abc import Mapping
 
+from upheld.adapters.git.absent import SUBMODULE, lfs_paths
 from upheld.adapters.git.cache import IndexCopy
 from upheld.adapters.git.location import Location
 from upheld.adapters.git.process import Git, joined, quoted
@@ -16,7 +17,6 @@ from upheld.adapters.git.stamps import SECOND, stamp, status_of
 from upheld.adapters.git.store import Shelf, content_of, remove
 from upheld.domain.errors import WorkspaceError
 
-SUBMODULE = "160000"
 REMOVED = ""
 
 # An entry of `ls-files -z -v --stage --debug`. Tag H is neither flagged nor in conflict.
@@ -74,6 +74,7 @@ class PrivateIndex:
         self._edit(self.git, edits, "--index-version=4", "--force-write-index")
         tree = _write_tree(self._shelf.git.using(GIT_INDEX_FILE=self._path))
         _backdate(self._path)
+        attributes = [path for path in watched if path.endswith(".gitattributes")]
         return IndexCopy(
             source=stamp(users),
             digest=digest,
@@ -81,7 +82,8 @@ class PrivateIndex:
             stamp=stamp(status_of(self._path)),
             tree=tree,
             submodules=submodules,
-            attributes=[path for path in watched if path.endswith(".gitattributes")],
+            attributes=attributes,
+            in_lfs=lfs_paths(self.git) if attributes else [],
             watched=watched,
         )
 
@@ -102,6 +104,16 @@ class PrivateIndex:
         """Write the baseline's tree with some paths set to "mode id", or REMOVED."""
         scratch = f"{self._path}.edited"
         _copy(self._path, scratch)
+        return self._written(scratch, edits)
+
+    def tree_from(self, tree: str, reader: Git, edits: Mapping[str, str]) -> str:
+        """The same, from any tree that `reader` can see."""
+        scratch = f"{self._path}.edited"
+        remove(f"{scratch}.lock")
+        reader.using(GIT_INDEX_FILE=scratch).run("read-tree", tree)
+        return self._written(scratch, edits)
+
+    def _written(self, scratch: str, edits: Mapping[str, str]) -> str:
         git = self._shelf.git.using(GIT_INDEX_FILE=scratch)
         self._edit(git, edits)
         tree = _write_tree(git)

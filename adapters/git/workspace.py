@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
+from upheld.adapters.git.absent import SUBMODULE, absent_entries
 from upheld.adapters.git.fingerprint import fingerprint
-from upheld.adapters.git.index import SUBMODULE
+from upheld.adapters.git.index import PrivateIndex
 from upheld.adapters.git.location import Location, locate
 from upheld.adapters.git.process import Git, GitFailedError, records
 from upheld.adapters.git.store import Store
@@ -98,12 +99,18 @@ class GitWorkspace:
             entries = self.entries(tree)
         except TreeGoneError:
             return False
-        # What a sparse checkout leaves out is tagged S, and a commit would still hold it.
-        tagged = records(self._git.run("ls-files", "-z", "-t"))
-        skipped = {line.removeprefix("S ") for line in tagged if line.startswith("S ")}
-        if not skipped.issubset(entry.path for entry in entries):
+        if self.completed(tree) != tree:
             return False
         return all(self._names_commit(entry) for entry in entries if entry.mode == SUBMODULE)
+
+    def completed(self, tree: str) -> str:
+        with _system_errors():
+            if not (absent := absent_entries(self.root)):
+                return tree
+            store = Store(self._location)
+            with store.shelf() as shelf:
+                index = PrivateIndex(self._location, shelf, ())
+                return index.tree_from(tree, store.reader(), absent)
 
     def entries(self, tree: str) -> Sequence[Entry]:
         return self._list(tree, "-r")

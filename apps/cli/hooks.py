@@ -12,6 +12,7 @@ from upheld.cli.output import say
 from upheld.domain.errors import WorkspaceError
 from upheld.hosts import settings
 from upheld.hosts.claude_code import LOCAL_FILE, SHARED_FILE, user_file
+from upheld.wiring import real_taps
 
 
 def _with_place(function: Callable[..., int]) -> Callable[..., int]:
@@ -64,7 +65,10 @@ def uninstall(call: CliCall, shared: bool, user: bool) -> int:
     Example:
       upheld hooks uninstall --shared
     """
-    change = settings.uninstall(*_place(shared, user))
+    path, root = _place(shared, user)
+    change = settings.uninstall(path, root)
+    if root:
+        real_taps(lambda: root).remove()
     lead = "Removed the hooks from" if change.changed else "The hooks are not in"
     return call.answer(change, lambda: _render(change, lead))
 

@@ -3,6 +3,7 @@ report. A new kind of finding is added here, once.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from posixpath import basename, dirname
 from typing import Protocol
 
 from upheld.domain.canonical import escaped
@@ -10,14 +11,17 @@ from upheld.domain.change.bounds import judge_bounds
 from upheld.domain.change.judgement import Judgement, TestChanges, fewer_tests, in_view_of
 from upheld.domain.change.weakening.paths import bears_on_tests, is_too_large, may_matter
 from upheld.domain.claims.model import Message
-from upheld.domain.contracts.inputs import idle_inputs
+from upheld.domain.contracts.inputs import depends_on_any, idle_inputs
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.run_line import hidden_failures
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.record import Kind
+from upheld.domain.tools.installed import MANIFESTS, mismatches
+from upheld.domain.wording import listed
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.claims import Authorship, ClaimJudge
-from upheld.engine.contents import versions_of
+from upheld.engine.contents import ProjectFiles, versions_of
 
 
 class Submission(Protocol):
@@ -41,6 +45,10 @@ class Submission(Protocol):
     @property
     def first_origins(self) -> Mapping[str, str]:
         """The same, from before its author's earlier changes too."""
+
+    @property
+    def outcome(self) -> str:
+        """The tree that has their present content."""
 
     def verdict(self, check: Check) -> CheckVerdict:
         """The verdict that may be held against its author's word."""
@@ -67,27 +75,39 @@ def judge_change(
         checks=tuple(change.verdict(check) for check in change.required),
         bounds=judge_bounds(contract, change.paths) if contract.scope or contract.protect else (),
         requires_checks=bool(contract.required),
-        pitfalls={check.name: list(_pitfalls(runner, check)) for check in change.required},
+        pitfalls={check.name: list(_pitfalls(runner, check, change)) for check in change.required},
         tests=tests,
         claims=in_view_of(tests, claims.judge(change.verdict)),
     )
 
 
-def _pitfalls(runner: CheckRunner, check: Check) -> Iterator[str]:
+def _pitfalls(runner: CheckRunner, check: Check, change: Submission) -> Iterator[str]:
     verdict = runner.verdict(check)
     if not verdict.verdict.holds:
         return
     yield from hidden_failures(check)
+    if check.kind is not Kind.LINT:
+        yield from _stale_dependencies(runner, check, change)
     if verdict.ran and check.inputs:  # listing a large tree is too slow for every call
         entries = runner.context.workspace.entries(runner.tree)
         yield from idle_inputs(check, [entry.path for entry in entries])
 
 
+def _stale_dependencies(runner: CheckRunner, check: Check, change: Submission) -> Iterator[str]:
+    """Looked for after a run, and wherever the change touches a manifest that the check reads."""
+    manifests = [path for path in change.paths if basename(path) in MANIFESTS]
+    folders = {dirname(path) or "." for path in manifests if depends_on_any(check, [path])}
+    folders |= {check.cwd} if runner.verdict(check).ran else set()
+    project = ProjectFiles(runner.context.files)
+    if found := [phrase for folder in sorted(folders) for phrase in mismatches(project, folder)]:
+        yield f"{listed(found, 5)}. Install them, then run `upheld verify --rerun`."
+
+
 def _test_changes(runner: CheckRunner, change: Submission) -> TestChanges:
-    found, changed, unread = _compare_tests(runner, change.origins)
+    found, changed, unread = _compare_tests(runner, change, change.origins)
     if found and change.first_origins != change.origins:
         # To take back a test that the same author added weakens nothing.
-        overall, _, _ = _compare_tests(runner, change.first_origins)
+        overall, _, _ = _compare_tests(runner, change, change.first_origins)
         places = {(kind, path) for kind, path, _ in overall}
         found = [(kind, path, detail) for kind, path, detail in found if (kind, path) in places]
     weakened = [escaped(f"{path}: {detail.rstrip('.')}") for _, path, detail in found]
@@ -100,12 +120,12 @@ def _test_changes(runner: CheckRunner, change: Submission) -> TestChanges:
 
 
 def _compare_tests(
-    runner: CheckRunner, origins: Mapping[str, str]
+    runner: CheckRunner, change: Submission, origins: Mapping[str, str]
 ) -> tuple[list[tuple[str, str, str]], Sequence[str], list[str]]:
     """Each weakening's kind, path and detail; the changed test files; and the unread files."""
     checks = runner.contract.checks
     relevant = {path: tree for path, tree in origins.items() if bears_on_tests(path, checks)}
-    versions = versions_of(runner.context.workspace, relevant, runner.tree)
+    versions = versions_of(runner.context.workspace, relevant, change.outcome) if relevant else {}
     unread = [path for path in relevant if path not in versions]
     before, after = {}, {}
     for path, (old, new) in versions.items():

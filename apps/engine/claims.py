@@ -15,6 +15,7 @@ from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Kind
 from upheld.engine.check_runner import CheckRunner
+from upheld.engine.contents import as_committed
 
 
 class Authorship(NamedTuple):
@@ -91,7 +92,9 @@ class ClaimJudge:
     @cached_property
     def _uncommitted(self) -> dict[str, str]:
         workspace = self._context.workspace
-        return dict(workspace.diff(workspace.tree_of("HEAD"), self._runner.tree))
+        return dict(
+            workspace.diff(workspace.tree_of("HEAD"), as_committed(workspace, self._runner.tree))
+        )
 
     @cached_property
     def _commits(self) -> repository.Commits:

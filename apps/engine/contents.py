@@ -1,13 +1,16 @@
-"""Reading the files of a change from git, in as few calls as the workspace allows."""
+"""Reading a project's files: from git, in as few calls as the workspace allows, or from disk."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from upheld.domain.errors import TreeGoneError
+from upheld.domain.errors import InputError, TreeGoneError
 
 if TYPE_CHECKING:
-    from upheld.ports.workspace import BatchReader, Workspace
+    from upheld.ports.files import Files
+    from upheld.ports.workspace import BatchReader, PartialCheckout, Workspace
+
+_MAX_TEXT_BYTES = 4 << 20
 
 
 class Versions(NamedTuple):
@@ -15,6 +18,13 @@ class Versions(NamedTuple):
 
     before: bytes | None
     after: bytes | None
+
+
+def as_committed(workspace: "Workspace", tree: str) -> str:
+    """The tree to compare with a commit. What a checkout merely leaves out is no change."""
+    if hasattr(workspace, "completed"):
+        return cast("PartialCheckout", workspace).completed(tree)
+    return tree
 
 
 def versions_of(
@@ -43,3 +53,20 @@ def contents_of(
         with suppress(TreeGoneError):
             contents[path] = workspace.read(tree, path)
     return contents
+
+
+class ProjectFiles(NamedTuple):
+    """The files on disk, for readers to whom one that cannot be read is not there."""
+
+    files: "Files"
+
+    def names(self, folder: str) -> Sequence[str]:
+        with suppress(InputError):
+            return self.files.names(folder)
+        return ()
+
+    def text(self, path: str) -> str | None:
+        with suppress(InputError):
+            if (content := self.files.read(path, _MAX_TEXT_BYTES)) is not None:
+                return content.decode("utf-8-sig", errors="replace")
+        return None

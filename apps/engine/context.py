@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from upheld.ports.journal import Journal
     from upheld.ports.remote import Remote
     from upheld.ports.reviewers import Reviewers
+    from upheld.ports.taps import Taps
     from upheld.ports.work_trees import WorkTrees
 
 
@@ -35,6 +36,7 @@ class Context:
     remote: Remote | None = None
     journal: Journal | None = None
     work_trees: WorkTrees | None = None
+    taps: Taps | None = None
     identity: str = DEFAULT_IDENTITY
     team: Mapping[str, str] = field(factory=dict)  # keys from a base commit, by name
     signers: frozenset[str] = frozenset()  # if any, no other key's evidence counts

@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from upheld.engine.review.plan import Plan
     from upheld.engine.review.result import Review
     from upheld.engine.sync import Sync
+    from upheld.ports.taps import Taps
 
 
 class _ReviewOptions(TypedDict, total=False):
@@ -87,6 +88,7 @@ class Engine:
         remote: Remote | None = None,
         journal: Journal | None = None,
         work_trees: WorkTrees | None = None,
+        taps: Taps | None = None,
         identity: str = DEFAULT_IDENTITY,
     ) -> None:
         self._context = Context(
@@ -102,6 +104,7 @@ class Engine:
             remote=remote,
             journal=journal,
             work_trees=work_trees,
+            taps=taps,
             identity=identity,
         )
         self._indexer = indexer
@@ -118,7 +121,7 @@ class Engine:
             raise InputError("The gate needs two more ports. Pass `journal` and `work_trees`.")
         return Gate(
             lambda: WatchedTrees(
-                machine, context.clock, context.workspace, journal, lambda: context
+                machine, context.clock, context.workspace, journal, context.taps, lambda: context
             )
         )
 

@@ -11,3 +11,5 @@ def is_paused(context: Context) -> bool:
 
 def set_paused(context: Context, paused: bool) -> None:
     context.ledger.revise(_PAUSED, lambda _: b"1" if paused else None)
+    if context.taps:
+        context.taps.pause(paused)

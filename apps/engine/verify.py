@@ -20,6 +20,7 @@ from upheld.domain.wording import listed
 from upheld.engine.change import judge_change
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.claims import Authorship
+from upheld.engine.contents import as_committed
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted, contract_at, contract_on_disk
 from upheld.engine.watcher import Watcher
@@ -91,6 +92,7 @@ def verify(
 def changes_since(context: Context, base: str, tree: str) -> list[str]:
     """The paths that differ from `base`, less those that only `base` changed after the fork."""
     workspace = context.workspace
+    tree = as_committed(workspace, tree)
     changed = [change.path for change in workspace.diff(workspace.tree_of(base), tree)]
     if changed and base != "HEAD" and (fork := workspace.fork_point(base)):
         ours = {change.path for change in workspace.diff(workspace.tree_of(fork), tree)}
@@ -122,6 +124,10 @@ class _ChangeSinceCommit:
     @property
     def first_origins(self) -> Mapping[str, str]:
         return self.origins
+
+    @property
+    def outcome(self) -> str:
+        return as_committed(self._runner.context.workspace, self._runner.tree)
 
     def verdict(self, check: Check) -> CheckVerdict:
         return self._runner.verdict(check)

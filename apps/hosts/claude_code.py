@@ -107,6 +107,15 @@ def reply_to(payload: Payload, answer: Answer) -> Reply:
     return Reply(output)
 
 
+def set_up_shell(line: str) -> None:
+    """The client runs this file before each command of the session, its subagents' too."""
+    if path := os.environ.get("CLAUDE_ENV_FILE"):
+        with open(path, "a+", encoding="utf-8", errors="surrogateescape") as file:
+            file.seek(0)
+            if line not in file.read():
+                file.write(f"\n{line}\n")
+
+
 def _tool_starts(payload: Payload, agent: Agent, folder: str) -> events.Event | None:
     tool, tool_input = _text(payload, "tool_name"), _table(payload, "tool_input")
     call_id = _text(payload, "tool_use_id")

@@ -61,6 +61,8 @@ def _answer(payload: "dict[str, object]") -> int:
     if payload.get("hook_event_name") in _STOPS:
         _unwind_on_sigterm()
     answer = real_gate(root, claude_code.guarded_files(root)).handle(event)
+    if answer.shell_setup:
+        claude_code.set_up_shell(answer.shell_setup)
     reply = claude_code.reply_to(payload, answer)
     if reply.output:
         print(json.dumps(reply.output), flush=True)

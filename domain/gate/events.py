@@ -82,6 +82,7 @@ class Answer(NamedTuple):
     refusal: str = ""  # why the agent may not go ahead; empty if it may
     briefing: tuple[str, ...] = ()  # for the agent
     notices: tuple[str, ...] = ()  # for the person
+    shell_setup: str = ""  # at a session's start: a line for bash or zsh, which taps the checks
 
 
 Event = (

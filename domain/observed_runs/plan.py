@@ -3,19 +3,22 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from upheld.domain.contracts.model import Check
+from upheld.domain.evidence.record import Kind
 from upheld.domain.shell.line import Line, git_call, read_line
 from upheld.domain.shell.steps import Step, activates_virtualenv
 from upheld.domain.shell.syntax import Redirect
 from upheld.domain.shell.words import absolute, is_literal, is_within
 from upheld.domain.tools.commands import ToolCommand, recognise
+from upheld.domain.tools.launchers import SKIPS_OTHER_SCRIPTS, in_usual_spelling
 from upheld.domain.tools.tasks import TextOf, read_task, script_paths
 
 MAX_RUNS = 20
+FIRST_CODE_OF_THE_SHELL = 124  # from here on: timed out, could not start, or killed
 # fmt: off
 _COSMETIC_VARIABLES = frozenset({
     "CARGO_TERM_COLOR", "CI", "CLICOLOR", "COLUMNS", "FORCE_COLOR", "NO_COLOR", "PY_COLORS",
@@ -36,10 +39,11 @@ class CheckStep:
     command: ToolCommand
     filters: tuple[Step, ...]  # its output passes through these, in order
     replayed: bool  # the first of them reads the file that it wrote
+    program_file: str | None = None  # what its first word led to, if that was seen
 
     @property
     def meaning(self) -> object:
-        env = {k: v for k, v in self.step.env.items() if k not in _COSMETIC_VARIABLES}
+        env = telling_variables(self.step.env)
         return (self.command.words, self.step.patterns, self.step.folder, env)
 
     @property
@@ -99,7 +103,8 @@ def steps_of_check(check: Check, root: str, home: str) -> tuple[CheckStep, ...]:
 
 def step_behind(run: CheckStep, text_of: TextOf, root: str, home: str) -> CheckStep | None:
     """The one tool that `npm test` or `make test` starts, where its file leaves no doubt."""
-    words, folder = run.command.words, relative(run.step.folder, root)
+    words = [word for word in run.command.words if word != SKIPS_OTHER_SCRIPTS]
+    folder = relative(run.step.folder, root)
     if run.command.tool is None or run.command.direct or "/" in words[0]:
         return None
     text = next(filter(None, map(text_of, script_paths(words, folder))), "")
@@ -110,9 +115,24 @@ def step_behind(run: CheckStep, text_of: TextOf, root: str, home: str) -> CheckS
     return runs[0] if len(runs) == 1 and runs[0].command.direct else None
 
 
-def is_same(ran: CheckStep, wanted: CheckStep) -> bool:
-    has_env = wanted.step.env.items() <= ran.step.env.items()
-    return has_env and ran.meaning == wanted.meaning
+def spellings_of(check: Check, root: str, home: str) -> list[tuple[CheckStep, ...]]:
+    """The commands of its `run`, and of each line in its `also`, where they can be told."""
+    lines = (evolve(check, run=line) for line in (check.run, *check.also))
+    return [steps for each in lines if (steps := steps_of_check(each, root, home))]
+
+
+def partial_check(run: CheckStep, root: str) -> Check:
+    """A run that is no check of the contract, as a check with no name."""
+    step = run.step
+    assignments = [f"{name}={shlex.quote(value)}" for name, value in step.env.items()]
+    words = [word if word in step.patterns else shlex.quote(word) for word in step.words]
+    text = " ".join(assignments + words)
+    kind = run.command.kind or Kind.OTHER
+    return Check(name="", run=text, kind=kind, cwd=relative(step.folder, root))
+
+
+def telling_variables(env: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in env.items() if name not in _COSMETIC_VARIABLES}
 
 
 def _before_committing(steps: Sequence[Step]) -> Sequence[Step]:
@@ -131,7 +151,7 @@ def _before_committing(steps: Sequence[Step]) -> Sequence[Step]:
 
 
 def _run_at(steps: Sequence[Step], at: int) -> CheckStep:
-    step, end = steps[at], at
+    step, end = steps[at]._replace(words=tuple(in_usual_spelling(steps[at].words))), at
     replayed = at + 1 < len(steps) and _replays(steps[at + 1], step)
     end += replayed
     while steps[end].piped and end + 1 < len(steps):

@@ -1,7 +1,6 @@
 """Which checks a finished line ran, and how each of them ended."""
 
 import re
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -19,21 +18,21 @@ from upheld.domain.observed_runs.pipes import (
     view_through,
 )
 from upheld.domain.observed_runs.plan import (
+    FIRST_CODE_OF_THE_SHELL,
     CheckStep,
     LinePlan,
-    is_same,
+    partial_check,
     plan_of,
-    relative,
+    spellings_of,
     step_behind,
     steps_of_check,
 )
+from upheld.domain.observed_runs.sameness import Surroundings, is_same
 from upheld.domain.shell.line import Line
 from upheld.domain.shell.result import CommandResult
 from upheld.domain.shell.words import absolute, is_within
 from upheld.domain.tools import read_output
-from upheld.domain.tools.tasks import TextOf
 
-_FIRST_CODE_OF_THE_SHELL = 124  # from here on: timed out, could not start, or killed
 _INFALLIBLE = frozenset({":", "cd", "echo", "exit", "export", "pwd", "set", "true"})
 _SHELL_COMPLAINT = re.compile(
     r"^(?:\S*sh|\(eval\)):.{0,40}\bcd:"
@@ -61,19 +60,17 @@ def observe_runs(
     line: Line,
     result: CommandResult,
     checks: Sequence[Check],
-    root: str,
-    read: TextOf = lambda _: "",
+    around: Surroundings,
 ) -> tuple[ObservedRun, ...]:
-    """What a line proves of the `checks`, and of other runs. `read` gives the project's files."""
-    root = absolute(root, "/")
-    if line.detached or (result.exit_code or 0) >= _FIRST_CODE_OF_THE_SHELL:
+    """What a line proves of the `checks`, and of other runs."""
+    if line.detached or (result.exit_code or 0) >= FIRST_CODE_OF_THE_SHELL:
         return ()
-    seen = _verbatim(line, result, checks, root) or _understood(line, result, checks, root, read)
+    seen = _verbatim(line, result, checks, around) or _understood(line, result, checks, around)
     return tuple(one for one in seen if _has_failed(one) or not result.suspect)
 
 
 def _verbatim(
-    line: Line, result: CommandResult, checks: Sequence[Check], root: str
+    line: Line, result: CommandResult, checks: Sequence[Check], around: Surroundings
 ) -> list[ObservedRun]:
     """A check's own text needs no understanding, whatever its shape."""
     if result.exit_code is None or any("upheld" in step.words[:1] for step in line.steps):
@@ -84,15 +81,18 @@ def _verbatim(
     return [
         ObservedRun(check, ending, output, partial=False)
         for check in checks
-        if check.run.strip() == line.text.strip()
-        and absolute(check.cwd, root) == line.cwd
+        if line.text.strip() in (check.run, *check.also)
+        and absolute(check.cwd, around.root) == line.cwd
         and not check.env
     ]
 
 
 def _understood(
-    line: Line, result: CommandResult, checks: Sequence[Check], root: str, read: TextOf
+    line: Line, result: CommandResult, checks: Sequence[Check], around: Surroundings
 ) -> Iterator[ObservedRun]:
+    root = around.root
+    steps = (step._replace(folder=around.real_path(step.folder)) for step in line.steps)
+    line = line._replace(steps=tuple(steps))
     plan = plan_of(line, root)
     if plan is None or not plan.runs:
         return
@@ -103,11 +103,11 @@ def _understood(
     output = read_output(result.output)
     if plan.commits and not _passed_before_committing(plan, result, output, text):
         return
-    behind = partial(step_behind, text_of=read, root=root, home=line.home)
-    for match in _matches(plan, checks, root, line.home):
+    behind = partial(step_behind, text_of=around.read, root=root, home=line.home)
+    for match in _matches(plan, checks, around):
         seen = _result(match, plan, result, output, text, behind)
         if seen and _has_failed(seen) and _stopped_early(match, root, line.home):
-            seen = evolve(seen, check=_ad_hoc(match.runs[0], root), partial=True)
+            seen = evolve(seen, check=partial_check(match.runs[0], root), partial=True)
         if seen and not (seen.partial and seen.check.invocation in {c.invocation for c in checks}):
             yield seen
 
@@ -121,14 +121,16 @@ def _passed_before_committing(
     return output.counts is None or lines_after_summary(output.counts, text) is not None
 
 
-def _matches(plan: LinePlan, checks: Sequence[Check], root: str, home: str) -> list[_Match]:
-    matches = []
+def _matches(plan: LinePlan, checks: Sequence[Check], around: Surroundings) -> list[_Match]:
+    root = around.root
+    matches: list[_Match] = []
     for check in checks:
-        wanted = steps_of_check(check, root, home)
-        for start in range(len(plan.runs) - len(wanted) + 1 if wanted else 0):
-            runs = plan.runs[start : start + len(wanted)]
-            if all(map(is_same, runs, wanted)):
-                matches.append(_Match(check, runs))
+        for wanted in spellings_of(check, root, around.home):
+            for start in range(len(plan.runs) - len(wanted) + 1):
+                match = _Match(check, plan.runs[start : start + len(wanted)])
+                pairs = zip(match.runs, wanted, strict=True)
+                if match not in matches and all(is_same(*pair, around) for pair in pairs):
+                    matches.append(match)
     others = [run for run in plan.runs if not any(run in match.runs for match in matches)]
     for run in others:
         command = run.command
@@ -138,17 +140,8 @@ def _matches(plan: LinePlan, checks: Sequence[Check], root: str, home: str) -> l
             command.rewrites or command.kind is Kind.BUILD or not command.direct
         ):
             return []  # it may have changed what the others saw
-    matches += [_Match(_ad_hoc(run, root), (run,), partial=True) for run in others]
+    matches += [_Match(partial_check(run, root), (run,), partial=True) for run in others]
     return sorted(matches, key=lambda match: plan.runs.index(match.runs[0]))
-
-
-def _ad_hoc(run: CheckStep, root: str) -> Check:
-    step = run.step
-    assignments = [f"{name}={shlex.quote(value)}" for name, value in step.env.items()]
-    words = [word if word in step.patterns else shlex.quote(word) for word in step.words]
-    text = " ".join(assignments + words)
-    kind = run.command.kind or Kind.OTHER
-    return Check(name="", run=text, kind=kind, cwd=relative(step.folder, root))
 
 
 def _stopped_early(match: _Match, root: str, home: str) -> bool:

@@ -13,8 +13,8 @@ from upheld.domain.shell.wrappers import bare_name
 MAX_PATH_CHARS = 4096
 # fmt: off
 _BRINGS_HISTORY = frozenset({
-    "am", "bisect", "checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "revert",
-    "submodule", "switch",
+    "am", "bisect", "checkout", "cherry-pick", "lfs", "merge", "pull", "rebase", "reset", "revert",
+    "sparse-checkout", "submodule", "switch",
 })
 # fmt: on
 _NEW_BRANCH = (["-b"], ["-B"], ["-c"], ["-C"], ["--create"], ["-q", "-b"], ["-qb"], ["-q", "-c"])

@@ -189,7 +189,11 @@ def test_a_submodule_is_its_commit_when_clean_and_its_fingerprint_when_dirty(rep
     commit(repo / "sub")
     assert workspace.fingerprint() == oracle(repo) != clean
     git(repo, "submodule", "deinit", "--force", "sub")
-    assert workspace.fingerprint() == clean
+    empty = workspace.fingerprint()
+    assert workspace.diff(clean, empty) == [("sub", "deleted")]
+    assert (workspace.completed(empty), workspace.is_git_tree(empty)) == (clean, False)
+    write(repo, {"sub/lib.py": "other"})
+    assert workspace.read(workspace.fingerprint(), "sub/lib.py") == b"other"
 
 
 def test_edits_count_in_a_nested_repository_with_no_commit(repo):

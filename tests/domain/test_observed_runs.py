@@ -5,7 +5,7 @@ import pytest
 
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.record import Kind
-from upheld.domain.observed_runs import observe_runs
+from upheld.domain.observed_runs import Surroundings, observe_runs
 from upheld.domain.shell.line import read_line
 from upheld.events import CommandResult
 
@@ -22,7 +22,8 @@ def seen(text, output=PASSED, code=0, checks=(TESTS, LINT), cwd=ROOT, files=(), 
     flags = {"complete": True, "suspect": False, **flags}
     result = CommandResult(exit_code=code, output=output.encode(), duration_ms=5, **flags)
     line = read_line(text, cwd, "/home/dev")
-    return observe_runs(line, result, checks, ROOT, lambda path: dict(files).get(path, ""))
+    around = Surroundings(ROOT, "/home/dev", lambda path: dict(files).get(path, ""))
+    return observe_runs(line, result, checks, around)
 
 
 def satisfied(*arguments, **options):

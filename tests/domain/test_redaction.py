@@ -47,6 +47,21 @@ MASKED = [
             "mysql -u root -p%s shop",
         )
     ),
+    *(
+        (shape % "madeup", shape % "[secret]")
+        for shape in (
+            "docker login -u me -p %s registry.example",
+            "sshpass -p '%s' ssh -p 22 host",
+            "redis-cli -h db -a %s ping",
+            "openssl rsa -passin pass:%s",
+            "machine example.org login me password %s",
+            "machine example.org\n  login me\n  password %s\n",
+            "SMTP_PASS=%s next",
+        )
+    ),
+    ("postgres://app:ab/cd+e@db/app", "postgres://[secret]@db/app"),
+    ("""sh -c 'PGPASSWORD='"'"'made1up'"'"' true'""", "sh -c 'PGPASSWORD='[secret]' true'"),
+    (r"+ sh -c 'TOKEN='\''madeup'\'' true'", "+ sh -c 'TOKEN='[secret]' true'"),
     ("{'cookie': 'sid=abc'}", "{'cookie': '[secret]'}"),
     ("<a.b+c@example.co.uk>", "<[email]>"),
     ("call +1 (415) 555-0123, or +44 20 7946 0958", "call [phone], or [phone]"),
@@ -58,6 +73,11 @@ MASKED = [
     ("file:///home/someone/a", "file:///home/[user]/a"),
 ]
 KEPT = [
+    "http://localhost:4873/@scope/name",
+    "docker run -p 8080:80 app",
+    "docker login --password-stdin",
+    "# pass: 3",
+    """sh -c 'echo '"'"'hello'"'"''""",
     "da39a3ee5e6b4b0d3255bfef95601890afd80709 550e8400-e29b-41d4-a716-446655440000",
     "2026-01-02T03:04:05.678+08:00 1767323045 1767323045678 1767323045678901234",
     "duration_ms 0.13800138000 in 12.34s",

@@ -64,7 +64,7 @@ def shell(data):
     read_only.plainly_reads(text(data))
     read = line.read_line(text(data), "/repo", "/home/me")
     shell_guard.refusal(read, ["/repo/.git/upheld", "/home/me/.config/upheld"])
-    observed_runs.observe_runs(read, PASSED, CHECKS, "/repo")
+    observed_runs.observe_runs(read, PASSED, CHECKS, observed_runs.Surroundings("/repo", "/home"))
 
 
 def weakening(data):

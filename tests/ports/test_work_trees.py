@@ -48,3 +48,8 @@ def test_a_clones_worktrees_share_one_journal(tmp_path):
     git(root, "worktree", "add", "-q", "../linked")
     real_ports(str(root))["journal"].append("s", b"line")
     assert real_ports(str(tmp_path / "linked"))["journal"].read("s") == [b"line"]
+
+
+def test_a_program_is_found_on_the_path(trees):
+    assert trees.program_file("sh").endswith("bin/sh")
+    assert trees.program_file("no-such-program") is None

@@ -1,34 +1,100 @@
 """Evidence from the agent's own commands, so that a suite need not run twice."""
 
-from contextlib import ExitStack, suppress
-from functools import partial
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import ExitStack, nullcontext, suppress
+from functools import cache
 
+from upheld.domain.contracts.inputs import is_own_report, undeclared
 from upheld.domain.contracts.model import Contract
-from upheld.domain.errors import InputError
-from upheld.domain.observed_runs import ObservedRun, observe_runs
+from upheld.domain.errors import TreeGoneError
+from upheld.domain.evidence.commands import Ending
+from upheld.domain.observed_runs import ObservedRun, Surroundings, observe_runs
+from upheld.domain.observed_runs.tapped import TappedCheck, checks_among, tap_plan
 from upheld.domain.shell.line import read_line
 from upheld.domain.shell.result import CommandResult
 from upheld.domain.shell.wrappers import bare_name
-from upheld.domain.tools import program_names
+from upheld.domain.tap import SECONDS_TO_SIGN
+from upheld.domain.tools import output_reader, program_names
 from upheld.domain.verdicts import Grade, Verdict
 from upheld.engine.check_status import CheckStatus
+from upheld.engine.contents import ProjectFiles
 from upheld.engine.context import Context
-from upheld.engine.gate.trees import WatchedTree
+from upheld.engine.gate.trees import WatchedTree, WatchedTrees
 from upheld.engine.recording import overtaking, record_run
+from upheld.engine.report_files import reported_counts
+from upheld.ports import WorkTrees
+from upheld.ports.taps import Spooled
 
-_MAX_SCRIPT_BYTES = 1 << 20
+
+def install_taps(trees: WatchedTrees, contract: Contract) -> str:
+    """The line that loads them in the agent's shell. Empty if there are none."""
+    if trees.taps is None or not contract.tap:
+        return ""
+    plan = tap_plan(contract, _surroundings(trees.own, trees.machine))
+    return trees.taps.install(trees.own.root, plan) if plan.programs else ""
+
+
+def record_tapped_runs(trees: WatchedTrees, spooled: Sequence[Spooled]) -> set[str]:
+    """Sign what the taps saw. The answer has the invocation of each run that was signed."""
+    signed = set()
+    fresh = [each for each in spooled if trees.now() - each[0].ended < SECONDS_TO_SIGN]
+    for tree in filter(None, map(trees.at, dict.fromkeys(run.root for run, _ in fresh))):
+        if tree.contract is None or not tree.contract.tap:
+            continue
+        outputs = {run.salt: output for run, output in fresh}
+        runs = [run for run, _ in fresh if run.root == tree.root]
+        around = _surroundings(tree, trees.machine)
+        with tree.context.ledger.kept_open():
+            for tapped in checks_among(runs, tree.contract.checks, around):
+                chunks = (chunk for run in tapped.runs for chunk in outputs[run.salt]())
+                with suppress(TreeGoneError):
+                    if _record_tapped(tree.context, tapped, chunks):
+                        signed.add(tapped.check.invocation)
+    return signed
+
+
+def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes]) -> bool:
+    """False for a run that cannot be tied to one tree, since its inputs changed meanwhile."""
+    check, first, last = tapped.check, tapped.runs[0], tapped.runs[-1]
+    before, after = first.tree_before, last.tree_after
+    if undeclared(check, CheckStatus(context).changed_inputs(check, before, after)):
+        return False
+    reader = output_reader()
+    for chunk in chunks:
+        reader.feed(chunk)
+    output = reader.finish()
+    written = {path: stamp for run in tapped.runs for path, stamp in run.reports.items()}
+    own = {path: stamp for path, stamp in written.items() if is_own_report(check, path)}
+    output = output._replace(counts=reported_counts(context.files, own) or output.counts)
+    seconds = sum(run.ended - run.began for run in tapped.runs)
+    ending = Ending(exit_code=last.exit_code, duration_ms=round(seconds * 1000))
+    with overtaking(context, check, after) if last.exit_code else nullcontext():
+        record_run(context, check, ending, output, before=before, after=after, grade=Grade.E2)
+    return True
 
 
 def record_observed_runs(
-    tree: WatchedTree, command: str, folder: str, home: str, result: CommandResult
+    tree: WatchedTree,
+    machine: WorkTrees,
+    command: str,
+    folder: str,
+    result: CommandResult,
+    tapped: Collection[str],
 ) -> None:
-    """Sign what a command shows, which began in `folder` and left the tree as it found it."""
+    """Sign what a command shows, which began in `folder` and left the tree as it found it.
+
+    Where a tap has seen its runs, the line can add only a check that the tap did not know.
+    """
     context, contract, fingerprint = tree.context, tree.contract, tree.fingerprint()
     if contract is None:
         return
-    line = read_line(command, folder, home)
-    seen = observe_runs(line, result, contract.checks, tree.root, partial(_text_of, context))
-    runs = [run for run in seen if not _hides_a_known_failure(context, run, fingerprint)]
+    line = read_line(command, folder, machine.home())
+    runs = [
+        run
+        for run in observe_runs(line, result, contract.checks, _surroundings(tree, machine))
+        if not (tapped and (run.partial or run.check.invocation in tapped))
+        and not _hides_a_known_failure(context, run, fingerprint)
+    ]
     with context.ledger.kept_open(), ExitStack() as unrecorded:
         for run in runs:
             if run.ending.exit_code != 0:
@@ -46,10 +112,15 @@ def record_observed_runs(
             )
 
 
-def _text_of(context: Context, path: str) -> str:
-    with suppress(InputError):
-        return (context.files.read(path, _MAX_SCRIPT_BYTES) or b"").decode(errors="replace")
-    return ""
+def _surroundings(tree: WatchedTree, machine: WorkTrees) -> Surroundings:
+    return Surroundings(
+        root=tree.root,
+        home=machine.home(),
+        read=cache(ProjectFiles(tree.context.files).text),
+        names=cache(ProjectFiles(tree.context.files).names),
+        real_path=machine.real_path,
+        program_file=cache(machine.program_file),
+    )
 
 
 def _hides_a_known_failure(context: Context, run: ObservedRun, tree: str) -> bool:
@@ -63,6 +134,6 @@ def _hides_a_known_failure(context: Context, run: ObservedRun, tree: str) -> boo
 
 def programs_of_checks(contract: Contract) -> set[str]:
     """A command that has none of these among its words cannot be recorded as a run."""
-    lines = [read_line(check.run, "/", "/") for check in contract.checks]
+    lines = [read_line(text, "/", "/") for c in contract.checks for text in (c.run, *c.also)]
     own = {bare_name(step.program) for line in lines for step in line.steps}
     return (own - {"cd", "export"}) | program_names()

@@ -69,9 +69,10 @@ class Recorder:
         return GO_AHEAD
 
     def command_ended(self, event: events.CommandEnded) -> Answer:
+        tapped = sign_tapped_runs(self._trees)
         for call in self._open_calls(event.call_id):
             if tree := self._trees.at(call.root):
-                self._end_call(tree, call, event)
+                self._end_call(tree, call, event, tapped)
         return GO_AHEAD
 
     def _begin_call(self, tree: WatchedTree, call_id: str, line: "Line | None") -> None:
@@ -90,7 +91,11 @@ class Recorder:
         self._append(tree, call)
 
     def _end_call(
-        self, tree: WatchedTree, call: journal.CallBegan, event: events.CommandEnded
+        self,
+        tree: WatchedTree,
+        call: journal.CallBegan,
+        event: events.CommandEnded,
+        tapped: set[str],
     ) -> None:
         after = tree.fingerprint()
         committed = tree.workspace.tree_of("HEAD") if call.brings_history else None
@@ -110,7 +115,7 @@ class Recorder:
             from upheld.engine.gate.observed_runs import record_observed_runs
 
             record_observed_runs(
-                tree, event.command, call.folder, self._machine.home(), event.result
+                tree, self._machine, event.command, call.folder, event.result, tapped
             )
 
     def _open_calls(self, call_id: str) -> list[journal.CallBegan]:
@@ -171,3 +176,15 @@ class Recorder:
 
     def _append(self, tree: WatchedTree, entry: JournalEntry) -> None:
         tree.journal.append(self._agent.session, journal.encoded(entry))
+
+
+def sign_tapped_runs(trees: WatchedTrees) -> set[str]:
+    """Empty the spool into the ledger. The answer has the invocation of each run in it."""
+    if trees.taps is None:
+        return set()
+    with trees.taps.collect() as spooled:
+        if not spooled:
+            return set()
+        from upheld.engine.gate.observed_runs import record_tapped_runs
+
+        return record_tapped_runs(trees, spooled)

@@ -22,6 +22,7 @@ from upheld.engine.context import Context
 from upheld.engine.gate.handover import last_offer, notes_left
 from upheld.engine.gate.health import note_hooks_fire
 from upheld.engine.gate.notices import answer_unaccepted, on_contract
+from upheld.engine.gate.observed_runs import install_taps
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.trees import WatchedTree, WatchedTrees
 from upheld.engine.handoff.ack import Recomputation, acknowledge
@@ -50,6 +51,7 @@ def answer_start(trees: WatchedTrees, agent: Agent) -> Answer:
         return Answer(
             briefing=(brief, introduction) if brief else (introduction,),
             notices=session.unsaid([*on_contract(context, contract)]),
+            shell_setup=install_taps(trees, contract),
         )
 
 

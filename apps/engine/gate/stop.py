@@ -16,6 +16,7 @@ from upheld.domain.verdicts import Verdict
 from upheld.engine.change import judge_change
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.gate.notices import answer_unaccepted, on_contract
+from upheld.engine.gate.recorder import sign_tapped_runs
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.trees import WatchedTrees
 from upheld.engine.gate.turn import Turn
@@ -42,6 +43,7 @@ def answer_stop(trees: WatchedTrees, event: StopEvent) -> events.Answer:
             return answer_unaccepted(session) if is_heard else events.Answer()
         if trees.own.watchlist and trees.own.watchlist.contract != contract.digest:
             trees.own.renew_watchlist()
+        sign_tapped_runs(trees)  # those that ended in the background
         session.reach_stop()
         if isinstance(event, events.WillCompact):
             _offer_state(session, _turns(session, seconds=0, is_over=False))

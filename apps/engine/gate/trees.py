@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from upheld.domain.contracts.model import Contract
     from upheld.engine.context import Context
     from upheld.ports import Clock, Journal, Workspace, WorkTrees
+    from upheld.ports.taps import Taps
 
 _NOTE_VERSION = 1
 _PORTS_OF_A_TREE = ("workspace", "files", "commands", "ledger", "journal")
@@ -147,9 +148,11 @@ class WatchedTrees:
         clock: "Clock",
         workspace: "Workspace",
         journal: "Journal",
+        taps: "Taps | None",
         open_context: "Callable[[], Context]",
     ) -> None:
         self.machine = machine
+        self.taps = taps
         self.own = WatchedTree(machine.root(), workspace, journal, open_context)
         self._clock = clock
         self._opened = {self.own.root: self.own}

@@ -80,6 +80,10 @@ class Turn:
     def first_origins(self) -> Mapping[str, str]:
         return self.edits.before_session
 
+    @property
+    def outcome(self) -> str:
+        return self.runner.tree
+
     def verdict(self, check: Check) -> CheckVerdict:
         return self.blame(check).verdict
 

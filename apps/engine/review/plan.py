@@ -20,7 +20,7 @@ from upheld.domain.review.panel import check_panel, most_calls, why_hopeless
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict, worst
 from upheld.engine.check_status import CheckStatus
-from upheld.engine.contents import versions_of
+from upheld.engine.contents import as_committed, versions_of
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_text
 from upheld.engine.track_record import TrackRecord
@@ -161,7 +161,7 @@ def _change(context: Context, base: str, tree: str) -> tuple[list[str], str]:
             f"{len(changed):,} files differ, over the limit of {_MOST_FILES:,}. Review fewer."
         )
     start = workspace.tree_of(workspace.fork_point(base) or base)
-    versions = versions_of(workspace, dict.fromkeys(changed, start), tree)
+    versions = versions_of(workspace, dict.fromkeys(changed, start), as_committed(workspace, tree))
     diff = "".join(
         file_diff(path, *versions[path])
         if path in versions

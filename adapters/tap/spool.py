@@ -1,0 +1,147 @@
+"""The Taps port, as one private folder. Every hook after a command loads this.
+
+A run is two files. `NAME.output` grows while it runs, and `NAME.run` appears whole at its end.
+"""
+
+import fcntl
+import json
+import os
+import time
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import TYPE_CHECKING, BinaryIO
+
+from upheld.domain.errors import LedgerError
+
+if TYPE_CHECKING:
+    from upheld.domain.tap import TappedRun, TapPlan
+    from upheld.ports.taps import Spooled
+
+PAUSED = "paused"
+_ABANDONED_SECONDS = 24 * 60 * 60
+_READ_BYTES = 1 << 20
+
+
+class FolderTaps:
+    """`recorder` is the command that the shell functions run a program under."""
+
+    def __init__(self, folder: Callable[[], str], recorder: Sequence[str] = ()) -> None:
+        self._folder = folder
+        self._recorder = recorder
+
+    def install(self, root: str, plan: "TapPlan") -> str:
+        from upheld.adapters.tap.functions import functions_for, line_that_loads
+
+        name = f"functions-{zlib.crc32(os.fsencode(root)):08x}.sh"
+        script = functions_for(root, plan, self._recorder, self._folder(), self._path(PAUSED))
+        with self._reported():
+            self._publish(name, os.fsencode(script))
+            self._forget_abandoned()
+        return line_that_loads(self._path(name))
+
+    def remove(self) -> None:
+        with self._reported():
+            self._unlink([name for name in self._names() if name != PAUSED])
+
+    def pause(self, paused: bool) -> None:
+        with self._reported():
+            if paused:
+                self._publish(PAUSED, b"")
+            else:
+                self._unlink([PAUSED])
+
+    @contextmanager
+    def collect(self) -> Iterator["list[Spooled]"]:
+        if not self._ended():
+            yield []
+            return
+        with self._reported(), open(self._path("lock"), "ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            names = self._ended()
+            try:
+                yield sorted(filter(None, map(self._read, names)), key=lambda each: each[0].began)
+            finally:
+                self._unlink([name + suffix for name in names for suffix in (".run", ".output")])
+
+    @contextmanager
+    def recording(self) -> Iterator[tuple[BinaryIO, Callable[["TappedRun"], None]]]:
+        """For a recorder: a file for the output, and a way to finish. Else nothing is left."""
+        from upheld.domain.tap import SPOOL_VERSION
+
+        name, is_finished = os.urandom(8).hex(), False
+
+        def finish(run: "TappedRun") -> None:
+            nonlocal is_finished
+            facts = {"version": SPOOL_VERSION, "run": run._asdict()}
+            self._publish(f"{name}.run", json.dumps(facts).encode())
+            is_finished = True
+
+        try:
+            with open(self._path(f"{name}.output"), "xb", 0, opener=_private) as output:
+                yield output, finish
+        finally:
+            if not is_finished:
+                self._unlink([f"{name}.output"])
+
+    def _read(self, name: str) -> "Spooled | None":
+        """None for what another version of Upheld left."""
+        from upheld.domain.tap import SPOOL_VERSION, TappedRun
+
+        output = self._path(f"{name}.output")
+        with suppress(ValueError, TypeError, KeyError), open(self._path(f"{name}.run")) as file:
+            facts = json.load(file)
+            if facts["version"] == SPOOL_VERSION and os.path.exists(output):
+                return TappedRun(**facts["run"]), partial(_chunks_of, output)
+        return None
+
+    def _ended(self) -> list[str]:
+        return [name.removesuffix(".run") for name in self._names() if name.endswith(".run")]
+
+    def _forget_abandoned(self) -> None:
+        """A recorder that was killed leaves its output."""
+        for name in self._names():
+            with suppress(FileNotFoundError):
+                age = time.time() - os.stat(self._path(name)).st_mtime
+                if name.endswith((".output", ".draft")) and age > _ABANDONED_SECONDS:
+                    self._unlink([name])
+
+    def _publish(self, name: str, content: bytes) -> None:
+        os.makedirs(self._folder(), mode=0o700, exist_ok=True)
+        draft = self._path(f"{os.urandom(8).hex()}.draft")
+        with open(draft, "xb", opener=_private) as file:
+            file.write(content)
+        os.replace(draft, self._path(name))
+
+    def _names(self) -> list[str]:
+        with self._reported(), suppress(FileNotFoundError):
+            return os.listdir(self._folder())
+        return []
+
+    def _unlink(self, names: Sequence[str]) -> None:
+        for name in names:
+            with suppress(FileNotFoundError):
+                os.unlink(self._path(name))
+
+    def _path(self, name: str) -> str:
+        return os.path.join(self._folder(), name)
+
+    @contextmanager
+    def _reported(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise LedgerError(
+                f"The tap's folder, {self._folder()}, cannot be used: {error.strerror}. "
+                "Upheld must be able to write there."
+            ) from error
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _chunks_of(path: str) -> Iterator[bytes]:
+    with open(path, "rb") as file:
+        yield from iter(partial(file.read, _READ_BYTES), b"")

@@ -1,0 +1,224 @@
+"""The tap in real shells: it sees a check however that is piped, and nothing sees the tap."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import pytest
+
+import upheld
+from tests.cli.program import Program
+from tests.hosts.client import Client
+from tests.support import git, repository, write
+from upheld import Verdict
+
+CONTRACT = '[checks.tests]\nrun = "pytest -q"\n\n[contract]\ngate_budget = 2\n'
+# It stands in for pytest, and runs the project's `suite.py`. Each run leaves a mark.
+PYTEST = f'#!/bin/sh\nprintf . >> "$MARKS"\nexec {sys.executable} -u suite.py "$@"\n'
+PASSES = "for n in range(50000): print('line', n)\nprint('3 passed in 0.01s')\n"
+FAILS = PASSES.replace("3 passed", "1 failed, 2 passed") + "raise SystemExit(1)\n"
+
+
+class Shell:
+    """A session whose commands run as the client runs them: after its file of settings."""
+
+    def __init__(self, scratch, name, monkeypatch):
+        self.name, self.scratch = name, scratch
+        self.root = repository(scratch / "project", {"upheld.toml": CONTRACT, "suite.py": PASSES})
+        write(scratch, {"bin/pytest": PYTEST, "marks": "", "settings.sh": ""})
+        (scratch / "bin/pytest").chmod(0o755)
+        monkeypatch.setenv("PATH", f"{scratch / 'bin'}:{os.environ['PATH']}")
+        monkeypatch.setenv("MARKS", str(scratch / "marks"))
+        monkeypatch.setenv("CLAUDE_ENV_FILE", str(scratch / "settings.sh"))
+        self.engine, self.client = upheld.open(self.root), Client(self.root)
+        self.engine.init()
+        self.client.send("SessionStart")
+
+    def given(self, files):
+        write(self.root, files)
+        if "upheld.toml" in files:
+            self.engine.accept()
+            self.client.send("SessionStart")
+
+    def start(self, line, tapped=True, before=""):
+        setup = (self.scratch / "settings.sh").read_text() if tapped else ""
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        script = f'{before}\n{setup}\neval "$1"'
+        words = [self.name, "-c", script, self.name, line]
+        return subprocess.Popen(words, cwd=self.root, start_new_session=True, **pipes)
+
+    def run(self, line, feed=b"", **options):
+        with self.start(line, **options) as process:
+            return (*process.communicate(feed), process.returncode)
+
+    def verdict(self):
+        """After a hook that is told nothing of any command."""
+        self.client.send("PostToolUse", tool_name="Bash", tool_input={"command": "./other"})
+        return self.engine.verify(run=False).verdict
+
+    @property
+    def runs(self):
+        return len((self.scratch / "marks").read_text())
+
+    @property
+    def spool(self):
+        folder = self.root / ".git/upheld/tap"
+        return [path for path in folder.iterdir() if path.suffix in (".run", ".output")]
+
+
+@pytest.fixture(params=["bash", pytest.param("zsh", marks=pytest.mark.slow)])
+def shell(request, tmp_path, monkeypatch):
+    if not shutil.which(request.param):
+        pytest.skip(f"{request.param} is not installed")
+    return Shell(tmp_path, request.param, monkeypatch)
+
+
+def eventually(condition):
+    for _ in range(600):
+        if condition():
+            return True
+        time.sleep(0.05)
+    return False
+
+
+@pytest.mark.parametrize(
+    ("line", "suite", "verdict"),
+    [
+        ("pytest -q | head -3", PASSES, Verdict.PASS),
+        ("pytest -q 2>&1 | head -3", FAILS, Verdict.FAIL),
+        ("pytest | grep 'line 7$'", FAILS, Verdict.FAIL),
+        ("pytest -q > /dev/null || true", FAILS, Verdict.FAIL),
+        ('said=$(pytest -v); echo "${#said}"', PASSES, Verdict.PASS),
+        ("(NO_COLOR=1 timeout 60 pytest -q) | wc -l", PASSES, Verdict.PASS),
+        ("pytest -q > ../log & wait", PASSES, Verdict.PASS),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
+)
+def test_a_run_counts_however_it_is_piped(shell, line, suite, verdict):
+    shell.given({"suite.py": suite})
+    output, _, status = shell.run(line)
+    assert (shell.runs, shell.verdict(), shell.spool) == (1, verdict, [])
+    assert (output, status) == shell.run(line, tapped=False)[::2]
+
+
+def test_streams_input_environment_and_status_are_as_without_it(shell, monkeypatch):
+    monkeypatch.setenv("LANG", "C")
+    monkeypatch.delenv("LC_ALL", raising=False)
+    monkeypatch.delenv("LC_CTYPE", raising=False)
+    tells = 'cat; echo "$1" >&2; echo 2; echo 3 >&2; env | cut -d= -f1 | sort; echo 4 >&3; exit 7'
+    write(shell.scratch, {"bin/pytest": f"#!/bin/sh\n{tells}\n"})
+    for line in ("pytest 'a  b' 3>&1", "pytest '*' 2>&1 3>&1"):
+        assert shell.run(line, b"\xff in") == shell.run(line, b"\xff in", tapped=False)
+    assert len(shell.spool) == 4
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "pytest -k cart",
+        "TZ=UTC pytest -q",
+        "export PYTEST_ADDOPTS='-k cart'; pytest -q",
+        "PATH=.:$PATH pytest -q",
+        "pytest -q > log",
+        "echo '# other' >> suite.py; pytest -q; git checkout -q suite.py",
+    ],
+)
+def test_what_might_have_tested_something_else_is_not_the_check(shell, line):
+    shell.run(line)
+    assert (shell.runs, shell.verdict()) == (1, Verdict.UNKNOWN)
+
+
+def test_a_checks_own_variables_count_and_no_value_is_spooled(shell):
+    shell.given({"upheld.toml": CONTRACT.replace("\n\n", '\nenv = { ZONE = "north-7" }\n\n')})
+    shell.run("pytest; ZONE=south-7 pytest")
+    assert not any(b"south-7" in path.read_bytes() for path in shell.spool)
+    assert {path.stat().st_mode & 0o777 for path in shell.spool} == {0o600}
+    assert shell.verdict() is Verdict.UNKNOWN
+    shell.run("ZONE=north-7 pytest | head -1")
+    assert shell.verdict() is Verdict.PASS
+
+
+def test_a_check_of_several_commands_needs_them_all(shell):
+    shell.given({"upheld.toml": CONTRACT.replace("pytest -q", "pytest a && pytest b")})
+    shell.run("pytest a | tail -1")
+    assert shell.verdict() is Verdict.UNKNOWN
+    shell.run("pytest a | tail -1; pytest b | tail -1")
+    assert shell.verdict() is Verdict.PASS
+
+
+def test_the_reports_that_it_wrote_are_read(shell):
+    report = "<testsuite><testcase name='a'><skipped/></testcase></testsuite>"
+    suite = f"import os; os.mkdir('out'); open('out/a.xml', 'w').write({report!r})"
+    shell.given({"suite.py": suite, "upheld.toml": CONTRACT.replace("\n\n", '\njunit = "out"\n\n')})
+    shell.run("pytest -q | cat")
+    assert shell.verdict() is Verdict.UNKNOWN
+    assert shell.engine.verify(run=False).checks[0].evidence.counts.skipped == 1
+
+
+def test_a_run_in_another_worktree_counts_there(shell):
+    git(shell.root, "worktree", "add", "-q", "../other")
+    write(shell.scratch, {"other/suite.py": FAILS})
+    shell.run("cd ../other && pytest | tail -1")
+    assert shell.verdict() is Verdict.UNKNOWN
+    assert upheld.open(shell.scratch / "other").verify(run=False).verdict is Verdict.FAIL
+
+
+def test_an_endless_run_meets_its_closed_pipe_after_the_budget(shell):
+    shell.given({"suite.py": "import time\nwhile True: print('again'); time.sleep(0.01)\n"})
+    assert shell.run("pytest | head -1")[0] == b"again\n"
+    assert shell.spool == []
+
+
+def test_a_death_by_signal_is_passed_on(shell):
+    shell.given({"suite.py": "import os; os.kill(os.getpid(), 15)"})
+    assert shell.run("pytest; echo $?")[0] == b"143\n"
+
+
+def test_killing_a_background_run_ends_it(shell):
+    waits = (
+        "import signal, time\n"
+        "signal.signal(15, lambda *_: exit(open('../ended', 'w').close()))\n"
+        "open('../began', 'w').close(); time.sleep(100)\n"
+    )
+    shell.given({"suite.py": waits})
+    shell.run("pytest >/dev/null 2>&1 & until [ -e ../began ]; do sleep 0.1; done; kill $!")
+    assert eventually((shell.scratch / "ended").exists)
+    assert shell.verdict() is Verdict.UNKNOWN
+
+
+def test_a_daemon_that_it_started_can_go_on_printing(shell):
+    late = "(until [ -e ../go ]; do sleep 0.1; done; echo late) &"
+    write(shell.scratch, {"bin/pytest": f"#!/bin/sh\n{late}\n"})
+    with shell.start("pytest; touch ../go") as process:
+        try:
+            assert process.communicate(timeout=60)[0] == b"late\n"
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def test_other_commands_and_the_users_own_functions_are_left_alone(shell):
+    shell.run("pytest --watch; pytest --version; timeout 5 true; env >/dev/null")
+    assert shell.run("pytest", before="pytest() { echo mine; }")[0] == b"mine\n"
+    assert shell.run("which pytest")[0] == f"{shell.scratch}/bin/pytest\n".encode()
+    assert shell.spool == []
+
+
+def test_it_steps_aside_when_paused_uninstalled_or_unable_to_write(shell):
+    person, plain = Program(shell.root), shell.run("pytest | tail -1", tapped=False)
+    person.engine.pause()
+    assert (shell.run("pytest | tail -1"), shell.spool) == (plain, [])
+    person.engine.resume()
+    assert shell.run("mv .git/upheld ../kept; pytest | tail -1; mv ../kept .git/upheld") == plain
+    person("hooks", "uninstall")
+    assert (shell.run("pytest | tail -1"), shell.spool, shell.runs) == (plain, [], 4)
+
+
+def test_a_contract_can_turn_it_off(shell):
+    shell.given({"upheld.toml": CONTRACT + "tap = false\n"})
+    shell.run("pytest | head -1")
+    assert shell.verdict() is Verdict.UNKNOWN
