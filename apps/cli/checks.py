@@ -15,6 +15,8 @@ from upheld.cli.progress import LiveWatcher
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.record import MAX_EXPLAINED
+from upheld.domain.gate.failures import explained
 from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import listed
 from upheld.engine.verify import Report
@@ -126,6 +128,7 @@ def _details(check: CheckVerdict) -> Iterator[Text]:
     if check.verdict is Verdict.FAIL and (evidence := check.evidence):
         if evidence.counts and evidence.counts.failing:
             yield plain(f"Failing: {listed(evidence.counts.failing)}")
+            yield from (plain(f"| {line}") for line in explained(evidence.counts, MAX_EXPLAINED))
         elif not check.ran:
             yield from (
                 plain(f"| {line}", "dim") for line in evidence.tail.splitlines()[-_TAIL_LINES:]

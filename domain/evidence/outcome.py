@@ -4,7 +4,7 @@ import re
 
 from attrs import frozen
 
-from upheld.domain.evidence.record import Counts, Evidence
+from upheld.domain.evidence.record import Counts, Evidence, Kind
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import duration, listed
 
@@ -41,20 +41,28 @@ def result_of(evidence: Evidence) -> Outcome:
         return Outcome(Verdict.UNKNOWN, "Neither its exit code nor a summary was seen.")
     is_bare = counts is None or (counts.unfinished and not counts.executed)
     facts = f"{how}: {tally(counts)}" if counts and not is_bare else how
-    if (ending.exit_code != 0 and not hidden) or (counts and counts.failed):
+    # Some runners exit with an error when they find no test. That says nothing of the work.
+    is_excused = counts and counts.found_none and not (counts.executed or counts.unfinished)
+    if (ending.exit_code != 0 and not hidden and not is_excused) or (counts and counts.failed):
         return Outcome(Verdict.FAIL, f"{facts}.", "Fix the cause, then verify again.")
     if counts and counts.unfinished:
-        reason = f"The tests began, and their runner never finished its summary. {facts}."
-        return Outcome(
-            Verdict.UNKNOWN, reason, "Find what ends the process early, such as an exit."
-        )
+        reason = f"The test runner never finished its summary. {facts}."
+        advice = "Find what ends it early. If it reports in another form, give the check a `junit`."
+        return Outcome(Verdict.UNKNOWN, reason, advice)
     if counts and not counts.executed:
         advice = "Make the command find the tests, and skip fewer."
         return Outcome(Verdict.UNKNOWN, f"No test ran. {facts}.", advice)
     if evidence.junit and not counts:
         reason = f"{facts}, but it wrote no readable JUnit report to {evidence.junit}."
         return Outcome(Verdict.CONDITIONAL, reason, "Correct the check's `junit`, or its `run`.")
-    return Outcome(Verdict.PASS, f"{facts}.")
+    return Outcome(Verdict.PASS, f"{facts}.{_caveat(evidence)}")
+
+
+def _caveat(evidence: Evidence) -> str:
+    """What a pass leaves open, where nothing in the output can tell."""
+    if evidence.counts is None:
+        return " No tests were counted." if evidence.kind == Kind.TESTS else ""
+    return " Without -v, skipped tests do not show." if evidence.counts.unit == "packages" else ""
 
 
 def tally(counts: Counts) -> str:

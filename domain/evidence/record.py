@@ -14,6 +14,7 @@ LOGS = "log/"  # before a pin's id, the private name of its output beyond the ta
 TAIL_LINES = 40
 TAIL_CHARS = 4000
 MAX_FAILING_IDS = 200
+IN_PACKAGE = " » "  # in a failing id, after the name of a workspace's package
 MAX_EXPLAINED = 24  # failures whose assertion and place are kept
 
 
@@ -52,6 +53,7 @@ class Counts:
     ] = ()  # the first MAX_EXPLAINED of `failing` of which more is known
     flaky: int = 0  # those among `passed` that passed on a retry
     unfinished: bool = False  # a runner began, and never gave its summary
+    found_none: bool = False  # a runner found no test, which it may take for a failure
 
     @property
     def executed(self) -> int:

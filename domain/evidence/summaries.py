@@ -14,9 +14,16 @@ knows, for a bounded stretch. `explain` does that for the usual layouts.
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
-from upheld.domain.evidence.record import MAX_EXPLAINED, MAX_FAILING_IDS, Counts, Failure
+from upheld.domain.evidence.record import (
+    IN_PACKAGE,
+    MAX_EXPLAINED,
+    MAX_FAILING_IDS,
+    Counts,
+    Failure,
+)
 from upheld.domain.evidence.terminal import visible_line, without_escapes
 from upheld.domain.redaction import redact
 
@@ -55,6 +62,7 @@ class Tally:
         unit: str = "tests",
         flaky: int = 0,
         unfinished: bool = False,
+        found_none: bool = False,
     ) -> None:
         self.passed = passed
         self.failed = failed
@@ -64,6 +72,7 @@ class Tally:
         self.unit = unit
         self.flaky = flaky  # count each of these among `passed` too
         self.unfinished = unfinished
+        self.found_none = found_none
         self.details: dict[str, Failure] = {}
 
     @property
@@ -103,6 +112,7 @@ class Tally:
         self.deselected += other.deselected
         self.flaky += other.flaky
         self.unfinished |= other.unfinished
+        self.found_none |= other.found_none
         for test_id in other.failing:
             known = other.details.get(test_id, Failure(test_id))
             self.name_failure(rename(test_id), assertion=known.assertion, place=known.place)
@@ -122,6 +132,7 @@ class Tally:
             failures=tuple(map(_masked, explained[:MAX_EXPLAINED])),
             flaky=self.flaky,
             unfinished=self.unfinished,
+            found_none=self.found_none,
         )
 
 
@@ -140,31 +151,35 @@ class Layout(NamedTuple):
     end: str  # the first line that is no longer about this failure
     place: str  # its groups are a file and a line; the first in the project's own code is kept
     assertion: str  # its group is text to keep; the first few such lines are joined
+    ends_with_place: bool = False  # the assertion comes first, and a stack after it
 
 
-class _Explanation:
+class Explanation:
     """One failure's block, as far as it has been read."""
 
     def __init__(self, tally: Tally, test_id: str, layout: Layout) -> None:
         self._tally, self._id, self._layout = tally, test_id, layout
         self._assertion: list[str] = []
         self._place = ""
+        self._is_in_stack = False
 
     def read(self, line: str) -> bool:
+        """Whether later lines may tell more."""
         if re.fullmatch(self._layout.end, line):
             return False
         if place := re.fullmatch(self._layout.place, line):
             file, number = filter(None, place.groups())
+            self._is_in_stack = self._layout.ends_with_place
             if not self._place and not re.search(_NOT_THE_PROJECT, file):
                 self._place = f"{file.removeprefix('file://')}:{number}"
-        elif said := re.fullmatch(self._layout.assertion, line):
+        elif not self._is_in_stack and (said := re.fullmatch(self._layout.assertion, line)):
             self._assertion += filter(None, said.groups())
             del self._assertion[MAX_ASSERTION_LINES:]
         if self._assertion or self._place:
             self._tally.details[self._id] = Failure(
                 self._id, "\n".join(self._assertion), self._place
             )
-        return True
+        return not (self._is_in_stack and self._place)
 
 
 class SummaryReader:
@@ -176,6 +191,7 @@ class SummaryReader:
     def __init__(self) -> None:
         self.total: Tally | None = None
         self.has_begun = False
+        self.heading: str | None = None  # set to say which package the next lines are about
         self._follower: Callable[[str], bool] | None = None
         self._lines_to_follow = 0
 
@@ -194,19 +210,23 @@ class SummaryReader:
         """Say that a run began. Unless `count` comes after, the counts are `unfinished`."""
         self.has_begun = True
 
-    def follow(self, follower: Callable[[str], bool]) -> None:
+    def follow(self, follower: Callable[[str], bool], *, blocks: int = 1) -> None:
         """Show `follower` each line after this one, cued or not, for as long as it returns True.
 
         It replaces any earlier follower, and sees each line before `lines` does. It is dropped
-        without notice after MAX_BLOCK_LINES, so it should store what it learns as it goes.
+        without notice after MAX_BLOCK_LINES a block, so it should store what it learns as it goes.
         """
-        self._follower, self._lines_to_follow = follower, MAX_BLOCK_LINES
+        self._follower, self._lines_to_follow = follower, blocks * MAX_BLOCK_LINES
 
-    def explain(self, tally: Tally, test_id: str, layout: Layout) -> None:
+    def explain(
+        self, tally: Tally, test_id: str, layout: Layout, *, starting_with: str = ""
+    ) -> None:
         """Take a test's assertion and place from the lines after this one. It names no failure."""
         self._follower = None
         if tally.wants_details and test_id not in tally.details:
-            self.follow(_Explanation(tally, test_id, layout).read)
+            explanation = Explanation(tally, test_id, layout)
+            if not starting_with or explanation.read(starting_with):
+                self.follow(explanation.read)
 
     @property
     def is_following(self) -> bool:
@@ -245,6 +265,7 @@ class Summaries:
         # Blocks are searched as Latin-1, which costs nothing to decode.
         self._cues = {cue.encode().decode("latin-1") for reader in runners for cue in reader.cues}
         self._known_line = "|".join(pattern for reader in runners for pattern in reader.lines)
+        self._heading = ""  # the workspace of lines that have no prefix, written as its prefix
         self._following: dict[SummaryReader, str] = {}  # each with its workspace's prefix
         self._lines_to_follow = MAX_FOLLOWED_LINES
 
@@ -259,11 +280,11 @@ class Summaries:
 
     def counts(self) -> Counts | None:
         total, names = Tally(), []
-        for readers in self._workspaces.values():
+        for prefix, readers in self._workspaces.items():
             for reader in readers:
                 tally = reader.finish()
                 if tally is not None or reader.has_begun:
-                    total.add(tally or Tally())
+                    total.add(tally or Tally(), partial(_in_package, prefix))
                     total.unfinished |= reader.has_begun
                     names.append(self._runners[type(reader)])
         if not names or len(self._workspaces) == MAX_WORKSPACES:
@@ -271,13 +292,25 @@ class Summaries:
         return total.counts("+".join(dict.fromkeys(names)))
 
     def _read_cued(self, line: str) -> None:
-        prefix = match[0] if (match := re.match(_WORKSPACE, line)) else ""
+        prefix = self._prefix_of(line)
         text = line.removeprefix(prefix)
-        if re.fullmatch(self._known_line, text):
-            for reader in self._listeners(prefix):
-                reader.read(text)
-                if reader.is_following:
-                    self._following[reader] = prefix
+        if not re.fullmatch(self._known_line, text):
+            return
+        for reader in self._listeners(prefix or self._heading):
+            reader.read(text)
+            if reader.is_following:
+                self._following[reader] = prefix
+            if reader.heading is not None and not prefix:
+                self._heading = reader.heading and f"{reader.heading}: "
+                self._listeners(self._heading)
+            reader.heading = None
+
+    def _prefix_of(self, line: str) -> str:
+        """A bare name, as in `web: `, is a prefix only if a heading has named that package."""
+        if match := re.match(_WORKSPACE, line):
+            return match[0]
+        bare = line[: line.find(": ") + 2]
+        return bare if bare in self._workspaces else ""
 
     def _follow(self, text: str, start: int, end: int) -> None:
         while self._following and self._lines_to_follow and start < end:
@@ -307,6 +340,12 @@ class Summaries:
                 end = text.find("\n", found) + 1 or len(text)
                 spans.add((text.rfind("\n", 0, found) + 1, end))
         return sorted(spans)
+
+
+def _in_package(prefix: str, test_id: str) -> str:
+    """Two packages may each have a test of one name."""
+    package = re.search(r"[\w@/.-]+", prefix)
+    return package[0] + IN_PACKAGE + test_id if package else test_id
 
 
 def _line(latin_1: str) -> str:

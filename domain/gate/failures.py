@@ -49,6 +49,14 @@ def recurs(now: Evidence, old: Evidence) -> bool:
     return found <= was
 
 
+def explained(counts: Counts | None, most: int) -> list[str]:
+    """A line for each of the first failing tests of which more than the name is known."""
+    return [
+        each.id + (each.place and f" ({each.place})") + (each.assertion and f": {each.assertion}")
+        for each in (counts.failures[:most] if counts else ())
+    ]
+
+
 def telling_lines(output: str) -> list[str]:
     lines = (line[:_LINE_CHARS] for line in output.splitlines())
     return [line for line in lines if re.search(_ANNOUNCEMENT, line) or _is_diagnostic(line)]

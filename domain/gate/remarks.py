@@ -10,7 +10,7 @@ from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.gate.blame import Blame, Cause, excuse_for, owns_up
 from upheld.domain.gate.decision import Force, Remark
-from upheld.domain.gate.failures import telling_lines
+from upheld.domain.gate.failures import explained, telling_lines
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 
@@ -179,6 +179,7 @@ def _details(blame: Blame) -> str:
     if evidence and not blame.verdict.verdict.holds:
         if evidence.counts and evidence.counts.failing:
             lines.append(f"Failing: {listed(evidence.counts.failing, 20)}")
+            lines += (f"| {line}" for line in explained(evidence.counts, 20))
         log = blame.around.log if blame.around else ""
         lines += (f"| {x[:_CHARS_QUOTED]}" for x in _excerpt(log or evidence.tail))
     return "\n".join(lines)

@@ -8,10 +8,17 @@ modules are about no tool in particular:
 - `commands.py` tells which tool a command runs, and `tasks.py` follows `make test` and its like.
 """
 
+import posixpath
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from itertools import dropwhile
+
 from upheld.domain.evidence.output import Output, OutputReader
-from upheld.domain.evidence.record import Counts
+from upheld.domain.evidence.record import IN_PACKAGE, Counts
 from upheld.domain.evidence.summaries import Summaries
 from upheld.domain.evidence.test_ids import TestId, split_id
+from upheld.domain.tools.commands import recognise
 from upheld.domain.tools.registry import BY_RUNNER, BY_SPELLING, TOOLS
 
 
@@ -36,6 +43,23 @@ def read_output(data: bytes) -> Output:
     return reader.finish()
 
 
+def counts_of(command: str, exit_code: int | None, output: Output) -> Counts | None:
+    """The counts in a command's whole output, or what it means that a known runner gave none."""
+    if output.counts or re.search(r"[|&;<>`$#\n]", command):
+        return output.counts
+    try:
+        words = list(dropwhile(lambda word: re.match(r"\w+=", word), shlex.split(command)))
+    except ValueError:
+        return None
+    known = recognise(words)
+    results = known.tool.results if known.tool and known.direct and not known.idle else None
+    if results and exit_code and exit_code == results.empty_exit:
+        return Counts(runner=results.runner, found_none=True)
+    if results and exit_code == 0 and not re.search(results.other_report, output.log):
+        return Counts(runner=results.runner, unfinished=True)
+    return None
+
+
 def failing_tests(counts: Counts | None) -> tuple[TestId, ...]:
     """The tests that a run named as failing, each read by the runner that printed it.
 
@@ -45,7 +69,17 @@ def failing_tests(counts: Counts | None) -> tuple[TestId, ...]:
         return ()
     runners = counts.runner.split("+")
     parsers = [BY_RUNNER[name].test_id if name in BY_RUNNER else split_id for name in runners]
-    return tuple(max((parse(text) for parse in parsers), key=_detail) for text in counts.failing)
+    return tuple(_read_id(text, parsers) for text in counts.failing)
+
+
+def _read_id(text: str, parsers: Sequence[Callable[[str], TestId]]) -> TestId:
+    in_package = re.fullmatch(rf"(\S+){IN_PACKAGE}(.*)", text)
+    package, own = in_package.groups() if in_package else ("", text)
+    test = max((parse(own) for parse in parsers), key=_detail)._replace(text=text)
+    is_folder = "/" in package and not package.startswith("@")  # as pnpm names it
+    return (
+        test._replace(file=posixpath.join(package, test.file)) if is_folder and test.file else test
+    )
 
 
 def _detail(test: TestId) -> tuple[bool, ...]:

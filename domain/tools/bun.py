@@ -4,18 +4,22 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar
 
-from upheld.domain.evidence.record import Kind
+from upheld.domain.evidence.record import Failure, Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
 from upheld.domain.tools.project import Folder, Proposal
+from upheld.domain.tools.stack_traces import error_layout
 from upheld.domain.tools.tool import Options, Results, Settings, Tool
 
 _TEST_FILE = r".*[._](?:test|spec)\.[cm]?[jt]sx?"
 _FINAL_LINE = r"Ran \d+ tests? across \d+ files?\..*"
+_LAYOUT = error_layout(end=r"\((?:pass|fail|skip|todo)\) .*|[✓✗] .*|-{5,}| \d+ pass")
+_LATEST = "the latest error"
 
 
 class _BunOutput(SummaryReader):
     cues = (
         *("bun test v", "ts:", "js:", "sx:", "(fail) ", "✗", "# Unhandled error", "Ran "),
+        *("(pass) ", "✓", "rror: "),
         *(" pass", " skip", " todo", " fail", " error", " filtered out"),
         *("No tests found!", "filters did not match", " matched 0 tests"),
     )
@@ -26,10 +30,16 @@ class _BunOutput(SummaryReader):
         self._file = ""
         self._figures: dict[str, int] = {}
         self._run = Tally()
+        self._errors = Tally()  # an error is printed before the name of its test
 
     @property
     def quoting(self) -> bool:
         return self._depth > 0
+
+    def finish(self) -> Tally | None:
+        if self._depth:
+            self.begin()
+        return self.total
 
     def _start(self, _: LineMatch) -> None:
         self._depth += 1
@@ -38,10 +48,24 @@ class _BunOutput(SummaryReader):
         if self._depth <= 1:
             self._file = line[1]
 
+    def _error(self, line: LineMatch) -> None:
+        if self._depth == 1 and self._run.wants_details:
+            self._errors = Tally()
+            self.explain(self._errors, _LATEST, _LAYOUT, starting_with=line[0])
+
+    def _test_ends(self, _: LineMatch) -> None:
+        self._errors = Tally()
+
     def _failure(self, line: LineMatch) -> None:
-        """Of a test or, with no title, of the file itself."""
         if self._depth <= 1 and self._file:
-            self._run.name_failure(" > ".join([self._file, *line.groups()]))
+            test_id = f"{self._file} > {line[1]}"
+            error = self._errors.details.get(_LATEST, Failure(test_id))
+            self._run.name_failure(test_id, assertion=error.assertion, place=error.place)
+        self._test_ends(line)
+
+    def _file_fails(self, _: LineMatch) -> None:
+        if self._depth <= 1 and self._file:
+            self._run.name_failure(self._file)
 
     def _recap_starts(self, _: LineMatch) -> None:
         """A long run lists its failures again, without their files."""
@@ -63,7 +87,7 @@ class _BunOutput(SummaryReader):
 
     def _nothing(self, _: LineMatch) -> None:
         if self._depth == 1:
-            self.count(Tally())
+            self.count(Tally(found_none=True))
         self._end()
 
     def _end(self) -> None:
@@ -75,12 +99,14 @@ class _BunOutput(SummaryReader):
         r"bun test v\d.*": _start,
         r"(?:::group::)?(\S.*\.[cm]?[jt]sx?):": _file_starts,
         r"(?:\(fail\)|✗) (.+?)(?: \[[\d.]+m?s\])?": _failure,
-        r"# Unhandled error between tests": _failure,
+        r"# Unhandled error between tests": _file_fails,
+        r"(?:\(pass\)|✓) .*": _test_ends,
         rf"{NUMBER} tests? failed:": _recap_starts,
         rf" ({NUMBER}) (pass|skip|todo|fail|error|filtered out)s?": _figure,
         _FINAL_LINE: _summary,
         r"No tests found!|The following filters did not match any test files.*": _nothing,
         r"error: regex .* matched 0 tests\..*": _nothing,
+        r"(?:error|\w*Error): .*": _error,
     }
 
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar
 
-from upheld.domain.evidence.record import Kind
+from upheld.domain.evidence.record import Failure, Kind
 from upheld.domain.evidence.summaries import (
     NUMBER,
     Handler,
+    Layout,
     LineMatch,
     SummaryReader,
     Tally,
@@ -18,12 +19,27 @@ from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.tool import Options, Results, Settings, Tool
 
 _TEST = r"(?m)#\[(?:cfg\(test|[\w:]*test\b)|^[ \t]*//[/!] *```"  # an attribute or a doc test
+_PANIC = r" *thread '(.+)' (?:\(\d+\) )?panicked at \S+:\d+:\d+:"
+_LAYOUT = Layout(
+    end=r"| *(?:note: run with|stack backtrace:|---- |test ).*",
+    place=r" *thread .* panicked at (\S+):(\d+):\d+:",
+    assertion=r" *(\S.*)",
+)
 
 
 class _CargoOutput(SummaryReader):
     """One summary for each test binary, and one for the doc tests."""
 
-    cues = ("running ", "FAIL", "--- ", "test result: ")
+    cues = (
+        "running ",
+        "FAIL",
+        "--- ",
+        "test result: ",
+        " panicked at ",
+        "Error: ",
+        "  Running ",
+        "error: test",
+    )
 
     def __init__(self) -> None:
         super().__init__()
@@ -31,14 +47,17 @@ class _CargoOutput(SummaryReader):
         self._run = Tally()
         self._captured = False
         self._nested = 0
+        self._shown = ""  # the test whose output is being shown
+        self._is_cargo = False  # anything might print "running 3 tests"
 
     @property
     def quoting(self) -> bool:
         return self._captured
 
     def finish(self) -> Tally | None:
-        if self._size and self.total:  # it crashed, or was killed, before its summary
-            self._run.failed = max(1, len(self._run.failing))
+        if self._size and (self.total or self._is_cargo):  # it ended before its summary
+            self._run.failed = max(self._run.failed, len(self._run.failing))
+            self._run.unfinished = not self._run.failed
             self.count(self._run)
         self._size, self._run = None, Tally()
         return self.total
@@ -54,8 +73,26 @@ class _CargoOutput(SummaryReader):
         if not self._captured:
             self._run.name_failure(line[1] or line[2])
 
-    def _capture(self, _: LineMatch) -> None:
-        self._captured = self._size is not None
+    def _binary(self, _: LineMatch) -> None:
+        self._is_cargo = True
+
+    def _crash(self, _: LineMatch) -> None:
+        if self._size and not self._captured:
+            self._run.failed = 1
+
+    def _capture(self, line: LineMatch) -> None:
+        self._captured, self._shown = self._size is not None, line[1]
+
+    def _panic(self, line: LineMatch) -> None:
+        """A doc test panics in a thread called main."""
+        if not self._nested:
+            test = self._shown if self._captured else line[1]
+            self._run.details.pop(test, None)  # the last panic is the one that ended the test
+            self.explain(self._run, test, _LAYOUT, starting_with=line[0])
+
+    def _returned_error(self, line: LineMatch) -> None:
+        if self._captured and self._shown not in self._run.details:
+            self._run.describe(self._shown, assertion=line[0])
 
     def _summary(self, line: LineMatch) -> None:
         n, run = numbers(line[1]), self._run
@@ -71,7 +108,11 @@ class _CargoOutput(SummaryReader):
     lines: ClassVar[dict[str, Handler]] = {
         rf"running ({NUMBER}) tests?": _start,
         r"test (.+?)(?: - should panic)? \.\.\. FAILED|(\S.*) --- FAILED": _failure,
-        r"---- .+ stdout ----": _capture,
+        r"---- (.+) stdout ----": _capture,
+        r"     Running .*\(.*deps.*\)": _binary,
+        r"error: test failed, .*": _crash,
+        _PANIC: _panic,
+        r"Error: .+": _returned_error,
         rf"test result: (?:ok|FAILED)\. ({NUMBER} passed; .*)": _summary,
     }
 
@@ -79,32 +120,42 @@ class _CargoOutput(SummaryReader):
 class _NextestOutput(SummaryReader):
     """`cargo nextest`. Each test is a run of its binary, whose own summary must not be added."""
 
-    cues = ("    Starting ", "s] ")
+    cues = ("    Starting ", "s] ", " panicked at ")
 
     def __init__(self) -> None:
         super().__init__()
         self._running = False
+        self._panics = Tally()  # by the test's path within its binary
 
     @property
     def quoting(self) -> bool:
         return self._running
 
     def _start(self, _: LineMatch) -> None:
-        self._running = True
+        self.begin()
+        self._running, self._panics = True, Tally()
+
+    def _panic(self, line: LineMatch) -> None:
+        if self._running:
+            self.explain(self._panics, line[1], _LAYOUT, starting_with=line[0])
 
     def _summary(self, line: LineMatch) -> None:
         n = numbers(re.sub(r" \([^()]*\)", "", line[1]))  # brackets say how many were slow or flaky
         failed = n["failed"] + n["exec failed"] + n["timed out"]
-        self.count(Tally(passed=n["passed"], failed=failed, skipped=n["skipped"]))
+        run = Tally(passed=n["passed"], failed=failed, skipped=n["skipped"])
+        run.flaky, run.found_none = numbers(line[1])["flaky"], not (run.passed or failed)
+        self.count(run)
         self._running = False
 
     def _failure(self, line: LineMatch) -> None:
         # Only the list after the summary leaves out the tests that passed when tried again.
         if self.total and not self._running and len(self.total.failing) < self.total.failed:
-            self.total.name_failure(line[1])
+            panic = self._panics.details.get(line[1].rpartition(" ")[2], Failure(line[1]))
+            self.total.name_failure(line[1], assertion=panic.assertion, place=panic.place)
 
     lines: ClassVar[dict[str, Handler]] = {
         rf"    Starting {NUMBER} tests? across .*": _start,
+        _PANIC: _panic,
         r"     Summary \[ *[\d.]+s\] [\d/]+ tests? run: (.*)": _summary,
         r" *+(?:TRY \d+ )?(?!PASS|SKIP|SLOW|LEAK )[A-Z-]+ \[ *[\d.]+s\] +"
         r"(?:\([^)]*\) +)?(.+)": _failure,
@@ -158,7 +209,9 @@ TOOLS = (
     Tool(
         "cargo test",
         Kind.TESTS,
-        results=Results("cargo", (_CargoOutput,), _test_id),
+        results=Results(
+            "cargo", (_CargoOutput,), _test_id, other_report=r"\A(?![\s\S]*\nrunning \d)"
+        ),
         options=_OPTIONS,
         settings=Settings(
             files={r"Cargo\.toml": r"package\.autotests|lib\.|test\.|workspace\.default-members"},

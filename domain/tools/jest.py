@@ -13,10 +13,14 @@ from upheld.domain.evidence.summaries import (
     numbers,
 )
 from upheld.domain.evidence.test_ids import TestId, split_id
+from upheld.domain.tools.stack_traces import error_layout
 from upheld.domain.tools.tool import Options, Results, Settings, Tool
 
 _FIGURES = rf"((?:{NUMBER} [a-z]+, )*(?:{NUMBER} of )?{NUMBER} total)"
 _NOT_TESTS = ("Console", "Validation Warning:", "Deprecation Warning:")
+_LAYOUT = error_layout(
+    end=r"  ● .*| ?(?:PASS|FAIL) .*|Test Suites: .*|Summary of all failing tests"
+)
 
 
 class _JestOutput(SummaryReader):
@@ -35,9 +39,13 @@ class _JestOutput(SummaryReader):
     def _failure(self, line: LineMatch) -> None:
         if line[1] == "Test suite failed to run":
             self._unloadable.name_failure(self._file)
-            self._run.name_failure(self._file)
+            self._explain(self._file)
         elif self._file and line[1] not in _NOT_TESTS:
-            self._run.name_failure(f"{self._file} › {line[1]}")
+            self._explain(f"{self._file} › {line[1]}")
+
+    def _explain(self, test_id: str) -> None:
+        self._run.name_failure(test_id)
+        self.explain(self._run, test_id, _LAYOUT)
 
     def _files(self, line: LineMatch) -> None:
         self._failed_files = numbers(line[1])["failed"]
@@ -52,10 +60,11 @@ class _JestOutput(SummaryReader):
         self._file, self._failed_files, self._run, self._unloadable = "", None, Tally(), Tally()
 
     def _nothing(self, _: LineMatch) -> None:
-        self.count(Tally())
+        self.count(Tally(found_none=True))
 
     lines: ClassVar[dict[str, Handler]] = {
         r" ?FAIL  ?(\S.*?)(?: \([\d.]+ m?s.*\))?": _failed_file,
+        r"  ●  process\.exit called with .*": SummaryReader.begin,
         r"  ● (.+)": _failure,
         rf"Test Suites: +{_FIGURES}": _files,
         rf"Tests: +{_FIGURES}": _summary,

@@ -6,13 +6,23 @@ from typing import ClassVar
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
 from upheld.domain.evidence.test_ids import TestId
+from upheld.domain.tools.stack_traces import error_layout
+from upheld.domain.tools.tap import DIAGNOSTICS
 from upheld.domain.tools.tool import Options, Results, Tool
 
 _FIGURES = ("tests", "pass", "fail", "cancelled", "skipped", "todo")
+_TEST_FILE = r"(?=.*(?:test|spec))(?:/.*|\S+)\.[cm]?[jt]sx?"
+_SPEC = error_layout(end=r"test at .*|✖ .*|\S.*")
+# The message is the value of `error`, or the lines indented below it.
+_TAP = DIAGNOSTICS._replace(
+    assertion=r" +error: (?![|>])(.+)| {4,}(?!\w+: |---)(\S.*)", ends_with_place=True
+)
 
 
 class _NodeOutput(SummaryReader):
-    cues = ("# ", "ℹ", "✖", "not ok ", "failureType")
+    """A file in which no test ran is reported as one test that passed. It is not counted here."""
+
+    cues = ("# ", "ℹ", "✖", "✔", "▶", "ok ", "failureType")
 
     def __init__(self) -> None:
         super().__init__()
@@ -20,6 +30,16 @@ class _NodeOutput(SummaryReader):
         self._not_ok: str | None = None
         self._run = Tally()
         self._listing = False
+        self._idle_files = 0
+        self._has_subtests = False
+
+    def _subtest(self, _: LineMatch) -> None:
+        self._has_subtests = True
+
+    def _passes(self, line: LineMatch) -> None:
+        is_file = re.fullmatch(_TEST_FILE, line[1] or line[2])
+        self._idle_files += bool(is_file) and not self._has_subtests
+        self._has_subtests = False
 
     def _tap_failure(self, line: LineMatch) -> None:
         self._not_ok = None if line[2] else re.sub(r"\\([\\#])", r"\1", line[1])
@@ -27,6 +47,7 @@ class _NodeOutput(SummaryReader):
     def _tap_cause(self, line: LineMatch) -> None:
         if self._not_ok and line[1] != "subtestsFailed":
             self._run.name_failure(self._not_ok)
+            self.explain(self._run, self._not_ok, _TAP)
         self._not_ok = None
 
     def _list_starts(self, _: LineMatch) -> None:
@@ -36,19 +57,23 @@ class _NodeOutput(SummaryReader):
         # Only the list after the summary leaves out the suites that hold the failures.
         if self._listing and self.total and len(self.total.failing) < self.total.failed:
             self.total.name_failure(line[1])
+            self.explain(self.total, line[1], _SPEC)
 
     def _figure(self, line: LineMatch) -> None:
         n = self._figures
         n[line[1]] = int(line[2])
         if line[1] == "todo" and len(n) == len(_FIGURES):
             run = self._run
-            run.passed, run.failed = n["pass"], n["fail"] + n["cancelled"]
+            run.passed = max(0, n["pass"] - self._idle_files)
+            run.failed, self._idle_files = n["fail"] + n["cancelled"], 0
             run.skipped = n["skipped"] + n["todo"]
             self.count(run)
             self._figures, self._run, self._listing = {}, Tally(), False
 
     lines: ClassVar[dict[str, Handler]] = {
         r" *not ok \d+ - (.*?)( # (?:TODO|SKIP).*)?": _tap_failure,
+        r"ok \d+ - (.*)|✔ (.*) \([\d.]+ms\)": _passes,
+        r" +ok \d+ - .*|▶ .*": _subtest,
         r" +failureType: '(\w+)'": _tap_cause,
         r"✖ failing tests:": _list_starts,
         r"✖ (.+?)(?: \([\d.]+ms\))?": _spec_failure,
@@ -76,6 +101,7 @@ class _TapeOutput(SummaryReader):
     def _failure(self, line: LineMatch) -> None:
         if not line[2]:
             self._run.name_failure(line[1])
+            self.explain(self._run, line[1], DIAGNOSTICS)
 
     def _figure(self, line: LineMatch) -> None:
         self._figures[line[1]] = int(line[2])

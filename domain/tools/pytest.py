@@ -147,6 +147,7 @@ class _PytestOutput(SummaryReader):
             skipped=n["skipped"] + n["xfailed"],
             deselected=n["deselected"],
         )
+        tally.found_none = line[1] == "no tests ran" or set(n) == {"deselected"}
         session = self._sessions[-1] if self._sessions else _Session()
         if (session.has_failures or session.seen.failing) and not tally.failed:
             if self.quoting:
@@ -205,6 +206,9 @@ TOOLS = (
             (_PytestOutput,),
             final_line=r"(?:=+ )?\d+ [a-z]+.* in \d+\.\d+s.*",
             fits_one_line=True,
+            # With -qq and -s: a finished line of marks with a pass in it, or a later section.
+            other_report=r"(?m)^[sx]*[.X][.sxX]*(?: +\[.*\])?\n|^=+ .* =+$",
+            empty_exit=5,
             trouble="!!!+ |INTERNALERROR|FAIL Required test coverage|ERROR: Coverage",
         ),
         options=Options(

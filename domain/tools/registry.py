@@ -4,6 +4,7 @@ from upheld.domain.tools import (
     bun,
     cargo,
     cmake,
+    deno,
     dotnet,
     elixir,
     go,
@@ -16,16 +17,19 @@ from upheld.domain.tools import (
     maven,
     mise,
     mocha,
+    monorepos,
     node,
     npm,
     others,
     php,
+    playwright,
     pytest,
     python,
     python_linters,
     python_tasks,
     ruby,
     swift,
+    tap,
     unittest,
     vitest,
 )
@@ -60,6 +64,10 @@ TOOLS: tuple[Tool, ...] = (
     *others.TOOLS,
     *just.TOOLS,
     *mise.TOOLS,
+    *deno.TOOLS,
+    *playwright.TOOLS,
+    *tap.TOOLS,
+    *monorepos.TOOLS,
 )
 
 # Each tool under the words that start it.

@@ -33,6 +33,9 @@ class Results(NamedTuple):
     fits_one_line: bool = False  # that line holds every count
     afterword: str = NEVER  # the lines that it may print after that one
     trouble: str = NEVER  # the start of a line that tells of a failure that no count shows
+    # For a command that runs it directly, and in whose output no summary is found:
+    other_report: str = ""  # found in the output if it ended and reported in some other form
+    empty_exit: int | None = None  # the exit code by which it says that it found no test
 
 
 class Options(NamedTuple):

@@ -7,14 +7,26 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from upheld.domain.evidence.record import Kind
-from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
+from upheld.domain.evidence.summaries import (
+    NUMBER,
+    Handler,
+    Layout,
+    LineMatch,
+    SummaryReader,
+    Tally,
+)
 from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.python import environment_of, find_test_files
-from upheld.domain.tools.tool import Options, Results, Tool
+from upheld.domain.tools.tool import NEVER, Options, Results, Tool
 
 _MAX_REPORTED = 10_000
 _FAILED_IMPORT = "unittest.loader._FailedTest."
+_LAYOUT = Layout(
+    end=r"={70}|Ran \d+ .*|Std(?:out|err):",
+    place=r'  File "((?!.*/unittest/\w+\.py).+)", line (\d+).*',
+    assertion=r"([\w.]+: .*|[\w.]+(?:Error|Exception)|[-+] .*)",
+)
 
 
 class _UnittestOutput(SummaryReader):
@@ -24,6 +36,7 @@ class _UnittestOutput(SummaryReader):
         super().__init__()
         self._ran: int | None = None
         self._reported: list[str] = []  # one id for each failure, nested runs' included
+        self._tracebacks = Tally()
         self._echoing = False
         self._last_nested: Tally | None = None
 
@@ -42,6 +55,7 @@ class _UnittestOutput(SummaryReader):
         if len(self._reported) < _MAX_REPORTED:
             # Before Python 3.11 the brackets held the class alone.
             self._reported.append(where if where.endswith(f".{method}") else f"{where}.{method}")
+            self.explain(self._tracebacks, self._reported[-1], _LAYOUT)
 
     def _captured(self, _: LineMatch) -> None:
         # With --buffer a failing test's output comes twice: at once, and under its failure.
@@ -63,6 +77,7 @@ class _UnittestOutput(SummaryReader):
         self._reported, own = self._reported[:first], dict.fromkeys(self._reported[first:])
         for test_id in own:
             run.name_failure(test_id)
+        run.details, run.found_none = self._tracebacks.details, self._ran == 0
         # Failures are counted by subtest, but "Ran" counts methods.
         run.passed = max(0, self._ran - run.skipped - (len(own) or run.failed))
         self._ran, self._last_nested = None, None
@@ -136,7 +151,11 @@ TOOLS = (
         Kind.TESTS,
         spoken=("unittest",),
         results=Results(
-            "unittest", (_UnittestOutput,), _test_id, final_line=r"(?:OK|FAILED)(?: \(.*\))?"
+            "unittest",
+            (_UnittestOutput,),
+            _test_id,
+            final_line=r"(?:OK|FAILED)(?: \(.*\))?",
+            other_report=NEVER,
         ),
         options=Options(
             cosmetic="-[vqb]|--verbose|--quiet|--buffer",

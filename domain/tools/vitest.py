@@ -1,6 +1,7 @@
 """Vitest. What tests log is printed as it is, so runs may nest."""
 
 import re
+from itertools import pairwise
 from typing import ClassVar
 
 from upheld.domain.evidence.record import Kind
@@ -13,10 +14,12 @@ from upheld.domain.evidence.summaries import (
     numbers,
 )
 from upheld.domain.evidence.test_ids import TestId, split_id
+from upheld.domain.tools.stack_traces import error_layout
 from upheld.domain.tools.tool import Options, Results, Settings, Tool
 
 _FIGURES = rf"(no tests|(?:{NUMBER} [a-z ]+(?:\| )?)*\({NUMBER}\))"
 _TEST_SETTINGS = r"(.*\.)?test\.(?!deps|server|typecheck|benchmark)"
+_LAYOUT = error_layout(end=r"⎯+.*| FAIL .*| Test Files .*")
 
 
 class _VitestOutput(SummaryReader):
@@ -32,6 +35,11 @@ class _VitestOutput(SummaryReader):
     def quoting(self) -> bool:
         return self._depth > 0
 
+    def finish(self) -> Tally | None:
+        if self._depth:
+            self.begin()
+        return self.total
+
     def _start(self, _: LineMatch) -> None:
         self._depth += 1
 
@@ -39,6 +47,7 @@ class _VitestOutput(SummaryReader):
         if self._depth <= 1:
             self._run.name_failure(line[1])
             self._run.failed += bool(line[2])  # a file that did not load is in no test count
+            self.explain(self._run, line[1], _LAYOUT)
 
     def _files(self, line: LineMatch) -> None:
         self._failed_files = numbers(line[1])["failed"]
@@ -50,8 +59,19 @@ class _VitestOutput(SummaryReader):
             run.failed = max(run.failed + n["failed"], self._failed_files)
             self._end(line)
 
+    def _share_errors(self) -> None:
+        """Tests that fail alike are listed together, above one error."""
+        for below, test_id in pairwise(reversed(self._run.failing)):
+            if test_id not in self._run.details and (error := self._run.details.get(below)):
+                self._run.describe(test_id, assertion=error.assertion, place=error.place)
+
+    def _nothing(self, line: LineMatch) -> None:
+        self._run.found_none = True
+        self._end(line)
+
     def _end(self, _: LineMatch) -> None:
         if self._depth <= 1:
+            self._share_errors()
             self.count(self._run)
         self._depth, self._failed_files, self._run = max(0, self._depth - 1), None, Tally()
 
@@ -60,7 +80,7 @@ class _VitestOutput(SummaryReader):
         r" FAIL  +(\S.*?)( \[ .* \])?": _failure,
         rf" Test Files +{_FIGURES}": _files,
         rf" {{6}}Tests +{_FIGURES}": _summary,
-        r"No test files found, exiting with code \d": _end,
+        r"No test files found, exiting with code \d": _nothing,
     }
 
 
