@@ -151,7 +151,7 @@ PROJECTS = {
         '@test "carries" {\n  echo step\n  [ 2 -eq 3 ]\n}',
         '@test "later" { skip; }',
     ),
-    "prove": PERL,
+    "prove": PERL._replace(files={"t/README": ""}, refuses_empty_file=True),
     "perl": PERL._replace(needs="perl", command="perl t/cart.t"),
     "go": GO,
     "go-json": GO._replace(command="go test -json ./..."),

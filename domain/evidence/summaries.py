@@ -39,7 +39,9 @@ NUMBER = r"\d{1,12}"
 LineMatch = re.Match[str]
 Handler = Callable[[Any, LineMatch], None]
 
-_NOT_THE_PROJECT = r"(?:^|/)(?:node_modules|site-packages|dist-packages|rustc)/|^(?:node|ext):|^<"
+_NOT_THE_PROJECT = (
+    r"(?:^|/)(?:node_modules|lib/python[\d.]*|(?:site|dist)-packages|rustc)/|^(?:node|ext):|^<"
+)
 _WORKSPACE = (
     r"[@a-z][\w@/.-]*+(?:(?::[\w-]++)++| test[\w:-]*?): "  # Turborepo, pnpm
     r"|@[\w.-]++/[\w.-]++: "  # Lerna

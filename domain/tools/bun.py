@@ -12,7 +12,7 @@ from upheld.domain.tools.tool import Options, Results, Settings, Tool
 
 _TEST_FILE = r".*[._](?:test|spec)\.[cm]?[jt]sx?"
 _FINAL_LINE = r"Ran \d+ tests? across \d+ files?\..*"
-_LAYOUT = error_layout(end=r"\((?:pass|fail|skip|todo)\) .*|[✓✗] .*|-{5,}| \d+ pass")
+_LAYOUT = error_layout(end=r"\((?:pass|fail|skip|todo)\) .*|[✓✗] .*|-{5,}|::error.*| \d+ pass")
 _LATEST = "the latest error"
 
 

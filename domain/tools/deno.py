@@ -1,8 +1,9 @@
 """Deno: its test runner, its linter, its type checker and its tasks."""
 
+import json
 import re
-from collections.abc import Iterator
-from typing import ClassVar
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
 
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import (
@@ -19,6 +20,8 @@ from upheld.domain.tools.tool import Options, Results, Settings, Tasks, Tool
 
 _SETTINGS = ("deno.json", "deno.jsonc")
 _TEST_FILE = r"(?:.*[/._])?test\.m?[jt]sx?|(?:.*/)?__tests__/.*\.m?[jt]sx?"
+_STRING = r'"(?:\\.|[^"\\])*+"?'
+_NO_CHECK = r"--watch|--fix|deno fmt(?![^&;]*--check)"
 _FAILURE = r"(?:(.+) => (\S+):\d+:\d+|(\S+) \(uncaught error\))"
 _SUMMARY = rf"(?:ok|FAILED) \| ({NUMBER} passed.*) \([\dmsµ]+\)"
 _LAYOUT = error_layout(end=rf"{_FAILURE}| FAILURES")
@@ -75,18 +78,23 @@ class _DenoOutput(SummaryReader):
 
 
 def _task(folder: Folder, *names: str) -> str | None:
-    """The first of these tasks that neither rewrites nor watches. The file may hold comments."""
-    settings = "\n".join(map(folder.text, _SETTINGS))
-    string = r'"(?:\\.|[^"\\])*+"'
-    settings = re.sub(rf"({string})|//.*|/\*[\s\S]*?\*/", r"\1", settings)
-    tasks = re.search(
-        rf'"tasks"\s*:\s*\{{((?:{string}|\{{(?:{string}|[^"}}])*+\}}|[^"}}])*+)', settings
-    )
-    for name in names if tasks else ():
-        task = tasks and re.search(rf'"{name}"\s*:\s*({string}|\{{[^}}]*)', tasks[1])
-        if task and not re.search(r"--watch|--fix|deno fmt(?![^&;]*--check)", task[1]):
+    """The first of these tasks that neither rewrites nor watches."""
+    tasks = _tasks(folder)
+    for name in names:
+        if name in tasks and not re.search(_NO_CHECK, str(tasks[name])):
             return f"deno task {name}"
     return None
+
+
+def _tasks(folder: Folder) -> Mapping[str, Any]:
+    """The settings are JSON that may hold comments and trailing commas."""
+    text = folder.text("deno.json") or folder.text("deno.jsonc")
+    for extra in (r"//.*|/\*[\s\S]*?(?:\*/|\Z)", r",(?=\s*+[}\]])"):
+        text = re.sub(rf"({_STRING})|{extra}", r"\1", text)
+    try:
+        return dict(json.loads(text)["tasks"])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return {}
 
 
 def _propose_tests(folder: Folder) -> Iterator[Proposal]:

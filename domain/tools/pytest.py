@@ -31,13 +31,13 @@ _SUMMARY = rf"(?:no tests ran|{_COLLECTED}|{_OUTCOME})(?:, {_OUTCOME})*"
 _PYTEST_WORDS = ("passed", "failed", "skipped", "deselected", "error", "warning", "tests ", "test ")
 _MARKS = {"PASSED": ".", "FAILED": "F", "ERROR": "E", "SKIPPED": "s", "XFAIL": "x", "XPASS": "X"}
 _PROGRESS = (
-    rf"(?:(?:\S+\.py )?(?P<marks>[.FEsxXRu,-]+)|\S+::.* (?P<word>{'|'.join(_MARKS)})(?: \(.*\))?)"
+    rf"(?:(?:\S+\.\w+ )?(?P<marks>[.FEsxXRu,-]+)|\S+::.* (?P<word>{'|'.join(_MARKS)})(?: \(.*\))?)"
     r" +\[ *(?P<percent>\d+)%\]"
 )
 _MAX_NESTING = 20
 _OWN_FILES = ("pytest.ini", ".pytest.ini", "pytest.toml", "conftest.py")
 _NEEDS_PYTEST = r"(?m)^(import pytest|from pytest|(async )?def test|class Test\w*:)"
-_TITLE = r"_+ (?!_ )(?:ERROR (?:at \w+ of|collecting) )?(.+?) _+"
+_TITLE = r"_+ (?!_ )(?:ERROR (?:at \w+ of|collecting) )?(.+?)(?: [(\[].*[)\]])? _+"
 _LAYOUT = Layout(
     end=rf"{_TITLE}|-+ Captured .*|=+ .* =+",
     place=r'([^\s:]+\.\w+):(\d+):(?: in \S+| \w+)?|  File "(.+)", line (\d+).*',

@@ -26,7 +26,7 @@ DIAGNOSTICS = Layout(
     place=r" *#.*(?:in test file|\bat) (\S+?),? line (\d+)[.)]"
     r"| +(?:at: )?(?:.*\()?([^\s(']+\.\w+):(\d+):\d+\)?",
     assertion=r" +(?:error|message): (?![|>])(.+)| +((?:expected|actual|found|wanted): +[^|>].*)"
-    r"| *# +(?!Failed test|Subtest)(.+)",
+    r"| *# ++(?!Failed test|Subtest)(.+)",
 )
 
 
@@ -55,6 +55,7 @@ class _Stream:
             tally.failed += 1
             tally.name_failure("the plan", assertion=f"{self.plan} planned, {self.points} ran")
         tally.unfinished = not tally.failed and self.points != self.plan
+        tally.found_none = self.plan == 0
         return tally
 
 
@@ -142,8 +143,9 @@ class _TapOutput(SummaryReader):
         files, shown = self._files, self._streams
         files.passed = max(0, int(line[1]) - files.failed)
         files.found_none = not int(line[1])
-        # With -v the streams are shown, and they tell of skips too.
-        self.count(shown if shown and shown.failed >= files.failed else files)
+        if shown and not files.failed:  # with -v the streams are shown, and tell of skips too
+            files = shown
+        self.count(files)
         self._files, self._streams = Tally(), None
 
     lines: ClassVar[dict[str, Handler]] = {

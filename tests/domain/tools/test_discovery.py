@@ -180,8 +180,20 @@ def test_a_first_run_may_make_its_lock_file(files, writes):
             CRATE | {"Cargo.toml": "[workspace]", "clippy.toml": ""},
             {"tests": "cargo test --workspace", "lint": "cargo clippy --workspace"},
         ),
-        ({"go.mod": "", "a/a_test.go": ""}, {"tests": "go test ./...", "lint": "go vet ./..."}),
+        ({"go.mod": "", "a/a_test.go": ""}, {"tests": "go test -v ./...", "lint": "go vet ./..."}),
         ({"go.mod": "", "main.go": ""}, {"lint": "go vet ./..."}),
+        ({"go.mod": "", ".golangci.yml": ""}, {"lint": "golangci-lint run"}),
+        (
+            {"deno.json": "{}", "src/cart_test.ts": ""},
+            {"tests": "deno test", "lint": "deno lint", "types": "deno check ."},
+        ),
+        (
+            {
+                "deno.jsonc": '{"tasks": { // "lint:check": "x"\n "dev": {"command": "a}"},'
+                '"test": "deno test -A https://a", "lint": "deno lint --fix"}}'
+            },
+            {"tests": "deno task test", "lint": "deno lint"},
+        ),
         ({"Makefile": "all check: a\r\n\tb\r\n"}, {"tests": "make check"}),
         ({"Makefile": "check: test\ntest: ## A=1\n"}, {"tests": "make test"}),
         (

@@ -6,6 +6,7 @@ Beside a runner's recordings, its TOML file says what each must count and what e
 import tomllib
 
 import pytest
+from attrs import evolve
 
 from tests.support import FIXTURES
 from upheld.domain.evidence.record import MAX_FAILING_IDS
@@ -80,7 +81,14 @@ def test_two_runs_add_up(name):
 def test_workspaces_that_interleave_add_up(name, prefix):
     lines = recorded(name).decode().splitlines(keepends=True)
     mixed = "".join(prefix % workspace + line for line in lines for workspace in ("web", "api"))
-    assert counts(mixed.encode()) == counts(recorded(name) * 2)
+    found, twice = counts(mixed.encode()), counts(recorded(name) * 2)
+    assert figures(found)[:-1] == figures(twice)[:-1]
+    packages = [(prefix % each).replace("test:", "").strip("[]: ") for each in ("web", "api")]
+    assert found.failures == tuple(
+        evolve(failure, id=f"{package} » {failure.id}")
+        for package in packages
+        for failure in twice.failures
+    )
 
 
 @pytest.mark.parametrize("name", [name for name in EXPECTED if not name.startswith("jest")])
