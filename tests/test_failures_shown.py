@@ -28,7 +28,7 @@ def project(tmp_path):
 
 
 def shows_failures(text, prices):
-    words = " ".join(text.replace("\\", "").split())
+    words = " ".join(text.replace("\\", "").replace("`", "").split())
     return "test_cart.py:6" in words and all(f"assert {price} == 7" in words for price in prices)
 
 

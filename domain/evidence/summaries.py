@@ -45,7 +45,7 @@ _NOT_THE_PROJECT = (
 _WORKSPACE = (
     r"[@a-z][\w@/.-]*+(?:(?::[\w-]++)++| test[\w:-]*?): "  # Turborepo, pnpm
     r"|@[\w.-]++/[\w.-]++: "  # Lerna
-    r"|\[[\w@/.:-]++\]:? "  # concurrently, Yarn
+    r"|(?!\[(?:INFO|WARNING|ERROR)\])\[[\w@/.:-]++\]:? "  # concurrently, Yarn; not a log level
     r"|[\w.-]+[-_]\d++ ++\| "  # Docker Compose
 )
 

@@ -7,20 +7,8 @@ _WATCHES = Options(watches="-w")
 
 TOOLS = (
     Tool("ava", Kind.TESTS, options=Options(watches="-w", filters="-m|--match")),
-    Tool(
-        "playwright test",
-        Kind.TESTS,
-        spoken=("playwright",),
-        options=Options(filters="-g|--grep|--grep-invert|--project|--shard"),
-        settings=Settings(
-            files={r"playwright(\.[\w-]+)?\.config\.\w+": ""},
-            includes="testDir|testMatch",
-            excludes="testIgnore|grep|grepInvert",
-        ),
-    ),
     Tool("cypress run", Kind.TESTS, spoken=("cypress",)),
     Tool("karma start", Kind.TESTS, spoken=("karma",)),
-    Tool("deno test", Kind.TESTS, options=Options(filters="--filter|--ignore")),
     *spoken_of(Kind.TESTS, "jasmine"),
     Tool(
         "nyc",
@@ -37,8 +25,9 @@ TOOLS = (
     Tool("eslint", Kind.LINT, spoken=("eslint",), options=Options(idle="--print-config")),
     Tool("biome check", Kind.LINT, aliases=("biome lint", "biome ci"), spoken=("biome",)),
     Tool("prettier --check", Kind.LINT, layout_only=True),
-    Tool("deno lint", Kind.LINT),
-    *spoken_of(Kind.LINT, "oxlint", "stylelint", "markdownlint"),
+    *spoken_of(Kind.LINT, "oxlint", "stylelint", "markdownlint", "markdownlint-cli2", "textlint"),
+    Tool("oxfmt --check", Kind.LINT, layout_only=True),
+    Tool("ultracite check", Kind.LINT, aliases=("ultracite lint",), spoken=("ultracite",)),
     Tool(
         "tsc",
         Kind.TYPES,
@@ -50,7 +39,6 @@ TOOLS = (
             valued="--project|--target",
         ),
     ),
-    Tool("deno check", Kind.TYPES),
     *spoken_of(Kind.TYPES, "vue-tsc", "tsgo", "svelte-check"),
     Tool("vite build", Kind.BUILD, builds_into="dist"),
     Tool("astro build", Kind.BUILD, builds_into="dist"),

@@ -1,6 +1,4 @@
 """Maven, whose plugins Surefire and Failsafe end each module's tests with a list and a summary.
-
-A log level, such as `[INFO]`, is taken for a workspace's prefix, so each level has its own reader.
 Hence failures are read from that list, which has one level, and not from their stack traces.
 """
 

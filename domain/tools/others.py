@@ -3,11 +3,11 @@
 from upheld.domain.evidence.record import Kind
 from upheld.domain.tools.tool import Tasks, Tool, spoken_of
 
-_TASK_RUNNERS = ("task", "turbo", "nx", "deno task", "bazel")
+_TASK_RUNNERS = ("task", "bazel")
 
 TOOLS = (
     *(Tool(name, tasks=Tasks()) for name in _TASK_RUNNERS),
-    *spoken_of(Kind.TESTS, "junit", "bats"),
+    *spoken_of(Kind.TESTS, "junit"),
     Tool("dart test", Kind.TESTS, aliases=("flutter test",)),
     *spoken_of(Kind.LINT, "shellcheck", "ktlint", "actionlint"),
     Tool("dart analyze", Kind.LINT, aliases=("flutter analyze",)),

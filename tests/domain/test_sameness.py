@@ -134,5 +134,5 @@ def test_commands_shaped_like_real_ones(row):
     found = checks_among(runs, [Check(name="it", run=run)], surroundings(files))
     names = [each.check.name for each in found]
     assert ("it" in names) == (row["expected"] == "check")
-    assert names or row["shape"] == "unknown-tool"
+    assert names
     assert row["expected"] != "check" or is_tapped(steps[0].words, run, files)
