@@ -21,6 +21,7 @@ _TEST_ENDS = r" *(?:\d+/\d+ )?Test +#\d+: (.+?) \.+ *(?:\*\*\*)?(.+?) +[\d.]+ se
 _LOCATED = r"(?:\S+: )?(\S+\.(?:[ch](?:c|pp|xx)?|cu|mm?):\d+): (?!Skipped|warning|note)(.+)"
 _BUILDERS_THAT_CALL_CMAKE = ("pyproject.toml", "setup.py", "package.json", "Cargo.toml")
 _BUILD_FOLDERS = ("build", "_build", "out", "cmake-build-debug")
+_OPTION_FOR_TESTS = r"(?i)\b(?:cmake_dependent_)?option\s*\(\s*(\w*?(?<![^\W_])TEST(?:S|ING)?)\s"
 
 
 class _CTestOutput(SummaryReader):
@@ -116,7 +117,7 @@ def _propose(folder: Folder) -> Iterator[Proposal]:
     ignored = next((name for name in _BUILD_FOLDERS if folder.ignores(f"{name}/")), None)
     into, writes = (ignored, ()) if ignored else ("build", ("/build/",))
     # Most projects build their tests only if asked, each by an option of its own.
-    options = re.findall(r"(?i)\boption\s*\(\s*(\w*?(?<![^\W_])TEST(?:S|ING)?)\s", lists)
+    options = re.findall(_OPTION_FOR_TESTS, lists)
     switches = [f"-D{name}=ON" for name in options if _is_main_switch(name)][:1]
     build = " ".join([f"cmake -S . -B {into}", *switches, f"&& cmake --build {into}"])
     if re.search(r"(?i)\benable_testing\s*\(|\binclude\s*\(\s*CTest\b", lists):

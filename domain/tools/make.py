@@ -50,6 +50,9 @@ class _Makefile:
             new = [name for name in dict.fromkeys(self.needs.get(target, ())) if name not in seen]
             reached += new
             seen.update(new)
+        # A rule for `%` serves each target that has no rule of its own.
+        if "%" in self.needs and not self.needs.keys() >= set(targets):
+            reached.append("%")
         lines = [line for target in reached for line in self.lines.get(target, ())]
         lines = [line for line in lines if line.partition("#")[0].strip()]
         is_plain = len(reached) == 1 and seen.isdisjoint(self.with_own_variables)

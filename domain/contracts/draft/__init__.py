@@ -63,7 +63,12 @@ def _drafts(project: Project, root: Folder, packages: Sequence[Package]) -> list
         for draft in drafts_from_tools(project, package.folder)
         if draft.ecosystem == package.ecosystem
     ]
-    in_ci = [d for d in in_ci if not _gives_way(d, in_packages, PICKS_PACKAGES)]
+    in_ci = [
+        draft
+        for draft in in_ci
+        if not _gives_way(draft, in_packages, PICKS_PACKAGES)
+        and not _installs_needlessly(draft, project, root)
+    ]
     at_root = [
         draft
         for draft in drafts_from_tools(project, root)
@@ -87,6 +92,14 @@ def _gives_way(draft: Draft, in_packages: Sequence[Draft], pattern: str) -> bool
         each.proposal.kind is kind and (kind is Kind.TESTS or each.workings.rewrites)
         for each in in_packages
     )
+
+
+def _installs_needlessly(draft: Draft, project: Project, root: Folder) -> bool:
+    """Whether it installs on the user's machine, while another command does its job without."""
+    if not draft.workings.installs_on_machine:
+        return False
+    others = drafts_from_tools(project, root.at(draft.folder))
+    return is_covered(draft, [each for each in others if not each.workings.installs_on_machine])
 
 
 def _beside(project: Project, root: Folder, drafts: Sequence[Draft]) -> list[Draft]:

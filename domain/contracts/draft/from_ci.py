@@ -62,6 +62,7 @@ class _Candidate(NamedTuple):
         return (
             self.is_side_line,
             self.needs_service,
+            self.draft.workings.installs_on_machine,
             re.search(_SIDE_LINE, self.job.name) is not None,
             re.search(_SIDE_LINE, self.job.file) is not None,
             self.job.is_for_windows,
@@ -126,7 +127,7 @@ def _draft(project: Project, folder: Folder, command: Step, source: str) -> Draf
     line = portable_line(command)
     if line is None or not line.isprintable() or not _may_be_check(shlex.split(line), folder):
         return None
-    line = environment_of(folder).adopted(line)
+    line = _without_installing_targets(project, environment_of(folder).adopted(line), folder)
     workings = workings_of(project, line, folder.path)
     kind = workings.kind
     if kind is None or kind is Kind.BUILD or workings.is_unfit or workings.rewrites:
@@ -136,6 +137,15 @@ def _draft(project: Project, folder: Folder, command: Step, source: str) -> Draf
     if workings.ecosystem == "node":
         proposal = npm.with_side_effects(folder, proposal)
     return None if lints_by_hooks(folder, proposal) else Draft(proposal, folder.path, workings)
+
+
+def _without_installing_targets(project: Project, line: str, folder: Folder) -> str:
+    """`make deps lint` becomes `make lint`."""
+    if not re.fullmatch(r"make( \w[\w-]*){2,8}", line):
+        return line
+    targets = {name: workings_of(project, f"make {name}", folder.path) for name in line.split()[1:]}
+    kept = [name for name, each in targets.items() if each.kind or not each.installs]
+    return " ".join(["make", *kept]) if kept else line
 
 
 def _commands(step: CiStep) -> list[Step]:
@@ -177,6 +187,6 @@ def _has_services(job: CiJob) -> bool:
 
 
 def _is_narrowed(line: str) -> bool:
-    selects = r" (--group|--filter|--test|--doc|--lib|-k|-run|--package|--no-default-features)\b"
+    selects = r" (--(group|filter|test|doc|lib|package|no-default-features)|-k|-run)(?![\w-])"
     found = find_tool(shlex.split(line))
     return found is not None and bool(re.search(selects, " ".join(["", *found.arguments])))

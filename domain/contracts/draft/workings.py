@@ -54,6 +54,8 @@ _REWRITES = (
 )
 _NEEDS_SERVICE = r"\b(docker|docker-compose|podman|kubectl|playwright test|cypress run)\b"
 _INSTALLS = r"\b(p?npm|yarn|bun|pip3?|apt-get|brew|go|cargo|gem) (install|add|get|ci)\b"
+# CI throws its machine away afterwards. Anywhere else, these change the user's own.
+_INSTALLS_ON_MACHINE = r"^(sudo )?((python[\d.]* -m )?pip3?|apt(-get)?|brew|gem)( -\S+)* install\b"
 _PUBLISHES = r"(?<!\S)(publish|deploy|upload|release:\w+|push)(?!\S)"
 # nx's `affected` asks git what changed, and its `test` runs one project.
 _IS_PARTIAL = r"\bnx (affected|test)\b|--(changed|onlyChanged|since)\b"
@@ -78,6 +80,10 @@ class Workings(NamedTuple):
     @property
     def installs(self) -> bool:
         return self.runs(_INSTALLS)
+
+    @property
+    def installs_on_machine(self) -> bool:
+        return self.runs(_INSTALLS_ON_MACHINE)
 
     @property
     def is_unfit(self) -> bool:

@@ -168,3 +168,37 @@ def test_a_malformed_ci_file_hides_nothing_else(text):
     text = text.replace("{", '{"on": "push", ', 1)
     broken = dict.fromkeys([WORKFLOW, ".gitlab-ci.yml", ".circleci/config.yml"], text)
     assert lines(PYTEST | broken) == {"tests": "python3 -m pytest"}
+
+
+@pytest.mark.parametrize("install", ["pip install -r dev.txt", "python -m pip -q install pytest"])
+def test_a_task_that_installs_on_the_machine_gives_way_to_one_that_does_not(install):
+    makefile = {"Makefile": f"ci:\n\t{install}\n\tpytest\ntest:\n\tpytest -x\n"}
+    assert lines(PYTEST | makefile | ci("make ci")) == {"tests": "make test"}
+
+
+def test_a_task_that_installs_stays_if_nothing_else_runs_the_tests():
+    assert lines({"Makefile": "ci:\n\tgem install rspec\n\trspec\n"} | ci("make ci")) == {
+        "tests": "make ci"
+    }
+
+
+def test_a_target_that_only_installs_is_left_out():
+    makefile = {"Makefile": "deps:\n\tpip install ruff\nlint:\n\truff check .\n"}
+    assert lines(makefile | ci("make deps lint")) == {"lint": "make lint"}
+
+
+def test_a_target_that_a_rule_for_every_name_serves_is_drafted():
+    assert lines({"Makefile": "%:\n\tgo run ./tasks $@\n"} | ci("make test")) == {
+        "tests": "make test"
+    }
+    assert lines({"Makefile": "other:\n\tgo run ./tasks\n"} | ci("make test")) == {}
+
+
+@pytest.mark.parametrize("declares", ["option", "cmake_dependent_option"])
+def test_ctest_in_a_named_folder_is_the_whole_suite_and_its_tests_get_built(declares):
+    lists = f'project(shop)\ninclude(CTest)\n{declares}(SHOP_BUILD_TESTS\n "Tests" OFF)\n'
+    jobs = workflow(a=job("ctest --test-dir build"), b=job("bazel test //..."))
+    assert lines({"CMakeLists.txt": lists} | jobs) == {
+        "tests": "cmake -S . -B build -DSHOP_BUILD_TESTS=ON && cmake --build build"
+        " && ctest --test-dir build --output-on-failure"
+    }
