@@ -95,7 +95,15 @@ def _adds_to(candidate: _Candidate, earlier: _Candidate) -> bool:
         return bool(tools - old_tools)
     is_another_job = not recognise(shlex.split(new.proposal.run)).direct and bool(tools)
     is_beside = candidate.job is earlier.job and candidate.is_plain and not candidate.is_conditional
-    return is_beside and (is_another_job or bool(tools - old_tools))
+    packages, old_packages = _named_packages(new), _named_packages(old)
+    is_another_package = bool(old_packages and packages - old_packages)
+    return is_beside and (is_another_job or is_another_package or bool(tools - old_tools))
+
+
+def _named_packages(draft: Draft) -> set[str]:
+    """Those of a Cargo workspace to which its command is confined."""
+    line = draft.proposal.run.partition(" -- ")[0]
+    return set(re.findall(r" (?:-p|--package)[ =](\S+)", line) if draft.ecosystem == "rust" else ())
 
 
 def _candidates(project: Project, root: Folder) -> Iterator[_Candidate]:
@@ -187,6 +195,6 @@ def _has_services(job: CiJob) -> bool:
 
 
 def _is_narrowed(line: str) -> bool:
-    selects = r" (--(group|filter|test|doc|lib|package|no-default-features)|-k|-run)(?![\w-])"
+    selects = r" (--(group|filter|test|doc|lib|package|no-default-features)|-k|-run|-tags)(?![\w-])"
     found = find_tool(shlex.split(line))
     return found is not None and bool(re.search(selects, " ".join(["", *found.arguments])))

@@ -12,7 +12,7 @@ from upheld.domain.shell.wrappers import bare_name
 _FOR_CI_ALONE = (
     r"--cov(=.*)?|--cov-(branch|append)|--(no-)?coverage([.=].*)?|--coverage-text|-cover|--cover"
     r"|--enable-code-coverage|--no-(build|restore)|--skip-(build|pkg-install)|--scan|-[pP]:Co\w*ver.*"
-    r"|\+stable"
+    r"|\+stable|--shepherd"
 )
 _FOR_CI_ALONE_WITH_VALUE = (
     r"--cov-(report|config|context|fail-under)|--coverage-(clover|xml|html|cobertura)"
@@ -80,9 +80,22 @@ def _for_one_machine(words: list[str]) -> list[str]:
         return ["run-many" if word == "affected" else word for word in kept]
     if programs & {"mvn", "mvnw"}:  # `install` also changes the user's own repository of packages
         return ["verify" if word == "install" else word for word in words if word != "-X"]
+    if words[:2] == ["go", "test"]:
+        return _without_benchmarks(words)
     if "nox" in programs:
         return [re.sub(r"^(\w+)-\d[\d.]*$", r"\1", word) for word in words]
     return _for_one_python(words) if "tox" in words else words
+
+
+def _without_benchmarks(words: list[str]) -> list[str]:
+    """Go runs them after the tests. With `-run`, the line is usually there for them alone."""
+    if any(word.startswith("-run") for word in words):
+        return words
+    return [
+        word
+        for before, word in zip(["", *words], words, strict=False)
+        if not word.startswith("-bench") and before not in ("-bench", "-benchtime")
+    ]
 
 
 def _for_one_python(words: list[str]) -> list[str]:

@@ -202,3 +202,23 @@ def test_ctest_in_a_named_folder_is_the_whole_suite_and_its_tests_get_built(decl
         "tests": "cmake -S . -B build -DSHOP_BUILD_TESTS=ON && cmake --build build"
         " && ctest --test-dir build --output-on-failure"
     }
+
+
+def test_cargo_packages_that_one_job_tests_in_turn_each_get_a_check():
+    steps = ("cargo test -p shop", "cargo test --package till", "cargo test -p shop --features a")
+    assert list(lines(ci(*steps)).values()) == ["cargo test -p shop", "cargo test --package till"]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ("go test -tags slow ./...", "go test -bench . -benchtime 1x -benchmem ./..."),
+        ("go test -run=None -bench=. ./...", "go test ./..."),
+    ],
+)
+def test_the_plain_go_suite_is_taken_without_its_benchmarks(steps):
+    assert lines(ci(*steps)) == {"tests": "go test ./..."}
+
+
+def test_psalm_does_not_send_its_results_away():
+    assert list(lines(ci("vendor/bin/psalm --shepherd")).values()) == ["vendor/bin/psalm"]
