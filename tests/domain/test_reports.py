@@ -86,7 +86,7 @@ def test_refusals_name_the_cause(data, cause):
     assert read(data) is None
 
 
-@pytest.mark.skipif(not PUBLIC.is_dir(), reason="the public reports are not beside the checkout")
+@pytest.mark.conformance
 def test_public_reports_count_as_their_own_projects_say():
     rows = [json.loads(line) for line in (PUBLIC / "expected.jsonl").read_text().splitlines()]
     assert rows
