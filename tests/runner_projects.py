@@ -1,15 +1,23 @@
 """Small real projects: for each test runner, a suite that passes, fails, is skipped or is empty."""
 
 import json
+import os
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
+# UPHELD_COMMAND may name another install to try, such as that of a wheel.
+UPHELD = os.environ.get("UPHELD_COMMAND", str(Path(sys.executable).with_name("upheld")))
 # The runners that would report on their use, or leave a process behind, are told not to.
 QUIET = {
     "DO_NOT_TRACK": "1",
     "TURBO_TELEMETRY_DISABLED": "1",
     "TURBO_NO_UPDATE_NOTIFIER": "1",
     "DENO_NO_UPDATE_CHECK": "1",
+    "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+    "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "true",
+    "MSBUILDDISABLENODEREUSE": "1",
+    "UseSharedCompilation": "false",
     "NX_DAEMON": "false",
     "NX_NO_CLOUD": "true",
 }

@@ -1,23 +1,21 @@
 """Each test runner that is installed, on a real project, through the `upheld` command.
 
-UPHELD_COMMAND may name another install to try, such as that of a wheel.
+The runners of other languages are in cli/test_ecosystems.py.
 """
 
 import json
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from tests.runner_projects import PROJECTS, PYTEST, QUIET
+from tests.runner_projects import PROJECTS, PYTEST, QUIET, UPHELD
 from tests.support import repository
 
 pytestmark = pytest.mark.slow
 
-UPHELD = os.environ.get("UPHELD_COMMAND", str(Path(sys.executable).with_name("upheld")))
 VERDICTS = {"passing": "PASS", "failing": "FAIL", "skipped": "UNKNOWN", "empty": "UNKNOWN"}
 
 
@@ -25,6 +23,8 @@ def verify(folder, project, suite):
     programs = {name: shutil.which(name) for name in project.needs.split()}
     if not all(programs.values()):
         pytest.skip(f"It needs {project.needs}.")
+    # Each test has a home of its own, and Go would compile its standard library anew in each.
+    environment = os.environ | QUIET | {"GOCACHE": str(folder.parent / "go-cache")}
     contract = f"[checks.tests]\nrun = {json.dumps(project.command)}\n"
     repository(folder, project.with_suite(suite) | {"upheld.toml": contract})
     for home in (Path(path).parents[1] for path in programs.values()):
@@ -32,7 +32,7 @@ def verify(folder, project, suite):
             (folder / home.name).symlink_to(home)  # the tests import their runner
     for arguments in (["init"], ["verify", "--json"]):
         done = subprocess.run(
-            [UPHELD, *arguments], cwd=folder, env=os.environ | QUIET, capture_output=True
+            [UPHELD, *arguments], cwd=folder, env=environment, capture_output=True
         )
     [check] = json.loads(done.stdout)["checks"]
     return check

@@ -9,7 +9,7 @@ from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.contracts.run_line import runs_exactly
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
-from upheld.domain.tools import output_reader
+from upheld.domain.tools import counts_of, output_reader
 from upheld.domain.verdicts import Grade
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
@@ -62,8 +62,8 @@ def execute(context: Context, contract: Contract, check: Check, tree: str, watch
         after = context.workspace.fingerprint(contract.reports)
         output = reader.finish()
         written = report_stamps(context.files, check.junit_path).items() - old_reports.items()
-        counts = reported_counts(context.files, dict(written)) or output.counts
-        output = output._replace(counts=counts)
+        counts = reported_counts(context.files, dict(written))
+        output = output._replace(counts=counts or counts_of(check.run, ending.exit_code, output))
         run = record_run(context, check, ending, output, before=tree, after=after, grade=Grade.E1)
     watcher.finished(run)
     return run

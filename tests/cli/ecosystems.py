@@ -20,6 +20,7 @@ class Ecosystem(NamedTuple):
     frame: str  # that file, with `TESTS` where its tests go
     tests: dict[str, str]
     frames_no_test: bool = True  # if not, the empty suite has no file
+    skipped_elsewhere: int = 0  # the tests of its other modules
 
     def project(self, state):
         tests = "\n".join(self.tests[name] for name in SUITES[state])
@@ -39,6 +40,7 @@ _JAVA = {
     },
 }
 # Debian's offline repository, and the versions of the plugins that it holds.
+_REPOSITORY = "/usr/share/maven-repo"
 _PLUGINS = {"resources": "3.3.0", "compiler": "3.10.1", "surefire": "2.22.3"}
 _POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>shop</groupId><artifactId>cart</artifactId><version>1</version>
@@ -55,6 +57,10 @@ _POM = """<project><modelVersion>4.0.0</modelVersion>
         for name, version in _PLUGINS.items()
     ),
 )
+_PARENT_POM = """<project><modelVersion>4.0.0</modelVersion>
+<groupId>shop</groupId><artifactId>shop</artifactId><version>1</version><packaging>pom</packaging>
+<modules><module>api</module><module>cart</module></modules></project>
+"""
 _BUILD_GRADLE = """apply plugin: 'java'
 dependencies {
     testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar')
@@ -98,18 +104,37 @@ public class Adapter : ITestDiscoverer, ITestExecutor {
 }
 """
 
+_MAVEN = Ecosystem(
+    (
+        *("mvn", "javac", f"{_REPOSITORY}/junit/junit/4.x"),
+        *(
+            f"{_REPOSITORY}/org/apache/maven/plugins/maven-{name}-plugin/{version}"
+            for name, version in _PLUGINS.items()
+        ),
+    ),
+    {
+        "pom.xml": _POM,
+        ".mvn/maven.config": f"--offline\n-Dmaven.repo.local={_REPOSITORY}\n",
+        ".gitignore": "target/\n",
+    },
+    **_JAVA,
+)
+
 ECOSYSTEMS = {
-    "maven": Ecosystem(
-        ("mvn", "/usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin/2.22.3"),
-        {
-            "pom.xml": _POM,
-            ".mvn/maven.config": "--offline\n-Dmaven.repo.local=/usr/share/maven-repo\n",
-            ".gitignore": "target/\n",
+    "maven": _MAVEN,
+    "maven-modules": _MAVEN._replace(
+        files=_MAVEN.files
+        | {
+            "pom.xml": _PARENT_POM,
+            "cart/pom.xml": _POM,
+            "api/pom.xml": _POM.replace(">cart<", ">api<"),
+            f"api/{_MAVEN.suite_file}": _MAVEN.project("skipped")[_MAVEN.suite_file],
         },
-        **_JAVA,
+        suite_file=f"cart/{_MAVEN.suite_file}",
+        skipped_elsewhere=1,
     ),
     "gradle": Ecosystem(
-        ("gradle", "/usr/share/java/junit4.jar"),
+        ("gradle", "/usr/share/java/junit4.jar", "/usr/share/java/hamcrest.jar"),
         {
             "build.gradle": _BUILD_GRADLE,
             "gradle.properties": "org.gradle.daemon=false\n",

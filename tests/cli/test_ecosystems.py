@@ -1,5 +1,6 @@
 """Real runners, under the contract that `init` drafts for them."""
 
+import json
 import os
 import re
 import shutil
@@ -7,8 +8,8 @@ import subprocess
 
 import pytest
 
-from tests.cli.ecosystems import ECOSYSTEMS
-from tests.cli.program import Program
+from tests.cli.ecosystems import ECOSYSTEMS, SUITES
+from tests.runner_projects import QUIET, UPHELD
 from tests.support import repository, write
 
 VERDICTS = {"pass": "PASS", "fail": "FAIL", "skipped": "UNKNOWN", "empty": "UNKNOWN"}
@@ -24,19 +25,32 @@ def require(needs):
             pytest.skip("Gradle is older than version 5")
 
 
+def upheld(folder, *arguments):
+    return subprocess.run(
+        [UPHELD, *arguments], cwd=folder, env=os.environ | QUIET, capture_output=True
+    )
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ECOSYSTEMS)
 def test_only_a_suite_that_ran_and_passed_is_a_pass(name, tmp_path):
     ecosystem = ECOSYSTEMS[name]
     require(ecosystem.needs)
-    upheld = Program(repository(tmp_path / "shop", ecosystem.project("pass")))
-    assert upheld("init").returncode == 0
+    folder = repository(tmp_path / "shop", ecosystem.project("pass"))
+    assert upheld(folder, "init").returncode == 0
     for state, verdict in VERDICTS.items():
         if (suite := ecosystem.project(state)[ecosystem.suite_file]) is None:
-            (upheld.folder / ecosystem.suite_file).unlink()
+            (folder / ecosystem.suite_file).unlink()
         else:
-            write(upheld.folder, {ecosystem.suite_file: suite})
-        said = upheld("verify").stdout
-        assert re.search(rf"(?m)^\W*{verdict} +tests\b", said), (state, said)
-        assert ("No test ran" in said) == (verdict == "UNKNOWN"), (state, said)
-        assert ("1 passed, 2 failed, 1 skipped" in said) == (verdict == "FAIL"), (state, said)
+            write(folder, {ecosystem.suite_file: suite})
+        [check] = json.loads(upheld(folder, "verify", "--json").stdout)["checks"]
+        assert check["verdict"] == verdict, (state, check)
+        assert check["reason"].startswith("No test ran.") == (verdict == "UNKNOWN"), check
+        counts, tests = check["evidence"]["counts"], SUITES[state]
+        assert counts["passed"] == tests.count("adds"), check
+        assert counts["failed"] == tests.count("carries") + tests.count("breaks"), check
+        assert counts["skipped"] == tests.count("later") + ecosystem.skipped_elsewhere, check
+        if verdict == "FAIL":
+            [carries] = (each for each in counts["failures"] if "carries" in each["id"].lower())
+            assert "10" in carries["assertion"], carries
+            assert re.search(r"(?i)cart[\w.]*:\d+$", carries["place"]), carries

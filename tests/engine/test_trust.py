@@ -1,7 +1,7 @@
 import attrs
 import pytest
 
-from tests.engine.project import Project
+from tests.engine.project import PASSED, Project
 from upheld import UpheldError, Verdict
 
 
@@ -41,7 +41,7 @@ def test_a_later_failure_by_a_key_that_never_saw_the_pass(project, clock_ahead, 
     project.clock.advance(-clock_ahead)
     assert failure.pin.order == 1
     assert verdict(project) is expected
-    project.commands.on("pytest")
+    project.commands.on("pytest", output=PASSED)
     assert (project.check().verdict, project.check().flaky) == (Verdict.PASS, True)
 
 

@@ -187,7 +187,9 @@ def test_max_age(seconds, verdict):
         ({"output": "3 skipped in 0.01s\n"}, UNKNOWN, "No test ran"),
         ({"output": FAILED}, FAIL, "Exit 0: 1 passed, 1 failed"),
         ({"output": PASSED, "exit_code": 2}, FAIL, "Exit 2"),
-        ({"output": "all good"}, PASS, "Exit 0."),
+        ({"output": "all good"}, UNKNOWN, "never finished its summary"),
+        ({"exit_code": 5}, UNKNOWN, "No test ran"),
+        ({"output": "..\n"}, PASS, "Exit 0."),
     ],
 )
 def test_how_a_run_ended(project, script, verdict, reason):
@@ -229,7 +231,9 @@ def test_any_other_run_that_changes_its_inputs_is_unknown(path, exit_code):
 def test_writes_allowed_by_a_weaker_contract_do_not_count_under_ours():
     strict = CONTRACT + 'inputs = ["*.py"]\n'
     project = Project(strict + 'writes = ["*"]')
-    project.commands.on("pytest", effect=lambda: project.files.write("app.py", "bug"))
+    project.commands.on(
+        "pytest", output=PASSED, effect=lambda: project.files.write("app.py", "bug")
+    )
     assert project.check().verdict is PASS
     project.files.write("upheld.toml", strict)
     assert project.check(run=False).verdict is UNKNOWN
@@ -332,7 +336,7 @@ def test_a_failure_taken_out_of_sight_does_not_revive_the_pass(project, tamper, 
 def test_a_junit_file_that_was_not_written_is_a_reservation():
     inputs = 'inputs = ["*.py"]\n'
     project = Project(CONTRACT + inputs)
-    project.commands.on("pytest")
+    project.commands.on("pytest", output="..\n")
     project.check()
     project.files.write("upheld.toml", CONTRACT + inputs + 'junit = "nope.xml"')
     assert project.check(run=False).verdict is UNKNOWN

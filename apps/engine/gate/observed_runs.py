@@ -14,7 +14,7 @@ from upheld.domain.shell.line import read_line
 from upheld.domain.shell.result import CommandResult
 from upheld.domain.shell.wrappers import bare_name
 from upheld.domain.tap import SECONDS_TO_SIGN
-from upheld.domain.tools import output_reader, program_names
+from upheld.domain.tools import counts_of, output_reader, program_names
 from upheld.domain.verdicts import Grade, Verdict
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.contents import ProjectFiles
@@ -65,7 +65,8 @@ def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes
     output = reader.finish()
     written = {path: stamp for run in tapped.runs for path, stamp in run.reports.items()}
     own = {path: stamp for path, stamp in written.items() if is_own_report(check, path)}
-    output = output._replace(counts=reported_counts(context.files, own) or output.counts)
+    counts = reported_counts(context.files, own) or counts_of(check.run, last.exit_code, output)
+    output = output._replace(counts=counts)
     seconds = sum(run.ended - run.began for run in tapped.runs)
     ending = Ending(exit_code=last.exit_code, duration_ms=round(seconds * 1000))
     with overtaking(context, check, after) if last.exit_code else nullcontext():
