@@ -16,6 +16,7 @@ from tests.support import repository
 
 pytestmark = pytest.mark.slow
 
+RUSTUP_HOME = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
 VERDICTS = {"passing": "PASS", "failing": "FAIL", "skipped": "UNKNOWN", "empty": "UNKNOWN"}
 
 
@@ -23,12 +24,14 @@ def verify(folder, project, suite):
     programs = {name: shutil.which(name) for name in project.needs.split()}
     if not all(programs.values()):
         pytest.skip(f"It needs {project.needs}.")
-    # Each test has a home of its own, and Go would compile its standard library anew in each.
-    environment = os.environ | QUIET | {"GOCACHE": str(folder.parent / "go-cache")}
+    # Each test has a home of its own, which holds no Rust toolchain and nothing that Go compiled.
+    kept = {"RUSTUP_HOME": RUSTUP_HOME, "GOCACHE": str(folder.parent / "go-cache")}
+    environment = os.environ | QUIET | kept
     contract = f"[checks.tests]\nrun = {json.dumps(project.command)}\n"
     repository(folder, project.with_suite(suite) | {"upheld.toml": contract})
     for home in (Path(path).parents[1] for path in programs.values()):
-        if home.name == "node_modules" and not (folder / home.name).exists():
+        is_wanted = home.name == "node_modules" and "pnpm" not in programs  # it refuses a link
+        if is_wanted and not (folder / home.name).exists():
             (folder / home.name).symlink_to(home)  # the tests import their runner
     for arguments in (["init"], ["verify", "--json"]):
         done = subprocess.run(
