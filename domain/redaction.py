@@ -41,7 +41,8 @@ _HINT = (
     r"(?i:(?<![a-z])(?:key|secret|token|password|pwd|auth|authorization|sig|signature)|_pass|密码)"
     r"(?:[_-]\w{1,20}+)?"
 )
-_SHELL_WORD = r"""(?P<quote>["'])?(?P<it>(?(quote)[^\n"']++|[^\s"';|&]++))"""
+_AFTER_A_QUOTE = r"""(?:["']++[^\s"';|&,.:)\]}/>]++)*+"""  # a quote inside a password does not end it
+_SHELL_WORD = rf"""(?P<quote>["'])?(?P<it>(?(quote)[^\n"']++|[^\s"';|&]++){_AFTER_A_QUOTE})"""
 _OTHER_WORDS = r"(?:[^\n|;&]{0,200}? )??"
 _PASSWORD_OPTIONS = (
     rf"\b(?:docker|podman|buildah|skopeo|oras|registry|az|oc) login {_OTHER_WORDS}-p",
@@ -201,7 +202,7 @@ _RULES = (
         SECRET,
         _has_label,
         rf"{_LABEL}(?:\\?[\"'])?\]?(?:: str)?[ \t]*+(?::=|=>|[:=])[ \t]*+b?(?P<quote>\\?[\"'])"
-        rf"(?P<it>(?:(?!(?P=quote)){_QUOTED})*+)",
+        rf"(?P<it>(?:(?!(?P=quote)){_QUOTED})*+(?:(?P=quote)\w[^\s\"']*+)*+)",
         _is_value,
     ),
     _Rule(
@@ -269,8 +270,11 @@ _MASKS = r"\[(?:secret|private key|email|user|id|card|phone|name)\]"
 def redact(text: str, names: Collection[str] = ()) -> str:
     """`text` with secrets, personal data and each of `names` masked. Twice is the same as once."""
     rules = (*_RULES, *_name_rules(names))
+    # Quoting for a shell can part a secret from its label, or cut it in two.
+    plain = _unquoted(text)
+    if plain != text and (masked := _under(rules, plain)).count(SECRET) > plain.count(SECRET):
+        text = masked
     masked = _under(rules, text)
-    # Quoting for a shell can part a secret from its label, so look at the text without it too.
     plain = _unquoted(masked)
     if plain != masked and (plain_masked := _under(rules, plain)) != plain:
         return plain_masked

@@ -14,17 +14,34 @@ from upheld.domain.tap import EXPORTS_BEFORE, EXPORTS_NOW, TapPlan
 _MAX_EXPORTS_CHARS = 30_000  # in UTF-8 this fits the 128 KiB that Linux allows one variable
 _NEVER_A_CHECK = ("--watch", "--watchAll", "--help", "--version", "install", "add")
 
+# In the background a function is a subshell, and `kill $!` would end that and spare the program.
+# A trace would print every variable's value. So a line that holds one of these gets no functions.
+_LINES_LEFT_ALONE = (
+    *("*'$!'*", "*'$\\!'*", "*'${!}'*", "*'jobs -'*p*", "*kill*' %'*"),
+    *("*'set -x'*", "*'set -ex'*", "*'set -eux'*", "*xtrace*"),
+)
+
 # `function NAME` is safe from an alias of that name, where `NAME()` is not. Names that start with
 # one underscore are avoided, since hosts take them for completions.
 _SCRIPT = """\
-upheld_exports=$(export -p)
+case "${{BASH_EXECUTION_STRING-}}${{ZSH_EXECUTION_STRING-}}" in
+  {left_alone}) return 0 ;;
+esac
+upheld_exports=$(export -p) upheld_path=$PATH
+function upheld_exports_now {{
+  # Claude Code puts a folder with its own `rm` on the PATH after this file is loaded.
+  if [[ ${{PATH%%:*}} == */rm-guard/* && ${{PATH#*:}} == "$upheld_path" ]]; then
+    PATH=$upheld_path
+  fi
+  export -p
+}}
 function upheld_tap {{
   case " $* " in
     {never}) ;;
     {cues})
       if [ ! -t 1 ] && [ ! -e {paused} ] && [ -x {python} ] && [ -f {own_file} ] &&
-        upheld_has "$1" && [ "${{#upheld_exports}}" -lt {limit} ]; then
-        {now}=$(export -p) {before}=$upheld_exports {recorder} "$@"
+        [[ $- != *x* ]] && upheld_has "$1" && [ "${{#upheld_exports}}" -lt {limit} ]; then
+        {now}=$(upheld_exports_now) {before}=$upheld_exports {recorder} "$@"
         return
       fi ;;
   esac
@@ -67,6 +84,7 @@ def functions_for(
     names = [name for name in plan.programs if re.fullmatch(r"(?a)[\w./][\w./+-]*", name)]
     places = [_place(name, root, plan) for name in names]
     return _SCRIPT.format(
+        left_alone="|".join(_LINES_LEFT_ALONE),
         never="|".join(f"*' {word} '*" for word in _NEVER_A_CHECK),
         cues="|".join(pattern for cue in plan.cues for pattern in _patterns(cue)) or "''",
         paused=shlex.quote(paused),

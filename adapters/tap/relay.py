@@ -3,6 +3,7 @@
 It stays in the caller's process group, and has the caller's input and other open files.
 """
 
+import fcntl
 import os
 import signal
 from collections.abc import Callable, Mapping, Sequence
@@ -15,7 +16,8 @@ from typing import NoReturn
 
 _POLL_SECONDS = 0.05
 _READ_BYTES = 1 << 16
-_LAST_READS = 16  # enough to empty a full pipe
+_PIPE_BYTES = 1 << 20  # the most that Linux gives an ordinary user
+_LAST_READS = _PIPE_BYTES // _READ_BYTES + 1  # enough to empty a full pipe
 _PASSED_ON = (signal.SIGTERM, signal.SIGHUP)
 _SENT_TO_THE_GROUP = (signal.SIGINT, signal.SIGQUIT)
 
@@ -30,7 +32,7 @@ class Relay:
         self._unread_since: float | None = None
         # Streams that go to one place share a pipe, which keeps their order.
         are_joined = os.path.sameopenfile(1, 2)
-        pipes = [os.pipe() for _ in range(1 if are_joined else 2)]
+        pipes = [_roomy_pipe() for _ in range(1 if are_joined else 2)]
         self._streams = {reading: stream for stream, (reading, _) in enumerate(pipes, start=1)}
         self._child = Popen(
             words,
@@ -103,6 +105,15 @@ class Relay:
     def _close(self, pipe: int) -> None:
         del self._streams[pipe]
         os.close(pipe)
+
+
+def _roomy_pipe() -> tuple[int, int]:
+    """At `process.exit`, Node drops what did not fit in a pipe, where a file would take it all."""
+    reading, writing = os.pipe()
+    if resize := getattr(fcntl, "F_SETPIPE_SZ", None):
+        with suppress(OSError):
+            fcntl.fcntl(writing, resize, _PIPE_BYTES)
+    return reading, writing
 
 
 def end_as(status: int) -> NoReturn:

@@ -10,6 +10,7 @@ from upheld.domain.gate import events
 from upheld.domain.gate.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
 
+_SHELL_FILE = "CLAUDE_ENV_FILE"
 NAME = "claude-code"
 LOCAL_FILE = ".claude/settings.local.json"
 SHARED_FILE = ".claude/settings.json"
@@ -65,7 +66,7 @@ def event_of(payload: Payload, root: str) -> events.Event | None:
     )
     match payload.get("hook_event_name"):
         case "SessionStart" | "SubagentStart":
-            return events.SessionStarts(agent)
+            return events.SessionStarts(agent, sets_up_shell=bool(os.environ.get(_SHELL_FILE)))
         case "UserPromptSubmit":
             is_report = _text(payload, "prompt").lstrip().startswith("<task-notification>")
             return events.TurnBegins(agent, by_person=not is_report)
@@ -109,7 +110,7 @@ def reply_to(payload: Payload, answer: Answer) -> Reply:
 
 def set_up_shell(line: str) -> None:
     """The client runs this file before each command of the session, its subagents' too."""
-    if path := os.environ.get("CLAUDE_ENV_FILE"):
+    if path := os.environ.get(_SHELL_FILE):
         with open(path, "a+", encoding="utf-8", errors="surrogateescape") as file:
             file.seek(0)
             if line not in file.read():

@@ -21,6 +21,7 @@ class SessionStarts(NamedTuple):
     """A session or a subagent begins, or goes on after its context was compacted."""
 
     agent: Agent
+    sets_up_shell: bool = False  # the host will run the answer's `shell_setup` before each command
 
 
 class TurnBegins(NamedTuple):

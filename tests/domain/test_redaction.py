@@ -1,3 +1,5 @@
+import shlex
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -128,3 +130,18 @@ def test_twice_is_the_same_as_once(text):
     names = ["secret", "user", "a"]
     once = redact(text, names)
     assert redact(once, names) == once
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["docker", "login", "-p", "made'1up"],
+        ["sh", "-c", "sshpass -p 'made\"1up' ssh host"],
+        ["sh", "-c", 'PGPASSWORD="made\'1up" psql'],
+        ["sh", "-c", "PGPASSWORD='made'\\''1up' psql"],
+    ],
+)
+def test_a_password_that_holds_a_quote_is_masked_whole(words):
+    masked = redact(shlex.join(words))
+    assert "made" not in masked
+    assert "1up" not in masked

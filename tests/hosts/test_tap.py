@@ -1,6 +1,7 @@
 """The tap in real shells: it sees a check however that is piped, and nothing sees the tap."""
 
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -47,8 +48,8 @@ class Shell:
     def start(self, line, tapped=True, before=""):
         setup = (self.scratch / "settings.sh").read_text() if tapped else ""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        script = f'{before}\n{setup}\neval "$1"'
-        words = [self.name, "-c", script, self.name, line]
+        script = f'{before}\n{setup}\neval {shlex.quote(line)}'
+        words = [self.name, "-c", script]
         return subprocess.Popen(words, cwd=self.root, start_new_session=True, **pipes)
 
     def run(self, line, feed=b"", **options):
@@ -94,6 +95,7 @@ def eventually(condition):
         ("pytest -q > /dev/null || true", FAILS, Verdict.FAIL),
         ('said=$(pytest -v); echo "${#said}"', PASSES, Verdict.PASS),
         ("(NO_COLOR=1 timeout 60 pytest -q) | wc -l", PASSES, Verdict.PASS),
+        ("export PATH=/made/up/rm-guard/41:$PATH; pytest | head -1", PASSES, Verdict.PASS),
         ("pytest -q > ../log & wait", PASSES, Verdict.PASS),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
@@ -123,6 +125,7 @@ def test_streams_input_environment_and_status_are_as_without_it(shell, monkeypat
         "TZ=UTC pytest -q",
         "export PYTEST_ADDOPTS='-k cart'; pytest -q",
         "PATH=.:$PATH pytest -q",
+        "PATH=/made/up/rm-guard/41:.:$PATH pytest -q",
         "pytest -q > log",
         "echo '# other' >> suite.py; pytest -q; git checkout -q suite.py",
     ],
@@ -178,14 +181,15 @@ def test_a_death_by_signal_is_passed_on(shell):
     assert shell.run("pytest; echo $?")[0] == b"143\n"
 
 
-def test_killing_a_background_run_ends_it(shell):
+@pytest.mark.parametrize("command", ["pytest", "pytest --watch"])
+def test_killing_a_background_run_ends_it(shell, command):
     waits = (
         "import signal, time\n"
         "signal.signal(15, lambda *_: exit(open('../ended', 'w').close()))\n"
         "open('../began', 'w').close(); time.sleep(100)\n"
     )
     shell.given({"suite.py": waits})
-    shell.run("pytest >/dev/null 2>&1 & until [ -e ../began ]; do sleep 0.1; done; kill $!")
+    shell.run(f"{command} >/dev/null 2>&1 & until [ -e ../began ]; do sleep 0.1; done; kill $!")
     assert eventually((shell.scratch / "ended").exists)
     assert shell.verdict() is Verdict.UNKNOWN
 
@@ -222,3 +226,53 @@ def test_a_contract_can_turn_it_off(shell):
     shell.given({"upheld.toml": CONTRACT + "tap = false\n"})
     shell.run("pytest | head -1")
     assert shell.verdict() is Verdict.UNKNOWN
+
+
+def test_the_agent_is_told_that_it_may_pipe_only_where_it_may(shell, monkeypatch):
+    assert "You may pipe" in str(shell.client.send("SessionStart"))
+    with monkeypatch.context() as another_host:
+        another_host.delenv("CLAUDE_ENV_FILE")
+        assert "whole and alone" in str(shell.client.send("SessionStart"))
+    shell.given({"upheld.toml": CONTRACT + "tap = false\n"})
+    assert "whole and alone" in str(shell.client.send("SessionStart"))
+
+
+def test_a_trace_shows_no_variable(shell, monkeypatch):
+    monkeypatch.setenv("ZONE", "north-7")
+    line = "set -x; pytest | tail -1"
+    assert len(shell.run(line)[1]) == len(shell.run(line, tapped=False)[1])
+    assert b"north-7" not in shell.run("set -fx; pytest | tail -1")[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can enlarge a pipe")
+def test_a_program_that_does_not_wait_for_a_full_pipe_loses_nothing(shell):
+    as_node_does = "import os; os.set_blocking(1, False); os.write(1, b'x' * 900_000)"
+    shell.given({"suite.py": as_node_does})
+    shell.run("pytest > ../log")
+    assert ((shell.scratch / "log").stat().st_size, len(shell.spool)) == (900_000, 2)
+
+
+def test_a_pass_that_waited_to_be_signed_hides_no_later_failure(shell):
+    shell.given({"suite.py": "import os; raise SystemExit(os.path.exists('../broken'))"})
+    shell.run("pytest | cat; touch ../broken")
+    shell.engine.run("tests")
+    assert shell.verdict() is Verdict.FAIL
+
+
+def test_a_run_counts_only_if_its_build_had_ended(shell):
+    contract = CONTRACT.replace("\n\n", '\nneeds = ["build"]\n[checks.build]\nrun = "pytest b"\n')
+    suite = (
+        "import os, sys, time\n"
+        "open('../began', 'w').close()\n"
+        "while 'b' in sys.argv and os.path.exists('../hold'): time.sleep(0.05)\n"
+        "print('3 passed in 0.01s')\n"
+    )
+    shell.given({"upheld.toml": contract, "suite.py": suite})
+    shell.run("pytest | cat")
+    shell.engine.run("build")
+    assert shell.verdict() is Verdict.UNKNOWN
+    building = "rm ../began; touch ../hold; pytest b & until [ -e ../began ]; do sleep 0.1; done"
+    shell.run(f"{building}; pytest | cat; rm ../hold; wait")
+    assert shell.verdict() is Verdict.UNKNOWN
+    shell.run("pytest b | cat; pytest | cat")
+    assert shell.verdict() is Verdict.PASS

@@ -36,7 +36,7 @@ class Gate:
             case events.SessionStarts():
                 from upheld.engine.gate.start import answer_start
 
-                return answer_start(trees, event.agent)
+                return answer_start(trees, event)
         with trees.own.looking_ahead():
             from upheld.engine.gate.stop import answer_stop
 

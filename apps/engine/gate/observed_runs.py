@@ -45,12 +45,37 @@ def record_tapped_runs(trees: WatchedTrees, spooled: Sequence[Spooled]) -> set[s
         runs = [run for run, _ in fresh if run.root == tree.root]
         around = _surroundings(tree, trees.machine)
         with tree.context.ledger.kept_open():
-            for tapped in checks_among(runs, tree.contract.checks, around):
+            found = list(checks_among(runs, tree.contract.checks, around))
+            status = CheckStatus(tree.context)
+            for tapped in [each for each in found if not _is_outdated(status, each, found)]:
                 chunks = (chunk for run in tapped.runs for chunk in outputs[run.salt]())
                 with suppress(TreeGoneError):
                     if _record_tapped(tree.context, tapped, chunks):
                         signed.add(tapped.check.invocation)
     return signed
+
+
+def _is_outdated(status: CheckStatus, tapped: TappedCheck, found: Sequence[TappedCheck]) -> bool:
+    """Signing makes a run the newest, and ties it to the newest build. It may be neither.
+
+    `pytest; upheld run build` is one line, and its hook comes after both.
+    """
+    check, first, last = tapped.check, tapped.runs[0], tapped.runs[-1]
+    needed = {need.invocation for need in check.needs}
+    if any(
+        other.runs[0].began <= first.began < other.runs[-1].ended
+        for other in found
+        if other.check.invocation in needed
+    ):
+        return True
+    rivals = [run for need in check.needs for run in status.runs_of(need)]
+    if not last.exit_code and check.is_needed:
+        rivals += status.runs_of(check)
+    elif not last.exit_code:
+        with suppress(TreeGoneError):
+            runs = status.runs_on(check, last.tree_after)
+            rivals += [run for run in runs if not run.outcome.verdict.holds]
+    return any(run.time.timestamp() > first.began for run in rivals)
 
 
 def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes]) -> bool:

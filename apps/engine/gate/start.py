@@ -11,7 +11,7 @@ from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.pace import expected_seconds
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.gate import journal
-from upheld.domain.gate.events import Agent, Answer
+from upheld.domain.gate.events import Agent, Answer, SessionStarts
 from upheld.domain.handoff.brief import Handover, brief
 from upheld.domain.handoff.items import FILE, SESSION
 from upheld.domain.handoff.state import HandoffState
@@ -34,13 +34,15 @@ _SESSIONS_KEPT = 200
 _DIFFERENCES = {"changed": "CHANGED since", "absent": "DELETED since"}
 
 
-def answer_start(trees: WatchedTrees, agent: Agent) -> Answer:
+def answer_start(trees: WatchedTrees, event: SessionStarts) -> Answer:
+    agent = event.agent
     tree, session = trees.own, OpenSession(trees, agent)
     with tree.context.ledger.kept_open():
         context, contract = tree.context, tree.contract
         if contract is None:
             return Answer() if agent.subagent else answer_unaccepted(session)
-        introduction = _introduction(context, contract)
+        shell_setup = install_taps(trees, contract) if event.sets_up_shell else ""
+        introduction = _introduction(context, contract, is_tapped=bool(shell_setup))
         if agent.subagent:
             return Answer(briefing=(introduction,))
         tree.renew_watchlist()
@@ -51,11 +53,11 @@ def answer_start(trees: WatchedTrees, agent: Agent) -> Answer:
         return Answer(
             briefing=(brief, introduction) if brief else (introduction,),
             notices=session.unsaid([*on_contract(context, contract)]),
-            shell_setup=install_taps(trees, contract),
+            shell_setup=shell_setup,
         )
 
 
-def _introduction(context: Context, contract: Contract) -> str:
+def _introduction(context: Context, contract: Contract, *, is_tapped: bool) -> str:
     status = CheckStatus(context)
     lines = [
         "Upheld checks your last message against recorded runs. Say only what a run on the "
@@ -66,8 +68,13 @@ def _introduction(context: Context, contract: Contract) -> str:
         seconds = expected_seconds(status.runs_of(check))
         pace = f" (slow: {duration(seconds)})" if seconds > contract.gate_budget else ""
         lines.append(f"- {check.name}: `{check.run}`{where}{pace}")
+    counts = (
+        "A check counts when you run it whole, with no added variable. You may pipe its output."
+        if is_tapped
+        else "A check counts when you run it whole and alone."
+    )
     lines.append(
-        "A check counts when you run it whole and alone. For a slow one use `upheld run NAME`, "
+        f"{counts} For a slow one use `upheld run NAME`, "
         "which also counts in the background. `upheld handoff note TEXT` outlives this context."
     )
     if contract.scope:
