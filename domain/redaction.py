@@ -41,7 +41,9 @@ _HINT = (
     r"(?i:(?<![a-z])(?:key|secret|token|password|pwd|auth|authorization|sig|signature)|_pass|密码)"
     r"(?:[_-]\w{1,20}+)?"
 )
-_AFTER_A_QUOTE = r"""(?:["']++[^\s"';|&,.:)\]}/>]++)*+"""  # a quote inside a password does not end it
+_AFTER_A_QUOTE = (
+    r"""(?:["']++[^\s"';|&,.:)\]}/>]++)*+"""  # a quote inside a password does not end it
+)
 _SHELL_WORD = rf"""(?P<quote>["'])?(?P<it>(?(quote)[^\n"']++|[^\s"';|&]++){_AFTER_A_QUOTE})"""
 _OTHER_WORDS = r"(?:[^\n|;&]{0,200}? )??"
 _PASSWORD_OPTIONS = (

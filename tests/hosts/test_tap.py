@@ -48,7 +48,7 @@ class Shell:
     def start(self, line, tapped=True, before=""):
         setup = (self.scratch / "settings.sh").read_text() if tapped else ""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        script = f'{before}\n{setup}\neval {shlex.quote(line)}'
+        script = f"{before}\n{setup}\neval {shlex.quote(line)}"
         words = [self.name, "-c", script]
         return subprocess.Popen(words, cwd=self.root, start_new_session=True, **pipes)
 
