@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from upheld.engine.context import Context
     from upheld.engine.gate.door import Gate
-    from upheld.ports import Indexer, Remote, Request, Reviewers
+    from upheld.ports import Checkouts, Indexer, Remote, Request, Reviewers
 
 _LEDGER_NEIGHBOURS = ("", "-wal", "-shm", ".private", ".witness")
 
@@ -65,6 +65,7 @@ def real_ports(
         "vault": FileVault(home(), root),
         "journal": _journal(root),
         "taps": real_taps(root),
+        "checkouts": real_checkouts(git),
         "work_trees": _work_trees(root, ledger, ()),
     }
 
@@ -93,6 +94,10 @@ def real_taps(root: Callable[[], str]) -> FolderTaps:
     return FolderTaps(cache(lambda: os.path.join(store_of(root()), "tap")), recorder)
 
 
+def real_checkouts(workspace: GitWorkspace) -> Checkouts:
+    return _LateCheckouts(workspace)
+
+
 def real_indexer(url: str) -> Indexer:
     from upheld.adapters.indexer import MetaIdIndexer
 
@@ -119,6 +124,20 @@ class _LateReviewers:
         from upheld.adapters.reviewers import ShellReviewers
 
         return await ShellReviewers(self._root).ask(command, request)
+
+
+class _LateCheckouts:
+    """Most stops run no experiment, and should not wait for the adapter to load."""
+
+    def __init__(self, workspace: GitWorkspace) -> None:
+        self._workspace = workspace
+
+    def __getattr__(self, name: str) -> Any:
+        from upheld.adapters.checkouts.shelter import FolderCheckouts
+
+        cache_home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        folder = os.environ.get("UPHELD_HOME") or os.path.join(cache_home, "upheld")
+        return getattr(FolderCheckouts(self._workspace, os.path.join(folder, "copies")), name)
 
 
 def _journal(root: Callable[[], str]) -> FileJournal:

@@ -29,6 +29,10 @@ class TreeGoneError(WorkspaceError):
     """A tree, or a file's content in it, is not kept."""
 
 
+class CheckoutError(UpheldError):
+    """No copy of the project can be made or used."""
+
+
 class IndexerError(UpheldError):
     """An indexer could not be read, or could be read only in part."""
 

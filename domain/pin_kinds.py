@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from upheld.domain.change.proof.experiment import EXPERIMENT
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.acceptance import ACCEPTANCE
 from upheld.domain.evidence.outcome import outcome_of
@@ -29,6 +30,11 @@ def _evidence(payload: Mapping[str, Any]) -> str:
     evidence = Evidence.from_payload(payload)
     outcome = outcome_of(evidence)
     return f"{outcome.verdict} `{evidence.command}` on {evidence.tree[:8]}. {outcome.reason}"
+
+
+def _experiment(payload: Mapping[str, Any]) -> str:
+    evidence = Evidence.from_payload(payload)
+    return f"In a copy, `{evidence.command}` {payload['purpose']}. {outcome_of(evidence).reason}"
 
 
 def _acceptance(payload: Mapping[str, Any]) -> str:
@@ -82,6 +88,7 @@ def _opinion(payload: Mapping[str, Any]) -> str:
 
 SUMMARIES: Mapping[str, Callable[[Mapping[str, Any]], str]] = {
     EVIDENCE: _evidence,
+    EXPERIMENT: _experiment,
     ACCEPTANCE: _acceptance,
     TRUST: _trust,
     CLAIM: _claim,

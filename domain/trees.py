@@ -4,6 +4,7 @@ Paths are relative to the root and use `/`. Bytes that are not UTF-8 stand in th
 so pass a path through `canonical.escaped` before it enters a pin or a message.
 """
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from attrs import frozen
@@ -34,3 +35,12 @@ class Checkout:
 
     repository: str  # random; shared by a clone's worktrees, kept by a move, new in a new clone
     worktree: str  # empty for the main one
+
+
+class Variant(NamedTuple):
+    """A tree with some of its files put back or rewritten, as an experiment needs it."""
+
+    tree: str
+    undone: Mapping[str, str] = {}  # paths, each as the tree given here has it or lacks it
+    rewritten: Mapping[str, bytes] = {}  # paths, with the content that they get instead
+    is_clean: bool = False  # without ignored files, but for the installed dependencies

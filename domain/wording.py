@@ -47,6 +47,13 @@ def duration(seconds: float) -> str:
     return f"{seconds:.3g} s"
 
 
+def size_in_words(size: int) -> str:
+    for unit, bytes_in_it in (("GiB", 1 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10)):
+        if size >= bytes_in_it:
+            return f"{size / bytes_in_it:.1f} {unit}".replace(".0 ", " ")
+    return counted(size, "byte")
+
+
 def span_seconds(text: str) -> float | None:
     """The length of a span such as `15m` or `2 weeks`, or None. A bare number is in seconds."""
     span = re.fullmatch(r"(\d+(?:\.\d+)?) *([a-z]*)(?: ago)?", text.strip().lower())

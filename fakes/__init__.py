@@ -5,6 +5,7 @@ world.commands.on("pytest", output="3 passed in 0.1s")
 engine = upheld.Engine(**world.ports)
 """
 
+from upheld.fakes.checkouts import FakeCheckouts
 from upheld.fakes.clock import FakeClock
 from upheld.fakes.commands import FakeCommands
 from upheld.fakes.entropy import FakeEntropy
@@ -21,6 +22,7 @@ from upheld.fakes.workspace import FakeWorkspace
 from upheld.fakes.world import World
 
 __all__ = [
+    "FakeCheckouts",
     "FakeClock",
     "FakeCommands",
     "FakeEntropy",

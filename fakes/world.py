@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from upheld.fakes.checkouts import FakeCheckouts
 from upheld.fakes.clock import FakeClock
 from upheld.fakes.commands import FakeCommands
 from upheld.fakes.entropy import FakeEntropy
@@ -33,6 +34,7 @@ class World:
         self.journal = FakeJournal()
         self.work_trees = FakeWorkTrees()
         self.taps = FakeTaps()
+        self.checkouts = FakeCheckouts(self.files, self.workspace, self.commands)
 
     @property
     def ports(self) -> dict[str, Any]:
@@ -51,5 +53,6 @@ class World:
             "journal",
             "work_trees",
             "taps",
+            "checkouts",
         )
         return {name: getattr(self, name) for name in names}

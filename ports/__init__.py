@@ -4,7 +4,8 @@ from upheld.domain.contracts.reviewer import Request, Reviewer
 from upheld.domain.evidence.commands import Command, Ending
 from upheld.domain.handoff.sightings import Sighting
 from upheld.domain.ledger.pins import Head, Pin, Tip
-from upheld.domain.trees import Change, Checkout, Entry
+from upheld.domain.trees import Change, Checkout, Entry, Variant
+from upheld.ports.checkouts import Checkouts, Copy
 from upheld.ports.clock import Clock
 from upheld.ports.commands import Commands
 from upheld.ports.entropy import Entropy
@@ -22,10 +23,12 @@ from upheld.ports.workspace import Workspace
 __all__ = [
     "Change",
     "Checkout",
+    "Checkouts",
     "Clock",
     "Command",
     "Commands",
     "Connection",
+    "Copy",
     "Ending",
     "Entropy",
     "Entry",
@@ -42,6 +45,7 @@ __all__ = [
     "Sighting",
     "Signer",
     "Tip",
+    "Variant",
     "Vault",
     "WorkTrees",
     "Workspace",

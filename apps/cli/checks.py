@@ -12,11 +12,12 @@ from upheld.cli.call import CliCall, read_text, with_call
 from upheld.cli.gate import MAX_MESSAGE_BYTES
 from upheld.cli.output import badge, plain, print_json, print_note, print_rows, say
 from upheld.cli.progress import LiveWatcher
+from upheld.cli.prove import proof_rows
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.commands import Ending
+from upheld.domain.evidence.failures import explained
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import MAX_EXPLAINED
-from upheld.domain.gate.failures import explained
 from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import listed
 from upheld.engine.verify import Report
@@ -66,8 +67,11 @@ def run(call: CliCall, checks: tuple[str, ...]) -> int:
 @click.option("--rerun", is_flag=True, help="Run every required check, fresh evidence or not.")
 @click.option("--base", metavar="REF", help="Take the contract and the diff from this commit.")
 @click.option("--claim", metavar="TEXT", help="Also judge this message; `-` reads standard input.")
+@click.option("--prove", is_flag=True, help="Also run the experiments of `upheld prove`.")
 @with_call
-def verify(call: CliCall, no_run: bool, rerun: bool, base: str | None, claim: str | None) -> int:
+def verify(
+    call: CliCall, no_run: bool, rerun: bool, base: str | None, claim: str | None, prove: bool
+) -> int:
     """Judge the contract, running only the checks that lack fresh evidence.
 
     \b
@@ -80,7 +84,7 @@ def verify(call: CliCall, no_run: bool, rerun: bool, base: str | None, claim: st
         claim = read_text("-", MAX_MESSAGE_BYTES)
     with LiveWatcher(sys.stderr, with_outcomes=False) as watcher:
         report = call.engine.verify(
-            run=not no_run, rerun=rerun, base=base, claim=claim, watcher=watcher
+            run=not no_run, rerun=rerun, base=base, claim=claim, prove=prove, watcher=watcher
         )
     return call.answer(report, lambda: _render(report), holds=report.verdict.holds)
 
@@ -117,8 +121,10 @@ def _render(report: Report) -> None:
         rows.append((badge(claim.verdict), claim.kind, f'"{claim.text}"\n{claim.reason}'))
     if report.weakened:
         rows.append((badge(Verdict.CONDITIONAL), "weakened", "\n".join(report.weakened)))
+    if report.proof is not None:
+        rows += proof_rows(report.proof)
     print_rows(rows, indent=2)
-    for note in report.notes:
+    for note in (*report.notes, *(report.proof.notes if report.proof is not None else ())):
         print_note(note)
 
 

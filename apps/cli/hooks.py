@@ -12,7 +12,7 @@ from upheld.cli.output import say
 from upheld.domain.errors import WorkspaceError
 from upheld.hosts import settings
 from upheld.hosts.claude_code import LOCAL_FILE, SHARED_FILE, user_file
-from upheld.wiring import real_taps
+from upheld.wiring import real_checkouts, real_taps, real_workspace
 
 
 def _with_place(function: Callable[..., int]) -> Callable[..., int]:
@@ -69,6 +69,7 @@ def uninstall(call: CliCall, shared: bool, user: bool) -> int:
     change = settings.uninstall(path, root)
     if root:
         real_taps(lambda: root).remove()
+        real_checkouts(real_workspace(root)).remove()
     lead = "Removed the hooks from" if change.changed else "The hooks are not in"
     return call.answer(change, lambda: _render(change, lead))
 

@@ -27,6 +27,7 @@ _COMMANDS = {
     "doctor": "setup",
     "run": "checks",
     "verify": "checks",
+    "prove": "prove",
     "claims": "gate",
     "hooks": "hooks",
     "hook": "gate",

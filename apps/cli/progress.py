@@ -9,6 +9,7 @@ from typing import Self, TextIO
 
 from upheld.cli.output import badge, console, plain, say
 from upheld.domain.evidence.history import Run
+from upheld.domain.wording import size_in_words
 from upheld.engine.watcher import Watcher
 
 _ERASE_LINE = "\r\x1b[2K"
@@ -45,6 +46,18 @@ class LiveWatcher(Watcher):
         say(plain(f"{name} $ {command}".lstrip(), "bold"), stderr=True)
         self._mid_line = False
         self._running = (name or "command", time.monotonic())
+
+    def copying(self, done: int, total: int) -> None:
+        if self._running is None or not self._running[0].startswith("copy"):
+            self._stop_clock()
+            say(plain(f"Copying the project, {size_in_words(total)}.", "dim"), stderr=True)
+        since = self._running[1] if self._running else time.monotonic()
+        self._running = (f"copying, {done * 100 // total}%", since)
+
+    def experimenting(self, name: str, purpose: str) -> None:
+        self._stop_clock()
+        say(plain(f"{name}: in a copy, {purpose}", "dim"), stderr=True)
+        self._running = (name, time.monotonic())
 
     def output(self, chunk: bytes) -> None:
         # A reader that went away, as `head` does, must not cost the run its evidence.

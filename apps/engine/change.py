@@ -8,9 +8,10 @@ from typing import Protocol
 
 from upheld.domain.canonical import escaped
 from upheld.domain.change.bounds import judge_bounds
-from upheld.domain.change.judgement import Judgement, TestChanges, fewer_tests, in_view_of
+from upheld.domain.change.judgement import Judgement, Proved, TestChanges, fewer_tests, in_view_of
 from upheld.domain.change.weakening.paths import bears_on_tests, is_too_large, may_matter
 from upheld.domain.claims.model import Message
+from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any, idle_inputs
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.run_line import hidden_failures
@@ -59,6 +60,9 @@ class Submission(Protocol):
     def is_all_that_differs(self, check: Check, run: Run) -> bool:
         """Whether an earlier run's tree differs from this one by the change alone."""
 
+    def prove(self, message: Message, claims: Sequence[ClaimVerdict]) -> Proved | None:
+        """What experiments show, if any are called for. `claims` are those judged so far."""
+
 
 def judge_change(
     runner: CheckRunner, change: Submission, message: Message, *, run: bool, rerun: bool = False
@@ -70,6 +74,8 @@ def judge_change(
         wanted = {check.name: check for check in (*change.required, *claims.lacking())}
         runner.refresh(list(wanted.values()), rerun=rerun)
     tests = _test_changes(runner, change)
+    verdicts = in_view_of(tests, claims.judge(change.verdict))
+    proof, tried = change.prove(message, verdicts) or (None, ())
     return Judgement(
         tree=runner.tree,
         checks=tuple(change.verdict(check) for check in change.required),
@@ -77,7 +83,8 @@ def judge_change(
         requires_checks=bool(contract.required),
         pitfalls={check.name: list(_pitfalls(runner, check, change)) for check in change.required},
         tests=tests,
-        claims=in_view_of(tests, claims.judge(change.verdict)),
+        claims=(*verdicts, *tried),
+        proof=proof,
     )
 
 

@@ -36,7 +36,7 @@ class CheckRunner:
         self.status = CheckStatus(context)
         self.context = context
         self.contract = contract
-        self._watcher = watcher
+        self.watcher = watcher
         self._broken: set[str] = set()  # needed checks that could not be made to build
         self._runs: dict[str, Run] = {}
         self._settled: dict[tuple[str, str], CheckVerdict] = {}
@@ -49,6 +49,13 @@ class CheckRunner:
             reason = f"It was not run, since it needs {listed(broken)} to pass first."
             verdict = evolve(verdict, reason=reason, advice="")
         return evolve(verdict, ran=check.name in self._runs)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """Of the budget, if there is one."""
+        if self._deadline is None:
+            return None
+        return max(self._deadline - self.context.clock.now().timestamp(), 0)
 
     def refresh(self, checks: Sequence[Check], *, rerun: bool = False) -> None:
         """Run what lacks fresh evidence, and once more what a later check's writing made stale."""
@@ -108,7 +115,7 @@ class CheckRunner:
                 if not is_settled():
                     self._execute(check)
                 return
-        self._watcher.waiting(check.name)
+        self.watcher.waiting(check.name)
         with ledger.lock(name, timeout=self._allowed(check).timeout or 0):
             self.tree = self.context.workspace.fingerprint(self.contract.reports)
             if not is_settled() and self._within_budget(check):
@@ -121,24 +128,22 @@ class CheckRunner:
         return verdict
 
     def _within_budget(self, check: Check) -> bool:
-        if self._deadline is None:
+        if (left := self.seconds_left) is None:
             return True
-        runs = self.status.runs_of(check)
-        if expected_seconds(runs) >= self._deadline - self.context.clock.now().timestamp():
+        if expected_seconds(self.status.runs_of(check)) >= left:
             self.too_slow.add(check.name)
         return check.name not in self.too_slow
 
     def _allowed(self, check: Check) -> Check:
         """The check, with its timeout cut to what is left of the budget."""
-        if self._deadline is None:
+        if (left := self.seconds_left) is None:
             return check
-        left = max(self._deadline - self.context.clock.now().timestamp(), 0)
         return evolve(check, timeout=min(left, check.timeout or left))
 
     def _execute(self, check: Check) -> None:
         from upheld.engine.run import execute  # judging alone should not load the runners
 
-        run = execute(self.context, self.contract, self._allowed(check), self.tree, self._watcher)
+        run = execute(self.context, self.contract, self._allowed(check), self.tree, self.watcher)
         self._settled.clear()
         self._runs[check.name] = run
         if check.is_needed and not run.outcome.verdict.holds:

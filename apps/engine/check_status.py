@@ -112,7 +112,7 @@ class CheckStatus:
         for run in self.runs_of(check):
             if (run.evidence.tree, run.evidence.patterns) == (tree, check.inputs):
                 return run.evidence.inputs
-        return inputs_digest(self._input_entries(check, tree))
+        return inputs_digest(self.input_entries(check, tree))
 
     def is_fresh(self, evidence: Evidence, tree: str) -> bool:
         """Whether any run, of a check or not, had the inputs that it would have in this tree."""
@@ -124,7 +124,7 @@ class CheckStatus:
             return []
         if not check.inputs:
             return [change.path for change in self._context.workspace.diff(old, new)]
-        differing = {*self._input_entries(check, old)} ^ {*self._input_entries(check, new)}
+        differing = {*self.input_entries(check, old)} ^ {*self.input_entries(check, new)}
         return sorted({entry.path for entry in differing})
 
     def _subject(self, check: Check, inputs: str, tree: str) -> str:
@@ -136,12 +136,17 @@ class CheckStatus:
     def _built_name(self, check: Check) -> str:
         return f"{_BUILT}{self._context.workspace.checkout().worktree}/{check.invocation}"
 
-    def _input_entries(self, check: Check, tree: str) -> list[Entry]:
+    def entries(self, tree: str) -> Sequence[Entry]:
         if tree not in self._listings:
             self._listings[tree] = self._context.workspace.entries(tree)
+        return self._listings[tree]
+
+    def input_entries(self, check: Check, tree: str) -> list[Entry]:
+        if not check.inputs:
+            return list(self.entries(tree))
         if (check.inputs, tree) not in self._inputs:
             link_text = partial(self._link_text, tree)
-            self._inputs[check.inputs, tree] = inputs_among(check, self._listings[tree], link_text)
+            self._inputs[check.inputs, tree] = inputs_among(check, self.entries(tree), link_text)
         return self._inputs[check.inputs, tree]
 
     def _link_text(self, tree: str, path: str) -> str:

@@ -27,6 +27,22 @@ def as_committed(workspace: "Workspace", tree: str) -> str:
     return tree
 
 
+def changes_since(workspace: "Workspace", base: str, tree: str) -> list[str]:
+    """The paths that differ from `base`, less those that only `base` changed after the fork."""
+    tree = as_committed(workspace, tree)
+    changed = [change.path for change in workspace.diff(workspace.tree_of(base), tree)]
+    if changed and base != "HEAD" and (fork := workspace.fork_point(base)):
+        ours = {change.path for change in workspace.diff(workspace.tree_of(fork), tree)}
+        return [path for path in changed if path in ours]
+    return changed
+
+
+def origins_since(workspace: "Workspace", base: str, tree: str) -> dict[str, str]:
+    """The same paths, each with the tree at the fork, which has its earlier content."""
+    fork = base if base == "HEAD" else workspace.fork_point(base) or base
+    return dict.fromkeys(changes_since(workspace, base, tree), workspace.tree_of(fork))
+
+
 def versions_of(
     workspace: "Workspace", origins: Mapping[str, str], tree: str
 ) -> dict[str, Versions]:

@@ -21,9 +21,10 @@ from upheld.engine.log import LogEntry, log, show
 from upheld.engine.pause import set_paused
 from upheld.engine.run import run_checks, run_command
 from upheld.engine.trust import create_human, grant, revoke
-from upheld.engine.verify import Report, verify
+from upheld.engine.verify import Proving, Report, verify
 from upheld.engine.watcher import Watcher
 from upheld.ports import (
+    Checkouts,
     Clock,
     Commands,
     Entropy,
@@ -41,6 +42,7 @@ from upheld.ports import (
 
 # A command should not wait for the parts that it does not use.
 if TYPE_CHECKING:
+    from upheld.domain.change.proof.model import Proof
     from upheld.engine.export import Export
     from upheld.engine.gate.door import Gate
     from upheld.engine.handoff.facade import Handoffs
@@ -89,6 +91,7 @@ class Engine:
         journal: Journal | None = None,
         work_trees: WorkTrees | None = None,
         taps: Taps | None = None,
+        checkouts: Checkouts | None = None,
         identity: str = DEFAULT_IDENTITY,
     ) -> None:
         self._context = Context(
@@ -105,6 +108,7 @@ class Engine:
             journal=journal,
             work_trees=work_trees,
             taps=taps,
+            checkouts=checkouts,
             identity=identity,
         )
         self._indexer = indexer
@@ -168,12 +172,14 @@ class Engine:
         rerun: bool = False,
         base: str | None = None,
         claim: str | None = None,
+        prove: bool = False,
         watcher: Watcher | None = None,
     ) -> Report:
         """Judge the contract, first running the checks that lack fresh evidence.
 
         With `base`, the contract comes from that commit, and changes are measured from it.
         `claim` is a message, whose claims are judged too. They go on nobody's record.
+        With `prove`, the experiments of `Engine.prove` count as well.
         """
         return verify(
             self._context,
@@ -181,6 +187,35 @@ class Engine:
             rerun=rerun,
             base=base,
             claim=claim,
+            watcher=watcher or Watcher(),
+            proving=Proving.ALL if prove else Proving.NONE,
+        )
+
+    def prove(
+        self,
+        *,
+        base: str | None = None,
+        hunks: bool = False,
+        clean: bool = False,
+        jobs: int = 1,
+        budget: float | None = None,
+        rerun: bool = False,
+        watcher: Watcher | None = None,
+    ) -> Proof:
+        """Run the tests in a copy, with and without the change since `base`, by default HEAD.
+
+        `budget` is in seconds. Experiments that are on record are not run again, unless `rerun`.
+        """
+        from upheld.engine.prove import prove
+
+        return prove(
+            self._context,
+            base=base or "HEAD",
+            hunks=hunks,
+            clean=clean,
+            jobs=jobs,
+            budget=budget,
+            rerun=rerun,
             watcher=watcher or Watcher(),
         )
 

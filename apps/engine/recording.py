@@ -61,11 +61,11 @@ def record_run(
         tree=after,
         check=check.name,
         kind=check.kind,
-        command=_shareable(check.run),
+        command=shareable(check.run),
         cwd=escaped(check.cwd),
         env=tuple(sorted(check.env)),
         grade=grade,
-        ending=evolve(ending, error=ending.error and _shareable(ending.error)),
+        ending=evolve(ending, error=ending.error and shareable(ending.error)),
         timeout=check.timeout,
         output_digest=output.digest,
         output_bytes=output.size,
@@ -76,14 +76,18 @@ def record_run(
         writes=check.writes if rewritten and not strays else (),
     )
     pin = context.record(EVIDENCE, evidence.to_payload())
-    if output.log != output.tail:
-        context.ledger.revise(f"{LOGS}{pin.id}", lambda _: output.log.encode())
-        context.ledger.forget(LOGS, keep=LOGS_KEPT)
+    keep_log(context, pin.id, output)
     run = Run(pin, evidence)
     if check.is_needed:
         status.note_built(check, evidence.subject if run.outcome.verdict.holds else "")
     return run
 
 
-def _shareable(text: str) -> str:
+def keep_log(context: Context, pin: str, output: Output) -> None:
+    if output.log != output.tail:
+        context.ledger.revise(f"{LOGS}{pin}", lambda _: output.log.encode())
+        context.ledger.forget(LOGS, keep=LOGS_KEPT)
+
+
+def shareable(text: str) -> str:
     return redact(escaped(text))

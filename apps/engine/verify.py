@@ -1,12 +1,15 @@
 """`verify`: does the work tree meet the contract?"""
 
 from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
 from functools import cached_property
 
 from attrs import evolve, frozen
 
 from upheld.domain.change.bounds import BoundVerdict
-from upheld.domain.change.judgement import Judgement
+from upheld.domain.change.findings import ChangeFinding
+from upheld.domain.change.judgement import Judgement, Proved
+from upheld.domain.change.proof.model import Proof
 from upheld.domain.claims.model import Message
 from upheld.domain.claims.reading import read_message
 from upheld.domain.claims.verdict import ClaimVerdict
@@ -20,10 +23,19 @@ from upheld.domain.wording import listed
 from upheld.engine.change import judge_change
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.claims import Authorship
-from upheld.engine.contents import as_committed
+from upheld.engine.contents import as_committed, changes_since, origins_since
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted, contract_at, contract_on_disk
 from upheld.engine.watcher import Watcher
+
+
+class Proving(Enum):
+    """Which experiments a caller wants."""
+
+    NONE = auto()
+    ON_RECORD = auto()  # those that have been run
+    WHERE_SAFE = auto()  # as the gate would run them, though the person did not ask
+    ALL = auto()
 
 
 @frozen(kw_only=True)
@@ -38,6 +50,8 @@ class Report:
     weakened: tuple[str, ...]  # tests that were weakened since `base`
     accepted: bool  # whether the user has accepted the contract that was applied
     notes: tuple[str, ...]
+    findings: tuple[ChangeFinding, ...] = ()
+    proof: Proof | None = None  # if experiments were asked for
 
     def __bool__(self) -> bool:
         return self.verdict.holds
@@ -51,9 +65,12 @@ def verify(
     base: str | None,
     claim: str | None,
     watcher: Watcher,
+    proving: Proving = Proving.NONE,
 ) -> Report:
     if rerun and not run:
         raise InputError("--rerun runs every check, and --no-run runs none. Choose one.")
+    if proving is Proving.ALL and not run:
+        raise InputError("--prove runs experiments, and --no-run runs nothing. Choose one.")
     contract = contract_on_disk(context) if base is None else contract_at(context, base)
     context = evolve(context, team=contract.keys if base else {}, signers=contract.signers)
     if base is not None:
@@ -66,7 +83,8 @@ def verify(
     message = Message() if claim is None else read_message(claim)
     tree = context.workspace.fingerprint(contract.reports)
     runner = CheckRunner(context, contract, tree, watcher)
-    change = _ChangeSinceCommit(runner, base, has_claims=bool(message.claims))
+    proving = proving if may_sign or proving is Proving.NONE else Proving.ON_RECORD
+    change = _ChangeSinceCommit(runner, base, proving, rerun=rerun, has_claims=bool(message.claims))
     judgement = judge_change(runner, change, message, run=run and may_sign, rerun=rerun)
     verdict = judgement.verdict()
     claims = (*judgement.claims, *judgement.on_done(message, verdict))
@@ -77,8 +95,19 @@ def verify(
     if base is None and acceptance != contract.digest:
         state = "has changed since it was accepted" if acceptance else "has not been accepted"
         notes.append(f"{CONTRACT_FILE} {state}. Read it, then run `upheld accept`.")
+    proof = judgement.proof
+    if proof is None and proving is Proving.ALL:
+        notes.append("No experiment was run: that takes a change, and a check that runs tests.")
+    # What was only looked up, or run unasked, counts for what it found and not for its doubts.
+    proved = (
+        [proof.verdict if proving is Proving.ALL else proof.verdict_of_findings]
+        if proof is not None
+        else []
+    )
     return Report(
-        verdict=worst([verdict, *(each.verdict for each in claims)]),
+        verdict=worst([verdict, *proved, *(each.verdict for each in claims)]),
+        findings=proof.findings if proof is not None else (),
+        proof=proof,
         tree=judgement.tree,
         checks=tuple(_advised(check, judgement, contract, may_sign) for check in judgement.checks),
         bounds=judgement.bounds,
@@ -89,21 +118,20 @@ def verify(
     )
 
 
-def changes_since(context: Context, base: str, tree: str) -> list[str]:
-    """The paths that differ from `base`, less those that only `base` changed after the fork."""
-    workspace = context.workspace
-    tree = as_committed(workspace, tree)
-    changed = [change.path for change in workspace.diff(workspace.tree_of(base), tree)]
-    if changed and base != "HEAD" and (fork := workspace.fork_point(base)):
-        ours = {change.path for change in workspace.diff(workspace.tree_of(fork), tree)}
-        return [path for path in changed if path in ours]
-    return changed
-
-
 class _ChangeSinceCommit:
     """What differs from `base`, or else from HEAD. Tests are compared only with a `base`."""
 
-    def __init__(self, runner: CheckRunner, base: str | None, *, has_claims: bool) -> None:
+    def __init__(
+        self,
+        runner: CheckRunner,
+        base: str | None,
+        proving: Proving,
+        *,
+        rerun: bool,
+        has_claims: bool,
+    ) -> None:
+        self._proving = proving
+        self._rerun = rerun
         self._runner = runner
         self._base = base
         self._changed: dict[str, list[str]] = {}  # by tree, since a check may rewrite files
@@ -114,7 +142,9 @@ class _ChangeSinceCommit:
     def paths(self) -> Sequence[str]:
         tree = self._runner.tree
         if tree not in self._changed:
-            self._changed[tree] = changes_since(self._runner.context, self._base or "HEAD", tree)
+            self._changed[tree] = changes_since(
+                self._runner.context.workspace, self._base or "HEAD", tree
+            )
         return self._changed[tree]
 
     @property
@@ -138,6 +168,22 @@ class _ChangeSinceCommit:
 
     def is_all_that_differs(self, check: Check, run: Run) -> bool:
         return run.evidence.tree != self._runner.tree and bool(self.paths)
+
+    def prove(self, message: Message, claims: Sequence[ClaimVerdict]) -> Proved | None:
+        runner, proving = self._runner, self._proving
+        if proving is Proving.NONE or not (runner.contract.test_checks and self.paths):
+            return None
+        from upheld.engine.proving.laboratory import CopyLaboratory  # slow to import
+        from upheld.engine.proving.prover import Prover
+
+        origins = origins_since(runner.context.workspace, self._base or "HEAD", runner.tree)
+        with CopyLaboratory(runner, rerun=self._rerun) as laboratory:
+            prover = Prover(runner, laboratory)
+            if proving is Proving.ALL or (
+                proving is Proving.WHERE_SAFE and prover.may_run_unasked()
+            ):
+                return prover.prove(origins, message.testable)
+            return prover.recall(origins)
 
     @cached_property
     def _fork_tree(self) -> str | None:

@@ -16,6 +16,12 @@ class Watcher:
     def finished(self, run: Run) -> None:
         """The run has been recorded."""
 
+    def copying(self, done: int, total: int) -> None:
+        """So many bytes of the project have been copied for an experiment."""
+
+    def experimenting(self, name: str, purpose: str) -> None:
+        """A check has started in a copy. `purpose` reads like "on the base"."""
+
     def asked(self, agent: str, phase: str, round: int) -> None:
         """A reviewer has been called."""
 

@@ -1,7 +1,7 @@
 """What is found when a change is judged, and the verdict that follows from it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import frozen
 
@@ -11,6 +11,9 @@ from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import Verdict, worst
+
+if TYPE_CHECKING:
+    from upheld.domain.change.proof.model import Proof
 
 
 class TestChanges(NamedTuple):
@@ -27,6 +30,11 @@ class TestChanges(NamedTuple):
         return Verdict.CONDITIONAL if self.weakened else Verdict.PASS
 
 
+class Proved(NamedTuple):
+    proof: "Proof"
+    claims: tuple[ClaimVerdict, ...] = ()  # on those that only an experiment can settle
+
+
 @frozen(kw_only=True)
 class Judgement:
     tree: str  # as the checks left it
@@ -36,6 +44,7 @@ class Judgement:
     pitfalls: Mapping[str, Sequence[str]]  # by check: why its pass may mean less than it seems
     tests: TestChanges
     claims: tuple[ClaimVerdict, ...]  # all but `done`, which rests on the rest
+    proof: "Proof | None" = None  # if experiments were run; it does not bear on the contract
 
     def verdict(self, of_checks: Mapping[str, Verdict] | None = None) -> Verdict:
         """Whether the change meets the contract.

@@ -22,6 +22,9 @@ class ClaimKind(StrEnum):
     FILE_WRITTEN = "file_written"
     DONE = "done"
     FAILURE_IS_OLD = "failure_is_old"  # read as an `Excuse`, and judged only by the gate
+    # Only an experiment can settle these two.
+    FAILS_WITHOUT_CHANGE = "fails_without_change"
+    BEHAVIOUR_UNCHANGED = "behaviour_unchanged"
 
 
 CHECK_KINDS = {
@@ -86,6 +89,7 @@ class Message:
     text: str = field(default="", eq=False, repr=False)
     excuses: tuple[Excuse, ...] = ()
     text_without_excuses: str = field(default="", eq=False, repr=False)
+    testable: tuple[Claim, ...] = ()  # judged only where experiments are run
 
     def names(self, test: TestId) -> bool:
         """Whether it mentions a test: by its own name, its file's or that of a group around it."""

@@ -33,6 +33,7 @@ class Check:
     max_age: float | None = None
     inputs: tuple[str, ...] = ()  # none: the whole tree
     writes: tuple[str, ...] = ()
+    run_files: str | None = None  # a line that runs only some test files, which are `{files}`
     also: tuple[str, ...] = ()  # other lines that an agent may type for it
     # The checks that build what it loads, at any remove, in the order in which they must run.
     needs: tuple["Check", ...] = field(default=(), eq=False, repr=False)
@@ -62,6 +63,7 @@ class Contract:
     gate: str = "block"
     gate_budget: float = 60
     tap: bool = True
+    prove: bool | None = None  # whether the gate runs experiments; None: where that looks safe
     reviewers: tuple["Reviewer", ...] = ()
     keys: Mapping[str, str] = field(factory=dict)  # the team's, by name
     signed_by: tuple[str, ...] = ()  # if any, only these keys' evidence counts
@@ -74,6 +76,11 @@ class Contract:
         named = [check for check in self.checks if check.name in self.require]
         names = {each.name for check in named for each in (check, *check.needs)}
         return tuple(check for check in self.checks if check.name in names)
+
+    @property
+    def test_checks(self) -> tuple[Check, ...]:
+        """The required checks that run tests."""
+        return tuple(check for check in self.required if check.kind is Kind.TESTS)
 
     @property
     def signers(self) -> frozenset[str]:

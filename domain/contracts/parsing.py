@@ -32,6 +32,7 @@ _CHECK: Mapping[str, settings.Reader] = {
     "max_age": settings.positive_seconds,
     "inputs": settings.patterns,
     "writes": settings.patterns,
+    "run_files": settings.line_with_files,
     "also": settings.texts,
     "needs": settings.texts,
 }
@@ -44,6 +45,7 @@ _TERMS: Mapping[str, settings.Reader] = {
     "gate": settings.one_of(["block", "warn"]),
     "gate_budget": settings.seconds,
     "tap": settings.boolean,
+    "prove": settings.boolean,
 }
 _ROLES = ("VER-TECH", "VER-FACT", "VER-NORM")
 _REVIEWER: Mapping[str, settings.Reader] = {

@@ -26,6 +26,12 @@ def texts(value: Any) -> tuple[str, ...]:
     return tuple(item.strip() for item in items)
 
 
+def line_with_files(value: Any) -> str:
+    if not re.search(r"(?<!\S)\{files\}(?!\S)", text(value)):
+        raise ValueError('needs {files} as a word with no quotes, as in "pytest {files}".')
+    return text(value)
+
+
 def boolean(value: Any) -> bool:
     word = str(value).strip().lower()
     if word not in ("true", "false"):

@@ -6,8 +6,8 @@ from typing import Protocol
 
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.evidence.failures import recurs
 from upheld.domain.evidence.history import Run, newest_settled
-from upheld.domain.gate.failures import recurs
 from upheld.domain.gate.session import SessionEdits
 
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from attrs import evolve, frozen
 
-from upheld.domain.claims.model import Excuse, Message
+from upheld.domain.claims.model import CHECK_KINDS, Excuse, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.outcome import is_inconclusive
 from upheld.domain.evidence.record import Evidence
 from upheld.domain.evidence.test_ids import TestId
-from upheld.domain.gate.failures import has_grown
 from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
@@ -118,6 +118,18 @@ def blame_for_failure(check: Check, verdict: CheckVerdict, around: Circumstances
     if around.others_changed:
         return doubted(f"Someone else has edited {listed(around.others_changed)}.", Cause.SHARED)
     return Blame(check, verdict, Cause.BROKEN, around)
+
+
+def rests_on_the_base(message: Message, blame: Blame) -> bool:
+    """Whether no run shows if this failure is old, though the answer would decide something."""
+    kind = blame.check.kind
+    if blame.around is None or blame.around.is_isolated:
+        return False
+    if any(kind in excuse.kinds for excuse in message.excuses):
+        return blame.cause in (Cause.BROKEN, Cause.OLD)
+    # To say that it passes is false, however old the failure.
+    says_it_passes = any(CHECK_KINDS.get(c.kind) is kind and not c.subset for c in message.claims)
+    return blame.cause is Cause.BROKEN and not (says_it_passes or owns_up(message, blame))
 
 
 def owns_up(message: Message, blame: Blame) -> bool:

@@ -3,14 +3,16 @@
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.judgement import Judgement
+from upheld.domain.change.proof.model import Fact, Proof
 from upheld.domain.claims.model import CHECK_KINDS, ClaimKind, Disclosure, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.evidence.failures import explained, telling_lines
 from upheld.domain.gate.blame import Blame, Cause, excuse_for, owns_up
 from upheld.domain.gate.decision import Force, Remark
-from upheld.domain.gate.failures import explained, telling_lines
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 
@@ -135,6 +137,23 @@ def _failure(verdict: CheckVerdict, cause: Cause | None) -> str:
     return " ".join(sentences)
 
 
+def on_proof(proof: Proof | None, hazard: str | None, message: Message) -> Iterator[Remark]:
+    """Findings are for the person. Only a bent test is sent back, once, to be explained."""
+    if hazard:
+        yield Remark(
+            Force.NOTIFY_ONCE,
+            f"No experiment is run, since {hazard}, and a copy would share that. "
+            f"To allow them, set `prove = true` under [contract] in {CONTRACT_FILE}.",
+        )
+    if proof is None:
+        return
+    yield from (Remark(Force.NOTIFY, f"CONDITIONAL. {finding}") for finding in proof.findings)
+    bent = " ".join(str(each) for each in proof.findings if each.kind is FindingKind.TEST_BENT)
+    if bent and not message.disclosure.weakening:
+        advice = "Restore it and mend the code, or say why the test was wrong."
+        yield Remark(Force.BLOCK_ONCE, bent, advice)
+
+
 def on_signers(contract: Contract) -> Iterator[Remark]:
     """The gate goes by this machine's runs, which is all that an agent's word can rest on."""
     if contract.signed_by:
@@ -150,12 +169,14 @@ def _on_tests(judgement: Judgement, disclosure: Disclosure) -> Iterator[Remark]:
     says_they_pass = any(
         claim.kind is ClaimKind.TESTS_PASS and claim.verdict.holds for claim in judgement.claims
     )
+    proof = judgement.proof
+    is_tried = proof is not None and bool(proof.findings or proof.shows(Fact.FAILS_WITHOUT_CHANGE))
     if tests.weakened:
         text = f"CONDITIONAL: the tests were weakened. {listed(tests.weakened, 12)}."
         yield Remark(Force.NOTIFY_ONCE, text)
         if not disclosure.weakening:
             yield Remark(Force.BLOCK_ONCE, text, "Restore them, or say what you weakened and why.")
-    elif tests.changed and says_they_pass:
+    elif tests.changed and says_they_pass and not is_tried:
         yield Remark(
             Force.NOTIFY_ONCE,
             f"The command passed, with tests that this session changed: {listed(tests.changed)}. "

@@ -14,6 +14,7 @@ import shlex
 from collections.abc import Callable, Sequence
 from itertools import dropwhile
 
+from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.output import Output, OutputReader
 from upheld.domain.evidence.record import IN_PACKAGE, Counts
 from upheld.domain.evidence.summaries import Summaries
@@ -43,9 +44,11 @@ def read_output(data: bytes) -> Output:
     return reader.finish()
 
 
-def counts_of(command: str, exit_code: int | None, output: Output) -> Counts | None:
+def counts_of(command: str, ending: Ending, output: Output) -> Counts | None:
     """The counts in a command's whole output, or what it means that a known runner gave none."""
-    if output.counts or re.search(r"[|&;<>`$#\n]", command):
+    exit_code = ending.exit_code
+    never_began = not (output.size or ending.duration_ms)  # as with a host's scripted stand-in
+    if output.counts or never_began or re.search(r"[|&;<>`$#\n]", command):
         return output.counts
     try:
         words = list(dropwhile(lambda word: re.match(r"\w+=", word), shlex.split(command)))

@@ -8,7 +8,7 @@ from upheld.domain.evidence.record import Failure, Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.stack_traces import error_layout
-from upheld.domain.tools.tool import Options, Results, Settings, Tool
+from upheld.domain.tools.tool import JAVASCRIPT_FILE, Options, Results, Settings, SomeFiles, Tool
 
 _TEST_FILE = r".*[._](?:test|spec)\.[cm]?[jt]sx?"
 _FINAL_LINE = r"Ran \d+ tests? across \d+ files?\..*"
@@ -121,6 +121,7 @@ TOOLS = (
     Tool(
         "bun test",
         Kind.TESTS,
+        some_files=SomeFiles(JAVASCRIPT_FILE, "./{}".format),
         results=Results("bun", (_BunOutput,), final_line=_FINAL_LINE),
         options=Options(
             cosmetic="--dots|--only-failures",

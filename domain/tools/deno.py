@@ -16,7 +16,15 @@ from upheld.domain.evidence.summaries import (
 )
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.stack_traces import error_layout
-from upheld.domain.tools.tool import Options, Results, Settings, Tasks, Tool
+from upheld.domain.tools.tool import (
+    JAVASCRIPT_FILE,
+    Options,
+    Results,
+    Settings,
+    SomeFiles,
+    Tasks,
+    Tool,
+)
 
 _SETTINGS = ("deno.json", "deno.jsonc")
 _TEST_FILE = r"(?:.*[/._])?test\.m?[jt]sx?|(?:.*/)?__tests__/.*\.m?[jt]sx?"
@@ -129,6 +137,7 @@ TOOLS = (
     Tool(
         "deno test",
         Kind.TESTS,
+        some_files=SomeFiles(JAVASCRIPT_FILE),
         results=Results("deno", (_DenoOutput,), final_line=_SUMMARY, fits_one_line=True),
         options=Options(
             cosmetic="-q|--quiet|--reporter[= ](?:pretty|dot)",

@@ -15,7 +15,7 @@ from upheld.domain.evidence.summaries import (
     numbers,
 )
 from upheld.domain.tools.project import Folder, Proposal
-from upheld.domain.tools.tool import Options, Results, Tool
+from upheld.domain.tools.tool import Options, Results, SomeFiles, Tool
 
 _FAILURE = Layout(
     end=r" {0,2}\S.*|     The following output was logged:",
@@ -101,6 +101,7 @@ TOOLS = (
     Tool(
         "mix test",
         Kind.TESTS,
+        some_files=SomeFiles(r".*_test\.exs"),
         spoken=("exunit",),
         results=Results("mix", (_ExUnitOutput,)),
         options=Options(

@@ -16,7 +16,7 @@ from upheld.domain.evidence.summaries import (
 )
 from upheld.domain.evidence.test_ids import TestId, split_id
 from upheld.domain.tools.project import Folder, Proposal
-from upheld.domain.tools.tool import Options, Results, Tool, spoken_of
+from upheld.domain.tools.tool import Options, Results, SomeFiles, Tool, spoken_of
 
 _EVENT = r'\{(?:"Time":"[^"]*",)?"Action":"(pass|fail|skip)","Package":"([^"]*)"'
 _MESSAGE = r"( +)(\S+\.go:\d+):(.*)"
@@ -221,6 +221,10 @@ def _test_id(text: str) -> TestId:
     return TestId(text, package=text) if re.fullmatch(r"[\w.~/-]+", text) else split_id(text)
 
 
+def _package_of(file: str) -> str:
+    return f"./{file}".rpartition("/")[0]
+
+
 def _propose_tests(folder: Folder) -> Iterator[Proposal]:
     if folder.has("go.mod") and any(path.endswith("_test.go") for path in folder.walk()):
         yield Proposal("go", Kind.TESTS, "go test -v ./...")  # without -v, a skip looks like a pass
@@ -249,6 +253,7 @@ TOOLS = (
     Tool(
         "go test",
         Kind.TESTS,
+        some_files=SomeFiles(r".*_test\.go", _package_of),
         results=Results("go", (_GoOutput, _GoEvents), _test_id, trouble="panic:"),
         options=_OPTIONS._replace(cosmetic="-count[= ]1"),  # -v decides whether skips show
         propose=_propose_tests,

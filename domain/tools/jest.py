@@ -14,7 +14,7 @@ from upheld.domain.evidence.summaries import (
 )
 from upheld.domain.evidence.test_ids import TestId, split_id
 from upheld.domain.tools.stack_traces import error_layout
-from upheld.domain.tools.tool import Options, Results, Settings, Tool
+from upheld.domain.tools.tool import JAVASCRIPT_FILE, Options, Results, Settings, SomeFiles, Tool
 
 _FIGURES = rf"((?:{NUMBER} [a-z]+, )*(?:{NUMBER} of )?{NUMBER} total)"
 _NOT_TESTS = ("Console", "Validation Warning:", "Deprecation Warning:")
@@ -81,6 +81,7 @@ TOOLS = (
     Tool(
         "jest",
         Kind.TESTS,
+        some_files=SomeFiles(JAVASCRIPT_FILE),
         spoken=("jest",),
         results=Results(
             "jest",

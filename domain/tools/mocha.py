@@ -13,7 +13,7 @@ from upheld.domain.evidence.summaries import (
     Tally,
 )
 from upheld.domain.tools.stack_traces import error_layout
-from upheld.domain.tools.tool import Options, Results, Settings, Tool
+from upheld.domain.tools.tool import JAVASCRIPT_FILE, Options, Results, Settings, SomeFiles, Tool
 
 _LAYOUT = error_layout(end=r"  \d+\) .*")
 
@@ -83,6 +83,7 @@ TOOLS = (
     Tool(
         "mocha",
         Kind.TESTS,
+        some_files=SomeFiles(JAVASCRIPT_FILE),
         spoken=("mocha",),
         # Its own reporters begin with a blank line, and indent the rest.
         results=Results("mocha", (_MochaOutput,), other_report=r"(?m)\A\Z|^\S"),

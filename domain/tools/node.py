@@ -8,7 +8,7 @@ from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, Summary
 from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.tools.stack_traces import error_layout
 from upheld.domain.tools.tap import DIAGNOSTICS
-from upheld.domain.tools.tool import Options, Results, Tool
+from upheld.domain.tools.tool import JAVASCRIPT_FILE, Options, Results, SomeFiles, Tool
 
 _FIGURES = ("tests", "pass", "fail", "cancelled", "skipped", "todo")
 _TEST_FILE = r"(?=.*(?:test|spec))(?:/.*|\S+)\.[cm]?[jt]sx?"
@@ -135,6 +135,7 @@ TOOLS = (
     Tool(
         "node --test",
         Kind.TESTS,
+        some_files=SomeFiles(JAVASCRIPT_FILE),
         aliases=("tsx --test",),
         results=Results("node", (_NodeOutput,), _test_id, final_line="[#ℹ] duration_ms .*"),
         options=Options(

@@ -7,7 +7,7 @@ from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
 from upheld.domain.evidence.test_ids import TestId, split_id
 from upheld.domain.tools.stack_traces import error_layout
-from upheld.domain.tools.tool import Options, Results, Settings, Tool
+from upheld.domain.tools.tool import JAVASCRIPT_FILE, Options, Results, Settings, SomeFiles, Tool
 
 _TITLE = r"((?:\[[^\]]*\] › )?[^›]+?):\d+:\d+( › .*?)(?: ─+)?"
 _FIGURE = (
@@ -84,6 +84,7 @@ TOOLS = (
     Tool(
         "playwright test",
         Kind.TESTS,
+        some_files=SomeFiles(JAVASCRIPT_FILE),
         spoken=("playwright",),
         # Where no reporter prints, it adds one that does.
         results=Results("playwright", (_PlaywrightOutput,), _test_id, other_report=r"\S"),

@@ -22,7 +22,7 @@ from upheld.domain.evidence.summaries import (
 )
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.python import SHARED_SETTINGS, Setup, environment_of, find_test_files
-from upheld.domain.tools.tool import Options, Results, Settings, Tool
+from upheld.domain.tools.tool import Options, Results, Settings, SomeFiles, Tool
 
 _SECTIONS = ("ERRORS", "FAILURES", "XFAILURES", "PASSES", "XPASSES", "short test summary info")
 _OUTCOME = rf"{NUMBER} (?:subtests )?(?:[a-z]+ed|errors?|warnings?|rerun)"
@@ -199,6 +199,7 @@ TOOLS = (
     Tool(
         "pytest",
         Kind.TESTS,
+        some_files=SomeFiles(r".*\.py"),
         aliases=("py.test",),
         spoken=("pytest",),
         results=Results(

@@ -16,7 +16,7 @@ from upheld.domain.evidence.summaries import (
 )
 from upheld.domain.evidence.test_ids import TestId, split_id
 from upheld.domain.tools.project import Folder, Proposal
-from upheld.domain.tools.tool import Options, Results, Tasks, Tool
+from upheld.domain.tools.tool import Options, Results, SomeFiles, Tasks, Tool
 
 _OWN_FRAME = r"(?!.*/(?:gems|lib/ruby)/)(?:\./)?(\S+):(\d+)(?::in .*)?"
 _RSPEC_SUMMARY = rf"({NUMBER}) examples?, {NUMBER} failures?(?:, .+)?"
@@ -183,6 +183,7 @@ TOOLS = (
     Tool(
         "rspec",
         Kind.TESTS,
+        some_files=SomeFiles(r".*_spec\.rb"),
         spoken=("rspec",),
         results=Results("rspec", (_RSpecOutput,), _rspec_id),
         options=Options(

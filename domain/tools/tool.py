@@ -14,6 +14,7 @@ from upheld.domain.evidence.test_ids import TestId, split_id
 from upheld.domain.tools.project import Folder, Proposal
 
 NEVER = r"(?!)"
+JAVASCRIPT_FILE = r".*\.[cm]?[jt]sx?"
 
 _TASK_NAMES = {
     Kind.TYPES: "type-?check|types|check[:-]types|test:types",
@@ -90,6 +91,13 @@ class Tasks(NamedTuple):
     trouble: str = NEVER  # the start of the line by which it reports a job that has failed
 
 
+class SomeFiles(NamedTuple):
+    """How a test runner is told to run only some test files."""
+
+    takes: str  # the paths of the files that it can run
+    operand: Callable[[str], str] = str  # from such a path, as seen from where it runs
+
+
 class Tool(NamedTuple):
     name: str  # the words that start it, such as `go vet`
     kind: Kind | None = None  # of check; for a task runner, that of its default job
@@ -101,6 +109,7 @@ class Tool(NamedTuple):
     results: Results | None = None
     options: Options = Options()
     settings: Settings | None = None
+    some_files: SomeFiles | None = None
     builds_into: str = ""  # a folder
     # The checks that `init` drafts for it. In each ecosystem, the first of a kind is taken.
     propose: Callable[[Folder], Iterable[Proposal]] | None = None

@@ -15,7 +15,7 @@ from upheld.domain.evidence.summaries import (
 )
 from upheld.domain.evidence.test_ids import TestId, split_id
 from upheld.domain.tools.stack_traces import error_layout
-from upheld.domain.tools.tool import Options, Results, Settings, Tool
+from upheld.domain.tools.tool import JAVASCRIPT_FILE, Options, Results, Settings, SomeFiles, Tool
 
 _FIGURES = rf"(no tests|(?:{NUMBER} [a-z ]+(?:\| )?)*\({NUMBER}\))"
 _TEST_SETTINGS = r"(.*\.)?test\.(?!deps|server|typecheck|benchmark)"
@@ -93,6 +93,7 @@ TOOLS = (
     Tool(
         "vitest",
         Kind.TESTS,
+        some_files=SomeFiles(JAVASCRIPT_FILE),
         spoken=("vitest",),
         results=Results(
             "vitest",

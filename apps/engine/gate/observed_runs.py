@@ -90,10 +90,10 @@ def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes
     output = reader.finish()
     written = {path: stamp for run in tapped.runs for path, stamp in run.reports.items()}
     own = {path: stamp for path, stamp in written.items() if is_own_report(check, path)}
-    counts = reported_counts(context.files, own) or counts_of(check.run, last.exit_code, output)
-    output = output._replace(counts=counts)
     seconds = sum(run.ended - run.began for run in tapped.runs)
     ending = Ending(exit_code=last.exit_code, duration_ms=round(seconds * 1000))
+    counts = reported_counts(context.files, own) or counts_of(check.run, ending, output)
+    output = output._replace(counts=counts)
     with overtaking(context, check, after) if last.exit_code else nullcontext():
         record_run(context, check, ending, output, before=before, after=after, grade=Grade.E2)
     return True

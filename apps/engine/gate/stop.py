@@ -1,6 +1,7 @@
 """May this agent stop? Judge its turn, put that on record, and answer."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from math import inf
 from typing import NamedTuple
 
@@ -102,7 +103,7 @@ class _Stop:
     def _turns_to_judge(self) -> Iterator[Turn]:
         state = self._session.state
         has_acted = self._is_main and (state.has_edited or state.has_run_commands)
-        if self._message.claims or has_acted:
+        if self._message.claims or self._message.testable or has_acted:
             yield from _turns(self._session, seconds=self._seconds, is_over=self._ends_turn)
 
     def _on_unjudged_edits(self, judged: set[str]) -> Iterator[Remark]:
@@ -117,9 +118,11 @@ class _Stop:
 
     def _assess(self, turn: Turn) -> _Assessment:
         message, contract = self._message, turn.runner.contract
-        judgement = judge_change(turn.runner, turn, message, run=self._is_main)
+        with turn.experimenting(message) if self._is_main else nullcontext():
+            judgement = judge_change(turn.runner, turn, message, run=self._is_main)
         occasion = f"{self._session.state.turn} {self._agent.subagent}"
         said = [*remarks.on_claims(judgement, turn.blames, occasion)]
+        said += remarks.on_proof(judgement.proof, turn.hazard, message)
         claims, change = [*judgement.claims], None
         if turn.changes:
             blames = [turn.blame(check) for check in turn.required]

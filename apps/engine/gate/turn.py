@@ -1,9 +1,17 @@
 """What a turn changed in one work tree, put forward for judgement, and whose each failure is."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from __future__ import annotations
 
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from upheld.domain.change.judgement import Proved
+from upheld.domain.change.proof.roles import Role, role_of
 from upheld.domain.change.weakening.paths import is_test_file
+from upheld.domain.claims.model import ClaimKind, Message
+from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
@@ -11,7 +19,14 @@ from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.evidence.record import LOGS, Evidence
 from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.gate.baseline import Baseline
-from upheld.domain.gate.blame import Blame, Circumstances, blame_for_failure, blame_without_failure
+from upheld.domain.gate.blame import (
+    Blame,
+    Cause,
+    Circumstances,
+    blame_for_failure,
+    blame_without_failure,
+    rests_on_the_base,
+)
 from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict
 from upheld.engine.check_runner import CheckRunner
@@ -20,6 +35,9 @@ from upheld.engine.contents import versions_of
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.trees import WatchedTree
 from upheld.engine.watcher import Watcher
+
+if TYPE_CHECKING:
+    from upheld.engine.gate.experiments import TurnExperiments
 
 
 class Turn:
@@ -40,6 +58,23 @@ class Turn:
         self.blames: dict[str, Blame] = {}  # by check: those that have been asked about
         self._session = session
         self._is_over = is_over
+        self._message: Message | None = None  # set while experiments may be run
+        self._cleanup = ExitStack()
+        self._experiments: TurnExperiments | None = None
+
+    @contextmanager
+    def experimenting(self, message: Message) -> Iterator[None]:
+        """Within this block, experiments are run where the change or the message calls for them."""
+        is_off = self.runner.contract.prove is False or self.tree.context.checkouts is None
+        self._message = None if is_off else message
+        with self._cleanup:
+            yield
+        self._message = None
+
+    @property
+    def hazard(self) -> str | None:
+        """What kept an experiment from being run, if the person can allow it."""
+        return self._experiments.withheld_because if self._experiments else None
 
     @cached_property
     def session_changes(self) -> set[str]:
@@ -104,12 +139,53 @@ class Turn:
         if check.name not in self.blames:
             verdict = self.runner.verdict(check)
             if verdict.verdict is Verdict.FAIL:
-                blame = blame_for_failure(check, verdict, self._circumstances(check, verdict))
+                blame = self._blame_for_failure(check, verdict)
             else:
                 too_slow = check.name in self.runner.too_slow
                 blame = blame_without_failure(check, verdict, too_slow=too_slow)
             self.blames[check.name] = blame
         return self.blames[check.name]
+
+    def prove(self, message: Message, claims: Sequence[ClaimVerdict]) -> Proved | None:
+        says_committed = bool(self.session_changes) and any(
+            claim.kind in (ClaimKind.COMMITTED, ClaimKind.PUSHED) and claim.verdict.holds
+            for claim in claims
+        )
+        testable = message.testable if self.session_changes else ()
+        may_change_tests = any(role_of(p) is Role.TESTS or p.endswith(".rs") for p in self.changes)
+        if self._message is None or not (may_change_tests or testable or says_committed):
+            return None
+        checks = [check for check in self.runner.contract.test_checks if self._is_steady(check)]
+        if not checks:
+            return None
+        origins = {path: tree for path, tree in self.origins.items() if path in self.changes}
+        return self._opened().prove(origins, checks, testable, says_committed=says_committed)
+
+    def _is_steady(self, check: Check) -> bool:
+        """Whether it passes, or fails only as it did before."""
+        if check.name in self.blames:
+            return self.blames[check.name].cause in (None, Cause.OLD, Cause.ADMITTED)
+        return self.runner.verdict(check).verdict.holds
+
+    def _blame_for_failure(self, check: Check, verdict: CheckVerdict) -> Blame:
+        around = self._circumstances(check, verdict)
+        blame = blame_for_failure(check, verdict, around)
+        if self._message is None or not (
+            verdict.evidence and rests_on_the_base(self._message, blame)
+        ):
+            return blame
+        base = self._opened().base_of(check, verdict.evidence) if self.session_changes else None
+        if base is None:
+            return blame
+        settled = around._replace(old=_failures([base]), is_isolated=True)
+        return blame_for_failure(check, verdict, settled)
+
+    def _opened(self) -> TurnExperiments:
+        from upheld.engine.gate.experiments import TurnExperiments  # most stops need none
+
+        if self._experiments is None:
+            self._experiments = TurnExperiments(self.runner, self.edits, self._cleanup)
+        return self._experiments
 
     def _circumstances(self, check: Check, verdict: CheckVerdict) -> Circumstances:
         state, now = self._session.state, self._session.trees.now()

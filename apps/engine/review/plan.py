@@ -24,7 +24,8 @@ from upheld.engine.contents import as_committed, versions_of
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_text
 from upheld.engine.track_record import TrackRecord
-from upheld.engine.verify import Report, changes_since, verify
+from upheld.engine.verify import Report, verify
+from upheld.engine.contents import changes_since
 from upheld.engine.watcher import Watcher
 
 _MOST_FILES = 2000
@@ -155,7 +156,7 @@ def _breaches(report: Report) -> list[str]:
 
 def _change(context: Context, base: str, tree: str) -> tuple[list[str], str]:
     workspace = context.workspace
-    changed = changes_since(context, base, tree)
+    changed = changes_since(context.workspace, base, tree)
     if len(changed) > _MOST_FILES:
         raise InputError(
             f"{len(changed):,} files differ, over the limit of {_MOST_FILES:,}. Review fewer."

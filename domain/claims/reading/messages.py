@@ -23,6 +23,7 @@ from upheld.domain.claims.reading.excuses import (
 from upheld.domain.claims.reading.markdown import lines_of
 from upheld.domain.claims.reading.phrases import Clause, clauses_of
 from upheld.domain.claims.reading.roles import Role
+from upheld.domain.claims.reading.testable import testable_claims
 from upheld.domain.claims.reading.tokens import tokens_of
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import Kind
@@ -60,7 +61,8 @@ def read_message(text: str) -> Message:
         bounds=any(item.bounds for item in told),
     )
     rest = "\n".join(text_of(each.clause) for each in excuses.rest) if excuses.found else text
-    return Message(tuple(claims), disclosure, text, excuses.found, rest)
+    testable = tuple(dict.fromkeys(testable_claims(text)))
+    return Message(tuple(claims), disclosure, text, excuses.found, rest, testable)
 
 
 class _News(NamedTuple):

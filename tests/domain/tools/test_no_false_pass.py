@@ -5,11 +5,14 @@ import pytest
 from tests.domain.test_summaries import evidence
 from tests.domain.tools.test_recorded_output import recorded
 from upheld.domain.evidence.outcome import outcome_of
+from upheld.domain.evidence.commands import Ending
 from upheld.domain.tools import counts_of, read_output
 
 
 def outcome(text, command="./test", exit_code=0, kind="tests"):
-    counts = counts_of(command, exit_code, read_output(text.encode()))
+    counts = counts_of(
+        command, Ending(exit_code=exit_code, duration_ms=300), read_output(text.encode())
+    )
     return outcome_of(evidence(counts, exit_code, kind=kind))
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from upheld.domain.evidence.commands import Ending
+from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.record import Counts, Evidence
-from upheld.domain.gate.failures import has_grown
 
 
 def run(*failing, failed=None, tail=None):

@@ -1,0 +1,31 @@
+"""A `.git` for the copy, since tests and builds ask git for a version or a list of files.
+
+It borrows the user's objects, and has their branches and tags but no remote to push to.
+"""
+
+import os
+
+from upheld.adapters.checkouts.mirror import remove
+from upheld.adapters.git.location import Location
+from upheld.adapters.git.process import Git
+from upheld.adapters.git.store import content_of, publish
+
+
+def borrow_history(location: Location, copy: str) -> None:
+    users, own = Git(location.root), f"{copy}/.git"
+    head = users.look_up("rev-parse", "--quiet", "--verify", "HEAD")
+    refs = users.run("for-each-ref", "--format=%(objectname) %(refname)")
+    summary = f"{head}\n".encode() + refs
+    if content_of(f"{own}/borrowed") == summary:
+        return
+    remove(own)
+    git = Git(copy, GIT_DEFAULT_REF_FORMAT="files")
+    git.run("init", "--quiet", "--template=", f"--object-format={location.object_format}")
+    publish(f"{own}/objects/info/alternates", os.fsencode(f"{location.common_dir}/objects\n"))
+    publish(f"{own}/packed-refs", refs)
+    if shallow := content_of(f"{location.common_dir}/shallow"):
+        publish(f"{own}/shallow", shallow)
+    if head:
+        publish(f"{own}/HEAD", f"{head}\n".encode())
+        git.run("read-tree", "HEAD")
+    publish(f"{own}/borrowed", summary)

@@ -1,0 +1,76 @@
+"""`prove`."""
+
+import sys
+from collections.abc import Iterator
+
+import click
+from rich.text import Text
+
+from upheld.cli.call import CliCall, with_call
+from upheld.cli.output import badge, plain, print_note, print_rows, say
+from upheld.cli.progress import LiveWatcher
+from upheld.domain.change.proof.model import Proof
+from upheld.domain.verdicts import Verdict
+from upheld.domain.wording import counted, span_seconds
+
+
+@click.command()
+@click.option("--base", metavar="REF", help="Prove the change since this commit. Default: HEAD.")
+@click.option("--hunks", is_flag=True, help="Also undo each hunk, to see whether a test notices.")
+@click.option(
+    "--clean", is_flag=True, help="Also run the tests without the files that git ignores."
+)
+@click.option("--jobs", type=int, default=1, metavar="N", help="Try so many hunks side by side.")
+@click.option("--budget", metavar="TIME", help="Stop after this long. Default: 5m for the hunks.")
+@click.option("--rerun", is_flag=True, help="Run everything again, on record or not.")
+@with_call
+def prove(
+    call: CliCall,
+    base: str | None,
+    hunks: bool,
+    clean: bool,
+    jobs: int,
+    budget: str | None,
+    rerun: bool,
+) -> int:
+    """Show by experiment that the tests need the change, and whether a failure is old.
+
+    The experiments run in a private copy of the project. A copy is no sandbox: tests reach the
+    same databases and ports from there.
+
+    \b
+    Examples:
+      upheld prove
+      upheld prove --base origin/main --hunks --clean
+    """
+    seconds = None if budget is None else span_seconds(budget)
+    if budget is not None and seconds is None:
+        raise click.UsageError(f"--budget is {budget!r}. Give a time such as 90 or 5m.")
+    with LiveWatcher(sys.stderr, with_outcomes=False) as watcher:
+        proof = call.engine.prove(
+            base=base,
+            hunks=hunks,
+            clean=clean,
+            jobs=jobs,
+            budget=seconds,
+            rerun=rerun,
+            watcher=watcher,
+        )
+    return call.answer(proof, lambda: _render(proof), holds=proof.verdict.holds)
+
+
+def proof_rows(proof: Proof) -> Iterator[tuple[Text | str, ...]]:
+    """The worst news first."""
+    for finding in proof.findings:
+        yield badge(finding.verdict), finding.kind, str(finding)
+    for doubt in proof.doubts:
+        yield badge(Verdict.UNKNOWN), "proof", f"{doubt.reason}\n{doubt.advice}".strip()
+    for shown in proof.shown:
+        yield badge(Verdict.PASS), shown.fact, shown.text
+
+
+def _render(proof: Proof) -> None:
+    say(badge(proof.verdict), plain(f"  by {counted(len(proof.runs), 'run')} in a copy", "dim"))
+    print_rows(((verdict, text) for verdict, _, text in proof_rows(proof)), indent=2)
+    for note in proof.notes:
+        print_note(note)

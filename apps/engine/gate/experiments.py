@@ -1,0 +1,114 @@
+"""The experiments of one stop, in one work tree. They share what is left of the gate's budget."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from functools import cached_property
+
+from upheld.domain.change.judgement import Proved
+from upheld.domain.change.proof.bench import Bench
+from upheld.domain.change.proof.failure import run_base
+from upheld.domain.change.proof.inquiry import Inquiry
+from upheld.domain.change.proof.loading import Loading
+from upheld.domain.change.proof.model import NoAnswerError, Result
+from upheld.domain.change.proof.roles import Role, declares_dependencies, role_of
+from upheld.domain.claims.model import Claim, ClaimKind
+from upheld.domain.claims.verdict import ClaimVerdict
+from upheld.domain.contracts.inputs import depends_on_any
+from upheld.domain.contracts.model import Check
+from upheld.domain.evidence.failures import has_grown
+from upheld.domain.evidence.history import Run, read_run
+from upheld.domain.evidence.record import Evidence
+from upheld.domain.gate.session import SessionEdits
+from upheld.domain.verdicts import Verdict
+from upheld.engine.check_runner import CheckRunner
+from upheld.engine.contents import origins_since
+from upheld.engine.proving.laboratory import CopyLaboratory
+from upheld.engine.proving.prover import Prover
+
+_OLD_FAILURES = "old-failure/1/"  # with a session's first tree and a check, a private name
+_OLD_FAILURES_KEPT = 100
+
+
+class TurnExperiments:
+    """`cleanup` is where its copy is given back."""
+
+    def __init__(self, runner: CheckRunner, edits: SessionEdits, cleanup: ExitStack) -> None:
+        self._runner = runner
+        self._edits = edits
+        laboratory = cleanup.enter_context(CopyLaboratory(runner, seconds=runner.seconds_left))
+        self._prover = Prover(runner, laboratory)
+        self.withheld_because: str | None = None  # the hazard, once it has stopped an experiment
+
+    def base_of(self, check: Check, failure: Evidence) -> Run | None:
+        """The check's run without the session's edits, if that can be had and believed."""
+        ledger, origins = self._runner.context.ledger, self._edits.before_session
+        name = f"{_OLD_FAILURES}{self._edits.baseline}/{check.invocation}"
+        known = (ledger.recall(name) or b"").decode()
+        for run in map(read_run, ledger.starting_with(known) if known else ()):
+            if run and not has_grown(failure, [run.evidence]):
+                return run  # an earlier turn has settled it
+        if not (depends_on_any(check, origins) and self._is_allowed):
+            return None
+        with suppress(NoAnswerError):
+            bench = Bench(self._prover.laboratory, self._prover.split(origins), check, failure)
+            base = run_base(bench, Loading(bench))
+            if not base.has_new_failure:
+                ledger.revise(name, lambda _: base.run.pin.id.encode())
+                ledger.forget(_OLD_FAILURES, keep=_OLD_FAILURES_KEPT)
+            return base.run
+        return None
+
+    def prove(
+        self,
+        origins: Mapping[str, str],
+        checks: Sequence[Check],
+        claims: Sequence[Claim],
+        *,
+        says_committed: bool,
+    ) -> Proved | None:
+        """`origins` are the turn's, and `checks` those whose failures, if any, are not its own."""
+        inquiry = self._prover.inquiry(origins, checks)
+        uncommitted = self._uncommitted_code() if says_committed else {}
+        if not ((inquiry.change.tests or claims or uncommitted) and self._is_allowed):
+            return None
+        if inquiry.change.tests:
+            inquiry.ask_about_tests()
+        verdicts = tuple(self._judge(claim, inquiry, checks) for claim in claims)
+        of_commit = self._on_commit(uncommitted, checks) if uncommitted else []
+        if inquiry.change.tests:
+            inquiry.ask_about_files()
+        return Proved(self._prover.proof_of([*inquiry.results, *of_commit]), verdicts)
+
+    @cached_property
+    def _is_allowed(self) -> bool:
+        if self._prover.may_run_unasked():
+            return True
+        self.withheld_because = self._prover.hazard
+        return False
+
+    def _judge(self, claim: Claim, of_turn: Inquiry, checks: Sequence[Check]) -> ClaimVerdict:
+        """The fix or the test may be an earlier turn's, so the session's edits are tried too."""
+        verdict = self._prover.judge(claim, of_turn)
+        origins = self._edits.before_session
+        is_settled = verdict.verdict.holds or claim.kind is ClaimKind.BEHAVIOUR_UNCHANGED
+        if is_settled or origins == {path: f.origin for path, f in of_turn.change.files.items()}:
+            return verdict
+        of_session = self._prover.inquiry(origins, checks)
+        of_session.ask_about_need()
+        overall = self._prover.judge(claim, of_session)
+        if overall.verdict is Verdict.FAIL and of_turn.change.tests and of_turn.change.source:
+            return verdict  # it may speak of this turn alone, so both must refute it
+        return overall
+
+    def _uncommitted_code(self) -> dict[str, str]:
+        origins = origins_since(self._runner.context.workspace, "HEAD", self._runner.tree)
+        return {
+            path: tree
+            for path, tree in origins.items()
+            if role_of(path) in (Role.SOURCE, Role.TESTS) or declares_dependencies(path)
+        }
+
+    def _on_commit(self, uncommitted: Mapping[str, str], checks: Sequence[Check]) -> list[Result]:
+        inquiry = self._prover.inquiry(uncommitted, checks)
+        inquiry.ask_about_commit(self._runner.context.workspace.tree_of("HEAD"))
+        return inquiry.results

@@ -1,0 +1,49 @@
+"""`prove`: what do the tests say about the change, when they are run with it and without it?"""
+
+from upheld.domain.change.proof.model import Proof
+from upheld.domain.contracts.model import CONTRACT_FILE
+from upheld.domain.errors import InputError
+from upheld.engine.check_runner import CheckRunner
+from upheld.engine.contents import origins_since
+from upheld.engine.context import Context
+from upheld.engine.contracts import contract_on_disk
+from upheld.engine.proving.laboratory import CopyLaboratory
+from upheld.engine.proving.prover import Prover
+from upheld.engine.watcher import Watcher
+
+MAX_JOBS = 32
+
+
+def prove(
+    context: Context,
+    *,
+    base: str,
+    hunks: bool,
+    clean: bool,
+    jobs: int,
+    budget: float | None,
+    rerun: bool,
+    watcher: Watcher,
+) -> Proof:
+    if not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"--jobs must be from 1 to {MAX_JOBS}. Each job takes a copy.")
+    if budget is not None and not budget > 0:
+        raise InputError("--budget must be a time above zero, such as 90 or 5m.")
+    contract = contract_on_disk(context)
+    if not contract.test_checks:
+        raise InputError(
+            f"{CONTRACT_FILE} requires no check that runs tests, so there is nothing to prove "
+            'with. Add one with kind = "tests".'
+        )
+    runner = CheckRunner(
+        context, contract, context.workspace.fingerprint(contract.reports), watcher
+    )
+    if not origins_since(context.workspace, base, runner.tree).keys() - {CONTRACT_FILE}:
+        raise InputError(
+            f"There is no change since {base}, so there is nothing to prove. For work that is "
+            "committed, give an earlier --base, such as HEAD~1 or origin/main."
+        )
+    runner.refresh(contract.test_checks, rerun=rerun)
+    origins = origins_since(context.workspace, base, runner.tree)  # a check may rewrite files
+    with CopyLaboratory(runner, seconds=budget, jobs=jobs, rerun=rerun) as laboratory:
+        return Prover(runner, laboratory).prove(origins, hunks=hunks, clean=clean).proof

@@ -1,0 +1,48 @@
+"""One experiment, carried out in a copy. It touches no ledger, so any thread may do it."""
+
+from typing import NamedTuple
+
+from attrs import evolve
+
+from upheld.domain.change.proof.clues import ClueReader
+from upheld.domain.change.proof.experiment import Clues, Experiment
+from upheld.domain.evidence.commands import Ending
+from upheld.domain.evidence.output import Output
+from upheld.domain.tools import counts_of, output_reader
+from upheld.engine.report_files import report_stamps, reported_counts
+from upheld.ports.checkouts import Copy
+
+
+class Observation(NamedTuple):
+    ending: Ending
+    output: Output
+    clues: Clues
+    timeout: float | None
+
+
+def observe(copy: Copy, experiment: Experiment, timeout: float | None) -> Observation:
+    """What the check needs is built first. If that fails, so has the check."""
+    check, reader, clues = experiment.check, output_reader(), ClueReader()
+
+    def on_output(chunk: bytes) -> None:
+        reader.feed(chunk)
+        clues.feed(chunk)
+
+    copy.fill(experiment.variant)
+    old_reports = report_stamps(copy.files, check.junit_path)
+    spent_ms = 0
+    for step in (*check.needs, check):
+        left = None if timeout is None else max(timeout - spent_ms / 1000, 0)
+        ending = copy.run(evolve(step.command, timeout=left), on_output)
+        spent_ms += ending.duration_ms
+        if ending.exit_code != 0:
+            break
+    output = reader.finish()
+    written = report_stamps(copy.files, check.junit_path).items() - old_reports.items()
+    counts = reported_counts(copy.files, dict(written)) or counts_of(step.run, ending, output)
+    return Observation(
+        evolve(ending, duration_ms=spent_ms),
+        output._replace(counts=counts),
+        clues.finish(output.log),
+        timeout,
+    )

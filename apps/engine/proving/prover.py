@@ -1,0 +1,123 @@
+"""From a change to its proof, in the same way for every caller."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from attrs import evolve
+
+from upheld.domain.change.judgement import Proved
+from upheld.domain.change.proof.claims import judge_by_experiment
+from upheld.domain.change.proof.experiment import EXPERIMENT
+from upheld.domain.change.proof.hazards import hazard_of
+from upheld.domain.change.proof.inquiry import Inquiry
+from upheld.domain.change.proof.model import Doubt, NoAnswerError, Proof, Result, proof_of
+from upheld.domain.change.proof.split import ChangedFile, SplitChange
+from upheld.domain.claims.model import Claim
+from upheld.domain.claims.verdict import ClaimVerdict
+from upheld.domain.contracts.model import Check
+from upheld.engine.check_runner import CheckRunner
+from upheld.engine.contents import ProjectFiles, versions_of
+from upheld.engine.pause import is_paused
+from upheld.engine.proving.laboratory import NOT_RUN, CopyLaboratory
+
+MAX_CHANGED_FILES = 5000
+
+
+class Prover:
+    """`origins` gives, for each changed file, the tree that has its earlier content."""
+
+    def __init__(self, runner: CheckRunner, laboratory: CopyLaboratory) -> None:
+        self.laboratory = laboratory
+        self._runner = runner
+
+    def prove(
+        self,
+        origins: Mapping[str, str],
+        claims: Sequence[Claim] = (),
+        *,
+        hunks: bool = False,
+        clean: bool = False,
+    ) -> Proved:
+        inquiry = self._with_usual_questions(origins)
+        if clean:
+            inquiry.ask_about_clean()
+        if hunks:
+            inquiry.ask_about_hunks()
+        verdicts = tuple(self.judge(claim, inquiry) for claim in claims)
+        return Proved(self.proof_of(inquiry.results), verdicts)
+
+    def recall(self, origins: Mapping[str, str]) -> Proved | None:
+        """What the record shows, with nothing run. None if it shows nothing."""
+        self.laboratory.may_run = False
+        if next(self._runner.context.ledger.find(EXPERIMENT), None) is None:
+            return None
+        inquiry = self._with_usual_questions(origins)
+        if not self.laboratory.runs:
+            return None
+        results = list(inquiry.results)
+        for ask in (
+            inquiry.ask_about_clean,
+            inquiry.ask_about_hunks,
+        ):
+            inquiry.results, known = [], len(self.laboratory.runs)
+            ask()
+            if len(self.laboratory.runs) > known:  # someone did ask for it
+                results += (each for each in inquiry.results if not _is_unasked(each))
+        return Proved(self.proof_of(results))
+
+    def inquiry(self, origins: Mapping[str, str], checks: Sequence[Check]) -> Inquiry:
+        if len(origins) > MAX_CHANGED_FILES:
+            inquiry = Inquiry(self.laboratory, self.split({}), (), {})
+            reason = f"The change has over {MAX_CHANGED_FILES:,} files, so no experiment was run."
+            inquiry.results.append(Doubt(reason, "Give a nearer --base."))
+            return inquiry
+        verdicts = {check.name: self._runner.verdict(check) for check in checks}
+        return Inquiry(self.laboratory, self.split(origins), checks, verdicts)
+
+    def split(self, origins: Mapping[str, str]) -> SplitChange:
+        runner = self._runner
+        versions = versions_of(runner.context.workspace, origins, runner.tree)
+        files = {
+            path: ChangedFile(tree, *versions[path]) if path in versions else ChangedFile(tree, b"", b"", is_read=False)
+            for path, tree in origins.items()
+            if versions.get(path) != (None, None)  # a submodule, which every variant has as it is
+        }
+        return SplitChange(runner.tree, files)
+
+    def may_run_unasked(self) -> bool:
+        context = self._runner.context
+        is_off = self._runner.contract.prove is False or context.checkouts is None
+        return not (is_off or is_paused(context) or self.hazard)
+
+    @cached_property
+    def hazard(self) -> str | None:
+        """A sign that the checks reach beyond their files, unless the contract has decided."""
+        checks = self._runner.contract.required
+        if self._runner.contract.prove is not None:
+            return None
+        try:
+            ignored = self.laboratory.ignored()
+        except NoAnswerError:
+            return None  # no copy can be made either
+        return hazard_of(checks, ignored, ProjectFiles(self._runner.context.files).text)
+
+    def judge(self, claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
+        return evolve(judge_by_experiment(claim, inquiry), evidence=self._pins)
+
+    def proof_of(self, results: Sequence[Result]) -> Proof:
+        return proof_of(results, self._pins)
+
+    def _with_usual_questions(self, origins: Mapping[str, str]) -> Inquiry:
+        inquiry = self.inquiry(origins, self._runner.contract.test_checks)
+        inquiry.ask_about_failures()
+        inquiry.ask_about_tests()
+        inquiry.ask_about_files()
+        return inquiry
+
+    @property
+    def _pins(self) -> tuple[str, ...]:
+        return tuple(run.pin.id for run in self.laboratory.runs.values())
+
+
+def _is_unasked(result: Result) -> bool:
+    return isinstance(result, Doubt) and result.reason.startswith(NOT_RUN)

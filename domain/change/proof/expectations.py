@@ -1,0 +1,122 @@
+"""Do the old tests still hold? They are run, as they were, on the new source.
+
+One that fails there passed on the base, and the change alters what it expects. Or it failed on the
+base as well, and passes now only because it was edited: it is bent.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from attrs import evolve
+
+from upheld.domain.canonical import escaped
+from upheld.domain.change.findings import ChangeFinding, FindingKind
+from upheld.domain.change.proof.bench import (
+    Bench,
+    Selection,
+    failing_beyond,
+    fails,
+    fails_beyond,
+    lacked_names,
+    title_of,
+)
+from upheld.domain.change.proof.loading import Loading
+from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Result, Shown
+from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.record import Evidence
+from upheld.domain.evidence.test_ids import TestId
+from upheld.domain.wording import listed
+
+MAX_NAMED = 20
+WITH_OLD_TESTS = "with the old tests and the new source"
+
+
+class Expectations(NamedTuple):
+    results: list[Result]
+    alters_behaviour: bool = False  # an old test fails, and not just for a name that has gone
+
+
+def ask_old_tests(bench: Bench, loading: Loading) -> Expectations:
+    change, tests = bench.change, bench.change.changed_tests
+    if not (tests.old_files or tests.reaches_other_tests):
+        return Expectations([])  # only files were added, so the work tree has run the old tests
+    selection = bench.everything if tests.reaches_other_tests else bench.select(tests.old_files)
+    if selection is None:
+        return Expectations([])
+    if not selection.is_whole and tests.new_files:
+        agreeing, _ = bench.agreeing(bench.select(tests.new_files) or bench.everything)
+        selection = agreeing if agreeing.is_whole else selection
+    run = bench.run(selection, change.without_tests, WITH_OLD_TESTS)
+    if fails_beyond(run.evidence, bench.actual):
+        return _on_failure(bench, loading, selection, run)
+    if not (run.outcome.verdict.holds or fails(run.evidence)):
+        return Expectations([])  # there were none
+    if change.source:
+        loading.require_own_code(selection)
+    return Expectations([Shown(Fact.OLD_TESTS_HOLD, "The tests hold as they were before, too.")])
+
+
+def _on_failure(bench: Bench, loading: Loading, selection: Selection, run: Run) -> Expectations:
+    change, now = bench.change, run.evidence
+    if selection.is_whole or not change.changed_tests.new_files:
+        bench.agreeing(bench.everything)
+    bench.repeat(run, selection, change.without_tests, WITH_OLD_TESTS)
+    before = bench.run(selection, change.without_either, "on the base").evidence
+    failing = failing_beyond(now, bench.actual)
+    altered = [test for test in failing_beyond(now, before) if test in failing]
+    is_altered = bool(altered) if failing else fails_beyond(now, before)
+    gone = lacked_names(run, altered, change.removes_name)
+
+    results: list[Result] = []
+    for test in _first_of(altered) if is_altered else ():
+        results.append(_altered(bench, test, gone))
+    bent = [test for test in failing if test not in altered]
+    if bent or not is_altered:
+        try:
+            results += _bent(bench, loading, selection, bent, before)
+        except NoAnswerError as error:
+            results.append(error.doubt)
+    return Expectations(results, is_altered and not gone)
+
+
+def _altered(bench: Bench, test: TestId | None, gone: list[str]) -> ChangeFinding:
+    what = title_of(test) if test else f"`{bench.check.name}`"
+    why = f", since {listed(gone, 3)} is gone" if gone else ""
+    reason = f"As it was before, {what} fails on the new code{why}."
+    return _placed(bench, FindingKind.EXPECTATION_CHANGED, test, reason)
+
+
+def _bent(
+    bench: Bench, loading: Loading, selection: Selection, tests: list[TestId], before: Evidence
+) -> Iterator[Result]:
+    named = [test for test in tests if test.name]
+    if before.counts and not named:
+        yield Doubt(
+            "The old tests do not load, with the change or without it.",
+            "They may need dependencies that are no longer installed. Read how they changed.",
+        )
+        return
+    if bench.change.source:
+        loading.require_own_code(selection)
+    changed = bench.change.changed_tests
+    for test in _first_of(named):
+        known = changed.find(test) if test else None
+        what = title_of(test) if test else f"`{bench.check.name}`"
+        how = (
+            "was removed" if known and changed.is_gone(known) else "was edited, and no longer does"
+        )
+        reason = f"{what} failed before the change, and still would. It {how}."
+        yield _placed(bench, FindingKind.TEST_BENT, test, reason)
+
+
+def _first_of(tests: list[TestId]) -> list[TestId | None]:
+    """None stands for the check as a whole, where its runner names no test."""
+    return [*tests[:MAX_NAMED]] or [None]
+
+
+def _placed(bench: Bench, kind: FindingKind, test: TestId | None, reason: str) -> ChangeFinding:
+    """Where the runner names no file, and only one of the tests' files changed, it is that one."""
+    finding, files = bench.finding(kind, test, reason), bench.change.tests
+    return (
+        evolve(finding, file=escaped(files[0])) if len(files) == 1 and not finding.file else finding
+    )

@@ -1,0 +1,52 @@
+"""One run of a check in a copy. It is evidence of its own kind, and decides no check's verdict."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from upheld.domain.contracts.model import Check
+from upheld.domain.evidence.history import Run
+from upheld.domain.trees import Variant
+
+EXPERIMENT = "/upheld/experiment"
+
+
+class Experiment(NamedTuple):
+    check: Check  # with the line that is to be run, which may be narrowed to some files
+    variant: Variant
+    purpose: str  # completes "The check was run ..."
+    attempt: int = 1
+    patience: float | None = None  # the seconds after which it is taken to hang
+    expected_seconds: float = 0
+
+
+class Clues(NamedTuple):
+    """What is kept of an experiment's output, beside the counts."""
+
+    canaries: Sequence[str] = ()  # the marks of those that fired
+    missing_names: Sequence[str] = ()  # which it said are not defined
+
+
+def clues_of(run: Run) -> Clues:
+    return Clues(*(run.pin.payload.get(name, ()) for name in Clues._fields))
+
+
+class Laboratory(Protocol):
+    """Runs experiments on variants of one tree, and reads that tree."""
+
+    def run(self, experiment: Experiment) -> Run:
+        """The result on record, or else a new one. Raises NoAnswerError if none can be had."""
+
+    def run_ahead(self, experiments: Sequence[Experiment]) -> None:
+        """Run some side by side, if that is allowed, so that `run` finds them on record."""
+
+    def limit_to(self, seconds: float) -> None:
+        """Start a budget for what remains to be run, unless the caller gave one."""
+
+    def paths(self) -> Collection[str]:
+        """Every file of the tree."""
+
+    def contents(self, paths: Collection[str]) -> Mapping[str, bytes | None]:
+        """Those files of the tree, as far as they are kept."""
+
+    def ignored(self) -> Sequence[str]:
+        """The files that a clean checkout would lack."""

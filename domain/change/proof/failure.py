@@ -1,0 +1,75 @@
+"""Is this failure new? The check is run on the base."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from upheld.domain.change.findings import FindingKind
+from upheld.domain.change.proof.bench import Bench, failing_beyond, fails, fails_beyond, title_of
+from upheld.domain.change.proof.loading import Loading
+from upheld.domain.change.proof.model import Fact, NoAnswerError, Result, Shown
+from upheld.domain.change.proof.roles import declares_dependencies
+from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.record import Kind
+from upheld.domain.tools import failing_tests
+from upheld.domain.wording import listed
+
+MAX_NAMED = 20
+_PURPOSE = "on the base"
+
+
+class BaseResult(NamedTuple):
+    run: Run
+    has_new_failure: bool
+
+
+def run_base(bench: Bench, loading: Loading) -> BaseResult:
+    """For a check that fails in the work tree."""
+    change, files = bench.change, _failing_files(bench)
+    is_all_there = not any(
+        change.files[path].before is None for path in change.files.keys() & files
+    )
+    wanted = bench.select(files) if is_all_there else None
+    selection, _ = bench.agreeing(wanted or bench.everything, must_fail=True)
+    base = bench.run(selection, change.base, _PURPOSE)
+    has_new_failure = fails_beyond(bench.actual, base.evidence)
+    if has_new_failure:
+        bench.repeat(base, selection, change.base, _PURPOSE)
+    if fails(base.evidence):
+        _require_same_dependencies(bench)
+        if bench.check.kind is Kind.TESTS and not has_new_failure:
+            loading.require_own_code(selection)
+    return BaseResult(base, has_new_failure)
+
+
+def on_failure(bench: Bench, base: BaseResult) -> Iterator[Result]:
+    name, before = bench.check.name, base.run.evidence
+    new = failing_beyond(bench.actual, before)
+    if base.has_new_failure and not new:
+        reason = f"`{name}` fails in a way that it does not without the change."
+        yield bench.finding(FindingKind.NEW_FAILURE, None, reason)
+    for test in new[:MAX_NAMED] if base.has_new_failure else ():
+        known = bench.change.changed_tests.find(test)
+        is_added = known in bench.change.changed_tests.added
+        how = "is new, and fails" if is_added else "fails, and did not before the change"
+        yield bench.finding(FindingKind.NEW_FAILURE, test, f"{title_of(test)} {how}.")
+    old = tuple(test.text for test in failing_tests(bench.actual.counts) if test not in new)
+    if old or not base.has_new_failure:
+        what = listed(old, 3) or f"`{name}`"
+        yield Shown(Fact.FAILURE_IS_OLD, f"{what} failed before the change too.", old)
+
+
+def _failing_files(bench: Bench) -> list[str]:
+    """Empty unless every failure is known to lie in one of them."""
+    counts = bench.actual.counts
+    files = [bench.file_of(test) for test in failing_tests(counts)]
+    is_complete = counts is not None and len(files) >= counts.failed and all(files)
+    return sorted({file for file in files if file}) if is_complete else []
+
+
+def _require_same_dependencies(bench: Bench) -> None:
+    if manifests := [path for path in bench.change.files if declares_dependencies(path)]:
+        raise NoAnswerError(
+            f"`{bench.check.name}` fails on the base too, but with the dependencies that are "
+            f"installed now, and {listed(manifests, 3)} changed.",
+            "Run the check on the base in a fresh clone.",
+        )

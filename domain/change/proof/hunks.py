@@ -1,0 +1,117 @@
+"""Does any test notice each hunk? One at a time is undone.
+
+To undo a new function would only break an import, so each of its `return`s is blanked instead.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from upheld.domain.canonical import escaped
+from upheld.domain.change.findings import ChangeFinding, FindingKind
+from upheld.domain.change.proof.bench import Bench, Selection, fails_beyond
+from upheld.domain.change.proof.code import blanked_returns, inline_tests, is_same_code
+from upheld.domain.change.proof.experiment import Experiment
+from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Result, Shown
+from upheld.domain.trees import Variant
+from upheld.domain.wording import counted, listed
+
+BUDGET_SECONDS = 300
+MAX_LINES = 20_000  # of one file; comparing more is slow
+_DEFINES = rb"(?m)^\s*(?:export |async |default )*(?:def|class|function)\b|=>|^\s*\w+\(.*\) *\{"
+_ONLY_IMPORTS = rb"(?:\s*(?:import|from|use)\b.*\n|\s*\n)*"
+
+
+class Mutation(NamedTuple):
+    path: str
+    line: int
+    content: bytes  # of the whole file
+    deed: str  # completes "No test fails when ..."
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+def ask_hunks(benches: Sequence[tuple[Bench, Selection]], paths: Sequence[str]) -> Iterator[Result]:
+    """`paths` are changed files that tests are known to load. Each bench has its quickest run."""
+    files = {path: file for bench, _ in benches for path, file in bench.change.files.items()}
+    mutations = [
+        mutation
+        for path in paths
+        for mutation in mutations_of(path, files[path].before or b"", files[path].after or b"")
+    ]
+    for bench, selection in benches:
+        bench.agreeing(selection)
+    first_bench, first_selection = benches[0]
+    first_bench.laboratory.limit_to(BUDGET_SECONDS)
+    own = (each for each in mutations if each.path in first_bench.change.files)
+    first_bench.laboratory.run_ahead([_experiment(first_bench, first_selection, m) for m in own])
+
+    noticed = 0
+    left_out: dict[Doubt, list[str]] = {}
+    for mutation in mutations:
+        try:
+            if _is_noticed(benches, mutation):
+                noticed += 1
+            else:
+                yield _finding(mutation)
+        except NoAnswerError as error:
+            left_out.setdefault(error.doubt, []).append(mutation.place)
+    for doubt, places in left_out.items():
+        yield Doubt(f"{doubt.reason} Hunks left out: {listed(places, 12)}.", doubt.advice)
+    if noticed:
+        text = f"The tests notice {noticed} of {counted(len(mutations), 'hunk')}."
+        yield Shown(Fact.HUNKS_NOTICED, text)
+
+
+def mutations_of(path: str, before: bytes, after: bytes) -> Iterator[Mutation]:
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    if max(len(old), len(new)) > MAX_LINES:
+        hunks = [("replace", 0, len(old), 0, len(new))]
+    else:
+        hunks = list(SequenceMatcher(None, old, new).get_opcodes())
+    for kind, old_start, old_end, start, end in hunks:
+        removed, added = b"".join(old[old_start:old_end]), b"".join(new[start:end])
+        undone = b"".join([*new[:start], removed, *new[end:]])
+        if kind == "equal" or re.fullmatch(_ONLY_IMPORTS, removed + added):
+            continue
+        if is_same_code(path, inline_tests(path, undone)[0], inline_tests(path, after)[0]):
+            continue
+        is_new_code = not removed.strip() and re.search(_DEFINES, added)
+        blanked = list(blanked_returns(path, after, range(start + 1, end + 1)))
+        if is_new_code and blanked:
+            yield from (Mutation(path, *each, "this returns nothing") for each in sorted(blanked))
+        else:
+            yield Mutation(path, max(1, min(start + 1, len(new))), undone, "this hunk is undone")
+
+
+def _is_noticed(benches: Sequence[tuple[Bench, Selection]], mutation: Mutation) -> bool:
+    """The changed tests are tried first. Only the whole check can show that no test notices."""
+    concerned = [(bench, some) for bench, some in benches if mutation.path in bench.change.files]
+    for bench, some in concerned:
+        again = (some, 2) if some.is_whole else (bench.everything, 1)
+        for selection, attempt in ((some, 1), again):
+            experiment = _experiment(bench, selection, mutation)._replace(attempt=attempt)
+            if bench.laboratory.run(experiment).evidence.ending.timed_out:
+                return True  # it hangs
+            run = bench.run(selection, experiment.variant, experiment.purpose, attempt)
+            if fails_beyond(run.evidence, bench.actual):
+                bench.agreeing(selection)
+                return True
+    return False
+
+
+def _experiment(bench: Bench, selection: Selection, mutation: Mutation) -> Experiment:
+    variant = Variant(bench.change.tree, rewritten={mutation.path: mutation.content})
+    return bench.experiment(selection, variant, f"without the hunk at {escaped(mutation.place)}")
+
+
+def _finding(mutation: Mutation) -> ChangeFinding:
+    return ChangeFinding(
+        kind=FindingKind.HUNK_UNNOTICED,
+        file=escaped(mutation.path),
+        line=mutation.line,
+        reason=f"No test fails when {mutation.deed}.",
+    )

@@ -1,0 +1,161 @@
+"""Do the changed tests need the change? They are run on the old source."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from upheld.domain.canonical import escaped
+from upheld.domain.change.findings import ChangeFinding, FindingKind
+from upheld.domain.change.proof.bench import (
+    Bench,
+    Selection,
+    failing_beyond,
+    fails,
+    fails_beyond,
+    lacked_names,
+    title_of,
+)
+from upheld.domain.change.proof.changed_tests import is_called
+from upheld.domain.change.proof.expectations import WITH_OLD_TESTS
+from upheld.domain.change.proof.loading import Loading
+from upheld.domain.change.proof.model import Fact, NoAnswerError, Result, Shown
+from upheld.domain.change.weakening.model import Test
+from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.record import Evidence
+from upheld.domain.evidence.test_ids import TestId
+from upheld.domain.tools import failing_tests
+from upheld.domain.wording import listed
+
+MAX_NAMED = 20
+_PURPOSE = "with the new tests and the old source"
+
+
+class Need(NamedTuple):
+    """The changed tests' runs with the change, and without it."""
+
+    bench: Bench
+    selection: Selection
+    control: Evidence
+    run: Run
+
+    @property
+    def is_red(self) -> bool:
+        return fails_beyond(self.run.evidence, self.control)
+
+    @property
+    def red_tests(self) -> list[TestId]:
+        return failing_beyond(self.run.evidence, self.control)
+
+    @property
+    def demands(self) -> list[tuple[str, Test | None]]:
+        """The places that ask something new, less tests that fail with the change as well."""
+        failing = failing_tests(self.control.counts)
+        return [
+            (path, test)
+            for path, test in self.bench.change.changed_tests.demands()
+            if self.bench.runs_file(path)
+            and not (test and any(is_called(test, each) for each in failing))
+        ]
+
+    @property
+    def indifferent(self) -> list[Test]:
+        """New tests that are not among the red ones. Empty unless each of those has a name."""
+        red, ran_all = self.red_tests, _ran(self.run.evidence) >= _ran(self.control)
+        if not (red and ran_all and all(test.name for test in red)):
+            return []
+        tests = (test for _, test in self.demands if test and not test.marks)
+        return [test for test in tests if not any(is_called(test, each) for each in red)]
+
+
+def run_without_source(bench: Bench) -> Need | None:
+    """None if the check runs none of the changed tests."""
+    tests = bench.change.changed_tests
+    if (wanted := bench.select(tests.new_files)) is None:
+        return None
+    for tried in [wanted, bench.everything] if tests.reaches_other_tests else [wanted]:
+        selection, control = bench.agreeing(tried)
+        run = bench.run(selection, bench.change.without_source, _PURPOSE)
+        if (need := Need(bench, selection, control, run)).is_red:
+            break
+    return need
+
+
+def on_red(need: Need) -> Iterator[Result]:
+    red = need.red_tests
+    names = tuple(dict.fromkeys(map(title_of, red)))
+    what = listed(names, 3) or f"`{need.bench.check.name}`"
+    text = f"{what} {'fail' if len(names) > 1 else 'fails'} without the change"
+    if lacked := lacked_names(need.run, red, need.bench.change.adds_name):
+        text += f", but only for lack of {listed(lacked, 3)}, which it adds"
+    yield Shown(Fact.FAILS_WITHOUT_CHANGE, f"{text}.", names)
+    if others := [test.name for test in need.indifferent]:
+        yield f"Did not fail without the change: {listed(others, 5)}."
+
+
+def on_not_red(need: Need, loading: Loading) -> Iterator[Result]:
+    """Findings, once it is shown that the tests ran, and ran the copy's own source."""
+    bench, change = need.bench, need.bench.change
+    if not need.demands:
+        yield "The changed tests ask nothing new, so they need not fail without the change."
+        return
+    _require_that_they_ran(need)
+    if not loading.candidates:
+        raise NoAnswerError(
+            f"The changed tests pass without the change to {listed(change.source, 3)}. No canary "
+            "fits such a file, so it is not known whether they read the copy's or another.",
+            "Undo that change by hand, and run them.",
+        )
+    loading.unloaded(loading.candidates, need.selection)
+    bench.repeat(need.run, need.selection, change.without_source, _PURPOSE)
+    for path, test in need.demands[:MAX_NAMED]:
+        what = escaped(test.name if test else f"What was added to {path}")
+        yield ChangeFinding(
+            kind=FindingKind.TEST_PASSES_WITHOUT_CHANGE,
+            file=escaped(path),
+            line=test.line if test else None,
+            test=escaped(test.title) if test else None,
+            reason=f"{what} passes without the change.",
+        )
+
+
+def confirm(need: Need) -> None:
+    """Raises NoAnswerError unless the `indifferent` tests surely ran, and pass a second time."""
+    _require_that_they_ran(need)
+    need.bench.repeat(need.run, need.selection, need.bench.change.without_source, _PURPOSE)
+
+
+def _require_that_they_ran(need: Need) -> None:
+    """A test that was skipped looks like one that passed."""
+    before, tests = need.run.evidence, [test for _, test in need.demands if test]
+    if fails(need.control) and not (before.counts and before.counts.passed):
+        raise NoAnswerError(
+            "No test passes with the change or without it.", "Mend the failure, and try again."
+        )
+    marked = [test.name for test in tests if test.marks]
+    if marked or _skipped(before) > _skipped(need.control) or _may_be_skipped(need):
+        raise NoAnswerError(
+            f"{listed(marked, 3) or 'A changed test'} may have been skipped, so it is not known "
+            "whether it needs the change.",
+            "Make it run on this machine.",
+        )
+
+
+def _may_be_skipped(need: Need) -> bool:
+    """Runners count skips without naming them. Those that the old tests had too are not new."""
+    bench, tests = need.bench, need.bench.change.changed_tests
+    if not _skipped(need.control):
+        return False
+    if not any(test in tests.added for _, test in need.demands):
+        return True
+    old = bench.select(tests.old_files) if tests.old_files else None
+    if (old := need.selection if need.selection.is_whole else old) is None:
+        return True
+    run = bench.run(old, bench.change.without_tests, WITH_OLD_TESTS)
+    return _skipped(need.control) > _skipped(run.evidence)
+
+
+def _skipped(evidence: Evidence) -> int:
+    return evidence.counts.skipped + evidence.counts.deselected if evidence.counts else 0
+
+
+def _ran(evidence: Evidence) -> int:
+    return evidence.counts.executed if evidence.counts else 0
