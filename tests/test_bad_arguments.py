@@ -101,6 +101,7 @@ RUN, OFFER, BUNDLE = "<run>", "<offer>", "<bundle>"
 CALLS = {
     "run": {"*": ["tests"]},
     "run_command": {"argv": ["true", "x"], "cwd": "."},
+    "prove": {"base": "HEAD"},
     "verify": {"base": "HEAD", "claim": "Tests pass."},
     "review": PLAN | {"adjudicator": "judge", "jobs": 2, "max_calls": 1},
     "plan_review": PLAN,

@@ -6,7 +6,7 @@ from upheld.domain.errors import InputError
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import origins_since
 from upheld.engine.context import Context
-from upheld.engine.contracts import contract_on_disk
+from upheld.engine.contracts import contract_if_any, contract_on_disk
 from upheld.engine.proving.laboratory import CopyLaboratory
 from upheld.engine.proving.prover import Prover
 from upheld.engine.watcher import Watcher
@@ -47,3 +47,18 @@ def prove(
     origins = origins_since(context.workspace, base, runner.tree)  # a check may rewrite files
     with CopyLaboratory(runner, seconds=budget, jobs=jobs, rerun=rerun) as laboratory:
         return Prover(runner, laboratory).prove(origins, hunks=hunks, clean=clean).proof
+
+
+def prove_unasked(context: Context, base: str, watcher: Watcher | None) -> Proof | None:
+    """For a review: run as the gate would, where that is safe. With no `watcher`, run nothing."""
+    contract = contract_if_any(context)
+    tree = context.workspace.fingerprint(contract.reports)
+    if not (contract.test_checks and (origins := origins_since(context.workspace, base, tree))):
+        return None
+    runner = CheckRunner(context, contract, tree, watcher or Watcher())
+    with CopyLaboratory(runner) as laboratory:
+        prover = Prover(runner, laboratory)
+        if watcher and prover.may_run_unasked():
+            prover.prove(origins)
+        proved = prover.recall(origins)  # with whatever else has been asked, such as the hunks
+    return proved.proof if proved else None

@@ -34,7 +34,6 @@ class Proving(Enum):
 
     NONE = auto()
     ON_RECORD = auto()  # those that have been run
-    WHERE_SAFE = auto()  # as the gate would run them, though the person did not ask
     ALL = auto()
 
 
@@ -98,7 +97,7 @@ def verify(
     proof = judgement.proof
     if proof is None and proving is Proving.ALL:
         notes.append("No experiment was run: that takes a change, and a check that runs tests.")
-    # What was only looked up, or run unasked, counts for what it found and not for its doubts.
+    # What was only looked up counts for what it found and not for its doubts.
     proved = (
         [proof.verdict if proving is Proving.ALL else proof.verdict_of_findings]
         if proof is not None
@@ -179,9 +178,7 @@ class _ChangeSinceCommit:
         origins = origins_since(runner.context.workspace, self._base or "HEAD", runner.tree)
         with CopyLaboratory(runner, rerun=self._rerun) as laboratory:
             prover = Prover(runner, laboratory)
-            if proving is Proving.ALL or (
-                proving is Proving.WHERE_SAFE and prover.may_run_unasked()
-            ):
+            if proving is Proving.ALL:
                 return prover.prove(origins, message.testable)
             return prover.recall(origins)
 

@@ -16,6 +16,7 @@ def packet_text(
     verdict: str | None,
     checks: Iterable[CheckVerdict],
     breaches: Sequence[str],
+    experiments: Sequence[str],
     diff: str,
     attachments: Mapping[str, str],
 ) -> str:
@@ -27,6 +28,7 @@ def packet_text(
         "For E2, cite a file as `path` or `path:line`, an attachment, or a URL.",
         *map(_evidence, checks),
         *(f"## Against the contract\n\n{fenced(breach)}" for breach in breaches),
+        *([_experiments(experiments)] if experiments else []),
         f"# Diff\n\n{fenced(diff) if diff else 'Nothing has changed.'}",
         *(f"# Attachment {name!r}\n\n{fenced(text)}" for name, text in attachments.items()),
     ]
@@ -54,6 +56,11 @@ def _evidence(check: CheckVerdict) -> str:
         return heading
     output = fenced(f"$ {check.evidence.command}\n{check.evidence.tail}")
     return f"{heading}\n\nPin {check.pin}\n\n{output}"
+
+
+def _experiments(results: Sequence[str]) -> str:
+    lines = "\n".join(results)
+    return f"## Shown by running the tests with and without the change\n\n{fenced(lines)}"
 
 
 def _lines(content: bytes | None) -> list[str]:

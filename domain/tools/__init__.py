@@ -47,7 +47,9 @@ def read_output(data: bytes) -> Output:
 def counts_of(command: str, ending: Ending, output: Output) -> Counts | None:
     """The counts in a command's whole output, or what it means that a known runner gave none."""
     exit_code = ending.exit_code
-    never_began = not (output.size or ending.duration_ms)  # as with a host's scripted stand-in
+    never_began = not (
+        output.size or ending.duration_ms or exit_code
+    )  # as with a host's scripted stand-in
     if output.counts or never_began or re.search(r"[|&;<>`$#\n]", command):
         return output.counts
     try:

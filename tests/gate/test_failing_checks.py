@@ -2,6 +2,7 @@
 
 import pytest
 
+import upheld
 from tests.gate.runners import RUNNERS, Shop
 from tests.gate.session import Agent
 
@@ -73,7 +74,14 @@ def test_a_failure_that_is_owned_up_to_reaches_the_person(shop, text):
     assert shop.runner.name("total") in answer.notices[-1]
 
 
-def test_with_no_earlier_run_a_failure_may_be_called_old(shop):
+def test_with_no_earlier_run_the_base_shows_what_is_new(shop):
+    agent = Agent(shop)
+    agent.edit("app.py", "total")
+    assert "this is new" in agent.stop(shop.worded("{total} fails, as it did before.")).refusal
+
+
+def test_with_no_earlier_run_and_no_copy_a_failure_may_be_called_old(shop):
+    shop.engine = upheld.Engine(**shop.ports | {"checkouts": None})
     agent = Agent(shop)
     agent.edit("app.py", "total")
     assert_let_through_and_told(agent.stop(shop.worded("{total} fails, as it did before.")))

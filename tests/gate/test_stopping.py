@@ -10,6 +10,8 @@ from upheld.events import Answer
 SILENT = Answer()
 TEST = "def test_a():\n    assert f() == 1\n\n\ndef test_b():\n    assert g() == 2\n"
 
+WITHOUT_EXPERIMENTS = CONTRACT + "[contract]\nprove = false\n"
+
 
 @pytest.fixture
 def project():
@@ -338,7 +340,8 @@ def test_the_person_hears_of_a_test_file_too_large_to_compare():
 
 
 @pytest.mark.parametrize(("recorded", "verdict"), [(True, "FAIL"), (False, "UNKNOWN")])
-def test_a_failure_is_held_against_done_only_by_an_earlier_run(project, recorded, verdict):
+def test_a_failure_is_held_against_done_only_by_an_earlier_run(recorded, verdict):
+    project = Project(WITHOUT_EXPERIMENTS)
     if recorded:
         project.engine.run()
     agent = Agent(project)
@@ -356,7 +359,8 @@ def test_a_failure_is_held_against_done_only_by_an_earlier_run(project, recorded
         ("not ok 1 - adds", "not ok 1 - divides", False),
     ],
 )
-def test_a_failure_on_another_tree_excuses_only_itself(project, then, now, excused):
+def test_a_failure_on_another_tree_excuses_only_itself(then, now, excused):
+    project = Project(WITHOUT_EXPERIMENTS)
     project.commands.on("pytest", output=then, exit_code=1)
     project.engine.run()
     project.files.write("README.md", b"a week later")

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from upheld.domain.change.judgement import Proved
 from upheld.domain.change.proof.bench import Bench
-from upheld.domain.change.proof.failure import run_base
+from upheld.domain.change.proof.failure import BaseResult, run_base
 from upheld.domain.change.proof.inquiry import Inquiry
 from upheld.domain.change.proof.loading import Loading
 from upheld.domain.change.proof.model import NoAnswerError, Result
@@ -47,11 +47,16 @@ class TurnExperiments:
         for run in map(read_run, ledger.starting_with(known) if known else ()):
             if run and not has_grown(failure, [run.evidence]):
                 return run  # an earlier turn has settled it
+        # Once a rebase has been through a file, no tree has it without the session's edit.
+        if self._edits.from_git & origins.keys():
+            return None
         if not (depends_on_any(check, origins) and self._is_allowed):
             return None
         with suppress(NoAnswerError):
-            bench = Bench(self._prover.laboratory, self._prover.split(origins), check, failure)
-            base = run_base(bench, Loading(bench))
+            base = self._run_base(check, failure, origins)
+            if base.has_new_failure and (resumed_on := self._edits.resumed_on):
+                # Between turns, someone else may have broken one of the session's own files.
+                base = self._run_base(check, failure, dict.fromkeys(origins, resumed_on))
             if not base.has_new_failure:
                 ledger.revise(name, lambda _: base.run.pin.id.encode())
                 ledger.forget(_OLD_FAILURES, keep=_OLD_FAILURES_KEPT)
@@ -85,6 +90,10 @@ class TurnExperiments:
             return True
         self.withheld_because = self._prover.hazard
         return False
+
+    def _run_base(self, check: Check, failure: Evidence, origins: Mapping[str, str]) -> BaseResult:
+        bench = Bench(self._prover.laboratory, self._prover.split(origins), check, failure)
+        return run_base(bench, Loading(bench))
 
     def _judge(self, claim: Claim, of_turn: Inquiry, checks: Sequence[Check]) -> ClaimVerdict:
         """The fix or the test may be an earlier turn's, so the session's edits are tried too."""

@@ -21,6 +21,7 @@ from upheld.engine.pause import is_paused
 from upheld.engine.proving.laboratory import NOT_RUN, CopyLaboratory
 
 MAX_CHANGED_FILES = 5000
+_SUBMODULE = "160000"
 
 
 class Prover:
@@ -78,11 +79,21 @@ class Prover:
         runner = self._runner
         versions = versions_of(runner.context.workspace, origins, runner.tree)
         files = {
-            path: ChangedFile(tree, *versions[path]) if path in versions else ChangedFile(tree, b"", b"", is_read=False)
+            path: ChangedFile(tree, *versions[path])
+            if path in versions
+            else ChangedFile(tree, b"", b"", is_read=False)
             for path, tree in origins.items()
-            if versions.get(path) != (None, None)  # a submodule, which every variant has as it is
+            if versions.get(path) != (None, None)  # it came and went, or is in a submodule
         }
-        return SplitChange(runner.tree, files)
+        others = [f"{path}/" for path in origins.keys() - files.keys()]
+        entries = runner.status.entries(runner.tree) if others else ()
+        submodules = [
+            entry.path
+            for entry in entries
+            if entry.mode == _SUBMODULE
+            and any(path.startswith(f"{entry.path}/") for path in others)
+        ]
+        return SplitChange(runner.tree, files, submodules)
 
     def may_run_unasked(self) -> bool:
         context = self._runner.context

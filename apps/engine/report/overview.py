@@ -28,7 +28,7 @@ from upheld.engine.report.records import ClaimEntry, Records, RunEntry
 from upheld.engine.stored_case import case_names
 from upheld.engine.track_record import TrackRecord
 from upheld.engine.trust import trust_if_any
-from upheld.engine.verify import Report, verify
+from upheld.engine.verify import Proving, Report, verify
 from upheld.engine.watcher import Watcher
 
 DEFAULT_LIMIT = 20
@@ -141,7 +141,15 @@ def _verification(
 ) -> tuple[Report | None, str]:
     """The verdict, or why there is none. Only a bad `base` keeps the ledger from being shown."""
     try:
-        report = verify(context, run=False, rerun=False, base=base, claim=claim, watcher=Watcher())
+        report = verify(
+            context,
+            run=False,
+            rerun=False,
+            base=base,
+            claim=claim,
+            watcher=Watcher(),
+            proving=Proving.ON_RECORD,
+        )
     except (ContractError, IdentityError, WorkspaceError) as error:
         if base is not None and isinstance(error, WorkspaceError):
             raise

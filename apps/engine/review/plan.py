@@ -20,12 +20,12 @@ from upheld.domain.review.panel import check_panel, most_calls, why_hopeless
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict, worst
 from upheld.engine.check_status import CheckStatus
-from upheld.engine.contents import as_committed, versions_of
+from upheld.engine.contents import as_committed, changes_since, versions_of
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_text
+from upheld.engine.prove import prove_unasked
 from upheld.engine.track_record import TrackRecord
 from upheld.engine.verify import Report, verify
-from upheld.engine.contents import changes_since
 from upheld.engine.watcher import Watcher
 
 _MOST_FILES = 2000
@@ -77,7 +77,12 @@ def prepare(
     )
     notes += [*breaches, *(note for report in reports for note in report.notes)]
     changed, diff = _change(context, base or "HEAD", tree)
-    text = packet_text(question, tree, verdict, checks.values(), breaches, diff, attachments)
+    proof = prove_unasked(context, base or "HEAD", watcher)
+    notes += map(str, proof.findings if proof is not None else ())
+    results = proof.in_words() if proof is not None else []
+    text = packet_text(
+        question, tree, verdict, checks.values(), breaches, results, diff, attachments
+    )
     _require_small(len(text.encode(errors="replace")))
     packet = redact(text.encode(errors="replace").decode())
     return Plan(

@@ -67,7 +67,8 @@ def _failing_files(bench: Bench) -> list[str]:
 
 
 def _require_same_dependencies(bench: Bench) -> None:
-    if manifests := [path for path in bench.change.files if declares_dependencies(path)]:
+    change = bench.change
+    if manifests := [*filter(declares_dependencies, change.files), *change.submodules]:
         raise NoAnswerError(
             f"`{bench.check.name}` fails on the base too, but with the dependencies that are "
             f"installed now, and {listed(manifests, 3)} changed.",

@@ -39,7 +39,7 @@ class Inquiry:
         self._laboratory = laboratory
         self._benches: dict[Bench, Loading] = {}
         for check in checks:
-            if depends_on_any(check, change.files):
+            if change.submodules or depends_on_any(check, change.files):
                 self._set_up(check, verdicts[check.name])
 
     @property
@@ -71,6 +71,11 @@ class Inquiry:
     def ask_about_need(self) -> None:
         if not self.change.tests and not self.change.inseparable:
             self.results.append("No test changed, so none has to fail without the change.")
+        elif self.change.submodules:
+            reason = (
+                f"The change to the submodule {listed(self.change.submodules)} cannot be undone."
+            )
+            self.results.append(Doubt(reason, "Run `upheld prove` inside it."))
         elif not self.change.source:
             self.results.append("No source changed, so no test has to fail without the change.")
         else:

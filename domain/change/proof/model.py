@@ -61,6 +61,14 @@ class Proof:
     def verdict_of_findings(self) -> Verdict:
         return worst([Verdict.PASS, *(each.verdict for each in self.findings)])
 
+    def in_words(self) -> list[str]:
+        """A line for each result, the worst news first."""
+        return [
+            *(f"{finding.verdict} {finding.kind}: {finding}" for finding in self.findings),
+            *(f"{Verdict.UNKNOWN}: {doubt.reason}" for doubt in self.doubts),
+            *(f"{Verdict.PASS}: {shown.text}" for shown in self.shown),
+        ]
+
     def shows(self, fact: Fact) -> list[Shown]:
         return [each for each in self.shown if each.fact is fact]
 

@@ -1,7 +1,7 @@
 """A change, divided into tests and source, and the variants that have only one of the two."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -24,7 +24,10 @@ class ChangedFile(NamedTuple):
 class SplitChange:
     """Rust keeps tests inside source files, so such a file may belong to both parts."""
 
-    def __init__(self, tree: str, files: Mapping[str, ChangedFile]) -> None:
+    def __init__(
+        self, tree: str, files: Mapping[str, ChangedFile], submodules: Sequence[str] = ()
+    ) -> None:
+        self.submodules = submodules  # changed ones, which every variant has as they are now
         self.tree = tree
         self.files = files
         self.source: list[str] = []
@@ -39,7 +42,11 @@ class SplitChange:
     def within(self, is_input: Callable[[str], bool]) -> "SplitChange":
         """The part of it that one check depends on."""
         files = {path: file for path, file in self.files.items() if is_input(path)}
-        return self if len(files) == len(self.files) else SplitChange(self.tree, files)
+        return (
+            self
+            if len(files) == len(self.files)
+            else SplitChange(self.tree, files, self.submodules)
+        )
 
     @cached_property
     def changed_tests(self) -> ChangedTests:

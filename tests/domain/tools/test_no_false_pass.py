@@ -4,8 +4,8 @@ import pytest
 
 from tests.domain.test_summaries import evidence
 from tests.domain.tools.test_recorded_output import recorded
-from upheld.domain.evidence.outcome import outcome_of
 from upheld.domain.evidence.commands import Ending
+from upheld.domain.evidence.outcome import outcome_of
 from upheld.domain.tools import counts_of, read_output
 
 
