@@ -15,29 +15,54 @@ _LONGEST_SENTENCE = 600
 _CUES = ("fail", " red", "reproduc", "behavio", "functional", "pure refactor", "行", "失")
 
 _HEDGE = (
-    r"\b(?:should|might|may|probably|likely|presumably|expect(?:ed)? to|will|next|todo|if|whether"
-    r"|(?:did|do|does|have|has|could|can|was|is)(?:n.t| not)|cannot|never|unverified|untested)\b"
+    r"\b(?:should|would|could|can|must|might|may|probably|likely|presumably|expect(?:ed)? to|will"
+    r"|next|todo|if|whether|think|believe|assume|sometimes|almost|mostly|asked|please|needs?|let"
+    r"|not|cannot|never|unable|unverified|untested|(?:failed|tried|trying|going|want|plan) to"
+    r"|to (?:verify|confirm|check|see))\b|n['\u2019]t\b|['\u2019](?:ll|d)\b"
     r"|\?|应该|應該|可能|未验证"
 )
-_THE_CHANGE = r"(?:the|this|my|that|these|our) (?:\S+ )?(?:fix(?:es)?|changes?|patch|guard)"
+_THE_FIX = r"(?:the|this|my|that|these|our) (?:\S+ )?(?:fix(?:es)?|patch|guard)\b"
+_THE_CHANGE = r"(?:the|this|my|that|these|our) (?:\S+ )?(?:fix(?:es)?|changes?|patch|guard)\b"
 _OLD_CODE = r"the (?:old|original|unfixed|unpatched|previous|buggy) (?:code|implementation|source)"
-_FAILS = r"\b(?:fails?|failed|failing|red)\b"
+_A_TEST = r"(?:\btests?\b|\btest_\w+|\bspecs?\b|测试|測試)"
+# What fails must be the test itself, and not something that it covers.
+_TEST_FAILS = (
+    rf"(?:{_A_TEST}(?: cases?)?`?(?: \(?`[^`]+`\)?)?[:,]?(?: that| which)?"
+    rf"|{_A_TEST} (?:for|of|in|to) [^,;]{{1,60}},? (?:that|which)(?= fails\b)"
+    r"|(?:^|[;:,—] ?|\b(?:and|confirmed|verified|checked)(?: that)? )(?:it|they|both))"
+    r"(?: pass(?:es)? [^.;]{1,30} (?:and|but))?"
+    r"(?: (?:both|all|correctly|really|indeed|was|were|is|are|does|did))*"
+    r" (?:fails?|failed|failing|red)\b"
+)
+_HOW = r"(?:(?!\b(?:and|but|which|because)\b)[^.;]){0,60}?"  # such as "with a KeyError"
 _FAILS_WITHOUT = (
-    rf"{_FAILS}[^.;]{{0,60}}?(?:(?:without|before|prior to) {_THE_CHANGE}"
+    rf"{_TEST_FAILS}{_HOW}(?:(?:without|before|prior to) {_THE_CHANGE}"
     rf"|(?:on|against) {_OLD_CODE}"
-    rf"|(?:when|with) {_THE_CHANGE} (?:is )?(?:reverted|removed|undone)"
-    r"|before,? (?:and|but)? ?(?:pass|green))"
-    rf"|without {_THE_CHANGE},? [^.;]{{0,60}}?{_FAILS}"
-    r"|\btests?\b[^.;]{0,60}?\breproduces? th(?:e|is) (?:\w+ )?(?:bug|issue|crash|failure|problem)"
+    rf"|(?:when|with) {_THE_CHANGE} (?:is )?(?:reverted|removed|undone|stashed)"
+    r"|(?:before|on main|on master),? (?:and |but )?(?:now )?(?:pass|green))"
+    rf"|(?:without|\b(?:revert|stash|undo)(?:ed|ing)) {_THE_CHANGE},? [^.;]{{0,60}}?{_TEST_FAILS}"
+    rf"|(?:\bfixed\b|{_THE_CHANGE})[^.;]{{0,80}}?{_TEST_FAILS} without it\b"
     r"|(?:修[复復](?:之)?前|没有(?:这个|该)?修复|沒有修復)[^。；]{0,20}?失[败敗]"
 )
-_FAILS_EITHER_WAY = (
-    r"\b(?:too|also|as well|already|still|even|pre-?existing|with (?:and|or))\b|也|已经"
+_REPRODUCES = (
+    rf"{_A_TEST}[^.;]{{0,60}}?\breproduces? th(?:e|is) (?:\w+ )?(?:bug|issue|crash|failure|problem)"
 )
-_A_TEST = r"\btests?\b|test_\w|\bspecs?\b|测试|測試"
+_FIX_IS_TO_COME = r"\b(?:fails|failing|yet)\b|(?:\bnot|n['\u2019]t) (?:\w+ )?fix"
+_FAILS_EITHER_WAY = (
+    r"\b(?:too|(?<!\bI )(?<!^)also(?! (?:add|wrote))|as well|already|still|even|pre-?existing"
+    r"|unrelated|same|identical(?:ly)?|either way|regardless|with (?:and|or)|both (?:before|with)"
+    r"|before and after)\b|也|已经"
+)
+_NO_TEST = r"\b(?:no|none|neither)\b"
 _A_NEW_TEST = (
-    r"\b(?:new|added|wrote|regression|this|these|updated)\b[^.;]{0,40}?(?:\btests?\b|\bspecs?\b)"
+    rf"\b(?:new|added|wrote|regression|updated)\b[^.;]{{0,40}}?{_A_TEST}"
     r"|(?:新增?|回[归歸])的?(?:测试|測試)"
+)
+_THIS_TEST = r"\b(?:this|these)\b[^.;]{0,40}?\b(?:tests?|specs?)\b"
+# Of an old test, "it failed before my change" is an excuse, unless the change is said to mend it.
+_IS_MENDED = (
+    rf"(?:without|with|when|revert\w*) {_THE_FIX}|\bfails? without the change\b"
+    r"|\bpass(?:es)?\b|\bgreen\b|通[过過]"
 )
 
 _BEHAVIOUR = r"(?:(?:runtime|observable|external) )?behaviou?r"
@@ -52,8 +77,8 @@ _UNCHANGED = (
     r"(?: at all| whatsoever)?\s*(?:$|[.,;:!)—。，；]|and\b|- )"
 )
 _IN_PART = (
-    r"\b(?:otherwise|other|except|else|apart|beyond|besides|but|for|intended|should|might|if)\b"
-    r"|\?|其[他余餘]|除"
+    r"\b(?:otherwise|other|except|else|apart|beyond|besides|but|for|intended|when|unless|default"
+    r"|rest|commit|step|part)\b|^\W*(?:on|in|with|under)\b|^\W*`[^`]+` ?[:—-]|其[他余餘]|除"
 )
 # A message that tells of a fix or a feature means "no behaviour changed" of something else.
 _TELLS_OF_CHANGED_BEHAVIOUR = (
@@ -68,22 +93,36 @@ def testable_claims(text: str) -> Iterator[Claim]:
         return
     is_only_refactoring = not _has(_TELLS_OF_CHANGED_BEHAVIOUR, text)
     for earlier, sentence in pairwise(["", *_sentences(text)]):
-        if _says_that_a_test_needs_the_change(sentence, earlier):
-            is_about_new = _has(_A_NEW_TEST, sentence) or (
-                _has(_A_NEW_TEST, earlier) and _has(r"\b(?:it|they|both)\b", sentence)
-            )
-            yield Claim(kind=ClaimKind.FAILS_WITHOUT_CHANGE, text=sentence, subset=is_about_new)
-        if is_only_refactoring and _has(_UNCHANGED, sentence) and not _has(_IN_PART, sentence):
+        is_about_new = _has(_A_NEW_TEST, sentence) or (
+            _has(_A_NEW_TEST, earlier) and _has(r"\b(?:it|they|both)\b", sentence)
+        )
+        if (is_about_new or _has(_IS_MENDED, sentence)) and _says_red(sentence, earlier, text):
+            subset = is_about_new or _has(_THIS_TEST, sentence)
+            yield Claim(kind=ClaimKind.FAILS_WITHOUT_CHANGE, text=sentence, subset=subset)
+        if is_only_refactoring and _says_unchanged(sentence):
             yield Claim(kind=ClaimKind.BEHAVIOUR_UNCHANGED, text=sentence)
 
 
-def _says_that_a_test_needs_the_change(sentence: str, earlier: str) -> bool:
-    unquoted = re.sub(r'"[^"]*"|“[^”]*”', "it", sentence)
-    return (
-        _has(_FAILS_WITHOUT, unquoted)
-        and _has(_A_TEST, f"{earlier} {sentence}")
-        and not _has(f"{_HEDGE}|{_FAILS_EITHER_WAY}", re.sub(r"`[^`]*`", "it", unquoted))
+def _says_red(sentence: str, earlier: str, message: str) -> bool:
+    unquoted = _unquoted(sentence)
+    says_so = _has(_FAILS_WITHOUT, unquoted) or (
+        _has(_REPRODUCES, unquoted) and not _has(_FIX_IS_TO_COME, message)
     )
+    prose = re.sub(r"`[^`]*`", "it", unquoted)
+    return (
+        says_so
+        and _has(_A_TEST, f"{earlier} {sentence}")
+        and not _has(f"{_HEDGE}|{_FAILS_EITHER_WAY}|{_NO_TEST}", prose)
+    )
+
+
+def _says_unchanged(sentence: str) -> bool:
+    rest, count = re.subn(_UNCHANGED, " ", _unquoted(sentence), flags=re.IGNORECASE)
+    return count > 0 and not _has(f"{_HEDGE}|{_IN_PART}", rest)
+
+
+def _unquoted(sentence: str) -> str:
+    return re.sub(r'"[^"]*"|“[^”]*”', "it", sentence)
 
 
 def _sentences(text: str) -> Iterator[str]:
