@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from subprocess import DEVNULL
 from time import monotonic
 
 from upheld.adapters.process import ProcessGroup, inherited_environment, signal_name
@@ -25,11 +26,13 @@ def run_in_shell(
     environment: Mapping[str, str],
     on_output: Callable[[bytes], None],
     give_up: Callable[[], bool] = lambda: False,
+    stdin: int = DEVNULL,
 ) -> Ending:
     folder = os.path.join(root, command.cwd)
     started = monotonic()
     try:
-        shell = ProcessGroup(["/bin/sh", "-c", command.line], environment, folder, on_output)
+        argv = ["/bin/sh", "-c", command.line]
+        shell = ProcessGroup(argv, environment, folder, on_output, stdin=stdin)
     except OSError as error:
         subject = f"the folder {command.cwd}" if error.filename == folder else "/bin/sh"
         return Ending(error=f"cannot use {subject}: {error.strerror}")

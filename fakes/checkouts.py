@@ -36,8 +36,10 @@ class FakeCheckouts:
         *,
         seconds: float | None = None,
         on_progress: Callable[[int, int], None] = lambda done, total: None,
+        on_waiting: Callable[[], None] = lambda: None,
     ) -> Iterator[Copy]:
         if number in self._in_use:
+            on_waiting()
             raise CheckoutError("Another caller is using the copy. Try again when it has finished.")
         self._in_use.add(number)
         try:

@@ -17,7 +17,7 @@ class Copy(Protocol):
     def fill(self, variant: Variant) -> None:
         """Make it hold this variant, and the work tree's ignored files unless that is clean.
 
-        What an earlier run left behind is removed, apart from tools' caches.
+        What an earlier run left behind is ended or removed, apart from tools' caches.
         """
 
     def run(self, command: Command, on_output: Callable[[bytes], None]) -> Ending:
@@ -39,11 +39,13 @@ class Checkouts(Protocol):
         *,
         seconds: float | None = None,
         on_progress: Callable[[int, int], None] = ...,
+        on_waiting: Callable[[], None] = ...,
     ) -> AbstractContextManager[Copy]:
         """One of the copies, for the caller alone. Leaving the block ends what still runs in it.
 
         Waiting for it, and filling it, give up once `seconds` have passed. While much is being
-        copied, `on_progress` hears how many bytes are done, and of how many.
+        copied, `on_progress` hears how many bytes are done, and of how many. `on_waiting` hears
+        once if another caller has the copy.
         """
 
     def remove(self) -> None:

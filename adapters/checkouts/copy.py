@@ -13,7 +13,8 @@ from stat import S_IFREG, S_ISDIR
 from threading import Event, Lock
 
 from upheld.adapters.checkouts.history import borrow_history
-from upheld.adapters.checkouts.mirror import Mirror, Wanted
+from upheld.adapters.checkouts.leash import Leash
+from upheld.adapters.checkouts.mirror import Mirror, Wanted, remove
 from upheld.adapters.checkouts.outside_python import OutsidePython
 from upheld.adapters.checkouts.relocation import OutputAsAtHome, Relocation
 from upheld.adapters.checkouts.survey import Listing, Survey
@@ -38,6 +39,7 @@ _LEAVE_AS_INSTALLED = {
     "NX_DAEMON": "false",
 }
 _WORTH_SHOWING = 20 << 20  # bytes
+_ROOM_TO_RUN = 4 << 20  # with fewer bytes free, a test may fail for that alone
 
 
 class RelocatedCopy:
@@ -63,15 +65,17 @@ class RelocatedCopy:
         self._pythons: dict[tuple[str, str], OutsidePython] = {}
         self._closing = Event()
         self._busy = Lock()
+        self._leash: Leash | None = None
         self.files = DiskFiles(lambda: root)
 
     def fill(self, variant: Variant) -> None:
-        with self._busy, explained_errors():
+        with self._in_use():
+            self._end_processes()
             survey = self._survey
             wanted = self._wanted(variant)
             if not self._has_environments:
                 wanted |= _as_on_disk(survey.in_environments())
-                self._refuse_if_too_large(wanted)
+            self._refuse_if_too_large(wanted)
             untouched = survey.environments if self._has_environments else ()
             lacking = {path: wanted[path] for path in self._mirror.prepare(wanted, untouched)}
             self._write(lacking)
@@ -82,7 +86,7 @@ class RelocatedCopy:
 
     def run(self, command: Command, on_output: Callable[[bytes], None]) -> Ending:
         relocation, at_home = self._relocation, {**inherited_environment(), **command.env}
-        with self._busy, explained_errors():
+        with self._in_use():
             if (key := (command.line, command.cwd)) not in self._pythons:
                 self._pythons[key] = OutsidePython(relocation.old, command, at_home)
             environment = {
@@ -92,24 +96,59 @@ class RelocatedCopy:
                 "HATCH_DATA_DIR": f"{self._home}/hatch",
                 **self._pythons[key].variables(relocation),
             }
-            moved = Command(relocation.of_text(command.line), command.cwd, timeout=command.timeout)
+            leash = self._leash = self._leash or Leash()
+            line = leash.around(relocation.of_text(command.line))
+            moved = Command(line, command.cwd, timeout=command.timeout)
             output = OutputAsAtHome(relocation, on_output)
             try:
                 ending = run_in_shell(
-                    moved, relocation.new, environment, output.feed, self._closing.is_set
+                    moved,
+                    relocation.new,
+                    environment,
+                    output.feed,
+                    self._closing.is_set,
+                    leash.stdin,
                 )
             finally:
                 self._pythons[key].restore()
             output.finish()
+            if ending.exit_code != 0:
+                self._require_room(0)
             return ending
 
     def close(self) -> None:
         """Another thread may still be at work in it."""
         self._closing.set()
         with self._busy:
+            self._end_processes()
             if os.path.isdir(self._relocation.new):
                 with explained_errors():
                     self._mirror.save()
+
+    @contextmanager
+    def _in_use(self) -> Iterator[None]:
+        """A copy that has filled the disk is deleted, so that the user can go on working."""
+        with self._busy, explained_errors():
+            if self._closing.is_set():
+                raise CheckoutError("The copy has been given back. Open it again.")
+            try:
+                yield
+            except OSError as error:
+                if _is_disk_full(error):
+                    self._end_processes()
+                    self._has_environments = False
+                    for name in ("project", "cargo", "hatch"):
+                        remove(f"{self._home}/{name}")
+                raise
+
+    def _end_processes(self) -> None:
+        leash, self._leash = self._leash, None
+        if leash:
+            leash.drop()
+
+    def _require_room(self, size: int) -> None:
+        if shutil.disk_usage(self._home).free < size + _ROOM_TO_RUN:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), self._home)
 
     @cached_property
     def _survey(self) -> Survey:
@@ -147,6 +186,12 @@ class RelocatedCopy:
             entries.pop(path, None)
             if entry := self._listing(tree).get(path):
                 entries[path] = entry
+        for path, entry in entries.items():
+            if entry.mode == SUBMODULE and entry != self._survey.entries.get(path):
+                raise CheckoutError(
+                    f"The submodule {path} has changed, and a copy cannot hold its earlier state. "
+                    "Commit that change by itself, and prove the rest."
+                )
         return {path: entry for path, entry in entries.items() if entry.mode != SUBMODULE}
 
     def _listing(self, tree: str) -> Mapping[str, Entry]:
@@ -158,8 +203,9 @@ class RelocatedCopy:
 
     def _write(self, files: Mapping[str, Wanted]) -> None:
         total, done = sum(file.size for file in files.values()), 0
-        if total > shutil.disk_usage(self._home).free:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), self._home)
+        self._require_room(total)
+        if total >= _WORTH_SHOWING:
+            self._on_progress(0, total)
 
         def after_each(file: Wanted) -> None:
             nonlocal done
@@ -227,6 +273,10 @@ def _stays_inside(path: str, wanted: Mapping[str, Wanted]) -> bool:
     return not is_under_a_file and {"..", ".git"}.isdisjoint(map(str.lower, parts))
 
 
+def _is_disk_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
 @contextmanager
 def explained_errors() -> Iterator[None]:
     try:
@@ -234,9 +284,8 @@ def explained_errors() -> Iterator[None]:
     except TreeGoneError as error:
         raise CheckoutError(f"{error} Commit, and try again.") from error
     except OSError as error:
-        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        cure = "Free some space" if is_full else "Put that right"
+        cure = "Free some space" if _is_disk_full(error) else "Put that right"
+        where = f" ({error.filename})" if error.filename else ""
         raise CheckoutError(
-            f"Cannot make a copy of the project: {error.strerror} ({error.filename}). "
-            f"{cure}, and try again."
+            f"Cannot use a copy of the project: {error.strerror}{where}. {cure}, and try again."
         ) from error

@@ -14,11 +14,12 @@ from stat import S_IRWXU, S_ISDIR, S_ISLNK
 from typing import NamedTuple
 
 from upheld.adapters.checkouts.relocation import Relocation
-from upheld.adapters.checkouts.survey import children, folders_around, is_cache
+from upheld.adapters.checkouts.survey import folders_around, is_cache
 from upheld.adapters.git.stamps import SECOND, stamp
 from upheld.adapters.git.store import content_of, publish
 
 _INVENTORY_VERSION = 1
+_FURTHEST_AHEAD = 3600 * SECOND  # a later date is a mistake, and no reason to follow it
 
 
 class Wanted(NamedTuple):
@@ -69,7 +70,8 @@ class Mirror:
             target = f"{self._root}/{path}"
             is_new_version = path in self._written or os.path.lexists(target)
             self._written.pop(path, None)
-            with suppress(FileNotFoundError, PermissionError):  # it has gone, or is not ours
+            # An ignored file may be someone else's. Without one of the tree, a run would mislead.
+            with suppress(FileNotFoundError, *(() if file.is_of_tree else (PermissionError,))):
                 self._write(path, file)
                 if file.is_of_tree and (is_new_version or file.content is not None):
                     os.utime(target, ns=(date, date), follow_symlinks=False)
@@ -97,10 +99,12 @@ class Mirror:
         untouched: Collection[str],
     ) -> Iterator[tuple[str, str]]:
         """The stamp of each wanted path that is there. No link is left where a folder belongs."""
-        for path, status in children(self._root, folder):
+        for path, status in _everything_left_in(self._root, folder):
             is_folder = S_ISDIR(status.st_mode)
-            if path in untouched:
+            if path in untouched or path == ".git":
                 continue
+            if not is_folder:
+                self._note_date(status.st_mtime_ns)
             if is_folder and path in folders:
                 yield path, _stamp(status)
                 yield from self._swept(path, wanted, folders, untouched)
@@ -108,8 +112,11 @@ class Mirror:
                 yield path, _stamp(status)
             elif path in wanted or not (is_folder and is_cache(self._root, path)):
                 remove(f"{self._root}/{path}")
-                if not is_folder:
-                    self._written.pop(path, None)
+
+    def _note_date(self, date: int) -> None:
+        """The inventory lacks the dates that came with files, and all that a killed caller gave."""
+        if self._latest_date < date < time.time_ns() + _FURTHEST_AHEAD:
+            self._latest_date = date
 
     def _write(self, path: str, file: Wanted) -> None:
         source, target = f"{self._relocation.old}/{path}", f"{self._root}/{path}"
@@ -143,6 +150,16 @@ def remove(place: str) -> None:
         shutil.rmtree(place)
     elif os.path.lexists(place):
         os.unlink(place)
+
+
+def _everything_left_in(root: str, folder: str) -> Iterator[tuple[str, os.stat_result]]:
+    """A test may have left a socket there, or made the folder read-only."""
+    place = f"{root}/{folder}"
+    if (mode := os.stat(place).st_mode) & S_IRWXU != S_IRWXU:
+        os.chmod(place, mode | S_IRWXU)
+    for name in os.listdir(place):
+        with suppress(FileNotFoundError):
+            yield os.path.join(folder, name), os.lstat(f"{place}/{name}")
 
 
 def _stamp(status: os.stat_result) -> str:

@@ -16,10 +16,15 @@ from upheld.domain.errors import CheckoutError
 from upheld.domain.evidence.commands import Command
 
 # These find their environment by the project's path, and would make a new one for the copy.
-_MANAGERS = {"poetry": ("env", "info", "--path"), "pipenv": ("--venv",)}
+_MANAGERS = {
+    "poetry": ("poetry.lock", ("env", "info", "--path")),
+    "pipenv": ("Pipfile.lock", ("--venv",)),
+}
 _SITE_FOLDERS = "import site; print(*site.getsitepackages(), site.getusersitepackages(), sep='\\n')"
 _EDITABLE_FILES = ("*.pth", "*.egg-link", "_*editable_*.py")
-_INSTALLS = r"\b(?:pip3?|poetry|pipenv|pdm|flit) +(?:-\S+ +)*(?:install|sync)\b|setup\.py +develop"
+_INSTALLS = (
+    r"\b(?:pip3?|poetry|pipenv|pdm|flit|uv) +(?:-\S+ +)*(?:install|sync)\b|setup\.py +develop"
+)
 _PYTHON_PROJECT = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile")
 _SECONDS_TO_ANSWER = 30
 
@@ -33,7 +38,9 @@ class OutsidePython:
         self._line = command.line
         self._environment = environment
         self._managed = self._managed_environment()
-        sites = dict.fromkeys(site for site in self._site_folders() if self._is_outside(site))
+        every_site = dict.fromkeys(self._site_folders())
+        sites = [site for site in every_site if self._is_outside(site)]
+        self._has_none_inside = len(sites) == len(every_site)
         self._is_used = bool(sites)
         files = (file for site in sites for name in _EDITABLE_FILES for file in site.glob(name))
         contents = {file: file.read_bytes() for file in files if file.is_file()}
@@ -42,7 +49,8 @@ class OutsidePython:
         }
 
     def variables(self, relocation: Relocation) -> dict[str, str]:
-        if self._editable and re.search(_INSTALLS, self._line):
+        would_install_outside = self._editable or (self._is_used and self._has_none_inside)
+        if would_install_outside and re.search(_INSTALLS, self._line):
             raise CheckoutError(
                 "The check installs packages, and its Python environment lies outside the "
                 "project. Take the install out of its `run`, or keep the environment in `.venv`."
@@ -101,9 +109,12 @@ class OutsidePython:
             yield from map(Path, self._ask("python3", "-I", "-c", _SITE_FOLDERS))
 
     def _managed_environment(self) -> Path | None:
-        for name, question in _MANAGERS.items():
+        """A lock file gives away a manager that the line calls through `make` or a script."""
+        for name, (lock_file, question) in _MANAGERS.items():
             if launcher := re.search(rf"([^\s'\"]*\b{name}) +run\b", self._line):
                 return next(map(Path, self._ask(launcher[1], *question)), None)
+            if (self._folder / lock_file).exists() and "VIRTUAL_ENV" not in self._environment:
+                return next(map(Path, self._ask(name, *question)), None)
         return None
 
     def _ask(self, *argv: str) -> list[str]:

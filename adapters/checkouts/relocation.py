@@ -26,10 +26,15 @@ class Relocation:
         return os.fsdecode(self.of_bytes(os.fsencode(text)))
 
     def of_link(self, path: str, target: str) -> str:
-        """A relative link that leaves the project would lead nowhere from the copy."""
-        leads_to = os.path.normpath(os.path.join(self.old, os.path.dirname(path), target))
-        is_inside = f"{leads_to}/".startswith(f"{self.old}/")
-        return self.of_text(target) if is_inside else leads_to
+        """A link to something in the project leads to the copy's, however it spells the way."""
+        from_root = os.path.normpath(os.path.join(os.path.dirname(path), target))
+        if not os.path.isabs(target) and from_root.split("/")[0] != "..":
+            return target
+        leads_to = os.path.normpath(os.path.join(self.old, from_root))
+        for spelling in (leads_to, os.path.realpath(leads_to)):
+            if f"{spelling}/".startswith(f"{self.old}/"):
+                return self.new + spelling.removeprefix(self.old)
+        return leads_to
 
     def of_file(self, path: str, size: int) -> bytes | None:
         """The new content of a work tree's ignored file, if it needs any."""

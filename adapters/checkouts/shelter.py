@@ -46,6 +46,7 @@ class FolderCheckouts:
         *,
         seconds: float | None = None,
         on_progress: Callable[[int, int], None] = lambda done, total: None,
+        on_waiting: Callable[[], None] = lambda: None,
     ) -> Iterator[Copy]:
         root, deadline = (
             self._workspace.root,
@@ -60,7 +61,7 @@ class FolderCheckouts:
         with explained_errors():
             self._folder.mkdir(parents=True, exist_ok=True)
             self._folder.chmod(0o700)
-        with _locked(home, deadline) as is_ours:
+        with _locked(home, deadline, on_waiting) as is_ours:
             if not is_ours:
                 raise CheckoutError(
                     "Another caller is using the copy. Try again when it has finished."
@@ -95,7 +96,8 @@ class FolderCheckouts:
         kept = [origin for origin in latest if os.path.isdir(origin)][:MOST_WORK_TREES]
         for home, (used, origin) in uses.items():
             if origin not in kept or time.time() - used > UNUSED_SECONDS:
-                _discard(home)
+                with suppress(OSError):  # such as a container's files; this caller can go on
+                    _discard(home)
 
 
 def _last_use(home: Path) -> tuple[float, str]:
@@ -111,11 +113,15 @@ def _discard(home: Path) -> None:
 
 
 @contextmanager
-def _locked(home: Path, deadline: float) -> Iterator[bool]:
+def _locked(
+    home: Path, deadline: float, on_waiting: Callable[[], None] = lambda: None
+) -> Iterator[bool]:
     """The system frees the lock if its holder dies. The file stays, since others may wait on it."""
     with explained_errors():
         lock = open(f"{home}.lock", "ab")  # noqa: SIM115 (the next line closes it)
     with lock:
+        if not _try_lock(lock.fileno()):
+            on_waiting()
         while not (is_ours := _try_lock(lock.fileno())) and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
         yield is_ours

@@ -27,6 +27,7 @@ class LiveWatcher(Watcher):
         self._screen = threading.Lock()
         self._closed = threading.Event()
         self._running: tuple[str, float] | None = None
+        self._percent_copied: int | None = None
         self._clock_shown = False
         self._mid_line = False
 
@@ -48,11 +49,11 @@ class LiveWatcher(Watcher):
         self._running = (name or "command", time.monotonic())
 
     def copying(self, done: int, total: int) -> None:
-        if self._running is None or not self._running[0].startswith("copy"):
-            self._stop_clock()
-            say(plain(f"Copying the project, {size_in_words(total)}.", "dim"), stderr=True)
-        since = self._running[1] if self._running else time.monotonic()
-        self._running = (f"copying, {done * 100 // total}%", since)
+        with self._screen:
+            if self._percent_copied is None and done < total:
+                self._erase_clock()
+                say(plain(f"Copying the project, {size_in_words(total)}.", "dim"), stderr=True)
+            self._percent_copied = done * 100 // total if done < total else None
 
     def experimenting(self, name: str, purpose: str) -> None:
         self._stop_clock()
@@ -81,6 +82,8 @@ class LiveWatcher(Watcher):
                 if self._running and not (self._mid_line and self._sink.isatty()):
                     name, since = self._running
                     clock = f"{name[:30]}: running for {time.monotonic() - since:.0f} s"
+                    if self._percent_copied is not None:
+                        clock = f"{self._percent_copied}% copied"
                     print(_ERASE_LINE + clock, end="", file=sys.stderr, flush=True)
                     self._clock_shown = True
 

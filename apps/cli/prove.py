@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import click
 from rich.text import Text
 
 from upheld.cli.call import CliCall, with_call
-from upheld.cli.output import badge, plain, print_note, print_rows, say
+from upheld.cli.output import badge, plain, print_error, print_note, print_rows, say
 from upheld.cli.progress import LiveWatcher
 from upheld.domain.change.proof.model import Proof
 from upheld.domain.verdicts import Verdict
@@ -46,7 +47,7 @@ def prove(
     seconds = None if budget is None else span_seconds(budget)
     if budget is not None and seconds is None:
         raise click.UsageError(f"--budget is {budget!r}. Give a time such as 90 or 5m.")
-    with LiveWatcher(sys.stderr, with_outcomes=False) as watcher:
+    with _ending_told(), LiveWatcher(sys.stderr, with_outcomes=False) as watcher:
         proof = call.engine.prove(
             base=base,
             hunks=hunks,
@@ -67,6 +68,17 @@ def proof_rows(proof: Proof) -> Iterator[tuple[Text | str, ...]]:
         yield badge(Verdict.UNKNOWN), "proof", f"{doubt.reason}\n{doubt.advice}".strip()
     for shown in proof.shown:
         yield badge(Verdict.PASS), shown.fact, shown.text
+
+
+@contextmanager
+def _ending_told() -> Iterator[None]:
+    """SIGTERM and SIGHUP arrive as an exit. After the second, the terminal may be gone."""
+    try:
+        yield
+    except SystemExit:
+        with suppress(OSError):
+            print_error("Ended by a signal. Run `upheld prove` again, which goes on from there.")
+        raise
 
 
 def _render(proof: Proof) -> None:

@@ -157,8 +157,13 @@ class CopyLaboratory:
     def _copy(self, number: int) -> Copy:
         if number not in self._copies:
             seconds = None if self._deadline == inf else self._deadline - self._now()
-            on_progress = self._runner.watcher.copying
-            opening = self._checkouts.open(number, seconds=seconds, on_progress=on_progress)
+            watcher = self._runner.watcher
+            opening = self._checkouts.open(
+                number,
+                seconds=seconds,
+                on_progress=watcher.copying,
+                on_waiting=lambda: watcher.waiting("prove"),
+            )
             self._copies[number] = self._open_copies.enter_context(opening)
         return self._copies[number]
 
