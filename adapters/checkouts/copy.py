@@ -139,6 +139,7 @@ class RelocatedCopy:
                     self._has_environments = False
                     for name in ("project", "cargo", "hatch"):
                         remove(f"{self._home}/{name}")
+                    error.filename = self._home  # it may name the file that was being read
                 raise
 
     def _end_processes(self) -> None:
