@@ -16,6 +16,8 @@ MAX_FILES = 200  # more would gain little, and might not fit on a command line
 
 _NEEDS_A_SHELL = r"[|&;<>`$#\n(){}~]"
 _TAKES_A_PATH = "-c|--config|--require|--import|--file|--root|--dir|--env-file"
+_LEAVES_OUT = r"--[\w-]*(?i:ignore|exclude|deselect)[\w-]*"
+_READ_AS_A_PATTERN = r"[][(){}*?+^$|\\]"  # by some runners, which then pass over that file
 
 
 class Narrowed(NamedTuple):
@@ -34,6 +36,8 @@ def narrowed(
     if check.run_files:
         operands = shlex.join(map(_as_operand, inside))
         return Narrowed(check.run_files.replace("{files}", operands), tuple(inside.values()))
+    if any(re.search(_READ_AS_A_PATTERN, own) for own in inside):
+        return None
     words = _words(check.run)
     if (script := _script_of(words, check, text_of)) is not None:
         return _for_script(check, _words(script), inside, paths)
@@ -45,7 +49,7 @@ def _for_runner(
 ) -> Narrowed | None:
     """The runner's own operands give way to those of the files that lie within them."""
     found = _runner_in(words)
-    if found is None or found.tool.some_files is None or "--" in found.arguments:
+    if found is None or found.tool.some_files is None or _chooses_otherwise(found, inside):
         return None
     some_files, start = found.tool.some_files, len(words) - len(found.arguments)
     places = _places_of_paths(found, check, paths)
@@ -68,6 +72,8 @@ def _for_script(
     """Words can only be added to a package's script, so it must name no files of its own."""
     found = _runner_in(script)
     if found is None or found.tool.some_files is None or _places_of_paths(found, check, paths):
+        return None
+    if _chooses_otherwise(found, inside):
         return None
     some_files = found.tool.some_files
     taken = [own for own in inside if re.fullmatch(some_files.takes, own)]
@@ -101,11 +107,24 @@ def _runner_in(words: Sequence[str]) -> Found | None:
     return leading_tool(launched)
 
 
+def _chooses_otherwise(found: Found, files: Collection[str]) -> bool:
+    """Whether it picks its tests in a way that naming these files would override, or miss."""
+    for before, word in pairwise(("", *found.arguments)):
+        if word == "--" or "::" in word or word.startswith("../"):
+            return True
+        option, _, value = word.partition("=") if word.startswith("-") else (before, "", word)
+        is_left_out = value and any(value in file or _lies_in(file, value) for file in files)
+        if is_left_out and re.fullmatch(_LEAVES_OUT, option):
+            return True
+    return False
+
+
 def _places_of_paths(found: Found, check: Check, paths: Collection[str]) -> list[int]:
     """Which of its arguments say where the tests are."""
     options = found.tool.options
-    valued = f"{options.valued}|{options.filters}|{_TAKES_A_PATH}"
-    own = [path.removeprefix(f"{check.cwd}/") for path in paths]
+    valued = f"{options.valued}|{options.filters}|{_TAKES_A_PATH}|{_LEAVES_OUT}"
+    folder = "" if check.cwd == "." else f"{check.cwd}/"
+    own = [path.removeprefix(folder) for path in paths if path.startswith(folder)]
     return [
         place
         for place, (before, word) in enumerate(pairwise(("", *found.arguments)))

@@ -7,8 +7,11 @@ from tempfile import TemporaryDirectory
 from tests.fuzz import seeds
 from tests.pinning import OURS
 from upheld.domain import observed_runs, sync
+from upheld.domain.change.proof import canary, clues, code, hunks
 from upheld.domain.change.weakening.finding import find_weakening
 from upheld.domain.claims.reading.messages import read_goal, read_message
+from upheld.domain.contracts.model import Check
+from upheld.domain.contracts.narrowing import narrowed
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.evidence.reports import read_reports
 from upheld.domain.gate import shell_guard
@@ -73,6 +76,18 @@ def weakening(data):
         find_weakening({path: data}, {path: content}, CHECKS)
 
 
+def changed_source(data):
+    for path, content in TEST_FILES.items():
+        if canary.can_hold_canary(path):
+            canary.with_canary(path, data)
+            code.does_nothing(path, data)
+            list(hunks.mutations_of(path, content, data))
+
+
+def narrowing(data):
+    narrowed(Check(name="tests", run=text(data)), list(TEST_FILES), TEST_FILES, {}.get)
+
+
 def pins_file(data):
     seen = sightings.sightings_in(text(data))
     for sighting in seen:
@@ -127,6 +142,9 @@ TARGETS = {
     "contract": (parse_contract, lambda: [CONTRACT, *seeds.literals("test_contract_*.py")]),
     "shell": (shell, lambda: seeds.column("shell/*.jsonl", "command")),
     "weakening": (weakening, lambda: seeds.literals("weakening/*.py")),
+    "source": (changed_source, lambda: seeds.literals("weakening/*.py")),
+    "narrowing": (narrowing, lambda: seeds.column("shell/*.jsonl", "command")),
+    "clues": (lambda data: clues.missing_names(text(data)), lambda: seeds.files("runners/*.txt")),
     "claims": (claims, lambda: seeds.column("claims/*.jsonl", "text")),
     "output": (read_output, lambda: seeds.files("runners/*.txt")),
     "junit": (lambda data: read_reports([data]), lambda: seeds.files("runners/*.xml")),

@@ -109,6 +109,15 @@ class Bench:
                 "Make that test steady, then run `upheld prove --rerun`.",
             )
 
+    def require_same_dependencies(self, seen: str) -> None:
+        """Raises NoAnswerError if what was `seen` on old code may be due to a new dependency."""
+        if manifests := self.change.manifests:
+            raise NoAnswerError(
+                f"{seen}, but with the dependencies that are installed now, and "
+                f"{listed(manifests, 3)} changed.",
+                "Try it on the base in a fresh clone.",
+            )
+
     def finding(self, kind: FindingKind, test: TestId | None, reason: str) -> ChangeFinding:
         """One about a test that failed in some run, at the place where that test is."""
         if test is None:

@@ -18,6 +18,7 @@ FIRED = rb"upheld_canary_([0-9a-f]{8})"
 _FIRST = {
     ".py": 'raise RuntimeError("_".join(["upheld", "canary", "MARK"]))',
     ".rb": 'raise ["upheld", "canary", "MARK"].join("_")',
+    ".php": 'throw new \\Error("upheld_" . "canary_MARK");',
     ".sh": 'echo "upheld_""canary_MARK" >&2; exit 97',
     **dict.fromkeys(
         JAVASCRIPT, 'if (Date.now() > 0) throw new Error(["upheld", "canary", "MARK"].join("_"));'
@@ -27,13 +28,17 @@ _LAST = {
     ".go": 'func init() { panic("upheld_" + "canary_MARK") }',
     ".rs": 'compile_error!(concat!("upheld_", "canary_MARK"));',
     ".java": "class UpheldMARK { int canary = upheld\\u005fcanary_MARK; }",
-    ".php": 'throw new \\Error("upheld_" . "canary_MARK");',
     ".ex": 'raise "upheld_" <> "canary_MARK"',
     **dict.fromkeys(
         (".c", ".cc", ".cpp"),
         "#define UPHELD_JOIN(a, b) a##b\nint upheld_MARK = UPHELD_JOIN(upheld_, canary_MARK);",
     ),
 }
+# What must stay first in PHP: the opening tag, `declare` and `namespace`, with their comments.
+_PHP_HEADING = (
+    rb"(?s).*?<\?php\b"
+    rb"(?:\s+|(?://|#(?!\[))[^\n]*|/\*.*?\*/|declare\s*\([^)]*\)\s*;|namespace\b[\w\s\\]*[;{])*+"
+)
 
 
 def can_hold_canary(path: str) -> bool:
@@ -47,6 +52,10 @@ def mark_of(path: str) -> str:
 def with_canary(path: str, content: bytes) -> bytes:
     ending = splitext(path)[1]
     canary = (_FIRST.get(ending) or _LAST[ending]).replace("MARK", mark_of(path)).encode()
+    if ending == ".php":
+        if heading := re.match(_PHP_HEADING, content):
+            return b"\n".join([heading[0], canary, content[heading.end() :]])
+        return b"<?php %b ?>%b" % (canary, content)  # a template
     lines = content.splitlines(keepends=True)
     place = _end_of_heading(path, content) if ending in _FIRST else len(lines)
     before = b"".join(lines[:place])
@@ -63,5 +72,5 @@ def _end_of_heading(path: str, content: bytes) -> int:
         for statement in (module.body if module else ())
         if isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
     ]
-    comments = re.match(rb"(?:#[! ].*\n){0,2}", content)
+    comments = re.match(rb"(?:#.*\n){0,2}", content)
     return max(futures, default=comments[0].count(b"\n") if comments else 0)

@@ -13,7 +13,7 @@ _MISSING_NAME = "|".join(
     [
         r"(?:cannot import name|No module named|has no attribute|keyword argument) '([\w.]+)'",
         r"name '(\w+)' is not defined",
-        r"(\w+)\)? is not (?:a function|a constructor|defined)",
+        r"\b(\w+)\)? is not (?:a function|a constructor|defined)",
         r"""(?:export named|[Cc]annot find module|Failed to (?:load url|resolve import)) ['"]?"""
         r"([\w@./-]+?)(?:\.[cm]?[jt]sx?)?(?![\w./-])",
         r"(?:exported member|Cannot find name|Property) '(\w+)'",

@@ -23,7 +23,11 @@ _TYPE_DECLARATIONS = (
     "ambient_declaration",
     "import_statement",
 )
-_DIRECTIVE = r"(?m)^\s*//go:.*"  # a comment that the compiler obeys
+# Comments that a compiler or a runner obeys. The last is what a Go example must print.
+_DIRECTIVE = (
+    r"//go:.*|@(?:ts-[\w-]+|(?:jest|vitest)-environment +[\w./@-]+)"
+    r"|// *(?i:(?:unordered )?output):.*(?:\n[ \t]*//.*)*"
+)
 
 
 def is_same_code(path: str, old: bytes, new: bytes) -> bool:
@@ -32,6 +36,10 @@ def is_same_code(path: str, old: bytes, new: bytes) -> bool:
         return old == new
     meaning = _meaning(path, text_of(old))
     return old == new or (meaning is not None and meaning == _meaning(path, text_of(new)))
+
+
+def can_be_parsed(path: str, content: bytes) -> bool:
+    return _meaning(path, text_of(content)) is not None
 
 
 def does_nothing(path: str, content: bytes) -> bool:
@@ -70,8 +78,9 @@ def blanked_returns(path: str, content: bytes, lines: range) -> Iterator[tuple[i
     Only Python and JavaScript let a function return nothing in place of anything.
     """
     for line, start, end, nothing in _returned_values(path, content):
-        if line in lines and content[start:end] != nothing:
-            yield line, content[:start] + nothing + content[end:]
+        if line in lines and content[start:end] not in (b"None", b"undefined"):
+            space = b" " if content.endswith(b"return", 0, start) else b""
+            yield line, content[:start] + space + nothing + content[end:]
 
 
 def _returned_values(path: str, content: bytes) -> Iterator[tuple[int, int, int, bytes]]:

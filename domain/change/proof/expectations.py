@@ -61,7 +61,7 @@ def _on_failure(bench: Bench, loading: Loading, selection: Selection, run: Run) 
     if selection.is_whole or not change.changed_tests.new_files:
         bench.agreeing(bench.everything)
     bench.repeat(run, selection, change.without_tests, WITH_OLD_TESTS)
-    before = bench.run(selection, change.without_either, "on the base").evidence
+    before = bench.run(selection, change.base, "on the base").evidence
     failing = failing_beyond(now, bench.actual)
     altered = [test for test in failing_beyond(now, before) if test in failing]
     is_altered = bool(altered) if failing else fails_beyond(now, before)
@@ -96,6 +96,7 @@ def _bent(
             "They may need dependencies that are no longer installed. Read how they changed.",
         )
         return
+    bench.require_same_dependencies("An old test that was edited fails on the base")
     if bench.change.source:
         loading.require_own_code(selection)
     changed = bench.change.changed_tests

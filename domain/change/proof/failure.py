@@ -6,8 +6,7 @@ from typing import NamedTuple
 from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.proof.bench import Bench, failing_beyond, fails, fails_beyond, title_of
 from upheld.domain.change.proof.loading import Loading
-from upheld.domain.change.proof.model import Fact, NoAnswerError, Result, Shown
-from upheld.domain.change.proof.roles import declares_dependencies
+from upheld.domain.change.proof.model import Fact, Result, Shown
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Kind
 from upheld.domain.tools import failing_tests
@@ -24,7 +23,7 @@ class BaseResult(NamedTuple):
 
 def run_base(bench: Bench, loading: Loading) -> BaseResult:
     """For a check that fails in the work tree."""
-    change, files = bench.change, _failing_files(bench)
+    name, change, files = bench.check.name, bench.change, _failing_files(bench)
     is_all_there = not any(
         change.files[path].before is None for path in change.files.keys() & files
     )
@@ -35,7 +34,7 @@ def run_base(bench: Bench, loading: Loading) -> BaseResult:
     if has_new_failure:
         bench.repeat(base, selection, change.base, _PURPOSE)
     if fails(base.evidence):
-        _require_same_dependencies(bench)
+        bench.require_same_dependencies(f"`{name}` fails on the base too")
         if bench.check.kind is Kind.TESTS and not has_new_failure:
             loading.require_own_code(selection)
     return BaseResult(base, has_new_failure)
@@ -64,13 +63,3 @@ def _failing_files(bench: Bench) -> list[str]:
     files = [bench.file_of(test) for test in failing_tests(counts)]
     is_complete = counts is not None and len(files) >= counts.failed and all(files)
     return sorted({file for file in files if file}) if is_complete else []
-
-
-def _require_same_dependencies(bench: Bench) -> None:
-    change = bench.change
-    if manifests := [*filter(declares_dependencies, change.files), *change.submodules]:
-        raise NoAnswerError(
-            f"`{bench.check.name}` fails on the base too, but with the dependencies that are "
-            f"installed now, and {listed(manifests, 3)} changed.",
-            "Run the check on the base in a fresh clone.",
-        )

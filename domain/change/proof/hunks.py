@@ -11,7 +11,7 @@ from typing import NamedTuple
 from upheld.domain.canonical import escaped
 from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.change.proof.bench import Bench, Selection, fails_beyond
-from upheld.domain.change.proof.code import blanked_returns, inline_tests, is_same_code
+from upheld.domain.change.proof.code import blanked_returns, can_be_parsed, inline_tests, is_same_code
 from upheld.domain.change.proof.experiment import Experiment
 from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Result, Shown
 from upheld.domain.trees import Variant
@@ -19,8 +19,15 @@ from upheld.domain.wording import counted, listed
 
 BUDGET_SECONDS = 300
 MAX_LINES = 20_000  # of one file; comparing more is slow
-_DEFINES = rb"(?m)^\s*(?:export |async |default )*(?:def|class|function)\b|=>|^\s*\w+\(.*\) *\{"
-_ONLY_IMPORTS = rb"(?:\s*(?:import|from|use)\b.*\n|\s*\n)*"
+_DEFINES = rb"(?m)^[ \t]*(?:(?:export |async |default )*(?:def|class|function)\b|\w+\(.*\) *\{)|=>"
+_IMPORT_OR_BLANK = rb"\s*(?:(?:import|from|use) +[^=\s]|$)"
+
+
+class _Hunk(NamedTuple):
+    lines: range  # in the new file, from 1
+    removed: bytes
+    added: bytes
+    undone: bytes  # the whole file without it
 
 
 class Mutation(NamedTuple):
@@ -67,24 +74,39 @@ def ask_hunks(benches: Sequence[tuple[Bench, Selection]], paths: Sequence[str]) 
 
 
 def mutations_of(path: str, before: bytes, after: bytes) -> Iterator[Mutation]:
+    source = inline_tests(path, after)[0]
+    for hunk in _hunks_of(path, before, after):
+        lines = (*hunk.removed.splitlines(), *hunk.added.splitlines())
+        if all(re.match(_IMPORT_OR_BLANK, line) for line in lines):
+            continue
+        if is_same_code(path, inline_tests(path, hunk.undone)[0], source):
+            continue
+        is_new_code = not hunk.removed.strip() and re.search(_DEFINES, hunk.added)
+        if is_new_code and (blanked := sorted(blanked_returns(path, after, hunk.lines))):
+            yield from (Mutation(path, *each, "this returns nothing") for each in blanked)
+        else:
+            line = max(1, min(hunk.lines.start, len(after.splitlines())))
+            yield Mutation(path, line, hunk.undone, "this hunk is undone")
+
+
+def _hunks_of(path: str, before: bytes, after: bytes) -> Iterator[_Hunk]:
+    """Any test notices a syntax error, so a hunk whose undoing makes one is joined to the next."""
     old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
     if max(len(old), len(new)) > MAX_LINES:
-        hunks = [("replace", 0, len(old), 0, len(new))]
+        edits = [(0, len(old), 0, len(new))]
     else:
-        hunks = list(SequenceMatcher(None, old, new).get_opcodes())
-    for kind, old_start, old_end, start, end in hunks:
-        removed, added = b"".join(old[old_start:old_end]), b"".join(new[start:end])
+        steps = SequenceMatcher(None, old, new).get_opcodes()
+        edits = [step[1:] for step in steps if step[0] != "equal"]
+    can_tell, first = can_be_parsed(path, after), 0
+    for last, (_, old_end, _, end) in enumerate(edits):
+        old_start, _, start, _ = edits[first]
+        removed = b"".join(old[old_start:old_end])
         undone = b"".join([*new[:start], removed, *new[end:]])
-        if kind == "equal" or re.fullmatch(_ONLY_IMPORTS, removed + added):
-            continue
-        if is_same_code(path, inline_tests(path, undone)[0], inline_tests(path, after)[0]):
-            continue
-        is_new_code = not removed.strip() and re.search(_DEFINES, added)
-        blanked = list(blanked_returns(path, after, range(start + 1, end + 1)))
-        if is_new_code and blanked:
-            yield from (Mutation(path, *each, "this returns nothing") for each in sorted(blanked))
-        else:
-            yield Mutation(path, max(1, min(start + 1, len(new))), undone, "this hunk is undone")
+        if not can_tell or can_be_parsed(path, undone):
+            yield _Hunk(range(start + 1, end + 1), removed, b"".join(new[start:end]), undone)
+            first = last + 1
+    if first < len(edits):  # these cannot be undone apart from the earlier ones
+        yield _Hunk(range(edits[first][2] + 1, len(new) + 1), before, after, before)
 
 
 def _is_noticed(benches: Sequence[tuple[Bench, Selection]], mutation: Mutation) -> bool:

@@ -37,6 +37,7 @@ class Inquiry:
         self.needs: list[Need] = []
         self.alters_behaviour = False
         self._laboratory = laboratory
+        self._checks = checks
         self._benches: dict[Bench, Loading] = {}
         for check in checks:
             if change.submodules or depends_on_any(check, change.files):
@@ -83,6 +84,11 @@ class Inquiry:
 
     def ask_about_files(self) -> None:
         """Which changed files no test loads. A check that fails may stop short, and cannot tell."""
+        if outside := [path for path in self.change.source if not self._is_input(path)]:
+            reason = f"No test check has {listed(outside, 3)} among its inputs."
+            advice = "Widen a check's `inputs`, or add a check."
+            # Beside a part that is checked, this may be a file that needs no test.
+            self.results.append(reason if self._benches else Doubt(reason, advice))
         if not self._benches or any(fails(bench.actual) for bench in self._benches):
             return
         unloaded: set[str] = set()
@@ -128,6 +134,9 @@ class Inquiry:
             with self._doubts_kept():
                 left_out = [*uncommitted, *self._laboratory.ignored()]
                 self.results += ask_clean(bench, tree, what, left_out)
+
+    def _is_input(self, path: str) -> bool:
+        return any(depends_on_any(check, [path]) for check in self._checks)
 
     def _set_up(self, check: Check, verdict: CheckVerdict) -> None:
         actual = verdict.evidence

@@ -58,12 +58,25 @@ class Need(NamedTuple):
 
     @property
     def indifferent(self) -> list[Test]:
-        """New tests that are not among the red ones. Empty unless each of those has a name."""
+        """New tests that are not among the red ones. Empty unless it is known which those are."""
         red, ran_all = self.red_tests, _ran(self.run.evidence) >= _ran(self.control)
-        if not (red and ran_all and all(test.name for test in red)):
+        if not (red and ran_all and all(map(self._is_identified, red))):
             return []
         tests = (test for _, test in self.demands if test and not test.marks)
-        return [test for test in tests if not any(is_called(test, each) for each in red)]
+        known = filter(None, map(self.bench.change.changed_tests.find, red))
+        around_red = {group for test in known for group in test.groups}
+        return [
+            test
+            for test in tests
+            if test.name not in around_red and not any(is_called(test, each) for each in red)
+        ]
+
+    def _is_identified(self, red: TestId) -> bool:
+        """Some runners name an assertion in place of its test, and some names are computed."""
+        change = self.bench.change
+        file = self.bench.file_of(red) if red.file else None
+        is_elsewhere = file is not None and file not in change.tests
+        return bool(red.name) and (is_elsewhere or change.changed_tests.find(red) is not None)
 
 
 def run_without_source(bench: Bench) -> Need | None:
@@ -106,6 +119,7 @@ def on_not_red(need: Need, loading: Loading) -> Iterator[Result]:
         )
     loading.unloaded(loading.candidates, need.selection)
     bench.repeat(need.run, need.selection, change.without_source, _PURPOSE)
+    _require_no_need_of_the_rest(need)
     for path, test in need.demands[:MAX_NAMED]:
         what = escaped(test.name if test else f"What was added to {path}")
         yield ChangeFinding(
@@ -121,6 +135,23 @@ def confirm(need: Need) -> None:
     """Raises NoAnswerError unless the `indifferent` tests surely ran, and pass a second time."""
     _require_that_they_ran(need)
     need.bench.repeat(need.run, need.selection, need.bench.change.without_source, _PURPOSE)
+    _require_no_need_of_the_rest(need)
+
+
+def _require_no_need_of_the_rest(need: Need) -> None:
+    """A test may be about a setting, a page or a docstring, which that run had as they are now."""
+    bench, change = need.bench, need.bench.change
+    rest = sorted(change.tests_alone.undone.keys() - change.without_source.undone.keys())
+    if not rest:
+        return
+    bench.require_same_dependencies("A changed test passes on the old source")
+    run = bench.run(need.selection, change.tests_alone, "with the new tests and nothing else new")
+    if fails_beyond(run.evidence, need.run.evidence):
+        raise NoAnswerError(
+            "A changed test passes on the old source, but the tests fail without the change to "
+            f"{listed(rest, 3)}. It may be about that part.",
+            "Commit that part with its tests, then prove the rest.",
+        )
 
 
 def _require_that_they_ran(need: Need) -> None:

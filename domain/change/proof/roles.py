@@ -37,7 +37,10 @@ _PROSE = (
     r"(?i).*\.(?:md|mdx|rst|adoc)"
     r"|(?:readme|change(?:s|log)|history|news|authors|contribut\w+|licen[sc]e|notice)(?:\.txt)?"
 )
-_PROSE_FOLDERS = ("docs", "doc", "changelog.d", "changelog", "news", "changes")
+_MANUAL_FOLDERS = ("docs", "doc")
+# A fragment of a changelog starts with its issue's number. A package may be called `news` too.
+_FRAGMENT = r"changelog\.d/.*|(?:changelog|news|changes)/(?:[\d+][^/]*|[^/]*\.txt)"
+_SOURCE_FOLDERS = ("src", "lib")  # `src/app.config.ts` is the product's own code
 
 
 def role_of(path: str) -> Role:
@@ -48,11 +51,12 @@ def role_of(path: str) -> Role:
     )
     if is_among_tests or is_snapshot(path) or is_named_as_test(path) or name == "conftest.py":
         return Role.TESTS
-    if top in _PROSE_FOLDERS or re.fullmatch(_PROSE, name):
+    if top in _MANUAL_FOLDERS or re.fullmatch(_FRAGMENT, path) or re.fullmatch(_PROSE, name):
         return Role.PROSE
     is_hidden = any(part.startswith(".") for part in (*folders, name))
     is_known = declares_dependencies(path) or is_runner_config(path) or name in TASK_FILES
-    if is_hidden or is_known or re.fullmatch(_OTHER_SETTINGS, name):
+    is_among_source = any(folder in _SOURCE_FOLDERS for folder in folders)
+    if is_hidden or is_known or (re.fullmatch(_OTHER_SETTINGS, name) and not is_among_source):
         return Role.SETTINGS
     return Role.SOURCE
 

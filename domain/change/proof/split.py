@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from upheld.domain.change.proof.changed_tests import ChangedTests
 from upheld.domain.change.proof.code import inline_tests, is_same_code
-from upheld.domain.change.proof.roles import Role, role_of
+from upheld.domain.change.proof.roles import Role, declares_dependencies, role_of
 from upheld.domain.change.weakening.model import text_of
 from upheld.domain.trees import Variant
 
@@ -59,6 +59,11 @@ class SplitChange:
         return [path for path in self.source if self._tests_go_with_source(path)]
 
     @property
+    def manifests(self) -> list[str]:
+        """What changed of the dependencies, which every variant has as they are installed now."""
+        return [*filter(declares_dependencies, self.files), *self.submodules]
+
+    @property
     def whole(self) -> Variant:
         return Variant(self.tree)
 
@@ -73,8 +78,11 @@ class SplitChange:
         return self._undoing(self.tests, rewritten)
 
     @property
-    def without_either(self) -> Variant:
-        return self._undoing([*self.source, *self.tests], {})
+    def tests_alone(self) -> Variant:
+        """Settings, prose and comments are put back together with the source."""
+        others = [path for path in self.files if role_of(path) is not Role.TESTS]
+        undone = [path for path in others if path not in self.tests]
+        return self._undoing(undone, self.without_source.rewritten)
 
     @property
     def base(self) -> Variant:
