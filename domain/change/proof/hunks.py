@@ -11,7 +11,12 @@ from typing import NamedTuple
 from upheld.domain.canonical import escaped
 from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.change.proof.bench import Bench, Selection, fails_beyond
-from upheld.domain.change.proof.code import blanked_returns, can_be_parsed, inline_tests, is_same_code
+from upheld.domain.change.proof.code import (
+    blanked_returns,
+    can_be_parsed,
+    inline_tests,
+    is_same_code,
+)
 from upheld.domain.change.proof.experiment import Experiment
 from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Result, Shown
 from upheld.domain.trees import Variant

@@ -10,9 +10,17 @@ from upheld.domain.contracts.model import Check
     ("check", "files"),
     [
         (Check(name="tests", run="docker compose run app pytest"), {}),
-        (Check(name="tests", run="make test"), {"Makefile": "test:\n\t/bin/podman start db\n\tpytest\n"}),
+        (
+            Check(name="tests", run="make test"),
+            {"Makefile": "test:\n\t/bin/podman start db\n\tpytest\n"},
+        ),
         (Check(name="tests", run="pytest", cwd="api"), {"api/requirements.txt": "testcontainers"}),
-        (Check(name="tests", run="pytest", needs=(Check(name="db", run="docker-compose up -d"),)), {}),
+        (
+            Check(
+                name="tests", run="pytest", needs=(Check(name="db", run="docker-compose up -d"),)
+            ),
+            {},
+        ),
     ],
 )
 def test_containers(check, files):

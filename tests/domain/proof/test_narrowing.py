@@ -24,7 +24,11 @@ def line(run, *files, script="", **settings):
     [
         ("pytest -q", A, f"pytest -q {A}"),
         ("A='b c' uv run pytest ./tests/ -x", A, f"A='b c' uv run pytest -x {A}"),
-        ("pytest --cov shop -c pytest.ini -k unit", A, f"pytest --cov shop -c pytest.ini -k unit {A}"),
+        (
+            "pytest --cov shop -c pytest.ini -k unit",
+            A,
+            f"pytest --cov shop -c pytest.ini -k unit {A}",
+        ),
         ("pytest --ignore tests/slow tests", A, f"pytest --ignore tests/slow {A}"),
         ("pytest --ignore=tests/slow tests", A, f"pytest --ignore=tests/slow {A}"),
         ("node --test 'web/**/*.test.js'", WEB, f"node --test {WEB}"),
