@@ -33,7 +33,7 @@ lint: .venv/.lints
 bench: $(BIN)/pip
 	rm -rf build
 	$(PYTHON) -m venv --clear .ci/tools/bench
-	.ci/tools/bench/bin/pip install -q $(PINNED) .
+	.ci/tools/bench/bin/pip install -q $(PINNED) . pytest
 	.ci/tools/bench/bin/python -m tests.benchmarks
 
 faults: .venv/.tests
