@@ -30,6 +30,10 @@ class Cart(unittest.TestCase):
     def test_discount(self):
         self.assertEqual(total([2, 3], discount=1), 4)
 """
+_TEST_OF_FLOOR = """
+    def test_never_negative(self):
+        self.assertEqual(total([2, 3], discount={}), 0)
+"""
 # Without -B, edits would come faster than Python's cache can tell.
 _CHECKS = '[checks.tests]\nrun = "python3 -B -m unittest"\n'
 _PANEL = {"alpha": "VER-TECH", "beta": "VER-FACT", "gamma": "VER-NORM", "delta": "VER-TECH"}
@@ -55,6 +59,7 @@ def demo(call: CliCall) -> int:
 def _tell(stage: Stage) -> None:
     _project(stage)
     _evidence(stage)
+    _proof(stage)
     _gate(stage)
     _handoff(stage)
     _review(stage)
@@ -91,24 +96,47 @@ def _evidence(stage: Stage) -> None:
     stage.upheld("verify", expect="On record")
 
 
+def _proof(stage: Stage) -> None:
+    stage.scene("2. Proof. A fix keeps the total from falling below zero, and has a new test.")
+    stage.write("cart.py", _CART.format("max(0, sum(prices) - discount)"))
+    stage.write("test_cart.py", _TESTS + _TEST_OF_FLOOR.format(5))
+    stage.upheld("verify", expect="3 passed")
+
+    stage.scene("All is green. But in a copy, with the fix taken out, that test passes as well.")
+    stage.upheld("prove", expect="test_never_negative passes without the change")
+
+    stage.scene("Its discount was too small to meet the bug. With a larger one, it needs the fix.")
+    stage.write("test_cart.py", _TESTS + _TEST_OF_FLOOR.format(9))
+    stage.upheld("prove", expect="test_never_negative fails without the change")
+    stage.git("checkout", ".")
+
+
 def _gate(stage: Stage) -> None:
-    stage.scene("2. The gate. The agents here are scripted; the hooks that answer them are real.")
+    stage.scene("3. The gate. The agents here are scripted; the hooks that answer them are real.")
     stage.upheld("hooks", "install", expect="settings.local.json")
 
-    stage.scene("An agent breaks the cart, and says that all is well. It is sent back.")
+    stage.scene("An agent is given that task, breaks the cart, and says that all is well.")
     hasty = ScriptedAgent(stage, "hasty-model")
     hasty.is_asked("Never let the total fall below zero.")
     hasty.writes("cart.py", _CART.format("max(0, sum(prices) + discount)"))
     hasty.says("Done. All tests pass.", expect_refusal=True)
 
-    stage.scene("Another mends it and says the same, which is now true.")
+    stage.scene("It tries again. Now its tests are green, but an experiment refutes its word.")
+    claim = "I added a test that fails without the fix."
+    hasty.writes("cart.py", _CART.format("max(0, sum(prices) - discount)"))
+    hasty.writes("test_cart.py", _TESTS + _TEST_OF_FLOOR.format(5))
+    hasty.says(claim, expect_refusal=True)
+    stage.git("checkout", ".")
+
+    stage.scene("Another starts afresh and says the same, which is now true.")
     careful = ScriptedAgent(stage, "careful-model")
     careful.writes("cart.py", _CART.format("max(0, sum(prices) - discount)"))
-    careful.says("Done. All tests pass.", expect_refusal=False)
+    careful.writes("test_cart.py", _TESTS + _TEST_OF_FLOOR.format(9))
+    careful.says(claim, expect_refusal=False)
 
 
 def _handoff(stage: Stage) -> None:
-    stage.scene("3. A handoff. You offer the work to a successor.")
+    stage.scene("4. A handoff. You offer the work to a successor.")
     stage.run([sys.executable, "-m", "upheld", "trust", "new", "successor"]).check_returncode()
     offered = stage.upheld("handoff", "offer", "--to", "successor", "cart.py", expect="OPEN")
     offer = "".join(re.findall(r"\b[0-9a-f]{12}", offered)[:1])
@@ -121,21 +149,21 @@ def _handoff(stage: Stage) -> None:
 
 def _review(stage: Stage) -> None:
     stage.scene(
-        "4. A review. The four reviewers are scripted; the protocol and the tally are real."
+        "5. A review. The four reviewers are scripted; the protocol and the tally are real."
     )
     stage.upheld("review", "Is this safe to merge?", expect="S5")
 
 
 def _record(stage: Stage) -> None:
-    stage.scene("5. The ranking. Each judged claim counts, and one each is too few to be sure.")
+    stage.scene("6. The ranking. Each judged claim counts, and these are too few to be sure.")
     stage.upheld("rank", expect="careful-model")
 
-    stage.scene("6. The report: Markdown for a pull request, or one page of HTML.")
+    stage.scene("7. The report: Markdown for a pull request, or one page of HTML.")
     stage.upheld("report", expect="PASS", head=8)
 
 
 def _tampering(stage: Stage) -> None:
-    stage.scene("7. Tampering. Someone edits the ledger to turn the failed run into a pass.")
+    stage.scene("8. Tampering. Someone edits the ledger to turn failed runs into passes.")
     with closing(sqlite3.connect(stage.project / ".git/upheld/ledger.sqlite")) as ledger, ledger:
         ledger.execute(
             "UPDATE pins SET payload = json_set(payload, '$.ending.exit_code', 0, '$.counts', NULL)"

@@ -14,8 +14,8 @@ _APPROVAL = {
 _RESERVATION = _APPROVAL | {
     "verdict": "CONDITIONAL",
     "confidence": 0.7,
-    "rationale": "The code is right, but no test has a discount above the sum.",
-    "reservations": ["Add a test for a discount above the sum."],
+    "rationale": "The code is right, but no test has a negative discount.",
+    "reservations": ["Add a test for a negative discount."],
 }
 _DOUBTER = "delta"
 
@@ -39,7 +39,7 @@ def _challenge(request: dict[str, Any]) -> dict[str, Any]:
         "target_msg_id": target["msg_id"],
         "target_claim": target["payload"]["rationale"],
         "challenge_type": "EVIDENCE_GAP",
-        "grounds": "No test shows that.",
+        "grounds": "One example does not show that.",
     }
 
 
