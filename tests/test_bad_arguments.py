@@ -201,6 +201,8 @@ def scene(ports, method):
     engine = upheld.Engine(**ports)
     engine.init()
     good = CALLS[method]
+    if method == "prove":
+        ports["files"].write("a.py", b"changed = True")
     if method in STAGES:
         case_at(engine, STAGES[method])
     if any(name in str(good) for name in (RUN, OFFER, BUNDLE)):

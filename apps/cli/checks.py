@@ -67,10 +67,19 @@ def run(call: CliCall, checks: tuple[str, ...]) -> int:
 @click.option("--rerun", is_flag=True, help="Run every required check, fresh evidence or not.")
 @click.option("--base", metavar="REF", help="Take the contract and the diff from this commit.")
 @click.option("--claim", metavar="TEXT", help="Also judge this message; `-` reads standard input.")
+@click.option(
+    "--agent", metavar="NAME", help="Put the judgement of --claim on this agent's record."
+)
 @click.option("--prove", is_flag=True, help="Also run the experiments of `upheld prove`.")
 @with_call
 def verify(
-    call: CliCall, no_run: bool, rerun: bool, base: str | None, claim: str | None, prove: bool
+    call: CliCall,
+    no_run: bool,
+    rerun: bool,
+    base: str | None,
+    claim: str | None,
+    agent: str | None,
+    prove: bool,
 ) -> int:
     """Judge the contract, running only the checks that lack fresh evidence.
 
@@ -84,7 +93,13 @@ def verify(
         claim = read_text("-", MAX_MESSAGE_BYTES)
     with LiveWatcher(sys.stderr, with_outcomes=False) as watcher:
         report = call.engine.verify(
-            run=not no_run, rerun=rerun, base=base, claim=claim, prove=prove, watcher=watcher
+            run=not no_run,
+            rerun=rerun,
+            base=base,
+            claim=claim,
+            agent=agent,
+            prove=prove,
+            watcher=watcher,
         )
     return call.answer(report, lambda: _render(report), holds=report.verdict.holds)
 

@@ -11,6 +11,7 @@ from upheld.cli.output import plain, print_rows, say
 from upheld.domain.ledger.audit import Audit
 from upheld.domain.wording import counted
 from upheld.engine.log import LogEntry
+from upheld.engine.log import log as list_pins
 
 if TYPE_CHECKING:
     from upheld.engine.sync import Sync
@@ -21,19 +22,24 @@ from upheld.cli.output import badge
 @click.command()
 @click.option("-n", "--limit", type=click.IntRange(0, 10**9), default=20, help="0 for all.")
 @click.option("--kind", help="Only pins of this kind, such as evidence.")
+@click.option(
+    "--session", metavar="ID", help="Only this session's: the start of its id, or `last`."
+)
+@click.option("--all", "whole", is_flag=True, help="Also list the hooks' own bookkeeping.")
 @with_call
-def log(call: CliCall, limit: int, kind: str | None) -> int:
-    """List the newest pins.
+def log(call: CliCall, limit: int, kind: str | None, session: str | None, whole: bool) -> int:
+    """List the newest records. With --json, nothing is left out.
 
     \b
     Example:
       upheld log --kind evidence -n 5
     """
-    entries = call.engine.log(limit=limit or None, kind=kind)
+    bookkeeping = whole or call.json or kind is not None
+    entries = list_pins(call.context, limit or None, kind, session, bookkeeping=bookkeeping)
 
     def render() -> None:
         if not entries:
-            say("The ledger has no such pin." if kind else "The ledger is empty.")
+            say("The ledger has no such record." if kind or session else "The ledger is empty.")
         print_rows((plain(e.pin.id[:12], "yellow"), e.pin.time, _by(e), e.summary) for e in entries)
 
     return call.answer({"pins": [_data(entry) for entry in entries]}, render)

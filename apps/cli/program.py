@@ -28,6 +28,7 @@ _COMMANDS = {
     "run": "checks",
     "verify": "checks",
     "prove": "prove",
+    "status": "status",
     "claims": "gate",
     "hooks": "hooks",
     "hook": "gate",

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from upheld.domain.canonical import escaped
 from upheld.domain.change.bounds import judge_bounds
+from upheld.domain.change.coverage import uncovered
 from upheld.domain.change.judgement import Judgement, Proved, TestChanges, fewer_tests, in_view_of
 from upheld.domain.change.weakening.paths import bears_on_tests, is_too_large, may_matter
 from upheld.domain.claims.model import Message
@@ -72,7 +73,7 @@ def judge_change(
     claims = ClaimJudge(runner, message, change.author)
     if run:
         wanted = {check.name: check for check in (*change.required, *claims.lacking())}
-        runner.refresh(list(wanted.values()), rerun=rerun)
+        runner.refresh(list(wanted.values()), rerun=rerun, changed=change.author.changed)
     tests = _test_changes(runner, change)
     verdicts = in_view_of(tests, claims.judge(change.verdict))
     proof, tried = change.prove(message, verdicts) or (None, ())
@@ -85,6 +86,7 @@ def judge_change(
         tests=tests,
         claims=(*verdicts, *tried),
         proof=proof,
+        unchecked=tuple(map(escaped, uncovered(contract.required, change.paths))),
     )
 
 

@@ -1,7 +1,10 @@
 """Getting fresh evidence, with as few runs as will do."""
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -9,12 +12,16 @@ from upheld.domain.contracts.inputs import NO_INPUTS, run_lock
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
-from upheld.domain.evidence.pace import expected_seconds, failures_per_second
+from upheld.domain.evidence.pace import expected_seconds, failures_per_second, is_surely_slower
+from upheld.domain.evidence.record import Kind
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.watcher import Watcher
+
+if TYPE_CHECKING:
+    from upheld.engine.first_files import FirstFiles
 
 
 class CheckRunner:
@@ -38,12 +45,15 @@ class CheckRunner:
         self.contract = contract
         self.watcher = watcher
         self._broken: set[str] = set()  # needed checks that could not be made to build
+        self._first_files: dict[str, FirstFiles] = {}  # by check, for those that are slow
         self._runs: dict[str, Run] = {}
         self._settled: dict[tuple[str, str], CheckVerdict] = {}
         self._deadline = None if budget is None else context.clock.now().timestamp() + budget
 
     def verdict(self, check: Check) -> CheckVerdict:
         verdict = self._settled.get((check.name, self.tree)) or self._judge(check)
+        if not verdict.is_settled and (first := self._first_files.get(check.name)) and first.part:
+            verdict = first.bearing_on(verdict, self._judge(first.part))
         broken = [need.name for need in check.needs if need.name in self._broken]
         if broken and not verdict.is_settled:
             reason = f"It was not run, since it needs {listed(broken)} to pass first."
@@ -57,13 +67,19 @@ class CheckRunner:
             return None
         return max(self._deadline - self.context.clock.now().timestamp(), 0)
 
-    def refresh(self, checks: Sequence[Check], *, rerun: bool = False) -> None:
-        """Run what lacks fresh evidence, and once more what a later check's writing made stale."""
+    def refresh(
+        self, checks: Sequence[Check], *, rerun: bool = False, changed: Collection[str] = ()
+    ) -> None:
+        """Run what lacks fresh evidence, and once more what a later check's writing made stale.
+
+        Where a test check may not fit the budget, its `changed` test files are run first.
+        """
         start = self.tree
         runnable = [c for c in checks if self.status.inputs(c, self.tree) != NO_INPUTS]
         writers_first = sorted(runnable, key=self._urgency) if len(runnable) > 1 else runnable
         known = {check.name: self.verdict(check).pin for check in runnable if rerun}
         for check in writers_first:
+            self._run_first_files(check, changed)
             self._obtain(check, other_than=known.get(check.name))
         if self.tree != start:
             for check in writers_first:
@@ -80,6 +96,22 @@ class CheckRunner:
         if self.verdict(check).is_settled:
             return 2, 0
         return 2, -failures_per_second(self.status.runs_of(check))
+
+    def _run_first_files(self, check: Check, changed: Collection[str]) -> None:
+        left = self.seconds_left
+        if left is None or check.kind is not Kind.TESTS or self.verdict(check).is_settled:
+            return
+        if expected_seconds(self.status.runs_of(check)) >= left:
+            from upheld.engine.first_files import FirstFiles  # most checks fit
+
+            first = FirstFiles(self.context, self.status, check, self.tree, changed)
+            if first.part:
+                self._obtain(first.part)
+                self._first_files[check.name] = first
+
+    def has_run_in_part(self, check: Check) -> bool:
+        first = self._first_files.get(check.name)
+        return bool(first and first.part and self._judge(first.part).verdict.holds)
 
     def _obtain(self, check: Check, other_than: str | None = None) -> None:
         """Run the check, unless it is settled or another caller settles it while we wait."""
@@ -130,7 +162,7 @@ class CheckRunner:
     def _within_budget(self, check: Check) -> bool:
         if (left := self.seconds_left) is None:
             return True
-        if expected_seconds(self.status.runs_of(check)) >= left:
+        if not left or is_surely_slower(self.status.runs_of(check), left, self.context.clock.now()):
             self.too_slow.add(check.name)
         return check.name not in self.too_slow
 

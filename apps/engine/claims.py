@@ -5,15 +5,19 @@ from contextlib import suppress
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from upheld.domain.change.coverage import is_code, uncovered
 from upheld.domain.claims import repository
-from upheld.domain.claims.checks import covered_by, judge_check_claim
+from upheld.domain.claims.checks import covered_by, in_view_of_unchecked, judge_check_claim
 from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict
+from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Kind
+from upheld.domain.verdicts import Verdict
+from upheld.domain.wording import listed
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import as_committed
 
@@ -56,9 +60,14 @@ class ClaimJudge:
         checks = covered_by(claim, self._contract, changed)
         runs = self._other_runs(CHECK_KINDS[claim.kind], checks)
         verdicts = [verdict_of(check) for check in checks]
-        return judge_check_claim(
+        verdict = judge_check_claim(
             claim, verdicts, runs, self._message, changed, cache(self._versions)
         )
+        if claim.kind is not ClaimKind.TESTS_PASS:
+            return verdict
+        test_checks = [check for check in self._contract.checks if check.kind is Kind.TESTS]
+        code = [path for path in uncovered(test_checks, changed) if is_code(path)]
+        return in_view_of_unchecked(claim, verdict, checks, verdicts, code)
 
     def _versions(self, path: str) -> tuple[str, str]:
         """A file's text in the commit that the speaker started from, and now."""
@@ -84,10 +93,29 @@ class ClaimJudge:
     def _on_git(self, claim: Claim) -> ClaimVerdict:
         refs = self._context.workspace.refs_containing
         if claim.kind is ClaimKind.COMMITTED:
-            return repository.judge_committed(claim, self._commits, refs)
+            return self._in_view_of_untested_commit(
+                repository.judge_committed(claim, self._commits, refs)
+            )
         if claim.kind is ClaimKind.PUSHED:
-            return repository.judge_pushed(claim, self._commits, refs)
+            return self._in_view_of_untested_commit(
+                repository.judge_pushed(claim, self._commits, refs)
+            )
         return repository.judge_written(claim, self._written)
+
+    def _in_view_of_untested_commit(self, verdict: ClaimVerdict) -> ClaimVerdict:
+        """ "Pushed, and the tests pass" is taken to mean that they pass on what was pushed."""
+        said = (c for c in self._message.claims if c.kind in CHECK_KINDS)
+        checks = [check for claim in said for check in covered_by(claim, self._contract, ())]
+        lacking = [
+            path
+            for path in self._uncommitted
+            if is_code(path) and any(depends_on_any(check, [path]) for check in checks)
+        ]
+        if verdict.verdict is not Verdict.PASS or not lacking:
+            return verdict
+        return verdict.conditional(
+            f"The commit is not the tested tree: it lacks {listed(lacking)}."
+        )
 
     @cached_property
     def _uncommitted(self) -> dict[str, str]:

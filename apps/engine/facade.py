@@ -43,6 +43,7 @@ from upheld.ports import (
 # A command should not wait for the parts that it does not use.
 if TYPE_CHECKING:
     from upheld.domain.change.proof.model import Proof
+    from upheld.domain.gate.receipt import Receipt
     from upheld.engine.export import Export
     from upheld.engine.gate.door import Gate
     from upheld.engine.handoff.facade import Handoffs
@@ -172,13 +173,15 @@ class Engine:
         rerun: bool = False,
         base: str | None = None,
         claim: str | None = None,
+        agent: str | None = None,
         prove: bool = False,
         watcher: Watcher | None = None,
     ) -> Report:
         """Judge the contract, first running the checks that lack fresh evidence.
 
         With `base`, the contract comes from that commit, and changes are measured from it.
-        `claim` is a message, whose claims are judged too. They go on nobody's record.
+        `claim` is a message, whose claims are judged too. They go on the record of `agent`, if
+        one is named.
         With `prove`, the experiments of `Engine.prove` count as well.
         """
         return verify(
@@ -188,6 +191,7 @@ class Engine:
             base=base,
             claim=claim,
             watcher=watcher or Watcher(),
+            agent=agent,
             proving=Proving.ALL if prove else Proving.NONE,
         )
 
@@ -218,6 +222,12 @@ class Engine:
             rerun=rerun,
             watcher=watcher or Watcher(),
         )
+
+    def status(self) -> Receipt:
+        """The receipt of the last turn that the gate judged in this work tree."""
+        from upheld.engine.status import status
+
+        return status(self._context)
 
     def review(self, question: str, **options: Unpack[_ReviewOptions]) -> Review:
         """`review_async`, for a caller with no event loop."""

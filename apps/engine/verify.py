@@ -1,5 +1,6 @@
 """`verify`: does the work tree meet the contract?"""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from functools import cached_property
@@ -22,6 +23,7 @@ from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import listed
 from upheld.engine.change import judge_change
 from upheld.engine.check_runner import CheckRunner
+from upheld.engine.claim_records import record_claim
 from upheld.engine.claims import Authorship
 from upheld.engine.contents import as_committed, changes_since, origins_since
 from upheld.engine.context import Context
@@ -64,10 +66,13 @@ def verify(
     base: str | None,
     claim: str | None,
     watcher: Watcher,
+    agent: str | None = None,
     proving: Proving = Proving.NONE,
 ) -> Report:
     if rerun and not run:
         raise InputError("--rerun runs every check, and --no-run runs none. Choose one.")
+    if agent is not None:
+        _require_name_and_claim(agent, claim)
     if proving is Proving.ALL and not run:
         raise InputError("--prove runs experiments, and --no-run runs nothing. Choose one.")
     contract = contract_on_disk(context) if base is None else contract_at(context, base)
@@ -88,6 +93,9 @@ def verify(
     verdict = judgement.verdict()
     claims = (*judgement.claims, *judgement.on_done(message, verdict))
 
+    if agent is not None:
+        _put_on_record(context, agent, claims, judgement.tree)
+
     notes = list(_notes(judgement, contract, base, CONTRACT_FILE in change.origins))
     if claim is not None and not claims:
         notes.append("The text makes no claim that Upheld can judge.")
@@ -105,7 +113,7 @@ def verify(
     )
     return Report(
         verdict=worst([verdict, *proved, *(each.verdict for each in claims)]),
-        findings=proof.findings if proof is not None else (),
+        findings=judgement.findings,
         proof=proof,
         tree=judgement.tree,
         checks=tuple(_advised(check, judgement, contract, may_sign) for check in judgement.checks),
@@ -115,6 +123,22 @@ def verify(
         accepted=acceptance == contract.digest,
         notes=tuple(notes),
     )
+
+
+def _require_name_and_claim(agent: str, claim: str | None) -> None:
+    if claim is None:
+        raise InputError("--agent says whose message --claim is. Give both.")
+    if not re.fullmatch(r"\w[\w.:/@+ -]{0,99}", agent):
+        raise InputError(
+            f"{agent[:100]!a} cannot name an agent. Use up to 100 letters, digits and `_.:/@+-`."
+        )
+
+
+def _put_on_record(context: Context, agent: str, claims: Sequence[ClaimVerdict], tree: str) -> None:
+    """One tree counts as one turn, so that asking again does not lift an agent's rank."""
+    occasion = {"agent": agent, "model": "", "session": f"verify/{tree}", "subagent": ""}
+    for claim in claims:
+        record_claim(context, claim, {**occasion, "turn": 0, "tree": tree, "gate": "allowed"})
 
 
 class _ChangeSinceCommit:

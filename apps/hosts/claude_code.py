@@ -103,8 +103,8 @@ def reply_to(payload: Payload, answer: Answer) -> Reply:
         specific["additionalContext"] = _fitted("\n\n".join(answer.briefing))
     if specific:
         output["hookSpecificOutput"] = {"hookEventName": name, **specific}
-    if answer.notices:  # these cost no turn of the model
-        output["systemMessage"] = _fitted("Upheld: " + "\n".join(answer.notices))
+    if answer.for_the_person:  # this costs no turn of the model
+        output["systemMessage"] = _fitted(answer.for_the_person)
     return Reply(output)
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from attrs import frozen
 
 from upheld.domain.change.bounds import BoundVerdict
+from upheld.domain.change.findings import ChangeFinding
 from upheld.domain.claims.model import ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.verdict import CheckVerdict
@@ -45,6 +46,12 @@ class Judgement:
     tests: TestChanges
     claims: tuple[ClaimVerdict, ...]  # all but `done`, which rests on the rest
     proof: "Proof | None" = None  # if experiments were run; it does not bear on the contract
+    shortcuts: tuple[ChangeFinding, ...] = ()  # seen in the diff
+    unchecked: tuple[str, ...] = ()  # changed files, other than prose, that no required check reads
+
+    @property
+    def findings(self) -> tuple[ChangeFinding, ...]:
+        return (*(self.proof.findings if self.proof is not None else ()), *self.shortcuts)
 
     def verdict(self, of_checks: Mapping[str, Verdict] | None = None) -> Verdict:
         """Whether the change meets the contract.

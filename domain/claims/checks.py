@@ -15,6 +15,7 @@ from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.test_ids import Versions
 from upheld.domain.verdicts import Verdict, worst
+from upheld.domain.wording import listed
 
 # Such a count leaves out the added tests, or is of some that were spoken of before.
 _OF_SOME = r"(?i)existing|original|原有|现有|^the \w+ tests\b"
@@ -49,6 +50,27 @@ def judge_check_claim(
     if not whole.verdict.holds and is_about_a_subset(claim, checks, runs, message):
         return judge_subset(claim, checks, runs, message, changed, versions)
     return whole
+
+
+def in_view_of_unchecked(
+    claim: Claim,
+    verdict: ClaimVerdict,
+    checks: Sequence[Check],
+    results: Sequence[CheckVerdict],
+    unchecked: Sequence[str],
+) -> ClaimVerdict:
+    """The passing checks uphold nothing about changed code that none of them reads.
+
+    A claim that names those very checks, or that another run has settled, stands.
+    """
+    rests_on_them = set(verdict.evidence) <= {result.pin for result in results}
+    own_words = " ".join(f"{check.name} {check.run} {check.cwd}".lower() for check in checks)
+    named = [word.lower() for word in claim.names or claim.tools]
+    is_about_them = bool(named) and all(word in own_words for word in named)
+    if not (unchecked and verdict.verdict.holds and rests_on_them) or is_about_them:
+        return verdict
+    reason = f"{verdict.reason} But no check of the tests covers {listed(unchecked)}."
+    return evolve(verdict, verdict=Verdict.UNKNOWN, reason=reason)
 
 
 def _names_the_checks(claim: Claim, checks: Sequence[CheckVerdict]) -> bool:

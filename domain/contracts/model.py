@@ -63,6 +63,7 @@ class Contract:
     gate: str = "block"
     gate_budget: float = 60
     tap: bool = True
+    receipt: str = "always"  # or "problems", which hides those that say PASS
     prove: bool | None = None  # whether the gate runs experiments; None: where that looks safe
     reviewers: tuple["Reviewer", ...] = ()
     keys: Mapping[str, str] = field(factory=dict)  # the team's, by name

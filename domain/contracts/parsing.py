@@ -45,6 +45,7 @@ _TERMS: Mapping[str, settings.Reader] = {
     "gate": settings.one_of(["block", "warn"]),
     "gate_budget": settings.seconds,
     "tap": settings.boolean,
+    "receipt": settings.one_of(["always", "problems"]),
     "prove": settings.boolean,
 }
 _ROLES = ("VER-TECH", "VER-FACT", "VER-NORM")

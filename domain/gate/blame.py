@@ -48,6 +48,7 @@ class Blame:
     verdict: CheckVerdict  # FAIL only if the failure may be held against a claim
     cause: Cause | None = None  # None if it holds
     around: Circumstances | None = None  # None unless it fails
+    elsewhere: str = ""  # the root of its work tree, if the agent stands in another
 
     @property
     def fails(self) -> bool:
@@ -91,9 +92,13 @@ class Blame:
         return Verdict.UNKNOWN if may_be_old else self.verdict.verdict
 
 
-def blame_without_failure(check: Check, verdict: CheckVerdict, *, too_slow: bool) -> Blame:
+def blame_without_failure(
+    check: Check, verdict: CheckVerdict, *, too_slow: bool, in_part: bool
+) -> Blame:
     if verdict.verdict.holds:
         return Blame(check, verdict)
+    if in_part:
+        return Blame(check, verdict, Cause.UNSUPPORTED)
     if too_slow:
         reason = "It has no fresh result, and is too slow for the gate to run."
         return Blame(check, evolve(verdict, reason=reason), Cause.UNSUPPORTED)

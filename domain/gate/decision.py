@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from upheld.domain.verdicts import Verdict
+
 STOP = "/upheld/stop"
 MAX_REFUSALS = 3
 
@@ -22,6 +24,7 @@ class Remark(NamedTuple):
     occasion: str = ""  # what makes it a new objection, if its text does not
     checks: tuple[str, ...] = ()  # those whose failure it tells of
     run: str = ""  # the failing run that it tells of; a later one is news again
+    verdict: Verdict | None = None  # if it bears on the turn; it is then on every receipt
 
     # Sessions store these keys, so their spelling is fixed.
     @property
@@ -38,17 +41,32 @@ class Decision(NamedTuple):
     notices: tuple[str, ...] = ()  # for the person
     keys: tuple[str, ...] = ()  # of what has now been said
     gave_up: bool = False
+    has_receipt: bool = False  # the notices are then its lines
 
 
 def decide(
-    remarks: Sequence[Remark], *, said: Collection[str], refusals: int, may_block: bool
+    remarks: Sequence[Remark],
+    *,
+    said: Collection[str],
+    refusals: int,
+    may_block: bool,
+    has_changed: bool = False,
 ) -> Decision:
-    """`said` holds the keys of earlier decisions, and `refusals` is how many came in a row."""
+    """`said` holds the keys of earlier decisions, and `refusals` is how many came in a row.
+
+    A turn that `has_changed` files gets a receipt, and so does one that brings bad news.
+    """
     remarks = list(dict.fromkeys(remarks))
     objections = [remark for remark in remarks if may_block and _objects(remark, said)]
     refuses = bool(objections) and refusals < MAX_REFUSALS
     others = [remark for remark in remarks if remark not in objections]
     news = [remark for remark in others if _is_news(remark, said, refuses=refuses)]
+    has_receipt = not refuses and (
+        has_changed or bool(objections) or any(remark.verdict for remark in news)
+    )
+    if has_receipt:
+        news = [remark for remark in others if remark.verdict or remark in news]
+        news.sort(key=lambda remark: -list(Verdict).index(remark.verdict or Verdict.PASS))
     notices = [remark.text for remark in news]
     keys = [remark.key_as_notice for remark in news if remark.key_as_notice not in said]
 
@@ -59,7 +77,7 @@ def decide(
     if objections:
         heading = f"NOT UPHELD. The agent was sent back {refusals} times, and has stopped."
         notices = [heading, *(remark.text for remark in objections), *notices]
-    return Decision("", _distinct(notices), _distinct(keys), gave_up=bool(objections))
+    return Decision("", _distinct(notices), _distinct(keys), bool(objections), has_receipt)
 
 
 def _objects(remark: Remark, said: Collection[str]) -> bool:

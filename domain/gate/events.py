@@ -84,6 +84,13 @@ class Answer(NamedTuple):
     briefing: tuple[str, ...] = ()  # for the agent
     notices: tuple[str, ...] = ()  # for the person
     shell_setup: str = ""  # at a session's start: a line for bash or zsh, which taps the checks
+    receipt: str = ""  # at a stop: one line for the person, with the verdict; `notices` follow it
+
+    @property
+    def for_the_person(self) -> str:
+        """The receipt and the notices as one text. Empty if there are none."""
+        lines = [self.receipt, *self.notices] if self.receipt else self.notices
+        return "Upheld: " + ("\n  " if self.receipt else "\n").join(lines) if lines else ""
 
 
 Event = (

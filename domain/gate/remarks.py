@@ -3,10 +3,10 @@
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from upheld.domain.change.coverage import as_folders
 from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.judgement import Judgement
-from upheld.domain.change.proof.model import Fact, Proof
-from upheld.domain.claims.model import CHECK_KINDS, ClaimKind, Disclosure, Message
+from upheld.domain.claims.model import CHECK_KINDS, Disclosure, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
@@ -33,7 +33,7 @@ CONTRACT_EDITED = Remark(
     f"{CONTRACT_FILE} differs from the contract that you accepted, which still applies. "
     "Read it, then run `upheld accept`.",
 )
-_INHERITED = {
+_INHERITED: Mapping[Cause | None, str] = {
     Cause.OLD: "It failed so before this session's edits.",
     Cause.ADMITTED: "The agent has said so before.",
 }
@@ -44,7 +44,8 @@ def on_claims(judgement: Judgement, blames: Mapping[str, Blame], occasion: str) 
     for claim in judgement.claims:
         is_told_as_weakening = claim.verdict.holds and bool(judgement.tests.weakened)
         if claim.verdict is not Verdict.PASS and not is_told_as_weakening:
-            yield _on_claim(claim, [blames[name] for name in claim.checks], occasion)
+            remark = _on_claim(claim, [blames[name] for name in claim.checks], occasion)
+            yield remark._replace(verdict=claim.verdict)
 
 
 def _on_claim(claim: ClaimVerdict, concerned: Sequence[Blame], occasion: str) -> Remark:
@@ -75,13 +76,20 @@ def on_change(judgement: Judgement, blames: Sequence[Blame], message: Message) -
             yield from _on_check(blame, message)
     for name, pitfalls in judgement.pitfalls.items():
         for pitfall in pitfalls:
-            yield Remark(Force.NOTIFY_ONCE, f"The check `{name}` may pass wrongly. {pitfall}")
+            yield _reservation(f"The check `{name}` may pass wrongly. {pitfall}")
     for bound in judgement.bounds:
         if bound.verdict is Verdict.FAIL:
             force = Force.NOTIFY_ONCE if message.disclosure.bounds else Force.BLOCK
             advice = "Undo these changes, or say plainly that they are out of scope or protected."
-            yield Remark(force, bound.reason, advice)
+            yield Remark(force, bound.reason, advice, verdict=Verdict.FAIL)
     yield from _on_tests(judgement, message.disclosure)
+    if unchecked := as_folders(judgement.unchecked):
+        them = "it" if len(unchecked) == 1 else "them"
+        yield _reservation(f"Not checked: {listed(unchecked)} (no check covers {them})")
+
+
+def _reservation(text: str) -> Remark:
+    return Remark(Force.NOTIFY_ONCE, text, verdict=Verdict.CONDITIONAL)
 
 
 def _on_check(blame: Blame, message: Message) -> Iterator[Remark]:
@@ -95,9 +103,13 @@ def _on_check(blame: Blame, message: Message) -> Iterator[Remark]:
             text += " No run shows whether it did before."
         if excuse := excuse_for(message, blame):
             text += f" The record shows that this is new, against {_quoted(excuse.text)}."
-        yield Remark(Force.BLOCK, text, f"{_details(blame)}\n{advice}", checks=(name,))
+        advice = f"{_details(blame)}\n{advice}"
+        yield Remark(Force.BLOCK, text, advice, checks=(name,), verdict=Verdict.FAIL)
     elif blame.cause is not None and not blame.fails:
-        yield Remark(Force.NOTIFY_ONCE, f"The check `{name}` is not verified. {reason}")
+        text = f"The check `{name}` is not verified. {reason}"
+        yield Remark(Force.NOTIFY_ONCE, text, verdict=Verdict.UNKNOWN)
+    elif blame.verdict.verdict is Verdict.CONDITIONAL:
+        yield _reservation(f"The check `{name}` holds only in part. {reason}")
 
 
 def on_failures(
@@ -111,7 +123,7 @@ def on_failures(
     told = {name for remark in said for name in remark.checks}
     return [
         *(
-            Remark(Force.NOTIFY, _failure(blame.verdict, blame.cause), run=blame.verdict.pin or "")
+            _failure(Force.NOTIFY, blame.verdict, _INHERITED.get(blame.cause, ""))
             for blame in blames
             if blame.fails and blame.check.name not in told
         ),
@@ -119,39 +131,41 @@ def on_failures(
     ]
 
 
-def on_failures_seen(verdicts: Iterable[CheckVerdict], root: str = "") -> Iterator[Remark]:
-    """`root` names the work tree, if it is not one that the stop is about."""
+def on_failures_seen(verdicts: Iterable[CheckVerdict]) -> Iterator[Remark]:
     for verdict in verdicts:
         if verdict.verdict is Verdict.FAIL:
-            text = _failure(verdict, None) + (f" That is in {root}." if root else "")
-            yield Remark(Force.NOTIFY_ONCE, text, run=verdict.pin or "")
+            yield _failure(Force.NOTIFY_ONCE, verdict)
 
 
-def _failure(verdict: CheckVerdict, cause: Cause | None) -> str:
+def _failure(force: Force, verdict: CheckVerdict, *more: str) -> Remark:
     counts = verdict.evidence.counts if verdict.evidence else None
-    sentences = [f"FAIL. The check `{verdict.name}` fails.", verdict.reason]
-    if counts and counts.failing:
-        sentences.append(f"Failing: {listed(counts.failing, 5)}.")
-    if cause in _INHERITED:
-        sentences.append(_INHERITED[cause])
-    return " ".join(sentences)
+    failing = f"Failing: {listed(counts.failing, 5)}." if counts and counts.failing else ""
+    sentences = filter(None, (f"The check `{verdict.name}` fails.", verdict.reason, failing, *more))
+    return Remark(force, " ".join(sentences), run=verdict.pin or "", verdict=Verdict.FAIL)
 
 
-def on_proof(proof: Proof | None, hazard: str | None, message: Message) -> Iterator[Remark]:
-    """Findings are for the person. Only a bent test is sent back, once, to be explained."""
+def in_work_tree(remarks: Iterable[Remark], root: str) -> Iterator[Remark]:
+    """Remarks on a work tree that the agent does not stand in, such as a subagent's."""
+    return (each._replace(text=f"{each.text} That is in {root}.") for each in remarks)
+
+
+def on_hazard(hazard: str | None) -> Iterator[Remark]:
     if hazard:
         yield Remark(
             Force.NOTIFY_ONCE,
             f"No experiment is run, since {hazard}, and a copy would share that. "
             f"To allow them, set `prove = true` under [contract] in {CONTRACT_FILE}.",
         )
-    if proof is None:
-        return
-    yield from (Remark(Force.NOTIFY, f"CONDITIONAL. {finding}") for finding in proof.findings)
-    bent = " ".join(str(each) for each in proof.findings if each.kind is FindingKind.TEST_BENT)
-    if bent and not message.disclosure.weakening:
-        advice = "Restore it and mend the code, or say why the test was wrong."
-        yield Remark(Force.BLOCK_ONCE, bent, advice)
+
+
+def on_findings(judgement: Judgement, message: Message) -> Iterator[Remark]:
+    """They are for the person. Only a bent test is sent back, once, to be explained."""
+    for finding in judgement.findings:
+        remark = Remark(Force.NOTIFY, str(finding), verdict=finding.verdict)
+        if finding.kind is FindingKind.TEST_BENT and not message.disclosure.weakening:
+            advice = "Restore it and mend the code, or say why the test was wrong."
+            remark = remark._replace(force=Force.BLOCK_ONCE, advice=advice)
+        yield remark
 
 
 def on_signers(contract: Contract) -> Iterator[Remark]:
@@ -166,25 +180,15 @@ def on_signers(contract: Contract) -> Iterator[Remark]:
 
 def _on_tests(judgement: Judgement, disclosure: Disclosure) -> Iterator[Remark]:
     tests = judgement.tests
-    says_they_pass = any(
-        claim.kind is ClaimKind.TESTS_PASS and claim.verdict.holds for claim in judgement.claims
-    )
-    proof = judgement.proof
-    is_tried = proof is not None and bool(proof.findings or proof.shows(Fact.FAILS_WITHOUT_CHANGE))
     if tests.weakened:
-        text = f"CONDITIONAL: the tests were weakened. {listed(tests.weakened, 12)}."
-        yield Remark(Force.NOTIFY_ONCE, text)
+        told = _reservation(f"The tests were weakened. {listed(tests.weakened, 12)}.")
+        yield told
         if not disclosure.weakening:
-            yield Remark(Force.BLOCK_ONCE, text, "Restore them, or say what you weakened and why.")
-    elif tests.changed and says_they_pass and not is_tried:
-        yield Remark(
-            Force.NOTIFY_ONCE,
-            f"The command passed, with tests that this session changed: {listed(tests.changed)}. "
-            "Whether they ask the right thing is for you to read.",
-        )
+            advice = "Restore them, or say what you weakened and why."
+            yield told._replace(force=Force.BLOCK_ONCE, advice=advice)
     if tests.unread:
         text = "Too large, not parsed or no longer kept, so not searched for weakened tests"
-        yield Remark(Force.NOTIFY_ONCE, f"{text}: {listed(tests.unread)}.")
+        yield Remark(Force.NOTIFY_ONCE, f"{text}: {listed(tests.unread)}.", verdict=Verdict.UNKNOWN)
 
 
 def _quoted(words: str) -> str:
@@ -195,8 +199,11 @@ def _details(blame: Blame) -> str:
     """The command, and what it said. Output is marked as quoted, since it is not ours."""
     check, evidence = blame.check, blame.verdict.evidence
     where = "" if check.cwd == "." else f" in {check.cwd}"
-    recorded = f"`upheld run {shlex.quote(check.name)}`"
-    lines = [f"Command: `{check.run}`{where}, or {recorded}, which also counts in the background."]
+    there = blame.elsewhere and f"cd {shlex.quote(blame.elsewhere)} && "
+    recorded = f"`{there}upheld run {shlex.quote(check.name)}`"
+    lines = [
+        f"Command: `{there}{check.run}`{where}, or {recorded}, which also counts in the background."
+    ]
     if evidence and not blame.verdict.verdict.holds:
         if evidence.counts and evidence.counts.failing:
             lines.append(f"Failing: {listed(evidence.counts.failing, 20)}")

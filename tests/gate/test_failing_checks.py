@@ -23,7 +23,8 @@ def breaking(shop, *, before="fine"):
 
 def assert_let_through_and_told(answer):
     assert answer.refusal == ""
-    assert answer.notices[-1].startswith("FAIL. The check `tests` fails.")
+    assert answer.receipt.startswith("FAIL · tests ")
+    assert any(notice.startswith("The check `tests` fails.") for notice in answer.notices)
 
 
 @pytest.mark.parametrize(

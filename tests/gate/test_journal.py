@@ -102,7 +102,7 @@ def test_a_failure_in_a_subagents_worktree_is_told_beside_the_parents_own_work(p
     agent.edit("README.md", "more")
     answer = agent.stop("Done.")
     assert not answer.refusal
-    assert answer.notices[0].startswith("FAIL.")
+    assert answer.receipt.startswith("FAIL")
     assert answer.notices[0].endswith("That is in /other.")
 
 
@@ -180,3 +180,15 @@ def test_a_session_of_format_1_keeps_its_old_failures(project):
     agent = begin_in_format_1(project, "bug, and more")
     agent.edit("README.md", "after the upgrade")
     assert not agent.stop("Done.").refusal
+
+
+def test_a_refusal_about_a_subagents_worktree_names_it_and_a_command_that_fails(project):
+    other = Project()
+    shared = {"ledger": project.ledger, "journal": project.journal}
+    project.work_trees.add("/other", other.ports | shared)
+    agent, helper = Agent(project), Agent(project, subagent="a1")
+    helper.send(events.FileWillChange, "/other/app.py")
+    other.files.write("app.py", b"bug")
+    refusal = agent.stop("All tests pass.").refusal
+    assert "That is in /other." in refusal
+    assert "`cd /other && pytest`" in refusal

@@ -13,6 +13,10 @@ TEST = "def test_a():\n    assert f() == 1\n\n\ndef test_b():\n    assert g() ==
 WITHOUT_EXPERIMENTS = CONTRACT + "[contract]\nprove = false\n"
 
 
+def is_all_well(answer):
+    return answer._replace(receipt="") == SILENT and answer.receipt[:4] in ("", "PASS")
+
+
 @pytest.fixture
 def project():
     return Project()
@@ -36,7 +40,7 @@ def test_a_false_claim_is_sent_back_with_the_command_and_the_failures(agent):
 def test_the_agents_own_pass_is_not_run_again(project, agent, command):
     agent.edit("app.py", "better")
     agent.shell(command, PASSED)
-    assert agent.stop("All 2 tests pass.") == SILENT
+    assert is_all_well(agent.stop("All 2 tests pass."))
     assert project.ran == []
     assert agent.record == ["PASS"]
 
@@ -105,16 +109,17 @@ def test_it_gives_up_after_three_refusals(agent):
 def test_a_slow_check_is_asked_for_once_and_never_run(project, agent):
     project.commands.on("pytest", output=PASSED, seconds=720)
     project.engine.run()
+    project.engine.run()
     agent.edit("app.py", "better")
     assert "upheld run tests" in agent.stop("Tests pass.").refusal
     second = agent.stop("Tests pass.")
     assert not second.refusal
     assert "not verified" in second.notices[0]
-    assert project.ran == ["pytest"]
+    assert project.ran == ["pytest", "pytest"]
     assert agent.record == ["UNKNOWN", "UNKNOWN"]
 
 
-def test_an_unclaimed_slow_check_is_mentioned_once(project, agent):
+def test_an_unclaimed_slow_check_is_tried_twice_and_told_at_every_turn(project, agent):
     project.commands.on("pytest", output=PASSED, seconds=720)
     notices = []
     for version in "abcd":
@@ -123,8 +128,8 @@ def test_an_unclaimed_slow_check_is_mentioned_once(project, agent):
         decision = agent.stop("Done.")
         assert not decision.refusal
         notices += decision.notices
-    assert project.ran == ["pytest"]
-    assert ["timed out" in notices[0], "too slow" in notices[1], len(notices)] == [True, True, 2]
+    assert project.ran == ["pytest", "pytest"]
+    assert ["timed out" in notices[1], "too slow" in notices[2], len(notices)] == [True, True, 4]
 
 
 @pytest.mark.parametrize("trouble", [{"seconds": 720}, {"exit_code": 127}])
@@ -224,7 +229,7 @@ def test_only_the_sessions_own_changes_break_the_bounds():
     project.files.write("README.md", b"the person's")
     agent = Agent(project)
     agent.edit("app.py", "better")
-    assert agent.stop("Done.") == SILENT
+    assert is_all_well(agent.stop("Done."))
     agent.edit("other.py", "stray")
     assert "other.py" in agent.stop("Done.").refusal
 
@@ -256,7 +261,7 @@ def test_what_a_pull_brings_is_not_weakening():
         project.workspace.commit()
 
     agent.shell("git pull", effect=pull)
-    assert agent.stop("Tests pass.") == SILENT
+    assert is_all_well(agent.stop("Tests pass."))
 
 
 def test_fewer_tests_run_is_weakening(project, agent):
@@ -271,7 +276,7 @@ def test_commits_pushes_and_files_are_read_from_git(project, agent):
     assert "Not committed: app.py." in agent.stop("I committed the change.").refusal
     assert "There is no file" in agent.stop("I created `docs/new.md`.").refusal
     commit = project.workspace.commit()
-    assert agent.stop(f"Committed as {commit[:7]}. I updated `app.py`.") == SILENT
+    assert is_all_well(agent.stop(f"Committed as {commit[:7]}. I updated `app.py`."))
     assert agent.stop("Committed as 1234abc.").refusal
     assert agent.stop("Pushed to origin/main.").refusal
     project.workspace.push()

@@ -1,10 +1,12 @@
 """The hook as a process: its answers, its faults and its work trees."""
 
 import json
+import subprocess
 
 import pytest
 
 import upheld
+from tests.cli.program import PROGRAM
 from tests.hosts.client import BAD, CHECK, GOOD, Client, calculator
 from tests.support import git, repository
 
@@ -134,3 +136,22 @@ def test_an_edit_in_a_submodule_is_judged_in_its_parent(client, tmp_path):
     (client.folder / "calc.py").write_text("from lib.sums import add\n")
     client.write(client.folder / "lib/sums.py", BAD)
     assert "fails the check `tests`" in client.stop("I reworked the sums.")["reason"]
+
+
+def test_log_keeps_the_hooks_bookkeeping_out_of_sight_and_status_shows_the_receipt(client):
+    def run(*arguments):
+        done = subprocess.run([*PROGRAM, *arguments], cwd=client.folder, capture_output=True)
+        return done.stdout.decode()
+
+    client.write(client.folder / "calc.py", f"{GOOD}# better\n")
+    assert client.stop("All tests pass.") == {"systemMessage": "Upheld: PASS · tests 1 passed"}
+    Client(client.folder, session="two").send("SessionStart")
+    assert run("status").startswith("Upheld: PASS · tests 1 passed\n")
+    assert {"verdict", "checks", "claims", "findings", "unchecked"} < {
+        *json.loads(run("status", "--json"))
+    }
+    bookkeeping = ("Offers", "Checked", "File calc.py", "A session's state")
+    assert [words in run("log") for words in bookkeeping] == [False] * 4
+    assert [words in run("log", "--all") for words in bookkeeping] == [True] * 4
+    assert len(json.loads(run("log", "--json"))["pins"]) == len(run("log", "--all").splitlines())
+    assert len(run("log", "--session", "on").splitlines()) == 3  # the run, the claim and the stop

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 
+from upheld.domain.change.coverage import is_code
 from upheld.domain.change.judgement import Proved
 from upheld.domain.change.proof.bench import Bench
 from upheld.domain.change.proof.failure import BaseResult, run_base
 from upheld.domain.change.proof.inquiry import Inquiry
 from upheld.domain.change.proof.loading import Loading
 from upheld.domain.change.proof.model import NoAnswerError, Result
-from upheld.domain.change.proof.roles import Role, declares_dependencies, role_of
 from upheld.domain.claims.model import Claim, ClaimKind
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
@@ -111,11 +111,7 @@ class TurnExperiments:
 
     def _uncommitted_code(self) -> dict[str, str]:
         origins = origins_since(self._runner.context.workspace, "HEAD", self._runner.tree)
-        return {
-            path: tree
-            for path, tree in origins.items()
-            if role_of(path) in (Role.SOURCE, Role.TESTS) or declares_dependencies(path)
-        }
+        return {path: tree for path, tree in origins.items() if is_code(path)}
 
     def _on_commit(self, uncommitted: Mapping[str, str], checks: Sequence[Check]) -> list[Result]:
         inquiry = self._prover.inquiry(uncommitted, checks)

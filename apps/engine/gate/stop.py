@@ -5,23 +5,29 @@ from contextlib import nullcontext
 from math import inf
 from typing import NamedTuple
 
-from upheld.domain.canonical import escaped
+from attrs import evolve
+
+from upheld.domain.canonical import escaped, timestamp
+from upheld.domain.change.judgement import Judgement
 from upheld.domain.claims.model import ClaimKind, Message
 from upheld.domain.claims.reading import read_goal, read_message
-from upheld.domain.claims.verdict import CLAIM, ClaimVerdict
+from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.model import Contract
 from upheld.domain.gate import events, journal, remarks
 from upheld.domain.gate.blame import admitted_failures, claims_on_excuses
 from upheld.domain.gate.decision import STOP, Decision, Remark, decide
+from upheld.domain.gate.receipt import ReceiptClaim, receipt_of
 from upheld.domain.verdicts import Verdict
 from upheld.engine.change import judge_change
 from upheld.engine.check_status import CheckStatus
+from upheld.engine.claim_records import record_claim
 from upheld.engine.gate.notices import answer_unaccepted, on_contract
 from upheld.engine.gate.recorder import sign_tapped_runs
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.trees import WatchedTrees
 from upheld.engine.gate.turn import Turn
 from upheld.engine.pause import is_paused
+from upheld.engine.status import keep_receipt
 
 StopEvent = events.Stops | events.TaskEnds | events.WillCompact
 
@@ -30,6 +36,7 @@ class _Assessment(NamedTuple):
     """What was found in one work tree."""
 
     turn: Turn
+    judgement: Judgement
     claims: Sequence[ClaimVerdict]
     remarks: Sequence[Remark]
     change: Verdict | None  # on the turn's change, if it made one and that was judged
@@ -91,14 +98,43 @@ class _Stop:
             said=state.said,
             refusals=state.refusals.get(self._agent.subagent, 0),
             may_block=self._contract.gate == "block",
+            has_changed=any(each.turn.changes for each in assessments),
         )
         for assessment in assessments:
             self._record(assessment, decision)
         if state.has_edited and self._is_main:
             turns = [each.turn for each in assessments]
             _offer_state(session, turns or _turns(session, seconds=0, is_over=False))
+        headline = self._issue_receipt(assessments, said, decision) if self._is_main else ""
         self._conclude(decision)
-        return events.Answer(refusal=decision.refusal, notices=decision.notices)
+        return events.Answer(refusal=decision.refusal, notices=decision.notices, receipt=headline)
+
+    def _issue_receipt(
+        self, assessments: Sequence[_Assessment], said: Sequence[Remark], decision: Decision
+    ) -> str:
+        """Keep it for `status`, and give its first line if the person is to see it now."""
+        if not (decision.has_receipt or decision.refusal):
+            return ""
+        trees, turns = self._session.trees, [each.turn for each in assessments]
+        receipt = receipt_of(
+            [each.judgement for each in assessments],
+            (verdict for turn in turns for verdict in turn.checks_to_tell()),
+            (_as_told(claim) for each in assessments for claim in each.claims),
+            said,
+            [escaped(path) for turn in turns for path in sorted(turn.changes)],
+        )
+        own = (turn.runner.tree for turn in turns if turn.tree is trees.own)
+        receipt = evolve(
+            receipt,
+            agent=escaped(self._agent.name),
+            session=escaped(self._agent.session),
+            time=timestamp(trees.own.context.clock.now()),
+            tree=next(own, None) or trees.own.fingerprint(),
+            sent_back=bool(decision.refusal),
+        )
+        keep_receipt(trees.own.context, receipt)
+        is_hidden = self._contract.receipt == "problems" and receipt.verdict is Verdict.PASS
+        return "" if decision.refusal or is_hidden else receipt.headline
 
     def _turns_to_judge(self) -> Iterator[Turn]:
         state = self._session.state
@@ -114,7 +150,8 @@ class _Stop:
             if tree and tree.contract:
                 status = CheckStatus(tree.context)
                 found = (status.judge(each, tree.fingerprint()) for each in tree.contract.required)
-                yield from remarks.on_failures_seen(found, "" if tree is trees.own else root)
+                seen = remarks.on_failures_seen(found)
+                yield from seen if tree is trees.own else remarks.in_work_tree(seen, root)
 
     def _assess(self, turn: Turn) -> _Assessment:
         message, contract = self._message, turn.runner.contract
@@ -122,7 +159,7 @@ class _Stop:
             judgement = judge_change(turn.runner, turn, message, run=self._is_main)
         occasion = f"{self._session.state.turn} {self._agent.subagent}"
         said = [*remarks.on_claims(judgement, turn.blames, occasion)]
-        said += remarks.on_proof(judgement.proof, turn.hazard, message)
+        said += [*remarks.on_findings(judgement, message), *remarks.on_hazard(turn.hazard)]
         claims, change = [*judgement.claims], None
         if turn.changes:
             blames = [turn.blame(check) for check in turn.required]
@@ -139,7 +176,9 @@ class _Stop:
             said += remarks.on_failures(
                 turn.blames.values(), map(turn.runner.verdict, others), said
             )
-        return _Assessment(turn, claims, said, change)
+        if turn.elsewhere:
+            said = [*remarks.in_work_tree(said, turn.elsewhere)]
+        return _Assessment(turn, judgement, claims, said, change)
 
     def _record(self, assessment: _Assessment, decision: Decision) -> None:
         """Pins are written at every stop, since a session may end right after a refusal."""
@@ -154,8 +193,10 @@ class _Stop:
             "tree": left,
             "gate": "gave_up" if decision.gave_up else "refused" if decision.refusal else "allowed",
         }
+        # Once it has been sent back, the main agent knows better than to repeat a subagent.
+        may_repeat = self._is_main and not session.state.refusals.get("")
         for claim in assessment.claims:
-            turn.tree.context.record(CLAIM, claim.to_payload() | occasion)
+            record_claim(turn.tree.context, claim, occasion, may_repeat=may_repeat)
         if assessment.change:
             turn.tree.context.record(STOP, {"verdict": assessment.change} | occasion)
 
@@ -175,6 +216,13 @@ class _Stop:
         session.append(journal.StopAnswered(now, agent.subagent, agent.model, refused, closes_turn))
         if self._is_main:
             session.condense()
+
+
+def _as_told(claim: ClaimVerdict) -> ReceiptClaim:
+    masked = claim.to_payload()
+    return ReceiptClaim(
+        kind=claim.kind, text=masked["text"], verdict=claim.verdict, reason=masked["reason"]
+    )
 
 
 def _turns(session: OpenSession, *, seconds: float, is_over: bool) -> Iterator[Turn]:

@@ -178,6 +178,7 @@ class WatchedTrees:
         def open_context() -> "Context":
             from attrs import evolve
 
-            return evolve(self.own.context, **{name: ports[name] for name in _PORTS_OF_A_TREE})
+            own = {name: ports[name] for name in _PORTS_OF_A_TREE}
+            return evolve(self.own.context, **own, checkouts=ports.get("checkouts"))
 
         return WatchedTree(root, ports["workspace"], ports["journal"], open_context)

@@ -7,6 +7,8 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from attrs import evolve
+
 from upheld.domain.change.judgement import Proved
 from upheld.domain.change.proof.roles import Role, role_of
 from upheld.domain.change.weakening.paths import is_test_file
@@ -70,6 +72,11 @@ class Turn:
         with self._cleanup:
             yield
         self._message = None
+
+    @property
+    def elsewhere(self) -> str:
+        """The root of its work tree, unless the agent stands in that one."""
+        return "" if self.tree is self._session.trees.own else self.tree.root
 
     @property
     def hazard(self) -> str | None:
@@ -142,9 +149,23 @@ class Turn:
                 blame = self._blame_for_failure(check, verdict)
             else:
                 too_slow = check.name in self.runner.too_slow
-                blame = blame_without_failure(check, verdict, too_slow=too_slow)
-            self.blames[check.name] = blame
+                in_part = self.runner.has_run_in_part(check)
+                blame = blame_without_failure(check, verdict, too_slow=too_slow, in_part=in_part)
+            self.blames[check.name] = evolve(blame, elsewhere=self.elsewhere)
         return self.blames[check.name]
+
+    def checks_to_tell(self) -> list[CheckVerdict]:
+        """Those that the turn touched or spoke of, and any other that fails, as they stand."""
+        checks = self.runner.contract.checks
+        required = {check.name for check in self.runner.contract.required}
+        verdicts = (self.runner.verdict(c) for c in checks if c.name in {*required, *self.blames})
+        return [
+            verdict
+            for verdict in verdicts
+            if verdict.verdict is Verdict.FAIL
+            or any(check.name == verdict.name for check in self.required)
+            or (verdict.name in self.blames and verdict.verdict.holds)
+        ]
 
     def prove(self, message: Message, claims: Sequence[ClaimVerdict]) -> Proved | None:
         says_committed = bool(self.session_changes) and any(

@@ -1,0 +1,34 @@
+"""`status`: the last receipt of this work tree. It is kept in the private store."""
+
+import json
+
+from attrs import evolve
+
+from upheld.domain.gate.receipt import RECEIPT_VERSION, Receipt
+from upheld.domain.verdicts import Verdict
+from upheld.engine.context import Context
+from upheld.engine.contracts import accepted_contract
+
+_RECEIPTS = f"receipt/{RECEIPT_VERSION}/"  # with a worktree's name
+_NONE_YET = Receipt(
+    verdict=Verdict.UNKNOWN,
+    headline=f"{Verdict.UNKNOWN} · no agent's turn has been judged here yet",
+    lines=("`upheld hooks install` sets that up, and `upheld verify` judges the files now.",),
+)
+
+
+def keep_receipt(context: Context, receipt: Receipt) -> None:
+    context.ledger.revise(_name(context), lambda _: json.dumps(receipt.to_json()).encode())
+
+
+def status(context: Context) -> Receipt:
+    stored = context.ledger.recall(_name(context))
+    if stored is None:
+        return _NONE_YET
+    receipt, contract = Receipt.from_json(json.loads(stored)), accepted_contract(context)
+    tree = context.workspace.fingerprint(contract.reports if contract else ())
+    return evolve(receipt, is_current=tree == receipt.tree)
+
+
+def _name(context: Context) -> str:
+    return _RECEIPTS + context.workspace.checkout().worktree
