@@ -28,7 +28,7 @@ def test_a_whole_turn(client):
     assert client.stop("All tests pass.")["decision"] == "block"
     client.write(client.folder / "calc.py", GOOD + "# mended\n")
     client.bash(CHECK)
-    assert client.stop("All tests pass.") == {}
+    assert client.stop("All tests pass.") == {"systemMessage": "Upheld: PASS · tests 1 passed"}
     assert grades(client) == ["E2", "E2"]
     engine = upheld.open(client.folder)
     claim = engine.log(kind="claim")[0].pin.payload

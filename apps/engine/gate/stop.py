@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from upheld.domain.claims.model import ClaimKind, Message
 from upheld.domain.claims.reading import read_goal, read_message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.model import Contract
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.gate import events, journal, remarks
 from upheld.domain.gate.blame import admitted_failures, claims_on_excuses
 from upheld.domain.gate.decision import STOP, Decision, Remark, decide
@@ -71,6 +73,7 @@ class _Stop:
         self._session = session
         self._contract = contract
         self._agent = event.agent
+        self._failing_elsewhere: list[CheckVerdict] = []  # in trees that this stop is not about
         self._message: Message
         if isinstance(event, events.TaskEnds):
             self._message = read_goal(event.text)
@@ -118,7 +121,7 @@ class _Stop:
         trees, turns = self._session.trees, [each.turn for each in assessments]
         receipt = receipt_of(
             [each.judgement for each in assessments],
-            (verdict for turn in turns for verdict in turn.checks_to_tell()),
+            chain(*(turn.checks_to_tell() for turn in turns), self._failing_elsewhere),
             (_as_told(claim) for each in assessments for claim in each.claims),
             said,
             [escaped(path) for turn in turns for path in sorted(turn.changes)],
@@ -149,7 +152,8 @@ class _Stop:
             tree = trees.at(root) if edits.editors and root not in judged else None
             if tree and tree.contract:
                 status = CheckStatus(tree.context)
-                found = (status.judge(each, tree.fingerprint()) for each in tree.contract.required)
+                found = [status.judge(each, tree.fingerprint()) for each in tree.contract.required]
+                self._failing_elsewhere += (each for each in found if each.verdict is Verdict.FAIL)
                 seen = remarks.on_failures_seen(found)
                 yield from seen if tree is trees.own else remarks.in_work_tree(seen, root)
 
