@@ -28,7 +28,7 @@ class ScriptedAgent:
         refused = answer.get("decision") == "block"
         notice = answer.get("systemMessage")
         output = answer["reason"] if refused else notice or "(The hook lets it stop.)"
-        as_expected = refused if expect_refusal else not answer
+        as_expected = refused if expect_refusal else output.startswith("Upheld: PASS")
         self._stage.show(DemoStep("upheld hook", 0, output, as_expected))
 
     def _send(self, name: str, **fields: object) -> dict[str, str]:
