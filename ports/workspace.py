@@ -73,3 +73,10 @@ class PartialCheckout(Protocol):
 
         That is what lies outside a sparse checkout, and submodules and LFS files not yet fetched.
         """
+
+
+class NamedCheckout(Protocol):
+    """What a workspace may also offer, so that a report can say what it is about."""
+
+    def names(self) -> tuple[str, str]:
+        """The project's name, and the branch's, which is empty if none is checked out."""

@@ -57,6 +57,10 @@ class GitWorkspace:
     def user_name(self) -> str | None:
         return os.environ.get("GIT_AUTHOR_NAME") or self._git.look_up("config", "user.name") or None
 
+    def names(self) -> tuple[str, str]:
+        branch = self._git.run("branch", "--show-current")
+        return os.path.basename(self.root), os.fsdecode(branch).strip()
+
     def fingerprint(self, disregard: Collection[str] = ()) -> str:
         own_files = [
             os.path.join(os.path.realpath(folder), name)

@@ -1,5 +1,6 @@
 """The packet that every reviewer reads: question, evidence, diff and attachments."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import unified_diff
 
@@ -33,6 +34,12 @@ def packet_text(
         *(f"# Attachment {name!r}\n\n{fenced(text)}" for name, text in attachments.items()),
     ]
     return "\n\n".join(parts) + "\n"
+
+
+def tree_in(packet: str) -> str | None:
+    """The tree that a packet is about."""
+    found = re.search(r"(?m)^The contract's verdict on tree ([0-9a-f]+) is ", packet)
+    return found[1] if found else None
 
 
 def file_diff(path: str, old: bytes | None, new: bytes | None) -> str:

@@ -8,6 +8,7 @@ import click
 from upheld.cli.call import CliCall, read_text, with_call, write_file
 from upheld.cli.gate import MAX_MESSAGE_BYTES
 from upheld.cli.output import badge, print_json, say
+from upheld.cli.report.annotations import as_sarif, as_workflow_commands
 from upheld.cli.report.formats import as_markdown, as_page
 from upheld.engine.report.overview import DEFAULT_LIMIT, Overview
 
@@ -18,6 +19,7 @@ _FORMATS: dict[str, Render] = {
     ".htm": as_page,
     ".md": as_markdown,
     ".markdown": as_markdown,
+    ".sarif": as_sarif,
 }
 _IN_THE_TREE = (
     "{} is in the work tree, so it can make evidence stale. Move it, or ignore it in git."
@@ -27,7 +29,9 @@ _IN_THE_TREE = (
 @click.command()
 @click.option("--html", metavar="FILE", help="Write one self-contained page.")
 @click.option("--markdown", metavar="FILE", help="Write Markdown, as for a pull request.")
-@click.option("-o", "--output", metavar="FILE", help="Write a .html or a .md file.")
+@click.option("--sarif", metavar="FILE", help="Write the findings as SARIF, for code scanning.")
+@click.option("--annotations", is_flag=True, help="Print the findings as GitHub's annotations.")
+@click.option("-o", "--output", metavar="FILE", help="Write a .html, .md or .sarif file.")
 @click.option("--base", metavar="REF", help="Take the contract and the diff from this commit.")
 @click.option("--claim", metavar="TEXT", help="Also judge this message; `-` reads standard input.")
 @click.option(
@@ -43,6 +47,8 @@ def report(
     call: CliCall,
     html: str | None,
     markdown: str | None,
+    sarif: str | None,
+    annotations: bool,
     output: str | None,
     base: str | None,
     claim: str | None,
@@ -57,7 +63,13 @@ def report(
       upheld report -o ../report.html
       upheld report --base origin/main >> "$GITHUB_STEP_SUMMARY"
     """
-    wanted = _wanted(html, markdown, output)
+    wanted = _wanted(
+        (html, as_page),
+        (markdown, as_markdown),
+        (sarif, as_sarif),
+        ("-" if annotations else None, as_workflow_commands),
+        (output, _format_of(output or "-")),
+    )
     if call.json and "-" in wanted:
         raise click.UsageError("With --json, standard output is taken. Name a file.")
     if claim == "-":
@@ -80,17 +92,18 @@ def report(
     return 0
 
 
-def _wanted(html: str | None, markdown: str | None, output: str | None) -> dict[str, Render]:
+def _wanted(*asked: tuple[str | None, Render]) -> dict[str, Render]:
     """What to write, by file."""
-    named = [path for path in (html, markdown, output) if path is not None]
+    named = [path for path, _ in asked if path is not None]
     if "" in named or len(set(named)) < len(named):
         raise click.UsageError("Give each format a file of its own.")
-    asked = ((html, as_page), (markdown, as_markdown), (output, _format_of(output or "-")))
     return {path: render for path, render in asked if path}
 
 
 def _format_of(path: str) -> Render:
     render = as_markdown if path == "-" else _FORMATS.get(PurePath(path).suffix.lower())
     if render is None:
-        raise click.UsageError(f"End {path!r} with .html or .md, or use --html or --markdown.")
+        raise click.UsageError(
+            f"End {path!r} with .html, .md or .sarif, or use --html or --markdown."
+        )
     return render

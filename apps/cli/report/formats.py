@@ -17,6 +17,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template, select
 from markupsafe import Markup, escape
 
 from upheld.domain.maip.states import CaseState
+from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted, listed, printable
 from upheld.engine.report.overview import MAX_LIMIT, Overview, Standings
@@ -47,6 +48,12 @@ _DISCOUNTS = {
 }
 _STATES = {state: state.partition("_")[2].capitalize() for state in CaseState} | {
     CaseState.S2_ROUND: "In a round"
+}
+_GRADES = {
+    "E1": "cites a signed run",
+    "E2": "cites a source",
+    "E3": "its own word",
+    "E4": "inferred",
 }
 _RESPONSES = {"ACCEPT": "accepts", "REJECT": "rejects", "PARTIAL": "partly accepts"}
 _SETTLED = (
@@ -167,12 +174,14 @@ def environment(finalize: Callable[[Any], Any]) -> Environment:
         DISCOUNTS=_DISCOUNTS,
         STATES=_STATES,
         RESPONSES=_RESPONSES,
+        GRADES=_GRADES,
         SETTLED=_SETTLED,
     )
     made.filters.update(
         basis=_basis,
         counted=counted,
         party=_party,
+        signer=_signer,
         listed=listed,
         percent="{:.0%}".format,
         short=lambda digest: str(digest)[:12],
@@ -189,7 +198,12 @@ def clipped(value: object, most: int) -> str:
 
 
 def _party(identity: str, names: Mapping[str, str]) -> str:
-    return names.get(identity) or f"{identity[:16]} (untrusted key)"
+    return _signer(names.get(identity) or f"{identity[:16]} (untrusted key)")
+
+
+def _signer(name: str) -> str:
+    """The name that a first key gets would tell a stranger nothing."""
+    return "the key that made this report" if name == DEFAULT_IDENTITY else name
 
 
 def _basis(standings: Standings) -> str:

@@ -25,11 +25,13 @@ from upheld.engine.handoff.sources import (
     bearing_on,
 )
 from upheld.engine.handoff.state import Handoff, audit_handoff, chain_of, name_of
-from upheld.engine.log import first, pin_named
+from upheld.engine.log import first, is_between_sessions, pin_named
 from upheld.engine.trust import resolve
 from upheld.ports import Indexer
 
 _ID_LENGTH = 66
+
+_OFFERS_SEARCHED = 2000
 
 
 class Handoffs:
@@ -199,3 +201,15 @@ def _published_item(source: PinSource, pin_id: str) -> Item:
     if c_hash is None:
         raise InputError(f"Pin {pin_id} is unseen, unconfirmed, revoked or not JSON. Leave it out.")
     return Item(pin_id, c_hash)
+
+
+def made_by_people(context: Context, limit: int) -> list[Handoff]:
+    """The newest handoffs, less those by which the hooks pass one session's state to the next."""
+    ledger, source = context.ledger, LedgerSource(context.ledger)
+    offers = (
+        offer
+        for offer in first(_OFFERS_SEARCHED, Handoffs(context, None)._offers())
+        if not any(is_between_sessions(context, pin) for pin in ledger.starting_with(offer))
+    )
+    with ledger.kept_open():
+        return [audit_handoff(source, offer) for offer in first(limit, offers)]

@@ -1,14 +1,19 @@
 """A case as a debate: positions, challenges and rebuttals. A blind position is never read."""
 
 from collections.abc import Sequence
+from statistics import mode
 from typing import Any
 
 from attrs import frozen
 
 from upheld.domain.errors import UpheldError
 from upheld.domain.ledger.pins import MALFORMED
+from upheld.domain.maip.pins import OPENING
 from upheld.domain.maip.states import CaseState
+from upheld.domain.review.dossier import tree_in
+from upheld.domain.review.panel import is_unanimous_fail
 from upheld.domain.trust.keys import Purpose
+from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 from upheld.engine.maip.cases import status_of
 from upheld.engine.report.records import Credit, Records
@@ -65,6 +70,13 @@ class Debate:
     blind: int = 0  # positions that are filed, and not yet broadcast
     rounds: tuple[Round, ...] = ()
     next: str = ""
+    time: str = ""  # of its opening
+    tree: str | None = None  # the one that was reviewed, if this clone has the packet
+    dissenters: tuple[str, ...] = ()  # those whose last vote is not the most common one
+
+    @property
+    def is_ruled(self) -> bool:
+        return bool(self.ruling) and not self.ruling_doubted
 
 
 def debate(context: Context, records: Records, case: str) -> Debate:
@@ -82,18 +94,33 @@ def _debate(stored: StoredCase, records: Records) -> Debate:
     doubted = bool(ruling) and not stored.rulings_by(records.trust.believed(Purpose.RULINGS))
     decided = not doubted if ruling else status.state is CaseState.S5_CONVERGED
     numbers = dict.fromkeys(each["round"] for each in messages if each["msg_type"] == "POSITION")
+    verdict = status.verdict if decided else None
+    if not ruling and is_unanimous_fail(stored.case):  # it never converges, and is over
+        verdict = Verdict.FAIL
+    dossier = records.ledger.recall(f"maip/dossier/{stored.opening.ledger_sha256}") or b""
+    openings = records.ledger.find(OPENING, ("case", stored.id))
     return Debate(
+        time=min(pin.time for pin in openings),
+        tree=tree_in(dossier.decode(errors="replace")),
+        dissenters=() if stored.unbroadcast() else _dissenters(stored),
         case=stored.id,
         credit=records.credit(stored.orchestrator, Purpose.CLAIMS),
         question=str(status.question),
         state=status.state,
-        verdict=status.verdict if decided else None,
+        verdict=verdict,
         ruling=ruling["decision"] if ruling else "",
         ruling_doubted=doubted,
         blind=len(stored.commitments()) if stored.unbroadcast() else 0,
         rounds=tuple(_round(number, messages) for number in numbers),
         next=status.next,
     )
+
+
+def _dissenters(stored: StoredCase) -> tuple[str, ...]:
+    positions = stored.case.round.positions if stored.case.round else {}
+    votes = {agent: p.verdict for agent, p in positions.items() if p.verdict != Verdict.UNKNOWN}
+    usual = mode(votes.values()) if votes else None
+    return tuple(sorted(agent for agent, vote in votes.items() if vote != usual))
 
 
 def _round(number: int, messages: Sequence[dict[str, Any]]) -> Round:
@@ -115,7 +142,7 @@ def _position(message: dict[str, Any]) -> Position:
         role=message["from"]["role"],
         verdict=payload["verdict"],
         confidence=float(payload["confidence"]),
-        grade=payload["evidence_grade"],
+        grade=(payload.get("corrected_grade") or {}).get("grade", payload["evidence_grade"]),
         rationale=payload.get("rationale") or "",
         reservations=tuple(payload.get("reservations") or ()),
     )

@@ -1,7 +1,7 @@
 """All that a report says. Gathering it runs no check, and reads only the newest of each record."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -20,11 +20,14 @@ from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_at, contract_on_disk
-from upheld.engine.handoff.facade import Handoffs
+from upheld.engine.handoff.facade import made_by_people
 from upheld.engine.handoff.state import Handoff
 from upheld.engine.rank import Ranked, Rankings
+from upheld.engine.report import alerts
+from upheld.engine.report.alerts import Alert
 from upheld.engine.report.debates import Debate, debate
 from upheld.engine.report.records import ClaimEntry, Records, RunEntry
+from upheld.engine.report.subject import Subject, subject_of
 from upheld.engine.stored_case import case_names
 from upheld.engine.track_record import TrackRecord
 from upheld.engine.trust import trust_if_any
@@ -39,6 +42,7 @@ Shown = TypeVar("Shown")
 
 CLAIMS_RANKED = 1_000
 CASES_RANKED = 50
+_SEARCHED_FOR_BAD_NEWS = 50  # handoffs, and reviews
 
 
 @frozen
@@ -57,6 +61,7 @@ def _window(found: Iterable[Found], limit: int, read: Callable[[Found], Shown]) 
 class Standing:
     rank: Ranked
     calibration: Calibration
+    upheld: int = 0  # of its outcomes
 
 
 @frozen(kw_only=True)
@@ -76,8 +81,13 @@ def _standings(context: Context, limit: int) -> Standings:
     intact = [pin for pin in reversed(claims.shown) if pin.is_intact()]
     observed = [*from_claims(intact, "both"), *record.observed("reviews")]
     ranking = Rankings(context).rank(outcomes=[each.outcome for each in observed])
+    upheld = Counter(each.outcome.agent for each in observed if each.outcome.success)
+
+    def standing(rank: Ranked) -> Standing:
+        return Standing(rank, record.calibration(rank.agent), upheld[rank.agent])
+
     return Standings(
-        agents=_window(ranking, limit, lambda rank: Standing(rank, record.calibration(rank.agent))),
+        agents=_window(ranking, limit, standing),
         claims=len(intact),
         cases=len(record.cases),
         partial=claims.more or openings.more,
@@ -105,6 +115,8 @@ class Overview:
     reviews: Window[Debate]
     ranking: Standings
     names: Mapping[str, str]  # of the trusted identities, by id
+    subject: Subject = field(factory=Subject)
+    alerts: tuple[Alert, ...] = ()  # the worst first
 
 
 def overview(context: Context, *, base: str | None, claim: str | None, limit: int) -> Overview:
@@ -119,7 +131,20 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
     records = Records(ledger, trust, contract.signers)
     believed = (trust.grants[key].identity for key in trust.believed())
     with ledger.kept_open():
+        claims = _window(_refuted_first(context), limit, records.claim)
+        handoffs = _window(_handoffs(context, limit), limit, lambda one: one)
+        reviews = _window(_reviews(context, records, limit), limit, lambda one: one)
+        found = [
+            *alerts.on_change(context, verification),
+            *alerts.on_claims(claims.shown),
+            *alerts.on_handoffs(handoffs.shown),
+            *alerts.on_reviews(reviews.shown),
+        ]
         return Overview(
+            subject=subject_of(context, base, verification.tree)
+            if verification is not None
+            else Subject(),
+            alerts=tuple(sorted(found, key=lambda alert: alert.verdict is not Verdict.FAIL)),
             verdict=Verdict.UNKNOWN if verification is None else verification.verdict,
             time=timestamp(context.clock.now()),
             base=base,
@@ -127,13 +152,33 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
             verification=verification,
             problem=problem,
             cited={pin: records.cited(pin) for pin in _pins_of(verification)},
-            claims=_window(ledger.find(CLAIM), limit, records.claim),
+            claims=claims,
             runs=_window(ledger.find(EVIDENCE), limit, records.run),
-            handoffs=_window(Handoffs(context, None).list(limit=limit + 1), limit, lambda one: one),
-            reviews=_window(case_names(context), limit, partial(debate, context, records)),
+            handoffs=handoffs,
+            reviews=reviews,
             ranking=_standings(context, limit) if trust.grants else Standings(),
             names=dict(sorted((identity.id, identity.name) for identity in believed)),
         )
+
+
+def _refuted_first(context: Context) -> Iterator[Pin]:
+    """Newest first, but for the refuted claims among the latest, so that good turns bury none."""
+    recent = islice(_believed(context, CLAIM), CLAIMS_RANKED)
+    refuted = {pin.id: pin for pin in recent if pin.says("verdict", Verdict.FAIL)}
+    yield from refuted.values()
+    yield from (pin for pin in context.ledger.find(CLAIM) if pin.id not in refuted)
+
+
+def _handoffs(context: Context, limit: int) -> list[Handoff]:
+    """Those that people made, with the broken ones first."""
+    recent = made_by_people(context, max(limit, _SEARCHED_FOR_BAD_NEWS) + 1)
+    return sorted(recent, key=lambda handoff: handoff.state not in alerts.BAD_STATES)
+
+
+def _reviews(context: Context, records: Records, limit: int) -> list[Debate]:
+    names = case_names(context)[: max(limit, _SEARCHED_FOR_BAD_NEWS) + 1]
+    recent = (debate(context, records, name) for name in names)
+    return sorted(recent, key=lambda review: review.verdict != Verdict.FAIL)
 
 
 def _verification(

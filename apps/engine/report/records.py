@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from attrs import evolve, frozen
 
+from upheld.domain.change.proof.experiment import EXPERIMENT
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE, Evidence
 from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
@@ -13,6 +14,7 @@ from upheld.domain.verdicts import Verdict
 from upheld.ports import Ledger
 
 _MOST_CITED = 32
+_RUNS = (EVIDENCE, EXPERIMENT)
 
 
 class Credit(StrEnum):
@@ -38,6 +40,7 @@ class PinEntry:
 @frozen(kw_only=True)
 class RunEntry(PinEntry):
     evidence: Evidence | None = None
+    purpose: str = ""  # of a run in a copy, such as "on the base"
 
 
 @frozen(kw_only=True)
@@ -67,11 +70,12 @@ class Records:
             verdict=run.outcome.verdict,
             reason=run.outcome.reason,
             evidence=run.evidence,
+            purpose=text_in(pin.payload, "purpose"),
         )
 
     def cited(self, pin_id: str) -> RunEntry:
         found = self.ledger.starting_with(pin_id) if pin_id.isalnum() else ()
-        pin = next((pin for pin in found if (pin.id, pin.path) == (pin_id, EVIDENCE)), None)
+        pin = next((pin for pin in found if pin.id == pin_id and pin.path in _RUNS), None)
         return self.run(pin) if pin else RunEntry(pin=pin_id, credit=Credit.MISSING)
 
     def claim(self, pin: Pin) -> ClaimEntry:
