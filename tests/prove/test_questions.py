@@ -198,3 +198,9 @@ def test_a_spent_budget_is_unknown_and_the_next_call_goes_on(tmp_path):
 def test_bad_input(tmp_path, change, options, words):
     with pytest.raises(UpheldError, match=words):
         shop(tmp_path, change).prove(**options)
+
+
+def test_a_copy_of_an_old_test_is_a_new_one(tmp_path):
+    copied = "\n\ndef test_discount():\n    assert total([1, 2]) == 3\n"
+    proof = shop(tmp_path, {CART: FIXED, CART_TESTS: TESTS + copied}).prove()
+    assert kinds(proof) == [("test_passes_without_change", CART_TESTS, 12)]

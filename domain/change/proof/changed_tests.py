@@ -20,8 +20,7 @@ class ChangedTests:
         self._old = [test for old, _ in self._read.values() for test in old.tests]
         self._new = [test for _, new in self._read.values() for test in new.tests]
         by_title = {(test.path, test.title): test for test in self._old}
-        bodies = {(test.body, test.cases) for test in self._old}  # a moved test is no new one
-        differing = [test for test in self._new if (test.body, test.cases) not in bodies]
+        differing = _neither_kept_nor_moved(self._old, self._new)
         self.added = [test for test in differing if (test.path, test.title) not in by_title]
         self.edited = [test for test in differing if (test.path, test.title) in by_title]
         self._extended = [
@@ -92,6 +91,18 @@ def _read(path: str, versions: Versions) -> tuple[TestFile, TestFile] | None:
     if splitext(path)[1] not in (".py", *READERS) or max(len(old), len(new)) > MAX_SOURCE_BYTES:
         return None
     return read_versions(path, text_of(old), text_of(new))
+
+
+def _neither_kept_nor_moved(old: list[Test], new: list[Test]) -> list[Test]:
+    """A copy of a test that is still there has not moved, and so is a new one."""
+    before, after = ({(t.path, t.title, t.body, t.cases) for t in tests} for tests in (old, new))
+    left_their_place = {(body, cases) for _, _, body, cases in before - after}
+    return [
+        test
+        for test in new
+        if (test.path, test.title, test.body, test.cases) not in before
+        and (test.body, test.cases) not in left_their_place
+    ]
 
 
 def _asks_more(old: Test, new: Test) -> bool:
