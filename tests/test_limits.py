@@ -17,8 +17,8 @@ from upheld.domain.handoff.sightings import sightings_in
 from upheld.domain.handoff.values import parse_json
 from upheld.domain.maip.transcript import parse_document, transcript_in
 from upheld.domain.ranking import outcome_files
-from upheld.hosts.settings_file import SettingsFile
-from upheld.hosts.subscriptions import PORTABLE
+from upheld.hosts.setup.settings_file import SettingsFile
+from upheld.hosts.setup.subscriptions import CLAUDE_CODE
 
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 SECONDS = 10
@@ -133,13 +133,15 @@ def test_settings_are_not_written_larger_than_they_can_be_read(tmp_path):
     path = tmp_path / "settings.json"
     path.write_text(saved := json.dumps({"note": "a" * (MIB - 100)}))
     with pytest.raises(InputError, match="would be over the limit"):
-        SettingsFile.read(str(path)).with_hooks(PORTABLE).save()
+        SettingsFile.read(str(path)).with_hooks(CLAUDE_CODE.entries(portable=True)).save()
     assert path.read_text() == saved
 
 
 def test_settings_hold_up_to_100_of_our_hooks(tmp_path):
     path = tmp_path / "settings.json"
-    path.write_text(json.dumps({"hooks": {"Stop": [{"hooks": [PORTABLE] * 101}]}}))
+    path.write_text(
+        json.dumps({"hooks": {"Stop": [{"hooks": [{"command": "upheld hook"}] * 101}]}})
+    )
     with pytest.raises(InputError, match="100 hooks"):
         SettingsFile.read(str(path))
 

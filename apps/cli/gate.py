@@ -62,8 +62,10 @@ def resume(call: CliCall) -> int:
 
 
 @click.command()
-def hook() -> int:
-    """Answer one Claude Code event, read from standard input.
+@click.option("--host", metavar="NAME", help="Whose event it is. Default: claude-code.")
+@click.option("--event", metavar="NAME", help="Which event it is, if its payload does not say.")
+def hook(host: str | None, event: str | None) -> int:
+    """Answer one event of an agent's host, read from standard input.
 
     The client calls this, once `upheld hooks install` has set it up.
 
@@ -73,4 +75,4 @@ def hook() -> int:
     """
     from upheld.hosts import entry
 
-    return entry.main()
+    return entry.main(["--host", host or "", "--event", event or ""])

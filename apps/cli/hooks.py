@@ -1,6 +1,5 @@
-"""`hooks`: Claude Code's settings."""
+"""`hooks`: the settings of the programs that agents run in."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -10,21 +9,29 @@ from upheld.adapters.git.location import locate
 from upheld.cli.call import CliCall, shared_options, with_call
 from upheld.cli.output import say
 from upheld.domain.errors import WorkspaceError
-from upheld.hosts import settings
-from upheld.hosts.claude_code import LOCAL_FILE, SHARED_FILE, user_file
+from upheld.hosts.places import DEFAULT_HOST
+from upheld.hosts.setup import installing
+from upheld.hosts.setup.checkup import places_with_hooks
+from upheld.hosts.setup.installing import Reach, SettingsEdit
+from upheld.hosts.setup.subscriptions import CLAUDE_CODE, HOSTS
 from upheld.wiring import real_checkouts, real_taps, real_workspace
 
 
 def _with_place(function: Callable[..., int]) -> Callable[..., int]:
+    host = click.option(
+        "--host",
+        type=click.Choice(list(HOSTS), case_sensitive=False),
+        help=f"The program that the agent runs in. Default: {DEFAULT_HOST}.",
+    )
     user = click.option("--user", is_flag=True, help="Your own settings, for every project.")
-    shared = click.option("--shared", is_flag=True, help=f"{SHARED_FILE}, to be committed.")
-    return shared(user(function))
+    shared = click.option("--shared", is_flag=True, help="The project's settings, to be committed.")
+    return host(shared(user(function)))
 
 
 @click.group()
 @shared_options
 def hooks() -> None:
-    """Have Claude Code check its claims with Upheld.
+    """Have Upheld check each turn of an agent, in Claude Code, Codex and other hosts.
 
     \b
     Example:
@@ -35,22 +42,25 @@ def hooks() -> None:
 @hooks.command()
 @_with_place
 @with_call
-def install(call: CliCall, shared: bool, user: bool) -> int:
-    """Add the hooks to this repository's local settings, keeping all else in the file.
+def install(call: CliCall, host: str | None, shared: bool, user: bool) -> int:
+    """Add the hooks to a host's settings for this clone, keeping all else in the file.
 
     \b
-    Example:
+    Examples:
       upheld hooks install --user
+      upheld hooks install --host codex
     """
-    path, root = _place(shared, user)
-    change = settings.install(path, root, portable=shared)
-    if root and not (shared or user):
-        settings.keep_out_of_git(root)
+    chosen, (reach, root) = HOSTS[host or DEFAULT_HOST], _place(shared, user)
+    change = installing.install(chosen, reach, root)
 
     def render() -> None:
         _render(change, "Installed the hooks in" if change.changed else "The hooks are already in")
-        if shared:
+        if shared and chosen is CLAUDE_CODE:
             say("Claude Code reads this file only when it is started in the repository's root.")
+        if chosen.caveat:
+            say(chosen.caveat)
+        for other in () if host else installing.hosts_without_hooks(root):
+            say(f"{other.title} is here too: `upheld hooks install --host {other.name}`.")
 
     return call.answer(change, render)
 
@@ -58,35 +68,43 @@ def install(call: CliCall, shared: bool, user: bool) -> int:
 @hooks.command()
 @_with_place
 @with_call
-def uninstall(call: CliCall, shared: bool, user: bool) -> int:
-    """Remove the hooks from this repository's local settings, keeping all else in the file.
+def uninstall(call: CliCall, host: str | None, shared: bool, user: bool) -> int:
+    """Remove the hooks from a host's settings for this clone, keeping all else in the file.
+
+    The private copies that experiments use are removed too.
 
     \b
     Example:
       upheld hooks uninstall --shared
     """
-    path, root = _place(shared, user)
-    change = settings.uninstall(path, root)
+    chosen, (reach, root) = HOSTS[host or DEFAULT_HOST], _place(shared, user)
+    change = installing.uninstall(chosen, reach, root)
     if root:
-        real_taps(lambda: root).remove()
         real_checkouts(real_workspace(root)).remove()
-    lead = "Removed the hooks from" if change.changed else "The hooks are not in"
-    return call.answer(change, lambda: _render(change, lead))
+        if chosen is CLAUDE_CODE:
+            real_taps(lambda: root).remove()
+
+    def render() -> None:
+        _render(change, "Removed the hooks from" if change.changed else "The hooks are not in")
+        others = (each for each in HOSTS.values() if each is not chosen)
+        for other in (each for each in others if places_with_hooks(each, root)):
+            say(f"{other.title} still has them: `upheld hooks uninstall --host {other.name}`.")
+
+    return call.answer(change, render)
 
 
-def _place(shared: bool, user: bool) -> tuple[str, str | None]:
-    """The settings file to change, and the root of the work tree if there is one."""
+def _place(shared: bool, user: bool) -> tuple[Reach, str | None]:
+    """Whom the hooks are for, and the root of the work tree if there is one."""
     if shared and user:
         raise click.UsageError("Give --shared or --user, not both.")
     if user:
         with suppress(WorkspaceError):
-            return user_file(), locate(".").root
-        return user_file(), None
-    root = locate(".").root
-    return os.path.join(root, SHARED_FILE if shared else LOCAL_FILE), root
+            return Reach.USER, locate(".").root
+        return Reach.USER, None
+    return Reach.SHARED if shared else Reach.LOCAL, locate(".").root
 
 
-def _render(change: settings.SettingsEdit, lead: str) -> None:
+def _render(change: SettingsEdit, lead: str) -> None:
     say(f"{lead} {change.file}.")
     for warning in change.warnings:
         say(f"Warning: {warning}", stderr=True)

@@ -74,6 +74,11 @@ def print_json(data: Any) -> None:
     print(json.dumps(data, indent=2, default=_jsonable), flush=True)
 
 
+def as_json(data: Any) -> Any:
+    """What `print_json` would print, as plain values."""
+    return json.loads(json.dumps(data, default=_jsonable))
+
+
 def _jsonable(value: Any) -> Any:
     """What `json` cannot write itself: our values, or bytes from a row that was tampered with."""
     return attrs.asdict(value, recurse=False) if attrs.has(type(value)) else repr(value)

@@ -32,6 +32,7 @@ _COMMANDS = {
     "claims": "gate",
     "hooks": "hooks",
     "hook": "gate",
+    "mcp": "mcp",
     "pause": "gate",
     "resume": "gate",
     "handoff": "handoff",

@@ -7,7 +7,8 @@ from upheld.cli.output import mark, print_rows, say
 from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.engine.gate.health import NEVER_FIRED
 from upheld.engine.init import Accepted
-from upheld.hosts import settings
+from upheld.hosts.setup.checkup import installed
+from upheld.hosts.setup.subscriptions import HOSTS
 
 
 @click.command()
@@ -48,7 +49,7 @@ def doctor(call: CliCall) -> int:
     Example:
       upheld doctor
     """
-    hooks = settings.installed(call.root)
+    hooks = [finding for host in HOSTS.values() for finding in installed(host, call.root)]
     findings = [*call.engine.doctor(), *hooks]
     if any(each.ok for each in hooks) and all(each.name != NEVER_FIRED.name for each in findings):
         findings.append(NEVER_FIRED)

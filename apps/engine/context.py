@@ -42,6 +42,9 @@ class Context:
     identity: str = DEFAULT_IDENTITY
     team: Mapping[str, str] = field(factory=dict)  # keys from a base commit, by name
     signers: frozenset[str] = frozenset()  # if any, no other key's evidence counts
+    is_for_an_agent: bool = (
+        False  # it may be outside its sandbox, so only what a person accepted runs
+    )
 
     def user(self) -> Identity:
         return Identity(self.identity, self.signer.public_key(self.identity))

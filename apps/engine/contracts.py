@@ -16,6 +16,18 @@ def contract_on_disk(context: Context) -> Contract:
     return parse_contract(_required_text(context))
 
 
+def contract_to_run(context: Context) -> Contract:
+    """A person runs the contract as it is on disk. An agent could have edited that."""
+    if not context.is_for_an_agent:
+        return contract_on_disk(context)
+    if (contract := accepted_contract(context)) is None:
+        raise ContractError(
+            f"No person has accepted {CONTRACT_FILE} here, so nothing is run. "
+            "Ask them to read it, and to run `upheld init`."
+        )
+    return contract
+
+
 def contract_if_any(context: Context) -> Contract:
     text = contract_text(context)
     return Contract() if text is None else parse_contract(text)

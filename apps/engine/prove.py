@@ -6,7 +6,7 @@ from upheld.domain.errors import InputError
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import origins_since
 from upheld.engine.context import Context
-from upheld.engine.contracts import contract_if_any, contract_on_disk
+from upheld.engine.contracts import contract_if_any, contract_to_run
 from upheld.engine.proving.laboratory import CopyLaboratory
 from upheld.engine.proving.prover import Prover
 from upheld.engine.watcher import Watcher
@@ -29,7 +29,7 @@ def prove(
         raise InputError(f"--jobs must be from 1 to {MAX_JOBS}. Each job takes a copy.")
     if budget is not None and not budget > 0:
         raise InputError("--budget must be a time above zero, such as 90 or 5m.")
-    contract = contract_on_disk(context)
+    contract = contract_to_run(context)
     if not contract.test_checks:
         raise InputError(
             f"{CONTRACT_FILE} requires no check that runs tests, so there is nothing to prove "
@@ -46,7 +46,14 @@ def prove(
     runner.refresh(contract.test_checks, rerun=rerun)
     origins = origins_since(context.workspace, base, runner.tree)  # a check may rewrite files
     with CopyLaboratory(runner, seconds=budget, jobs=jobs, rerun=rerun) as laboratory:
-        return Prover(runner, laboratory).prove(origins, hunks=hunks, clean=clean).proof
+        prover = Prover(runner, laboratory)
+        if context.is_for_an_agent and not prover.may_run_unasked():
+            why = prover.hazard or "they are paused or turned off"
+            raise InputError(
+                f"An agent may run no experiment here, since {why}. A person can run "
+                f"`upheld prove`, or set `prove = true` under [contract] in {CONTRACT_FILE}."
+            )
+        return prover.prove(origins, hunks=hunks, clean=clean).proof
 
 
 def prove_unasked(context: Context, base: str, watcher: Watcher | None) -> Proof | None:

@@ -13,7 +13,7 @@ from upheld.domain.tools import counts_of, output_reader
 from upheld.domain.verdicts import Grade
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
-from upheld.engine.contracts import contract_if_any, contract_on_disk
+from upheld.engine.contracts import contract_if_any, contract_to_run
 from upheld.engine.recording import overtaking, record_run
 from upheld.engine.report_files import report_stamps, reported_counts
 from upheld.engine.watcher import Watcher
@@ -21,7 +21,7 @@ from upheld.engine.watcher import Watcher
 
 def run_checks(context: Context, names: Sequence[str], watcher: Watcher) -> tuple[Run, ...]:
     """Run the named checks, or every required one, fresh evidence or not, after their builds."""
-    contract = contract_on_disk(context)
+    contract = contract_to_run(context)
     checks = [contract.check(name) for name in names] or contract.required
     if not checks:
         raise InputError("The contract requires no check. Name one, or give a command after `--`.")

@@ -27,7 +27,7 @@ from upheld.engine.claim_records import record_claim
 from upheld.engine.claims import Authorship
 from upheld.engine.contents import as_committed, changes_since, origins_since
 from upheld.engine.context import Context
-from upheld.engine.contracts import accepted, contract_at, contract_on_disk
+from upheld.engine.contracts import accepted, contract_at, contract_to_run
 from upheld.engine.watcher import Watcher
 
 
@@ -75,7 +75,7 @@ def verify(
         _require_name_and_claim(agent, claim)
     if proving is Proving.ALL and not run:
         raise InputError("--prove runs experiments, and --no-run runs nothing. Choose one.")
-    contract = contract_on_disk(context) if base is None else contract_at(context, base)
+    contract = contract_to_run(context) if base is None else contract_at(context, base)
     context = evolve(context, team=contract.keys if base else {}, signers=contract.signers)
     if base is not None:
         context.workspace.fork_point(base)  # a shallow clone is refused before any run

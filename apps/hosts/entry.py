@@ -1,4 +1,4 @@
-"""`upheld hook`: one payload on standard input, at most one JSON object on standard output.
+"""`upheld hook`: one payload on standard input, and the host's own kind of reply.
 
 This runs on every tool call. What cannot matter is dropped before the gate is imported.
 """
@@ -9,28 +9,47 @@ import sys
 
 from upheld.domain.shell.read_only import plainly_reads
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
+
+    from upheld.domain.gate.events import Answer, Event
+
+    Payload = dict[str, Any]
+
 MAX_EVENT_BYTES = 64 << 20
 _SMALL_EVENT_BYTES = 1 << 20  # too few to be dense, so the limit on that need not be imported
-_STOPS = ("Stop", "SubagentStop", "TaskCompleted")
+_TRANSLATORS = ("claude-code", "codex", "gemini", "copilot", "opencode", "cursor")
+_SHELL_TOOLS = ("Bash", "bash", "run_shell_command", "Shell")
+_SAME_EVENT = {
+    "agentstop": "stop",
+    "afteragent": "stop",
+    "session.created": "sessionstart",
+    "userpromptsubmitted": "userpromptsubmit",
+    "beforesubmitprompt": "userpromptsubmit",
+}
+_STOPS = ("stop", "subagentstop", "taskcompleted")
 
 
-def main() -> int:
-    """Never raises, and never refuses by accident."""
-    name = None
+def main(arguments: "list[str] | None" = None) -> int:
+    """Never raises, and never refuses by accident. `arguments` are those after `hook`."""
+    arguments = sys.argv[2:] if arguments is None else arguments
+    options = dict(zip(arguments[::2], arguments[1::2], strict=False))
+    host, payload = options.get("--host", ""), {}
     try:
-        payload = json.loads(_read_payload())
-        name = payload.get("hook_event_name")
-        return 0 if _cannot_matter(payload) else _answer(payload)
+        payload = {"hook_event_name": options.get("--event")} | json.loads(_read_payload())
+        host = _host_of(payload, host)
+        return 0 if _cannot_matter(payload) else _answer(host, payload)
     except (Exception, KeyboardInterrupt) as error:
-        cause = ascii(f"{type(error).__name__}: {error}"[:500])[1:-1]
-        lost = "nothing was verified" if name in (None, *_STOPS) else "this step was not recorded"
-        notice = f"Upheld failed, so {lost}. {cause} See `upheld doctor`."
-        print(json.dumps({"systemMessage": notice}), flush=True)
+        _tell_of_failure(error, host, payload)
         return 0
 
 
 def _read_payload() -> bytes:
-    data = sys.stdin.buffer.read(MAX_EVENT_BYTES)
+    data = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
+    if len(data) > MAX_EVENT_BYTES:
+        raise ValueError(f"The event is over the limit of {MAX_EVENT_BYTES >> 20} MiB.")
     if len(data) > _SMALL_EVENT_BYTES:
         from upheld.domain.documents import refuse_dense
 
@@ -38,37 +57,103 @@ def _read_payload() -> bytes:
     return data
 
 
-def _cannot_matter(payload: "dict[str, object]") -> bool:
+def _host_of(payload: "Payload", named: str) -> str:
+    """Other hosts run Claude Code's settings too, whose lines name no host."""
+    if "cursor_version" in payload:
+        return "cursor"
+    if named:
+        if named not in _TRANSLATORS:
+            raise ValueError(
+                f"No host is called {named!r}. Choose from: {', '.join(_TRANSLATORS)}."
+            )
+        return named
+    if "COPILOT_CLI" in os.environ and "timestamp" in payload:
+        return "copilot"
+    is_codex = os.path.basename(str(payload.get("transcript_path"))).startswith("rollout-")
+    return "codex" if is_codex else "claude-code"
+
+
+def _cannot_matter(payload: "Payload") -> bool:
     if "UPHELD_PHASE" in os.environ:  # this client is a reviewer, and the review judges it
         return True
-    tool_input = payload.get("tool_input")
-    command = tool_input.get("command", "") if isinstance(tool_input, dict) else ""
-    return payload.get("tool_name") == "Bash" and plainly_reads(str(command))
+    tool = payload.get("tool_name") or payload.get("toolName")
+    arguments = payload.get("tool_input") or payload.get("toolArgs")
+    if tool not in _SHELL_TOOLS or not isinstance(arguments, dict):
+        return False
+    return plainly_reads(str(arguments.get("command", "")))
 
 
-def _answer(payload: "dict[str, object]") -> int:
-    from upheld.adapters.work_trees import watched_root
+def _answer(host: str, payload: "Payload") -> int:
+    from upheld.adapters.work_trees import store_of, watched_root
 
-    root = watched_root(str(payload.get("cwd") or os.getcwd()))
-    if root is None:
+    # Cursor starts a user's hooks in its own folder, and may leave `cwd` empty.
+    named = [payload.get("cwd"), *(payload.get("workspace_roots") or ())]
+    folders = [str(each) for each in named if each] or [os.getcwd()]
+    folder = next((each for each in folders if watched_root(each)), None)
+    if folder is None or (root := watched_root(folder)) is None:
         return 0
-    from upheld.hosts import claude_code
+    from upheld.hosts.memory import SessionMemory
+    from upheld.hosts.payloads import refusal_of
+
+    translator = _translator(host)
+    memory = SessionMemory(store_of(root), translator.session_of(payload))
+    with memory.answering(_kind_of(payload), source=" ".join(sys.orig_argv)) as is_ours:
+        found = translator.events_of(payload, folder, memory) if is_ours else []
+        if not found:
+            return 0
+        if _kind_of(payload) in _STOPS:
+            _unwind_on_sigterm()
+        answer = _handle(found, root)
+    if _kind_of(payload) == "stop":
+        memory.note_refusal(refusal_of(answer))
+    elif _kind_of(payload) == "sessionstart":
+        memory.forget_old_sessions()
+    return _print(translator, payload, answer)
+
+
+def _kind_of(payload: "Payload") -> str:
+    """The same for an event, whichever of its names a settings file knows it by."""
+    name = str(payload.get("hook_event_name")).lower()
+    return _SAME_EVENT.get(name, name)
+
+
+def _handle(found: "list[Event]", root: str) -> "Answer":
+    """One payload may be several events, as a patch of several files is."""
+    from upheld.hosts.places import guarded_files
     from upheld.wiring import real_gate
 
-    event = claude_code.event_of(payload, root)
-    if event is None:
-        return 0
-    if payload.get("hook_event_name") in _STOPS:
-        _unwind_on_sigterm()
-    answer = real_gate(root, claude_code.guarded_files(root)).handle(event)
-    if answer.shell_setup:
-        claude_code.set_up_shell(answer.shell_setup)
-    reply = claude_code.reply_to(payload, answer)
-    if reply.output:
-        print(json.dumps(reply.output), flush=True)
+    gate, briefing = real_gate(root, guarded_files(root)), list[str]()
+    for event in found:
+        answer = gate.handle(event)
+        briefing += answer.briefing
+        if answer.refusal:
+            break
+    return answer._replace(briefing=tuple(briefing))
+
+
+def _translator(host: str) -> "ModuleType":
+    module = f"upheld.hosts.{host.replace('-', '_')}"
+    __import__(module)
+    return sys.modules[module]
+
+
+def _print(translator: "ModuleType", payload: "Payload", answer: "Answer") -> int:
+    reply = translator.reply_to(payload, answer)
+    for output in filter(None, reply.outputs):
+        print(json.dumps(output), flush=True)
     if reply.error:
         print(reply.error, file=sys.stderr, flush=True)
-    return reply.exit_code
+    return int(reply.exit_code)
+
+
+def _tell_of_failure(error: BaseException, host: str, payload: "Payload") -> None:
+    """It imports nothing, since an import may be what failed."""
+    cause = ascii(f"{type(error).__name__}: {error}"[:500])[1:-1]
+    is_stop = not payload or _kind_of(payload) in _STOPS
+    lost = "nothing was verified" if is_stop else "this step was not recorded"
+    notice = f"Upheld failed, so {lost}. {cause} See `upheld doctor`."
+    shapes = {"copilot": {"type": "progress", "message": notice}, "opencode": {"notice": notice}}
+    print(json.dumps(shapes.get(host, {"systemMessage": notice})), flush=True)
 
 
 def _unwind_on_sigterm() -> None:

@@ -1,6 +1,7 @@
 """A contract: the checks that must pass, and where changes may fall."""
 
 import posixpath
+import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,13 @@ class Check:
     @property
     def command(self) -> Command:
         return Command(self.run, self.cwd, self.env, self.timeout)
+
+    @property
+    def typed(self) -> str:
+        """The line that runs it from the root, as someone would type it."""
+        steps = [] if self.cwd == "." else [f"cd {shlex.quote(self.cwd)}"]
+        steps += (f"export {name}={shlex.quote(value)}" for name, value in self.env.items())
+        return " && ".join([*steps, self.run])
 
     @property
     def invocation(self) -> str:

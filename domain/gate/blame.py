@@ -49,6 +49,7 @@ class Blame:
     cause: Cause | None = None  # None if it holds
     around: Circumstances | None = None  # None unless it fails
     elsewhere: str = ""  # the root of its work tree, if the agent stands in another
+    is_sandboxed: bool = False  # the agent cannot use `upheld run`
 
     @property
     def fails(self) -> bool:

@@ -15,6 +15,7 @@ class Agent(NamedTuple):
     name: str  # the name on its record, such as "claude-code"
     subagent: str = ""  # tells a session's agents apart; empty for the main one
     model: str = ""
+    is_sandboxed: bool = False  # its commands cannot write Upheld's store, so `upheld run` fails
 
 
 class SessionStarts(NamedTuple):

@@ -197,13 +197,8 @@ def _quoted(words: str) -> str:
 
 def _details(blame: Blame) -> str:
     """The command, and what it said. Output is marked as quoted, since it is not ours."""
-    check, evidence = blame.check, blame.verdict.evidence
-    where = "" if check.cwd == "." else f" in {check.cwd}"
-    there = blame.elsewhere and f"cd {shlex.quote(blame.elsewhere)} && "
-    recorded = f"`{there}upheld run {shlex.quote(check.name)}`"
-    lines = [
-        f"Command: `{there}{check.run}`{where}, or {recorded}, which also counts in the background."
-    ]
+    evidence = blame.verdict.evidence
+    lines = [_how_to_run(blame)]
     if evidence and not blame.verdict.verdict.holds:
         if evidence.counts and evidence.counts.failing:
             lines.append(f"Failing: {listed(evidence.counts.failing, 20)}")
@@ -211,6 +206,18 @@ def _details(blame: Blame) -> str:
         log = blame.around.log if blame.around else ""
         lines += (f"| {x[:_CHARS_QUOTED]}" for x in _excerpt(log or evidence.tail))
     return "\n".join(lines)
+
+
+def _how_to_run(blame: Blame) -> str:
+    check = blame.check
+    there = blame.elsewhere and f"cd {shlex.quote(blame.elsewhere)} && "
+    if blame.is_sandboxed:
+        return f"Command: `{there}{check.typed}`. Wait for it to end."
+    where = "" if check.cwd == "." else f" in {check.cwd}"
+    recorded = f"`{there}upheld run {shlex.quote(check.name)}`"
+    return (
+        f"Command: `{there}{check.run}`{where}, or {recorded}, which also counts in the background."
+    )
 
 
 def _excerpt(output: str) -> list[str]:

@@ -15,9 +15,9 @@ from ledgers import fill
 from measure import compare, report, seconds
 
 import upheld
-from upheld.hosts.subscriptions import LAUNCH, this_installation
+from upheld.hosts.setup.launch import LAUNCH, launch_line
 
-HOOK_LINE = this_installation()["command"]
+HOOK_LINE = launch_line(portable=False)
 MESSAGE = "I fixed the rounding in `file0.py`.\n\n- All 3 tests pass.\n- Nothing else changed."
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -13,15 +14,30 @@ from hypothesis import strategies as st
 
 from tests.support import ROOT, git, write
 from upheld.domain.errors import InputError
-from upheld.hosts import settings
-from upheld.hosts.claude_code import LOCAL_FILE, SHARED_FILE, user_file
-from upheld.hosts.settings_file import MAX_BYTES, SettingsFile
-from upheld.hosts.subscriptions import EVENTS, LAUNCH, PORTABLE, groups, this_installation
+from upheld.hosts.setup import checkup, installing
+from upheld.hosts.setup.launch import LAUNCH, launch_line
+from upheld.hosts.setup.settings_file import MAX_BYTES, SettingsFile
+from upheld.hosts.setup.subscriptions import CLAUDE_CODE
+
+LOCAL_FILE, SHARED_FILE, EVENTS = (
+    CLAUDE_CODE.places.local,
+    CLAUDE_CODE.places.shared,
+    CLAUDE_CODE.events,
+)
+PORTABLE = {"command": launch_line(portable=True)}
+THIS_INSTALLATION = {"command": launch_line(portable=False)}
 
 THEIR_HOOK = {"type": "command", "command": "upheld hook && notify-send done"}
 THEIRS = {"env": {"NAME": "é"}, "hooks": {"Stop": [{"hooks": [THEIR_HOOK]}]}, "model": "opus"}
 WITH_ARGS = {"command": sys.executable, "args": [*LAUNCH, "hook"]}
 PLUGIN_ON = {"enabledPlugins": {"upheld@upheld": True}}
+
+
+def groups(handler):
+    entries = CLAUDE_CODE.entries(portable=True)
+    return {
+        event: each | {"hooks": [each["hooks"][0] | handler]} for event, each in entries.items()
+    }
 
 
 def hooks_with(handler):
@@ -33,13 +49,19 @@ def load(path):
 
 
 def install(path):
-    return settings.install(str(path), None, portable=True)
+    with mock.patch.object(installing, "_file_for", return_value=str(path)):
+        return installing.install(CLAUDE_CODE, installing.Reach.SHARED, None)
+
+
+def uninstall(path):
+    with mock.patch.object(installing, "_file_for", return_value=str(path)):
+        return installing.uninstall(CLAUDE_CODE, installing.Reach.SHARED, None)
 
 
 def test_by_default_the_hooks_are_local_and_stay_out_of_git(upheld):
     path = upheld.folder / LOCAL_FILE
     assert upheld.json("hooks", "install") == {"file": str(path), "changed": True, "warnings": []}
-    assert load(path) == hooks_with(this_installation())
+    assert load(path) == hooks_with(THIS_INSTALLATION)
     assert git(upheld.folder, "status", "--porcelain") == ""
 
     assert "already" in upheld("hooks", "install").stdout
@@ -54,7 +76,7 @@ def test_the_hook_is_one_line_that_any_shell_can_start(upheld, tmp_path, monkeyp
     write(python.parent, {"python": f'#!/bin/sh\nexec {sys.executable} "$@"\n'})
     python.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(python))
-    (line,) = this_installation().values()
+    (line,) = THIS_INSTALLATION.values()
     done = subprocess.run(line, shell=True, input=b"[]", capture_output=True, check=True)
     assert "Upheld failed" in json.loads(done.stdout)["systemMessage"]
 
@@ -63,7 +85,7 @@ def test_entries_with_args_are_named_by_doctor_and_replaced_by_install(upheld):
     write(upheld.folder, {LOCAL_FILE: json.dumps(hooks_with(WITH_ARGS))})
     assert "use `args`" in upheld("doctor").stdout
     assert upheld.json("hooks", "install")["warnings"] == []
-    assert load(upheld.folder / LOCAL_FILE) == hooks_with(this_installation())
+    assert load(upheld.folder / LOCAL_FILE) == hooks_with(THIS_INSTALLATION)
 
 
 def test_shared_hooks_go_to_the_root_and_name_no_path_of_this_machine(upheld):
@@ -76,7 +98,7 @@ def test_only_the_users_hooks_need_no_repository(upheld, tmp_path, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "client"))
     assert "git" in upheld.json("hooks", "install", cwd=tmp_path, exit_code=2)["error"]
     upheld.json("hooks", "install", "--user", cwd=tmp_path)
-    assert load(tmp_path / "client/settings.json") == hooks_with(this_installation())
+    assert load(tmp_path / "client/settings.json") == hooks_with(THIS_INSTALLATION)
     assert "still in" in upheld.json("hooks", "uninstall")["warnings"][0]
 
 
@@ -99,7 +121,7 @@ def test_uninstalling_restores_the_file_byte_for_byte(tmp_path, text):
     path.write_bytes(text.encode())
     assert install(path).changed
     assert all(group in load(path)["hooks"][event] for event, group in groups(PORTABLE).items())
-    assert settings.uninstall(str(path), None).changed
+    assert uninstall(path).changed
     assert path.read_bytes() == text.encode()
 
 
@@ -113,9 +135,9 @@ VALUES = st.recursive(
 @given(st.dictionaries(st.text(max_size=3), VALUES, min_size=1), st.sampled_from([None, 0, 3]))
 def test_any_other_settings_are_kept(data, indent):
     before = SettingsFile("settings.json", json.dumps(data, indent=indent))
-    after = before.with_hooks(PORTABLE)
+    after = before.with_hooks(groups(PORTABLE))
     assert after.data == data | hooks_with(PORTABLE)
-    assert after.with_hooks(PORTABLE) == after
+    assert after.with_hooks(groups(PORTABLE)) == after
     assert after.without_hooks() == before
 
 
@@ -140,7 +162,7 @@ def test_a_link_stays_a_link_and_a_private_file_private(tmp_path):
     link.symlink_to(target)
     install(link)
     assert load(target) == hooks_with(PORTABLE)
-    settings.uninstall(str(link), None)
+    uninstall(link)
     assert (link.is_symlink(), load(link), target.stat().st_mode & 0o777) == (True, {}, 0o600)
 
 
@@ -169,27 +191,29 @@ def test_a_malformed_file_is_named_and_left_alone(tmp_path, content, complaint):
 @pytest.mark.parametrize(
     ("local", "user", "fault"),
     [
-        (hooks_with(this_installation()), {"disableAllHooks": True}, "turns the hooks off"),
-        (hooks_with(this_installation()), PLUGIN_ON, "fire twice"),
-        (hooks_with(this_installation()), hooks_with(PORTABLE), "fire twice"),
+        (hooks_with(THIS_INSTALLATION), {"disableAllHooks": True}, "turns the hooks off"),
+        (hooks_with(THIS_INSTALLATION), PLUGIN_ON, "fire twice"),
+        (hooks_with(THIS_INSTALLATION), hooks_with(PORTABLE), "fire twice"),
         (hooks_with({"command": "/gone/python -m upheld hook"}), {}, "/gone/python"),
         (hooks_with(WITH_ARGS), {}, "use `args`"),
-        ({"hooks": {"Stop": [groups(this_installation())["Stop"]]}}, {}, "for SessionStart"),
+        ({"hooks": {"Stop": [groups(THIS_INSTALLATION)["Stop"]]}}, {}, "for SessionStart"),
         ([], {}, "must be an object"),
     ],
 )
 def test_what_keeps_the_hooks_from_working_is_found(tmp_path, monkeypatch, local, user, fault):
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable))
-    write(tmp_path, {LOCAL_FILE: json.dumps(local), user_file(): json.dumps(user)})
-    [found] = [finding for finding in settings.installed(str(tmp_path)) if not finding.ok]
+    write(tmp_path, {LOCAL_FILE: json.dumps(local), CLAUDE_CODE.places.user: json.dumps(user)})
+    [found] = [
+        finding for finding in checkup.installed(CLAUDE_CODE, str(tmp_path)) if not finding.ok
+    ]
     assert fault in found.message
 
 
 def test_no_fault_is_found_in_absent_or_identical_hooks(tmp_path):
-    assert settings.installed(str(tmp_path)) == []
-    both = json.dumps(hooks_with(this_installation()))
-    write(tmp_path, {LOCAL_FILE: both, user_file(): both})
-    assert [finding.ok for finding in settings.installed(str(tmp_path))] == [True]
+    assert checkup.installed(CLAUDE_CODE, str(tmp_path)) == []
+    both = json.dumps(hooks_with(THIS_INSTALLATION))
+    write(tmp_path, {LOCAL_FILE: both, CLAUDE_CODE.places.user: both})
+    assert [finding.ok for finding in checkup.installed(CLAUDE_CODE, str(tmp_path))] == [True]
 
 
 def test_shared_hooks_do_nothing_for_someone_without_upheld(tmp_path):

@@ -2,8 +2,8 @@ import pytest
 
 from tests.client.client import CLIENT, namespace
 from tests.client.scenario import Project
-from upheld.hosts import settings
-from upheld.hosts.claude_code import LOCAL_FILE
+from upheld.hosts.setup.installing import Reach, install
+from upheld.hosts.setup.subscriptions import CLAUDE_CODE
 
 
 @pytest.fixture
@@ -17,5 +17,5 @@ def unhooked(tmp_path):
 
 @pytest.fixture
 def project(unhooked):
-    settings.install(str(unhooked.folder / LOCAL_FILE), str(unhooked.folder), portable=False)
+    install(CLAUDE_CODE, Reach.LOCAL, str(unhooked.folder))
     return unhooked

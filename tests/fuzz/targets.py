@@ -24,8 +24,8 @@ from upheld.domain.shell import line, read_only
 from upheld.domain.tools import read_output
 from upheld.domain.trust.identities import Identity, read_identity
 from upheld.events import CommandResult
-from upheld.hosts.settings_file import SettingsFile
-from upheld.hosts.subscriptions import PORTABLE
+from upheld.hosts.setup.settings_file import SettingsFile
+from upheld.hosts.setup.subscriptions import CLAUDE_CODE
 
 CONTRACT = b"""
 [checks.tests]
@@ -123,13 +123,18 @@ def settings(data):
     with TemporaryDirectory() as folder:
         path = Path(folder, "settings.json")
         path.write_bytes(data)
-        installed = SettingsFile.read(str(path)).with_hooks(PORTABLE)
+        installed = SettingsFile.read(str(path)).with_hooks(CLAUDE_CODE.entries(portable=True))
     assert installed.ours
     assert not installed.without_hooks().ours
 
 
 def settings_seeds():
-    return [SETTINGS, SettingsFile("", text(SETTINGS)).with_hooks(PORTABLE).text.encode()]
+    return [
+        SETTINGS,
+        SettingsFile("", text(SETTINGS))
+        .with_hooks(CLAUDE_CODE.entries(portable=True))
+        .text.encode(),
+    ]
 
 
 def identity_seeds():

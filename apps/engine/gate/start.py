@@ -42,7 +42,7 @@ def answer_start(trees: WatchedTrees, event: SessionStarts) -> Answer:
         if contract is None:
             return Answer() if agent.subagent else answer_unaccepted(session)
         shell_setup = install_taps(trees, contract) if event.sets_up_shell else ""
-        introduction = _introduction(context, contract, is_tapped=bool(shell_setup))
+        introduction = _introduction(context, contract, agent, is_tapped=bool(shell_setup))
         if agent.subagent:
             return Answer(briefing=(introduction,))
         tree.renew_watchlist()
@@ -57,7 +57,7 @@ def answer_start(trees: WatchedTrees, event: SessionStarts) -> Answer:
         )
 
 
-def _introduction(context: Context, contract: Contract, *, is_tapped: bool) -> str:
+def _introduction(context: Context, contract: Contract, agent: Agent, *, is_tapped: bool) -> str:
     status = CheckStatus(context)
     lines = [
         "Upheld checks your last message against recorded runs. Say only what a run on the "
@@ -73,10 +73,13 @@ def _introduction(context: Context, contract: Contract, *, is_tapped: bool) -> s
         if is_tapped
         else "A check counts when you run it whole and alone."
     )
-    lines.append(
-        f"{counts} For a slow one use `upheld run NAME`, "
-        "which also counts in the background. `upheld handoff note TEXT` outlives this context."
-    )
+    if agent.is_sandboxed:
+        lines.append(f"{counts} Wait for a slow one to end.")
+    else:
+        lines.append(
+            f"{counts} For a slow one use `upheld run NAME`, "
+            "which also counts in the background. `upheld handoff note TEXT` outlives this context."
+        )
     if contract.scope:
         lines.append(f"Change only: {listed(contract.scope)}.")
     if contract.protect:

@@ -151,7 +151,9 @@ class Turn:
                 too_slow = check.name in self.runner.too_slow
                 in_part = self.runner.has_run_in_part(check)
                 blame = blame_without_failure(check, verdict, too_slow=too_slow, in_part=in_part)
-            self.blames[check.name] = evolve(blame, elsewhere=self.elsewhere)
+            self.blames[check.name] = evolve(
+                blame, elsewhere=self.elsewhere, is_sandboxed=self._session.agent.is_sandboxed
+            )
         return self.blames[check.name]
 
     def checks_to_tell(self) -> list[CheckVerdict]:

@@ -1,4 +1,4 @@
-"""One of Claude Code's settings files, and Upheld's hooks in it."""
+"""One of a host's settings files in JSON, and Upheld's hooks in it."""
 
 import json
 import os
@@ -10,11 +10,13 @@ from attrs import evolve, frozen
 
 from upheld.adapters.files import DiskFiles
 from upheld.domain.errors import InputError
-from upheld.hosts.splicing import Route, appended, removed
-from upheld.hosts.subscriptions import Handler, groups, is_ours
+from upheld.hosts.setup.launch import Handler, is_ours
+from upheld.hosts.setup.splicing import Route, appended, removed
+from upheld.hosts.setup.subscriptions import Entries
 
 MAX_BYTES = 1 << 20
 MAX_OWN_HOOKS = 100  # taking out each one reads the text again
+_VERSION = {"version": 1}
 _BOM = "\ufeff"
 _DISK = DiskFiles(os.getcwd)
 
@@ -24,14 +26,15 @@ class SettingsFile:
     path: str
     text: str
     bom: str = ""
+    is_flat: bool = False  # an event lists its handlers, and the file states its version
 
     @classmethod
-    def read(cls, path: str) -> "SettingsFile":
+    def read(cls, path: str, *, is_flat: bool = False) -> "SettingsFile":
         """A missing or blank file has no settings. A malformed one raises InputError."""
         try:
             saved = (_DISK.read(path, MAX_BYTES) or b"").decode()
             text = saved.removeprefix(_BOM)
-            file = cls(path, text if text.strip() else "{}\n", saved.removesuffix(text))
+            file = cls(path, text if text.strip() else "{}\n", saved.removesuffix(text), is_flat)
             own_hooks = len(file.ours)
         except UnicodeDecodeError:
             raise InputError(f"{path} is not UTF-8. Save it again in that encoding.") from None
@@ -51,12 +54,11 @@ class SettingsFile:
         content = (self.bom + self.text).encode()
         if len(content) > MAX_BYTES:
             raise InputError(f"{self.path} would be over the limit of {MAX_BYTES:,} bytes.")
-        if self.data or os.path.islink(self.path):
+        is_empty = self.data == (_VERSION if self.is_flat else {})
+        if is_empty and not os.path.islink(self.path):
+            remove_with_empty_folders(self.path)
+        else:
             _DISK.write(self.path, content)
-            return
-        os.unlink(self.path)
-        with suppress(OSError):
-            os.rmdir(os.path.dirname(self.path))
 
     @property
     def data(self) -> Any:
@@ -64,18 +66,21 @@ class SettingsFile:
 
     @property
     def ours(self) -> dict[Route, Handler]:
-        """Upheld's handlers. A route reads: "hooks", event, group, "hooks", position."""
+        """Upheld's handlers. A route reads "hooks", event, position, and then "hooks", position
+        again unless the file is flat.
+        """
         return {route: handler for route, handler in self._handlers() if is_ours(handler)}
 
-    def with_hooks(self, handler: Handler) -> "SettingsFile":
-        """With `handler` on each event, in place of any other way of starting Upheld."""
-        wanted = groups(handler)
+    def with_hooks(self, wanted: Entries) -> "SettingsFile":
+        """With these entries, in place of any other way of starting Upheld."""
         if len(self.ours) == len(wanted) and all(
             group in self.data.get("hooks", {}).get(event, ()) for event, group in wanted.items()
         ):
             return self
         file = self.without_hooks()
-        text = file.text if "hooks" in file.data else appended(file.text, (), {}, "hooks")
+        text = file.text
+        for key, value in {**(_VERSION if self.is_flat else {}), "hooks": {}}.items():
+            text = text if key in file.data else appended(text, (), value, key)
         for event, group in wanted.items():
             if event not in file.data.get("hooks", ()):
                 text = appended(text, ("hooks",), [], event)
@@ -92,7 +97,7 @@ class SettingsFile:
         """The outermost value that holds this handler and no other."""
         events = self.data["hooks"]
         event_groups = events[handler[1]]
-        if len(event_groups[handler[2]]["hooks"]) > 1:
+        if not self.is_flat and len(event_groups[handler[2]]["hooks"]) > 1:
             return handler
         if len(event_groups) > 1:
             return handler[:3]
@@ -103,6 +108,9 @@ class SettingsFile:
         for event, event_groups in self._shaped(events, dict, ("hooks",)).items():
             for number, group in enumerate(self._shaped(event_groups, list, ("hooks", event))):
                 route = ("hooks", event, number, "hooks")
+                if self.is_flat:
+                    yield route[:-1], self._shaped(group, dict, route[:-1])
+                    continue
                 handlers = self._shaped(group, dict, route[:-1]).get("hooks", [])
                 for place, handler in enumerate(self._shaped(handlers, list, route)):
                     yield (*route, place), self._shaped(handler, dict, (*route, place))
@@ -113,3 +121,12 @@ class SettingsFile:
             wanted = "an object" if shape is dict else "a list"
             raise InputError(f"In {self.path}, {where} must be {wanted}. Correct it.")
         return value
+
+
+def remove_with_empty_folders(path: str) -> None:
+    """Up to the host's own folder, such as `.claude`."""
+    os.unlink(path)
+    with suppress(OSError):
+        os.rmdir(folder := os.path.dirname(path))
+        if not os.path.basename(folder).startswith("."):
+            os.rmdir(os.path.dirname(folder))

@@ -1,0 +1,39 @@
+"""`mcp`."""
+
+from importlib.util import find_spec
+
+import click
+
+from upheld.cli.call import CliCall, with_call
+from upheld.cli.output import as_json
+from upheld.domain.errors import InputError
+from upheld.domain.trust.identities import DEFAULT_IDENTITY
+from upheld.engine.context import Context
+from upheld.wiring import real_ports
+
+
+@click.command()
+@with_call
+def mcp(call: CliCall) -> int:
+    """Serve verify, run_check, prove, status and handoff_note to an MCP client.
+
+    The client starts this in the project, and speaks over standard input and output. Only the
+    contract that you accepted is run.
+
+    \b
+    Example:
+      codex mcp add upheld -- upheld mcp
+    """
+    if find_spec("mcp") is None:
+        raise InputError(
+            "This needs the MCP SDK. Install Upheld again with its `mcp` extra, as in "
+            "`pip install '.[mcp]'`."
+        )
+    from upheld.hosts.mcp_server import server_for
+
+    def open_context() -> Context:
+        identity = call.identity or DEFAULT_IDENTITY
+        return Context(**real_ports(".", call.ledger), identity=identity, is_for_an_agent=True)
+
+    server_for(open_context, as_json).run("stdio")
+    return 0

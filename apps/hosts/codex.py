@@ -1,0 +1,103 @@
+"""Codex CLI. Its events and answers have Claude Code's shape, and its tools do not.
+
+- A command's exit code is only in the transcript.
+- Files are written by `apply_patch`, which may also be typed in the shell.
+- Its sandbox keeps `.git` read-only for commands, so `upheld run` cannot record there. Hooks run
+  outside the sandbox, and record the agent's own runs.
+"""
+
+import re
+
+from upheld.domain.gate import events
+from upheld.domain.gate.events import Agent, Answer
+from upheld.domain.shell.result import CommandResult
+from upheld.hosts import claude_code
+from upheld.hosts.memory import SessionMemory
+from upheld.hosts.payloads import (
+    SECONDS_FOR_CHECKS,
+    Payload,
+    Reply,
+    exit_code,
+    newest_lines,
+    patched_paths,
+    table,
+    text,
+    will_change,
+)
+
+NAME = "codex"
+
+_CUT = r"(?m)^Warning: truncated output|…\d+ \w+ truncated…|\.\.\. \d+ bytes omitted"
+
+
+def session_of(payload: Payload) -> str:
+    return text(payload, "session_id")
+
+
+def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
+    kind = text(payload, "agent_type")
+    agent = Agent(
+        session=session_of(payload),
+        name=f"{NAME}/{kind}" if kind else NAME,
+        subagent=text(payload, "agent_id"),
+        model=text(payload, "model"),
+        is_sandboxed=True,
+    )
+    message = text(payload, "last_assistant_message")
+    match payload.get("hook_event_name"):
+        case "SessionStart" | "SubagentStart":
+            return [events.SessionStarts(agent)]
+        case "UserPromptSubmit" if not agent.subagent:
+            return [events.TurnBegins(agent, not memory.is_our_refusal(text(payload, "prompt")))]
+        case "PreToolUse":
+            return _tool_starts(payload, agent, folder)
+        case "PostToolUse" if payload.get("tool_name") != "apply_patch":
+            return [_tool_ended(payload, agent)]
+        case "PreCompact":
+            return [events.WillCompact(agent)]
+        case "Stop":
+            return [events.Stops(agent, message, seconds=SECONDS_FOR_CHECKS)]
+        case "SubagentStop" if agent.subagent:
+            return [events.Stops(agent, message)]
+    return []
+
+
+def reply_to(payload: Payload, answer: Answer) -> Reply:
+    return claude_code.reply_to(payload, answer)
+
+
+def _tool_starts(payload: Payload, agent: Agent, folder: str) -> list[events.Event]:
+    tool, call_id = text(payload, "tool_name"), text(payload, "tool_use_id")
+    command = text(table(payload, "tool_input"), "command")
+    # Typed in the shell, a patch gets no end of its own.
+    if tool == "apply_patch" or (tool == "Bash" and command.startswith("apply_patch")):
+        return will_change(agent, folder, *patched_paths(command))
+    if tool == "Bash" or tool.startswith("mcp__"):
+        return [events.CommandStarts(agent, call_id, command if tool == "Bash" else None, folder)]
+    return []
+
+
+def _tool_ended(payload: Payload, agent: Agent) -> events.CommandEnded:
+    call_id = text(payload, "tool_use_id")
+    if payload.get("tool_name") != "Bash":
+        return events.CommandEnded(agent, call_id, None)
+    command = text(table(payload, "tool_input"), "command")
+    return events.CommandEnded(agent, call_id, command, _result(payload, call_id))
+
+
+def _result(payload: Payload, call_id: str) -> CommandResult | None:
+    """Without the transcript there is only the output, whose summary may still tell."""
+    for line in newest_lines(text(payload, "transcript_path"), call_id) if call_id else ():
+        item = table(table(line, "payload"), "item")
+        if (item.get("type"), item.get("id")) == (
+            "CommandExecution",
+            call_id,
+        ) and "exit_code" in item:
+            if (code := exit_code(item["exit_code"])) is None:
+                return None
+            output, seconds = text(item, "aggregated_output"), table(item, "duration").get("secs")
+            duration_ms = 1000 * seconds if isinstance(seconds, int) else 0
+            is_whole = not re.search(_CUT, output)
+            return CommandResult(code, output.encode(), is_whole, duration_ms=duration_ms)
+    output = text(payload, "tool_response")
+    return CommandResult(None, output.encode(), not re.search(_CUT, output))

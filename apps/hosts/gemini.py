@@ -1,0 +1,152 @@
+"""Gemini CLI.
+
+- A stop's own text is all that was said in the turn, refused messages included. The last message
+  is taken from the transcript.
+- A subagent is the tool `invoke_agent`, and its calls look like its parent's. It stops by calling
+  `complete_task`.
+- No id pairs a tool's two events, and `PreCompress` fires before every request, so it is not used.
+"""
+
+import os
+import re
+
+from upheld.domain.gate import events
+from upheld.domain.gate.events import Agent, Answer
+from upheld.domain.shell.result import CommandResult
+from upheld.hosts.memory import SessionMemory
+from upheld.hosts.payloads import (
+    SECONDS_FOR_CHECKS,
+    Payload,
+    Reply,
+    briefing_of,
+    call_id_of,
+    exit_code,
+    filled,
+    newest_lines,
+    notice_of,
+    refusal_of,
+    table,
+    text,
+    will_change,
+)
+
+NAME = "gemini"
+
+_SHELL = "run_shell_command"
+_ENDING = (
+    r"(?:\nExit Code: (?P<code>\d{1,9}))?(?P<signal>\nSignal: \S+)?(?P<left>\nBackground PIDs: .*)?"
+    r"\nProcess Group PGID: \d+\s*(?:</untrusted_context>\s*)?\Z"
+)
+_START = r"(?:<untrusted_context>\s*)?Output: (?:\(empty\))?"
+_ENDING_CHARS = 2000
+
+
+def session_of(payload: Payload) -> str:
+    return text(payload, "session_id")
+
+
+def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
+    agent = Agent(session_of(payload), NAME)
+    match payload.get("hook_event_name"):
+        case "SessionStart":
+            return [events.SessionStarts(agent)]
+        case "BeforeAgent":
+            memory.put("subagents", [])  # one that was interrupted never ended
+            return [events.TurnBegins(agent, not memory.is_our_refusal(text(payload, "prompt")))]
+        case "BeforeTool":
+            return _tool_starts(payload, _acting(agent, memory), folder, memory)
+        case "AfterTool":
+            return _tool_ended(payload, _acting(agent, memory), memory)
+        case "AfterAgent":
+            message, model = _last_message(payload, memory)
+            return [events.Stops(agent._replace(model=model), message, seconds=SECONDS_FOR_CHECKS)]
+    return []
+
+
+def reply_to(payload: Payload, answer: Answer) -> Reply:
+    name = payload.get("hook_event_name")
+    output = filled(systemMessage=notice_of(answer))
+    if refusal := refusal_of(answer):
+        output |= {"decision": "block" if name == "AfterAgent" else "deny", "reason": refusal}
+    if briefing := briefing_of(answer):
+        output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": briefing}
+    return Reply((output,))
+
+
+def _acting(main: Agent, memory: SessionMemory) -> Agent:
+    """The parent waits while subagents work. Of several at once, none can be told apart."""
+    running = memory.get("subagents", [])
+    if not running:
+        return main
+    kind = running[0] if len(set(running)) == 1 else "subagent"
+    return main._replace(name=f"{NAME}/{kind}", subagent=kind)
+
+
+def _tool_starts(
+    payload: Payload, agent: Agent, folder: str, memory: SessionMemory
+) -> list[events.Event]:
+    tool, arguments = text(payload, "tool_name"), table(payload, "tool_input")
+    if tool in ("write_file", "replace"):
+        return will_change(agent, folder, text(arguments, "file_path"))
+    if tool == _SHELL or tool.startswith("mcp_"):
+        command = text(arguments, "command") if tool == _SHELL else None
+        within = os.path.join(folder, text(arguments, "dir_path") if command else "")
+        return [events.CommandStarts(agent, _call_id(payload), command, os.path.normpath(within))]
+    if tool == "invoke_agent":
+        kind = text(arguments, "agent_name") or "subagent"
+        memory.put("subagents", [*memory.get("subagents", []), kind])
+    elif tool == "complete_task":
+        speaker = agent if agent.subagent else agent._replace(subagent="subagent")
+        return [events.Stops(speaker, "\n\n".join(_texts_in(arguments)))]
+    return []
+
+
+def _tool_ended(payload: Payload, agent: Agent, memory: SessionMemory) -> list[events.Event]:
+    tool, arguments = text(payload, "tool_name"), table(payload, "tool_input")
+    if tool == "invoke_agent":
+        running, kind = memory.get("subagents", []), text(arguments, "agent_name")
+        running = [*(each for each in running if each != kind), *[kind] * (running.count(kind) - 1)]
+        memory.put("subagents", running)
+    if tool.startswith("mcp_"):
+        return [events.CommandEnded(agent, _call_id(payload), None)]
+    if tool != _SHELL:
+        return []
+    told = text(table(payload, "tool_response"), "llmContent")
+    ending = re.search(_ENDING, told[-_ENDING_CHARS:])
+    goes_on = bool(ending["left"]) if ending else "Command moved to background" in told[:100]
+    code = exit_code(int(ending["code"] or 0)) if ending and not ending["signal"] else None
+    result = None
+    if ending and code is not None:
+        start = re.match(_START, told)
+        output = told[start.end() if start else 0 : -len(ending[0])]
+        result = CommandResult(code, output.encode(), complete=start is not None)
+    return [
+        events.CommandEnded(agent, _call_id(payload), text(arguments, "command"), result, goes_on)
+    ]
+
+
+def _call_id(payload: Payload) -> str:
+    arguments = table(payload, "tool_input")
+    return call_id_of(
+        text(payload, "tool_name"), text(arguments, "command"), text(arguments, "dir_path")
+    )
+
+
+def _last_message(payload: Payload, memory: SessionMemory) -> tuple[str, str]:
+    """The message and the model. Without a transcript, it is what was said since the last stop."""
+    whole, judged = text(payload, "prompt_response"), memory.get("chars judged", 0)
+    is_same_turn = bool(memory.get("refusal")) and judged < len(whole)
+    memory.put("chars judged", len(whole))
+    for line in newest_lines(text(payload, "transcript_path"), '"gemini"'):
+        if line.get("type") == "gemini":
+            message = text(line, "content")
+            if message.strip() and whole.rstrip().endswith(message.rstrip()):
+                return message, text(line, "model")
+            break
+    return (whole[judged:] if is_same_turn else whole), ""
+
+
+def _texts_in(arguments: Payload) -> list[str]:
+    """Each kind of subagent has its own shape of result."""
+    parts = [arguments, *(table(arguments, name) for name in arguments)]
+    return [words for part in parts for name in part if (words := text(part, name))]

@@ -1,0 +1,97 @@
+"""Upheld's tools for any MCP client, over standard input and output.
+
+The server runs outside the agent's sandbox. So it obeys only the contract that a person accepted,
+takes no command or path, and offers nothing that is a person's to do, such as accepting a contract,
+pausing the gate or trusting a key.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import Any
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from upheld.domain.errors import UpheldError
+from upheld.engine.context import Context
+from upheld.engine.handoff.facade import Handoffs
+from upheld.engine.prove import prove as run_experiments
+from upheld.engine.run import run_checks
+from upheld.engine.status import status as last_receipt
+from upheld.engine.verify import verify as judge
+from upheld.engine.watcher import Watcher
+
+_INSTRUCTIONS = (
+    "Upheld checks work against signed runs of the project's checks. Call `verify` before you say "
+    "that anything passes, and `prove` after you add a test for a fix. UNKNOWN is no pass."
+)
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_RUNS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+
+Json = dict[str, Any]
+
+
+def server_for(open_context: Callable[[], Context], as_json: Callable[[Any], Json]) -> MCPServer:
+    """Each call gets a context of its own, since calls come on any thread."""
+    server = MCPServer("upheld", instructions=_INSTRUCTIONS, version=version("upheld"))
+
+    @contextmanager
+    def opened() -> Iterator[Context]:
+        try:
+            yield open_context()
+        except UpheldError as error:
+            raise ToolError(str(error)) from error
+
+    @server.tool(annotations=_RUNS)
+    def verify(claim: str | None = None) -> Json:
+        """Judge the work tree by the project's contract, running the checks that lack a fresh run.
+
+        Give what you are about to tell the person as `claim`, and that is judged too.
+        """
+        with opened() as context:
+            return as_json(
+                judge(context, run=True, rerun=False, base=None, claim=claim, watcher=Watcher())
+            )
+
+    @server.tool(annotations=_RUNS)
+    def run_check(name: str) -> Json:
+        """Run one check of the contract by its name, such as `tests`, and record the result."""
+        with opened() as context:
+            *_, run = run_checks(context, [name], Watcher())
+            return as_json(run.outcome) | as_json({"pin": run.pin.id, "evidence": run.evidence})
+
+    @server.tool(annotations=_RUNS)
+    def prove(base: str = "HEAD", hunks: bool = False, clean: bool = False) -> Json:
+        """Run the tests in a copy, with and without the change since the commit `base`.
+
+        It shows whether the new tests need the change, and whether a failure is old. `hunks` also
+        undoes each hunk in turn, and `clean` also runs without the files that git ignores.
+        """
+        with opened() as context:
+            proof = run_experiments(
+                context,
+                base=base,
+                hunks=hunks,
+                clean=clean,
+                jobs=1,
+                budget=None,
+                rerun=False,
+                watcher=Watcher(),
+            )
+            return as_json(proof)
+
+    @server.tool(annotations=_READS)
+    def status() -> Json:
+        """The receipt of the last turn that Upheld's hooks judged in this work tree."""
+        with opened() as context:
+            return as_json(last_receipt(context))
+
+    @server.tool(annotations=_RUNS)
+    def handoff_note(text: str) -> Json:
+        """Leave a note that later sessions in this work tree are shown, in any host."""
+        with opened() as context:
+            return {"pin": Handoffs(context, None).note(text)}
+
+    return server

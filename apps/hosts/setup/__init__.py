@@ -1,0 +1,1 @@
+"""Putting the hooks into each host's settings, taking them out, and checking on them."""

@@ -1,0 +1,64 @@
+"""`hooks install --host`, for the hosts other than Claude Code."""
+
+import json
+
+import pytest
+
+from tests.support import git, repository, write
+from upheld.hosts.setup.checkup import installed
+from upheld.hosts.setup.installing import Reach, hosts_without_hooks, install, uninstall
+from upheld.hosts.setup.subscriptions import HOSTS
+
+THEIRS = {
+    "codex": '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}',
+    "gemini": '{\r\n\t"theme": "Dracula"\r\n}\r\n',
+    "cursor": '{"version": 1, "hooks": {"stop": [{"command": "./audit.sh"}]}}',
+}
+
+
+@pytest.fixture
+def root(tmp_path):
+    return repository(tmp_path / "project", {"README.md": "hi"})
+
+
+@pytest.mark.parametrize("reach", Reach)
+@pytest.mark.parametrize("host", HOSTS.values(), ids=HOSTS)
+def test_install_can_be_repeated_and_undone(root, host, reach):
+    first = install(host, reach, str(root))
+    assert (first.changed, install(host, reach, str(root)).changed) == (True, False)
+    assert first.file in installed(host, str(root))[0].message
+    assert bool(git(root, "status", "--porcelain")) == (reach is Reach.SHARED)
+    assert uninstall(host, reach, str(root)).changed
+    assert installed(host, str(root)) == []
+    assert sorted(path.name for path in root.iterdir()) == [".git", "README.md"]
+
+
+@pytest.mark.parametrize("name", THEIRS)
+def test_all_else_in_the_file_is_kept_and_no_path_of_this_machine_is_committed(root, name):
+    path = root / HOSTS[name].places.local
+    write(root, {path: THEIRS[name]})
+    git(root, "add", "-A")
+    assert "on the PATH" in install(HOSTS[name], Reach.LOCAL, str(root)).warnings[0]
+    assert "python" not in path.read_text()
+    uninstall(HOSTS[name], Reach.LOCAL, str(root))
+    assert path.read_bytes() == THEIRS[name].encode()
+
+
+def test_hooks_that_were_local_can_be_shared(root):
+    for reach in (Reach.LOCAL, Reach.SHARED):
+        install(HOSTS["codex"], reach, str(root))
+    assert git(root, "status", "--porcelain") == "?? .codex/"
+
+
+def test_geminis_timeout_is_in_milliseconds(root):
+    with open(install(HOSTS["gemini"], Reach.LOCAL, str(root)).file) as file:
+        assert json.load(file)["hooks"]["AfterAgent"][0]["hooks"][0]["timeout"] == 600_000
+
+
+def test_other_hosts_on_this_machine_are_found(root, tmp_path, monkeypatch):
+    write(tmp_path, {"bin/codex": "", "bin/gemini": ""})
+    for program in (tmp_path / "bin").iterdir():
+        program.chmod(0o755)
+    install(HOSTS["gemini"], Reach.LOCAL, str(root))
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    assert [host.name for host in hosts_without_hooks(str(root))] == ["codex"]
