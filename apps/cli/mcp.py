@@ -22,7 +22,7 @@ def mcp(call: CliCall) -> int:
 
     \b
     Example:
-      codex mcp add upheld -- upheld mcp
+      upheld mcp
     """
     if find_spec("mcp") is None:
         raise InputError(
