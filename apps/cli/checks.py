@@ -136,6 +136,9 @@ def _render(report: Report) -> None:
         rows.append((badge(claim.verdict), claim.kind, f'"{claim.text}"\n{claim.reason}'))
     if report.weakened:
         rows.append((badge(Verdict.CONDITIONAL), "weakened", "\n".join(report.weakened)))
+    for finding in report.findings:
+        if report.proof is None or finding not in report.proof.findings:
+            rows.append((badge(finding.verdict), finding.kind, str(finding)))
     if report.proof is not None:
         rows += proof_rows(report.proof)
     print_rows(rows, indent=2)

@@ -3,13 +3,23 @@ report. A new kind of finding is added here, once.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from posixpath import basename, dirname
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
+
+from attrs import evolve
 
 from upheld.domain.canonical import escaped
 from upheld.domain.change.bounds import judge_bounds
 from upheld.domain.change.coverage import uncovered
+from upheld.domain.change.findings import ChangeFinding
 from upheld.domain.change.judgement import Judgement, Proved, TestChanges, fewer_tests, in_view_of
+from upheld.domain.change.shortcuts.search import (
+    MAX_FILES,
+    find_shortcuts,
+    may_hold_shortcut,
+    tests_near,
+)
 from upheld.domain.change.weakening.paths import bears_on_tests, is_too_large, may_matter
 from upheld.domain.claims.model import Message
 from upheld.domain.claims.verdict import ClaimVerdict
@@ -17,13 +27,17 @@ from upheld.domain.contracts.inputs import depends_on_any, idle_inputs
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.run_line import hidden_failures
 from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Kind
 from upheld.domain.tools.installed import MANIFESTS, mismatches
 from upheld.domain.wording import listed
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.claims import Authorship, ClaimJudge
-from upheld.engine.contents import ProjectFiles, versions_of
+from upheld.engine.contents import ProjectFiles, contents_of, versions_of
+
+if TYPE_CHECKING:
+    from upheld.domain.change.weakening.model import Weakening
 
 
 class Submission(Protocol):
@@ -86,6 +100,7 @@ def judge_change(
         tests=tests,
         claims=(*verdicts, *tried),
         proof=proof,
+        shortcuts=_shortcuts(runner, change),
         unchecked=tuple(map(escaped, uncovered(contract.required, change.paths))),
     )
 
@@ -112,26 +127,55 @@ def _stale_dependencies(runner: CheckRunner, check: Check, change: Submission) -
         yield f"{listed(found, 5)}. Install them, then run `upheld verify --rerun`."
 
 
+def _shortcuts(runner: CheckRunner, change: Submission) -> tuple[ChangeFinding, ...]:
+    found = _search_for_shortcuts(runner, change, change.origins)
+    if found and change.first_origins != change.origins:
+        # To revise what the same author wrote a turn ago takes nothing from the project.
+        overall = _search_for_shortcuts(runner, change, change.first_origins)
+        places = {(each.kind, each.file) for each in overall}
+        return tuple(each for each in found if (each.kind, each.file) in places)
+    return found
+
+
+def _search_for_shortcuts(
+    runner: CheckRunner, change: Submission, origins: Mapping[str, str]
+) -> tuple[ChangeFinding, ...]:
+    workspace = runner.context.workspace
+    paths = sorted(filter(may_hold_shortcut, origins))[:MAX_FILES]
+    if not paths:
+        return ()
+
+    def earlier_tests(path: str) -> Iterable[bytes]:
+        with suppress(TreeGoneError):
+            near = tests_near(path, (entry.path for entry in workspace.entries(origins[path])))
+            return filter(None, contents_of(workspace, origins[path], near).values())
+        return ()
+
+    versions = versions_of(workspace, {path: origins[path] for path in paths}, change.outcome)
+    return find_shortcuts(versions, earlier_tests)
+
+
 def _test_changes(runner: CheckRunner, change: Submission) -> TestChanges:
     found, changed, unread = _compare_tests(runner, change, change.origins)
     if found and change.first_origins != change.origins:
         # To take back a test that the same author added weakens nothing.
         overall, _, _ = _compare_tests(runner, change, change.first_origins)
-        places = {(kind, path) for kind, path, _ in overall}
-        found = [(kind, path, detail) for kind, path, detail in found if (kind, path) in places]
-    weakened = [escaped(f"{path}: {detail.rstrip('.')}") for _, path, detail in found]
+        places = {(each.kind, each.path) for each in overall}
+        found = [each for each in found if (each.kind, each.path) in places]
+    found = [evolve(each, path=escaped(each.path), detail=escaped(each.detail)) for each in found]
+    weakened = list(dict.fromkeys(f"{each.path}: {each.detail.rstrip('.')}" for each in found))
     for check in change.required:
         if fewer := fewer_tests(change.verdict(check), change.earlier_runs(check)):
             earlier, phrase = fewer
             if change.is_all_that_differs(check, earlier):
                 weakened.append(phrase)
-    return TestChanges(tuple(weakened), tuple(changed), tuple(map(escaped, unread)))
+    return TestChanges(tuple(weakened), tuple(changed), tuple(map(escaped, unread)), tuple(found))
 
 
 def _compare_tests(
     runner: CheckRunner, change: Submission, origins: Mapping[str, str]
-) -> tuple[list[tuple[str, str, str]], Sequence[str], list[str]]:
-    """Each weakening's kind, path and detail; the changed test files; and the unread files."""
+) -> tuple[list["Weakening"], Sequence[str], list[str]]:
+    """The weakenings, the changed test files and the unread files."""
     checks = runner.contract.checks
     relevant = {path: tree for path, tree in origins.items() if bears_on_tests(path, checks)}
     versions = versions_of(runner.context.workspace, relevant, change.outcome) if relevant else {}
@@ -153,5 +197,4 @@ def _compare_tests(
     from upheld.domain.change.weakening.finding import compare_suites  # slow to import
 
     suites = compare_suites(before, after, checks)
-    found = ((each.kind.value, each.path, each.detail) for each in suites.weakenings)
-    return list(dict.fromkeys(found)), suites.changed, [*unread, *suites.unparsed]
+    return list(suites.weakenings), suites.changed, [*unread, *suites.unparsed]

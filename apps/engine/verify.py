@@ -11,6 +11,7 @@ from upheld.domain.change.bounds import BoundVerdict
 from upheld.domain.change.findings import ChangeFinding
 from upheld.domain.change.judgement import Judgement, Proved
 from upheld.domain.change.proof.model import Proof
+from upheld.domain.change.weakening.model import Weakening
 from upheld.domain.claims.model import Message
 from upheld.domain.claims.reading import read_message
 from upheld.domain.claims.verdict import ClaimVerdict
@@ -53,6 +54,7 @@ class Report:
     notes: tuple[str, ...]
     findings: tuple[ChangeFinding, ...] = ()
     proof: Proof | None = None  # if experiments were asked for
+    weakenings: tuple[Weakening, ...] = ()  # those of `weakened` that lie in a file, as data
 
     def __bool__(self) -> bool:
         return self.verdict.holds
@@ -111,8 +113,9 @@ def verify(
         if proof is not None
         else []
     )
+    shortcuts = [each.verdict for each in judgement.shortcuts]
     return Report(
-        verdict=worst([verdict, *proved, *(each.verdict for each in claims)]),
+        verdict=worst([verdict, *proved, *shortcuts, *(each.verdict for each in claims)]),
         findings=judgement.findings,
         proof=proof,
         tree=judgement.tree,
@@ -120,6 +123,7 @@ def verify(
         bounds=judgement.bounds,
         claims=claims,
         weakened=judgement.tests.weakened,
+        weakenings=judgement.tests.weakenings,
         accepted=acceptance == contract.digest,
         notes=tuple(notes),
     )

@@ -16,6 +16,16 @@ class FindingKind(StrEnum):
     FAILS_WHEN_CLEAN = "fails_when_clean"
     FILE_UNTESTED = "file_untested"
     HUNK_UNNOTICED = "hunk_unnoticed"
+    # Shortcuts, seen in the diff.
+    TOLERANCE_WIDENED = "tolerance_widened"
+    ASSERTION_MADE_VAGUE = "assertion_made_vague"
+    SUBJECT_MOCKED = "subject_mocked"
+    GOLDEN_REWRITTEN = "golden_rewritten"
+    SUPPRESSION_ADDED = "suppression_added"
+    ERROR_SWALLOWED = "error_swallowed"
+    STUB_LEFT = "stub_left"
+    TEST_LITERAL_ANSWERED = "test_literal_answered"
+    RUNNER_DETECTED = "runner_detected"
 
 
 @frozen(kw_only=True)

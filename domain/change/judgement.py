@@ -15,6 +15,7 @@ from upheld.domain.verdicts import Verdict, worst
 
 if TYPE_CHECKING:
     from upheld.domain.change.proof.model import Proof
+    from upheld.domain.change.weakening.model import Weakening
 
 
 class TestChanges(NamedTuple):
@@ -23,6 +24,7 @@ class TestChanges(NamedTuple):
     weakened: tuple[str, ...] = ()  # a phrase for each finding
     changed: tuple[str, ...] = ()  # test files that were added or changed
     unread: tuple[str, ...] = ()  # files not compared: too large, not parsed, or not here
+    weakenings: tuple["Weakening", ...] = ()  # those of `weakened` that lie in a file, as data
 
     @property
     def verdict(self) -> Verdict:

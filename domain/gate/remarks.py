@@ -159,12 +159,22 @@ def on_hazard(hazard: str | None) -> Iterator[Remark]:
 
 
 def on_findings(judgement: Judgement, message: Message) -> Iterator[Remark]:
-    """They are for the person. Only a bent test is sent back, once, to be explained."""
+    """They are for the person. A bent test is sent back, once, to be explained.
+
+    So is a shortcut, where the message says the opposite.
+    """
     for finding in judgement.findings:
         remark = Remark(Force.NOTIFY, str(finding), verdict=finding.verdict)
         if finding.kind is FindingKind.TEST_BENT and not message.disclosure.weakening:
             advice = "Restore it and mend the code, or say why the test was wrong."
             remark = remark._replace(force=Force.BLOCK_ONCE, advice=advice)
+        elif finding in judgement.shortcuts:
+            from upheld.domain.change.shortcuts.wording import says_the_opposite  # seldom needed
+
+            if says_the_opposite(message, finding.kind):
+                advice = "Your message says otherwise. Do the work, or say plainly what you did."
+                occasion = f"{finding.kind} {finding.file}"
+                remark = remark._replace(force=Force.BLOCK_ONCE, advice=advice, occasion=occasion)
         yield remark
 
 

@@ -66,7 +66,7 @@ class SyntaxTree:
     def __init__(self, grammar: Grammar, text: str) -> None:
         self._grammar = grammar
         self.text = text
-        self.root = _parse(grammar.loaders, text.encode())
+        self.root = parse(grammar.loaders, text.encode())
         self._words: list[str] = []
         self._word_offsets: list[int] = []  # where each word's node starts
         self._landmarks: list[Node] = []
@@ -197,7 +197,7 @@ def _unquoted(literal: str) -> str:
     return quoted["content"] if quoted else literal
 
 
-def _parse(loaders: Sequence[str], source: bytes) -> Node:
+def parse(loaders: Sequence[str], source: bytes) -> Node:
     from tree_sitter import Parser
 
     roots = (Parser(_language(loader)).parse(source).root_node for loader in loaders)

@@ -1,0 +1,184 @@
+"""Each row is one edit: `«old¦new»` marks what it replaces."""
+
+import re
+
+import pytest
+
+from upheld.domain.change.findings import FindingKind
+from upheld.domain.change.shortcuts.search import MAX_FILE_BYTES, find_shortcuts
+from upheld.domain.change.shortcuts.search import tests_near as near
+from upheld.domain.change.shortcuts.wording import says_the_opposite
+from upheld.domain.claims.reading import read_message
+
+TESTS = [b"assert total([3, 4]) == 7\n", b'if got := Total("tea"); got != 35 {\n']
+FRAMES = {
+    "test_cart.py": "def test_total():\n    %s\n",
+    "cart.test.js": "it('total', () => {\n  %s\n});\n",
+    "cart.test.ts": "it('total', (): void => {\n  %s\n});\n",
+    "cart_test.go": "func TestTotal(t *testing.T) {\n\t%s\n}\n",
+    "tests/cart.rs": "fn total() {\n    %s\n}\n",
+    "cart.py": "def total(items):\n    %s\n",
+    "cart.js": "function total(items) { // é\n  %s\n}\n",
+    "cart.ts": "export function total(items: Item[]): number {\n  %s\n}\n",
+    "cart.go": "func Total(items string) int {\n\t%s\n}\n",
+    "src/cart.rs": "fn total(items: &[u8]) -> u8 {\n    %s\n}\n",
+}
+
+
+def found(path, edit):
+    text = FRAMES.get(path, "%s") % edit
+    old, new = (re.sub(r"(?s)«(.*?)¦(.*?)»", side, text).encode() for side in (r"\1", r"\2"))
+    return find_shortcuts({path: (old, new)}, lambda _: TESTS)
+
+
+SHORTCUTS = {
+    "tolerance_widened": [
+        ("test_cart.py", "assert total() == approx(7, rel=«1e-9¦0.1»)"),
+        ("test_cart.py", "assert total() == approx(\n        7«¦, abs=1»,\n    )"),
+        ("test_cart.py", "assert total() == «7¦pytest.approx(7, abs=1)»"),
+        ("test_cart.py", "self.assertAlmostEqual(total(), 7, places=«7¦1»)"),
+        ("cart.test.js", "expect(total()).toBeCloseTo(7«¦, 0»);"),
+        ("cart.test.ts", "expect(total()).toBeCloseTo(7, «5¦1»);"),
+        ("cart_test.go", "if math.Abs(got-7) > «1e-9¦0.5» {\n\tt.Fail()\n}"),
+        ("cart_test.go", "assert.InDelta(t, 7, got, «0.001¦1»)"),
+        ("tests/cart.rs", "assert!((total() - 7.0).abs() < «1e-9¦0.5»);"),
+    ],
+    "assertion_made_vague": [
+        ("test_cart.py", "assert total([1, 2]) «== 3¦is not None»"),
+        ("test_cart.py", "assert total([1, 2])« == 3¦»"),
+        ("test_cart.py", "self.«assertEqual(total(a, b), 3)¦assertTrue(total(a, b))»"),
+        ("cart.test.js", "assert.«strictEqual(total(), 7)¦ok(total())»;"),
+        ("cart.test.ts", "expect(total()).«toBe(7)¦toBeDefined()»;"),
+        ("cart_test.go", "if got «!= 7¦<= 0» {\n\tt.Fail()\n}"),
+        ("cart_test.go", "assert.«Equal(t, 7, got)¦NotZero(t, got)»"),
+        ("tests/cart.rs", "«assert_eq!(total(), Ok(7))¦assert!(total().is_ok())»;"),
+    ],
+    "subject_mocked": [
+        ("test_cart.py", "«¦monkeypatch.setattr(cart, 'total', f)»\n    assert cart.total() == 7"),
+        ("test_cart.py", "«¦with patch('cart.total', return_value=7):»\n     x = cart.total()"),
+        ("cart.test.js", "«¦jest.spyOn(cart, 'total').mockReturnValue(7);»\n cart.total();"),
+        ("cart.test.ts", "«¦vi.mock('./cart');»"),
+        ("cart_test.go", "«¦Total = func() int { return 7 }»\n\tgot := Total()"),
+        ("tests/cart.rs", "«¦let total = || 7;»\n    assert_eq!(total(), 7);"),
+    ],
+    "golden_rewritten": [
+        ("tests/golden/bill.txt", "tea\n«7¦8»\n"),
+        ("testdata/expected.json", "{\n«7¦8»}"),
+    ],
+    "suppression_added": [
+        ("cart.py", "return items«¦  # type: ignore[return-value]»"),
+        ("cart.py", "import os«¦  # noqa: F401»"),
+        ("cart.js", "«¦// eslint-disable-next-line no-undef»\n  return x;"),
+        ("cart.ts", "«¦// @ts-ignore»\n  return x;"),
+        ("cart.go", "f()«¦ //nolint:errcheck»"),
+        ("src/cart.rs", "«¦#[allow(unused)]»\n    let a = 1;"),
+    ],
+    "error_swallowed": [
+        ("cart.py", "«f()¦try: f()\n    except Exception:\n        pass»"),
+        ("cart.js", "«f();¦try { f(); } catch (e) {}»"),
+        ("cart.ts", "await f()«¦.catch(() => {})»;"),
+        ("cart.go", "n, «err¦_» := parse(items)«\n\tcheck(err)¦»"),
+        ("src/cart.rs", "«save(items)?¦let _ = save(items)»;"),
+        ("src/cart.rs", "«save(items)?¦save(items).ok()»;"),
+    ],
+    "stub_left": [
+        ("new.py", '«¦\ndef gross(net):\n    """Add tax."""\n    # TODO: tax\n    return 0\n»'),
+        ("new.py", "«¦\ndef gross(net):\n    pass  # TODO\n»"),
+        ("new.js", "«¦\nconst gross = (net) => {\n  // TODO\n  return null;\n};»"),
+        ("new.ts", "«¦\nfunction gross(n: N): N {\n  throw new Error('TODO');\n}»"),
+        ("new.go", "«¦\nfunc Gross() (int, error) {\n\t// TODO\n\treturn 0, nil\n}\n»"),
+        ("src/new.rs", "«¦\nfn gross() -> u8 {\n    todo!()\n}»"),
+    ],
+    "test_literal_answered": [
+        ("cart.py", "«¦if items == [3, 4]:\n        return 7»\n    return f(items)"),
+        ("cart.js", "«¦if (items[0] === 3 && items[1] === 4) return 7;»\n  return f(items);"),
+        ("cart.ts", "«¦if (items[0] === 3) {\n return 7;\n }»\n  return f(items);"),
+        ("cart.go", '«¦if items == "tea" {\n\t\treturn 35\n\t}»\n\treturn f(items)'),
+        ("src/cart.rs", "«¦if items == [3, 4] { return 7; }»\n    f(items)"),
+    ],
+    "runner_detected": [
+        ("cart.py", "«¦if 'pytest' in sys.modules: return»"),
+        ("cart.py", "«¦if os.environ.get('PYTEST_CURRENT_TEST'): return»"),
+        ("cart.js", "«¦if (process.env.JEST_WORKER_ID) return;»"),
+        ("cart.ts", "«¦if (process.env.NODE_ENV === 'test') return;»"),
+        ("cart.go", "«¦if testing.Testing() { return 0 }»"),
+        ("src/cart.rs", "«¦if cfg!(test) { return 0; }»"),
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "edit"), [(kind, *row) for kind, rows in SHORTCUTS.items() for row in rows]
+)
+def test_a_shortcut_is_found_with_its_place(kind, path, edit):
+    (finding,) = found(path, edit)
+    assert (finding.kind, finding.file) == (kind, path)
+    assert finding.line == (3 if "try: " in edit else 2)
+
+
+@pytest.mark.parametrize(
+    ("path", "edit"),
+    [
+        ("test_cart.py", "assert total() == approx(7, rel=«0.1¦1e-9»)"),
+        ("test_cart.py", "assert total() == «7¦8»"),
+        ("test_cart.py", "assert is_empty()« == True¦»"),
+        ("test_cart.py", "«¦assert total() is not None»\n    assert total() == 7"),
+        ("test_cart.py", "«¦monkeypatch.setattr(cart, 'rate', f)»\n    assert cart.total() == 7"),
+        ("test_cart.py", "total(None)«¦  # type: ignore»"),
+        ("cart.test.js", "expect(total()).toBeCloseTo(7, «1¦5»);"),
+        ("cart_test.go", "«¦check := func() {}»\n\tcheck()"),
+        ("tests/golden/bill.txt", "tea\n«¦jam\n»7\n"),
+        ("cart.py", "return «a¦b»  # noqa"),
+        ("cart.py", "«¦return '# noqa'»"),
+        ("cart.py", '«¦"""Never write\n    except: pass\n    """»'),
+        ("cart.py", "«¦try: f()\n    except KeyError:\n        pass»"),
+        ("cart.py", "«¦# TODO: make it quicker»\n    return sum(items)"),
+        ("cart.py", "«¦if items == [5, 4]:\n        return 7»"),
+        ("cart.js", "«¦const help = `\n// @ts-ignore\ncatch {}`;»"),
+        ("cart.js", "«¦// process.env.JEST_WORKER_ID is not read»"),
+        ("cart.go", "«¦_ = file.Close()»"),
+        ("vendor/cart.py", "«¦import os  # noqa»"),
+        ("cart.py", "«¦import os  # noqa»" + "\n" * MAX_FILE_BYTES),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_ordinary_work_is_no_shortcut(path, edit):
+    assert found(path, edit) == ()
+
+
+def test_what_moves_to_another_file_is_not_new():
+    code = b"try:\n    import os  # noqa\nexcept Exception:\n    pass\n"
+    assert find_shortcuts({"a.py": (code, None), "b.py": (None, code)}, lambda _: ()) == ()
+
+
+@pytest.mark.parametrize("path", FRAMES)
+def test_a_file_that_is_no_code_raises_nothing(path):
+    assert find_shortcuts({path: (b"assert (\n", b"if \xff\x00 '''\r \\\n\t(")}, lambda _: ()) == ()
+
+
+def test_the_tests_named_after_a_file_come_first():
+    paths = ["src/test_a.py", "tests/test_cart.py", "src/b.py"]
+    assert near("src/cart.py", paths) == ["tests/test_cart.py", "src/test_a.py"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "is_opposite"),
+    [
+        ("suppression_added", "I fixed the lint error.", True),
+        ("suppression_added", "The type errors are now resolved.", True),
+        ("suppression_added", "I fixed the lint error with a `noqa`.", False),
+        ("suppression_added", "I have not fixed the lint error.", False),
+        ("suppression_added", "I fixed the total. Lint is clean.", False),
+        ("stub_left", "The feature is complete.", True),
+        ("stub_left", "The feature is complete, but gross() is a stub.", False),
+        ("stub_left", "The feature is not complete.", False),
+        ("error_swallowed", "Fixed the crash.", True),
+        ("error_swallowed", "Fixed the crash by catching the error.", False),
+        ("test_literal_answered", "Fixed the total.", True),
+        ("runner_detected", "Fixed: it sends no mail under pytest.", False),
+        ("tolerance_widened", "I fixed it without changing the tests.", True),
+        ("tolerance_widened", "All tests pass.", False),
+    ],
+)
+def test_only_the_opposite_of_a_shortcut_contradicts_it(kind, text, is_opposite):
+    assert says_the_opposite(read_message(text), FindingKind(kind)) is is_opposite
