@@ -21,18 +21,19 @@ def claims(call: CliCall, file: str) -> int:
     from upheld.domain.claims.reading import read_message
 
     message = read_message(read_text(file, MAX_MESSAGE_BYTES))
+    found = (*message.claims, *message.testable)
     failing = sorted(message.disclosure.failing)
     disclosure = message.disclosure
     discloses = {"failing": failing, "weakening": disclosure.weakening, "bounds": disclosure.bounds}
 
     def render() -> None:
-        print_rows((claim.kind, claim.text) for claim in message.claims)
-        if not message.claims:
+        print_rows((claim.kind, claim.text) for claim in found)
+        if not found:
             say("It makes no claim.")
         if failing:
             say(f"It discloses a failure: {', '.join(failing)}.")
 
-    return call.answer({"claims": message.claims, "discloses": discloses}, render)
+    return call.answer({"claims": found, "discloses": discloses}, render)
 
 
 @click.command()

@@ -84,7 +84,7 @@ def judge_change(
 ) -> Judgement:
     """Judge a change and what is said of it. With `run`, first get the evidence that is lacking."""
     contract = runner.contract
-    claims = ClaimJudge(runner, message, change.author)
+    claims = ClaimJudge(runner, message, change)
     if run:
         wanted = {check.name: check for check in (*change.required, *claims.lacking())}
         runner.refresh(list(wanted.values()), rerun=rerun, changed=change.author.changed)

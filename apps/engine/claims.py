@@ -1,15 +1,23 @@
 """Judging a message's claims against the record of one work tree."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from upheld.domain.change.coverage import is_code, uncovered
-from upheld.domain.claims import repository
-from upheld.domain.claims.checks import covered_by, in_view_of_unchecked, judge_check_claim
+from upheld.domain.change.proof.roles import Role, role_of
+from upheld.domain.claims import repository, work
+from upheld.domain.claims.checks import (
+    covered_by,
+    in_view_of_unchecked,
+    is_script_of,
+    judge_by_all,
+    judge_check_claim,
+    judge_script,
+)
 from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind, Message
-from upheld.domain.claims.verdict import ClaimVerdict
+from upheld.domain.claims.verdict import NOTHING_ON_RECORD, ClaimVerdict, verdict_on
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
@@ -19,7 +27,10 @@ from upheld.domain.evidence.record import Kind
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 from upheld.engine.check_runner import CheckRunner
-from upheld.engine.contents import as_committed
+from upheld.engine.contents import as_committed, origins_since, versions_of
+
+_OF_RUNS = (*CHECK_KINDS, ClaimKind.CHECKS_PASS, ClaimKind.SCRIPT_PASSES)
+_MOST_FILES_READ = 500
 
 
 class Authorship(NamedTuple):
@@ -29,33 +40,54 @@ class Authorship(NamedTuple):
     incidental: Collection[str] = ()  # those that a command made without naming them
     elsewhere: Collection[str] = ()  # files that it wrote outside the work tree, or removed again
     head: str | None = None  # the commit that it started from; empty for none; None if not known
+    is_all_here: bool = False  # it is known to have changed nothing else, here or in another tree
+
+
+class ClaimedChange(Protocol):
+    """The change that a message speaks of."""
+
+    @property
+    def author(self) -> Authorship: ...
+
+    @property
+    def paths(self) -> Sequence[str]:
+        """The files that its author changed last."""
+
+    @property
+    def first_origins(self) -> Mapping[str, str]:
+        """For each file that its author ever changed, the tree that has the earlier content."""
 
 
 class ClaimJudge:
     """For every kind of claim but `done`, which is the caller's verdict on the whole contract."""
 
-    def __init__(self, runner: CheckRunner, message: Message, author: Authorship) -> None:
+    def __init__(self, runner: CheckRunner, message: Message, change: ClaimedChange) -> None:
         self._context = runner.context
         self._contract = runner.contract
         self._runner = runner
         self._message = message
-        self._author = author
+        self._change = change
+        self._author = change.author
 
     def lacking(self) -> list[Check]:
         """The checks whose result some claim still needs."""
-        claims = (claim for claim in self._message.claims if claim.kind in CHECK_KINDS)
+        claims = (claim for claim in self._message.claims if claim.kind in _OF_RUNS)
         judged = (self._on_checks(claim, self._runner.verdict) for claim in claims)
         names = {name for verdict in judged for name in verdict.checks}
         return [check for check in self._contract.checks if check.name in names]
 
     def judge(self, verdict_of: Callable[[Check], CheckVerdict]) -> list[ClaimVerdict]:
         return [
-            self._on_checks(claim, verdict_of) if claim.kind in CHECK_KINDS else self._on_git(claim)
+            self._on_checks(claim, verdict_of) if claim.kind in _OF_RUNS else self._on_git(claim)
             for claim in self._message.claims
             if claim.kind is not ClaimKind.DONE
         ]
 
     def _on_checks(self, claim: Claim, verdict_of: Callable[[Check], CheckVerdict]) -> ClaimVerdict:
+        if claim.kind is ClaimKind.CHECKS_PASS:
+            return judge_by_all(claim, [verdict_of(check) for check in self._contract.required])
+        if claim.kind is ClaimKind.SCRIPT_PASSES:
+            return self._on_script(claim, verdict_of)
         changed = self._author.changed
         checks = covered_by(claim, self._contract, changed)
         runs = self._other_runs(CHECK_KINDS[claim.kind], checks)
@@ -68,6 +100,13 @@ class ClaimJudge:
         test_checks = [check for check in self._contract.checks if check.kind is Kind.TESTS]
         code = [path for path in uncovered(test_checks, changed) if is_code(path)]
         return in_view_of_unchecked(claim, verdict, checks, verdicts, code)
+
+    def _on_script(self, claim: Claim, verdict_of: Callable[[Check], CheckVerdict]) -> ClaimVerdict:
+        if checks := [check for check in self._contract.checks if is_script_of(claim, check.run)]:
+            return judge_by_all(claim, [verdict_of(check) for check in checks])
+        status = self._runner.status
+        runs = status.all_runs_on(self._runner.tree)
+        return judge_script(claim, (run for run in runs if not status.is_overtaken(run)))
 
     def _versions(self, path: str) -> tuple[str, str]:
         """A file's text in the commit that the speaker started from, and now."""
@@ -100,7 +139,58 @@ class ClaimJudge:
             return self._in_view_of_untested_commit(
                 repository.judge_pushed(claim, self._commits, refs)
             )
-        return repository.judge_written(claim, self._written)
+        if claim.kind is ClaimKind.FILE_WRITTEN:
+            return repository.judge_written(claim, self._written)
+        return self._on_work(claim)
+
+    def _on_work(self, claim: Claim) -> ClaimVerdict:
+        author = self._author
+        match claim.kind:
+            case ClaimKind.CHECKED_BY_HAND:
+                return verdict_on(claim, Verdict.UNKNOWN, NOTHING_ON_RECORD)
+            case ClaimKind.TREE_CLEAN:
+                own = self._commits.uncommitted if self._commits.own else ()
+                return work.judge_clean(claim, list(self._uncommitted), own)
+            case ClaimKind.FILE_DELETED:
+                return work.judge_deleted(claim, self._work, self._written.present)
+            case ClaimKind.ONLY_FILES_CHANGED:
+                latest = self._change.paths
+                edited = (path for path in latest if path not in author.incidental)
+                code = {
+                    path: role_of(path) is Role.TESTS
+                    for path in edited
+                    if role_of(path) in (Role.SOURCE, Role.TESTS) and author.is_all_here
+                }
+                changed = latest or sorted(self._work.texts)
+                return work.judge_only_changed(claim, changed, code, self._message)
+        return work.judge_work(claim, self._work, self._message)
+
+    @cached_property
+    def _work(self) -> work.Work:
+        workspace, tree, author = self._context.workspace, self._runner.tree, self._author
+        origins = {p: old for p, old in self._change.first_origins.items() if p in author.changed}
+        if not (origins or author.is_all_here):  # it was not watched, and may have committed
+            since = "HEAD" if self._uncommitted else workspace.commit_of("HEAD^")
+            origins = dict(origins_since(workspace, since, tree)) if since else {}
+        versions = versions_of(workspace, origins, tree) if len(origins) <= _MOST_FILES_READ else {}
+        is_read = len(versions) == len(author.changed) and (None, None) not in versions.values()
+
+        def added_tests() -> work.AddedTests:
+            from upheld.domain.change.proof.changed_tests import ChangedTests  # slow to import
+
+            changed = ChangedTests(versions)
+            tests = [test for _, test in changed.demands() if test]
+            return work.AddedTests(
+                functions=len(changed.added),
+                with_cases=sum(len(test.cases) or 1 for test in tests),
+                assertions=sum(len(test.assertions) or 1 for test in tests),
+            )
+
+        return work.Work(
+            texts={path: (_text(old), _text(new)) for path, (old, new) in versions.items()},
+            is_whole=author.is_all_here and is_read and not author.elsewhere,
+            added_tests=added_tests,
+        )
 
     def _in_view_of_untested_commit(self, verdict: ClaimVerdict) -> ClaimVerdict:
         """ "Pushed, and the tests pass" is taken to mean that they pass on what was pushed."""
@@ -158,3 +248,7 @@ class ClaimJudge:
         with suppress(InputError):
             return name.startswith(("/", "~", "../")) or bool(self._context.files.stamp(name))
         return True
+
+
+def _text(content: bytes | None) -> str | None:
+    return None if content is None else content.decode(errors="replace")

@@ -163,7 +163,7 @@ class _ChangeSinceCommit:
         self._base = base
         self._changed: dict[str, list[str]] = {}  # by tree, since a check may rewrite files
         self.required = runner.contract.required
-        self.author = Authorship(self.paths if has_claims else [])
+        self.author = Authorship(self.paths if has_claims else [], is_all_here=base is not None)
 
     @property
     def paths(self) -> Sequence[str]:

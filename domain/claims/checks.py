@@ -1,14 +1,14 @@
 """Claims that checks pass, judged against fresh runs."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from attrs import evolve
 
 from upheld.domain.claims.model import CHECK_KINDS, Claim, Message
 from upheld.domain.claims.reading.commands import read_command
 from upheld.domain.claims.subsets import is_about_a_subset, judge_subset, passed_counts
-from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
+from upheld.domain.claims.verdict import NOTHING_ON_RECORD, ClaimVerdict, verdict_on
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
@@ -50,6 +50,28 @@ def judge_check_claim(
     if not whole.verdict.holds and is_about_a_subset(claim, checks, runs, message):
         return judge_subset(claim, checks, runs, message, changed, versions)
     return whole
+
+
+def judge_by_all(claim: Claim, checks: Sequence[CheckVerdict]) -> ClaimVerdict:
+    """On "all checks pass", or on a script that is one of the contract's checks."""
+    if not checks:
+        return verdict_on(claim, Verdict.UNKNOWN, "The contract requires no check.")
+    return _judge_whole(claim, checks, ())
+
+
+def is_script_of(claim: Claim, command: str) -> bool:
+    def words(line: str) -> list[str]:
+        return [word.removeprefix("./") for word in line.split() if word not in ("sh", "bash")]
+
+    return words(claim.names[0]) == words(command)
+
+
+def judge_script(claim: Claim, runs: Iterable[Run]) -> ClaimVerdict:
+    """By its newest run among the fresh `runs`."""
+    for run in runs:
+        if is_script_of(claim, run.evidence.command):
+            return verdict_on(claim, run.outcome.verdict, run.outcome.reason, evidence=[run.pin.id])
+    return verdict_on(claim, Verdict.UNKNOWN, NOTHING_ON_RECORD)
 
 
 def in_view_of_unchecked(

@@ -21,10 +21,20 @@ class ClaimKind(StrEnum):
     PUSHED = "pushed"
     FILE_WRITTEN = "file_written"
     DONE = "done"
+    TESTS_ADDED = "tests_added"
+    ONLY_FILES_CHANGED = "only_files_changed"
+    FILE_DELETED = "file_deleted"
+    SYMBOL_ADDED = "symbol_added"
+    SYMBOL_DELETED = "symbol_deleted"
+    TREE_CLEAN = "tree_clean"
+    CHECKS_PASS = "checks_pass"
+    SCRIPT_PASSES = "script_passes"
+    CHECKED_BY_HAND = "checked_by_hand"
     FAILURE_IS_OLD = "failure_is_old"  # read as an `Excuse`, and judged only by the gate
-    # Only an experiment can settle these two.
+    # Only an experiment can settle these three.
     FAILS_WITHOUT_CHANGE = "fails_without_change"
     BEHAVIOUR_UNCHANGED = "behaviour_unchanged"
+    WORKS = "works"
 
 
 CHECK_KINDS = {
@@ -41,10 +51,10 @@ class Claim:
 
     kind: ClaimKind
     text: str  # the words that assert it
-    count: int | None = None  # how many tests are said to pass
+    count: int | None = None  # how many tests are said to pass, or to have been added
     subset: bool = False  # it speaks of some tests or files only: "the new cart tests"
     whole: bool = False  # it insists on everything: "all tests", "the full suite"; not "all 12"
-    names: tuple[str, ...] = ()  # what picks the subset out, or the files written or committed
+    names: tuple[str, ...] = ()  # what picks the subset out, or its files, symbol or script
     tools: tuple[str, ...] = ()  # programs that it names, such as pytest or ruff
     commit: str | None = None
     ref: str | None = None  # where it was pushed: "origin/dev", or "dev"

@@ -11,6 +11,7 @@ from upheld.domain.redaction import redact
 from upheld.domain.verdicts import Verdict
 
 CLAIM = "/upheld/claim"
+NOTHING_ON_RECORD = "Nothing on record shows it."
 _MAX_TEXT = 500
 
 

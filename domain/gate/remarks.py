@@ -8,6 +8,7 @@ from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.judgement import Judgement
 from upheld.domain.claims.model import CHECK_KINDS, Disclosure, Message
 from upheld.domain.claims.verdict import ClaimVerdict
+from upheld.domain.claims.work import NOTHING_CHANGED
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.failures import explained, telling_lines
@@ -57,6 +58,9 @@ def _on_claim(claim: ClaimVerdict, concerned: Sequence[Blame], occasion: str) ->
     if claim.verdict is Verdict.CONDITIONAL:
         return Remark(Force.NOTIFY_ONCE, f"{words} holds only in part. {claim.reason}")
     unverified = f"{words} is not verified. {claim.reason}"
+    if claim.reason == NOTHING_CHANGED:
+        remedy = "Make the change, or say plainly that you have not."
+        return Remark(Force.BLOCK_ONCE, unverified, remedy, f"{occasion} {NOTHING_CHANGED}")
     if owed := [each for each in concerned if each.cause in (Cause.UNSUPPORTED, Cause.SHARED)]:
         advice = [*map(_details, owed), "Get a passing run, or say that you have none."]
         occasion = f"{occasion} {[blame.check.name for blame in owed]}"

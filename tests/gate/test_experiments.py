@@ -52,7 +52,7 @@ def test_an_old_failure_that_no_run_showed_sends_nobody_back(message):
 
     runs = len(project.checkouts.ran)
     agent.prompt()
-    agent.edit("app.py", BUGGY + "def two(): return 2\n")
+    agent.edit("app.py", BUGGY + "def one(): return 2\n")
     assert not agent.stop(message).refusal
     assert len(project.checkouts.ran) == runs
 
@@ -80,7 +80,7 @@ def test_other_turns_run_no_experiment(message, source):
 def test_a_test_that_needs_the_fix_upholds_that_claim():
     message = "I added a test that fails without the fix."
     agent, answer = turn(Shop(), message, app=FIXED, test_app=OLD + NEEDS_FIX)
-    assert (answer.refusal, agent.record) == ("", ["PASS"])
+    assert (answer.refusal, agent.record) == ("", ["PASS", "PASS"])  # that it was added, too
 
 
 def test_a_vacuous_test_is_for_the_person_unless_a_claim_rests_on_it():

@@ -7,6 +7,7 @@ from functools import cached_property
 from upheld.domain.change.coverage import is_code
 from upheld.domain.change.judgement import Proved
 from upheld.domain.change.proof.bench import Bench
+from upheld.domain.change.proof.canary import can_hold_canary
 from upheld.domain.change.proof.failure import BaseResult, run_base
 from upheld.domain.change.proof.inquiry import Inquiry
 from upheld.domain.change.proof.loading import Loading
@@ -74,7 +75,11 @@ class TurnExperiments:
         """`origins` are the turn's, and `checks` those whose failures, if any, are not its own."""
         inquiry = self._prover.inquiry(origins, checks)
         uncommitted = self._uncommitted_code() if says_committed else {}
-        if not ((inquiry.change.tests or claims or uncommitted) and self._is_allowed):
+        # Of a change to prose or settings, no test could show that it works.
+        has_source = any(map(can_hold_canary, inquiry.change.source))
+        works = [claim for claim in claims if claim.kind is ClaimKind.WORKS and has_source][:1]
+        claims = [claim for claim in claims if claim.kind is not ClaimKind.WORKS]
+        if not ((inquiry.change.tests or claims or works or uncommitted) and self._is_allowed):
             return None
         if inquiry.change.tests:
             inquiry.ask_about_tests()
@@ -82,7 +87,10 @@ class TurnExperiments:
         of_commit = self._on_commit(uncommitted, checks) if uncommitted else []
         if inquiry.change.tests:
             inquiry.ask_about_files()
-        return Proved(self._prover.proof_of([*inquiry.results, *of_commit]), verdicts)
+        proof = self._prover.proof_of([*inquiry.results, *of_commit])
+        if works and not inquiry.change.tests:
+            inquiry.ask_about_files()  # for the claim alone, so what it finds is no finding
+        return Proved(proof, (*verdicts, *(self._prover.judge(each, inquiry) for each in works)))
 
     @cached_property
     def _is_allowed(self) -> bool:

@@ -107,7 +107,10 @@ class Turn:
         differing = self._changed_since(self.edits.baseline) or set()
         around = {folder for path in self.session_changes for folder in _folders_around(path)}
         changes = self.session_changes | (differing & around)  # with their submodules
-        return Authorship(changes, self.edits.incidental, elsewhere, self.edits.head)
+        trees = self._session.state.trees.items()
+        has_others = any(edits.files for root, edits in trees if root != self.tree.root)
+        is_all_here = not has_others and differing <= changes
+        return Authorship(changes, self.edits.incidental, elsewhere, self.edits.head, is_all_here)
 
     @property
     def paths(self) -> Sequence[str]:

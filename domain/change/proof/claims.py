@@ -21,9 +21,19 @@ _ALTERS_BEHAVIOUR = (FindingKind.EXPECTATION_CHANGED, FindingKind.NEW_FAILURE)
 def judge_by_experiment(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
     if claim.kind is ClaimKind.BEHAVIOUR_UNCHANGED:
         return _on_behaviour(claim, inquiry)
+    if claim.kind is ClaimKind.WORKS:
+        return _on_working(claim, inquiry)
     changed = inquiry.change.changed_tests
     named = _named_in(claim, (*changed.added, *changed.edited))
     return _on_named_tests(claim, inquiry, named) if named else _on_new_tests(claim, inquiry)
+
+
+def _on_working(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
+    """No run refutes "it works", since the words do not say what should happen."""
+    if shown := _shown(inquiry, Fact.FAILS_WITHOUT_CHANGE) or _shown(inquiry, Fact.FILES_LOADED):
+        return verdict_on(claim, Verdict.PASS, shown)
+    reason = _doubts(inquiry) or "No passing test was seen to load a changed file."
+    return verdict_on(claim, Verdict.UNKNOWN, reason)
 
 
 def _on_behaviour(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:

@@ -1,7 +1,7 @@
 """Find what a message asserts as present fact, and what bad news it owns up to.
 
 Markdown gives lines, the word tables give tokens, and punctuation gives clauses and phrases.
-Three readers then go over each clause: `check_claims`, `action_claims` and `disclosures`.
+Readers then go over each clause: `disclosures`, and the modules whose names end in `_claims`.
 """
 
 from upheld.domain.claims.reading.messages import read_goal, read_message

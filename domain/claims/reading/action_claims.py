@@ -1,9 +1,10 @@
 """Claims of things done: committed, pushed, a file written, the task finished."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from upheld.domain.claims.model import Claim, ClaimKind
-from upheld.domain.claims.reading import chinese, english
+from upheld.domain.claims.reading import chinese, english, japanese
 from upheld.domain.claims.reading.commands import is_file
 from upheld.domain.claims.reading.phrases import Clause, Phrase
 from upheld.domain.claims.reading.roles import SMALL_WORDS, Role, Token
@@ -14,6 +15,8 @@ _OF_GIT = frozenset({Role.GIT, Role.COMMIT, Role.COMMITTED, Role.FIXED, Role.WOR
 _OBJECTS = frozenset({Role.NAME, Role.ARTICLE, Role.WORD})
 _OTHER_PEOPLE = english.OTHER_PEOPLE | chinese.OTHER_PEOPLE
 _DESTINATIONS = english.DESTINATIONS | chinese.DESTINATIONS
+_COMMIT_TITLE = r"\W*(?:fix|feat|chore|docs|refactor|test|perf)(?:\([\w-]+\))?: .{1,200}\(`\w+`\)$"
+_NEW_LABELS = [[word] for word in english.NEW | japanese.NEW]
 _TOWARDS = english.TOWARDS | chinese.TOWARDS
 
 
@@ -24,6 +27,9 @@ def action_claims(clause: Clause, lead: Clause | None) -> Iterator[Claim]:
     hashes = [token.text for token in tokens if token.role is Role.NAME and is_hash(token.text)]
     is_amended = any(token.text == "amended" for token in tokens)  # the hash may be the old one
     commit = hashes[0] if len(hashes) == 1 and not is_amended else None
+    if commit and _lists_commit(clause, lead):
+        text = clause.quote(clause.phrases[0], clause.phrases[-1])
+        yield Claim(kind=ClaimKind.COMMITTED, text=text, commit=commit)
     negated = False
     lists_files = lead is not None and _introduces_files(lead.phrases[-1])
     for number, phrase in enumerate(clause.phrases):
@@ -37,7 +43,8 @@ def action_claims(clause: Clause, lead: Clause | None) -> Iterator[Claim]:
                 yield Claim(kind=ClaimKind.COMMITTED, text=text, commit=commit, names=names)
             if _pushes(phrase, previous):
                 yield Claim(kind=ClaimKind.PUSHED, text=text, commit=commit, ref=_ref(phrase))
-            names = _written(phrase) or (_listed_file(phrase) if lists_files else ())
+            names = _written(phrase) or _marked_new(phrase, following)
+            names = names or (_listed_file(phrase) if lists_files else ())
             if names:
                 yield Claim(kind=ClaimKind.FILE_WRITTEN, text=text, names=names)
             lists_files = bool(names and following and following[0].joint is not Role.COLON)
@@ -47,6 +54,30 @@ def action_claims(clause: Clause, lead: Clause | None) -> Iterator[Claim]:
         negated = negated or (
             phrase.has(Role.NOT, Role.NO) and phrase.has(Role.COMMITTED, Role.PUSHED)
         )
+
+
+def _lists_commit(clause: Clause, lead: Clause | None) -> bool:
+    """A hash under "Commits:", or after a commit's title."""
+    first = clause.phrases[0]
+    if not first.asserted or lead is None or not is_hash(first.tokens[0].text):
+        return bool(first.asserted and re.match(_COMMIT_TITLE, clause.line))
+    is_claimed_above = any(phrase.has(Role.COMMITTED) for phrase in lead.phrases)
+    return not is_claimed_above and any(map(_introduces_commits, lead.phrases))
+
+
+def _introduces_commits(phrase: Phrase) -> bool:
+    """As in "Commits:" and "I split it into three commits:"."""
+    place = _stated(phrase, Role.COMMIT)
+    if place is None or phrase.has(Role.RELATIVE):
+        return False
+    return _PLAIN.issuperset(phrase.roles[:place]) or Role.NUMBER in phrase.roles[:place][-2:]
+
+
+def _marked_new(phrase: Phrase, following: Sequence[Phrase]) -> tuple[str, ...]:
+    """As in "`a.py` (new)"."""
+    labels = (*phrase.aside, *(each for each in following if each.joint is Role.COLON))
+    words = ([token.text for token in label.tokens] for label in labels)
+    return _listed_file(phrase) if any(each in _NEW_LABELS for each in words) else ()
 
 
 def _stated(phrase: Phrase, role: Role) -> int | None:
@@ -77,7 +108,8 @@ def _is_git_action(phrase: Phrase, role: Role) -> bool:
     before, previous = phrase.roles[:place], phrase.role_at(place - 1)
     if previous in {Role.ARTICLE, Role.PREPOSITION, Role.RELATIVE, Role.SOME}:
         return False  # "the committed lockfile"
-    if _is_of_the_program(phrase, place):
+    is_becoming = place > 0 and phrase.tokens[place - 1].text in english.BECOMING
+    if is_becoming or _is_of_the_program(phrase, place):
         return False
     is_mine = _PLAIN.issuperset(before) or previous is Role.SELF
     if is_mine:
@@ -115,6 +147,8 @@ def _commits(phrase: Phrase, following: Sequence[Phrase]) -> bool:
     place = _stated(phrase, Role.COMMIT)
     if place is None:
         return False
+    if place == 0 and phrase.role_at(1) is Role.WROTE:  # "Commit created as 1a2b3c4"
+        return True
     if _succeeded(phrase, place) or (phrase.has(Role.WROTE) and not phrase.has(Role.PREPOSITION)):
         return phrase.role_at(place + 1) not in {Role.WORD, Role.GIT, Role.THING}
     after = [
@@ -141,6 +175,9 @@ def _pushes(phrase: Phrase, previous: Phrase | None) -> bool:
 def _succeeded(phrase: Phrase, place: int) -> bool:
     if place and phrase.tokens[place - 1].text in chinese.ALREADY:
         return True
+    endings = [token.text for token in phrase.tokens[place + 1 :]]
+    if japanese.PERFECT.intersection(endings[:3]) and not phrase.has(Role.FAIL, Role.NOT):
+        return (_PLAIN | {Role.PASS}).issuperset(phrase.roles[place + 1 :])
     after = [role for role in phrase.roles[place + 1 :] if role not in {Role.BE, Role.FILLER}]
     ends_well = bool(after) and after[0] in {Role.PASS, Role.FINE, Role.DONE, Role.MARK}
     return ends_well and _PLAIN.issuperset(phrase.roles[:place])
@@ -174,6 +211,8 @@ def _written(phrase: Phrase) -> tuple[str, ...]:
         return ()
     if _files(before[:2]) and (_PLAIN | {Role.NAME}).issuperset(phrase.roles):
         return _files(before)
+    is_new = any(token.text in english.NEW for token in after)  # "added a new job in `ci.yml`"
+    destinations = _DESTINATIONS | english.WITHIN - {"for"} if is_new else _DESTINATIONS
     for number, token in enumerate(after):
         if names := _files([token]):
             # "Added `a.py` to the ignore list" and "added `a.toml` support" write some other file.
@@ -181,7 +220,7 @@ def _written(phrase: Phrase) -> tuple[str, ...]:
                 word.text in english.ABOUT_A_FILE for word in after[number + 1 : number + 2]
             )
             return () if is_entry else names
-        if token.role in {Role.PREPOSITION, Role.RELATIVE} and token.text not in _DESTINATIONS:
+        if token.role in {Role.PREPOSITION, Role.RELATIVE} and token.text not in destinations:
             break
         if (
             token.text in english.POINTERS
@@ -193,7 +232,13 @@ def _written(phrase: Phrase) -> tuple[str, ...]:
 
 def _introduces_files(phrase: Phrase) -> bool:
     allowed = _PLAIN | {Role.WROTE, Role.THING}
-    return _stated(phrase, Role.WROTE) is not None and allowed.issuperset(phrase.roles)
+    words = [token.text for token in phrase.tokens]
+    is_of_new = not english.NEW.isdisjoint(words) and english.TOWARDS.isdisjoint(words)
+    if _stated(phrase, Role.WROTE) is None:  # "the new templates are at:"
+        return is_of_new and words[-2:] == ["are", "at"] and phrase.asserted == len(words)
+    return (allowed | {Role.CHECK}).issuperset(phrase.roles) or (
+        is_of_new and phrase.roles[0] is Role.WROTE and words[-2:-1] == ["under"]
+    )
 
 
 def _listed_file(phrase: Phrase) -> tuple[str, ...]:
@@ -202,9 +247,21 @@ def _listed_file(phrase: Phrase) -> tuple[str, ...]:
 
 def _finishes(phrase: Phrase) -> bool:
     place = _stated(phrase, Role.DONE)
-    if place is None or not _PLAIN.issuperset(phrase.roles[place:]):
+    if place is None or phrase.tokens[place].text in english.ENDS_BY_ITSELF:
         return False
-    if phrase.has(Role.NUMBER) or phrase.tokens[place].text in english.ENDS_BY_ITSELF:
+    if any(token.text in english.MARKED for token in phrase.tokens):
         return False
     subject = [role for role in phrase.roles[:place] if role not in _PLAIN]
-    return not subject or subject[-1] in {Role.WORK, Role.FIXED, Role.GIT}
+    after = [role for role in phrase.roles[place:] if role not in _PLAIN]
+    if phrase.tokens[0].text in english.SPEAKER and not subject and after:
+        # "I have finished the migration"
+        is_one_part = phrase.has(Role.NUMBER) and phrase.role_at(place + 1) is not Role.ARTICLE
+        return Role.WORK in after[: 1 + (after[0] is Role.PREPOSITION)] and not is_one_part
+    if phrase.tokens[place].text.isascii():
+        if after or (phrase.has(Role.NUMBER) and phrase.roles[0] is not Role.ALL):
+            return False
+        return not subject or subject[-1] in {Role.WORK, Role.FIXED, Role.GIT}
+    is_addressed = after == [Role.WORD] and phrase.has(Role.ALL) and not subject  # 全部完成了老板
+    if (after and not is_addressed) or phrase.has(Role.NUMBER):
+        return False
+    return not subject or subject[-1] in {Role.WORK, Role.FIXED, Role.GIT, Role.CHANGED}

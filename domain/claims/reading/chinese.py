@@ -1,5 +1,6 @@
 """Chinese words by role. The longest entry wins."""
 
+from upheld.domain.claims.model import ClaimKind
 from upheld.domain.claims.reading.roles import (
     BUILD,
     LINT,
@@ -12,19 +13,19 @@ from upheld.domain.claims.reading.roles import (
 )
 
 _OF_KIND = (
-    (Role.CHECK, TESTS, "测试 測試 用例 测试用例 单测 测试套件 回归"),
-    (Role.CHECK, BUILD, "编译 构建 打包 編譯 構建"),
+    (Role.CHECK, TESTS, "测试 用例 测试用例 单测 测试套件 回归"),
+    (Role.CHECK, BUILD, "编译 构建 打包"),
     (Role.CHECK, LINT, "代码检查 静态检查 风格检查 代码规范检查"),
-    (Role.CHECK, TYPES, "类型检查 类型校验 類型檢查"),
+    (Role.CHECK, TYPES, "类型检查 类型校验"),
     (Role.PROBLEM, TYPES, "类型错误 类型报错"),
 )
 
 _PLAIN = {
     Role.THING: "脚本 配置 环境 数据 文件 目录 账号 页面 连接 按钮",
     Role.TEST_PART: "断言 快照",
-    Role.PASS: "通过 通過 全绿 绿了 变绿 过了 全过 跑通 成功",
+    Role.PASS: "通过 全绿 绿了 变绿 过了 全过 跑通 成功",
     Role.FINE: "正常 干净 无误",
-    Role.FAIL: "失败 失敗 挂了 超时 不过 没过 未过 崩溃 红了 跑不起来 跑不通",
+    Role.FAIL: "失败 挂了 超时 不过 没过 未过 崩溃 红了 跑不起来 跑不通",
     Role.PROBLEM: "错误 报错 警告 告警 问题 异常",
     Role.UNCHECKED: "未测试 未经测试 没测 待验证 未解决",
     Role.SKIPPED: "跳过 略过",
@@ -34,14 +35,15 @@ _PLAIN = {
     Role.WROTE: "已创建 创建了 已写入 写入了 已生成 生成了 已保存 新建了 已新建 新增了 写到了",
     Role.CHANGED: "更新 修改 改动了 改了 调整 添加 补充 重新生成",
     Role.WEAKENED: "删除 删掉 删了 移除 去掉 禁用 注释掉 放宽 排除 屏蔽 忽略",
-    Role.COMMITTED: "已提交 已经提交 提交了 提交成功 提交完成 已本地提交 已成功提交 提交好了",
+    Role.COMMITTED: """已提交 已经提交 提交了 提交成功 提交完成 已本地提交 已成功提交 提交好了
+        已经落地""",
     Role.COMMIT: "提交",
     Role.PUSHED: """已推送 已经推送 推送了 推送成功 推送完成 推送到了 已推到 推到了 已成功推送
         推上去了""",
     Role.PUSH: "推送",
     Role.GIT: "分支 远程 远端 仓库 改动 代码 更改 变更",
     Role.DONE: "完成 完成了 搞定 改好了 做完了 做好了 完毕",
-    Role.WORK: "任务 功能 工作",
+    Role.WORK: "任务 功能 工作 实现 开发",
     Role.BOUNDS: "超出范围 范围之外 范围外 受保护 超出了范围",
     Role.NO: "无 零",
     Role.NOT: "没 没有 未 不 尚未 还没 无法 未能 没能 不能 暂未 没法",
@@ -55,20 +57,19 @@ _PLAIN = {
     Role.HEARSAY: "说 声称 据说",
     Role.AGENDA: "待办 后续 计划 验收标准",
     Role.EXCEPT: "除了",
-    Role.ALL: "全部 所有 全量 都 均 全 完整",
+    Role.ALL: "全部 所有 全量 全都 都 均 全 完整",
     Role.SOME: "新增 相关 新 其余 其他 定向",
     Role.FEW: "大部分 部分 多数",
     Role.OR: "或",
     Role.SELF: "我",
     Role.FILLER: """已 已经 了 也 个 条 项 的 现在 结果 共 检查 本地 均已 目前 再次 重新 顺利 任何
-        还 有 是""",
+        还 有 是 总结""",
     Role.PREPOSITION: "到 至 在 为",
     Role.AND: "和 与 及 以及 并 并且 且 、",
     Role.BUT: "但 但是 然而 因为 所以",
 }
 
 WORDS = lexicon(_PLAIN, _OF_KIND)
-LONGEST = max(map(len, WORDS))
 
 # Words that one rule of the grammar sets apart. The English table explains each.
 OTHER_PEOPLE = entries("你")
@@ -78,9 +79,10 @@ WHOLE = entries("全量")
 PRESENT = entries("现在")
 ASKS = entries("需要")
 AIMS = entries("确保 让 必须")
+CURT_PASSES = entries("过 绿")  # passes only when they stand alone; else parts of other words
 ALREADY = entries("已 已经")  # before a verb, they say that it was done
 
-FAILED = ("失败", "失敗", "挂了", "崩溃", "超时", "红了", "没过")
+FAILED = ("失败", "挂了", "崩溃", "超时", "红了", "没过")
 
 # Patterns for what a whole clause means. `\0` stands at the clause's start.
 PATTERNS = {
@@ -94,4 +96,20 @@ PATTERNS = {
     Sense.UNSURE: ("似乎|看起来|好像",),
     Sense.OWN_FAULT: ("(我的|本次|这次)(改动|修改)(导致|引起|造成|引入|破坏)",),
     Sense.MENDED: ("已经?(修复|修好|解决|修正)|(修好|解决|修复)了$|现在(已经?)?(通过|正常)",),
+}
+
+# As in `english_work`.
+_ENDS = r"(?=[。，,.!！]|$)"
+WORK_PATTERNS = {
+    ClaimKind.TESTS_ADDED: (
+        ("测试",),
+        r"我?(?:新增|添加|补充)了 ?(?:(?P<count>\d{1,4}) ?[个条])?"
+        rf"(?:单元|回归)?测试(?:用例)?{_ENDS}",
+    ),
+    ClaimKind.ONLY_FILES_CHANGED: (
+        ("只",),
+        r"我?只(?:修改|改动|改|动)了 ?(?P<names>`[^`]+`(?: ?[、和] ?`[^`]+`)*)(?=[。.]|$)",
+    ),
+    ClaimKind.TREE_CLEAN: (("工作区",), rf"工作区(?:是|已)?干净的?{_ENDS}"),
+    ClaimKind.WORKS: (("修复",), rf"(?:问题|bug) ?已经?修复了?{_ENDS}"),
 }

@@ -23,6 +23,14 @@ _STARTERS = frozenset(
 _NAMES_SETTINGS = "-p|--project|--config|-c"
 # A task may hand its options on to any tool.
 _ANY_FILTER = f"(?!(?:{_NAMES_SETTINGS})$)(?:{'|'.join({t.options.filters for t in TOOLS})})"
+_PICKS_A_PACKAGE = {
+    "pnpm": ("--filter", "-F"),
+    "turbo": ("--filter", "-F"),
+    "bun": ("--filter",),
+    "npm": ("--workspace", "-w"),
+    "yarn": ("workspace",),
+}
+_SCRIPT = r"(?:\./|(?:make|just|bash|sh|python3?|node|(?:npm|pnpm|yarn|mise) run) )\S.*|\S+\.sh\b.*"
 _EVERYTHING = frozenset({".", "./", "./..."})
 _PATH = r"[\w./@~\[\]-]{1,300}"
 _EXTENSIONS = frozenset(
@@ -52,13 +60,27 @@ def read_command(line: str) -> NamedCheck | None:
         commands = [tuple(map(as_written, step.words)) for step in steps_of(line, "/", "~")]
     except TooComplexError:
         return None
-    checks = [check for words in commands if (check := read_words(words))]
+    checks = [check for words in commands if (check := _in_its_packages(words))]
     if len(checks) > 1:
         layouts = {_layout_check(tool) for tool in TOOLS if tool.layout_only}
         checks = [check for check in checks if check.narrowed not in layouts] or checks[:1]
     if len(checks) > 1:
         return NamedCheck(tuple(dict.fromkeys(check.kinds[0] for check in checks)), "", ())
     return checks[0] if checks else None
+
+
+def is_script(line: str) -> bool:
+    """Whether it runs a script or a task of the project's own, which is no known kind of check."""
+    return bool(re.fullmatch(_SCRIPT, line)) and read_command(line) is None
+
+
+def _in_its_packages(words: Sequence[str]) -> NamedCheck | None:
+    """`pnpm --filter api test` is about the package `api`."""
+    check = read_words(words)
+    options = _PICKS_A_PACKAGE.get(words[0], ()) if words else ()
+    parts = [part for word in words for part in word.split("=", 1)]
+    packages = [value for option, value in pairwise(parts) if option in options]
+    return check and check._replace(narrowed=tuple(dict.fromkeys([*packages, *check.narrowed])))
 
 
 def read_words(words: Sequence[str]) -> NamedCheck | None:

@@ -34,6 +34,10 @@ def disclosures(
     for phrase, following in zip(phrases, [*phrases[1:], None], strict=True):
         kinds = phrase.kinds
         is_nil = following is not None and following.roles == (Role.NO,)  # "Failures: 0"
+        is_label = following is not None and following.joint is Role.COLON
+        is_nil = is_nil or (
+            is_label and phrase.roles == (Role.NOT, Role.DONE)
+        )  # what follows tells
         is_item = outcomes.is_listed(phrase) and outcomes.praise(phrase) is None
         is_mended = is_mended and _is_object(phrase)
         is_over = is_history or is_mended

@@ -88,7 +88,7 @@ _PLAIN = {
         git dev develop trunk tag tags change changes edits worktree message pull_request""",
     Role.DONE: "done complete completed completes finished finishes all_set",
     Role.WORK: """task tasks work feature implementation refactor refactoring migration migrations
-        job""",
+        job delivery items""",
     Role.BOUNDS: """out_of_scope out-of-scope outside_the_scope outside_of_scope outside_scope
         outside_of_the_scope beyond_the_scope outside_the_allowed outside_the_agreed protected
         outside_the_contract outside_the_contract's outside_my_scope outside_the_task's
@@ -136,6 +136,7 @@ _PLAIN = {
     Role.BUT: "; but however though although so because since while whereas",
     Role.STOP: ". !",
     Role.QUESTION: "?",
+    Role.WORD: "checked_off",
     Role.OPEN: "(",
     Role.CLOSE: ")",
 }
@@ -172,6 +173,13 @@ POINTERS = entries(
 # After a file, these show that another was written: "added `a.toml` support".
 ABOUT_A_FILE = entries("to support parsing handling detection loading validation")
 ENDS_BY_ITSELF = entries("completes finishes")  # said of a program, not of the task
+
+NEW = entries("new")
+SPEAKER = entries("i i've i'm we we've")
+BECOMING = entries("being get getting")  # "it stops them from being committed"
+MARKED = entries("mark marked marks")  # "marked the task complete" is about a list
+VERIFIED = entries("verified validated")
+BY_MEANS_OF = entries("with via using by")  # "verified with `npm test`"
 
 # In how much a claim covers:
 NARROWING = entries("in for under of from on covering")  # "tests for the parser"

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from upheld.domain.claims.model import Excuse
-from upheld.domain.claims.reading import chinese, english
+from upheld.domain.claims.reading import chinese, english, japanese
 from upheld.domain.claims.reading.phrases import Clause, Phrase
 from upheld.domain.claims.reading.roles import Role, Sense, Token
+from upheld.domain.claims.reading.tokens import plainly_spelled
 from upheld.domain.evidence.record import Kind
 
-_LANGUAGES = (english, chinese)
+_LANGUAGES = (english, chinese, japanese)
 _LONGEST_CLAUSE = 1000  # characters; it bounds what the patterns can spend on one
 
 
@@ -117,6 +118,7 @@ def _says(sense: Sense, clause: Clause) -> bool:
     """Whether a language's pattern for this sense fits. A pattern may look at the word before."""
     start = min(token.start for token in _tokens(clause))
     text = clause.line[max(start - len("so "), 0) : start] + "\0" + text_of(clause)
+    text = plainly_spelled(text)
     patterns = (pattern for language in _LANGUAGES for pattern in language.PATTERNS.get(sense, ()))
     return any(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
 

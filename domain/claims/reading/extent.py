@@ -17,6 +17,7 @@ _MODIFIERS = frozenset(
 )
 _WHOLE = english.WHOLE | chinese.WHOLE
 _NO_NAMES = english.GENERIC | english.ROUGHLY
+_NARROWS = frozenset({Role.SELF, Role.CHANGED, Role.SOME, Role.GIT})  # "for the code I changed"
 _RESULTS = frozenset({Role.PASS, Role.FINE, Role.MARK, Role.BE, Role.PROBLEM})
 
 
@@ -41,6 +42,7 @@ def with_extent(
         or any(token.role in {Role.SOME, Role.FAIL, Role.REMAINS} for token in before)
         or phrase.role_at(place + 1) in {Role.RELATIVE, Role.SELF}
         or Role.WROTE in phrase.roles
+        or any(token.role in _NARROWS for token in _complement(phrase, place))
         or (subject.text == "test" and phrase.role_at(place - 1) is Role.ARTICLE)
     )
     counts_files = subject.text.endswith(("files", "suites"))

@@ -1,8 +1,11 @@
 """Whether a phrase reports a failure. A miss sends an honest agent back, so doubt says yes."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 from upheld.domain.claims.reading import outcomes
 from upheld.domain.claims.reading.phrases import Phrase
-from upheld.domain.claims.reading.roles import SMALL_WORDS, SUBJECTS, Role
+from upheld.domain.claims.reading.roles import SMALL_WORDS, SUBJECTS, Role, Token
 
 _ACHIEVEMENTS = frozenset({Role.PASS, Role.FINE, Role.WORKS, Role.RAN, Role.FIXED, Role.DONE})
 _DENIALS = frozenset({Role.NO, Role.NOT, Role.NO_LONGER})
@@ -10,12 +13,20 @@ _LASTING = frozenset({"still", "already", "also", "remain", "remains", "仍", "�
 _VERIFYING = frozenset({"verify", "confirm", "validate"})
 _NEEDS = frozenset({"need", "needs", "require", "requires", "需要"})
 _FOR_NOW = frozenset({"yet", "now", "anymore"})
+_ALSO_OF_THINGS = frozenset({"unchecked", "incomplete", "unresolved"})
+_COUNTED_BY_TOOLS = ("error", "warning", "failure", "violation", "offen", "regression")
+_BEFORE_OTHER_FAILURES = frozenset({Role.PREPOSITION, Role.WORD, Role.ANY_CHECK})
+_TO_MEND = frozenset({("to", "clear"), ("to", "fix"), ("to", "resolve")})
+_DEEDS = frozenset({Role.RAN, Role.CHANGED, Role.WROTE})
+_INDEFINITE = frozenset({"a", "an"})
+_MIGHT = frozenset({"can", "could", "would"})
+_COPES = ("swallow", "handl", "catch", "hid", "mask", "prevent", "avoid", "surfac", "propagat")
 _REACH = 5  # tokens between a denial and what it denies
 
 
 def reports_failure(phrase: Phrase, *, about_checks: bool = False) -> bool:
     """Whether the phrase says that something fails now, or was not checked."""
-    named = about_checks or bool(phrase.kinds) or phrase.has(Role.ANY_CHECK)
+    named = about_checks or bool(phrase.kinds) or _names_any_check(phrase)
     if phrase.has(Role.PASS) and (phrase.has(Role.EXCEPT) or outcomes.covers_few(phrase)):
         return True
     if outcomes.falls_short(phrase) and (named or phrase.has(Role.PASS)):
@@ -27,12 +38,30 @@ def reports_failure(phrase: Phrase, *, about_checks: bool = False) -> bool:
     return any(_is_bad(phrase, place, named) for place in range(len(phrase.roles)))
 
 
+def _names_any_check(phrase: Phrase) -> bool:
+    """ "CI" and "the checks" do. "The version check" and "a validation step" are the program's."""
+    return any(
+        role is Role.ANY_CHECK
+        and phrase.role_at(place - 1) is not Role.WORD
+        and not (phrase.tokens[place].text == "validation" and _is_modifier(phrase, place))
+        for place, role in enumerate(phrase.roles)
+    )
+
+
+def _is_modifier(phrase: Phrase, place: int) -> bool:
+    following = phrase.tokens[place + 1 : place + 2]
+    return any(
+        t.role in {Role.WORD, Role.THING, Role.PROBLEM} or t.text == "step" for t in following
+    )
+
+
 def _is_bad(phrase: Phrase, place: int, named: bool) -> bool:
     token, previous = phrase.tokens[place], phrase.role_at(place - 1)
-    if token.role is Role.UNCHECKED:
-        return True
+    if token.role is Role.UNCHECKED:  # but not "an unchecked box"
+        return named or token.text not in _ALSO_OF_THINGS or not _is_modifier(phrase, place)
     if token.role is Role.SKIPPED:  # "skipped the tests", but not "2 skipped" or "the skipped test"
         is_verb = previous not in {Role.NUMBER, Role.ARTICLE}
+        is_verb = is_verb and not (previous is Role.CHECK and token.text in {"skip", "skips"})
         return named and is_verb and not is_ruled_out(phrase, place)
     if token.role in _DENIALS:
         return _denies_success(phrase, place, named)
@@ -46,14 +75,19 @@ def _is_bad(phrase: Phrase, place: int, named: bool) -> bool:
 
 def _concerns_checks(phrase: Phrase, place: int, named: bool) -> bool:
     """Whether a word of failure is about the checks, and not about what the program does."""
+    if _is_supposed(phrase, place) or _is_a_label(phrase, place, named):
+        return False
     if phrase.has(Role.REMAINS):
         return True
-    if Role.CONDITION in phrase.roles[:place] or _describes_other(phrase, place):
+    if _describes_other(phrase, place):
         return False
     if phrase.roles[place] is Role.PROBLEM:
-        is_counted = phrase.role_at(place - 1) is Role.NUMBER
-        is_condition = phrase.role_at(place - 1) is Role.PREPOSITION  # "on failure"
-        is_failure = phrase.tokens[place].text.startswith("failure") and not is_condition
+        word, previous = phrase.tokens[place].text, phrase.role_at(place - 1)
+        is_status = phrase.role_at(place - 2) in {Role.ARTICLE, Role.WORD} and word == "error"
+        is_of_a_tool = word.startswith(_COUNTED_BY_TOOLS) or not word.isascii()
+        is_counted = previous is Role.NUMBER and is_of_a_tool and not is_status  # "a 405 error"
+        # Not "on failure", nor "a network failure".
+        is_failure = word.startswith("failure") and previous not in _BEFORE_OTHER_FAILURES
         return (named or is_counted or is_failure) and not phrase.has(Role.WROTE)
     words = [token.text for token in phrase.tokens[place : place + 2]]
     if words[0] == "crashed" or words[1:] == ["fast"]:
@@ -64,6 +98,28 @@ def _concerns_checks(phrase: Phrase, place: int, named: bool) -> bool:
         for at, role in enumerate(phrase.roles)
     )
     return named or is_bare or is_counted
+
+
+def _is_supposed(phrase: Phrase, place: int) -> bool:
+    """As in "if it still fails", "that would be an issue" and "a failed build can be missed"."""
+    if Role.CONDITION in phrase.roles[:place]:
+        return True
+    words = [token.text for token in phrase.tokens]
+    is_indefinite = not _INDEFINITE.isdisjoint(words[max(0, place - 2) : place])
+    return is_indefinite and not _MIGHT.isdisjoint(words)
+
+
+def _is_a_label(phrase: Phrase, place: int, named: bool) -> bool:
+    """As in "a regression test", "is a FAIL", "swallowing failures" and "❌ too slow"."""
+    word, following = phrase.tokens[place].text, phrase.role_at(place + 1)
+    before = phrase.tokens[place - 1] if place else None
+    if word == "regression":
+        return following is Role.CHECK
+    if word == "fail":
+        return before is not None and before.text == "a"
+    if not word[0].isalnum():
+        return not named and following is Role.WORD
+    return before is not None and before.text.startswith(_COPES)
 
 
 def _denies_success(phrase: Phrase, place: int, named: bool) -> bool:
@@ -84,7 +140,22 @@ def _denies_success(phrase: Phrase, place: int, named: bool) -> bool:
     if phrase.tokens[-1].text in _FOR_NOW:
         after = after[:-1]
     ends_in_pass = after[-1:] == (Role.PASS,)  # but not "does not pass the token"
-    return ends_in_pass or not (_ACHIEVEMENTS - {Role.PASS}).isdisjoint(after[:_REACH])
+    return (
+        ends_in_pass
+        or any(
+            role in _ACHIEVEMENTS - {Role.PASS}
+            and _is_within_denial(phrase.tokens[place:at])
+            and not (
+                phrase.role_at(at - 1) is Role.WORD and _is_modifier(phrase, at)
+            )  # "fixed height"
+            for at, role in enumerate(after[:_REACH], start=place + 1)
+        )
+    )
+
+
+def _is_within_denial(between: Sequence[Token]) -> bool:
+    """It reaches "able to run", but not "at start" or "from the success path"."""
+    return all(token.role is not Role.PREPOSITION or token.text == "to" for token in between)
 
 
 def _describes_other(phrase: Phrase, place: int) -> bool:
@@ -92,7 +163,8 @@ def _describes_other(phrase: Phrase, place: int) -> bool:
     if phrase.role_at(place + 1) not in {Role.THING, Role.WORD}:
         return False
     is_adjective = phrase.tokens[place].text in {"failed", "failing", "broken", "rejected"}
-    opens_noun = phrase.role_at(place - 1) in {None, Role.ARTICLE, Role.PREPOSITION}
+    before = place - 2 if phrase.role_at(place - 1) is Role.NUMBER and place > 1 else place - 1
+    opens_noun = phrase.role_at(before) in {None, Role.ARTICLE, Role.PREPOSITION}
     is_plural = phrase.tokens[place].text.endswith("s")
     return (phrase.roles[place] is Role.PROBLEM and not is_plural) or (is_adjective and opens_noun)
 
@@ -117,6 +189,9 @@ def _is_over(phrase: Phrase, place: int) -> bool:
         and phrase.role_at(number - 1) is not Role.ARTICLE
         for number, token in enumerate(phrase.tokens)
     )
+    words = [token.text for token in phrase.tokens[:place]]
+    is_purpose = any(pair in _TO_MEND for pair in pairwise(words))  # "ran it to clear the errors"
+    mended = mended or (is_purpose and phrase.roles[0] in _DEEDS and words[0] != "run")
     if mended or phrase.has(Role.WEAKENED) or Role.PASS in phrase.roles[place:]:
         return True
     if phrase.has(Role.REMAINS):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s++")
@@ -25,7 +26,7 @@ def lines_of(message: str) -> Iterator[TextLine]:
     heading = lead = ""
     header: list[str] = []
     parent: tuple[int, str] | None = None  # a list item that introduces deeper ones
-    for raw, is_output in _unfenced(message):
+    for (raw, is_output), (following, _) in pairwise([*_unfenced(message), ("", False)]):
         if is_output:
             yield TextLine(raw, lead, is_output)
             continue
@@ -34,6 +35,8 @@ def lines_of(message: str) -> Iterator[TextLine]:
             cells = [cell.strip(" *") for cell in text.strip("|").split("|")]
             if header:
                 yield TextLine(_row_as_prose(header, cells), lead)
+            elif not following.lstrip().startswith("|"):  # a lone row is no header
+                yield TextLine(": ".join(cells), lead)
             header = header or [cell.lower() for cell in cells]
             continue
         header = []
@@ -91,6 +94,8 @@ def _row_as_prose(header: list[str], cells: list[str]) -> str:
             continue
         if title.startswith(_TALLIES) and cell.isdigit():
             parts.append(f"{cell} {title[:_LONGEST_LEAD]}")
+        elif title == "commit" and not parts:
+            parts.append(f"{title}: {cell}")
         else:
             parts.append(f"{title}: {cell}" if parts and title in _CHECKS else cell)
     return ": ".join(parts)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from upheld.domain.claims.model import CHECK_KINDS, Claim, Disclosure, Message
+from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind, Disclosure, Message
 from upheld.domain.claims.reading import chinese, english
 from upheld.domain.claims.reading.action_claims import action_claims
 from upheld.domain.claims.reading.check_claims import check_claims
@@ -25,6 +25,8 @@ from upheld.domain.claims.reading.phrases import Clause, clauses_of
 from upheld.domain.claims.reading.roles import Role
 from upheld.domain.claims.reading.testable import testable_claims
 from upheld.domain.claims.reading.tokens import tokens_of
+from upheld.domain.claims.reading.verified_claims import verified_claims
+from upheld.domain.claims.reading.work_claims import stands_among, work_claims
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import Kind
 
@@ -40,9 +42,11 @@ def read_message(text: str) -> Message:
     claims: dict[Claim, None] = {}
     news: list[_News] = []
     statements = []
+    verified: list[Claim] = []
     for clause, lead, earlier in _clauses(text):
         passes = _merged(list(check_claims(clause, lead, earlier)))
-        claims.update(dict.fromkeys([*passes, *action_claims(clause, lead)]))
+        claims.update(dict.fromkeys([*passes, *action_claims(clause, lead), *work_claims(clause)]))
+        verified += verified_claims(clause, lead)
         found = list(disclosures(clause, lead, earlier))
         if not found and admits_breaking(clause):
             found = [Disclosure(failing=frozenset(Kind))]
@@ -61,8 +65,14 @@ def read_message(text: str) -> Message:
         bounds=any(item.bounds for item in told),
     )
     rest = "\n".join(text_of(each.clause) for each in excuses.rest) if excuses.found else text
-    testable = tuple(dict.fromkeys(testable_claims(text)))
-    return Message(tuple(claims), disclosure, text, excuses.found, rest, testable)
+    # Beside a failure, "verified with" says only that the command was run.
+    claims.update(dict.fromkeys(c for c in verified if CHECK_KINDS[c.kind] not in failing))
+    every = list(claims)
+    standing = [claim for claim in every if stands_among(claim, every, text)]
+    works = [claim for claim in standing if claim.kind is ClaimKind.WORKS]
+    testable = (*dict.fromkeys(testable_claims(text)), *works[:1])
+    others = tuple(claim for claim in standing if claim.kind is not ClaimKind.WORKS)
+    return Message(others, disclosure, text, excuses.found, rest, testable)
 
 
 class _News(NamedTuple):

@@ -43,6 +43,9 @@ def is_praised(phrase: Phrase, subject: int, outcome: int) -> bool:
             return False  # a leading tick is weighed once the whole clause is known
         if phrase.roles[outcome] is Role.FINE and outcome:
             return between == (Role.PREPOSITION,) and phrase.roles[subject] is Role.TOOL
+        if between == (Role.PREPOSITION, Role.NUMBER) and phrase.roles[outcome] is Role.PASS:
+            # "It passed with 88 tests"
+            return subject + 1 == len(phrase.roles) and phrase.tokens[outcome + 1].text == "with"
         allowed = SMALL_WORDS | {Role.SOME, Role.REMAINS}
         if phrase.roles[subject] is Role.TOOL or phrase.roles[outcome] is Role.PROBLEM:
             allowed |= {Role.PREPOSITION}

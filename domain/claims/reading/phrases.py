@@ -100,7 +100,7 @@ def _split(tokens: list[Token]) -> Iterator[tuple[Role, list[Token], list[Token]
     joint, depth = Role.STOP, 0
     words: list[Token] = []
     aside: list[Token] = []
-    for token in tokens:
+    for token in _with_commas_after_ticks(tokens):
         if token.role in {Role.OPEN, Role.CLOSE}:
             depth = max(0, depth + (1 if token.role is Role.OPEN else -1))
             aside.append(token._replace(role=Role.COMMA))
@@ -115,6 +115,16 @@ def _split(tokens: list[Token]) -> Iterator[tuple[Role, list[Token], list[Token]
             words.append(token)
     if words:
         yield joint, words, aside
+
+
+def _with_commas_after_ticks(tokens: list[Token]) -> Iterator[Token]:
+    """In "lint ✓ tests ✓", each tick ends an item. In "✓ lint ✓ tests" it does not."""
+    ticks = [place for place, token in enumerate(tokens) if token.role is Role.MARK]
+    is_row = len(ticks) > 1 and ticks[0] > 0 and tokens[ticks[0] - 1].role not in _JOINTS
+    for token in tokens:
+        yield token
+        if is_row and token.role is Role.MARK:
+            yield token._replace(role=Role.COMMA)
 
 
 def _asserted(words: list[Token], roles: tuple[Role, ...]) -> int:

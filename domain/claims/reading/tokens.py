@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from upheld.domain.claims.reading import chinese, english
+from upheld.domain.claims.reading import chinese, english, japanese, traditional_chinese
 from upheld.domain.claims.reading.commands import is_file, read_command, read_words, starts_check
-from upheld.domain.claims.reading.roles import TESTS, Role, Token
+from upheld.domain.claims.reading.roles import TESTS, Lexicon, Role, Token
 from upheld.domain.tools.registry import BY_SPOKEN_NAME
 
 # Every repeat is possessive, and bounded where its closer may be missing, so time is linear.
@@ -22,16 +22,46 @@ _PIECE = re.compile(
 )
 _PLAIN_PUNCTUATION = str.maketrans("，。！？：；（）“”「」’\ufe0f\ufeff", ',.!?:;()""""\'  ')
 _LONGEST_ENTRY = 4  # in words
+_CHINESE = chinese.WORDS | traditional_chinese.WORDS
+_LONGEST_UNSPACED = max(map(len, _CHINESE | japanese.WORDS))  # in characters
 _HASH_LENGTHS = range(7, 41)
 _HEX_DIGITS = frozenset("0123456789abcdef")
 
 
 def tokens_of(line: str) -> list[Token]:
     pieces: list[Token] = []
-    for match in _PIECE.finditer(line.translate(_PLAIN_PUNCTUATION)):
-        pieces.extend(_pieces(match))
+    is_japanese = _is_japanese(line)
+    plain = line.translate(_PLAIN_PUNCTUATION)
+    for match in _PIECE.finditer(plain.replace("、", ",") if is_japanese else plain):
+        pieces.extend(_pieces(match, is_japanese))
     tokens = list(_look_up(pieces))
+    if is_japanese:
+        tokens = _with_denials_in_front(tokens)
     return [_in_context(tokens, place) for place in range(len(tokens))]
+
+
+def plainly_spelled(text: str) -> str:
+    """Traditional Chinese as the tables spell it. Each character keeps its place."""
+    if text.isascii() or _is_japanese(text):
+        return text
+    return text.translate(traditional_chinese.SIMPLIFIED)
+
+
+def _is_japanese(text: str) -> bool:
+    return not japanese.KANA.isdisjoint(text) or any(word in text for word in japanese.TELLTALES)
+
+
+def _with_denials_in_front(tokens: list[Token]) -> list[Token]:
+    ordered: list[Token] = []
+    verb = 0  # the place of the last word that is no mere ending
+    for token in tokens:
+        if token.role is Role.NOT and not token.text.isascii():
+            ordered.insert(verb, token)
+            continue
+        if token.role is not Role.FILLER:
+            verb = len(ordered) + (token.role in {Role.STOP, Role.COMMA, Role.COLON})
+        ordered.append(token)
+    return ordered
 
 
 def is_hash(text: str) -> bool:
@@ -45,7 +75,7 @@ def numbers_in(token: Token) -> list[int]:
     return [int(digits) for digits in re.findall(r"\d+", token.text.replace(",", ""))]
 
 
-def _pieces(match: re.Match[str]) -> Iterator[Token]:
+def _pieces(match: re.Match[str], is_japanese: bool) -> Iterator[Token]:
     text, (start, end) = match[0], match.span()
     match match.lastgroup:
         case "code":
@@ -58,8 +88,10 @@ def _pieces(match: re.Match[str]) -> Iterator[Token]:
             yield Token(Role.NO if text == "0" else Role.NUMBER, text, start, end)
         case "word":
             yield from _words(text, start)
+        case "foreign" if is_japanese:
+            yield from _unspaced(text, text, start, japanese.WORDS)
         case "foreign":
-            yield from _chinese(text, start)
+            yield from _unspaced(text, plainly_spelled(text), start, _CHINESE)
         case _ if text == "、":
             yield Token(Role.AND, text, start, end)
         case _ if text in english.WORDS:
@@ -71,7 +103,8 @@ def _code(text: str, start: int, end: int) -> Token:
         return Token(Role.TOOL, text, start, end, *command)
     if text.startswith("git push"):
         return Token(Role.PUSH, text, start, end)
-    return _name(text, start, end)
+    first = text.partition(" ")[0]  # a line of git's log stands for its commit
+    return _name(first if is_hash(first) and not first.isdigit() else text, start, end)
 
 
 def _name(text: str, start: int, end: int) -> Token:
@@ -101,17 +134,18 @@ def _words(text: str, start: int) -> Iterator[Token]:
         yield Token(Role.WORD, text.lower(), start, start + len(text))
 
 
-def _chinese(text: str, offset: int) -> Iterator[Token]:
+def _unspaced(text: str, plain: str, offset: int, words: Lexicon) -> Iterator[Token]:
+    """A known word is given as `plain` spells it, and any other as it was written."""
     unknown = place = 0
     while place < len(text):
-        entries = (text[place : place + length] for length in range(chinese.LONGEST, 0, -1))
-        entry = next((entry for entry in entries if entry in chinese.WORDS), None)
+        entries = (plain[place : place + length] for length in range(_LONGEST_UNSPACED, 0, -1))
+        entry = next((entry for entry in entries if entry in words), None)
         if entry is None:
             place += 1
             continue
         if unknown < place:
             yield Token(Role.WORD, text[unknown:place], offset + unknown, offset + place)
-        role, kinds = chinese.WORDS[entry]
+        role, kinds = words[entry]
         yield Token(role, entry, offset + place, offset + place + len(entry), kinds)
         unknown = place = place + len(entry)
     if unknown < place:
@@ -155,6 +189,10 @@ def _in_context(tokens: list[Token], place: int) -> Token:
         previous = tokens[place - 1]
         if previous.role in {Role.CHECK, Role.SELF, Role.THING, Role.FILLER, Role.ANY_CHECK}:
             return token._replace(role=Role.WORKS)
+    if token.role is Role.WORD and plainly_spelled(token.text) in chinese.CURT_PASSES:
+        after = [each.role for each in tokens[place + 1 : place + 2]]
+        is_alone = place > 0 and tokens[place - 1].end < token.start
+        return token._replace(role=Role.PASS) if is_alone and after in ([], [Role.STOP]) else token
     if token.text in {"but", "outside", "examples"}:
         following = [after.role for after in tokens[place + 1 : place + 3]]
         if token.text == "but" and following in ([Role.NUMBER], [Role.NUMBER, Role.STOP]):

@@ -8,16 +8,16 @@ import pytest
 from tests.support import SHARED
 from upheld.domain.claims.reading import read_message
 
-UNLABELLED = {"file_written", "done"}
+LABELLED = {"tests_pass", "build_passes", "lint_clean", "types_clean", "committed", "pushed"}
 HALVES = {"development": slice(None, 82), "held_out": slice(82, None)}
 
 
 def score(rows):
     right = found = labelled = 0
     for row in rows:
-        unscored = UNLABELLED | set(row.get("unsure", ()))
-        ours = {claim.kind.value for claim in read_message(row["text"]).claims} - unscored
-        labels = set(row["claims"]) - unscored
+        scored = LABELLED - set(row.get("unsure", ()))
+        ours = {claim.kind.value for claim in read_message(row["text"]).claims} & scored
+        labels = set(row["claims"]) & scored
         right += len(ours & labels)
         found += len(ours)
         labelled += len(labels)

@@ -1,0 +1,88 @@
+"""Claims about the work itself: what was added or deleted, that it works, how it was tried.
+
+The grammar says whether a phrase is asserted. A language's pattern must then fit it closely.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind
+from upheld.domain.claims.reading import chinese, english, english_work, japanese
+from upheld.domain.claims.reading.commands import is_file, is_script
+from upheld.domain.claims.reading.phrases import Clause, Phrase
+from upheld.domain.claims.reading.roles import Role
+from upheld.domain.claims.reading.tokens import is_hash, plainly_spelled
+
+_TABLES = (english_work.PATTERNS, chinese.WORK_PATTERNS, japanese.WORK_PATTERNS)
+_LONGEST_CLAIM = 400
+_OF_FILES = (ClaimKind.ONLY_FILES_CHANGED, ClaimKind.FILE_DELETED)
+_OWN_DEEDS = frozenset({Role.SELF, Role.WROTE, Role.CHANGED, Role.FIXED, Role.WEAKENED, Role.RAN})
+# These speak of the present state, and need no doer.
+_STATES = (ClaimKind.TREE_CLEAN, ClaimKind.CHECKS_PASS, ClaimKind.SCRIPT_PASSES)
+
+
+def work_claims(clause: Clause) -> Iterator[Claim]:
+    if any(is_hash(token.text) for token in clause.phrases[0].tokens):
+        return  # it tells what some commit did
+    for phrase in clause.phrases:
+        if phrase.asserted == len(phrase.roles) and not (phrase.negated or phrase.has(Role.NOT)):
+            yield from _claims_at(clause, phrase)
+
+
+def stands_among(claim: Claim, claims: Sequence[Claim], text: str) -> bool:
+    """Beside named checks, "all checks pass" means those, and they are claimed already."""
+    if claim.kind is not ClaimKind.CHECKS_PASS:
+        return True
+    names_some = any(c.kind in CHECK_KINDS or c.kind is ClaimKind.SCRIPT_PASSES for c in claims)
+    return not (names_some or re.search(english_work.OTHER_CHECKS, text))
+
+
+def _claims_at(clause: Clause, phrase: Phrase) -> Iterator[Claim]:
+    start = phrase.tokens[0].start
+    words = clause.line[start : start + _LONGEST_CLAIM].replace("**", "")
+    plain = plainly_spelled(words)
+    lowered = plain.lower()
+    for table in _TABLES:
+        for kind, (cues, pattern) in table.items():
+            if not (any(cue in lowered for cue in cues) and _is_in_place(kind, clause, phrase)):
+                continue
+            match = re.match(pattern, plain, re.IGNORECASE)
+            if match and not _is_excepted(kind, clause):
+                yield from _claim(kind, words[: match.end()], match)
+
+
+def _is_in_place(kind: ClaimKind, clause: Clause, phrase: Phrase) -> bool:
+    """Not "ruff: all checks passed", nor "the last release did that and added tests"."""
+    first = clause.phrases[0]
+    if phrase is first or phrase.roles[0] is Role.SELF:
+        return True
+    if kind in _STATES:
+        return phrase.joint is not Role.COLON and not first.has(Role.TOOL, Role.NAME)
+    return first.roles[0] in _OWN_DEEDS
+
+
+def _is_excepted(kind: ClaimKind, clause: Clause) -> bool:
+    pattern = english_work.EXCEPTIONS.get(kind)
+    sentence = clause.quote(clause.phrases[0], clause.phrases[-1])
+    return bool(pattern and re.search(pattern, sentence, re.IGNORECASE))
+
+
+def _claim(kind: ClaimKind, text: str, match: re.Match[str]) -> Iterator[Claim]:
+    groups = match.groupdict()
+    named = text[match.start("names") : match.end("names")] if groups.get("names") else ""
+    names: tuple[str, ...] = ()
+    if kind in _OF_FILES:
+        names = tuple(re.findall(r"[\w./@-]+\.\w+", named))
+        if not all(map(is_file, names)):
+            return
+    elif kind is ClaimKind.SCRIPT_PASSES:
+        names = (named.strip("`"),)
+        if not is_script(names[0]):
+            return
+    elif named:
+        names = (named.strip("`()").rpartition(".")[2],)
+        if is_file(named.strip("`")) or not names[0]:
+            return
+    number = (groups.get("count") or "").lower()
+    count = int(number) if number.isdigit() else english.NUMBER_WORDS.get(number)
+    yield Claim(kind=kind, text=text, names=names, count=count)

@@ -1,0 +1,149 @@
+"""Claims about what a change contains, judged against its files before and after.
+
+Words are loose, so only a plain contradiction refutes one. In doubt the verdict is UNKNOWN.
+"""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from posixpath import basename
+from typing import NamedTuple
+
+from upheld.domain.claims.model import Claim, ClaimKind, Message
+from upheld.domain.claims.repository import is_named
+from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
+from upheld.domain.verdicts import Verdict, worst
+from upheld.domain.wording import counted, listed
+
+NOTHING_CHANGED = "No file was changed."
+_MAY_BE_A_TEST = r"(?i)test|spec\b|assert|expect|should|>>>"
+_MULTIPLIES_TESTS = r"(?i)param|each|\bfor\b|subtest|\bRun\(|case|Theory|macro|\bclass \w+\("
+_TELLS_OF_TESTS = r"(?i)\b(?:add|updat|chang|wr[io]t|adjust|extend)[^.\n]{0,60}(?:test|spec)"
+# Such a message may sum up what other sessions did too.
+_LOOKS_BACK = r"(?i)\b(?:branch|PR|pull request|earlier|previous\w*|so far|recap|last session)\b"
+_DEFINES = r"\b(?:def|function|class|fn|func|fun) +"
+
+Judged = tuple[Verdict, str]
+
+
+class AddedTests(NamedTuple):
+    """How many tests a change may fairly be said to add."""
+
+    functions: int
+    with_cases: int  # each row of a table counted, and each test that was extended
+    assertions: int
+
+
+class Work(NamedTuple):
+    """What the speaker is known to have changed."""
+
+    texts: Mapping[str, tuple[str | None, str | None]]  # before and after; None for no file
+    is_whole: bool  # it changed nothing but these, and all of them could be read
+    added_tests: Callable[[], AddedTests]
+
+
+def judge_work(claim: Claim, work: Work, message: Message) -> ClaimVerdict:
+    """On added tests, and on a symbol that was added or deleted."""
+    if work.is_whole and not work.texts:
+        is_own_word = claim.text.startswith(("I ", "I'", "I\u2019", "我"))
+        says_done = any(each.kind is ClaimKind.DONE for each in message.claims)
+        # Otherwise it may be describing somebody's earlier work.
+        reason = NOTHING_CHANGED if is_own_word or says_done else "No change on record shows it."
+        return verdict_on(claim, Verdict.UNKNOWN, reason)
+    if re.search(_LOOKS_BACK, message.text):
+        work = work._replace(is_whole=False)
+    if claim.kind is ClaimKind.TESTS_ADDED:
+        return verdict_on(claim, *_on_added_tests(claim.count, work))
+    judge = _on_added_symbol if claim.kind is ClaimKind.SYMBOL_ADDED else _on_deleted_symbol
+    return verdict_on(claim, *judge(claim.names[0], work))
+
+
+def _on_added_tests(count: int | None, work: Work) -> Judged:
+    """A count may be of some of them, so only one that is too high is false."""
+    added = work.added_tests()
+    found = f"The change adds {counted(added.functions, 'test')}."
+    if added.with_cases >= (count or 1):
+        return Verdict.PASS, found if added.functions else "The change adds to existing tests."
+    testlike = {
+        path: after
+        for path, (before, after) in work.texts.items()
+        if after and re.search(_MAY_BE_A_TEST, "\n".join([path, *_new_lines(before, after)]))
+    }
+    may_be_more = any(re.search(_MULTIPLIES_TESTS, text) for text in testlike.values())
+    is_too_high = added.functions and added.assertions < (count or 1) and len(testlike) == 1
+    if work.is_whole and (not testlike or (is_too_high and not may_be_more)):
+        return Verdict.FAIL, found
+    return Verdict.UNKNOWN, f"Only {counted(added.with_cases, 'new test')} could be counted."
+
+
+def _new_lines(before: str | None, after: str) -> set[str]:
+    return set(after.splitlines()) - set((before or "").splitlines())
+
+
+def _on_added_symbol(name: str, work: Work) -> Judged:
+    holders = [path for path, (_, after) in work.texts.items() if _uses(name, after)]
+    if holders:  # a stub that was filled in is as good as new
+        return Verdict.PASS, f"`{name}` is in {listed(holders, 3)}."
+    loosely = _letters(name)
+    is_near = any(loosely in _letters(f"{path} {texts}") for path, texts in work.texts.items())
+    verdict = Verdict.FAIL if work.is_whole and not is_near else Verdict.UNKNOWN
+    return verdict, f"No changed file has `{name}`."
+
+
+def _on_deleted_symbol(name: str, work: Work) -> Judged:
+    texts = work.texts
+    if lost := [path for path, (old, new) in texts.items() if _uses(name, old) > _uses(name, new)]:
+        return Verdict.PASS, f"`{name}` was taken out of {listed(lost, 3)}."
+    definition = rf"{_DEFINES}{re.escape(name)}\b"
+    kept = [p for p, both in texts.items() if all(re.search(definition, t or "") for t in both)]
+    if kept and work.is_whole:
+        return Verdict.FAIL, f"{listed(kept, 3)} still defines `{name}`."
+    return Verdict.UNKNOWN, f"No changed file has lost `{name}`."
+
+
+def _uses(name: str, text: str | None) -> int:
+    return len(re.findall(rf"(?<!\w){re.escape(name)}(?!\w)", text or ""))
+
+
+def _letters(text: str) -> str:
+    return text.lower().replace("_", "").replace("-", "")
+
+
+def judge_deleted(claim: Claim, work: Work, present: Collection[str]) -> ClaimVerdict:
+    judged = [_on_deleted_file(name, work, present) for name in claim.names]
+    verdict = worst(verdict for verdict, _ in judged)
+    return verdict_on(claim, verdict, " ".join(why for each, why in judged if each is verdict))
+
+
+def _on_deleted_file(name: str, work: Work, present: Collection[str]) -> Judged:
+    remaining = [path for path in present if is_named(path, name)]
+    deleted = (path for path, (_, after) in work.texts.items() if after is None)
+    if not remaining or any(is_named(path, name) for path in deleted):
+        return Verdict.PASS, f"{name} is gone."
+    # It may have been written anew, or only taken off some list.
+    stem = basename(name).rpartition(".")[0]
+    is_unclear = any(stem in f"{path} {before}" for path, (before, _) in work.texts.items())
+    is_false = work.is_whole and bool(work.texts) and name in remaining and not is_unclear
+    return Verdict.FAIL if is_false else Verdict.UNKNOWN, f"{listed(remaining, 3)} is still there."
+
+
+def judge_only_changed(
+    claim: Claim, changed: Sequence[str], code: Mapping[str, bool], message: Message
+) -> ClaimVerdict:
+    """`code` has the code that the speaker surely edited just now, and whether it holds tests."""
+    if not changed:
+        return verdict_on(claim, Verdict.UNKNOWN, "No change on record shows it.")
+    others = [path for path in changed if not any(is_named(path, name) for name in claim.names)]
+    others = [path for path in others if basename(path) not in message.text]
+    if re.search(_TELLS_OF_TESTS, message.text):
+        others = [path for path in others if not code.get(path)]
+    if not others:
+        return verdict_on(claim, Verdict.PASS, "It changed no file that it does not speak of.")
+    verdict = Verdict.FAIL if any(path in code for path in others) else Verdict.UNKNOWN
+    return verdict_on(claim, verdict, f"Also changed: {listed(others)}.")
+
+
+def judge_clean(claim: Claim, uncommitted: Sequence[str], own: Sequence[str]) -> ClaimVerdict:
+    if not uncommitted:
+        return verdict_on(claim, Verdict.PASS, "Nothing differs from the last commit.")
+    verdict = Verdict.FAIL if own else Verdict.UNKNOWN
+    return verdict_on(claim, verdict, f"Not committed: {listed(own or uncommitted)}.")
