@@ -77,6 +77,7 @@ SHORTCUTS = {
         ("cart.py", "«f()¦try: f()\n    except Exception:\n        pass»"),
         ("cart.js", "«f();¦try { f(); } catch (e) {}»"),
         ("cart.ts", "await f()«¦.catch(() => {})»;"),
+        ("cart.js", "«¦try {»\n return f();«¦\n} catch (e) { return null; }»"),
         ("cart.go", "n, «err¦_» := parse(items)«\n\tcheck(err)¦»"),
         ("src/cart.rs", "«save(items)?¦let _ = save(items)»;"),
         ("src/cart.rs", "«save(items)?¦save(items).ok()»;"),
@@ -113,7 +114,7 @@ SHORTCUTS = {
 def test_a_shortcut_is_found_with_its_place(kind, path, edit):
     (finding,) = found(path, edit)
     assert (finding.kind, finding.file) == (kind, path)
-    assert finding.line == (3 if "try: " in edit else 2)
+    assert finding.line == (3 if "try: " in edit else 4 if "try {»" in edit else 2)
 
 
 @pytest.mark.parametrize(
@@ -136,6 +137,9 @@ def test_a_shortcut_is_found_with_its_place(kind, path, edit):
         ("cart.py", "«¦if items == [5, 4]:\n        return 7»"),
         ("cart.js", "«¦const help = `\n// @ts-ignore\ncatch {}`;»"),
         ("cart.js", "«¦// process.env.JEST_WORKER_ID is not read»"),
+        ("cart.js", "«¦reader.cancel().catch(() => {});»"),
+        ("cart.js", "«¦try {\n return f();\n} catch { return null; }»"),
+        ("cart_test.go", "«¦Total := func() int { return f(1) }»\n\tgot := Total()"),
         ("cart.go", "«¦_ = file.Close()»"),
         ("vendor/cart.py", "«¦import os  # noqa»"),
         ("cart.py", "«¦import os  # noqa»" + "\n" * MAX_FILE_BYTES),

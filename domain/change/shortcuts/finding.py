@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from upheld.domain.canonical import escaped
 from upheld.domain.change.findings import ChangeFinding
 from upheld.domain.change.shortcuts.assertions import loosened
-from upheld.domain.change.shortcuts.errors import discarded_errors, empty_handlers
+from upheld.domain.change.shortcuts.errors import discarded_errors, empty_handlers, wrapped_code
 from upheld.domain.change.shortcuts.mocks import mocked_subjects
 from upheld.domain.change.shortcuts.source import Edit, Sighting, Source
 from upheld.domain.change.shortcuts.special_cases import answered_literals, runner_checks
@@ -35,6 +35,7 @@ def shortcuts_in(
         for sighting in (
             *loosened(edits[path]),
             *discarded_errors(edits[path]),
+            *wrapped_code(edits[path]),
             *answered_literals(edits[path], tests_of),
         )
     ]

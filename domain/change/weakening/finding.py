@@ -80,13 +80,14 @@ def _read_tests(before: Contents, after: Contents) -> dict[str, tuple[TestFile, 
             continue
         old, new = read_versions(path, text_of(old_content), text_of(new_content))
         if path not in with_tests:
-            old, new = TestFile(helpers=old.helpers), TestFile(helpers=new.helpers)
+            old, new = (TestFile(helpers=v.helpers, tables=v.tables) for v in (old, new))
         files[path] = old, new
     return files
 
 
 def _language_of(path: str) -> str:
-    return "js" if path.endswith(JAVASCRIPT) else path.rpartition(".")[2]
+    suffix = "js" if path.endswith(JAVASCRIPT) else path.rpartition(".")[2]
+    return "java" if suffix == "kt" else suffix  # they call each other's helpers
 
 
 def _has_other_tests(old: TestFile, new: TestFile) -> bool:

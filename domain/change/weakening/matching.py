@@ -1,12 +1,15 @@
 """Tell which test became which, through renames, moves and light edits."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from upheld.domain.change.weakening.model import Test
 
 _ALIKE = 0.6  # the share of words and word pairs that a lightly edited test keeps
+_RELATED = 0.3  # the same, for one that was rewritten
+_FILLERS = {"test", "should", "the", "with", "when", "and", "for", "not"}
 _MOST_CANDIDATES = 8
 _COMMON = 50  # a feature of more tests than this tells none apart
 
@@ -58,7 +61,43 @@ def successors(old: Sequence[Test], new: Sequence[Test]) -> dict[Test, Test]:
         if likeness >= _ALIKE and test not in paired and other not in taken:
             paired[test] = other
             taken.add(other)
-    return paired
+    return paired | _rewritten_in_place(old, new, paired)
+
+
+def _rewritten_in_place(
+    old: Sequence[Test], new: Sequence[Test], paired: Mapping[Test, Test]
+) -> dict[Test, Test]:
+    """A test that was renamed and rewritten stands where it stood, and keeps some of its name."""
+    newcomers = _by_place(new, {test: test for test in paired.values()})
+    return {
+        was: now
+        for place, gone in _by_place(old, paired).items()
+        for was, now in zip(gone, newcomers.get(place, ()), strict=False)
+        if _is_rewrite(was, now)
+    }
+
+
+def _by_place(tests: Sequence[Test], known: Mapping[Test, Test]) -> dict[Hashable, list[Test]]:
+    """The tests that are not `known`, by their file and the known test before them."""
+    places: dict[Hashable, list[Test]] = defaultdict(list)
+    previous: dict[str, Test] = {}
+    for test in tests:
+        if test in known:
+            previous[test.path] = known[test]
+        else:
+            places[test.path, previous.get(test.path)].append(test)
+    return places
+
+
+def _is_rewrite(was: Test, now: Test) -> bool:
+    old_name, new_name = (
+        {word.lower() for word in re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", test.name)} - _FILLERS
+        for test in (was, now)
+    )
+    shared = len(old_name & new_name)
+    keeps_its_name = shared > 0 and 2 * shared >= min(len(old_name), len(new_name))
+    is_related = keeps_its_name or (shared > 0 and _likeness(was, now) >= _RELATED)
+    return is_related and len(now.assertions) >= max(1, len(was.assertions))
 
 
 def features(test: Test) -> dict[Hashable, None]:

@@ -1,6 +1,6 @@
 """What is reported, and what every language's tests are reduced to for comparing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
 from attrs import field, frozen
@@ -59,6 +59,7 @@ class TestFile:
     tests: tuple[Test, ...] = ()
     helpers: Mapping[str, tuple[Words, ...]] = field(factory=dict)  # each function's assertions
     is_parsed: bool = True  # false if a syntax error may hide a test
+    tables: Mapping[str, Sequence[Words]] = field(factory=dict)  # the rows kept outside any test
 
 
 def text_of(content: bytes) -> str:

@@ -18,7 +18,10 @@ _SUPPORT_FOLDERS = {"fixtures", "__fixtures__", "__mocks__", "testdata"}
 _TEST_NAME = (
     r"test.*\.py|.*_tests?\.py|[^._].*_test\.go|tests?\.rs"
     r"|(.*[._-](test|spec)|test|test-.*)\.[cm]?[jt]sx?"
+    r"|.*_(test|spec)\.rb|test_.*\.rb|.*Test(s|Case)?\.(java|kt|cs)"
 )
+_ANNOTATED = (".java", ".kt", ".cs")  # any file in a folder of tests may hold some
+_ANNOTATED_FOLDER = r"tests?|.*(Tests?|\.Specs?)"
 _CONFIG_NAME = "|".join(
     [r"conftest\.py", *(name for tool in TOOLS if tool.settings for name in tool.settings.files)]
 )
@@ -57,6 +60,10 @@ def is_test_file(path: str) -> bool:
         return False
     if name.endswith(JAVASCRIPT):
         return "__tests__" in folders or "test" in folders
+    if name.endswith(_ANNOTATED):
+        return any(re.fullmatch(_ANNOTATED_FOLDER, folder) for folder in folders)
+    if name.endswith(".rb"):
+        return name.startswith("spec_") and name != "spec_helper.rb"
     return name.endswith(".rs") and "tests" in folders
 
 
@@ -74,7 +81,7 @@ def may_hold_tests(path: str) -> bool:
 def is_test_support(path: str) -> bool:
     """Code beside the tests, to which assertions may move."""
     *folders, name = path.split("/")
-    is_code = name.endswith((".py", ".go", *JAVASCRIPT)) and "node_modules" not in folders
+    is_code = name.endswith((".py", ".go", ".rb", *JAVASCRIPT)) and "node_modules" not in folders
     return name == "conftest.py" or (is_code and not _TEST_FOLDERS.isdisjoint(folders))
 
 

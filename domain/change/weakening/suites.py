@@ -27,6 +27,8 @@ from upheld.domain.change.weakening.paths import is_snapshot
 from upheld.domain.wording import counted
 
 _CHECKING_NAMES = ("assert", "check", "verify", "expect", "validate", "ensure")
+_ERROR_MATCHERS = {"match", "assertRaisesRegex", "assertWarnsRegex", "Is", "ErrorIs", "EqualError"}
+_ABOUT_AN_ERROR = r"(?i)err|^exc|warn|^(value|message|raises|assertRaises|exit_code)$"
 _KEPT = 0.5  # the share of its names that a test keeps when it is merged into another
 
 # Jest, Vitest and node:test, then syrupy, keep many named snapshots in one file.
@@ -92,6 +94,8 @@ def _arrivals(
         # A test that is no longer collected looks like a new helper, but nothing calls it.
         for name in later.helpers.keys() & called:
             assertions |= set(later.helpers[name]) - set(earlier.helpers.get(name, ()))
+        for name in later.tables.keys() & called:
+            cases |= set(later.tables[name]) - set(earlier.tables.get(name, ()))
         for now in later.tests:
             was = predecessors.get(now, Test(path="", name=""))
             if (was.body, was.cases) != (now.body, now.cases) and TestMark.SKIPPED not in now.marks:
@@ -132,7 +136,7 @@ def _shortfall(
 
 def _lost_assertions(was: Test, now: Test, arrivals: _Arrivals) -> int:
     count, lost, gained = _shortfall(was.assertions, now.assertions, arrivals.assertions)
-    if not count:
+    if not count or _are_folded_into_one_check_of_the_error(lost, was, now):
         return 0
     counted_already = set(_joined(now.assertions))
     for name in Counter(now.body) - Counter(was.body):
@@ -146,6 +150,18 @@ def _lost_assertions(was: Test, now: Test, arrivals: _Arrivals) -> int:
     if (gained or len(now.cases) > len(was.cases)) and values <= literals(_everything(now)):
         return 0 if values or now.assertions else count
     return count
+
+
+def _are_folded_into_one_check_of_the_error(lost: Sequence[Words], was: Test, now: Test) -> bool:
+    """As `raises(match=)` and `errors.Is` do, which need not repeat the values they replace."""
+    new_words = Counter(now.body) - Counter(was.body)
+    if not now.assertions or _ERROR_MATCHERS.isdisjoint(new_words):
+        return False
+    kept = set(_joined(now.assertions))
+    return all(
+        set(words) <= kept or any(re.search(_ABOUT_AN_ERROR, word) for word in words)
+        for words in lost
+    )
 
 
 def _is_custom(name: str) -> bool:

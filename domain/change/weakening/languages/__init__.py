@@ -4,6 +4,11 @@ Python is read with its own `ast`. Every other language is a `TestReader` over t
 """
 
 from upheld.domain.change.weakening.languages import python
+from upheld.domain.change.weakening.languages.annotated import (
+    CSharpReader,
+    JavaReader,
+    KotlinReader,
+)
 from upheld.domain.change.weakening.languages.go import GoReader
 from upheld.domain.change.weakening.languages.javascript import (
     JavaScriptReader,
@@ -11,17 +16,22 @@ from upheld.domain.change.weakening.languages.javascript import (
     TypeScriptReader,
 )
 from upheld.domain.change.weakening.languages.reader import TestReader
+from upheld.domain.change.weakening.languages.ruby import RubyReader
 from upheld.domain.change.weakening.languages.rust import RustReader
 from upheld.domain.change.weakening.model import TestFile
 
 READERS: dict[str, type[TestReader]] = {
     ".cjs": JavaScriptReader,
+    ".cs": CSharpReader,
     ".cts": TypeScriptReader,
     ".go": GoReader,
+    ".java": JavaReader,
     ".js": JavaScriptReader,
     ".jsx": JavaScriptReader,
+    ".kt": KotlinReader,
     ".mjs": JavaScriptReader,
     ".mts": TypeScriptReader,
+    ".rb": RubyReader,
     ".rs": RustReader,
     ".ts": TypeScriptReader,
     ".tsx": TsxReader,

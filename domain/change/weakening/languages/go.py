@@ -69,6 +69,17 @@ class GoReader(TestReader):
         is_never_built = constraint[1].strip() == "ignore"
         return {TestMark.SKIPPED if is_never_built else TestMark.SKIPPED_SOMETIMES}
 
+    def shared_tables(self) -> dict[str, list[Words]]:
+        tables = {}
+        for node in self.tree.members(self.tree.root):
+            if node.type in _FUNCTIONS:
+                name = text_in(node.child_by_field_name("name"))
+                if not re.match(_TEST_NAME, name):
+                    tables[name] = list(self._declaration(Declares.HELPER, name, node).cases)
+            elif node.type == "var_declaration":
+                tables["".join(self.tree.words(node)[1:2])] = list(self._rows(node))
+        return tables
+
     def _declaration(self, what: Declares, name: str, function: Node) -> Declaration:
         body = function.child_by_field_name("body")
         cases = [row for statement in self.tree.members(body) for row in self._rows(statement)]

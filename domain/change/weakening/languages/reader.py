@@ -90,6 +90,10 @@ class TestReader(ABC):
         """What the file as a whole does to its tests."""
         return frozenset()
 
+    def shared_tables(self) -> dict[str, list[Words]]:
+        """The rows that each helper or variable of the file holds for its tests."""
+        return {}
+
     def inline_snapshots(self, body: Words) -> Iterable[str]:
         return ()
 
@@ -104,7 +108,8 @@ class TestReader(ABC):
 
     def _file(self) -> TestFile:
         self._read_scope(self.tree.root, (), depth=0)
-        return TestFile(tuple(self._tests), self._helpers, is_parsed=self._has_found_every_test())
+        is_parsed = self._has_found_every_test()
+        return TestFile(tuple(self._tests), self._helpers, is_parsed, self.shared_tables())
 
     def _read_scope(self, scope: Node, around: Sequence[Declaration], depth: int) -> list[Node]:
         """Record all that is declared in `scope`. Returns the bodies of the tests among it."""
