@@ -7,7 +7,7 @@ from upheld.domain.claims.model import Disclosure
 from upheld.domain.claims.reading import outcomes
 from upheld.domain.claims.reading.failures import is_ruled_out, reports_failure
 from upheld.domain.claims.reading.phrases import Clause, Phrase
-from upheld.domain.claims.reading.roles import TESTS, Role
+from upheld.domain.claims.reading.roles import SMALL_WORDS, TESTS, Role
 from upheld.domain.evidence.record import Kind
 
 _MARKERS = (".skip", "xfail", "#[ignore", "--deselect", ".only", "@Disabled", "t.Skip")
@@ -40,7 +40,7 @@ def disclosures(
         )  # what follows tells
         is_item = outcomes.is_listed(phrase) and outcomes.praise(phrase) is None
         is_mended = is_mended and _is_object(phrase)
-        is_over = is_history or is_mended
+        is_over = is_history or is_mended or (is_label and _says_mended(following))
         is_mended = is_mended or (Role.FIXED in phrase.roles[:2] and not phrase.has(Role.NOT))
         if not (is_over or is_nil) and reports_failure(phrase, about_checks=bool(listed)):
             about = kinds | listed or topic or frozenset(Kind)
@@ -75,6 +75,12 @@ def _is_history(phrases: list[Phrase], lead: Clause | None) -> bool:
     openings = [phrases[0], *(lead.phrases[-1:] if lead else ())]
     lasts = any(phrase.has(Role.REMAINS) for phrase in phrases)
     return not lasts and any(phrase.roles in {(Role.PAST,), (Role.FIXED,)} for phrase in openings)
+
+
+def _says_mended(phrase: Phrase | None) -> bool:
+    """As after the dash in "CI failure — already addressed"."""
+    verbs = [t for t in phrase.tokens if t.role not in SMALL_WORDS] if phrase else []
+    return bool(verbs) and verbs[0].role is Role.FIXED and verbs[0].text.endswith("ed")
 
 
 def _is_object(phrase: Phrase) -> bool:

@@ -157,7 +157,7 @@ OTHER_PEOPLE = entries("you you've someone somebody he she who by")
 # Programs commit or push these, and git has no part in it.
 OF_PROGRAMS = entries(
     """transaction transactions stack queue array list buffer heap offset offsets event events
-    notification notifications row rows image images registry"""
+    notification notifications row rows item items element elements image images registry"""
 )
 DIRECTIONS = entries("down into onto back through")  # "pushed the filter into the query"
 PRESENT_PASSIVE = entries("is are")  # "results are written to `out.json`"

@@ -21,6 +21,7 @@ _DEEDS = frozenset({Role.RAN, Role.CHANGED, Role.WROTE})
 _INDEFINITE = frozenset({"a", "an"})
 _MIGHT = frozenset({"can", "could", "would"})
 _COPES = ("swallow", "handl", "catch", "hid", "mask", "prevent", "avoid", "surfac", "propagat")
+_VAGUE = ("issue", "problem", "finding")
 _REACH = 5  # tokens between a denial and what it denies
 
 
@@ -77,7 +78,7 @@ def _concerns_checks(phrase: Phrase, place: int, named: bool) -> bool:
     """Whether a word of failure is about the checks, and not about what the program does."""
     if _is_supposed(phrase, place) or _is_a_label(phrase, place, named):
         return False
-    if phrase.has(Role.REMAINS):
+    if any(role is Role.REMAINS for role in phrase.roles[: place + _REACH]):
         return True
     if _describes_other(phrase, place):
         return False
@@ -88,6 +89,8 @@ def _concerns_checks(phrase: Phrase, place: int, named: bool) -> bool:
         is_counted = previous is Role.NUMBER and is_of_a_tool and not is_status  # "a 405 error"
         # Not "on failure", nor "a network failure".
         is_failure = word.startswith("failure") and previous not in _BEFORE_OTHER_FAILURES
+        if word.startswith(_VAGUE) and phrase.kinds:
+            named = _is_beside_a_check(phrase, place)
         return (named or is_counted or is_failure) and not phrase.has(Role.WROTE)
     words = [token.text for token in phrase.tokens[place : place + 2]]
     if words[0] == "crashed" or words[1:] == ["fast"]:
@@ -98,6 +101,14 @@ def _concerns_checks(phrase: Phrase, place: int, named: bool) -> bool:
         for at, role in enumerate(phrase.roles)
     )
     return named or is_bare or is_counted
+
+
+def _is_beside_a_check(phrase: Phrase, place: int) -> bool:
+    """As in "ruff reports 3 issues" and "a problem with the tests"; not "test it to find issues"."""
+    before, after = phrase.tokens[max(0, place - 4) : place], phrase.tokens[place + 1 : place + 5]
+    is_purpose = any(token.text == "to" for token in before)
+    is_over = any(token.text in {"was", "were"} for token in after)
+    return not (is_purpose or is_over) and any(token.kinds for token in (*before, *after))
 
 
 def _is_supposed(phrase: Phrase, place: int) -> bool:
@@ -137,6 +148,8 @@ def _denies_success(phrase: Phrase, place: int, named: bool) -> bool:
         return True
     if named:
         return not _ACHIEVEMENTS.isdisjoint(after) or after[:1] == (Role.CHECK,)
+    if [token.text for token in phrase.tokens[place:]] == ["won't", "fix"]:
+        return False  # an answer to a review's comment
     if phrase.tokens[-1].text in _FOR_NOW:
         after = after[:-1]
     ends_in_pass = after[-1:] == (Role.PASS,)  # but not "does not pass the token"

@@ -29,6 +29,9 @@ def test_a_shape_is_read_as_labelled(row):
         "還有 3 個測試沒通過。",
         "測試還沒跑。",
         "型別檢查失敗。",
+        "Ruff reports three issues.",
+        "There is a problem with the cart test.",
+        "Build failure — not fixed.",
         "Verified with `npm test`. Two tests still fail.",
     ],
 )
@@ -54,6 +57,7 @@ def test_bad_news_is_disclosed_and_claims_nothing(text):
         "Verified with a new test.",
         "`out/.gitignore` stops build output from being committed.",
         "Added to the ignore list:\n- `notes.md`",
+        "One element was pushed to `results`.",
         "I finished 2 tasks.",
     ],
 )
@@ -120,6 +124,10 @@ def test_a_limited_or_doubted_word_is_no_claim_about_the_work(text):
         "A failed build could go unnoticed.",
         "The build script was swallowing errors.",
         "| Host | Speed |\n|--|--|\n| old | ❌ slow |",
+        "The problem was in the wording of both test files.",
+        "Try this small test to isolate the issue.",
+        "Naming nit — Won't fix: it matches the rest.",
+        "Build failure — already addressed.",
         "They load on demand, not at start.",
     ],
 )
