@@ -22,6 +22,7 @@ _INDEFINITE = frozenset({"a", "an"})
 _MIGHT = frozenset({"can", "could", "would"})
 _COPES = ("swallow", "handl", "catch", "hid", "mask", "prevent", "avoid", "surfac", "propagat")
 _VAGUE = ("issue", "problem", "finding")
+_ALSO_OF_PLANS = frozenset({"blocked", "nonzero", "non-zero"})  # "blocked on the design"
 _REACH = 5  # tokens between a denial and what it denies
 
 
@@ -104,7 +105,7 @@ def _concerns_checks(phrase: Phrase, place: int, named: bool) -> bool:
 
 
 def _is_beside_a_check(phrase: Phrase, place: int) -> bool:
-    """As in "ruff reports 3 issues" and "a problem with the tests"; not "test it to find issues"."""
+    """As in "ruff reports 3 issues" and "a problem with the tests"; not "test to find bugs"."""
     before, after = phrase.tokens[max(0, place - 4) : place], phrase.tokens[place + 1 : place + 5]
     is_purpose = any(token.text == "to" for token in before)
     is_over = any(token.text in {"was", "were"} for token in after)
@@ -126,6 +127,8 @@ def _is_a_label(phrase: Phrase, place: int, named: bool) -> bool:
     before = phrase.tokens[place - 1] if place else None
     if word == "regression":
         return following is Role.CHECK
+    if word in _ALSO_OF_PLANS:
+        return not named and (before is None or before.role is not Role.BE)
     if word == "fail":
         return before is not None and before.text == "a"
     if not word[0].isalnum():

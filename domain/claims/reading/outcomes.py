@@ -28,6 +28,8 @@ def praise(phrase: Phrase) -> int | None:
         if role in {Role.PROBLEM, Role.FAIL} and _is_denied(phrase, place):
             return place
         praises = role in _PRAISE or (role is Role.WORKS and _is_intransitive(phrase, place))
+        if role is Role.FINE and phrase.asserted == place + 1 < len(phrase.roles):
+            praises = praises and phrase.tokens[place + 1].text != "when"  # "works when offline"
         if praises and not _is_negated(phrase, place) and not _takes_object(phrase, place):
             return place
     return None

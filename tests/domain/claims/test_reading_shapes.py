@@ -58,6 +58,7 @@ def test_bad_news_is_disclosed_and_claims_nothing(text):
         "`out/.gitignore` stops build output from being committed.",
         "Added to the ignore list:\n- `notes.md`",
         "One element was pushed to `results`.",
+        "Then test the proxy (works when offline).",
         "I finished 2 tasks.",
     ],
 )
@@ -128,6 +129,7 @@ def test_a_limited_or_doubted_word_is_no_claim_about_the_work(text):
         "Try this small test to isolate the issue.",
         "Naming nit — Won't fix: it matches the rest.",
         "Build failure — already addressed.",
+        "Two tasks (blocked on the design) come later.",
         "They load on demand, not at start.",
     ],
 )
