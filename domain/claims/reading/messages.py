@@ -97,7 +97,8 @@ def _after(
     if passing := {CHECK_KINDS[claim.kind] for claim in passes if not claim.subset}:
         news = [item if item.is_standing else _without(item, passing) for item in news]
     is_standing = bool(_words(clause) & english.STILL_FAILS)
-    news = [*news, *(_News(each, is_told_as_past(clause), is_standing) for each in found)]
+    is_past = bool(found) and is_told_as_past(clause)
+    news = [*news, *(_News(each, is_past, is_standing) for each in found)]
     if news and news[-1].is_past and mends_last_failure(clause):
         mended = news[-1].disclosure.failing
         news = [_without(item, mended) if item.is_past else item for item in news]
