@@ -22,8 +22,8 @@ class DiskFiles:
                 return None
             _require_regular(status)
             with open(place, "rb") as file:
-                content = file.read(limit + 1)
-        if len(content) > limit:
+                content = file.read(limit + 1 if status.st_size <= limit else 0)
+        if max(len(content), status.st_size) > limit:
             raise InputError(f"Cannot read {path}: it is larger than the limit of {limit:,} bytes.")
         return content
 
@@ -52,6 +52,24 @@ class DiskFiles:
                 return sorted(os.listdir(place))
             except _ABSENT:
                 return []
+
+    def is_plain_place(self, path: str) -> bool:
+        with self._located(path, "read") as place:
+            if os.path.realpath(place) != os.path.join(os.path.realpath(self._root()), path):
+                return False
+            try:
+                return stat.S_ISREG(os.lstat(place).st_mode)
+            except _ABSENT as absence:
+                return isinstance(absence, FileNotFoundError)  # else a file stands in its way
+
+    def remove(self, path: str) -> None:
+        with self._located(path, "remove") as place:
+            os.unlink(place)
+
+    def set_executable(self, path: str, executable: bool) -> None:
+        with self._located(path, "write") as place:
+            mode = stat.S_IMODE(os.stat(place).st_mode) & ~0o111
+            os.chmod(place, mode | (mode & 0o444) >> 2 if executable else mode)
 
     @contextmanager
     def _located(self, path: str, verb: str) -> Iterator[str]:

@@ -11,6 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 SECRET = "[secret]"
+_PRIVATE_KEY = "[private key]"
 _MAX_PASSES = 8
 
 _KEY_BLOCK = (
@@ -144,7 +145,7 @@ _BEFORE_NUMBER = r"(?<![\w-])(?<!\d\.)"
 _AFTER_NUMBER = r"(?!\w|[.-]\d)"
 
 _RULES = (
-    _Rule("[private key]", _holds("-----begin"), _KEY_BLOCK),
+    _Rule(_PRIVATE_KEY, _holds("-----begin"), _KEY_BLOCK),
     _Rule(
         SECRET, _has_long_word, rf"(?:(?<![\w-])|(?<=\\n)|(?<=^-)|(?<=\n-))(?:{'|'.join(_TOKENS)})"
     ),
@@ -281,6 +282,12 @@ def redact(text: str, names: Collection[str] = ()) -> str:
     if plain != masked and (plain_masked := _under(rules, plain)) != plain:
         return plain_masked
     return masked
+
+
+def holds_secret(text: str) -> bool:
+    """Whether it seems to hold a password, token or key. Personal data is none."""
+    masked = redact(text)
+    return any(masked.count(mask) > text.count(mask) for mask in (SECRET, _PRIVATE_KEY))
 
 
 def _unquoted(text: str) -> str:

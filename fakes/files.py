@@ -38,6 +38,12 @@ class FakeFiles:
         """Delete the file, which must exist."""
         del self.contents[posixpath.normpath(path)]
 
+    def is_plain_place(self, path: str) -> bool:
+        return not self.names(path) and not any(path.startswith(f"{f}/") for f in self.contents)
+
+    def set_executable(self, path: str, executable: bool) -> None:
+        """Files in memory have no mode."""
+
     def stamp(self, path: str) -> str | None:
         key = posixpath.normpath(path)
         if key not in self.contents:

@@ -18,11 +18,7 @@ class FakeIndexer:
         return self._latest().get(normal_id(pin_id))
 
     def pins_at(self, path: str) -> list[Sighting]:
-        found = [sighting for sighting in self._latest().values() if sighting.path == path]
-        for sighting in found:
-            if sighting.confirmed and not sighting.readable:
-                raise IndexerError(f"The indexer lists {sighting.pin_id} but lacks its body.")
-        return found
+        return [sighting for sighting in self._latest().values() if sighting.path == path]
 
     def _latest(self) -> dict[str, Sighting]:
         if self.failure is not None:

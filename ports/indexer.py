@@ -15,4 +15,4 @@ class Indexer(Protocol):
         """None if the indexer knows no such pin. Not `readable` if it lacks only the body."""
 
     def pins_at(self, path: str) -> Sequence[Sighting]:
-        """Every pin at exactly this path, once, in no set order. Each confirmed one is readable."""
+        """Every pin at exactly this path, once, in no set order. One may lack its body."""

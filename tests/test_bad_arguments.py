@@ -128,6 +128,7 @@ CALLS = {
     "handoff.expect": {"files": ["a.py"], "checks": ["tests"], "pins": [RUN]},
     "handoff.export": {"offer": OFFER},
     "handoff.import_": {"bundle": BUNDLE},
+    "handoff.apply": {"bundle": BUNDLE},
     "handoff.prove": {"offer": OFFER, "item": "a.py", "pins": BUNDLE},
     "handoff.offer_payload": {
         "to": "default",
@@ -201,14 +202,15 @@ def scene(ports, method):
     engine = upheld.Engine(**ports)
     engine.init()
     good = CALLS[method]
-    if method == "prove":
+    if method in ("prove", "handoff.apply"):
         ports["files"].write("a.py", b"changed = True")
     if method in STAGES:
         case_at(engine, STAGES[method])
     if any(name in str(good) for name in (RUN, OFFER, BUNDLE)):
         [run] = engine.run()
         offer = engine.handoff.offer("default", files=["a.py"]).offer
-        known = {RUN: run.pin.id, OFFER: offer, BUNDLE: engine.handoff.export(offer)}
+        bundle = engine.handoff.export(offer, with_content=method == "handoff.apply")
+        known = {RUN: run.pin.id, OFFER: offer, BUNDLE: bundle}
         good = json.loads(json.dumps(good), object_hook=lambda found: filled(found, known))
     return attrgetter(method)(engine), good
 

@@ -133,14 +133,12 @@ async def _with_bodies(
 
 
 async def _with_body(conversation: Conversation, row: Sighting) -> Sighting:
-    """An unconfirmed pin decides nothing, so it alone may lack a body or have expired."""
+    """A pin whose body the node lacks stays unreadable, and the derivation weighs that (H-9)."""
     sighting = await _pin(conversation, row.pin_id) or row
     if sighting.pin_id != row.pin_id:
         raise IndexerError(f"asked for {row.pin_id}, it sent {sighting.pin_id}")
     if row.confirmed and not sighting.confirmed:
         raise IndexerError(f"it calls {row.pin_id} both confirmed and unconfirmed")
-    if sighting.confirmed and not sighting.readable:
-        raise IndexerError(f"it lists {row.pin_id} but lacks its body")
     return sighting
 
 

@@ -1,5 +1,6 @@
 """`handoff`. The commands that only read need no repository, so a third party can use them."""
 
+import json
 import os
 from collections.abc import Iterator
 from typing import Any
@@ -11,10 +12,13 @@ from rich.text import Text
 from upheld.cli.call import CliCall, Function, output_option, read_text, shared_options, with_call
 from upheld.cli.output import plain, print_json, print_rows, say
 from upheld.cli.trust import named_identity
+from upheld.domain.canonical import escaped
+from upheld.domain.handoff.carried import carried_in
 from upheld.domain.handoff.digests import content_hash, items_in, proof_holds, set_digest
 from upheld.domain.handoff.state import HandoffState
 from upheld.domain.handoff.values import parse_json
-from upheld.domain.wording import counted, listed
+from upheld.domain.wording import counted, listed, size_in_words
+from upheld.engine.handoff.facade import made_by_people
 from upheld.engine.handoff.state import Handoff
 
 _DIFFERENCES = {
@@ -42,8 +46,8 @@ def handoff() -> None:
     \b
     Example:
       upheld handoff offer --to bob.pub src/cart.py
-      upheld handoff export OFFER -o ../cart.json
-      upheld handoff import cart.json && upheld handoff ack OFFER    # Bob, in his clone
+      upheld handoff export OFFER --with-content -o ../cart.json
+      upheld handoff import cart.json --apply && upheld handoff ack OFFER    # in Bob's clone
     """
 
 
@@ -87,7 +91,9 @@ def offer(
     """
     if not payload and (sender or prev or pins or indexer):
         raise click.UsageError("--from, --prev, --pins and --indexer go with --payload.")
-    if payload and (files or notes or not ids):
+    if payload and len(notes) > 1:
+        raise click.UsageError("An offer for a wallet has room for one --note.")
+    if payload and (files or not ids):
         raise click.UsageError("A wallet can offer only pins that exist. Name each with --pin.")
     if payload and indexer and not sender:
         raise click.UsageError(
@@ -98,42 +104,71 @@ def offer(
         text = _chosen_source(call, pins, indexer)
         handoffs = call.engine.handoff
         print_json(
-            handoffs.offer_payload(successor, ids, sender=sender, task=task, prev=prev, pins=text)
+            handoffs.offer_payload(
+                successor,
+                ids,
+                sender=sender,
+                task=task,
+                prev=prev,
+                pins=text,
+                note=next(iter(notes), None),
+            )
         )
         return 0
     paths = [call.from_root(path) for path in files]
     made = call.engine.handoff.offer(
         successor, files=paths, pins=ids, notes=notes, evidence=not no_evidence, task=task
     )
+    if made.uncommitted:
+        say(
+            f"Warning: a clone would lack your edits to {listed(made.uncommitted)}. Commit and "
+            "push them, or export this offer with --with-content.",
+            stderr=True,
+        )
     return call.answer(_as_data(made), lambda: _render(made))
 
 
 @handoff.command()
 @click.argument("offer")
+@click.option("--dry-run", is_flag=True, help="Show every difference, and record nothing.")
+@click.option("--note", metavar="TEXT", help="A remark of up to 256 characters.")
 @_payload
 @_source_options
 @with_call
-def ack(call: CliCall, offer: str, payload: bool, pins: str | None, indexer: str | None) -> int:
+def ack(
+    call: CliCall,
+    offer: str,
+    dry_run: bool,
+    note: str | None,
+    payload: bool,
+    pins: str | None,
+    indexer: str | None,
+) -> int:
     """Recompute an offer's items against this work tree, and record the result.
+
+    A difference breaks the handoff for good, so try --dry-run first.
 
     \b
     Example:
-      upheld handoff ack 3f9a1c
+      upheld handoff ack 3f9a1c --dry-run
     """
     if payload:
         text = _chosen_source(call, pins, indexer)
-        print_json(call.engine.handoff.ack_payload(offer, pins=text))
+        print_json(call.engine.handoff.ack_payload(offer, pins=text, note=note))
         return 0
     if pins or indexer:
         raise click.UsageError("--pins and --indexer go with --payload. Import a bundle first.")
-    result = call.engine.handoff.ack(offer)
+    result = call.engine.handoff.ack(offer, dry_run=dry_run, note=note)
 
     def show() -> None:
         _render(result.handoff)
         print_rows(
             (each.kind, f"{each.name} {_DIFFERENCES[each.kind]}") for each in result.differences
         )
-        if not result.acked:
+        if dry_run:
+            outcome = "This work tree has" if result.holds else "An ack would not find"
+            say(f"{outcome} what was offered. Nothing was recorded.")
+        elif not result.acked:
             say(
                 "It was acknowledged before, and that stands. To hand over again, make a new offer."
             )
@@ -149,7 +184,7 @@ def ack(call: CliCall, offer: str, payload: bool, pins: str | None, indexer: str
 @click.argument("text")
 @with_call
 def note(call: CliCall, text: str) -> int:
-    """Leave a note for the next Claude Code session in this work tree.
+    """Leave a note for the next session of any agent in this work tree.
 
     \b
     Example:
@@ -180,35 +215,53 @@ def expect(
 
 @handoff.command()
 @click.argument("offer")
+@click.option("--with-content", is_flag=True, help="Carry the offered files that are uncommitted.")
+@click.option("--allow", multiple=True, metavar="FILE", help="What seems a secret in it is none.")
 @output_option
 @with_call
-def export(call: CliCall, offer: str, output: str | None) -> int:
+def export(
+    call: CliCall, offer: str, with_content: bool, allow: tuple[str, ...], output: str | None
+) -> int:
     """Write one signed file from which anyone can recompute the state.
 
     \b
     Example:
       upheld handoff export 3f9a1c -o ../cart.json
     """
-    return call.deliver(call.engine.handoff.export(offer), output)
+    allowed = [call.from_root(path) for path in allow]
+    bundle = call.engine.handoff.export(offer, with_content=with_content, allow=allowed)
+    for each in carried_in(json.loads(bundle)):
+        what = "its deletion" if each.content is None else size_in_words(len(each.content))
+        say(f"Carries {each.path} ({what})", stderr=True)
+    return call.deliver(bundle, output)
 
 
 @handoff.command("import")
 @click.argument("file")
+@click.option("--apply", is_flag=True, help="Write the files that it carries, never over your own.")
 @with_call
-def import_bundle(call: CliCall, file: str) -> int:
+def import_bundle(call: CliCall, file: str, apply: bool) -> int:
     """Add an exported handoff to the ledger. A second time changes nothing.
 
     \b
     Example:
       upheld handoff import cart.json
     """
-    handoff, new = call.engine.handoff.import_(read_text(file, MAX_FILE_BYTES))
+    bundle = read_text(file, MAX_FILE_BYTES)
+    handoff, new = call.engine.handoff.import_(bundle)
+    carried = [escaped(each.path) for each in carried_in(parse_json(bundle, file))]
+    applied = call.engine.handoff.apply(bundle) if apply else []
 
     def show() -> None:
-        say(f"Imported {counted(new, 'new pin')}.")
+        say(f"Imported {counted(new, 'new record')}.")
         _render(handoff)
+        if apply:
+            say(f"Applied {listed(applied, 50)}." if applied else "Its files were here already.")
+        elif carried:
+            say(f"It carries {listed(carried, 50)}. To write them, import it again with --apply.")
 
-    return call.answer(_as_data(handoff) | {"new": new}, show)
+    more = {"new": new, "carried": carried, "applied": applied}
+    return call.answer(_as_data(handoff) | more, show)
 
 
 @handoff.command()
@@ -231,21 +284,23 @@ def state(call: CliCall, offer: str, pins: str | None, indexer: str | None) -> i
 
 @handoff.command("list")
 @click.option("-n", "--limit", default=20, type=click.IntRange(min=0), help="At most this many.")
+@click.option("--all", "whole", is_flag=True, help="Also those between agents' sessions.")
 @with_call
-def list_handoffs(call: CliCall, limit: int) -> int:
+def list_handoffs(call: CliCall, limit: int, whole: bool) -> int:
     """List the ledger's handoffs, newest first.
 
     \b
     Example:
       upheld handoff list -n 5
     """
-    found = call.engine.handoff.list(limit=limit)
+    whole = whole or call.json
+    found = call.engine.handoff.list(limit=limit) if whole else made_by_people(call.context, limit)
     rows = [
         (
             each.offer[:12],
             _state_badge(each.state),
             counted(each.items, "item"),
-            f"to {each.successor}",
+            f"to {each.successor}" + (f"\n{each.reason}" if each.mismatches else ""),
         )
         for each in found
     ]
@@ -356,6 +411,21 @@ def _rows(handoff: Handoff) -> Iterator[tuple[str, Text | str]]:
         yield "parties", f"{handoff.predecessor} to {handoff.successor}"
         parts = f" in {len(handoff.parts)} parts" if len(handoff.parts) > 1 else ""
         yield "set", f"{counted(handoff.items, 'item')}{parts}  {handoff.set_digest or ''}"
+    yield from _context_rows(handoff)
+    yield from _fault_rows(handoff)
+
+
+def _context_rows(handoff: Handoff) -> Iterator[tuple[str, Text | str]]:
+    for link in handoff.chain:
+        yield "chain", plain(f"{link.offer[:12]}  ") + _state_badge(link.state)
+    for note in handoff.notes:
+        yield "note", note
+
+
+def _fault_rows(handoff: Handoff) -> Iterator[tuple[str, Text | str]]:
+    if handoff.after_baseline:
+        late = listed([pin[:12] for pin in handoff.after_baseline])
+        yield "too late", f"{late}  Not yet on chain at the offer's `baselineHeight`."
     for mismatch in handoff.mismatches:
         yield "mismatch", plain(mismatch.name, "red")
     for ignored in handoff.ignored:

@@ -1,31 +1,39 @@
 """`review`."""
 
 import os
+import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import click
 from rich.status import Status
-from rich.text import Text
 
+from upheld.adapters.work_trees import store_of
 from upheld.cli.call import CliCall, read_text, with_call, write_file
-from upheld.cli.output import badge, console, plain, print_note, print_rows, say
+from upheld.cli.output import console, plain, print_note, say
 from upheld.cli.progress import LiveWatcher
+from upheld.cli.review_text import render_review
+from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError
-from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.transcript import document_text
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
 from upheld.domain.review.dossier import MAX_PACKET_BYTES
-from upheld.domain.verdicts import Verdict
-from upheld.domain.wording import counted
+from upheld.domain.review.recipes import DEFAULT_QUESTION, MAX_SEATS, agents_in, seats_for
+from upheld.domain.wording import counted, listed
 from upheld.engine.review.plan import Plan
-from upheld.engine.review.result import Review, Vote
+from upheld.engine.review.result import ReviewersTest
 
-_ANSWERS = {"ACCEPT": "gave way", "PARTIAL": "gave way in part", "REJECT": "stood firm"}
+_DONE = {
+    "position": "gave its verdict",
+    "challenge": "has read the others",
+    "rebuttal": "answered a challenge",
+}
 
 
 @click.command()
-@click.argument("question")
+@click.argument("question", default=DEFAULT_QUESTION)
+@click.option("--with", "agents", metavar="AGENTS", help="Ask these agents, such as claude,codex.")
+@click.option("--run-tests", is_flag=True, help="Run the tests that reviewers attach, as you.")
 @click.option("--base", metavar="REF", help="Review what differs from this commit, not from HEAD.")
 @click.option("--attach", multiple=True, metavar="FILE", help="Add a text to the packet.")
 @click.option("--transcript", metavar="FILE", help="Write the signed transcript here.")
@@ -38,6 +46,8 @@ _ANSWERS = {"ACCEPT": "gave way", "PARTIAL": "gave way in part", "REJECT": "stoo
 def review(
     call: CliCall,
     question: str,
+    agents: str | None,
+    run_tests: bool,
     base: str | None,
     attach: tuple[str, ...],
     transcript: str | None,
@@ -47,13 +57,15 @@ def review(
     max_calls: int | None,
     dry_run: bool,
 ) -> int:
-    """Have the contract's panel review the change. Run it again to resume.
+    """Have several agents review the change. Run it again to resume.
 
-    Exits with 0 only if the panel converged on PASS or CONDITIONAL.
+    Without --with, the reviewers are those of upheld.toml. It exits with 0 only if they come to
+    agree on PASS or CONDITIONAL.
 
     \b
-    Example:
-      upheld review "Is this change safe to merge?" --base origin/main
+    Examples:
+      upheld review --with claude,codex --base origin/main
+      upheld review "Can this lose an order?" --with claude:opus,codex --run-tests
     """
     if "UPHELD_PHASE" in os.environ:
         raise InputError("A reviewer cannot start a review of its own. Answer the prompt.")
@@ -61,14 +73,19 @@ def review(
         _require_writable(transcript)
     question = read_text("-", MAX_PACKET_BYTES) if question == "-" else question
     texts = {os.path.relpath(path): _attachment(path) for path in attach}
+    panel = None if agents is None else _panel_of(agents)
     if dry_run:
-        plan = call.engine.plan_review(question, base=base, attachments=texts, rounds=rounds)
+        plan = call.engine.plan_review(
+            question, base=base, attachments=texts, panel=panel, rounds=rounds
+        )
         return _answer_plan(call, plan, max_calls)
     with _Progress(sys.stderr, with_outcomes=False) as watcher:
         result = call.engine.review(
             question,
             base=base,
             attachments=texts,
+            panel=panel,
+            run_tests=run_tests,
             adjudicator=adjudicator,
             rounds=rounds,
             jobs=jobs,
@@ -78,7 +95,28 @@ def review(
     # Written into the tree, half a transcript would change the packet, and so forbid resuming.
     if transcript and result.finished:
         write_file(transcript, document_text(call.engine.maip.export(result.case)))
-    return call.answer(result, lambda: _render(result), holds=result.holds)
+    saved = [
+        _save(test, result.case, number, call.root) for number, test in enumerate(result.tests, 1)
+    ]
+    return call.answer(result, lambda: render_review(result, saved), holds=result.holds)
+
+
+def _panel_of(text: str) -> list[Reviewer]:
+    agents = agents_in(text)
+    for agent, _ in agents:
+        if not shutil.which(agent):
+            raise InputError(
+                f"`{agent}` is not on the PATH. Install it, or leave it out of --with."
+            )
+    return seats_for(agents)
+
+
+def _save(test: ReviewersTest, case: str, number: int, root: str | None) -> str:
+    """Beside the ledger, where it changes no tree and no runner finds it."""
+    folder = os.path.join(store_of(root or "."), "reviews", case, str(number))
+    os.makedirs(folder, exist_ok=True)
+    write_file(path := os.path.join(folder, os.path.basename(test.path)), test.content)
+    return os.path.relpath(path)
 
 
 class _Progress(LiveWatcher):
@@ -87,19 +125,30 @@ class _Progress(LiveWatcher):
     _status: Status | None = None
     _thinking: tuple[str, ...] = ()
     _title = ""
+    _calls = 0
 
     def __exit__(self, *exception: object) -> None:
         super().__exit__(*exception)
         if self._status:
             self._status.stop()
 
+    def reviewing(self, seats: Sequence[str], most_calls: int, notes: Sequence[str]) -> None:
+        cost = f"at most {counted(most_calls, 'call')}; --max-calls sets a lower cap"
+        say(plain(f"Asking {listed(seats, MAX_SEATS)}: {cost}.", "bold"), stderr=True)
+        for note in notes:
+            print_note(note, stderr=True)
+
     def asked(self, agent: str, phase: str, round: int) -> None:
-        self._title = f"round {round}, {phase}" if round else phase
+        self._calls += 1
+        self._title = f"call {self._calls}, round {round}" if round else f"call {self._calls}"
         self._show((*self._thinking, agent))
 
     def answered(self, agent: str, phase: str, trouble: str | None) -> None:
         say(
-            plain(f"{agent}: {phase}: {trouble or 'answered'}", "yellow" if trouble else "dim"),
+            plain(
+                f"{agent}: {trouble or _DONE.get(phase, 'answered')}",
+                "yellow" if trouble else "dim",
+            ),
             stderr=True,
         )
         self._show(tuple(name for name in self._thinking if name != agent))
@@ -147,36 +196,3 @@ def _answer_plan(call: CliCall, plan: Plan, max_calls: int | None) -> int:
         say(plain("A review first runs any check that lacks fresh evidence, and adds that.", "dim"))
 
     return call.answer(data, render)
-
-
-def _render(result: Review) -> None:
-    say(badge(result.verdict), f"  {result.reason}")
-    agreement = "" if result.agreement is None else f", agreement {result.agreement:.0%}"
-    spent = f"{counted(result.rounds, 'round')}, {counted(result.calls, 'call')}{agreement}"
-    say(plain(f"{result.case} is at {result.state}: {spent}.", "dim"))
-    print_rows((_row(vote, result.verdict) for vote in result.votes), indent=2)
-    for each in result.challenges:
-        answer = _ANSWERS.get(each["response"], "has not answered")
-        say(f"{each['agent']} challenged {each['target']}, who {answer}: {each['grounds']}")
-    for note in result.notes:
-        print_note(note)
-    for line in _next_steps(result):
-        say(line)
-
-
-def _row(vote: Vote, verdict: Verdict) -> tuple[Text | str, ...]:
-    dissents = vote.verdict != verdict and Verdict.UNKNOWN not in (vote.verdict, verdict)
-    rationale = f"Dissents: {vote.rationale}" if dissents else vote.rationale
-    return (
-        badge(vote.verdict),
-        vote.agent,
-        f"{vote.grade}, weight {vote.weight:g}",
-        "\n".join([rationale, *vote.reservations]),
-    )
-
-
-def _next_steps(result: Review) -> Iterator[str]:
-    if result.state is CaseState.S5_CONVERGED:
-        yield f'To rule: upheld maip adjudicate {result.case} {result.verdict} "Your decision."'
-    elif result.verdict is Verdict.FAIL:
-        yield f"To record whether they were right: upheld maip outcome {result.case} FAIL"

@@ -66,6 +66,7 @@ class _ReviewOptions(TypedDict, total=False):
     rounds: int
     jobs: int
     max_calls: int | None
+    run_tests: bool
     watcher: Watcher | None
 
 
@@ -246,11 +247,13 @@ class Engine:
         rounds: int = DEFAULT_ROUND_LIMIT,
         jobs: int = 8,
         max_calls: int | None = None,
+        run_tests: bool = False,
         watcher: Watcher | None = None,
     ) -> Review:
         """Have a panel, by default the contract's, review the change. The same call resumes it.
 
         Checks that lack fresh evidence are run first, and hold up the event loop meanwhile.
+        With `run_tests`, so do the tests that reviewers attach. Those run with your rights.
         """
         from upheld.engine.review.plan import prepare
         from upheld.engine.review.rounds import review
@@ -266,7 +269,13 @@ class Engine:
             watcher=watcher,
         )
         return await review(
-            context, plan, adjudicator=adjudicator, jobs=jobs, max_calls=max_calls, watcher=watcher
+            context,
+            plan,
+            adjudicator=adjudicator,
+            jobs=jobs,
+            max_calls=max_calls,
+            run_tests=run_tests,
+            watcher=watcher,
         )
 
     def plan_review(

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from upheld.domain.evidence.history import Run
 
 
@@ -21,6 +23,9 @@ class Watcher:
 
     def experimenting(self, name: str, purpose: str) -> None:
         """A check has started in a copy. `purpose` reads like "on the base"."""
+
+    def reviewing(self, seats: Sequence[str], most_calls: int, notes: Sequence[str]) -> None:
+        """A review is about to make its first call."""
 
     def asked(self, agent: str, phase: str, round: int) -> None:
         """A reviewer has been called."""

@@ -22,9 +22,12 @@ from upheld.domain.handoff.fields import (
     nonce_field,
     object_field,
 )
+from upheld.domain.handoff.values import whole_number
 
 HANDOFF = "/protocols/statehandoff"
 MAX_NOTE = 256
+_MAX_HEIGHT = 2**53 - 1
+_OTHER_MISMATCHES = "otherMismatches"
 
 _PLACE = re.compile(r"(?P<token>[0-9a-f]{32})-(?P<number>[1-9]\d{0,5})/(?P<parts>[1-9]\d{0,5})")
 
@@ -39,6 +42,7 @@ class Offer(NamedTuple):
     task: str | None
     prev: str | None
     note: str | None
+    baseline_height: int | None = None  # of the chain, as its maker saw it (F-11)
 
 
 class Ack(NamedTuple):
@@ -49,6 +53,8 @@ class Ack(NamedTuple):
     checked: int
     mismatch: Mismatch | None
     nonce: str
+    note: str | None = None
+    other_mismatches: tuple[Mismatch, ...] = ()  # our addition: `mismatch` holds only the first
 
 
 def read_offer(pin_id: str, value: Any) -> Offer:
@@ -57,7 +63,7 @@ def read_offer(pin_id: str, value: Any) -> Offer:
     if payload.get("kind") != "offer":
         raise InputError("`kind` must be `offer`.")
     handoff = object_field(payload.get("handoff"), "handoff")
-    note = payload.get("note")
+    height = whole_number(payload.get("baselineHeight"))
     offer = Offer(
         pin_id=pin_id,
         predecessor=identity_field(handoff.get("predecessor"), "handoff.predecessor"),
@@ -67,7 +73,8 @@ def read_offer(pin_id: str, value: Any) -> Offer:
         nonce=nonce_field(payload.get("nonce")),
         task=_optional_id(handoff.get("task")),
         prev=_optional_id(handoff.get("prev")),
-        note=encodable(note) if isinstance(note, str) else None,
+        note=_optional_note(payload),
+        baseline_height=None if height is None or height < 0 else height,
     )
     if (actual := set_digest(offer.items)) != offer.set_digest:
         raise InputError(f"`setDigest` is {offer.set_digest}, but the items give {actual}.")
@@ -90,12 +97,30 @@ def read_ack(pin_id: str, payload: dict[str, Any], offer: Offer) -> Ack:
         checked=integer_field(payload.get("checked"), "checked", size),
         mismatch=mismatch,
         nonce=nonce_field(payload.get("nonce")),
+        note=_optional_note(payload),
+        other_mismatches=_other_mismatches(payload.get(_OTHER_MISMATCHES), size)
+        if mismatch
+        else (),
     )
     if ack.successor != offer.successor:
         raise InputError(f"`successor` is {ack.successor}, but the offer names {offer.successor}.")
     if ack.set_digest != offer.set_digest:
         raise InputError(f"`setDigest` is {ack.set_digest}, but the offer has {offer.set_digest}.")
     return ack
+
+
+def _optional_note(payload: dict[str, Any]) -> str | None:
+    note = payload.get("note")
+    return encodable(note)[:MAX_NOTE] if isinstance(note, str) else None
+
+
+def _other_mismatches(value: Any, size: int) -> tuple[Mismatch, ...]:
+    """They never affect the state, so a malformed list is an absent one."""
+    try:
+        listed = value[:size] if isinstance(value, list) else ()
+        return tuple(mismatch_field(object_field(each, ""), size) for each in listed)
+    except InputError:
+        return ()
 
 
 def _optional_id(value: Any) -> str | None:
@@ -115,6 +140,7 @@ def offer_payload(
     task: str | None = None,
     prev: str | None = None,
     note: str | None = None,
+    baseline_height: int | None = None,
 ) -> dict[str, Any]:
     """An offer's payload. One that breaks a field rule is never made (F-10)."""
     members = normalised(items)
@@ -125,14 +151,16 @@ def offer_payload(
     for name, pin_id in (("task", task), ("prev", prev)):
         if pin_id is not None:
             handoff[name] = id_field(pin_id, name)
-    payload = {
+    payload: dict[str, Any] = {
         "kind": "offer",
         "handoff": handoff,
         "items": [item.as_json() for item in members],
         "setDigest": set_digest(members),
         "nonce": nonce_field(nonce),
     }
-    return payload if note is None else {**payload, "note": _note(note)}
+    if baseline_height is not None:
+        payload["baselineHeight"] = integer_field(baseline_height, "baselineHeight", _MAX_HEIGHT)
+    return payload | _note(note)
 
 
 def ack_payload(
@@ -142,8 +170,14 @@ def ack_payload(
     checked: int,
     mismatch: Mismatch | None,
     nonce: str,
+    *,
+    note: str | None = None,
+    other_mismatches: Sequence[Mismatch] = (),
 ) -> dict[str, Any]:
+    others = {_OTHER_MISMATCHES: [each._asdict() for each in other_mismatches]}
     return {
+        **(others if other_mismatches else {}),
+        **_note(note),
         "kind": "ack",
         "offer": id_field(offer_id, "offer"),
         "successor": identity_field(successor, "successor"),
@@ -154,11 +188,13 @@ def ack_payload(
     }
 
 
-def _note(text: str) -> str:
+def _note(text: str | None) -> dict[str, str]:
+    if text is None:
+        return {}
     note = encodable(text)
     if len(note) > MAX_NOTE:
         raise InputError(f"`note` has {len(note):,} characters. Shorten it to {MAX_NOTE}.")
-    return note
+    return {"note": note}
 
 
 def parts_of(items: Sequence[Item], token: str) -> list[tuple[str, list[Item]]]:

@@ -18,6 +18,9 @@ from upheld.domain.handoff.values import decoded, payload_value, whole_number
 from upheld.domain.ledger.pins import Pin
 
 _FILE = "The pins file"
+_KNOWN_STRING = "protocolContent"  # the text's own example
+_MOST_FIELDS_TRIED = 8
+_LAYOUTS: tuple[dict[str, Any], ...] = ({"separators": (",", ":")}, {}, {"indent": 2})
 
 _Fact = TypeVar("_Fact")
 
@@ -61,6 +64,22 @@ def hash_of(sighting: Sighting) -> str | None:
         return content_hash(payload_value(sighting.payload)) if sighting.readable else None
     except InputError:
         return None
+
+
+def was_parsed_too_deeply(value: Any, declared: str) -> bool:
+    """Whether a payload misses its cHash because a JSON string in it arrived as an object (H-14).
+
+    Writing the object out again may show that, but the result is never taken for the pin's hash.
+    """
+    if not isinstance(value, dict):
+        return False
+    inner = [name for name, part in value.items() if isinstance(part, dict | list)]
+    return _KNOWN_STRING in inner or any(
+        content_hash(value | {name: json.dumps(value[name], ensure_ascii=False, **layout)})
+        == declared
+        for name in inner[:_MOST_FIELDS_TRIED]
+        for layout in _LAYOUTS
+    )
 
 
 def sightings_in(text: str) -> list[Sighting]:

@@ -19,8 +19,15 @@ from upheld.domain.errors import InputError
 from upheld.domain.handoff.digests import content_hash
 from upheld.domain.handoff.fields import normal_id
 from upheld.domain.handoff.manifest import HANDOFF, Ack, Offer, read_ack, read_offer
-from upheld.domain.handoff.sightings import MergedPin, PinVersion, Sighting, by_pin, merged_pin
-from upheld.domain.wording import counted
+from upheld.domain.handoff.sightings import (
+    MergedPin,
+    PinVersion,
+    Sighting,
+    by_pin,
+    merged_pin,
+    was_parsed_too_deeply,
+)
+from upheld.domain.wording import counted, listed
 
 _REUSED = "Its creator used the nonce in another {}, and nothing shows that this one came first."
 
@@ -211,7 +218,11 @@ def _fact_of(ack: Ack, offer: Offer) -> _Fact:
 def _unanswered(unhashable: Sequence[str]) -> _Fact:
     if unhashable:
         items = counted(len(unhashable), "item")
-        return _Fact(HandoffState.UNKNOWN, f"There is no valid ack, and {items} cannot be hashed.")
+        return _Fact(
+            HandoffState.UNKNOWN,
+            f"There is no valid ack, and {items} cannot be hashed: {listed(unhashable, 3)}. "
+            "A payload is missing, is not JSON, or had a JSON string inside it parsed.",
+        )
     return _Fact(HandoffState.OPEN, "The offer stands, and has no valid ack.")
 
 
@@ -224,8 +235,13 @@ def _audit_items(
         if pin_id not in seen:
             unseen.append(pin_id)
             continue
-        hashes = _hashes(merged_pin(pin_id, seen[pin_id]))
-        if not hashes:
+        pin = merged_pin(pin_id, seen[pin_id])
+        hashes = _hashes(pin)
+        if not hashes or (
+            hashes != {declared}
+            and pin.link is None  # a signed pin is as its maker wrote it
+            and any(was_parsed_too_deeply(each.value, declared) for each in pin.versions)
+        ):
             unhashable.append(pin_id)
         elif hashes != {declared}:
             changed.append(pin_id)

@@ -34,6 +34,10 @@ word, and give grounds that evidence could answer. Praise is no challenge.""",
 Answer the challenge {challenge} to your position. Revise your verdict or confidence if it has
 moved you, and leave them null if not.""",
 }
+_TEST_AS_CHALLENGE = """\
+If you can show a fault by a test, add "test": {"path": ..., "content": ...}: one small new file,
+named and placed as the project's own tests are. It will be run on the change and on the base. If it
+fails only on the change, that is first-hand evidence. If it passes, that counts against you."""
 _FORMS: dict[Phase, dict[str, Any]] = {
     Phase.POSITION: {
         "verdict": "PASS | CONDITIONAL | FAIL | UNKNOWN",
@@ -43,6 +47,7 @@ _FORMS: dict[Phase, dict[str, Any]] = {
         "assertions": {"a claim that you checked": "pass | fail | unknown"},
         "reservations": ["conditions, if any"],
         "rationale": "why",
+        "findings": [{"file": "a path, if a file has a fault", "line": 1, "text": "what is wrong"}],
     },
     Phase.CHALLENGE: {
         "target_msg_id": "the msg_id of the position",
@@ -73,6 +78,7 @@ class Packet:
     reserved: Sequence[str] = ()
     must_challenge: bool = False
     challenge: str | None = None  # the one to answer
+    runs_tests: bool = False  # a test that a challenge attaches will be run
 
     @property
     def text(self) -> str:
@@ -84,6 +90,8 @@ class Packet:
         elif self.reserved:
             matters = json.dumps(list(self.reserved), ensure_ascii=False)
             task.append(f"A person decides {matters}, so advise only: CONDITIONAL or UNKNOWN.")
+        if self.phase is Phase.CHALLENGE and self.runs_tests:
+            task.append(_TEST_AS_CHALLENGE)
         return "\n\n".join(
             [
                 f"# Case {self.case}, round {self.round}: your {self.phase}",

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from upheld.domain.errors import InputError
-from upheld.domain.maip.vocabulary import FILED_FOR
+from upheld.domain.maip.event_streams import said_in
+from upheld.domain.maip.vocabulary import FILED_FOR, TEST_RESULT
 from upheld.domain.redaction import redact
 
 MAX_REPLY_CHARS = 1_000_000
@@ -45,6 +46,7 @@ _VERBATIM = frozenset({*_LINKS, "ledger_sha256", "signature"})
 _NOT_ITS_OWN = (
     "corrected_grade",
     FILED_FOR,
+    TEST_RESULT,
     "unchecked_refs",
     "ledger_sha256",
     "msg_type",
@@ -66,6 +68,7 @@ def read_reply(text: str, prompt: str = "", dossier: str = "") -> ParticipantRep
     """
     if len(text) > MAX_REPLY_CHARS:
         raise InputError(f"The reply is over the limit of {MAX_REPLY_CHARS:,} characters.")
+    text = said_in(text)
     objects = list(_objects_in(text))
     replies = [(reply, span) for found, span in objects if (reply := _reply_in(found))]
     rest = replies[-1][1].stop if replies else 0

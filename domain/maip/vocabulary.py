@@ -15,6 +15,8 @@ ROLES = (*VOTERS, "CHAL", *ORCHESTRATORS, "ADJ", "REC", "REV")
 TIER_WEIGHTS = {"COLD": Fraction(1), "HOT": Fraction(1, 2), "HUMAN": Fraction(0)}
 TIERS = tuple(TIER_WEIGHTS)
 
+TEST_RESULT = "test_result"  # beside a challenge: what came of the test that it attaches
+REGRESSION = "regression"  # the outcome of one that fails on the change, and passes on the base
 FILED_FOR = "filed_for"  # marks an answer that was filed for a reviewer, and says why
 
 VERDICTS = ("PASS", "CONDITIONAL", "FAIL", "UNKNOWN")

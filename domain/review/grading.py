@@ -31,10 +31,10 @@ def graded(payload: Mapping[str, Any], citable: Citable) -> dict[str, Any]:
     if any(citable.is_fresh_pin(pin) for ref in refs for pin in _PIN.findall(ref)[:_MOST_REFS]):
         return additions
     if not (urls or any(_is_a_place(ref, citable) for ref in refs)):
-        reason = "It cites no fresh pin, and no place that exists in the tree or the packet."
+        reason = "It cites no fresh run, and no place that exists in the tree or the packet."
         return additions | {"corrected_grade": {"grade": "E3", "reason": reason}}
     if stated == "E1":
-        reason = "It cites no pin that verifies and is fresh."
+        reason = "It cites no signed run on the present files."
         return additions | {"corrected_grade": {"grade": "E2", "reason": reason}}
     return additions
 

@@ -27,8 +27,8 @@ def check_panel(panel: Sequence[Reviewer]) -> None:
     """Refuse a panel that is empty, or has a seat that the protocol does not know."""
     if not panel:
         raise InputError(
-            "There is no panel. Add four or more [reviewers.NAME] tables to upheld.toml, each with "
-            "`role` and `run`. Then run `upheld accept`."
+            "There is no panel. Name the agents to ask, as in `--with claude,codex`. Or add four "
+            "or more [reviewers.NAME] tables to upheld.toml, each with `role` and `run`."
         )
     if len({each.name for each in panel}) < len(panel):
         raise InputError("Two reviewers have one name. Give each its own.")
@@ -40,9 +40,9 @@ def check_panel(panel: Sequence[Reviewer]) -> None:
 def why_hopeless(panel: Sequence[Reviewer]) -> str | None:
     """Why it could never converge, if it could not."""
     if absent := [role for role in VERIFIERS if all(each.role != role for each in panel)]:
-        return f"It has no {listed(absent)} reviewer, and needs all three classes (§7.1)."
+        return f"It has no {listed(absent)} reviewer, and needs all three roles."
     if len(panel) < QUORUM:
-        return f"It has {counted(len(panel), 'reviewer')}, and needs {QUORUM} (§9.1)."
+        return f"It has {counted(len(panel), 'reviewer')}, and needs {QUORUM}."
     return None
 
 
@@ -117,7 +117,22 @@ def _is_overruled_by_contract(case: Case) -> bool:
 
 
 def is_at_an_end(case: Case) -> bool:
-    return is_unanimous_fail(case) or _is_overruled_by_contract(case)
+    return is_unanimous_fail(case) or _is_overruled_by_contract(case) or is_refuted_by_a_test(case)
+
+
+def is_refuted_by_a_test(case: Case) -> bool:
+    current = case.round
+    if current is None or not current.reported:
+        return False
+    return any(challenge.shows_regression for challenge in current.challenges.values())
+
+
+def repeats_the_last_round(case: Case) -> bool:
+    """Whether every reviewer ended this round as it ended the last. A void round was no debate."""
+    if len(case.rounds) < 2 or not case.rounds[-1].reported or case.rounds[-1].is_void:
+        return False
+    before, now = ({a: p.verdict for a, p in each.positions.items()} for each in case.rounds[-2:])
+    return before == now
 
 
 def is_unanimous_fail(case: Case) -> bool:

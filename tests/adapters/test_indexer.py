@@ -143,8 +143,7 @@ def test_a_body_that_is_not_whole_is_unreadable(server, fields):
     server.publish(PIN, **fields)
     seen = reader(server).pin(PIN.pin_id)
     assert (seen.readable, seen.payload) == (False, None)
-    with pytest.raises(IndexerError, match="lacks its body"):
-        reader(server).pins_at(PATH)
+    assert reader(server).pins_at(PATH) == [seen]
 
 
 @pytest.mark.parametrize(
@@ -173,7 +172,6 @@ def test_a_body_that_is_no_text_has_no_hash_and_spoils_no_list(server):
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        (failure(100, "no pin found", 404), "lacks its body"),
         (success(record_of(sighting("b"))), f"it sent {id_of('b')}"),
         (success(record_of(WAITING)), "both confirmed and unconfirmed"),
         (reply(b"", 403), "HTTP 403"),
@@ -184,6 +182,12 @@ def test_a_listed_pin_that_cannot_be_had_makes_the_read_partial(server, answer, 
     server.script[ROUTE] = [answer]
     with pytest.raises(IndexerError, match=cause):
         reader(server).pins_at(PATH)
+
+
+def test_a_listed_pin_that_is_not_found_is_unreadable(server):
+    server.publish(PIN)
+    server.script[ROUTE] = [failure(100, "no pin found", 404)]
+    assert [each.readable for each in reader(server).pins_at(PATH)] == [False]
 
 
 def test_an_unconfirmed_pin_may_expire_during_the_read(server):

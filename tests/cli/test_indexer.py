@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.cli.program import Program
-from tests.indexer_server import CREATOR, LIST, failure, id_of, serving, sighting
+from tests.indexer_server import CREATOR, LIST, PATH, failure, id_of, serving, sighting, success
 
 SUCCESSOR = "idq1970463ym8fqmgawe4lylktne97ahhw4kqehkch"
 OFFER, ACK = id_of("offer"), id_of("ack")
@@ -29,9 +29,11 @@ class Chain:
         self.server.publish(sighting(name, creator=creator, payload=done.stdout))
         return json.loads(done.stdout)
 
-    def offer(self):
+    def offer(self, *more, name="offer"):
         pins = [f"--pin={item.pin_id}" for item in ITEMS]
-        return self.publish("offer", CREATOR, "offer", "--to", SUCCESSOR, "--from", CREATOR, *pins)
+        return self.publish(
+            name, CREATOR, "offer", "--to", SUCCESSOR, "--from", CREATOR, *pins, *more
+        )
 
     def ack(self):
         return self.publish("ack", SUCCESSOR, "ack", OFFER)
@@ -58,6 +60,61 @@ def test_published_payloads_settle_a_handoff(chain):
 
     chain.server.records[ACK]["contentBody"] = None
     assert chain.state() == "UNKNOWN"
+
+
+def test_a_list_that_lacks_the_offer_itself_is_unknown(chain):
+    chain.offer()
+    chain.server.script[LIST] = [success({"list": [], "nextCursor": ""})]
+    answer = json.loads(chain.run("state", OFFER, "--json").stdout)
+    assert (answer["state"], "lacks the offer itself" in answer["reason"]) == ("UNKNOWN", True)
+
+
+def test_a_stranger_without_a_body_cannot_undo_a_full_ack(chain):
+    chain.offer()
+    ack = chain.run("ack", OFFER, "--payload").stdout
+    chain.server.publish(sighting("stranger"), contentBody=None)
+    assert chain.state() == "UNKNOWN"
+    chain.server.publish(sighting("ack", creator=SUCCESSOR, payload=ack))
+    answer = json.loads(chain.run("state", OFFER, "--json").stdout)
+    assert (answer["state"], id_of("stranger") in answer["reason"]) == ("SETTLED", True)
+
+
+def test_the_baseline_height_and_the_note_are_written_and_audited(chain):
+    offer = chain.offer("--note", "The notes of May.")
+    assert (offer["baselineHeight"], offer["note"]) == (ITEMS[0].height, "The notes of May.")
+    chain.server.publish(ITEMS[3]._replace(height=ITEMS[0].height + 1))
+    answer = json.loads(chain.run("state", OFFER, "--json").stdout)
+    assert (answer["state"], answer["afterBaseline"]) == ("OPEN", [ITEMS[3].pin_id])
+    assert answer["notes"] == ["The notes of May."]
+
+
+def test_prev_is_followed_and_each_offer_keeps_its_own_state(chain):
+    chain.offer()
+    chain.ack()
+    chain.offer("--prev", OFFER, name="later")
+    answer = json.loads(chain.run("state", id_of("later"), "--json").stdout)
+    assert [link["state"] for link in answer["chain"]] == ["SETTLED", "OPEN"]
+    assert answer["state"] == "OPEN"
+
+
+def test_an_inner_json_string_that_arrives_parsed_is_unknown_and_no_mismatch(chain, tmp_path):
+    inner = {"steps": [1, 2]}
+    item = sighting("plan", path="/protocols/plan", payload=json.dumps({"plan": json.dumps(inner)}))
+    chain.server.publish(item)
+    offer = chain.publish(
+        "offer", CREATOR, "offer", "--to", SUCCESSOR, "--from", CREATOR, "--pin", item.pin_id
+    )
+    pins = [(OFFER, PATH, offer), (item.pin_id, item.path, {"plan": inner})]
+    rows = [
+        {"pinId": pin, "creator": CREATOR, "confirmed": True, "path": path, "payload": payload}
+        for pin, path, payload in pins
+    ]
+    (tmp_path / "pins.json").write_text(json.dumps(rows))
+    answer = chain.upheld.json("handoff", "state", OFFER, "--pins", "pins.json", exit_code=1)
+    assert (answer["state"], answer["changed"]) == ("UNKNOWN", [])
+    assert item.pin_id in answer["reason"]
+    ack = chain.upheld("handoff", "ack", OFFER, "--payload", "--pins", "pins.json")
+    assert '"expected"' not in ack.stdout
 
 
 def test_an_item_modified_after_the_offer_breaks_it(chain):

@@ -31,7 +31,7 @@ def pass_on(giver, taker, **what):
     return offer
 
 
-def test_every_difference_is_reported_and_the_first_is_in_the_ack(giver, taker):
+def test_every_difference_is_reported_and_stays_with_the_handoff(giver, taker):
     offer = pass_on(giver, taker, files=["."])
     taker.files.write("app.py", b"an old version")
     del taker.files.contents["README.md"]
@@ -42,8 +42,23 @@ def test_every_difference_is_reported_and_the_first_is_in_the_ack(giver, taker):
         ("README.md", "absent"),
         ("pytest", "stale"),
     }
-    first = min((each for each in result.differences if each.actual), key=lambda d: d.pin_id)
-    assert [each.name for each in result.handoff.mismatches] == [first.name]
+    elsewhere = giver.engine.handoff.state(offer, pins=taker.engine.handoff.export(offer))
+    assert {each.name for each in elsewhere.mismatches} == {"app.py", "README.md"}
+
+
+def test_a_dry_run_shows_the_differences_and_records_nothing(giver, taker):
+    offer = pass_on(giver, taker, files=["app.py"], evidence=False)
+    taker.files.write("app.py", b"an old version")
+    before = taker.engine.log()
+    tried = taker.engine.handoff.ack(offer, dry_run=True)
+    assert [each.name for each in tried.differences] == ["app.py"]
+    assert (tried.acked, tried.handoff.state, taker.engine.log()) == (False, "OPEN", before)
+
+
+def test_the_notes_of_the_offer_and_the_ack_are_shown(giver, taker):
+    offer = pass_on(giver, taker, notes=["VAT is still to do."], evidence=False)
+    handoff = taker.engine.handoff.ack(offer, note="Taken.").handoff
+    assert (handoff.state, handoff.notes) == ("SETTLED", ("VAT is still to do.", "Taken."))
 
 
 def test_stale_evidence_is_no_mismatch(giver, taker):
@@ -91,6 +106,7 @@ def test_a_long_set_is_one_handoff_in_several_parts(giver, taker):
     taker.files.write("data/7", b"changed")
     assert handoffs.ack(listed.parts[0]).handoff.state == "BROKEN"
     assert [each.name for each in handoffs.state(offer).mismatches] == ["data/7"]
+    assert sorted(link.state for link in handoffs.state(offer).chain) == ["BROKEN", "SETTLED"]
     assert handoffs.prove(offer, "data/7")["offer"] in listed.parts
 
 

@@ -94,3 +94,14 @@ def test_the_fake_takes_text_and_removes():
     files = FakeFiles({"a": "é", "b": b""})
     files.remove("./b")
     assert files.contents == {"a": "é".encode()}
+
+
+def test_a_plain_place_is_a_file_or_could_become_one(files):
+    places = ("a/b/c.txt", "new/file", "a/b", "a/b/c.txt/below")
+    assert [files.is_plain_place(path) for path in places] == [True, True, False, False]
+
+
+def test_a_removed_file_is_gone(files):
+    files.set_executable("a/b/c.txt", True)
+    files.remove("a/b/c.txt")
+    assert files.read("a/b/c.txt", 100) is None

@@ -65,12 +65,11 @@ def test_a_path_gives_each_of_its_own_pins_once(indexer_of):
     assert sorted(indexer.pins_at(PATH)) == sorted(here)
 
 
-def test_a_confirmed_pin_without_its_body_makes_a_list_partial(indexer_of):
+def test_a_pin_without_its_body_is_listed_as_unreadable(indexer_of):
     bare = sighting("bare", **NO_BODY)
     indexer = indexer_of(sighting("a"), bare)
     assert indexer.pin(bare.pin_id) == bare
-    with pytest.raises(IndexerError, match=f"{bare.pin_id} but lacks its body"):
-        indexer.pins_at(PATH)
+    assert sorted(indexer.pins_at(PATH)) == sorted([sighting("a"), bare])
 
 
 def test_a_failure_is_never_an_absence(indexer_of):

@@ -112,7 +112,7 @@ async def test_an_objection_on_real_evidence_stands_and_an_invented_one_does_not
         positions(e={"verdict": "FAIL", "evidence_refs": ["app.py:99"]})
     ).review()
     assert invented.holds
-    assert "fell from E2 to E3" in invented.notes[0]
+    assert "The evidence of e is weaker than it says" in invented.notes[0]
 
 
 async def test_e1_needs_a_fresh_pin():

@@ -127,7 +127,7 @@ def test_a_dry_run_shows_the_packet_that_is_then_sent(tmp_path):
     base = git(panel.folder, "rev-parse", "HEAD")
     commit(panel.folder)
     write(tmp_path, {"design.md": "Totals are sums."})
-    panel.engine.run()
+    panel("verify", "--prove", "--base", base)  # a dry run shows only what is on record
     options = ("--base", base, "--attach", tmp_path / "design.md")
     plan = panel.json("review", QUESTION, *options, "--dry-run")
     assert (panel.calls(), plan["max_calls"]) == ([], 120)

@@ -5,21 +5,23 @@ from typing import Any, Literal
 
 from attrs import frozen
 
-from upheld.domain.errors import InputError
+from upheld.domain.errors import IndexerError, InputError
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE, Evidence
 from upheld.domain.handoff.digests import Item, content_hash
 from upheld.domain.handoff.fields import Mismatch
 from upheld.domain.handoff.items import FILE
 from upheld.domain.handoff.manifest import HANDOFF, Offer, ack_payload
-from upheld.domain.handoff.sightings import hash_of
+from upheld.domain.handoff.sightings import hash_of, was_parsed_too_deeply
 from upheld.domain.handoff.state import HandoffState
+from upheld.domain.handoff.values import payload_value
 from upheld.domain.ledger.pins import MALFORMED
+from upheld.domain.redaction import redact
 from upheld.domain.wording import listed
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.handoff.offer import LocalFiles
-from upheld.engine.handoff.sources import LedgerSource, PinSource
+from upheld.engine.handoff.sources import LedgerSource, PinSource, unreadable_handoffs
 from upheld.engine.handoff.state import Chain, Handoff, chain_of, summary
 
 
@@ -37,13 +39,15 @@ class Difference:
 class Acknowledgement:
     handoff: Handoff
     differences: tuple[Difference, ...]
-    acked: bool  # False if an earlier ack had ended the handoff (H-4)
+    acked: bool  # False if an earlier ack had ended the handoff (H-4), and in a dry run
+    dry_run: bool = False
 
     @property
     def holds(self) -> bool:
         """Whether it is settled, and the work tree agrees now: an old ack says nothing of that."""
         agrees = all(difference.kind == "stale" for difference in self.differences)
-        return agrees and self.handoff.state is HandoffState.SETTLED
+        would_settle = self.dry_run and self.handoff.state is not HandoffState.BROKEN
+        return agrees and (would_settle or self.handoff.state is HandoffState.SETTLED)
 
     def __bool__(self) -> bool:
         return self.holds
@@ -69,7 +73,16 @@ class Recomputation:
         sighting = next(iter(self._source.pins(item.pin_id)), None)
         actual = sighting and hash_of(sighting)
         # The cHash does not cover the path, which says what to compare: only the signature does.
-        if sighting is None or actual is None or (self._source.signed and not sighting.confirmed):
+        if (
+            sighting is None
+            or actual is None
+            or (self._source.signed and not sighting.confirmed)
+            or (
+                actual != item.c_hash
+                and not self._source.signed
+                and was_parsed_too_deeply(payload_value(sighting.payload), item.c_hash)
+            )
+        ):
             yield Difference(pin_id=item.pin_id, name=item.pin_id, kind="unseen")
         elif actual != item.c_hash:
             yield Difference(pin_id=item.pin_id, name=item.pin_id, kind="changed", actual=actual)
@@ -81,7 +94,9 @@ class Recomputation:
                     yield Difference(pin_id=item.pin_id, name=run.evidence.command, kind="stale")
 
 
-def acknowledge(context: Context, offer_id: str) -> Acknowledgement:
+def acknowledge(
+    context: Context, offer_id: str, *, dry_run: bool = False, note: str | None = None
+) -> Acknowledgement:
     """Recompute every part of a handoff, and ack each part for which that is news."""
     source = LedgerSource(context.ledger)
     chain = chain_of(source, offer_id)
@@ -95,15 +110,20 @@ def acknowledge(context: Context, offer_id: str) -> Acknowledgement:
     found = {offer.pin_id: recomputation.differences(offer) for offer in offers}
     acked = False
     for offer in offers:
-        part, payload = chain[offer.pin_id], _ack_of(context, offer, found[offer.pin_id])
+        part, payload = chain[offer.pin_id], _ack_of(context, offer, found[offer.pin_id], note)
         is_news = all(payload["checked"] > ack.checked for ack in part.acks) or payload["mismatch"]
-        if part.state not in (HandoffState.SETTLED, HandoffState.BROKEN) and is_news:
+        if (
+            part.state not in (HandoffState.SETTLED, HandoffState.BROKEN)
+            and is_news
+            and not dry_run
+        ):
             context.record(HANDOFF, payload)
             acked = True
     return Acknowledgement(
         handoff=summary(source, chain_of(source, offer_id) if acked else chain),
         differences=tuple(each for differences in found.values() for each in differences),
         acked=acked,
+        dry_run=dry_run,
     )
 
 
@@ -114,8 +134,10 @@ def offers_to_take(chain: Chain) -> list[Offer]:
     return [part.offer for part in chain.values() if part.offer]
 
 
-def _ack_of(context: Context, offer: Offer, differences: list[Difference]) -> dict[str, Any]:
-    """An ack's payload. It holds only the first mismatch among the sorted items (F-20)."""
+def _ack_of(
+    context: Context, offer: Offer, differences: list[Difference], note: str | None
+) -> dict[str, Any]:
+    """An ack's payload. Its `mismatch` is the first among the sorted items (F-20)."""
     actual = {each.pin_id: each.actual for each in differences if each.actual}
     mismatches = (
         Mismatch(index, item.c_hash, actual[item.pin_id])
@@ -125,7 +147,14 @@ def _ack_of(context: Context, offer: Offer, differences: list[Difference]) -> di
     checked = len(offer.items) - sum(each.kind == "unseen" for each in differences)
     nonce = context.entropy.token(16)
     return ack_payload(
-        offer.pin_id, offer.successor, offer.set_digest, checked, next(mismatches, None), nonce
+        offer.pin_id,
+        offer.successor,
+        offer.set_digest,
+        checked,
+        next(mismatches, None),
+        nonce,
+        note=note and redact(note),
+        other_mismatches=list(mismatches),
     )
 
 
@@ -142,10 +171,14 @@ def _compare_file(item: Item, rebuilt: dict[str, Any]) -> Iterator[Difference]:
         yield Difference(pin_id=item.pin_id, name=rebuilt["file"], kind=kind, actual=actual)
 
 
-def ack_to_publish(context: Context, source: PinSource, offer_id: str) -> dict[str, Any]:
+def ack_to_publish(
+    context: Context, source: PinSource, offer_id: str, note: str | None
+) -> dict[str, Any]:
     """An ack's payload for a wallet to put on a chain. Upheld holds no wallet."""
     chain = chain_of(source, offer_id)
     [offer] = offers_to_take({offer_id: chain[offer_id]})
+    if gaps := unreadable_handoffs(source):
+        raise IndexerError(f"The indexer lacks the body of {listed(gaps, 3)}, which may be an ack.")
     if not any(each.confirmed for each in source.pins(offer_id)):
         raise InputError("The offer is not confirmed yet, so an ack would be ignored (F-16). Wait.")
     if (state := chain[offer_id].state) in (HandoffState.SETTLED, HandoffState.BROKEN):
@@ -153,5 +186,8 @@ def ack_to_publish(context: Context, source: PinSource, offer_id: str) -> dict[s
     recomputation = Recomputation(source, context if isinstance(source, LedgerSource) else None)
     differences = recomputation.differences(offer)
     if unseen := [each.pin_id for each in differences if each.kind == "unseen"]:
-        raise InputError(f"Some items cannot be read yet: {listed(unseen, 3)}. Try again later.")
-    return _ack_of(context, offer, differences)
+        raise InputError(
+            f"Some items cannot be read yet, or not as they were written: {listed(unseen, 3)}. "
+            "Try again later, or with another source."
+        )
+    return _ack_of(context, offer, differences, note)

@@ -3,19 +3,25 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
+
+from attrs import evolve
 
 from upheld.domain.canonical import escaped
 from upheld.domain.errors import InputError
 from upheld.domain.handoff import bundles, digests
+from upheld.domain.handoff.carried import carried_in, section_of
 from upheld.domain.handoff.digests import Item
 from upheld.domain.handoff.fields import id_field, normal_id, normal_identity
-from upheld.domain.handoff.manifest import HANDOFF, last_nonce, offer_payload
+from upheld.domain.handoff.items import note_text
+from upheld.domain.handoff.manifest import HANDOFF, MAX_NOTE, last_nonce, offer_payload
 from upheld.domain.handoff.sightings import hash_of, sighting_of, sightings_in
 from upheld.domain.handoff.values import parse_json
-from upheld.domain.ledger.pins import text_in
+from upheld.domain.ledger.pins import Pin, text_in
 from upheld.engine.context import Context
 from upheld.engine.handoff.ack import Acknowledgement, ack_to_publish, acknowledge, offers_to_take
+from upheld.engine.handoff.carrying import Offered, files_in, pack, uncommitted_among, unpack
 from upheld.engine.handoff.offer import expect, gather, item_of, leave_note, record_offer
 from upheld.engine.handoff.sources import (
     IndexerSource,
@@ -61,13 +67,18 @@ class Handoffs:
         with context.ledger.kept_open():
             named = [pin_named(context, prefix) for prefix in pins]
             found = gather(context, files=files, named=named, notes=notes, evidence=evidence)
-            offer = record_offer(context, successor, [item_of(pin) for pin in found], task)
-            return audit_handoff(self._ledger, offer.id)
+            short = (text for text in map(note_text, notes) if len(text) <= MAX_NOTE)
+            items = [item_of(pin) for pin in found]
+            offer = record_offer(context, successor, items, task, next(short, None))
+            uncommitted = map(escaped, uncommitted_among(context, self._files_in(offer.id)))
+            return evolve(audit_handoff(self._ledger, offer.id), uncommitted=tuple(uncommitted))
 
-    def ack(self, offer: str) -> Acknowledgement:
-        """Recompute every item against this work tree, and record the result."""
+    def ack(self, offer: str, *, dry_run: bool = False, note: str | None = None) -> Acknowledgement:
+        """Recompute every item against this work tree, and record the result unless `dry_run`."""
         with self._context.ledger.kept_open():
-            return acknowledge(self._context, self._id(offer, self._ledger))
+            return acknowledge(
+                self._context, self._id(offer, self._ledger), dry_run=dry_run, note=note
+            )
 
     def state(self, offer: str, *, pins: str | None = None) -> Handoff:
         with self._reading(pins) as source:
@@ -76,7 +87,8 @@ class Handoffs:
     def list(self, *, limit: int = 20) -> Sequence[Handoff]:
         """The ledger's handoffs, newest first."""
         with self._context.ledger.kept_open():
-            return [audit_handoff(self._ledger, offer) for offer in first(limit, self._offers())]
+            offers = first(limit, _last_parts(self._context))
+            return [audit_handoff(self._ledger, offer.id) for offer in offers]
 
     def note(self, text: str) -> str:
         """Leave a note for later sessions in this work tree. Returns its pin's id."""
@@ -89,8 +101,12 @@ class Handoffs:
         named = [pin_named(self._context, prefix) for prefix in pins]
         return expect(self._context, files, checks, named).id
 
-    def export(self, offer: str) -> str:
-        """The text of a bundle: the offer, its items, its task and its acks."""
+    def export(self, offer: str, *, with_content: bool = False, allow: Sequence[str] = ()) -> str:
+        """The text of a bundle: the offer, its items, its task and its acks.
+
+        `with_content` adds the offered files that are not committed. One that seems to hold a
+        secret is refused, unless `allow` names it.
+        """
         context = self._context
         with context.ledger.kept_open():
             chain = chain_of(self._ledger, pin_named(context, offer).id)
@@ -99,12 +115,11 @@ class Handoffs:
             ids |= {item.pin_id for each in offers for item in each.items}
             ids |= {each.task for each in offers if each.task}
             pins = [pin for pin_id in ids for pin in context.ledger.starting_with(pin_id)]
-        bundle = bundles.bundle(
-            offers[-1].pin_id,
-            pins,
-            context.user().key,
-            lambda message: context.signer.sign(context.identity, message),
-        )
+        sign, last = partial(context.signer.sign, context.identity), offers[-1].pin_id
+        bundle = bundles.bundle(last, pins, context.user().key, sign)
+        if with_content:
+            files = pack(context, files_in(self._ledger, offers), allow)
+            bundle["contents"] = section_of(last, files, sign)
         return json.dumps(bundle, indent=1) + "\n"
 
     def import_(self, bundle: str) -> tuple[Handoff, int]:
@@ -117,6 +132,16 @@ class Handoffs:
         with self._context.ledger.kept_open():
             new = self._context.ledger.merge(pins)
             return audit_handoff(self._ledger, offer), new
+
+    def apply(self, bundle: str) -> Sequence[str]:
+        """Import a bundle, and write the files that it carries. Returns those that changed.
+
+        It writes none if any would replace other content than the offer's maker started from.
+        """
+        handoff, _ = self.import_(bundle)
+        if not (carried := carried_in(parse_json(bundle, "The bundle"))):
+            raise InputError("This bundle carries no files. Ask for an export with --with-content.")
+        return unpack(self._context, carried, self._files_in(handoff.offer))
 
     def prove(self, offer: str, item: str, *, pins: str | None = None) -> dict[str, Any]:
         """An inclusion proof for one item, named by its file's path or the start of its id."""
@@ -140,20 +165,40 @@ class Handoffs:
         task: str | None = None,
         prev: str | None = None,
         pins: str | None = None,
+        note: str | None = None,
     ) -> dict[str, Any]:
-        """An offer of existing pins, for a wallet to publish. Nothing is recorded."""
+        """An offer of existing pins, for a wallet to publish. Nothing is recorded.
+
+        Its `baselineHeight` is the greatest height that the source gave for any of them.
+        """
         source = self._source(pins)
         predecessor = self._identity(sender or self._context.identity)
         ids = [self._id(item, source) for item in items]
         successor = self._identity(to)
         offered = [_published_item(source, pin_id) for pin_id in ids]
         nonce = self._context.entropy.token(16)
-        return offer_payload(predecessor, successor, offered, nonce, task=task, prev=prev)
+        heights = (each.height for pin_id in ids for each in source.pins(pin_id))
+        height = max((each for each in heights if each is not None), default=None)
+        return offer_payload(
+            predecessor,
+            successor,
+            offered,
+            nonce,
+            task=task,
+            prev=prev,
+            note=note,
+            baseline_height=height,
+        )
 
-    def ack_payload(self, offer: str, *, pins: str | None = None) -> dict[str, Any]:
+    def ack_payload(
+        self, offer: str, *, pins: str | None = None, note: str | None = None
+    ) -> dict[str, Any]:
         """An ack, for a wallet to publish. Nothing is recorded."""
         source = self._source(pins)
-        return ack_to_publish(self._context, source, self._id(offer, source))
+        return ack_to_publish(self._context, source, self._id(offer, source), note)
+
+    def _files_in(self, offer: str) -> Offered:
+        return files_in(self._ledger, offers_to_take(chain_of(self._ledger, offer)))
 
     @contextmanager
     def _reading(self, pins: str | None) -> Iterator[PinSource]:
@@ -187,13 +232,6 @@ class Handoffs:
     def _identity(self, who: str) -> str:
         return normal_identity(who) or resolve(self._context, who).id
 
-    def _offers(self) -> Iterator[str]:
-        """The id of each handoff's last part, newest first."""
-        for pin in self._context.ledger.find(HANDOFF):
-            nonce = text_in(pin.payload, "nonce")
-            if pin.says("kind", "offer") and last_nonce(nonce) == nonce:
-                yield pin.id
-
 
 def _published_item(source: PinSource, pin_id: str) -> Item:
     standing = (each for each in source.pins(pin_id) if each.confirmed and not each.revoked)
@@ -205,11 +243,17 @@ def _published_item(source: PinSource, pin_id: str) -> Item:
 
 def made_by_people(context: Context, limit: int) -> list[Handoff]:
     """The newest handoffs, less those by which the hooks pass one session's state to the next."""
-    ledger, source = context.ledger, LedgerSource(context.ledger)
-    offers = (
-        offer
-        for offer in first(_OFFERS_SEARCHED, Handoffs(context, None)._offers())
-        if not any(is_between_sessions(context, pin) for pin in ledger.starting_with(offer))
-    )
-    with ledger.kept_open():
-        return [audit_handoff(source, offer) for offer in first(limit, offers)]
+    offers = first(_OFFERS_SEARCHED, _last_parts(context))
+    by_people = (pin.id for pin in offers if not is_between_sessions(context, pin))
+    with context.ledger.kept_open():
+        return [
+            audit_handoff(LedgerSource(context.ledger), each) for each in first(limit, by_people)
+        ]
+
+
+def _last_parts(context: Context) -> Iterator[Pin]:
+    """The last part of each handoff, newest first."""
+    for pin in context.ledger.find(HANDOFF):
+        nonce = text_in(pin.payload, "nonce")
+        if pin.says("kind", "offer") and last_nonce(nonce) == nonce:
+            yield pin

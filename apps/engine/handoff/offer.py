@@ -50,7 +50,11 @@ def pin_files(context: Context, payloads: Iterable[dict[str, Any]]) -> list[Pin]
 
 
 def record_offer(
-    context: Context, successor: str, items: Sequence[Item], task: str | None = None
+    context: Context,
+    successor: str,
+    items: Sequence[Item],
+    task: str | None = None,
+    note: str | None = None,
 ) -> Pin:
     """Record an offer in as many parts as it needs. The last is returned, and names the whole."""
     if not items:
@@ -61,7 +65,9 @@ def record_offer(
     parts: list[Pin] = []
     for nonce, part in parts_of(items, context.entropy.token(16)):
         prev = parts[-1].id if parts else None
-        payload = offer_payload(predecessor, successor, part, nonce, task=task, prev=prev)
+        payload = offer_payload(
+            predecessor, successor, part, nonce, task=task, prev=prev, note=note
+        )
         parts.append(record(HANDOFF, payload))
     return parts[-1]
 

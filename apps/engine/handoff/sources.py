@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
+from upheld.domain.errors import IndexerError
 from upheld.domain.handoff.fields import normal_id
 from upheld.domain.handoff.manifest import HANDOFF
 from upheld.domain.handoff.sightings import Sighting, hash_of, sighting_of
@@ -75,6 +76,15 @@ class IndexerSource:
     def handoffs(self, field: str, value: str) -> Iterable[Sighting]:
         return self._path
 
+    def require_listed(self, offer_id: str) -> None:
+        """Nodes filter their lists without a word. One that hides the offer may hide its ack."""
+        is_there = any(each.confirmed and each.path == HANDOFF for each in self.pins(offer_id))
+        if is_there and all(normal_id(each.pin_id) != offer_id for each in self._path):
+            raise IndexerError(
+                f"The indexer's list of {HANDOFF} lacks the offer itself, so it may lack an ack "
+                "too. Ask another indexer."
+            )
+
     @cached_property
     def _path(self) -> Sequence[Sighting]:
         return self._indexer.pins_at(HANDOFF)  # an indexer cannot filter by content
@@ -83,10 +93,18 @@ class IndexerSource:
 def bearing_on(source: PinSource, offer_id: str) -> list[Sighting]:
     """The offer, its acks, and whatever shares a nonce with one of those."""
     own = [*source.pins(offer_id), *source.handoffs("offer", offer_id)]
+    if isinstance(source, IndexerSource):
+        source.require_listed(offer_id)
     if not isinstance(source, LedgerSource):
         return own
     nonces = {text_in(sighting.payload, "nonce") for sighting in own} - {""}
     return [*own, *(other for nonce in nonces for other in source.handoffs("nonce", nonce))]
+
+
+def unreadable_handoffs(source: PinSource) -> list[str]:
+    """An indexer's confirmed pins on the handoffs' path whose bodies it lacks."""
+    listed = source.handoffs("", "") if isinstance(source, IndexerSource) else ()
+    return [each.pin_id for each in listed if each.confirmed and not each.readable]
 
 
 def payload_of(source: PinSource, pin_id: str) -> tuple[str, Any]:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from upheld.domain.errors import IndexerError
 from upheld.domain.handoff.items import EXPECTATION, FILE, missing_from
 from upheld.domain.handoff.manifest import Offer, last_nonce, previous_nonce
 from upheld.domain.handoff.state import Derivation, HandoffState, Ignored, derive, state_of_all
 from upheld.domain.ledger.pins import text_in
-from upheld.engine.handoff.sources import PinSource, bearing_on, payload_of
+from upheld.domain.wording import listed
+from upheld.engine.handoff.sources import PinSource, bearing_on, payload_of, unreadable_handoffs
+
+_MOST_LINKS = 100
 
 Chain = dict[str, Derivation]  # by offer, first part first
 
@@ -22,6 +25,14 @@ class Mismatched:
     name: str  # a file's path, or else the pin's id
     expected: str
     actual: str
+
+
+@frozen(kw_only=True)
+class Link:
+    """One offer in a chain, with the state that it has by itself."""
+
+    offer: str
+    state: HandoffState
 
 
 @frozen(kw_only=True)
@@ -45,13 +56,27 @@ class Handoff:
     unhashable: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()
     missing: tuple[str, ...] | None = None  # of the expected deliveries; None with no list to go by
+    chain: tuple[Link, ...] = ()  # its parts and the offers that `prev` leads to, if it has any
+    notes: tuple[str, ...] = ()  # of the offer and of its acks; they decide nothing
+    after_baseline: tuple[str, ...] = ()  # items that were not yet on chain at `baselineHeight`
+    uncommitted: tuple[str, ...] = ()  # of a new offer: files that a clone would lack
 
 
 def audit_handoff(source: PinSource, offer_id: str) -> Handoff:
     try:
-        return summary(source, chain_of(source, offer_id))
+        return _in_view_of_gaps(source, summary(source, chain_of(source, offer_id)))
     except IndexerError as error:
         return Handoff(offer=offer_id, state=HandoffState.UNKNOWN, reason=str(error), signed=False)
+
+
+def _in_view_of_gaps(source: PinSource, handoff: Handoff) -> Handoff:
+    """A pin that cannot be read may be an ack. No further ack could undo a full one (H-9)."""
+    if not (gaps := unreadable_handoffs(source)) or handoff.state is HandoffState.INVALID:
+        return handoff
+    caveat = f"The indexer lacks the body of {listed(gaps, 3)}, on the same path."
+    if handoff.state is HandoffState.SETTLED:
+        return evolve(handoff, reason=f"{handoff.reason} {caveat}")
+    return evolve(handoff, state=HandoffState.UNKNOWN, reason=f"{caveat} It may be an ack.")
 
 
 def chain_of(source: PinSource, offer_id: str) -> Chain:
@@ -94,7 +119,35 @@ def summary(source: PinSource, chain: Chain) -> Handoff:
         unhashable=tuple(pin for part in parts for pin in part.unhashable),
         changed=changed,
         missing=missing,
+        chain=_links(source, chain),
+        notes=tuple(
+            note for p in parts for each in (p.offer, *p.acks) if each and (note := each.note)
+        ),
+        after_baseline=tuple(pin for offer in offers for pin in _after_baseline(source, offer)),
     )
+
+
+def _links(source: PinSource, chain: Chain) -> tuple[Link, ...]:
+    """Oldest first. What `prev` leads to is shown, and never affects this state (F-6)."""
+    found = {offer: part for offer, part in reversed(chain.items()) if offer}
+    first = next(reversed(found.values())).offer
+    while (
+        first and first.prev and first.prev not in found and len(found) < len(chain) + _MOST_LINKS
+    ):
+        try:
+            found[first.prev] = _derive(source, first.prev)
+        except IndexerError as error:
+            found[first.prev] = Derivation(HandoffState.UNKNOWN, str(error))
+        first = found[first.prev].offer
+    links = (Link(offer=offer, state=part.state) for offer, part in reversed(found.items()))
+    return tuple(links) if len(found) > 1 else ()
+
+
+def _after_baseline(source: PinSource, offer: Offer) -> Iterator[str]:
+    if (baseline := offer.baseline_height) is not None:
+        for item in offer.items:
+            if any((each.height or 0) > baseline for each in source.pins(item.pin_id)):
+                yield item.pin_id
 
 
 def name_of(source: PinSource, pin_id: str) -> str:
@@ -145,7 +198,9 @@ def _reason(
     state: HandoffState, parts: Sequence[Derivation], mismatches: Sequence[Mismatched]
 ) -> str:
     if state is HandoffState.BROKEN and mismatches:
-        return f"The successor's {mismatches[0].name} is not what was offered."
+        names = listed([each.name for each in mismatches], 3)
+        verb = "are" if len(mismatches) > 1 else "is"
+        return f"The successor's {names} {verb} not what was offered."
     if len(parts) > 1 and state is HandoffState.SETTLED:
         return f"The successor checked all {len(parts)} parts and found no mismatch."
     if len(parts) > 1 and state is HandoffState.PARTIAL:
@@ -155,8 +210,9 @@ def _reason(
 
 def _mismatches(source: PinSource, part: Derivation) -> Iterator[Mismatched]:
     for ack in part.acks:
-        if ack.mismatch and part.offer:
-            index, expected, actual = ack.mismatch
+        if not (ack.mismatch and part.offer):
+            continue
+        for index, expected, actual in (ack.mismatch, *ack.other_mismatches):
             pin_id = part.offer.items[index].pin_id
             name = name_of(source, pin_id)
             yield Mismatched(pin_id=pin_id, name=name, expected=expected, actual=actual)

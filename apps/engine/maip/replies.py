@@ -8,6 +8,7 @@ from upheld.domain.maip.messages.seals import SignedMessage
 from upheld.domain.maip.packet import Packet, Phase
 from upheld.domain.maip.pins import COMMITMENT, StepError, commitment
 from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply
+from upheld.domain.wording import listed
 from upheld.engine.maip.case_writer import CaseWriter, identity_of
 from upheld.engine.maip.rounds import held_name
 from upheld.engine.stored_case import StoredCase
@@ -119,10 +120,16 @@ def _linked(
     current = stored.case.round
     if current and msg_type == "CHALLENGE":
         named = payload.get("target_msg_id", payload.get("target_agent"))
+        # A position of an earlier round stands for its author's present one.
+        authors = {m["msg_id"]: m["from"]["agent_id"] for m in stored.of_type("POSITION")}
         for position in current.positions.values():
-            if named in (position.msg_id, position.agent):
+            if position.agent in (named, authors.get(str(named))):
                 payload |= {"target_agent": position.agent, "target_msg_id": position.msg_id}
                 break
+        else:
+            others = [each.msg_id for each in current.positions.values() if each.agent != agent]
+            if "target_agent" not in payload:
+                raise StepError("7.2", f"Give a `target_msg_id` of this round: {listed(others)}.")
         return payload, payload.get("target_msg_id")
     if current and msg_type == "REBUTTAL":
         unanswered = (each for each in current.challenges.values() if each.response is None)

@@ -7,6 +7,7 @@ from hashlib import sha256
 
 from attrs import field, frozen
 
+from upheld.domain.change.findings import ChangeFinding
 from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError, TreeGoneError
@@ -17,6 +18,7 @@ from upheld.domain.redaction import redact
 from upheld.domain.review.dossier import MAX_PACKET_BYTES, file_diff, packet_text
 from upheld.domain.review.grading import Citable
 from upheld.domain.review.panel import check_panel, most_calls, why_hopeless
+from upheld.domain.review.recipes import shared_models
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict, worst
 from upheld.engine.check_status import CheckStatus
@@ -46,6 +48,9 @@ class Plan:
     changed: tuple[str, ...]
     attachments: tuple[str, ...]
     notes: tuple[str, ...]
+    base: str = "HEAD"
+    findings: tuple[ChangeFinding, ...] = ()  # what Upheld itself found
+    shown: tuple[str, ...] = ()  # what the checks and the experiments showed
 
 
 def prepare(
@@ -65,6 +70,7 @@ def prepare(
         raise InputError(f"Give a question, and from 1 to {DEFAULT_ROUND_LIMIT} rounds.")
     check_panel(panel)
     panel, notes = _seated(context, panel)
+    notes += shared_models(panel)
     tree = context.workspace.fingerprint(contract.reports)
     _change(context, base or "HEAD", tree)  # a bad ref or a huge diff is refused before any run
     reports = _verified(context, base, watcher)
@@ -78,7 +84,14 @@ def prepare(
     notes += [*breaches, *(note for report in reports for note in report.notes)]
     changed, diff = _change(context, base or "HEAD", tree)
     proof = prove_unasked(context, base or "HEAD", watcher)
-    notes += map(str, proof.findings if proof is not None else ())
+    findings = [
+        *(proof.findings if proof is not None else ()),
+        *(finding for report in reports for finding in report.findings),
+    ]
+    shown = [
+        *(f"{check.name}: {check.reason}" for check in checks.values() if check.verdict.holds),
+        *(each.text for each in (proof.shown if proof is not None else ())),
+    ]
     results = proof.in_words() if proof is not None else []
     text = packet_text(
         question, tree, verdict, checks.values(), breaches, results, diff, attachments
@@ -97,6 +110,9 @@ def prepare(
         changed=tuple(changed),
         attachments=tuple(attachments),
         notes=tuple(notes),
+        base=base or "HEAD",
+        findings=tuple(dict.fromkeys(findings)),
+        shown=tuple(dict.fromkeys(shown)),
     )
 
 
@@ -126,7 +142,7 @@ def _seated(context: Context, panel: Sequence[Reviewer]) -> tuple[tuple[Reviewer
     removed = {each.name for each in panel if not record.coefficient(each.name)}
     ignored = {each.name for each in panel if not record.calibration(each.name).factor} - removed
     notes = [
-        *(f"{name} has taken two baits, and is not called (§8.4)." for name in sorted(removed)),
+        *(f"{name} has taken two baits, and is not called." for name in sorted(removed)),
         *(f"{name} has done worse than chance, and has no weight." for name in sorted(ignored)),
     ]
     if reason := why_hopeless([each for each in panel if each.name not in removed | ignored]):

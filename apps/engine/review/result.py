@@ -5,12 +5,18 @@ from typing import Any
 
 from attrs import frozen
 
+from upheld.domain.change.findings import ChangeFinding
 from upheld.domain.maip.states import CaseState
-from upheld.domain.maip.vocabulary import EXCUSE, FILED_FOR
-from upheld.domain.review.panel import is_unanimous_fail
+from upheld.domain.maip.vocabulary import EXCUSE, FILED_FOR, TEST_RESULT
+from upheld.domain.review.attached_tests import TestOutcome
+from upheld.domain.review.comments import Comment, comments_of
+from upheld.domain.review.panel import is_refuted_by_a_test, is_unanimous_fail
 from upheld.domain.verdicts import Verdict
 from upheld.engine.review.plan import Plan
 from upheld.engine.stored_case import StoredCase
+
+NOTHING_MOVED = "The reviewers disagree, and another round moved nobody. It is for you to decide."
+_NO_AGREEMENT = "The panel did not converge."
 
 
 @frozen(kw_only=True)
@@ -27,10 +33,21 @@ class Vote:
 
 
 @frozen(kw_only=True)
+class ReviewersTest:
+    """A test that a challenge attached."""
+
+    agent: str
+    path: str
+    content: str
+    outcome: TestOutcome
+    detail: str
+
+
+@frozen(kw_only=True)
 class Review:
     case: str
     state: CaseState
-    verdict: Verdict  # UNKNOWN unless the panel converged, or all of it said FAIL
+    verdict: Verdict  # UNKNOWN unless the panel converged, all of it said FAIL, or a test did
     reason: str
     finished: bool  # if not, the same review goes on from here
     rounds: int
@@ -39,6 +56,11 @@ class Review:
     votes: tuple[Vote, ...]
     challenges: tuple[dict[str, Any], ...]  # of the last round, each with its `response`
     notes: tuple[str, ...]  # on the contract, abstentions, void rounds, grades and sources
+    summary: str = ""  # the reason, without the protocol's terms
+    findings: tuple[ChangeFinding, ...] = ()  # what Upheld itself found
+    shown: tuple[str, ...] = ()  # what the checks and the experiments showed
+    comments: tuple[Comment, ...] = ()  # what the reviewers found, in the last round
+    tests: tuple[ReviewersTest, ...] = ()  # of every round
 
     @property
     def holds(self) -> bool:
@@ -84,6 +106,11 @@ def review_of(stored: StoredCase, plan: Plan, calls: int, stopped: str | None = 
             }
             for each in (shown.challenges.values() if shown else ())
         ),
+        summary=stopped or _in_plain_words(stored, reason),
+        findings=plan.findings,
+        shown=plan.shown,
+        comments=tuple(comments_of(shown.positions.values() if shown else ())),
+        tests=tuple(dict.fromkeys(_tests(stored))),
         notes=tuple(dict.fromkeys([*plan.notes, *_notes(stored)])),
     )
 
@@ -91,17 +118,43 @@ def review_of(stored: StoredCase, plan: Plan, calls: int, stopped: str | None = 
 def _conclusion(stored: StoredCase, figures: dict[str, Any]) -> tuple[Verdict, str]:
     if stored.state is CaseState.S5_CONVERGED:
         leading = Verdict(figures["leading_verdict"])
-        return leading, "The panel converged. A person has the last word."
+        return leading, "The reviewers agree. You have the last word."
+    if is_refuted_by_a_test(stored.case):
+        return Verdict.FAIL, "A reviewer's test fails on the change, and passes without it."
     if is_unanimous_fail(stored.case):
-        return Verdict.FAIL, "Every vote is FAIL, after the rebuttals."
+        return Verdict.FAIL, "Every reviewer says FAIL, after the debate."
     cause = next((m for m in stored.messages if m["msg_id"] == stored.case.suspension), None)
     if cause and cause["msg_type"] == "BAIT_RESULT":
         agent = cause["payload"]["target_agent"]
-        return Verdict.UNKNOWN, f"{agent} took a bait, so it is not cold."
+        return (
+            Verdict.UNKNOWN,
+            f"{agent} took a bait: it claimed to know what it could not.",
+        )
     if cause and cause["msg_type"] == "SUSPEND":
         return Verdict.UNKNOWN, cause["payload"]["reason"]
-    sentences = ["The panel did not converge.", *figures["blocking_objections"]]
+    sentences = [_NO_AGREEMENT, *figures["blocking_objections"]]
     return Verdict.UNKNOWN, " ".join(sentences)
+
+
+def _in_plain_words(stored: StoredCase, reason: str) -> str:
+    if reason.startswith(NOTHING_MOVED):
+        return NOTHING_MOVED
+    if not reason.startswith(_NO_AGREEMENT):
+        return reason
+    if stored.case.round and not stored.case.round.meets_contract:
+        return "The reviewers cannot pass a change whose checks do not."
+    return "The reviewers did not come to agree. It is for you to decide."
+
+
+def _tests(stored: StoredCase) -> Iterator[ReviewersTest]:
+    for message in stored.of_type("CHALLENGE"):
+        if result := message["payload"].get(TEST_RESULT):
+            yield ReviewersTest(
+                agent=message["from"]["agent_id"],
+                outcome=TestOutcome(result["outcome"]),
+                detail=result["detail"],
+                **message["payload"]["test"],
+            )
 
 
 def _notes(stored: StoredCase) -> Iterator[str]:
@@ -110,8 +163,7 @@ def _notes(stored: StoredCase) -> Iterator[str]:
         if trouble := payload.get(FILED_FOR):
             yield f"{agent} abstains in round {message['round']}: {trouble}"
         if correction := payload.get("corrected_grade"):
-            grades = f"{payload['evidence_grade']} to {correction['grade']}"
-            yield f"The grade of {agent} fell from {grades}. {correction['reason']}"
+            yield f"The evidence of {agent} is weaker than it says. {correction['reason']}"
         for url in payload.get("unchecked_refs", ()):
             yield f"{agent} cites a URL, which is unchecked: {url}"
     reports = stored.of_type("CONVERGENCE_REPORT")
@@ -122,4 +174,4 @@ def _notes(stored: StoredCase) -> Iterator[str]:
     cold = (agent for agent, terms in stored.enlisted().items() if terms["tier"] == "COLD")
     for agent in cold:
         if agent not in stored.case.probed_cold:
-            yield f"{agent} has passed no probe, and does not count as cold for a release."
+            yield f"{agent} has not been shown to be an outsider, as a release needs."

@@ -11,6 +11,8 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
+from attrs import evolve
+
 from upheld.domain.canonical import digest, escaped
 from upheld.domain.contracts.reviewer import Request, Reviewer
 from upheld.domain.errors import InputError
@@ -19,6 +21,7 @@ from upheld.domain.maip.pins import Opening
 from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply, read_reply
 from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import FILED_FOR
+from upheld.domain.review.attached_tests import TestOutcome, TestResult, attached_to, with_result
 from upheld.domain.review.grading import graded
 from upheld.domain.review.panel import (
     abstention,
@@ -28,19 +31,22 @@ from upheld.domain.review.panel import (
     forfeit,
     has_failed,
     is_at_an_end,
+    repeats_the_last_round,
     require_type,
     shuffled_for_its_reader,
     why_hopeless,
 )
+from upheld.domain.review.recipes import shared_models
 from upheld.domain.wording import listed
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any
 from upheld.engine.maip import baits, replies, rounds, rulings
 from upheld.engine.maip.case_writer import CaseWriter, writing_to
 from upheld.engine.maip.cases import enlist, open_case
+from upheld.engine.review.attached_tests import try_test
 from upheld.engine.review.calls import Asker, OutOfCallsError
 from upheld.engine.review.plan import Plan, citable_in
-from upheld.engine.review.result import Review, review_of
+from upheld.engine.review.result import NOTHING_MOVED, Review, review_of
 from upheld.engine.stored_case import StoredCase, case_names
 from upheld.engine.watcher import Watcher
 
@@ -60,6 +66,7 @@ async def review(
     adjudicator: str | None,
     jobs: int,
     max_calls: int | None,
+    run_tests: bool,
     watcher: Watcher,
 ) -> Review:
     if jobs < 1:
@@ -73,8 +80,9 @@ async def review(
         case = _unfinished(context, name) or _open(context, plan, adjudicator)
         context.ledger.revise(name, lambda _: case.encode())
         cap = plan.most_calls if max_calls is None else max_calls
+        watcher.reviewing([each.name for each in plan.panel], cap, [*shared_models(plan.panel)])
         asker = Asker(context, case, watcher, jobs=jobs, max_calls=cap)
-        running = _Rounds(context, case, plan, asker)
+        running = _Rounds(context, case, plan, asker, watcher, run_tests=run_tests)
         try:
             await running.run()
         except OutOfCallsError:
@@ -109,14 +117,30 @@ def _open(context: Context, plan: Plan, adjudicator: str | None) -> str:
     return opening.case
 
 
+def _stop_for_a_person(writer: CaseWriter) -> None:
+    objections = writer.stored.case.convergence()["blocking_objections"]
+    rulings.suspend(writer, "other", " ".join([NOTHING_MOVED, *objections]))
+
+
 class _Rounds:
-    def __init__(self, context: Context, case: str, plan: Plan, asker: Asker) -> None:
+    def __init__(
+        self,
+        context: Context,
+        case: str,
+        plan: Plan,
+        asker: Asker,
+        watcher: Watcher,
+        *,
+        run_tests: bool,
+    ) -> None:
+        self._watcher = watcher
+        self._run_tests = run_tests
         self._context = context
         self._case = case
         self._plan = plan
         self._asker = asker
         self._citable = citable_in(context, plan)
-        self._reports = contract_if_any(context).reports  # read now, as a reviewer may edit it
+        self._contract = contract_if_any(context)  # read now, as a reviewer may edit it
         self._panel = {reviewer.name: reviewer for reviewer in plan.panel}
         self.stored = StoredCase(context, case)
 
@@ -125,7 +149,9 @@ class _Rounds:
             await self._phase(self._probe(each) for each in self._plan.panel if each.tier == "COLD")
         while self._goes_on() and not is_at_an_end(self.stored.case):
             current = self.stored.case.round
-            if current is None or current.reported:
+            if repeats_the_last_round(self.stored.case):
+                self._step(_stop_for_a_person)
+            elif current is None or current.reported:
                 self._step(self._call)
             else:
                 await self._round()
@@ -158,9 +184,10 @@ class _Rounds:
     async def _phase(self, calls: Iterable[Awaitable[object]]) -> None:
         """Run the calls to their end, so that no paid answer is lost, then check the tree."""
         results = await asyncio.gather(*calls, return_exceptions=True)
-        tree = self._context.workspace.fingerprint(self._reports) if results else self._plan.tree
+        workspace = self._context.workspace
+        tree = workspace.fingerprint(self._contract.reports) if results else self._plan.tree
         if tree != self._plan.tree and self._goes_on():
-            changed = [each.path for each in self._context.workspace.diff(self._plan.tree, tree)]
+            changed = [each.path for each in workspace.diff(self._plan.tree, tree)]
             self._suspend(f"The work tree changed while the reviewers worked: {listed(changed)}.")
         for result in results:
             if isinstance(result, BaseException) and self._goes_on():
@@ -225,9 +252,21 @@ class _Rounds:
             require_type(reply, wanted)
             if reply.msg_type != NO_CHALLENGE or wanted != "CHALLENGE" or request.must_challenge:
                 additions = graded(reply.payload, self._citable) if wanted == "POSITION" else {}
+                if reply.msg_type == wanted == "CHALLENGE":
+                    reply = self._with_its_test_run(reply)
                 self._submit(request, reply, additions)
 
         return await self._asker.consult(self._panel[request.agent], request, take)
+
+    def _with_its_test_run(self, challenge: ParticipantReply) -> ParticipantReply:
+        if not challenge.payload.get("test"):
+            return challenge
+        taken = {entry.path for entry in self._context.workspace.entries(self._plan.tree)}
+        test = attached_to(challenge.payload, taken)
+        result = TestResult(TestOutcome.NOT_RUN)
+        if self._run_tests:
+            result = try_test(self._context, self._contract, self._plan, test, self._watcher)
+        return challenge._replace(payload=with_result(challenge.payload, test, result))
 
     def _submit(
         self, request: Request, reply: ParticipantReply, additions: Mapping[str, Any]
@@ -246,7 +285,7 @@ class _Rounds:
 
     def _request(self, agent: str, phase: Phase, challenge: str | None = None) -> Request:
         packet = replies.packet(self.stored, agent, phase, challenge)
-        packet = shuffled_for_its_reader(packet)
+        packet = shuffled_for_its_reader(evolve(packet, runs_tests=self._run_tests))
         return Request(
             case=self._case,
             agent=agent,

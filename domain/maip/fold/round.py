@@ -16,7 +16,7 @@ from attrs import Factory, define, frozen
 from upheld.domain.maip.findings import Fault
 from upheld.domain.maip.fold.trust import FULL, CaseTrust, exact
 from upheld.domain.maip.states import CaseState
-from upheld.domain.maip.vocabulary import SUPPORTING, TIER_WEIGHTS
+from upheld.domain.maip.vocabulary import REGRESSION, SUPPORTING, TEST_RESULT, TIER_WEIGHTS
 
 PLACES = 4
 
@@ -48,6 +48,11 @@ class FiledChallenge:
     payload: dict[str, Any]
     deadline: datetime
     response: str | None = None
+
+    @property
+    def shows_regression(self) -> bool:
+        result = self.payload.get(TEST_RESULT)
+        return isinstance(result, dict) and result.get("outcome") == REGRESSION
 
     def outcome(self, now: datetime) -> str | None:
         """The answer, or ACCEPT once the time for one has run out (5.2)."""

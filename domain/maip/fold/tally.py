@@ -164,6 +164,10 @@ def _objections(current: CaseRound, weighing: Weighing, now: datetime) -> Iterat
             if each.verdict == "FAIL" and each.grade in STRONG_GRADES:
                 sentence = f"{shown(each.agent)} says FAIL on {each.grade} evidence. Answer it."
                 yield Fault("S4", "12.1", sentence)
+        for challenge in current.challenges.values():
+            if challenge.shows_regression:  # no answer can take a run back
+                sentence = f"The test by {shown(challenge.agent)} fails only on the change."
+                yield Fault("S4", "12.1", sentence)
     for challenge in current.challenges.values():
         if (ground := challenge.payload.get("blocking")) and challenge.outcome(now) != "ACCEPT":
             sentence = f"The objection {shown(ground)} by {shown(challenge.agent)} still stands."

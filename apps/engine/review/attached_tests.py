@@ -1,0 +1,74 @@
+"""Running a reviewer's test in a copy, on the change and on the base."""
+
+from upheld.domain.change.proof.bench import Bench, Selection, failing_beyond, fails_beyond
+from upheld.domain.change.proof.model import NoAnswerError
+from upheld.domain.change.proof.roles import can_be_run_alone
+from upheld.domain.contracts.model import Contract
+from upheld.domain.evidence.failures import explained
+from upheld.domain.evidence.history import Run
+from upheld.domain.review.attached_tests import AttachedTest, TestOutcome, TestResult
+from upheld.engine.check_runner import CheckRunner
+from upheld.engine.contents import origins_since
+from upheld.engine.context import Context
+from upheld.engine.proving.laboratory import CopyLaboratory
+from upheld.engine.proving.prover import Prover
+from upheld.engine.review.plan import Plan
+from upheld.engine.watcher import Watcher
+
+_ON_CHANGE, _ON_BASE = "with a reviewer's test", "on the base, with a reviewer's test"
+
+
+def try_test(
+    context: Context, contract: Contract, plan: Plan, test: AttachedTest, watcher: Watcher
+) -> TestResult:
+    if not can_be_run_alone(test.path, holds_tests=False):
+        return TestResult(TestOutcome.CANNOT_RUN, "It is not named as a test file is.")
+    runner = CheckRunner(context, contract, plan.tree, watcher)
+    result = TestResult(TestOutcome.CANNOT_RUN, "No check of the contract runs such a file.")
+    with CopyLaboratory(runner) as laboratory:
+        origins = origins_since(context.workspace, plan.base, plan.tree)
+        change = Prover(runner, laboratory).split(origins)
+        for check in contract.test_checks:
+            verdict = runner.verdict(check)
+            if verdict.evidence is None or not verdict.is_settled:
+                continue
+            bench = Bench(laboratory, change, check, verdict.evidence)
+            if selection := bench.select([test.path]):
+                try:
+                    result = _try_on(bench, selection, test)
+                except NoAnswerError as error:
+                    result = TestResult(TestOutcome.CANNOT_RUN, error.doubt.reason)
+                if result.outcome in (TestOutcome.REGRESSION, TestOutcome.FAILS_ON_BOTH):
+                    break
+        return result._replace(pins=tuple(run.pin.id for run in laboratory.runs.values()))
+
+
+def _try_on(bench: Bench, selection: Selection, test: AttachedTest) -> TestResult:
+    added = {test.path: test.content.encode()}
+    changed = bench.change.whole._replace(rewritten=added)
+    base = bench.change.base._replace(rewritten=added)
+    on_change = bench.run(selection, changed, _ON_CHANGE)
+    if not fails_beyond(on_change.evidence, bench.actual):
+        if on_change.outcome.verdict.holds or selection.is_whole:
+            return TestResult(TestOutcome.PASSES)
+        return TestResult(TestOutcome.CANNOT_RUN, on_change.outcome.reason)
+    detail = next(iter(explained(on_change.evidence.counts, 1)), on_change.outcome.reason)
+    on_base = bench.run(selection, base, _ON_BASE)
+    if not _passes(bench, selection, on_base):
+        failing = failing_beyond(on_change.evidence, bench.actual)
+        does_not_load = bool(failing) and not any(each.name for each in failing)
+        return TestResult(
+            TestOutcome.CANNOT_RUN if does_not_load else TestOutcome.FAILS_ON_BOTH, detail
+        )
+    bench.repeat(on_change, selection, changed, _ON_CHANGE)
+    bench.repeat(on_base, selection, base, _ON_BASE)
+    return TestResult(TestOutcome.REGRESSION, detail)
+
+
+def _passes(bench: Bench, selection: Selection, on_base: Run) -> bool:
+    """Where only the whole check can be run, the base may have failures of its own."""
+    if not selection.is_whole:
+        return on_base.outcome.verdict.holds
+    bench.agreeing(selection)
+    without_it = bench.run(selection, bench.change.base, "on the base")
+    return not fails_beyond(on_base.evidence, without_it.evidence)

@@ -1,0 +1,92 @@
+"""Uncommitted files that travel in a bundle, beside the pins that name their content."""
+
+import re
+import unicodedata
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from posixpath import basename
+from typing import Any, NamedTuple
+
+from upheld.domain.canonical import canonical_json, escaped, unescaped
+from upheld.domain.errors import InputError
+from upheld.domain.handoff.items import is_in_tree
+from upheld.domain.ledger.signatures import signature_holds
+from upheld.domain.redaction import holds_secret
+
+MAX_CARRIED_BYTES = 32 << 20
+_VERSION = 1
+_SECRET_FILE = (
+    r"(?i)\.env(?!\.(?:example|sample|template|dist)$).*|id_(?:rsa|dsa|ecdsa|ed25519)|\.?netrc"
+    r"|\.pgpass|\.pypirc|credentials|.*\.(?:p12|pfx|jks|keystore|key)"
+)
+
+
+class CarriedFile(NamedTuple):
+    path: str
+    content: bytes | None  # None if it was deleted
+    committed: str | None  # the SHA-256 of what it replaces; None if it is new
+    is_executable: bool = False
+
+
+def sha256_of(content: bytes | None) -> str | None:
+    return None if content is None else sha256(content).hexdigest()
+
+
+def apparent_secret(path: str, committed: bytes | None, content: bytes | None) -> str | None:
+    """Where the edit seems to add one. What is committed has travelled already."""
+    if content is None:
+        return None
+    if re.fullmatch(_SECRET_FILE, basename(path)):
+        return escaped(path)
+    old = set((committed or b"").splitlines())
+    for number, line in enumerate(content.splitlines(), start=1):
+        if line not in old and holds_secret(line.decode(errors="replace")):
+            return f"{escaped(path)}:{number}"
+    return None
+
+
+def may_be_written(path: str) -> bool:
+    """Some file systems take `.GIT`, or that name with an invisible character in it, for `.git`."""
+    visible = "".join(each for each in path if unicodedata.category(each) != "Cf")
+    return is_in_tree(path) and is_in_tree(visible.lower())
+
+
+def section_of(offer: str, files: Sequence[CarriedFile], sign: Callable[[bytes], str]) -> Any:
+    """The part of a bundle that holds them. A release that does not know it reads the rest."""
+    listed = [
+        {
+            "file": escaped(each.path),
+            "base64": None if each.content is None else b64encode(each.content).decode(),
+            "committed": each.committed,
+            "executable": each.is_executable,
+        }
+        for each in files
+    ]
+    return {"v": _VERSION, "files": listed, "sig": sign(_signed_bytes(offer, listed))}
+
+
+def carried_in(bundle: Any) -> list[CarriedFile]:
+    """The files of a bundle whose own signature holds."""
+    if (section := bundle.get("contents")) is None:
+        return []
+    try:
+        if section["v"] != _VERSION:
+            raise InputError(f"The bundle's files are not of version {_VERSION}. Upgrade Upheld.")
+        message = _signed_bytes(bundle["offer"], section["files"])
+        if signature_holds(bundle["key"], message, section["sig"]):
+            return [_file(each) for each in section["files"]]
+    except (KeyError, TypeError, ValueError, AttributeError):
+        pass
+    raise InputError("The bundle's files were changed after it was signed. Ask for it again.")
+
+
+def _file(listed: Any) -> CarriedFile:
+    content = None if listed["base64"] is None else b64decode(listed["base64"], validate=True)
+    return CarriedFile(
+        unescaped(listed["file"]), content, listed["committed"], listed["executable"] is True
+    )
+
+
+def _signed_bytes(offer: str, listed: Any) -> bytes:
+    return canonical_json(["upheld-handoff-contents", _VERSION, offer, listed])
