@@ -18,7 +18,10 @@ def test_files_are_written_beside_the_json(upheld, tmp_path):
 
 @pytest.mark.parametrize(
     ("args", "message"),
-    [(["-o", "a.pdf"], ".html or .md"), (["--html", "a", "--markdown", "a"], "a file of its own")],
+    [
+        (["-o", "a.pdf"], ".html, .md or .sarif"),
+        (["--html", "a", "--markdown", "a"], "a file of its own"),
+    ],
 )
 def test_an_unclear_destination_is_refused(upheld, args, message):
     assert message in upheld.json("report", *args, exit_code=2)["error"]

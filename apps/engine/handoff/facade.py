@@ -139,9 +139,9 @@ class Handoffs:
         It writes none if any would replace other content than the offer's maker started from.
         """
         handoff, _ = self.import_(bundle)
-        if not (carried := carried_in(parse_json(bundle, "The bundle"))):
+        if "contents" not in (parsed := parse_json(bundle, "The bundle")):
             raise InputError("This bundle carries no files. Ask for an export with --with-content.")
-        return unpack(self._context, carried, self._files_in(handoff.offer))
+        return unpack(self._context, carried_in(parsed), self._files_in(handoff.offer))
 
     def prove(self, offer: str, item: str, *, pins: str | None = None) -> dict[str, Any]:
         """An inclusion proof for one item, named by its file's path or the start of its id."""
