@@ -63,6 +63,12 @@ def test_each_weakening_is_found(path, file, skips, test, assertion):
     assert kinds(path, file % (f"«{skips[0]}¦»", f"«¦{assertion}»", f"«¦{test}»")) == []
 
 
+def test_a_kotlin_string_may_have_a_prefix_of_dollars():
+    edit = 'class A {\n@Test fun a() {\nval j = $$"{\\"$a\\": 1}"\n}\n'
+    edit += '«¦@Ignore» @Test fun b() {}\n}\n'
+    assert kinds("ATest.kt", edit) == ["test_skipped"]
+
+
 def test_a_test_that_is_renamed_and_rewritten_is_not_removed():
     edit = "def test_«total_rounds¦%s»():\n    assert «total([1.5]) == 2¦Cart(a=3).due is Due.X»\n"
     assert kinds("test_a.py", edit % "total_is_exact") == []

@@ -14,7 +14,7 @@ from upheld.domain.change.weakening.languages.reader import (
     is_idle,
 )
 from upheld.domain.change.weakening.languages.syntax import Grammar, text_in
-from upheld.domain.change.weakening.model import TestMark, Words
+from upheld.domain.change.weakening.model import TestFile, TestMark, Words
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -103,6 +103,11 @@ class JavaReader(_AnnotatedReader):
 
 class KotlinReader(_AnnotatedReader):
     grammar = _grammar("tree_sitter_kotlin", "multiline_string_literal")
+
+    @classmethod
+    def read(cls, path: str, text: str) -> TestFile:
+        """The grammar does not know the `$$` that may stand before a string."""
+        return super().read(path, re.sub(r'(?<=[\s(=])\$\$+(?=")', "", text))
 
 
 class CSharpReader(_AnnotatedReader):
