@@ -65,7 +65,7 @@ def test_each_weakening_is_found(path, file, skips, test, assertion):
 
 def test_a_kotlin_string_may_have_a_prefix_of_dollars():
     edit = 'class A {\n@Test fun a() {\nval j = $$"{\\"$a\\": 1}"\n}\n'
-    edit += '«¦@Ignore» @Test fun b() {}\n}\n'
+    edit += "«¦@Ignore» @Test fun b() {}\n}\n"
     assert kinds("ATest.kt", edit) == ["test_skipped"]
 
 
