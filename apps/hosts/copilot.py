@@ -3,12 +3,16 @@
 It also runs Claude Code's project settings, and then sends a near copy of Claude Code's payload.
 So a field is looked up in either spelling, `toolName` or `tool_name`.
 
-- The last message and the model are only in the transcript.
+- The last message and the model are only in the transcript, which is written a little late.
 - A command's exit code ends its text, and no id pairs a tool's two events.
 - A subagent has a session id of its own, and its stop is reported twice.
 """
 
+import os
 import re
+import time
+from contextlib import suppress
+from datetime import datetime
 
 from upheld.domain.gate import events
 from upheld.domain.gate.events import Agent, Answer
@@ -43,6 +47,7 @@ _WRITE_NOTHING = frozenset(
 _ENDING = r"\n?<shellId: \S+ completed with exit code (\d{1,9})>\s*\Z"
 _SAVED = r"Output too large to read at once[^\n]*? Saved to: ([^\n]+)"
 _ENDING_CHARS = 200
+_LOOKS_AT_TRANSCRIPT, _SECONDS_BETWEEN_LOOKS = 100, 0.05
 
 
 def session_of(payload: Payload) -> str:
@@ -68,7 +73,7 @@ def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[even
         case "precompact":
             return [events.WillCompact(agent)]
         case "agentstop" | "stop" if not subagent:
-            message, model = _last_message(text(fields, "transcriptpath"))
+            message, model = _last_message(fields, memory)
             return [events.Stops(agent._replace(model=model), message, seconds=SECONDS_FOR_CHECKS)]
         case "subagentstop" if subagent:
             message = text(fields, "response") or text(fields, "lastassistantmessage")
@@ -134,11 +139,40 @@ def _call_id(fields: Payload) -> str:
     )
 
 
-def _last_message(transcript: str) -> tuple[str, str]:
-    """The main agent's, with its model."""
+def _last_message(fields: Payload, memory: SessionMemory) -> tuple[str, str]:
+    """The main agent's, with its model. Empty if the transcript has only an earlier message."""
+    transcript = text(fields, "transcriptpath")
+    is_up_to_date = _wait_for_transcript(transcript, _moment(fields.get("timestamp")))
     for line in newest_lines(transcript, '"assistant.message"'):
         said = table(line, "data")
         is_subagents = line.get("agentId") or said.get("parentToolCallId")
         if line.get("type") == "assistant.message" and not is_subagents:
-            return text(said, "content"), text(said, "model")
+            message_id = text(said, "messageId")
+            is_earlier = said.get("toolRequests") or message_id == memory.get("judged")
+            memory.put("judged", message_id or None)
+            is_last = is_up_to_date or not is_earlier
+            return text(said, "content") if is_last else "", text(said, "model")
     return "", ""
+
+
+def _wait_for_transcript(transcript: str, stopped: float | None) -> bool:
+    """Whether it has reached the moment of the stop, which it does with a line for this hook."""
+    if stopped is None or not os.path.isdir(os.path.dirname(transcript)):
+        return False
+    for _ in range(_LOOKS_AT_TRANSCRIPT):
+        if newest := next(newest_lines(transcript, '"type"'), None):
+            if (written := _moment(newest.get("timestamp"))) is None:
+                return False
+            if written >= stopped:
+                return True
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    return False
+
+
+def _moment(timestamp: object) -> float | None:
+    """In milliseconds, from either of the ways in which Copilot writes a time."""
+    if isinstance(timestamp, int | float):
+        return timestamp
+    with suppress(ValueError, OverflowError):
+        return round(datetime.fromisoformat(str(timestamp)).timestamp() * 1000)
+    return None
