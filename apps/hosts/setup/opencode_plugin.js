@@ -4,10 +4,15 @@ import { spawn } from "node:child_process"
 
 const HOOK = "exec upheld hook --host opencode"
 
-export const Upheld = async ({ client, directory }) => {
-  const sessions = new Map()
-  let pending = Promise.resolve()
+const IS_HEADLESS = process.argv.includes("run")
 
+// These outlive a start of the plugin: a prompt sent while `opencode run` ends starts it again.
+const sessions = new Map()
+let pending = Promise.resolve()
+
+const printable = (text) => text.replace(/[^\P{Cc}\n\t]/gu, "\ufffd")
+
+export const Upheld = async ({ client, directory }) => {
   const sessionOf = (id) => {
     if (!sessions.has(id)) sessions.set(id, { id, message: "" })
     return sessions.get(id)
@@ -47,20 +52,44 @@ export const Upheld = async ({ client, directory }) => {
     })
 
   const tell = async (message) => {
-    if (process.argv.includes("run")) return console.error(message)
+    if (IS_HEADLESS) return console.error(message)
     const variant = message.startsWith("Upheld: PASS") ? "success" : "warning"
     await client.tui.showToast({ body: { message, variant, duration: 15000 } }).catch(() => {})
   }
 
   // No handler can refuse a stop, so the refusal is sent as the next prompt.
-  const judge = async (id) => {
+  const judge = async (id, { maySendBack = true } = {}) => {
     const session = sessionOf(id)
-    if (!session.isAtWork) return
-    session.isAtWork = false
-    const { refusal } = await ask("stop", id, { message: session.message })
-    if (!refusal || session.parent) return
-    const parts = [{ type: "text", text: refusal }]
-    await client.session.prompt({ path: { id }, body: { parts } })
+    while (session.isAtWork) {
+      session.isAtWork = false
+      const { refusal } = await ask("stop", id, { message: session.message })
+      if (!refusal || !maySendBack) return
+      // Without its own agent, a session that may only read would go on as one that may write.
+      const body = { ...session.settings, parts: [{ type: "text", text: refusal }] }
+      await client.session.prompt({ path: { id }, body })
+      // `opencode run` has stopped printing by now, and would end on the refused message.
+      if (IS_HEADLESS && !session.parent) {
+        console.error(`Upheld sent the agent back. It now says:\n${printable(session.message)}`)
+      }
+    }
+  }
+
+  const judgeWhenIdle = (id) => {
+    const { parent, isInBackground } = sessionOf(id)
+    if (parent && !isInBackground) return // it is judged when its task returns
+    pending = pending.then(() => judge(id, { maySendBack: !parent })).catch(() => {})
+  }
+
+  // The parent is still waiting, so it gets the subagent's last word instead of a refused one.
+  const judgeSubagent = async (result) => {
+    const { sessionId, background } = result.metadata ?? {}
+    if (!sessionId) return
+    const session = sessionOf(sessionId)
+    session.isInBackground = Boolean(background)
+    if (background) return
+    const first = session.message
+    await judge(sessionId).catch(() => {})
+    if (first) result.output = result.output.replace(first, () => session.message)
   }
 
   return {
@@ -69,12 +98,16 @@ export const Upheld = async ({ client, directory }) => {
         const { id, parentID, agent } = properties.info
         Object.assign(sessionOf(id), { parent: parentID, kind: agent })
       } else if (type === "session.idle") {
-        pending = pending.then(() => judge(properties.sessionID)).catch(() => {})
+        judgeWhenIdle(properties.sessionID)
+      } else if (type === "session.error" && properties.error?.name === "MessageAbortedError") {
+        sessionOf(properties.sessionID).isAtWork = false // the person interrupted it
       }
     },
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const session = sessionOf(sessionID)
       Object.assign(session, { model: message.model?.modelID, message: "", isAtWork: true })
+      const { agent, model } = message
+      session.settings = { agent, model, variant: model?.variant }
       session.started ??= ask("session.created", sessionID)
       await session.started
       await ask("chat.message", sessionID, { prompt: parts.map((part) => part.text ?? "").join("\n") })
@@ -89,6 +122,7 @@ export const Upheld = async ({ client, directory }) => {
     },
     "tool.execute.after": async (input, output) => {
       await ask("tool.execute.after", input.sessionID, { input, output })
+      if (input.tool === "task") await judgeSubagent(output)
     },
     "experimental.text.complete": async ({ sessionID }, { text }) => {
       sessionOf(sessionID).message = text
