@@ -1,14 +1,19 @@
 """What SQLite's and the system's errors mean to the person whose ledger it is."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from upheld.domain.errors import LedgerError
 
 DAMAGED = "is damaged or is not a database. Restore it from a copy, or move it aside to start anew"
 _OUT_OF_REACH = "cannot be used. Check the path, its permissions and the free space on its disk"
 LOCKED = "is locked by another process. Try again when that process has finished"
+_MOUNTED_READ_ONLY = (
+    "is on a read-only mount, as `.git` is in an agent's sandbox. Run the check's own command "
+    "instead, and Upheld's hooks will record it. Outside a sandbox, make the mount writable"
+)
 _MEANINGS = {
     sqlite3.SQLITE_BUSY: LOCKED,
     sqlite3.SQLITE_PROTOCOL: LOCKED,
@@ -33,7 +38,10 @@ def explaining_sqlite(path: str) -> Iterator[None]:
         raise  # our bug, not the file's
     except sqlite3.DatabaseError as error:
         primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        raise refusal(path, f"{_MEANINGS.get(primary_code, DAMAGED)} ({error})") from error
+        meaning = _MEANINGS.get(primary_code, DAMAGED)
+        if meaning == _OUT_OF_REACH or primary_code == sqlite3.SQLITE_READONLY:
+            meaning = _blaming_the_mount(path, meaning)
+        raise refusal(path, f"{meaning} ({error})") from error
 
 
 @contextmanager
@@ -41,4 +49,12 @@ def explaining_system(path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise refusal(path, f"{_OUT_OF_REACH} ({error.strerror})") from error
+        meaning = _blaming_the_mount(path, _OUT_OF_REACH)
+        raise refusal(path, f"{meaning} ({error.strerror})") from error
+
+
+def _blaming_the_mount(path: str, otherwise: str) -> str:
+    for place in (path, os.path.dirname(path)):  # the store itself may not exist yet
+        with suppress(OSError):
+            return _MOUNTED_READ_ONLY if os.statvfs(place).f_flag & os.ST_RDONLY else otherwise
+    return otherwise
