@@ -5,9 +5,10 @@ import click
 from upheld.cli.call import CliCall, with_call
 from upheld.cli.output import mark, print_rows, say
 from upheld.domain.contracts.model import CONTRACT_FILE
+from upheld.engine.doctor import Note
 from upheld.engine.gate.health import NEVER_FIRED
 from upheld.engine.init import Accepted
-from upheld.hosts.setup.checkup import installed
+from upheld.hosts.setup.checkup import examined
 from upheld.hosts.setup.subscriptions import HOSTS
 
 
@@ -49,12 +50,15 @@ def doctor(call: CliCall) -> int:
     Example:
       upheld doctor
     """
-    hooks = [finding for host in HOSTS.values() for finding in installed(host, call.root)]
+    hooks = [finding for host in HOSTS.values() for finding in examined(host, call.root, ".")]
     findings = [*call.engine.doctor(), *hooks]
     if any(each.ok for each in hooks) and all(each.name != NEVER_FIRED.name for each in findings):
         findings.append(NEVER_FIRED)
     ok = all(finding.ok for finding in findings)
-    rows = [(mark(finding.ok), finding.name, finding.message) for finding in findings]
+    rows = [
+        ("note" if isinstance(each, Note) else mark(each.ok), each.name, each.message)
+        for each in findings
+    ]
     return call.answer({"ok": ok, "findings": findings}, lambda: print_rows(rows), holds=ok)
 
 

@@ -22,6 +22,15 @@ class Finding:
     message: str
 
 
+@frozen
+class Note(Finding):
+    """Something to know, which is no problem."""
+
+    @classmethod
+    def of(cls, name: str, message: str) -> "Note":
+        return cls(name, True, message)
+
+
 def diagnose(context: Context) -> Iterator[Finding]:
     """Each finding in turn, skipping those that an earlier fault would only repeat."""
     yield (repository := _finding("repository", partial(_repository, context)))

@@ -1,11 +1,12 @@
 """`hooks install --host`, for the hosts other than Claude Code."""
 
 import json
+import re
 
 import pytest
 
 from tests.support import git, repository, write
-from upheld.hosts.setup.checkup import installed
+from upheld.hosts.setup.checkup import installed, read_hooks_file
 from upheld.hosts.setup.installing import Reach, hosts_without_hooks, install, uninstall
 from upheld.hosts.setup.subscriptions import HOSTS
 
@@ -62,3 +63,32 @@ def test_other_hosts_on_this_machine_are_found(root, tmp_path, monkeypatch):
     install(HOSTS["gemini"], Reach.LOCAL, str(root))
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     assert [host.name for host in hosts_without_hooks(str(root))] == ["codex"]
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        '// Mine\n{\n  "url": "http://a/*b", // why\n  "theme": 1 /* "x": 1 */ // dark\n}\n',
+        '{\r\n  "theme": "Dracula" // dark\r\n  // "hooks": {}\r\n}',
+        '{\n  "hooks": {\n    "enabled": true, // on\n    "disabled": ["lint"]\n  }\n}',
+        "{\n  // nothing yet\n}\n",
+    ],
+)
+def test_geminis_comments_and_other_keys_are_kept(root, theirs):
+    host = HOSTS["gemini"]
+    write(root, {(path := root / host.places.local): theirs})
+    assert install(host, Reach.LOCAL, str(root)).warnings == []
+    assert re.findall("/[/*].*", path.read_text()) == re.findall("/[/*][^\r\n]*", theirs)
+    assert len(read_hooks_file(host, str(path)).ours) == len(host.events)
+    uninstall(host, Reach.LOCAL, str(root))
+    assert path.read_bytes().rstrip(b"\n}") == theirs.encode().rstrip(b"\n}")
+    assert installed(host, str(root)) == []
+
+
+def test_a_comment_written_among_our_hooks_outlives_them(root):
+    host = HOSTS["gemini"]
+    install(host, Reach.LOCAL, str(root))
+    path = root / host.places.local
+    path.write_text(path.read_text().replace("600000", "600000 // ten minutes"))
+    uninstall(host, Reach.LOCAL, str(root))
+    assert path.read_text() == "{ // ten minutes\n}\n"

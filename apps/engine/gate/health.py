@@ -8,14 +8,13 @@ from attrs import astuple
 from upheld.domain.canonical import timestamp
 from upheld.domain.contracts.model import Contract
 from upheld.engine.context import Context
-from upheld.engine.doctor import Finding, can_start
+from upheld.engine.doctor import Finding, Note, can_start
 from upheld.engine.pause import is_paused
 
 _LAST_START = "gate/heartbeat/1"
 
-NEVER_FIRED = Finding(
+NEVER_FIRED = Note.of(
     "hooks fire",
-    False,
     "No hook has fired yet. Start an agent's session here, then run `upheld doctor` again.",
 )
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from upheld.domain.errors import InputError
 from upheld.engine.doctor import Finding
 from upheld.hosts.setup.launch import LAUNCH, Handler, is_portable, words
+from upheld.hosts.setup.obstacles import Situation, obstacles
 from upheld.hosts.setup.plugin_file import PluginFile
 from upheld.hosts.setup.settings_file import SettingsFile
 from upheld.hosts.setup.subscriptions import CLAUDE_CODE, Host
@@ -18,7 +19,9 @@ _PLUGIN = "the Upheld plugin"
 
 
 def read_hooks_file(host: Host, path: str) -> HooksFile:
-    return SettingsFile.read(path, is_flat=host.is_flat) if host.events else PluginFile.read(path)
+    if not host.events:
+        return PluginFile.read(path)
+    return SettingsFile.read(path, is_flat=host.is_flat, is_loose=host.is_loose)
 
 
 def places_with_hooks(host: Host, root: str | None) -> list[str]:
@@ -27,7 +30,7 @@ def places_with_hooks(host: Host, root: str | None) -> list[str]:
 
 def installed(host: Host, root: str | None) -> list[Finding]:
     """Where the hooks are, and what keeps them from working. Empty if they are surely nowhere."""
-    name = "hooks" if host is CLAUDE_CODE else f"{host.name} hooks"
+    name = _finding_name(host)
     files, complaints = _read_all(host, root)
     unreadable = [Finding(name, False, complaint) for complaint in complaints]
     if not (places := _places(host, files)):
@@ -40,6 +43,19 @@ def installed(host: Host, root: str | None) -> list[Finding]:
         *unreadable,
         *(Finding(name, False, fault) for fault in faults),
     ]
+
+
+def examined(host: Host, root: str | None, folder: str) -> list[Finding]:
+    """As `installed`, and then why the client would not run the hooks, if started in `folder`."""
+    findings, files = installed(host, root), _read_all(host, root)[0]
+    if _places(host, files):
+        situation = Situation(host, root, folder, _settings_among(files))
+        findings += obstacles(_finding_name(host), situation)
+    return findings
+
+
+def _finding_name(host: Host) -> str:
+    return "hooks" if host is CLAUDE_CODE else f"{host.name} hooks"
 
 
 def _places(host: Host, files: Sequence[HooksFile]) -> list[str]:

@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 from upheld.adapters.files import DiskFiles
 from upheld.domain.errors import InputError
 from upheld.hosts.setup.launch import Handler, is_ours
-from upheld.hosts.setup.splicing import Route, appended, removed
+from upheld.hosts.setup.splicing import Route, appended, removed, without_comments
 from upheld.hosts.setup.subscriptions import Entries
 
 MAX_BYTES = 1 << 20
@@ -27,21 +27,24 @@ class SettingsFile:
     text: str
     bom: str = ""
     is_flat: bool = False  # an event lists its handlers, and the file states its version
+    is_loose: bool = False  # it may hold comments, and settings of other kinds under `hooks`
 
     @classmethod
-    def read(cls, path: str, *, is_flat: bool = False) -> "SettingsFile":
+    def read(cls, path: str, *, is_flat: bool = False, is_loose: bool = False) -> "SettingsFile":
         """A missing or blank file has no settings. A malformed one raises InputError."""
         try:
             saved = (_DISK.read(path, MAX_BYTES) or b"").decode()
             text = saved.removeprefix(_BOM)
-            file = cls(path, text if text.strip() else "{}\n", saved.removesuffix(text), is_flat)
+            bom = saved.removesuffix(text)
+            file = cls(path, text if text.strip() else "{}\n", bom, is_flat, is_loose)
             own_hooks = len(file.ours)
         except UnicodeDecodeError:
             raise InputError(f"{path} is not UTF-8. Save it again in that encoding.") from None
         except json.JSONDecodeError as error:
+            banned = "trailing commas" if is_loose else "comments and trailing commas"
             raise InputError(
                 f"{path} is not JSON at line {error.lineno}, column {error.colno}: {error.msg}. "
-                "Correct it; comments and trailing commas are not allowed."
+                f"Correct it; {banned} are not allowed."
             ) from None
         except (RecursionError, ValueError):
             raise InputError(f"{path} nests too deeply or has too long a number.") from None
@@ -55,14 +58,15 @@ class SettingsFile:
         if len(content) > MAX_BYTES:
             raise InputError(f"{self.path} would be over the limit of {MAX_BYTES:,} bytes.")
         is_empty = self.data == (_VERSION if self.is_flat else {})
-        if is_empty and not os.path.islink(self.path):
+        has_comments = without_comments(self.text) != self.text
+        if is_empty and not has_comments and not os.path.islink(self.path):
             remove_with_empty_folders(self.path)
         else:
             _DISK.write(self.path, content)
 
     @property
     def data(self) -> Any:
-        return json.loads(self.text)
+        return json.loads(without_comments(self.text) if self.is_loose else self.text)
 
     @property
     def ours(self) -> dict[Route, Handler]:
@@ -106,6 +110,8 @@ class SettingsFile:
     def _handlers(self) -> Iterator[tuple[Route, Handler]]:
         events = self._shaped(self.data, dict, ()).get("hooks", {})
         for event, event_groups in self._shaped(events, dict, ("hooks",)).items():
+            if self.is_loose and not event[:1].isupper():  # such as `enabled` and `disabled`
+                continue
             for number, group in enumerate(self._shaped(event_groups, list, ("hooks", event))):
                 route = ("hooks", event, number, "hooks")
                 if self.is_flat:

@@ -1,17 +1,22 @@
 """Adding to and removing from a JSON text, leaving every other character as it is.
 
 A settings file is written by hand and kept in git, so loading and dumping it would undo its
-author's layout. The text must be valid JSON. A route lists the keys and indexes down to a value.
+author's layout. The text must be valid JSON, but for comments, which are all kept. A route lists
+the keys and indexes down to a value.
 """
 
 import json
 import re
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 Route = tuple[str | int, ...]
 
 _DECODER = json.JSONDecoder()
 _BETWEEN_TOKENS = re.compile(r"[\s,:]*")
+_STRING_OR_COMMENT = re.compile(
+    r'"(?:[^"\\]|\\.)*+"?|(?P<comment>//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL
+)
 
 
 class _Member(NamedTuple):
@@ -31,9 +36,16 @@ class _Container(NamedTuple):
         return max(place for place, member in enumerate(self.members) if member.name == name)
 
 
+def without_comments(text: str) -> str:
+    """Comments become spaces, so every other character keeps its line and column."""
+    return _STRING_OR_COMMENT.sub(
+        lambda found: re.sub(r"[^\r\n]", " ", found[0]) if found["comment"] else found[0], text
+    )
+
+
 def appended(text: str, route: Route, value: Any, key: str | None = None) -> str:
     """With `value` at the end of the array at `route`, or under `key` if that is an object."""
-    opening, members, closing = _container(text, route)
+    _, members, closing = _container(text, route)
     indented = re.search(r"^[ \t]+(?=\S)", text, re.MULTILINE)
     step = indented[0] if indented else "  "
     newline = "\r\n" if "\r\n" in text else "\n"
@@ -41,9 +53,11 @@ def appended(text: str, route: Route, value: Any, key: str | None = None) -> str
     inner = outer + step
     label = "" if key is None else f"{json.dumps(key)}: "
     member = inner + label + json.dumps(value, indent=step).replace("\n", inner)
+    place = len(text[:closing].rstrip())  # after any comment on the last member
     if not members:
-        return text[: opening + 1] + member + outer + text[closing:]
-    return f"{text[: members[-1].end]},{member}{text[members[-1].end :]}"
+        return text[:place] + member + outer + text[closing:]
+    end = members[-1].end
+    return f"{text[:end]},{text[end:place]}{member}{text[place:]}"
 
 
 def removed(text: str, route: Route) -> str:
@@ -52,13 +66,31 @@ def removed(text: str, route: Route) -> str:
     opening, members, closing = container
     place = container.position(route[-1])
     if len(members) == 1:
-        return text[: opening + 1] + text[closing:]
+        return _cut(text, opening + 1, closing)
     if place == 0:
-        return text[: members[0].start] + text[members[1].start :]
-    return text[: members[place - 1].end] + text[members[place].end :]
+        return _cut(text, members[0].start, members[1].start)
+    return _cut(text, members[place - 1].end, members[place].end)
+
+
+def _cut(text: str, start: int, end: int) -> str:
+    """Of what lies between, only the comments stay, each with the space before it."""
+    pieces, previous = [], start
+    for found in _STRING_OR_COMMENT.finditer(text, start, end):
+        if found["comment"]:
+            gap = text[previous : found.start()]
+            pieces.append(gap[len(gap.rstrip()) :] + found[0])
+        previous = found.end()
+    result, newline = [text[:start]], "\r\n" if "\r\n" in text else "\n"
+    for comment, following in pairwise([*pieces, text[end:]]):
+        would_swallow = comment.lstrip().startswith("//") and not re.match(
+            r"[ \t]*\r?\n", following
+        )
+        result.append(comment + newline if would_swallow else comment)
+    return "".join(result) + text[end:]
 
 
 def _container(text: str, route: Route) -> _Container:
+    text = without_comments(text)
     container = _scan(text, _next_token(text, 0))
     for name in route:
         container = _scan(text, container.members[container.position(name)].value_start)

@@ -20,6 +20,7 @@ class Host(NamedTuple):
     program: str
     events: Mapping[str, Subscription] = {}  # none if it takes a plugin instead
     is_flat: bool = False  # an event lists its handlers, and not groups of them
+    is_loose: bool = False  # its settings may hold comments, and more than events under `hooks`
     ticks_per_second: int = 1  # the unit of its `timeout`
     names_events: bool = True  # its payloads say which event they are
     caveat: str = ""  # what the person must know, once the hooks are installed
@@ -107,6 +108,7 @@ _GEMINI = Host(
         "AfterTool": Subscription(tools="^(run_shell_command|invoke_agent|mcp_.*)$"),
         "AfterAgent": _STOP,
     },
+    is_loose=True,
     ticks_per_second=1000,
     caveat="Gemini CLI runs a project's hooks only in a trusted folder, and from its root.",
 )
