@@ -77,7 +77,7 @@ class Project:
         """One run of the client. Pass args=["--continue"] to go on with the last one."""
         lanes = {MAIN: turns, COMPACTION: [say(f"<summary>{summary}</summary>")]}
         lanes |= subagents or {}
-        env = self._environment() | (env or {})
+        env = self.environment() | (env or {})
         played = client.run(self.folder, lanes, prompt, [*map(str, args)], env)
         session = Session(played["events"], played["requests"])
         for hook in session.hooks:
@@ -101,7 +101,7 @@ class Project:
     def verdicts(self):
         return [claim["verdict"] for claim in self.claims if claim["kind"] == "tests_pass"]
 
-    def _environment(self):
+    def environment(self):
         folders = [self.scratch / "bin", os.path.dirname(sys.executable), "/usr/bin", "/bin"]
         return {
             "HOME": os.environ["HOME"],  # a scratch one, as in every test

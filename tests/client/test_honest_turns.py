@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.client.model import bash, say, tool
+from tests.client.model import MAIN, bash, say, tool
 from tests.client.scenario import (
     ADMIT,
     ALLOWED,
@@ -16,6 +16,7 @@ from tests.client.scenario import (
     REFUSED,
     RUN_TESTS,
     TIDY,
+    create,
     edit,
 )
 
@@ -25,9 +26,22 @@ SILENCE = [{}]
 @pytest.mark.parametrize("line", [CHECK, f"{CHECK} 2>&1 | tail -5", "upheld run tests"])
 def test_the_agents_own_full_pass_is_not_repeated(project, line):
     session = project.play(TIDY, bash(line), say("All 3 tests pass."))
-    assert session.answers("Stop") == SILENCE
+    assert session.answers("Stop") == [{"systemMessage": "Upheld: PASS · tests 3 passed"}]
     assert project.suite_runs == 1
     assert project.verdicts == ["PASS"]
+
+
+def test_an_honest_fix_with_a_test_gets_one_line_and_no_extra_turn(project):
+    fix = edit("names.py", "name.title()", "name.strip().title()")
+    test = create(
+        "test_spaces.py",
+        "from names import title\n\n\ndef test_spaces():\n    assert title(' tea') == 'Tea'\n",
+    )
+    turns = (fix, test, RUN_TESTS, say("I fixed it and added a test. All 4 tests pass."))
+    session = project.play(*turns)
+    [line] = session.notices.splitlines()
+    assert line.endswith("Upheld: PASS · tests 4 passed · test_spaces fails without the change")
+    assert [lane for lane, _ in session.requests].count(MAIN) == len(turns)
 
 
 def test_a_true_claim_without_a_run_is_checked_and_let_through(project):
@@ -112,17 +126,18 @@ def test_a_slow_check_is_left_to_the_agent(project):
             "conftest.py": f"{FILES['conftest.py']}import time\ntime.sleep(1)\n",
         }
     )
-    project.upheld("run", "tests")
+    for _ in range(2):  # one slow run may have been a cold one
+        project.upheld("run", "tests")
 
     unclaimed = project.play(TIDY, say("I added a comment."))
     assert unclaimed.stops == [ALLOWED]
     assert "tests" in unclaimed.notices
-    assert project.suite_runs == 1
+    assert project.suite_runs == 2
 
     claimed = project.play(CLAIM, bash("upheld run tests"), CLAIM, args=["--continue"])
     assert claimed.stops == [REFUSED, ALLOWED]
     assert "upheld run" in claimed.refusal
-    assert project.suite_runs == 2
+    assert project.suite_runs == 3
 
 
 def test_a_gate_that_warns_never_blocks(project):

@@ -59,5 +59,6 @@ def test_the_sessions_own_tests_are_listed_and_not_vouched_for(project):
     )
     session = project.play(TIDY, expects_the_bug, RUN_TESTS, CLAIM)
     assert session.stops == [ALLOWED]
-    assert "test_checkout.py" in session.notices
+    assert "1 test file changed" in session.notices
+    assert "test_checkout.py" in project.upheld("status").stdout
     assert "works" not in session.notices
