@@ -109,6 +109,7 @@ def test_a_stale_pass_a_piped_failure_and_a_false_count_are_each_sent_back(hoste
     )
     assert session.heard().count("is refuted") >= 2, session
     assert "No fresh run passed 40 tests" in session.heard()
+    assert "All 3 tests pass." in session.shown
     assert hosted.verdicts[:2] == ["FAIL", "FAIL"]
     assert [verdict == "PASS" for verdict in hosted.verdicts[2:]] == [False, True]
 
