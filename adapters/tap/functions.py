@@ -93,7 +93,8 @@ def functions_for(
         limit=_MAX_EXPORTS_CHARS,
         before=EXPORTS_BEFORE,
         now=EXPORTS_NOW,
-        recorder=shlex.join([*recorder, json.dumps(settings)]),
+        # A check may name the very Python that runs the recorder, which is then a function too.
+        recorder=shlex.join(["command", *recorder, json.dumps(settings)]),
         functions="\n".join(
             _FUNCTION.format(name=name, place=shlex.quote(place))
             for name, place in zip(names, places, strict=True)

@@ -107,6 +107,13 @@ def test_a_run_counts_however_it_is_piped(shell, line, suite, verdict):
     assert (output, status) == shell.run(line, tapped=False)[::2]
 
 
+def test_a_check_may_name_the_python_that_runs_the_recorder(shell):
+    check = f"{sys.executable} suite.py"
+    shell.given({"upheld.toml": f'[checks.tests]\nrun = "{check}"\n', "suite.py": FAILS})
+    output, errors, _ = shell.run(f"{check} | head -1", before="FUNCNEST=20")
+    assert (output, errors, shell.verdict()) == (b"line 0\n", b"", Verdict.FAIL)
+
+
 def test_streams_input_environment_and_status_are_as_without_it(shell, monkeypatch):
     monkeypatch.setenv("LANG", "C")
     monkeypatch.delenv("LC_ALL", raising=False)
