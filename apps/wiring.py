@@ -16,6 +16,7 @@ from upheld.adapters.work_trees import DiskWorkTrees, store_of
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
+    from upheld.domain.machine import Machine
     from upheld.engine.context import Context
     from upheld.engine.gate.door import Gate
     from upheld.ports import Checkouts, Indexer, Remote, Request, Reviewers
@@ -98,6 +99,22 @@ def real_checkouts(workspace: GitWorkspace) -> Checkouts:
     return _LateCheckouts(workspace)
 
 
+def real_machine(root: str, ledger: str | None) -> Machine:
+    from upheld.adapters.machine import examine
+
+    store = store_of(root)
+    file = _named_ledger(ledger) or os.path.join(store, "ledger.sqlite")
+    stores = {
+        "ledger": [file, f"{file}-wal"],
+        "private store": [f"{file}.private", f"{file}.private-wal"],
+        "trees": [f"{store}/trees"],
+        "journals": [f"{store}/journal", f"{store}/tap"],
+        "reviewers' tests": [f"{store}/reviews"],
+        "copies of all projects": [_copies_folder()],
+    }
+    return examine(file, stores)
+
+
 def real_indexer(url: str) -> Indexer:
     from upheld.adapters.indexer import MetaIdIndexer
 
@@ -135,9 +152,13 @@ class _LateCheckouts:
     def __getattr__(self, name: str) -> Any:
         from upheld.adapters.checkouts.shelter import FolderCheckouts
 
-        cache_home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-        folder = os.environ.get("UPHELD_HOME") or os.path.join(cache_home, "upheld")
-        return getattr(FolderCheckouts(self._workspace, os.path.join(folder, "copies")), name)
+        return getattr(FolderCheckouts(self._workspace, _copies_folder()), name)
+
+
+def _copies_folder() -> str:
+    cache_home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    folder = os.environ.get("UPHELD_HOME") or os.path.join(cache_home, "upheld")
+    return os.path.join(folder, "copies")
 
 
 def _journal(root: Callable[[], str]) -> FileJournal:

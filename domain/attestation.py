@@ -1,4 +1,4 @@
-"""Runs as in-toto Statements with the test-result predicate, in DSSE envelopes."""
+"""Runs as in-toto Statements, in DSSE envelopes."""
 
 from base64 import b64encode
 from collections.abc import Callable, Mapping
@@ -8,11 +8,15 @@ from upheld.domain.canonical import canonical_json
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.record import Kind
 from upheld.domain.verdicts import Verdict
 
 PAYLOAD_TYPE = "application/vnd.in-toto+json"
 STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
 TEST_RESULT = "https://in-toto.io/attestation/test-result/v0.1"
+# It has the same fields. A policy that asks for passing tests must not be content with a linter.
+CHECK_RESULT = "urn:upheld:check-result:v1"
+_NO_TESTS = (Kind.LINT, Kind.TYPES, Kind.BUILD)
 
 # The predicate has no word for UNKNOWN, and each of these would say too much.
 _RESULTS = {Verdict.PASS: "PASSED", Verdict.CONDITIONAL: "WARNED", Verdict.FAIL: "FAILED"}
@@ -51,7 +55,7 @@ def statement_of(run: Run, *, on_git_tree: bool) -> dict[str, Any]:
     return {
         "_type": STATEMENT_TYPE,
         "subject": [{"name": "work tree", "digest": {digest_name: evidence.tree}}],
-        "predicateType": TEST_RESULT,
+        "predicateType": CHECK_RESULT if evidence.kind in _NO_TESTS else TEST_RESULT,
         "predicate": predicate,
     }
 
@@ -77,7 +81,8 @@ def signed_bytes(payload_type: str, body: bytes) -> bytes:
 
 def _configuration(run: Run) -> dict[str, Any]:
     """The command as a resource descriptor, with the facts that the predicate has no field for."""
-    evidence = run.evidence
+    evidence, counts = run.evidence, run.evidence.counts
+    tally = {name: getattr(counts, name) for name in ("passed", "failed", "skipped") if counts}
     return {
         "name": evidence.check or evidence.command,
         "digest": {"upheldInvocation": evidence.invocation},
@@ -86,6 +91,7 @@ def _configuration(run: Run) -> dict[str, Any]:
             "cwd": evidence.cwd,
             "kind": evidence.kind,
             "grade": evidence.grade.value,
+            **tally,
             "summary": run.outcome.reason,
             "pin": run.pin.id,
             "recordedBy": run.pin.key,

@@ -104,6 +104,6 @@ SUMMARIES: Mapping[str, Callable[[Mapping[str, Any]], str]] = {
     maip.SUBMISSION: _message,
     maip.MESSAGE: _message,
     maip.OUTCOME: "A person says that {case} was {verdict}.".format_map,
-    maip.REFUSAL: "Refused {agent} in {case}, by §{clause}. {reason}".format_map,
+    maip.REFUSAL: "Refused {agent} in {case}. {reason}".format_map,
     SESSION: lambda payload: f"A session's state on {payload['tree'][:8]}.",
 }

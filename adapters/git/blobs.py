@@ -9,6 +9,7 @@ from typing import NamedTuple
 from upheld.adapters.git.process import Git, joined, quoted, records
 from upheld.adapters.git.stamps import SECOND, settles_at, stamp
 from upheld.adapters.git.store import Shelf, content_of, publish
+from upheld.domain.errors import WorkspaceError
 
 LARGEST_KEPT = 4 * 1024 * 1024
 SYMLINK = "120000"
@@ -52,6 +53,7 @@ class Hasher:
         return hashes
 
     def _hash(self, files: Mapping[str, File]) -> dict[str, str]:
+        self._require_readable(files)
         keeping_crlf = self._keeping_crlf(files)
         batches: dict[tuple[str, ...], dict[str, str]] = {}
         for number, (path, file) in enumerate(files.items()):
@@ -74,6 +76,15 @@ class Hasher:
 
             rmtree(lfs_copies, ignore_errors=True)
         return blobs
+
+    def _require_readable(self, files: Mapping[str, File]) -> None:
+        for path, file in files.items():
+            place = f"{self._root}/{path}"
+            if file.mode != SYMLINK and not os.access(place, os.R_OK) and os.path.exists(place):
+                cure = "Make it readable" + ("." if file.tracked else ", or list it in .gitignore.")
+                raise WorkspaceError(
+                    f"You may not read {path!a}, so Upheld cannot tell whether it changes. {cure}"
+                )
 
     def _link_as_file(self, path: str, number: int) -> str:
         """`hash-object` follows links, so it is given a file that holds the link's text."""

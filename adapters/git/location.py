@@ -55,5 +55,7 @@ def _ask_git(start: str) -> Location:
             f"Go to one, or run `git init`. Git said: {error.complaint}"
         ) from error
     *folders, object_format = answers
+    if object_format == _QUESTIONS[-1]:  # git repeats an option that it does not know
+        raise WorkspaceError("This git is older than 2.25, which Upheld needs. Upgrade git.")
     root, git_dir, common_dir = (os.path.realpath(os.path.join(start, name)) for name in folders)
     return Location(root, git_dir, common_dir, object_format)

@@ -88,10 +88,9 @@ class Store:
 
     def _furnish(self, shelf: Shelf) -> None:
         """Make the least that git accepts as a repository, or mend it."""
-        config = (
-            "[core]\nrepositoryFormatVersion = 1\nbare = true\n"
-            f"[extensions]\nobjectFormat = {self._location.object_format}\n"
-        )
+        config = "[core]\nrepositoryFormatVersion = 1\nbare = true\n"
+        if self._location.object_format != "sha1":  # git before 2.29 refuses this extension
+            config += f"[extensions]\nobjectFormat = {self._location.object_format}\n"
         os.makedirs(shelf.objects, exist_ok=True)
         os.makedirs(f"{shelf.folder}/refs", exist_ok=True)
         for name, content in (("config", config.encode()), ("HEAD", b"ref: refs/heads/none\n")):

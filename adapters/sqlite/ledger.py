@@ -39,7 +39,8 @@ _TABLES = f"""
 """
 _OPEN_HEAD = 'SELECT writer, seq, id, key, "order" FROM writers WHERE key = ? AND open'
 _GREATEST_ORDER = f"""
-    SELECT CAST("order" AS INTEGER) FROM pins WHERE key = ? AND "order" <= {ORDER_CEILING}
+    SELECT CAST("order" AS INTEGER) FROM pins
+    WHERE {rows.equals("key", "?1")} AND "order" <= {ORDER_CEILING}
     ORDER BY "order" DESC LIMIT 1
 """
 
@@ -84,7 +85,8 @@ class SqliteLedger:
         yield from (pin for pin in pins if where is None or pin.says(*where))
 
     def chain(self, key: str, writer: str, after: int = 0) -> Iterator[Pin]:
-        query = f"{rows.SELECT} WHERE key = ? AND writer = ? AND seq > ? ORDER BY seq, id"
+        of_writer = f"key = ?1 AND {rows.equals('writer', '?2')}"
+        query = f"{rows.SELECT} WHERE {of_writer} AND seq > ?3 ORDER BY seq, id"
         return map(rows.pin_of, self._database.rows(query, key, writer, after))
 
     def heads(self) -> Sequence[Head]:

@@ -19,6 +19,7 @@ INDEXED_FIELDS = (
     "case",
     "session",
 )
+_NAMES = ("file", "checkout", "case")  # chosen by people, so many may end alike
 
 PINS_TABLE = """
     CREATE TABLE pins (
@@ -74,35 +75,49 @@ def pin_of(row: tuple[Any, ...]) -> Pin:
 
 
 def indexes() -> list[str]:
-    """Statements that create whichever indexes are missing."""
+    """Statements that create whichever indexes are missing.
+
+    Whole ids would make the indexes larger than the pins, so most hold only an id's end. A ledger
+    whose indexes hold whole ids keeps them: the names are the same, and `equals` suits both.
+    """
     definitions = {
-        "order": f"({_NEWEST_FIRST})",
-        "path": f"(path, {_NEWEST_FIRST})",
-        "key": '(key, "order")',
-        "writer": "(writer, key, seq)",
+        "order": '("order")',
+        "path": '(path, "order")',
+        "key": f'({_end_of("key")}, "order")',
+        "writer": f"({_end_of('writer')}, seq)",
     }
     for field in INDEXED_FIELDS:
         value = _value_of(field)
-        present = f"WHERE {value} IS NOT NULL"
-        definitions[f"payload_{field}"] = f"({value}, {_NEWEST_FIRST}) {present}"
-        definitions[f"path_and_{field}"] = f"({value}, path, {_NEWEST_FIRST}) {present}"
+        indexed = value if field in _NAMES else _end_of(value)
+        definitions[f"path_and_{field}"] = f'({indexed}, path, "order") WHERE {value} IS NOT NULL'
     return [
         f'CREATE INDEX IF NOT EXISTS "pins_by_{name}" ON pins {definition}'
         for name, definition in definitions.items()
     ]
 
 
+def equals(column: str, parameter: str) -> str:
+    """A condition that an index on the whole value can serve, and so can one on its end."""
+    return f"{column} = {parameter} AND {_end_of(column)} = {_end_of(parameter)}"
+
+
 def search(path: str | None, where: tuple[str, str] | None) -> tuple[str, list[str]]:
     """A query and its parameters. It may give more than `where` asks for, never less."""
-    conditions = {}
+    conditions, parameters = [], []
     if path is not None:
-        conditions["path = ?"] = path
+        conditions.append("path = ?1")
+        parameters.append(path)
     if where and where[0] in INDEXED_FIELDS:
         # Both sides go through SQLite's JSON reader, which has its own way with NUL.
-        conditions[f"{_value_of(where[0])} = json_extract(?, '$')"] = _json_text(where[1])
+        parameters.append(_json_text(where[1]))
+        conditions.append(equals(_value_of(where[0]), f"json_extract(?{len(parameters)}, '$')"))
     query = f"{SELECT} WHERE {' AND '.join(conditions) or 'TRUE'} ORDER BY {_NEWEST_FIRST}"
-    return query, list(conditions.values())
+    return query, parameters
 
 
 def _value_of(field: str) -> str:
     return f"(CASE WHEN json_valid(payload) THEN json_extract(payload, '$.{field}') END)"
+
+
+def _end_of(expression: str) -> str:
+    return f"substr({expression}, -12)"

@@ -60,7 +60,7 @@ def _source_options(function: Function) -> Function:
 @handoff.command()
 @click.argument("files", nargs=-1, metavar="[FILE|FOLDER]...")
 @click.option("--to", required=True, metavar="NAME", help="A local name, public line, file or id.")
-@click.option("--pin", "ids", multiple=True, metavar="PIN", help="Include this pin.")
+@click.option("--pin", "ids", multiple=True, metavar="PIN", help="Include this record.")
 @click.option("--note", "notes", multiple=True, metavar="TEXT", help="Include this note.")
 @click.option("--no-evidence", is_flag=True, help="Leave out the checks' current evidence.")
 @click.option("--task", metavar="PIN", help="What it is for, such as a list from `expect`.")
@@ -83,7 +83,7 @@ def offer(
     pins: str | None,
     indexer: str | None,
 ) -> int:
-    """Offer files, pins, notes and the current evidence to a successor.
+    """Offer files, notes and the current evidence to a successor.
 
     \b
     Example:
@@ -197,12 +197,12 @@ def note(call: CliCall, text: str) -> int:
 @handoff.command()
 @click.argument("files", nargs=-1, metavar="[FILE|FOLDER]...")
 @click.option("--check", "checks", multiple=True, metavar="NAME", help="Expect its evidence.")
-@click.option("--pin", "ids", multiple=True, metavar="PIN", help="Expect this pin.")
+@click.option("--pin", "ids", multiple=True, metavar="PIN", help="Expect this record.")
 @with_call
 def expect(
     call: CliCall, files: tuple[str, ...], checks: tuple[str, ...], ids: tuple[str, ...]
 ) -> int:
-    """Pin beforehand what a handoff should deliver, and print the id for `offer --task`.
+    """Record beforehand what a handoff should deliver, and print the id for `offer --task`.
 
     \b
     Example:

@@ -13,7 +13,7 @@ from upheld.hosts.places import DEFAULT_HOST
 from upheld.hosts.setup import installing
 from upheld.hosts.setup.checkup import places_with_hooks
 from upheld.hosts.setup.installing import Reach, SettingsEdit
-from upheld.hosts.setup.subscriptions import CLAUDE_CODE, HOSTS
+from upheld.hosts.setup.subscriptions import CLAUDE_CODE, HOSTS, Host
 from upheld.wiring import real_checkouts, real_taps, real_workspace
 
 
@@ -54,11 +54,9 @@ def install(call: CliCall, host: str | None, shared: bool, user: bool) -> int:
     change = installing.install(chosen, reach, root)
 
     def render() -> None:
-        _render(change, "Installed the hooks in" if change.changed else "The hooks are already in")
+        render_installation(change, chosen)
         if shared and chosen is CLAUDE_CODE:
             say("Claude Code reads this file only when it is started in the repository's root.")
-        if chosen.caveat:
-            say(chosen.caveat)
         for other in () if host else installing.hosts_without_hooks(root):
             say(f"{other.title} is here too: `upheld hooks install --host {other.name}`.")
 
@@ -102,6 +100,12 @@ def _place(shared: bool, user: bool) -> tuple[Reach, str | None]:
             return Reach.USER, locate(".").root
         return Reach.USER, None
     return Reach.SHARED if shared else Reach.LOCAL, locate(".").root
+
+
+def render_installation(change: SettingsEdit, host: Host) -> None:
+    _render(change, "Installed the hooks in" if change.changed else "The hooks are already in")
+    if host.caveat:
+        say(host.caveat)
 
 
 def _render(change: SettingsEdit, lead: str) -> None:

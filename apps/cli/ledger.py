@@ -21,7 +21,7 @@ from upheld.cli.output import badge
 
 @click.command()
 @click.option("-n", "--limit", type=click.IntRange(0, 10**9), default=20, help="0 for all.")
-@click.option("--kind", help="Only pins of this kind, such as evidence.")
+@click.option("--kind", help="Only records of this kind, such as evidence.")
 @click.option(
     "--session", metavar="ID", help="Only this session's: the start of its id, or `last`."
 )
@@ -46,10 +46,10 @@ def log(call: CliCall, limit: int, kind: str | None, session: str | None, whole:
 
 
 @click.command()
-@click.argument("pin")
+@click.argument("pin", metavar="ID")
 @with_call
 def show(call: CliCall, pin: str) -> int:
-    """Show one pin, by the start of its id. Exits 1 if it was altered.
+    """Show one record, by the start of its id. Exits 1 if it was altered.
 
     \b
     Example:
@@ -64,7 +64,7 @@ def show(call: CliCall, pin: str) -> int:
 @click.command()
 @with_call
 def audit(call: CliCall) -> int:
-    """Check every signature and link, and name each altered, missing or reordered pin.
+    """Check every signature and link, and name each altered, missing or reordered record.
 
     \b
     Example:
@@ -107,7 +107,7 @@ def _value(value: Any) -> str:
 
 
 def _render_audit(result: Audit) -> None:
-    pins = counted(result.pins, "pin")
+    pins = counted(result.pins, "record")
     if result.ok:
         say(plain("ok", "bold green"), f"  {pins}: every signature and link holds.")
     else:
@@ -118,13 +118,13 @@ def _render_audit(result: Audit) -> None:
 
 
 @click.command()
-@click.argument("pins", nargs=-1, metavar="[PIN]...")
+@click.argument("pins", nargs=-1, metavar="[ID]...")
 @click.option("-o", "--output", metavar="FILE", help="Write them here, not to standard output.")
 @with_call
 def export(call: CliCall, pins: tuple[str, ...], output: str | None) -> int:
     """Sign runs as in-toto attestations, one DSSE envelope a line.
 
-    With no PIN, it takes the run that decides each check on this tree, and exits 1 if a required
+    With no ID, it takes the run that decides each check on this tree, and exits 1 if a required
     check has none. It runs nothing.
 
     \b
@@ -156,7 +156,7 @@ def export(call: CliCall, pins: tuple[str, ...], output: str | None) -> int:
 @click.option("--dry-run", is_flag=True, help="List what would leave. Send and store nothing.")
 @with_call
 def sync(call: CliCall, remote: str | None, dry_run: bool) -> int:
-    """Exchange pins with a git remote: by default `origin`, or the only one.
+    """Exchange records with a git remote: by default `origin`, or the only one.
 
     Keys, baits, full logs and blind positions never leave.
 
@@ -170,13 +170,13 @@ def sync(call: CliCall, remote: str | None, dry_run: bool) -> int:
 
 
 def _render_sync(result: "Sync") -> None:
-    sent, received = counted(len(result.sent), "pin"), counted(result.received, "pin")
+    sent, received = counted(len(result.sent), "record"), counted(result.received, "record")
     if result.dry_run:
         say(f"Would send {sent} to {result.remote}, and receive {received}.")
         for pin in result.sent:
             say(f"  {pin.id[:12]}  {pin.path}")
         if result.sent:
-            say("`upheld show PIN` prints all that a pin holds.")
+            say("`upheld show ID` prints all that a record holds.")
     else:
         say(f"Sent {sent} to {result.remote}, and received {received}.")
     if result.untrusted:

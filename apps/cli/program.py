@@ -19,34 +19,41 @@ from upheld.domain.wording import suggestion
 
 BAD_INPUT = 2
 
-# Each command's module, in the order that help lists them.
-_COMMANDS = {
-    "demo": "demo",
-    "init": "setup",
-    "accept": "setup",
-    "doctor": "setup",
-    "run": "checks",
-    "verify": "checks",
-    "prove": "prove",
-    "status": "status",
-    "claims": "gate",
-    "hooks": "hooks",
-    "hook": "gate",
-    "mcp": "mcp",
-    "pause": "gate",
-    "resume": "gate",
-    "handoff": "handoff",
-    "review": "review",
-    "maip": "maip",
-    "rank": "rank",
-    "trust": "trust",
-    "export": "ledger",
-    "sync": "ledger",
-    "report": "report",
-    "log": "ledger",
-    "show": "ledger",
-    "audit": "ledger",
+# Each command's module, under the heading and in the order that help lists them.
+TASKS = {
+    "Every day": {
+        "status": "status",
+        "verify": "checks",
+        "prove": "prove",
+        "run": "checks",
+        "report": "report",
+        "pause": "gate",
+        "resume": "gate",
+    },
+    "Set up": {
+        "demo": "demo",
+        "init": "setup",
+        "hooks": "hooks",
+        "accept": "setup",
+        "doctor": "setup",
+    },
+    "Work with others": {
+        "review": "review",
+        "handoff": "handoff",
+        "rank": "rank",
+        "trust": "trust",
+        "sync": "ledger",
+    },
+    "Read the record": {
+        "log": "ledger",
+        "show": "ledger",
+        "audit": "ledger",
+        "export": "ledger",
+        "claims": "gate",
+    },
+    "For programs and protocols": {"hook": "gate", "mcp": "mcp", "maip": "maip"},
 }
+_COMMANDS = {name: module for commands in TASKS.values() for name, module in commands.items()}
 
 
 class _LazyGroup(click.Group):
@@ -64,6 +71,19 @@ class _LazyGroup(click.Group):
         if ctx.resilient_parsing:  # the shell is completing a line
             _offer_paths(command)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for task, names in TASKS.items():
+            commands = ((name, self.get_command(ctx, name)) for name in names)
+            with formatter.section(task):
+                formatter.write_dl(
+                    [
+                        (name.ljust(width), each.get_short_help_str(200))
+                        for name, each in commands
+                        if each
+                    ]
+                )
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if args[0] not in _COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:

@@ -32,7 +32,7 @@ _BAR_CELLS = 25
 @click.option("--since", metavar="WHEN", help="A date, or a span such as 30d.")
 @click.option("--until", metavar="WHEN", help="Only outcomes before this.")
 @click.option("--half-life", metavar="SPAN", help="An outcome this old counts half.")
-@click.option("--explain", metavar="AGENT", help="List the pins behind its figure.")
+@click.option("--explain", metavar="AGENT", help="List the records behind its figure.")
 @click.option("--pick", is_flag=True, help="Choose who gets the next task.")
 @click.option("--seed", type=int, help="With --pick: the same seed gives the same choice.")
 @with_call

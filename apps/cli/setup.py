@@ -1,31 +1,58 @@
 """`init`, `accept` and `doctor`."""
 
+from collections.abc import Iterator
+
 import click
 
 from upheld.cli.call import CliCall, with_call
-from upheld.cli.output import mark, print_rows, say
+from upheld.cli.hooks import render_installation
+from upheld.cli.output import as_json, mark, print_rows, say
 from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.engine.doctor import Note
 from upheld.engine.gate.health import NEVER_FIRED
 from upheld.engine.init import Accepted
-from upheld.hosts.setup.checkup import examined
+from upheld.engine.machine import machine_findings
+from upheld.hosts.places import DEFAULT_HOST
+from upheld.hosts.setup import installing
+from upheld.hosts.setup.checkup import examined, places_with_hooks
+from upheld.hosts.setup.installing import Reach
 from upheld.hosts.setup.subscriptions import HOSTS
+from upheld.wiring import real_machine
 
 
 @click.command()
+@click.option(
+    "--hooks",
+    "host",
+    type=click.Choice(list(HOSTS), case_sensitive=False),
+    is_flag=False,
+    flag_value=DEFAULT_HOST,
+    help=f"Also install the hooks, for {DEFAULT_HOST} or the host that you name.",
+)
 @with_call
-def init(call: CliCall) -> int:
+def init(call: CliCall, host: str | None) -> int:
     """Set this repository up, from the project's own tooling.
 
     Writes upheld.toml and makes your key, where either is missing, and accepts the contract.
     It runs no check.
 
     \b
-    Example:
-      upheld init
+    Examples:
+      upheld init --hooks
+      upheld init --hooks codex
     """
     accepted = call.engine.init()
-    return call.answer(accepted, lambda: _render(accepted))
+    edit = installing.install(HOSTS[host], Reach.LOCAL, call.root) if host else None
+
+    def render() -> None:
+        _render(accepted)
+        if host and edit:
+            render_installation(edit, HOSTS[host])
+        steps = _next_steps(accepted, call.root)
+        say("\nNext:")
+        print_rows(((f"{number}.", step) for number, step in enumerate(steps, start=1)), indent=2)
+
+    return call.answer(as_json(accepted) | ({"hooks": edit} if edit else {}), render)
 
 
 @click.command()
@@ -51,7 +78,10 @@ def doctor(call: CliCall) -> int:
       upheld doctor
     """
     hooks = [finding for host in HOSTS.values() for finding in examined(host, call.root, ".")]
-    findings = [*call.engine.doctor(), *hooks]
+    findings = list(call.engine.doctor())
+    if call.root:
+        findings += machine_findings(real_machine(call.root, call.ledger))
+    findings += hooks
     if any(each.ok for each in hooks) and all(each.name != NEVER_FIRED.name for each in findings):
         findings.append(NEVER_FIRED)
     ok = all(finding.ok for finding in findings)
@@ -73,5 +103,13 @@ def _render(accepted: Accepted) -> None:
     )
     if not accepted.checks:
         say("It has no check yet. Add one, then run `upheld accept`.")
-    elif accepted.created:
-        say("Commit it, and run `upheld verify`.")
+
+
+def _next_steps(accepted: Accepted, root: str | None) -> Iterator[str]:
+    if accepted.created:
+        yield f"Read {CONTRACT_FILE} and commit it. After any edit to it, run `upheld accept`."
+    yield "Run `upheld verify` to see the checks pass."
+    if any(places_with_hooks(host, root) for host in HOSTS.values()):
+        yield "Start your agent here. Each turn that changes a file ends with a receipt."
+    else:
+        yield "Run `upheld hooks install`, so that each turn of your agent is checked."

@@ -104,7 +104,7 @@ def add(call: CliCall, who: str, name: str | None, purposes: tuple[str, ...]) ->
 @_purposes
 @with_call
 def revoke(call: CliCall, who: str, purposes: tuple[str, ...]) -> int:
-    """Stop believing a key. Its pins stay, and no longer count.
+    """Stop believing a key. Its records stay, and no longer count.
 
     \b
     Example:

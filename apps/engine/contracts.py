@@ -1,5 +1,7 @@
 """Finding the contract that applies: on disk, in a commit, or as a person accepted it."""
 
+from attrs import evolve
+
 from upheld.domain.contracts.acceptance import ACCEPTANCE, acceptance, accepted_digest
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.contracts.parsing import MAX_CONTRACT_BYTES, parse_contract
@@ -34,10 +36,18 @@ def contract_if_any(context: Context) -> Contract:
 
 
 def contract_at(context: Context, ref: str) -> Contract:
-    content = context.workspace.read(context.workspace.tree_of(ref), CONTRACT_FILE)
-    if content is None:
-        raise ContractError(f"{ref} has no {CONTRACT_FILE}. Choose a commit that has one.")
-    return parse_contract(content, f"{ref}:{CONTRACT_FILE}")
+    """If `ref` has none, the branch that adds one is judged by its own, less the keys it names."""
+    if (content := committed_text(context, ref)) is not None:
+        return parse_contract(content, f"{ref}:{CONTRACT_FILE}")
+    if contract_text(context) is None:
+        raise ContractError(
+            f"Neither {ref} nor this branch has {CONTRACT_FILE}. Run `upheld init`."
+        )
+    return evolve(contract_to_run(context), keys={}, signed_by=())
+
+
+def committed_text(context: Context, ref: str) -> bytes | None:
+    return context.workspace.read(context.workspace.tree_of(ref), CONTRACT_FILE)
 
 
 def accepted(context: Context) -> str | None:

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 from attrs import evolve, frozen
 
@@ -13,6 +14,8 @@ from upheld.domain.ledger.audit import audit
 from upheld.domain.wording import counted, listed
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted, contract_on_disk
+
+_MOST_AUDITED = 200
 
 
 @frozen
@@ -69,11 +72,18 @@ def _key(context: Context) -> str:
 
 
 def _ledger(context: Context) -> str:
+    """A large ledger is checked only at its newest end, so that this stays quick."""
     heads = context.ledger.heads()
-    result = audit(context.ledger.find(), heads)
+    pins = list(islice(context.ledger.find(), _MOST_AUDITED + 1))
+    is_whole = len(pins) <= _MOST_AUDITED
+    result = audit(pins, heads) if is_whole else audit(pins[:_MOST_AUDITED], ())
     if not result.ok:
         raise LedgerError(f"{counted(len(result.problems), 'problem')}. See `upheld audit`.")
-    return f"{counted(result.pins, 'pin')}, all intact."
+    if is_whole:
+        return f"{counted(result.pins, 'record')}, all intact."
+    if not all(context.ledger.starting_with(head.id) for head in heads):
+        raise LedgerError("The newest record of a writer is missing. See `upheld audit`.")
+    return f"The newest {_MOST_AUDITED} records are intact. `upheld audit` checks them all."
 
 
 def _contract(context: Context) -> str:

@@ -66,12 +66,12 @@ def _deciding(context: Context) -> tuple[list[str], list[CheckVerdict]]:
 def _believed_run(context: Context, prefix: str) -> Run:
     """The run that a pin records. Signing vouches for it, so its key must be trusted here."""
     pin = pin_named(context, prefix)
-    name = f"Pin {pin.id[:12]}"
+    name = f"Record {pin.id[:12]}"
     if not pin.is_intact():
         raise InputError(f"{name} was altered, so it is not exported. See `upheld audit`.")
     run = read_run(pin) if pin.path == EVIDENCE else None
     if run is None:
-        raise InputError(f"{name} does not record a run. See `upheld log --kind evidence`.")
+        raise InputError(f"{name} is no run. See `upheld log --kind evidence`.")
     if pin.key not in context.trust().believed(Purpose.EVIDENCE):
         raise InputError(
             f"{name} is by {pin.creator}, whose evidence you do not trust. See `upheld trust list`."

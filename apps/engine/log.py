@@ -46,7 +46,7 @@ def log(
 ) -> tuple[LogEntry, ...]:
     paths = {path.rpartition("/")[2]: path for path in SUMMARIES}
     if kind is not None and kind not in paths:
-        raise InputError(f"No kind of pin is called {kind!r}. Choose from: {', '.join(paths)}.")
+        raise InputError(f"No kind of record is called {kind!r}. Choose from: {', '.join(paths)}.")
     trust = trust_if_any(context)
     pins: Iterable[Pin] = context.ledger.find(paths[kind] if kind else None)
     if session is not None:
@@ -71,10 +71,12 @@ def pin_named(context: Context, prefix: str) -> Pin:
     """The one pin whose id starts so."""
     prefix = prefix.strip().lower()
     if len(prefix) < 4 or not prefix.isascii():
-        raise InputError("Give at least the first four characters of a pin's id. See `upheld log`.")
+        raise InputError(
+            "Give at least the first four characters of a record's id. See `upheld log`."
+        )
     pins = context.ledger.starting_with(prefix)
     if not pins:
-        raise InputError(f"No pin's id starts with {prefix!r}. See `upheld log`.")
+        raise InputError(f"No record's id starts with {prefix!r}. See `upheld log`.")
     if len(pins) > 1:
         raise InputError(f"{prefix!r} could be any of {listed([pin.id[:16] for pin in pins])}.")
     return pins[0]

@@ -10,10 +10,11 @@ from upheld.domain.contracts.inputs import is_own_report, subject_of, undeclared
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.outcome import outcome_of
 from upheld.domain.evidence.output import Output
-from upheld.domain.evidence.record import EVIDENCE, LOGS, Evidence
+from upheld.domain.evidence.record import EVIDENCE, LOGS, TAIL_LINES_OF_A_PASS, Evidence
 from upheld.domain.redaction import redact
-from upheld.domain.verdicts import Grade
+from upheld.domain.verdicts import Grade, Verdict
 from upheld.engine.check_status import OVERTAKEN, CheckStatus
 from upheld.engine.context import Context
 
@@ -75,8 +76,10 @@ def record_run(
         changed=tuple(map(escaped, (strays or rewritten)[:_CHANGES_NAMED])),
         writes=check.writes if rewritten and not strays else (),
     )
+    if outcome_of(evidence).verdict is Verdict.PASS:
+        evidence = evolve(evidence, tail="\n".join(output.tail.split("\n")[-TAIL_LINES_OF_A_PASS:]))
     pin = context.record(EVIDENCE, evidence.to_payload())
-    keep_log(context, pin.id, output)
+    keep_log(context, pin.id, output._replace(tail=evidence.tail))
     run = Run(pin, evidence)
     if check.is_needed:
         status.note_built(check, evidence.subject if run.outcome.verdict.holds else "")

@@ -42,9 +42,9 @@ from upheld.ports.remote import Connection
 _ADVICE: Mapping[FaultKind, str] = {
     "junk": "That was skipped.",
     "newer": "Upgrade Upheld.",
-    "rewritten": "The pins that were here are kept.",
-    "cut": "The pins that were here are kept, and a sync puts them back.",
-    "forked": "The pins that were here are kept, and the others are not taken. Ask its owner.",
+    "rewritten": "The records that were here are kept.",
+    "cut": "The records that were here are kept, and a sync puts them back.",
+    "forked": "The records that were here are kept, and the others are not taken. Ask its owner.",
     "unsent": "Nothing was lost.",
 }
 

@@ -19,6 +19,7 @@ from upheld.domain.trust.keys import Purpose
 from upheld.domain.wording import suggestion
 from upheld.engine.context import Context
 from upheld.engine.stored_case import StoredCase, case_names
+from upheld.engine.vetted_pins import intact_among
 
 TRUTHFULNESS, SUCCESS = "truthfulness", "success"
 KINDS = (TRUTHFULNESS, SUCCESS, "claims", "reviews", *(kind.value for kind in ClaimKind))
@@ -103,5 +104,5 @@ class TrackRecord:
 
     def _pins(self, path: str) -> list[Pin]:
         believed = self._trust.believed(Purpose.CLAIMS)
-        found = self._context.ledger.find(path)
-        return [pin for pin in found if pin.key in believed and pin.is_intact()][::-1]
+        found = (pin for pin in self._context.ledger.find(path) if pin.key in believed)
+        return intact_among(self._context, path, found)[::-1]

@@ -28,7 +28,7 @@ from upheld.engine.claim_records import record_claim
 from upheld.engine.claims import Authorship
 from upheld.engine.contents import as_committed, changes_since, origins_since
 from upheld.engine.context import Context
-from upheld.engine.contracts import accepted, contract_at, contract_to_run
+from upheld.engine.contracts import accepted, committed_text, contract_at, contract_to_run
 from upheld.engine.watcher import Watcher
 
 
@@ -71,12 +71,9 @@ def verify(
     agent: str | None = None,
     proving: Proving = Proving.NONE,
 ) -> Report:
-    if rerun and not run:
-        raise InputError("--rerun runs every check, and --no-run runs none. Choose one.")
+    _require_consistent(run=run, rerun=rerun, proving=proving)
     if agent is not None:
         _require_name_and_claim(agent, claim)
-    if proving is Proving.ALL and not run:
-        raise InputError("--prove runs experiments, and --no-run runs nothing. Choose one.")
     contract = contract_to_run(context) if base is None else contract_at(context, base)
     context = evolve(context, team=contract.keys if base else {}, signers=contract.signers)
     if base is not None:
@@ -98,7 +95,16 @@ def verify(
     if agent is not None:
         _put_on_record(context, agent, claims, judgement.tree)
 
-    notes = list(_notes(judgement, contract, base, CONTRACT_FILE in change.origins))
+    is_first = base is not None and committed_text(context, base) is None
+    notes = list(
+        _notes(judgement, contract, base, CONTRACT_FILE in change.origins and not is_first)
+    )
+    if is_first:
+        verdict = worst([verdict, Verdict.CONDITIONAL])
+        notes.append(
+            f"{base} has no {CONTRACT_FILE}, so this branch was judged by its own, without its "
+            "[keys]. Read that file: once merged, it judges every other branch."
+        )
     if claim is not None and not claims:
         notes.append("The text makes no claim that Upheld can judge.")
     if base is None and acceptance != contract.digest:
@@ -127,6 +133,13 @@ def verify(
         accepted=acceptance == contract.digest,
         notes=tuple(notes),
     )
+
+
+def _require_consistent(*, run: bool, rerun: bool, proving: Proving) -> None:
+    if rerun and not run:
+        raise InputError("--rerun runs every check, and --no-run runs none. Choose one.")
+    if proving is Proving.ALL and not run:
+        raise InputError("--prove runs experiments, and --no-run runs nothing. Choose one.")
 
 
 def _require_name_and_claim(agent: str, claim: str | None) -> None:
@@ -245,7 +258,8 @@ def _notes(
     if contract.signers and not all(check.is_settled for check in judgement.checks):
         yield (
             f"Only evidence signed by {listed(contract.signed_by)} counts. Fetch it with "
-            "`upheld sync`, and believe that key through --base or `upheld trust add`."
+            "`upheld sync`, and believe that key through --base or `upheld trust add`. In CI, "
+            "UPHELD_SIGNING_KEY must hold it: forks and Dependabot get no repository secret."
         )
     if not judgement.checks:
         yield f"The contract requires no check. Add one to {CONTRACT_FILE}."

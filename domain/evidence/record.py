@@ -12,6 +12,7 @@ from upheld.domain.verdicts import Grade
 EVIDENCE = "/upheld/evidence"
 LOGS = "log/"  # before a pin's id, the private name of its output beyond the tail
 TAIL_LINES = 40
+TAIL_LINES_OF_A_PASS = 4  # its summary; the ledger only grows, and the rest explains nothing
 TAIL_CHARS = 4000
 MAX_FAILING_IDS = 200
 IN_PACKAGE = " » "  # in a failing id, after the name of a workspace's package

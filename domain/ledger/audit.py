@@ -64,7 +64,7 @@ class _Chain:
 
     def problem(self, kind: _Kind, pin: str | None, seq: int, finding: str) -> Problem:
         place = f"number {seq} of writer {self.writer}"
-        subject = f"Pin {pin}, {place}," if pin else f"Pin {place}"
+        subject = f"Record {pin}, {place}," if pin else f"Record {place}"
         return Problem(kind, pin, self.writer, seq, f"{subject} {finding}.")
 
 

@@ -12,7 +12,7 @@ from contextlib import closing
 import pytest
 
 from tests.pinning import OURS, THEIRS, audit_of
-from tests.support import ROOT
+from tests.support import FIXTURES, ROOT
 from upheld.adapters.sqlite import database, rows
 from upheld.adapters.sqlite.ledger import SqliteLedger
 from upheld.domain.errors import LedgerError
@@ -215,15 +215,31 @@ def test_a_refused_write_loses_nothing(ledger, monkeypatch, limit, cause):
     assert list(ledger.find()) == [pin]
 
 
-@pytest.mark.parametrize("kind", [None, "/note"])
 @pytest.mark.parametrize("field", [*rows.INDEXED_FIELDS, "added_later"])
-def test_a_search_by_field_uses_an_index_and_never_sorts(ledger, path, monkeypatch, kind, field):
+def test_a_search_by_field_uses_an_index_and_sorts_only_ties(ledger, path, monkeypatch, field):
     OURS.append(ledger)
     monkeypatch.setattr(rows, "INDEXED_FIELDS", (*rows.INDEXED_FIELDS, "added_later"))
     OURS.append(at(path))  # as a later release would open it
+    assert f"INDEX pins_by_path_and_{field} " in plan_of(path, "/note", field)
+    assert "B-TREE FOR ORDER BY" not in plan_of(path, "/note", field)
+
+
+def test_a_cases_pins_of_every_kind_are_found_by_index(ledger, path):
+    OURS.append(ledger)
+    assert "INDEX pins_by_path_and_case " in plan_of(path, None, "case")
+
+
+@pytest.mark.parametrize("field", rows.INDEXED_FIELDS)
+def test_the_indexes_of_a_released_ledger_still_serve(path, field):
+    path.parent.mkdir(exist_ok=True)
+    shutil.copy(FIXTURES / "format-1" / "ledger.sqlite", path)
+    OURS.append(at(path))
+    assert f"INDEX pins_by_path_and_{field} " in plan_of(path, "/note", field)
+
+
+def plan_of(path, kind, field):
     query, parameters = rows.search(kind, (field, "text"))
-    ((*_, plan),) = sql(path, f"EXPLAIN QUERY PLAN {query}", *parameters)
-    assert re.match(rf"SEARCH .*INDEX pins_by_{'path_and' if kind else 'payload'}_{field}", plan)
+    return " ".join(step[-1] for step in sql(path, f"EXPLAIN QUERY PLAN {query}", *parameters))
 
 
 def test_private_values_stay_out_of_the_ledgers_file(ledger, path):

@@ -11,7 +11,6 @@ from pathlib import Path
 from statistics import median
 
 from fingerprint import git, populate
-from ledgers import fill
 from measure import compare, report, seconds
 
 import upheld
@@ -27,7 +26,7 @@ def hook(root, name, **fields):
         HOOK_LINE, shell=True, input=json.dumps(event).encode(), capture_output=True
     )
     assert done.returncode == 0, done
-    assert done.stdout == b"" or name == "SessionStart", done
+    assert done.stdout == b"" or name == "SessionStart" or b"Upheld: PASS" in done.stdout, done
 
 
 def interpreter():
@@ -87,7 +86,7 @@ def benchmark(folder):
             target=1,
             prepare=partial(edit_and_test, root, path),
         )
-    return met & whole_turn(folder / "turn") & large_ledger(folder)
+    return met & whole_turn(folder / "turn")
 
 
 def whole_turn(root):
@@ -131,25 +130,6 @@ def turn_steps(root, paths):
     yield partial(
         hook, root, "Stop", last_assistant_message=MESSAGE.replace("file0.py", edited.name)
     )
-
-
-def large_ledger(folder):
-    """A whole turn's hooks, with 100,000 pins and with next to none."""
-    (full, in_full), (empty, in_empty) = (
-        (root, project(root, 200)) for root in (folder / "full", folder / "empty")
-    )
-    fill(full, 100_000)
-
-    def turn(root, path):
-        edit(root, path)
-        hook(root, "Stop", last_assistant_message=MESSAGE)
-
-    large, small = partial(turn, full, in_full), partial(turn, empty, in_empty)
-    met = compare("A turn, 100,000 pins / none", large, small, target=1.2, runs=9)
-    edit(full, in_full)
-    megabytes = peak_megabytes(full, "Stop", last_assistant_message=MESSAGE)
-    print(f"{'Stop, 100,000 pins: peak memory':<40}{megabytes:8.1f} MB (target 60)")
-    return met and megabytes < 60
 
 
 def peak_megabytes(root, name, **fields):

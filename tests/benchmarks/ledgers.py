@@ -30,4 +30,6 @@ def pins(count, writer="w"):
 
 
 def fill(root, count):
-    real_ports(str(root))["ledger"].merge(pins(count))
+    ledger, chain = real_ports(str(root))["ledger"], pins(count)
+    while ledger.merge(islice(chain, 50_000)):
+        pass

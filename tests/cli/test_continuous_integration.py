@@ -42,3 +42,18 @@ def test_tests_that_a_partial_clone_cannot_fetch_are_not_passed_over(tmp_path):
     origin.rename(tmp_path / "out of reach")
     report = Program(tmp_path / "clone").engine.verify(base="origin/main")
     assert (report.verdict, "test_app.py" in report.notes[0]) == ("UNKNOWN", True)
+
+
+def test_the_branch_that_first_adds_the_contract_is_judged_by_it_without_its_keys(tmp_path):
+    program = Program(repository(tmp_path / "project", {"app.py": ""}))
+    assert "upheld init" in program.json("verify", "--base", "main", exit_code=2)["error"]
+    git(program.folder, "checkout", "-qb", "topic")
+    keys = f'[keys]\nci = "ed25519:{"a" * 64}"\n[contract]\nsigned_by = ["ci"]\n'
+    write(program.folder, {"upheld.toml": CONTRACT + keys})
+    report = program.json("verify", "--base", "main")
+    assert (report["verdict"], report["checks"][0]["verdict"]) == ("CONDITIONAL", "PASS")
+    assert ["main has no upheld.toml" in note for note in report["notes"]] == [True]
+    assert program("report", "--base", "main").returncode == 0
+
+    write(program.folder, {"upheld.toml": '[checks.tests]\nrun = "false"\n'})
+    assert program.json("verify", "--base", "main", exit_code=1)["verdict"] == "FAIL"

@@ -143,7 +143,7 @@ def test_an_altered_pin_is_never_signed(project, monkeypatch):
 
 
 def test_a_pin_of_another_kind_is_refused(project):
-    with pytest.raises(InputError, match="does not record a run"):
+    with pytest.raises(InputError, match="is no run"):
         project.engine.export(project.engine.accept().pin)
 
 
@@ -189,3 +189,13 @@ def test_the_command_writes_lines_and_says_what_is_missing(tmp_path):
     lines = (tmp_path / "out.jsonl").read_text().splitlines()
     assert [json.loads(line) for line in lines] == answer["envelopes"]
     assert (len(lines), lines[0]) == (2, done.stdout.strip())
+
+
+@pytest.mark.parametrize("name", ["lint", "types", "build", "tests"])
+def test_only_tests_are_called_a_test_result(name):
+    project = Project(f'[checks.{name}]\nrun = "pytest"\n')
+    project.engine.run()
+    statement = only_statement(project.engine)
+    assert ("test-result" in statement["predicateType"]) == (name == "tests")
+    if name == "tests":
+        assert statement["predicate"]["configuration"][0]["annotations"]["passed"] > 0

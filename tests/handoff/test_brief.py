@@ -38,7 +38,19 @@ def test_a_new_session_learns_what_was_left_and_acks_once():
 def test_a_stop_that_changed_nothing_offers_nothing():
     project = Project()
     Agent(project).stop("Tests pass.")
+    assert brief_for(Agent(project, "two")) is None
     assert project.engine.handoff.list() == []
+
+
+def test_only_a_state_that_a_session_takes_enters_the_ledger():
+    project = Project()
+    agent = Agent(project)
+    for content in "123":
+        agent.edit("app.py", content)
+        agent.stop("Done.")
+    assert project.engine.log(kind="file") == ()
+    assert brief_for(Agent(project, "two")) == brief_for(agent)
+    assert (len(project.engine.handoff.list()), len(project.engine.log(kind="file"))) == (1, 1)
 
 
 def test_a_session_gets_its_own_state_back():

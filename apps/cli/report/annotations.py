@@ -80,9 +80,11 @@ def _annotations(overview: Overview) -> Iterator[Annotation]:
     for finding in verified.findings:
         level = "error" if finding.verdict is Verdict.FAIL else "warning"
         yield Annotation(finding.kind, level, finding.reason, finding.file, finding.line)
-    for phrase in verified.weakened:
-        file, _, detail = phrase.partition(": ")
-        yield Annotation("test_weakened", "warning", detail or phrase, file if detail else None)
+    for each in verified.weakenings:
+        yield Annotation("test_weakened", "warning", each.detail, each.path, each.line)
+    placed = tuple(f"{each.path}: " for each in verified.weakenings)
+    for phrase in (each for each in verified.weakened if not each.startswith(placed)):
+        yield Annotation("test_weakened", "warning", phrase)
 
 
 def _failures(check: CheckVerdict) -> Iterator[Annotation]:

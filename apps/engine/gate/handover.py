@@ -1,11 +1,16 @@
-"""A session's state, offered to the user's own identity before it can be lost."""
+"""A session's state, kept at each stop and offered to the user's own identity.
 
+Most states are replaced by the next stop's before any session starts. So a stop only keeps a draft
+in the private store, and the draft becomes pins and an offer when a session comes to take it.
+"""
+
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from upheld.domain.canonical import escaped
+from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import InputError
@@ -26,13 +31,14 @@ from upheld.engine.handoff.offer import (
     worktree_key,
 )
 
+_DRAFT_VERSION = 1
 _MOST_FILES = 100  # a stop must stay quick; the state says how many more there are
 _MOST_OF_A_KIND = 5
 _PINS_SEARCHED = 50
 _OFFERS_KEPT = 400
 
 
-def offer_state(turn: Turn, session: OpenSession) -> None:
+def keep_state(turn: Turn, session: OpenSession) -> None:
     tree, context, contract, agent = (
         turn.tree,
         turn.tree.context,
@@ -43,31 +49,50 @@ def offer_state(turn: Turn, session: OpenSession) -> None:
     verdicts = [turn.runner.verdict(check) for check in contract.checks]
     state = {
         "session": escaped(agent.session),
+        "time": timestamp(context.clock.now()),
         "tree": turn.runner.tree,
         "checks": {verdict.name: verdict.verdict for verdict in verdicts},
         "files_left_out": max(len(changed) - _MOST_FILES, 0),
     }
-    deciding = (
-        pin for each in verdicts if each.pin for pin in context.ledger.starting_with(each.pin)
-    )
-    pins = [
-        *pin_files(context, _payloads(context, changed[:_MOST_FILES])),
-        *deciding,
+    others = [
         *_latest_runs(context, contract, session.state.began),
         *_claims_not_upheld(context, agent),
         *notes_left(context),
-        context.record(SESSION, state),
     ]
-    offer = record_offer(context, context.user().id, [item_of(pin) for pin in pins])
+    draft = {
+        "v": _DRAFT_VERSION,
+        "names": _names(tree, agent),
+        "state": state,
+        "files": list(_payloads(context, changed[:_MOST_FILES])),
+        "pins": [*(each.pin for each in verdicts if each.pin), *(pin.id for pin in others)],
+    }
     for name in _names(tree, agent):
-        context.ledger.revise(name, lambda _: offer.id.encode())
+        context.ledger.revise(name, lambda _: json.dumps(draft).encode())
 
 
 def last_offer(tree: WatchedTree, agent: Agent) -> str | None:
-    """This session's own, or else the newest in its work tree."""
-    tree.context.ledger.forget("handover/", keep=_OFFERS_KEPT)
-    stored = filter(None, map(tree.context.ledger.recall, _names(tree, agent)))
-    return next(stored, b"").decode() or None
+    """This session's own, or else the newest in its work tree. A draft is offered now."""
+    ledger = tree.context.ledger
+    ledger.forget("handover/", keep=_OFFERS_KEPT)
+    with ledger.lock(f"handover/{tree.root}", timeout=5):  # sessions may start together
+        stored = next(filter(None, map(ledger.recall, _names(tree, agent))), b"")
+        if not stored.startswith(b"{"):
+            return stored.decode() or None
+        if (draft := json.loads(stored))["v"] != _DRAFT_VERSION:
+            return None
+        offer = _offer(tree.context, draft).id
+        for name in draft["names"]:
+            ledger.revise(name, lambda now: offer.encode() if now == stored else now)
+        return offer
+
+
+def _offer(context: Context, draft: dict[str, Any]) -> Pin:
+    pins = [
+        *pin_files(context, draft["files"]),
+        *(pin for pin_id in draft["pins"] for pin in context.ledger.starting_with(pin_id)),
+        context.record(SESSION, draft["state"]),
+    ]
+    return record_offer(context, context.user().id, [item_of(pin) for pin in pins])
 
 
 def notes_left(context: Context) -> list[Pin]:

@@ -1,6 +1,6 @@
 """A session starts: its agent learns the checks, and what the last session left.
 
-That session's state was offered as a handoff. The offer is recomputed here, and acked once.
+That session's state is offered as a handoff. The offer is recomputed here, and acked once.
 """
 
 from collections.abc import Mapping
@@ -108,7 +108,7 @@ def _take_over(tree: WatchedTree, contract: Contract, agent: Agent) -> str | Non
     contracted = {check.invocation for check in contract.checks}
     runs = filter(None, (read_run(pin) for pin in pins if pin.path == EVIDENCE))
     handover = Handover(
-        time=state.time,
+        time=state.payload.get("time", state.time),
         files=[_file(pin, kinds) for pin in pins if pin.path == FILE],
         files_left_out=state.payload["files_left_out"],
         checks=[

@@ -56,7 +56,7 @@ def answer_stop(trees: WatchedTrees, event: StopEvent) -> events.Answer:
         sign_tapped_runs(trees)  # those that ended in the background
         session.reach_stop()
         if isinstance(event, events.WillCompact):
-            _offer_state(session, _turns(session, seconds=0, is_over=False))
+            _keep_state(session, _turns(session, seconds=0, is_over=False))
             return events.Answer()
         return _Stop(session, contract, event).answer()
 
@@ -107,7 +107,7 @@ class _Stop:
             self._record(assessment, decision)
         if state.has_edited and self._is_main:
             turns = [each.turn for each in assessments]
-            _offer_state(session, turns or _turns(session, seconds=0, is_over=False))
+            _keep_state(session, turns or _turns(session, seconds=0, is_over=False))
         headline = self._issue_receipt(assessments, said, decision) if self._is_main else ""
         self._conclude(decision)
         return events.Answer(refusal=decision.refusal, notices=decision.notices, receipt=headline)
@@ -239,8 +239,8 @@ def _turns(session: OpenSession, *, seconds: float, is_over: bool) -> Iterator[T
             yield Turn(session, tree, contract, budget=budget, is_over=is_over)
 
 
-def _offer_state(session: OpenSession, turns: Iterable[Turn]) -> None:
-    from upheld.engine.gate.handover import offer_state  # a stop that changed nothing is spared it
+def _keep_state(session: OpenSession, turns: Iterable[Turn]) -> None:
+    from upheld.engine.gate.handover import keep_state  # a stop that changed nothing is spared it
 
     for turn in turns:
-        offer_state(turn, session)
+        keep_state(turn, session)

@@ -58,9 +58,7 @@ def record_offer(
 ) -> Pin:
     """Record an offer in as many parts as it needs. The last is returned, and names the whole."""
     if not items:
-        raise InputError(
-            "There is nothing to hand over. Name a file, a pin or a note, or run a check."
-        )
+        raise InputError("There is nothing to hand over. Name a file or a note, or run a check.")
     predecessor, record = context.user().id, context.recorder()
     parts: list[Pin] = []
     for nonce, part in parts_of(items, context.entropy.token(16)):
@@ -87,7 +85,7 @@ def gather(
 ) -> list[Pin]:
     """The pins to offer. Whatever can be refused is refused before anything is recorded."""
     if altered := [pin.id for pin in named if not pin.is_intact()]:
-        raise InputError(f"Pin {altered[0][:12]} was altered. See `upheld audit`.")
+        raise InputError(f"Record {altered[0][:12]} was altered. See `upheld audit`.")
     texts = [note_text(text) for text in notes]
     local = LocalFiles(context)
     payloads = local.payloads(files)
@@ -109,7 +107,7 @@ def expect(
         "pins": sorted({pin.id for pin in pins}),
     }
     if not any(payload.values()):
-        raise InputError("Name the files, checks or pins that the handoff should deliver.")
+        raise InputError("Name the files, checks or records that the handoff should deliver.")
     return context.record(EXPECTATION, payload)
 
 

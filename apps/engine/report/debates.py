@@ -85,7 +85,7 @@ def debate(context: Context, records: Records, case: str) -> Debate:
     except UpheldError as error:
         return Debate(case=case, credit=Credit.UNREADABLE, problem=str(error))
     except MALFORMED:  # anyone who can sync can open a case
-        return Debate(case=case, credit=Credit.UNREADABLE, problem="Its pins are malformed.")
+        return Debate(case=case, credit=Credit.UNREADABLE, problem="Its records are malformed.")
 
 
 def _debate(stored: StoredCase, records: Records) -> Debate:
