@@ -139,7 +139,7 @@ class Database:
             with self._connect() as connection:
                 if not self._is_set_up(connection):
                     connection.executescript(f"""
-                        PRAGMA page_size = 8192; -- with less, a quarter of each page of pins stays empty
+                        PRAGMA page_size = 8192; -- with less, a quarter of each page stays empty
                         PRAGMA journal_mode = WAL;
                         BEGIN IMMEDIATE;
                         PRAGMA application_id = {self._application_id};
