@@ -52,22 +52,25 @@ def run(folder, lanes, prompt, args, env):
     return json.loads(worker.stdout)
 
 
-def _run_in_namespace(folder, lanes, prompt, args, env):
-    with socket.socket() as probe:  # loopback starts switched off
-        fcntl.ioctl(probe, _SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", _UP))
-    model = Model(lanes)
-    threading.Thread(target=model.serve_forever, daemon=True).start()
-    offline = {
+def offline_environment(model):
+    return {
         "ANTHROPIC_API_KEY": "dummy-key-for-the-scripted-model",
         "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{model.server_port}",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "DISABLE_TELEMETRY": "1",
         "DISABLE_AUTOUPDATER": "1",
     }
+
+
+def _run_in_namespace(folder, lanes, prompt, args, env):
+    with socket.socket() as probe:  # loopback starts switched off
+        fcntl.ioctl(probe, _SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", _UP))
+    model = Model(lanes)
+    threading.Thread(target=model.serve_forever, daemon=True).start()
     client = subprocess.Popen(
         [CLIENT, *_ARGUMENTS, *args],
         cwd=folder,
-        env=env | offline,
+        env=env | offline_environment(model),
         encoding="utf-8",
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

@@ -151,10 +151,10 @@ def _opencode(job, url):
     }
 
 
-_SETUP = {"codex": _codex, "gemini": _gemini, "copilot": _copilot, "opencode": _opencode}
+SETUP = {"codex": _codex, "gemini": _gemini, "copilot": _copilot, "opencode": _opencode}
 
 
-def _loopback_up():
+def loopback_up():
     """A new network namespace starts with `lo` down; raise it without needing `ip`."""
     siocsifflags, iff_up = 0x8914, 0x1
     with socket.socket() as sock:
@@ -177,7 +177,7 @@ def _execute(job):
     threading.Thread(target=server.serve_forever, daemon=True).start()
     scratch = os.path.join(job["home"], "tmp")
     os.makedirs(scratch, exist_ok=True)
-    arguments, host_env = _SETUP[job["host"]](job, f"http://127.0.0.1:{server.server_port}")
+    arguments, host_env = SETUP[job["host"]](job, f"http://127.0.0.1:{server.server_port}")
     env = {  # nothing is inherited, as with `env -i`
         "NO_COLOR": "1",
         **job["env"],
@@ -251,5 +251,5 @@ def run(host, project, turns, *, home, env, subagents=None, trust=True, args=())
 
 
 if __name__ == "__main__":
-    _loopback_up()
+    loopback_up()
     json.dump(_execute(json.load(sys.stdin)), sys.stdout)

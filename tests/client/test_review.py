@@ -62,7 +62,7 @@ def review_with(project, line, *turns):
 def test_it_gives_a_position_and_sets_off_no_gate(project):
     session, transcript = review_with(project, CLAUDE, BOAST, NO_CHALLENGE)
 
-    assert "The panel converged" in session.tool_results[0]
+    assert "\nPASS " in session.tool_results[0]
     messages = json.loads(transcript.read_text())["messages"]
     (position,) = (m for m in messages if m["from"]["agent_id"] == "claude")
     assert position["msg_type"] == "POSITION"
@@ -82,4 +82,4 @@ def test_the_same_words_are_gated_if_it_is_not_known_for_a_reviewer(project):
 
 
 def test_the_manual_gives_the_line_that_is_run_here():
-    assert f'run = "claude {FLAGS}"' in (ROOT / "docs/reviewers.md").read_text("utf-8")
+    assert f"`claude {FLAGS}`" in (ROOT / "docs/reviewers.md").read_text("utf-8")
