@@ -36,16 +36,21 @@ bench: $(BIN)/pip
 	.ci/tools/bench/bin/pip install -q $(PINNED) . pytest
 	.ci/tools/bench/bin/python -m tests.benchmarks
 
+WRITER_KILLS ?= 10000
+HOOK_KILLS ?= 500
 faults: .venv/.tests
 	$(BIN)/python -m pytest -q tests/faults
-	$(BIN)/python -m tests.faults.storm --kills 500
+	$(BIN)/python -m tests.faults.storm --kills $(WRITER_KILLS)
+	$(BIN)/python -m tests.faults.hook_storm --kills $(HOOK_KILLS)
 
 # Apart from .venv, since atheris is not built for every platform. Findings land in the corpus.
 FUZZ_SECONDS ?= 10
+FUZZ_INPUTS ?= 100000
 fuzz:
 	$(PYTHON) -m venv .ci/tools/fuzz
 	.ci/tools/fuzz/bin/pip install -q $(PINNED) -e . atheris
 	PYTHONPATH=.ci/view .ci/tools/fuzz/bin/python -m tests.fuzz $(FUZZ_SECONDS) .ci/tools/corpus $(TARGETS)
+	.ci/tools/fuzz/bin/python -m tests.fuzz.unguided $(FUZZ_INPUTS) .ci/tools/corpus $(TARGETS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

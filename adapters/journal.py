@@ -8,8 +8,13 @@ from contextlib import contextmanager, suppress
 
 from upheld.domain.errors import LedgerError
 
+MAX_BYTES = 64 << 20  # of one file; each stop shortens a journal to a single line
 _SUFFIX = ".jsonl"
 _NAME_CHARS = 64
+
+
+class _TooLargeError(LedgerError):
+    pass
 
 
 class FileJournal:
@@ -34,7 +39,10 @@ class FileJournal:
 
     def others(self, session: str) -> Iterator[Sequence[bytes]]:
         own = _file_name(session)
-        return (self._lines(name) for name in self._newest_first() if name != own)
+        for name in self._newest_first():
+            with suppress(_TooLargeError):  # only its own session is refused
+                if name != own:
+                    yield self._lines(name)
 
     def forget(self, keep: int) -> None:
         with self._locked():
@@ -56,6 +64,11 @@ class FileJournal:
 
     def _content(self, name: str) -> bytes:
         with self._reported(), suppress(FileNotFoundError), open(self._path(name), "rb") as file:
+            if os.fstat(file.fileno()).st_size > MAX_BYTES:
+                raise _TooLargeError(
+                    f"{file.name} is over the limit of {MAX_BYTES:,} bytes. Delete it, and start "
+                    "a new session."
+                )
             return file.read()
         return b""
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 SPOOL_VERSION = 1
 MAX_OUTPUT_BYTES = 256 << 20  # a run that prints more is passed through, and is no evidence
+MAX_FACTS_BYTES = 4 << 20  # of a `TappedRun` in the spool; a larger one is no evidence
 SECONDS_TO_SIGN = 600  # a pin is dated when it is signed, so an older run would look too fresh
 
 # How a function tells the recorder what `export -p` printed before the agent's line, and now.

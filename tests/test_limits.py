@@ -1,18 +1,25 @@
 """docs/limits.md, tried on the real program with its memory and processor time capped."""
 
 import json
+import os
 import resource
 import sys
 
 import pytest
 
 from tests.cli.program import LimitedProgram
+from tests.fuzz.store_targets import RECEIPT, RUN, journal_seeds
 from tests.fuzz.targets import TARGETS
 from tests.support import repository, write
+from upheld.adapters.journal import FileJournal
+from upheld.adapters.tap.spool import FolderTaps
 from upheld.domain.change.weakening.finding import find_weakening
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.documents import parse_toml
-from upheld.domain.errors import InputError, UpheldError
+from upheld.domain.errors import InputError, LedgerError, UpheldError
+from upheld.domain.gate.journal import Checkpoint, Told, encoded
+from upheld.domain.gate.receipt import read_receipt
+from upheld.domain.gate.session import readable_entries
 from upheld.domain.handoff.sightings import sightings_in
 from upheld.domain.handoff.values import parse_json
 from upheld.domain.maip.transcript import parse_document, transcript_in
@@ -144,6 +151,58 @@ def test_settings_hold_up_to_100_of_our_hooks(tmp_path):
     )
     with pytest.raises(InputError, match="100 hooks"):
         SettingsFile.read(str(path))
+
+
+def test_a_journal_over_its_limit_is_refused_unread_and_spoils_no_other_session(tmp_path):
+    journal = FileJournal(lambda: str(tmp_path))
+    journal.append("large", b"a")
+    os.truncate(next(tmp_path.glob("large*")), 4 * GIB)
+    journal.append("small", b"b")
+    with pytest.raises(LedgerError, match=f"limit of {64 * MIB:,} bytes"):
+        journal.read("large")
+    assert list(journal.others("third")) == [[b"b"]]
+
+
+@pytest.mark.parametrize(
+    ("changes", "runs"),
+    [
+        ({}, 1),
+        ({"words": ["a" * 4 * MIB]}, 0),
+        ({"words": []}, 0),
+        ({"began": None}, 0),
+        ({"salt": "\ud800"}, 0),
+    ],
+)
+def test_a_spooled_run_that_is_too_large_or_damaged_is_dropped(tmp_path, changes, runs):
+    taps = FolderTaps(lambda: str(tmp_path))
+    with taps.recording() as (_, finish):
+        finish(RUN._replace(**changes))
+    with taps.collect() as spooled:
+        assert len(spooled) == runs
+    assert os.listdir(tmp_path) == ["lock"]
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        DEEP.encode(),
+        encoded(Told(None, ["key"])),
+        encoded(Told(1.0, "key")),
+        encoded(Checkpoint(1.0, {})),
+        encoded(Checkpoint(1.0, {"began": "now", "turn_began": 0, "trees": {}})),
+    ],
+    ids=range(5),
+)
+def test_a_damaged_line_of_a_journal_is_passed_over(damaged):
+    lines = [*journal_seeds(), damaged]
+    assert list(map(encoded, readable_entries(lines))) == lines[:-1]
+
+
+@pytest.mark.parametrize("changes", [{"verdict": "GOOD"}, {"headline": 1}, {"checks": [None]}])
+def test_a_damaged_receipt_is_refused(changes):
+    assert read_receipt(json.dumps(RECEIPT.to_json()).encode()) == RECEIPT
+    with pytest.raises(LedgerError, match="receipt is damaged"):
+        read_receipt(json.dumps(RECEIPT.to_json() | changes).encode())
 
 
 @pytest.mark.parametrize("name", TARGETS)

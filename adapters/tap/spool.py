@@ -86,15 +86,12 @@ class FolderTaps:
                 self._unlink([f"{name}.output"])
 
     def _read(self, name: str) -> "Spooled | None":
-        """None for what another version of Upheld left."""
-        from upheld.domain.tap import SPOOL_VERSION, TappedRun
+        from upheld.domain.tap import MAX_FACTS_BYTES
 
         output = self._path(f"{name}.output")
-        with suppress(ValueError, TypeError, KeyError), open(self._path(f"{name}.run")) as file:
-            facts = json.load(file)
-            if facts["version"] == SPOOL_VERSION and os.path.exists(output):
-                return TappedRun(**facts["run"]), partial(_chunks_of, output)
-        return None
+        with open(self._path(f"{name}.run"), "rb") as file:
+            run = run_in(file.read(MAX_FACTS_BYTES))  # what is cut short is no JSON
+        return (run, partial(_chunks_of, output)) if run and os.path.exists(output) else None
 
     def _ended(self) -> list[str]:
         return [name.removesuffix(".run") for name in self._names() if name.endswith(".run")]
@@ -136,6 +133,20 @@ class FolderTaps:
                 f"The tap's folder, {self._folder()}, cannot be used: {error.strerror}. "
                 "Upheld must be able to write there."
             ) from error
+
+
+def run_in(facts: bytes) -> "TappedRun | None":
+    """None for what is damaged, or what another version of Upheld left."""
+    from upheld.domain.shapes import has_shape
+    from upheld.domain.tap import SPOOL_VERSION, TappedRun
+
+    with suppress(ValueError, TypeError, KeyError, RecursionError):
+        stored = json.loads(facts)
+        run = TappedRun(**stored["run"])
+        is_whole = has_shape(run, TappedRun) and run.words and run.salt.isascii()
+        if stored["version"] == SPOOL_VERSION and is_whole:
+            return run
+    return None
 
 
 def _private(path: str, flags: int) -> int:

@@ -4,7 +4,7 @@ import json
 
 from attrs import evolve
 
-from upheld.domain.gate.receipt import RECEIPT_VERSION, Receipt
+from upheld.domain.gate.receipt import RECEIPT_VERSION, Receipt, read_receipt
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted_contract
@@ -25,7 +25,7 @@ def status(context: Context) -> Receipt:
     stored = context.ledger.recall(_name(context))
     if stored is None:
         return _NONE_YET
-    receipt, contract = Receipt.from_json(json.loads(stored)), accepted_contract(context)
+    receipt, contract = read_receipt(stored), accepted_contract(context)
     tree = context.workspace.fingerprint(contract.reports if contract else ())
     return evolve(receipt, is_current=tree == receipt.tree)
 

@@ -142,5 +142,5 @@ def decoded(lines: Iterable[bytes]) -> Iterator[JournalEntry]:
             if fields["version"] == _VERSION:
                 kind = _KINDS[fields["entry"]]
                 yield kind(**{name: fields[name] for name in kind._fields if name in fields})
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, RecursionError):
             continue

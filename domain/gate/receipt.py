@@ -4,7 +4,9 @@ PASS means that there is nothing to look at. Every remark that bears on the turn
 the receipt's is the worst of those and of the checks'.
 """
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Self
 
 from attrs import asdict, fields_dict, frozen
@@ -13,9 +15,11 @@ from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.change.judgement import Judgement
 from upheld.domain.change.proof.model import Fact
 from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.errors import LedgerError
 from upheld.domain.evidence.outcome import tally
 from upheld.domain.evidence.record import Kind
 from upheld.domain.gate.decision import Remark
+from upheld.domain.shapes import has_shape
 from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import counted, listed
 
@@ -80,6 +84,16 @@ class Receipt:
             for each in stored["findings"]
         )
         return cls(**known)
+
+
+def read_receipt(stored: bytes) -> Receipt:
+    with suppress(ValueError, KeyError, TypeError, RecursionError):
+        if has_shape(receipt := Receipt.from_json(json.loads(stored)), Receipt):
+            return receipt
+    raise LedgerError(
+        "The last receipt is damaged. The next turn will replace it, and `upheld verify` judges "
+        "the files now."
+    )
 
 
 def receipt_of(

@@ -1,11 +1,12 @@
 """What is known of a session: the value that `attribution` folds its journal into."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
 from attrs import asdict, define, field
 
-from upheld.domain.gate.journal import CallBegan
+from upheld.domain.gate.journal import CallBegan, Checkpoint, JournalEntry, decoded
+from upheld.domain.shapes import has_shape
 
 
 @define
@@ -120,6 +121,21 @@ class Session:
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
         trees = {root: SessionEdits.from_json(edits) for root, edits in fields["trees"].items()}
         return cls(**{**fields, "trees": trees})
+
+
+def readable_entries(lines: Iterable[bytes]) -> Iterator[JournalEntry]:
+    """Passes over a damaged entry, which would break each later stop of every session here."""
+    return filter(_can_be_folded, decoded(lines))
+
+
+def _can_be_folded(entry: JournalEntry) -> bool:
+    try:
+        return has_shape(entry, type(entry)) and (
+            not isinstance(entry, Checkpoint)
+            or has_shape(Session.from_json(entry.session), Session)
+        )
+    except (KeyError, TypeError, AttributeError):
+        return False
 
 
 def _sets_as_lists(_owner: object, _field: object, value: Any) -> Any:

@@ -4,8 +4,6 @@ import multiprocessing
 import os
 import re
 import sys
-import time
-import traceback
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryFile
@@ -13,12 +11,11 @@ from tempfile import TemporaryFile
 import atheris
 
 with atheris.instrument_imports(include=["upheld"]):
+    from tests.fuzz.findings import Findings
     from tests.fuzz.mutating import with_one_value_changed
     from tests.fuzz.targets import TARGETS
-    from upheld.domain.errors import UpheldError
 
 MAX_BYTES = 64 << 10
-SLOW_SECONDS = 2  # of processor time, with instrumentation
 HUNG_SECONDS = 30
 
 
@@ -36,20 +33,6 @@ def fuzz(name, seconds, folder, log):
     for number, seed in enumerate(seeds()):
         (corpus / f"seed-{number}").write_bytes(seed)
 
-    def attempt(data):
-        """Keeps one input for each place that fails, and goes on."""
-        start = time.process_time()
-        try:
-            target(data)
-        except UpheldError:
-            pass
-        except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            finding = f"{type(error).__name__}-{place.name}-{place.lineno}"
-            Path(folder, f"finding-{name}-{finding}").write_bytes(data)
-        if time.process_time() - start > SLOW_SECONDS:
-            Path(folder, f"finding-{name}-slow").write_bytes(data)
-
     options = [
         f"-max_total_time={seconds}",
         f"-max_len={MAX_BYTES}",
@@ -57,6 +40,7 @@ def fuzz(name, seconds, folder, log):
         f"-artifact_prefix={folder}/finding-{name}-",
         "-print_final_stats=1",
     ]
+    attempt = Findings(folder, name, target).attempt
     atheris.Setup([name, str(corpus), *options], attempt, custom_mutator=mutate)
     atheris.Fuzz()
 
@@ -76,7 +60,7 @@ def holds(name, seconds, folder):
     if not executions:
         sys.exit(said)
     findings = sorted(Path(folder).glob(f"finding-{name}-*"))
-    print(f"{name:<12}{int(executions[1]):>10,} executions", *findings, sep="\n  ", flush=True)
+    print(f"{name:<18}{int(executions[1]):>10,} executions", *findings, sep="\n  ", flush=True)
     return process.exitcode == 0 and not findings
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 
 from tests.pinning import OURS
 from tests.support import FIXTURES, ROOT
@@ -27,6 +28,16 @@ def literals(pattern):
         if isinstance(node, ast.Constant) and isinstance(node.value, str | bytes)
     }
     return sorted(text for text in found if len(text) >= _SHORTEST)
+
+
+def excerpts(texts, size):
+    """The texts cut into pieces of whole lines, since a short input is quick to try."""
+    pieces = (re.findall(rb"(?s).{1,%d}(?:\n|\Z)" % size, text) for text in texts)
+    return sorted({piece for each in pieces for piece in each})
+
+
+def as_json(*values):
+    return [json.dumps(value).encode() for value in values]
 
 
 def pins_files():

@@ -1,14 +1,14 @@
-"""Each parser, and its seeds. A target returns or raises UpheldError; all else is a finding."""
+"""Each parser, and its seeds. A target returns or raises UpheldError; all else is a finding.
+
+The larger families have a module each, whose targets are gathered here.
+"""
 
 from contextlib import suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from tests.fuzz import seeds
+from tests.fuzz import host_targets, project_targets, seeds, source_targets, store_targets
 from tests.pinning import OURS
 from upheld.domain import observed_runs, sync
-from upheld.domain.change.proof import canary, clues, code, hunks
-from upheld.domain.change.weakening.finding import find_weakening
+from upheld.domain.change.proof import clues
 from upheld.domain.claims.reading.messages import read_goal, read_message
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.narrowing import narrowed
@@ -20,12 +20,11 @@ from upheld.domain.maip import referee, reply
 from upheld.domain.maip.transcript import parse_document
 from upheld.domain.ranking.outcome_files import read_outcomes
 from upheld.domain.redaction import redact
+from upheld.domain.review.attached_tests import attached_to
 from upheld.domain.shell import line, read_only
-from upheld.domain.tools import read_output
+from upheld.domain.tools import failing_tests, read_output
 from upheld.domain.trust.identities import Identity, read_identity
 from upheld.events import CommandResult
-from upheld.hosts.setup.settings_file import SettingsFile
-from upheld.hosts.setup.subscriptions import CLAUDE_CODE
 
 CONTRACT = b"""
 [checks.tests]
@@ -39,19 +38,22 @@ CHECKS = parse_contract(CONTRACT).checks
 PASSED = CommandResult(
     exit_code=0, output=b"3 passed in 0.1s\n", complete=True, suspect=False, duration_ms=1
 )
-TEST_FILES = {
-    "tests/test_a.py": b"def test_a():\n    assert a() == 1\n",
-    "a.test.ts": b"test('a', () => { expect(a()).toBe(1) })\n",
-    "a_test.go": b"func TestA(t *testing.T) { t.Fatal(1) }\n",
-    "tests/a.rs": b"#[test]\nfn a() { assert_eq!(a(), 1); }\n",
-    "conftest.py": b"",
-    "pyproject.toml": b"",
-    "setup.cfg": b"",
-    "jest.config.js": b"",
-    "package.json": b'{"scripts": {"test": "jest"}}',
-    "Makefile": b"test:\n\tpytest\n",
+TEST_FILES = ("tests/test_a.py", "a.test.ts", "a_test.go", "tests/a.rs")
+REVIEWER_EVENTS = (
+    {"type": "message", "role": "assistant", "content": '{"verdict": ', "delta": True},
+    {"type": "result", "result": '{"verdict": "PASS"}'},
+    {"type": "item.completed", "item": {"type": "agent_message", "text": "{}"}},
+    {"response": '```json\n{"verdict": "FAIL"}\n```', "stats": {}},
+    {"type": "assistant.message", "data": {"content": "No challenge."}},
+    {"type": "text", "part": {"text": '{"a": [1]}'}},
+)
+CTRF_CASE = {"name": "a", "status": "failed", "suite": ["s"], "filePath": "a.js", "message": "no"}
+CTRF = {
+    "results": {
+        "tests": [CTRF_CASE | {"line": 3}, {"name": "b", "status": "passed", "flaky": True}]
+    }
 }
-SETTINGS = b'{"model": "a", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "b"}]}]}}'
+ATTACHED = {"test": {"path": "tests/test_new.py", "content": "def test_a():\n    assert 1\n"}}
 
 
 def text(data):
@@ -70,22 +72,34 @@ def shell(data):
     observed_runs.observe_runs(read, PASSED, CHECKS, observed_runs.Surroundings("/repo", "/home"))
 
 
-def weakening(data):
-    for path, content in TEST_FILES.items():
-        find_weakening({path: content}, {path: data}, CHECKS)
-        find_weakening({path: data}, {path: content}, CHECKS)
+def output(data):
+    failing_tests(read_output(data).counts)
 
 
-def changed_source(data):
-    for path, content in TEST_FILES.items():
-        if canary.can_hold_canary(path):
-            canary.with_canary(path, data)
-            code.does_nothing(path, data)
-            list(hunks.mutations_of(path, content, data))
+def report(data):
+    failing_tests(read_reports([data]))
+
+
+def reports_with(*marks):
+    found = [*seeds.literals("test_reports.py"), *seeds.files("runners/*.trx")]
+    return lambda: [each for each in found if any(mark in each for mark in marks)]
+
+
+def reviewer_event_seeds():
+    events = seeds.as_json(*REVIEWER_EVENTS)
+    return [*events, b"\n".join(events), *seeds.as_json(REVIEWER_EVENTS)]
+
+
+def attached_test(data):
+    challenge = values.parse_json(text(data), "challenge")
+    if isinstance(challenge, dict) and challenge.get("test"):
+        path = attached_to(challenge, TEST_FILES).path
+        assert not path.startswith("/")
+        assert {"..", ".git"}.isdisjoint(path.split("/"))
 
 
 def narrowing(data):
-    narrowed(Check(name="tests", run=text(data)), list(TEST_FILES), TEST_FILES, {}.get)
+    narrowed(Check(name="tests", run=text(data)), TEST_FILES, TEST_FILES, {}.get)
 
 
 def pins_file(data):
@@ -119,22 +133,16 @@ def transcript(data):
     referee.check(referee.fill(document).document, strict=True).to_json()
 
 
-def settings(data):
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "settings.json")
-        path.write_bytes(data)
-        installed = SettingsFile.read(str(path)).with_hooks(CLAUDE_CODE.entries(portable=True))
-    assert installed.ours
-    assert not installed.without_hooks().ours
+def commands():
+    return [line for line in seeds.column("shell/*.jsonl", "command") if len(line) < 100]
 
 
-def settings_seeds():
-    return [
-        SETTINGS,
-        SettingsFile("", text(SETTINGS))
-        .with_hooks(CLAUDE_CODE.entries(portable=True))
-        .text.encode(),
-    ]
+def sentences():
+    return seeds.excerpts(seeds.column("claims/*.jsonl", "text"), 90)
+
+
+def outputs():
+    return seeds.excerpts(seeds.files("runners/*.txt"), 250)
 
 
 def identity_seeds():
@@ -145,21 +153,28 @@ def identity_seeds():
 TARGETS = {
     "transcript": (transcript, lambda: seeds.files("maip/cases/valid-*.json")),
     "contract": (parse_contract, lambda: [CONTRACT, *seeds.literals("test_contract_*.py")]),
-    "shell": (shell, lambda: seeds.column("shell/*.jsonl", "command")),
-    "weakening": (weakening, lambda: seeds.literals("weakening/*.py")),
-    "source": (changed_source, lambda: seeds.literals("weakening/*.py")),
-    "narrowing": (narrowing, lambda: seeds.column("shell/*.jsonl", "command")),
-    "clues": (lambda data: clues.missing_names(text(data)), lambda: seeds.files("runners/*.txt")),
-    "claims": (claims, lambda: seeds.column("claims/*.jsonl", "text")),
-    "output": (read_output, lambda: seeds.files("runners/*.txt")),
-    "junit": (lambda data: read_reports([data]), lambda: seeds.files("runners/*.xml")),
+    "shell": (shell, commands),
+    "narrowing": (narrowing, commands),
+    "clues": (lambda data: clues.missing_names(text(data)), outputs),
+    "claims": (claims, sentences),
+    "output": (output, outputs),
+    "trx": (report, reports_with(b"<TestRun")),
+    "nunit": (report, reports_with(b"<test-run", b"<test-results")),
+    "xunit": (report, reports_with(b"<assembl")),
+    "ctrf": (report, lambda: seeds.as_json(CTRF)),
+    "reviewer-events": (lambda data: reply.read_reply(text(data)), reviewer_event_seeds),
+    "attached-test": (attached_test, lambda: seeds.as_json(ATTACHED)),
+    "junit": (report, lambda: seeds.files("runners/*.xml")),
     "pins": (pins_file, seeds.pins_files),
     "outcomes": (lambda data: read_outcomes(data, "f"), lambda: seeds.literals("test_tables.py")),
-    "settings": (settings, settings_seeds),
     "reply": (lambda data: reply.read_reply(text(data)), seeds.payloads),
     "redaction": (lambda data: redact(text(data), ["Ada"]), lambda: seeds.literals("*redact*.py")),
     "bundle": (bundle, seeds.bundle),
     "proof": (proof, seeds.proof),
     "batch": (batch, seeds.batch),
     "identity": (lambda data: read_identity(text(data)), identity_seeds),
+    **host_targets.TARGETS,
+    **project_targets.TARGETS,
+    **source_targets.TARGETS,
+    **store_targets.TARGETS,
 }

@@ -10,7 +10,7 @@ from upheld.domain.gate import attribution, journal
 from upheld.domain.gate.decision import Remark, decide
 from upheld.domain.gate.events import Agent
 from upheld.domain.gate.journal import JournalEntry
-from upheld.domain.gate.session import Edit, Session
+from upheld.domain.gate.session import Edit, Session, readable_entries
 from upheld.domain.gate.upgrade import FORMAT_1, from_format_1
 from upheld.engine.gate.trees import WatchedTrees
 
@@ -75,13 +75,13 @@ class OpenSession:
 
     def _others_active_since(self, time: float) -> Iterator[list[JournalEntry]]:
         for lines in self._journal.others(self.agent.session):
-            last = next(journal.decoded(reversed(lines)), None)
+            last = next(readable_entries(reversed(lines)), None)
             if last and last.time < time:
                 return
-            yield list(journal.decoded(lines))
+            yield list(readable_entries(lines))
 
     def _fold(self, lines: Sequence[bytes]) -> Session:
-        entries = list(journal.decoded(lines))
+        entries = list(readable_entries(lines))
         began = entries[0].time if entries else self.trees.now()
         start = Session(began=began, turn_began=began)
         if not (entries and isinstance(entries[0], journal.Checkpoint)):

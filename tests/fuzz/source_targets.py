@@ -1,0 +1,69 @@
+"""Fuzz targets for changed source files: weakened tests, shortcuts, hunks and canaries."""
+
+from functools import partial
+
+from tests.fuzz import seeds
+from upheld.domain.change.proof import canary, code, hunks
+from upheld.domain.change.shortcuts.search import find_shortcuts
+from upheld.domain.change.weakening.finding import find_weakening
+
+_LONGEST_SEED = 160
+# By language: a test file, its content, and marks by which other seeds are known to be of it.
+TESTS = {
+    "python": ("test_a.py", b"def test_a():\n    assert a(2) == 1\n", b"def ", b"assert "),
+    "javascript": (
+        "a.test.ts",
+        b"test('a', () => { expect(a(2)).toBe(1) })\n",
+        b"=> {",
+        b"expect(",
+    ),
+    "go": ("a_test.go", b"func TestA(t *testing.T) { t.Fatal(1) }\n", b"func ", b":= "),
+    "rust": ("tests/a.rs", b"#[test]\nfn a() { assert_eq!(a(2), 1); }\n", b"fn ", b"#["),
+    "java": ("ATest.java", b"class A { @Test void a() { assertEquals(1, a()); } }\n", b"@Test"),
+    "kotlin": ("ATest.kt", b"class A {\n@Test fun a() { assertEquals(1, a()) }\n}\n", b"fun "),
+    "csharp": ("ATests.cs", b"class A { [Fact] void A() { Assert.Equal(1, a()); } }\n", b"Assert."),
+    "ruby": ("a_spec.rb", b"it 'a' do\n  expect(a).to eq(1)\nend\n", b" do\n", b"\nend"),
+}
+SOURCES = {
+    "python": ("a.py", b"def a(x):\n    return x - 1\n"),
+    "javascript": ("a.ts", b"function a(x) { return x - 1 }\n"),
+    "go": ("a.go", b"package a\nfunc a(x int) int { return x - 1 }\n"),
+    "rust": ("src/a.rs", b"fn a(x: i32) -> i32 { x - 1 }\n"),
+}
+SETTINGS_FILES = ("pyproject.toml", "setup.cfg", "jest.config.js", "package.json")
+
+
+def edited_test(language, data):
+    path, content, *_ = TESTS[language]
+    find_weakening({path: content}, {path: data}, ())
+    find_shortcuts({path: (content, data)}, lambda _: ())
+
+
+def edited_source(language, data):
+    path, content = SOURCES[language]
+    find_shortcuts({path: (content, data)}, lambda _: [TESTS[language][1]])
+    canary.with_canary(path, data)
+    code.does_nothing(path, data)
+    code.inline_tests(path, data)
+    list(hunks.mutations_of(path, content, data))
+
+
+def edited_settings(data):
+    find_weakening({}, dict.fromkeys(SETTINGS_FILES, data), ())
+
+
+def written_in(language):
+    _, test, *marks = TESTS[language]
+    known = [*seeds.literals("weakening/*.py"), *seeds.literals("test_shortcuts.py")]
+    short = (text for text in known if len(text) <= _LONGEST_SEED)
+    return [test, *(text for text in short if any(mark in text for mark in marks))]
+
+
+TARGETS = {
+    **{f"{n}-tests": (partial(edited_test, n), partial(written_in, n)) for n in TESTS},
+    **{f"{n}-source": (partial(edited_source, n), partial(written_in, n)) for n in SOURCES},
+    "runner-settings": (
+        edited_settings,
+        lambda: seeds.excerpts(seeds.literals("test_narrowed_runs.py"), _LONGEST_SEED),
+    ),
+}
