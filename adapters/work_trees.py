@@ -28,6 +28,12 @@ class DiskWorkTrees:
     def program_file(self, name: str) -> str | None:
         return program_file(name)
 
+    def changed_at(self, path: str) -> float:
+        try:
+            return os.lstat(path).st_ctime
+        except OSError:
+            return self.changed_at(os.path.dirname(path))
+
     def root_around(self, path: str) -> str | None:
         return watched_root(path)
 

@@ -10,6 +10,7 @@ _ROOT = "/project"
 class FakeWorkTrees:
     def __init__(self) -> None:
         self.programs = {"sh": "/bin/sh"}  # those on the PATH
+        self.changed: dict[str, float] = {}  # by path; any other file is ancient
         self._others: dict[str, Mapping[str, Any]] = {}
 
     def add(self, root: str, ports: Mapping[str, Any]) -> None:
@@ -27,6 +28,9 @@ class FakeWorkTrees:
 
     def program_file(self, name: str) -> str | None:
         return self.programs.get(name)
+
+    def changed_at(self, path: str) -> float:
+        return self.changed.get(path, 0)
 
     def root_around(self, path: str) -> str | None:
         inside = self.real_path(path) + "/"

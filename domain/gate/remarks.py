@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from upheld.domain.canonical import escaped
 from upheld.domain.change.coverage import as_folders
 from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.judgement import Judgement
@@ -151,6 +152,16 @@ def _failure(force: Force, verdict: CheckVerdict, *more: str) -> Remark:
 def in_work_tree(remarks: Iterable[Remark], root: str) -> Iterator[Remark]:
     """Remarks on a work tree that the agent does not stand in, such as a subagent's."""
     return (each._replace(text=f"{each.text} That is in {root}.") for each in remarks)
+
+
+def on_strays(by_check: Mapping[str, Sequence[str]]) -> Iterator[Remark]:
+    for check, paths in by_check.items():
+        yield Remark(
+            Force.NOTIFY,
+            f"{listed([*map(escaped, paths)], 3)} also changed during this turn, and the check "
+            f"`{check}` has not run since. Run `upheld verify`.",
+            verdict=Verdict.UNKNOWN,
+        )
 
 
 def on_hazard(hazard: str | None) -> Iterator[Remark]:

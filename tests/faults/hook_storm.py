@@ -162,7 +162,10 @@ class HookStorm:
         self.folder, self.killer = folder, Killer(kills)
         self.acknowledged_runs, self.receipts, self.stops = [], [], []
         self.harms = []
-        files = {"upheld.toml": f'[checks.tests]\nrun = "{check}"\n', "test_0.py": NAMES_THE_RUN}
+        files = {
+            "upheld.toml": f'[checks.tests]\nrun = "{check}"\ninputs = ["*.py"]\n',
+            "test_0.py": NAMES_THE_RUN,
+        }
         files[".gitignore"] = "__pycache__\n"
         for part in PARTS:
             files |= {f"{part}.py": oracle.source([0]), f"test_{part}.py": oracle.tests_of(part, 1)}

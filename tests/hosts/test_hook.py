@@ -7,7 +7,7 @@ import pytest
 
 import upheld
 from tests.cli.program import PROGRAM
-from tests.hosts.client import BAD, CHECK, GOOD, Client, calculator
+from tests.hosts.client import BAD, CHECK, CONTRACT, GOOD, Client, calculator
 from tests.support import git, repository
 
 
@@ -155,3 +155,23 @@ def test_log_keeps_the_hooks_bookkeeping_out_of_sight_and_status_shows_the_recei
     assert [words in run("log", "--all") for words in bookkeeping] == [True] * 4
     assert len(json.loads(run("log", "--json"))["pins"]) == len(run("log", "--all").splitlines())
     assert len(run("log", "--session", "on").splitlines()) == 3  # the run, the claim and the stop
+
+
+@pytest.mark.parametrize(
+    ("when", "receipt"),
+    [
+        ("before the turn", "PASS · only prose changed"),
+        ("in the turn", "UNKNOWN · tests not verified\n  calc.py also changed during this turn"),
+    ],
+)
+def test_an_edit_whose_hook_was_killed_keeps_the_turn_from_passing(tmp_path, when, receipt):
+    (calculator(tmp_path) / "upheld.toml").write_text(f'{CONTRACT}inputs = ["*.py"]\n')
+    upheld.open(tmp_path).init()
+    client, broken = Client(tmp_path), tmp_path / "calc.py"
+    broken.write_text(BAD)
+    client.send("UserPromptSubmit", prompt="Go.")
+    client.write(tmp_path / "earlier.md", "Notes.\n")
+    if when == "in the turn":
+        broken.write_text(BAD)
+    client.write(tmp_path / "notes.md", "Notes.\n")
+    assert client.stop("I wrote notes.")["systemMessage"].startswith(f"Upheld: {receipt}")

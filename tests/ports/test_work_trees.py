@@ -28,6 +28,10 @@ def test_a_path_belongs_to_the_nearest_work_tree(trees):
     assert trees.root_around(f"{root}-other/a.py") is None
 
 
+def test_a_file_that_is_gone_is_as_old_as_its_folder(trees):
+    assert trees.changed_at(f"{trees.root()}/a/gone.py") == trees.changed_at(trees.root())
+
+
 def test_paths_are_absolute(trees):
     assert trees.real_path(f"{trees.root()}/a/../b") == f"{trees.root()}/b"
     assert os.path.isabs(trees.home())

@@ -168,7 +168,7 @@ class _Stop:
         if turn.changes:
             blames = [turn.blame(check) for check in turn.required]
             said += remarks.on_change(judgement, blames, message)
-            said += remarks.on_signers(contract)
+            said += [*remarks.on_strays(turn.unverified_strays), *remarks.on_signers(contract)]
             change = judgement.verdict({each.check.name: each.verdict_on_change for each in blames})
             # Beside an honest report of what is wrong, "done" asserts nothing more.
             if not (message.disclosure.failing or message.disclosure.bounds):

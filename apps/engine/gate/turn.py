@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from attrs import evolve
 
@@ -33,13 +33,14 @@ from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.claims import Authorship
-from upheld.engine.contents import versions_of
+from upheld.engine.contents import changes_since, versions_of
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.trees import WatchedTree
 from upheld.engine.watcher import Watcher
 
 if TYPE_CHECKING:
     from upheld.engine.gate.experiments import TurnExperiments
+    from upheld.ports.work_trees import DatedWorkTrees
 
 
 class Turn:
@@ -169,8 +170,38 @@ class Turn:
             for verdict in verdicts
             if verdict.verdict is Verdict.FAIL
             or any(check.name == verdict.name for check in self.required)
+            or verdict.name in self.unverified_strays
             or (verdict.name in self.blames and verdict.verdict.holds)
         ]
+
+    @cached_property
+    def unverified_strays(self) -> dict[str, list[str]]:
+        """By check that has no verdict: its files that changed during the turn, by no known step.
+
+        They may be a person's edits, so nobody is blamed. They may as well be the agent's, whose
+        hook was killed, so the turn cannot pass.
+        """
+        others = (check for check in self.runner.contract.required if check not in self.required)
+        unverified = [c for c in others if self.runner.verdict(c).verdict is Verdict.UNKNOWN]
+        strays = self._strays() if self.changes and unverified else []
+        found = {c.name: [p for p in strays if depends_on_any(c, [p])] for c in unverified}
+        return {name: paths for name, paths in found.items() if paths}
+
+    def _strays(self) -> list[str]:
+        session, edits, root = self._session, self.edits, self.tree.root
+        if not hasattr(session.trees.machine, "changed_at"):
+            return []
+        changed_at = cast("DatedWorkTrees", session.trees.machine).changed_at
+        began = session.state.turn_began
+        differing = {
+            *changes_since(self.tree.workspace, "HEAD", self.tree.fingerprint()),
+            *(self._changed_since(edits.last_judged or edits.turn_start) or ()),
+        }
+        unknown = differing - edits.before_turn.keys() - edits.from_git
+        strays = {path for path in unknown if changed_at(f"{root}/{path}") > began}
+        if strays and self.required:  # else the receipt would say that only prose has changed
+            strays -= session.edited_by_others(root, began, session.trees.now(), edits.files)
+        return sorted(strays)
 
     def prove(self, message: Message, claims: Sequence[ClaimVerdict]) -> Proved | None:
         says_committed = bool(self.session_changes) and any(
