@@ -100,6 +100,8 @@ SUMMARIES: Mapping[str, Callable[[Mapping[str, Any]], str]] = {
     OPINION: _opinion,
     maip.OPENING: "Opens {case}: {question}".format_map,
     maip.ENLISTMENT: "{agent_id} joins {case} as a {tier} {role}.".format_map,
+    maip.OFFICE: "{agent_id} accepts the contract of {role} in {case}.".format_map,
+    maip.ASSENT: "The adjudicator of {case} signs: {act} {subject}.".format_map,
     maip.COMMITMENT: "{agent} filed a position in round {round} of {case}.".format_map,
     maip.SUBMISSION: _message,
     maip.MESSAGE: _message,

@@ -3,7 +3,8 @@
 The orchestrator is the key that opened the case. Only its pins extend the chain of sealed messages,
 which is all that the protocol's fold reads. Around that chain stand:
 
-- enlistments, in which participants accept their seats;
+- enlistments, in which participants accept their seats, and the like for each office;
+- assents, which the adjudicator signs on matters short of a ruling;
 - commitments, the salted hashes of blind positions, whose text stays private until the broadcast;
 - submissions, signed on other machines, which wait for the orchestrator to seal them;
 - refusals of illegal steps, whose penalties the orchestrator's next message announces.
@@ -17,24 +18,29 @@ from typing import Any
 
 from attrs import fields_dict
 
-from upheld.domain.errors import InputError, LedgerError
+from upheld.domain.errors import InputError
 from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
 from upheld.domain.ledger.signatures import signature_holds
 from upheld.domain.maip.case import Case
 from upheld.domain.maip.messages.seals import SignedMessage
 from upheld.domain.maip.pins import (
+    ASSENT,
     COMMITMENT,
     ENLISTMENT,
     MESSAGE,
+    OFFICE,
     OPENING,
     ORCHESTRATOR,
     REFUSAL,
     SUBMISSION,
+    BrokenChainError,
     Opening,
     StepError,
+    assent_bytes,
     enlistment_bytes,
 )
 from upheld.domain.maip.states import CaseState
+from upheld.domain.trust.keys import Purpose
 from upheld.engine.context import Context
 
 
@@ -56,7 +62,7 @@ class StoredCase:
         checked = {pin.id: pin for pin in earlier._pins} if earlier else {}
         unchecked = (pin for pin in self._pins if checked.get(pin.id) != pin)
         if altered := [pin.id for pin in unchecked if not pin.is_intact()]:
-            raise LedgerError(
+            raise BrokenChainError(
                 f"§11.3: pin {altered[0][:12]} of case {case_id} was altered, so the case is "
                 "suspended. See `upheld audit`."
             )
@@ -133,6 +139,29 @@ class StoredCase:
                     found.setdefault(terms["agent_id"], entry)
         return found
 
+    def offices(self) -> dict[str, dict[str, Any]]:
+        """Who has accepted each office's contract, by role. The latest holds it."""
+        found = {}
+        for terms in self._believed_payloads(OFFICE):
+            with suppress(*MALFORMED):
+                if self._is_accepted(terms):
+                    found[terms["role"]] = {name: terms[name] for name in ("agent_id", "key")}
+        return found
+
+    def assent(self, act: str, subject: str) -> dict[str, str] | None:
+        """The `key` and `sig` with which the adjudicator assented to this, if that was done."""
+        signed = assent_bytes(self.id, act, subject)
+        for payload in self._believed_payloads(ASSENT):
+            key, sig = text_in(payload, "key"), text_in(payload, "sig")
+            if signature_holds(key, signed, sig) and self.is_adjudicators(key):
+                return {"key": key, "sig": sig}
+        return None
+
+    def is_adjudicators(self, key: str) -> bool:
+        """Whether it is a human's key, and the one that the CALL names if that names any."""
+        named = self.case.round.call.get("adjudicator_key", key) if self.case.round else key
+        return key == named and key in self.context.trust().believed(Purpose.RULINGS)
+
     def roster(self) -> dict[str, dict[str, Any]]:
         """Those who were called to the present round."""
         called = self.case.round.call["participants"] if self.case.round else ()
@@ -150,8 +179,8 @@ class StoredCase:
         """Who has yet to file a position in this round, and still has time to."""
         if self.case.round is None or self.now() > self.case.round.deadline:
             return []
-        filed = self.commitments()
-        return [agent for agent in self.roster() if agent not in filed]
+        done = self.commitments().keys() | self.case.departed
+        return [agent for agent in self.roster() if agent not in done]
 
     def unbroadcast(self) -> list[str]:
         """Who has filed a position that is not yet in the chain."""
@@ -234,7 +263,7 @@ class StoredCase:
         hashes = [None, *(message["hash"] for message in self.messages)]
         for before, message in zip(hashes, self.messages, strict=False):
             if message["prev_hash"] != before:
-                raise LedgerError(
+                raise BrokenChainError(
                     f"§11.3: the chain of case {self.id} breaks before {message['msg_id']}, so the "
                     "case is suspended. Sync or restore the ledger; see `upheld audit`."
                 )

@@ -20,6 +20,8 @@ PERSON_ONLY = {
     ("trust", "new", "--human"): "makes a key that stands for a human",
     ("hooks", "uninstall"): "removes the gate",
     ("maip", "adjudicate"): "rules on a review",
+    ("maip", "restore"): "clears a reviewer that took a bait",
+    ("maip", "seen"): "signs that a person has read a review",
     ("maip", "release"): "rules on a review",
     ("maip", "revoke"): "rules on a review",
     ("maip", "outcome"): "rules on a review",

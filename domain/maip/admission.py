@@ -3,18 +3,21 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
+from hashlib import sha256
 from typing import Any
 
 from attrs import asdict, evolve
 
 from upheld.domain.errors import InputError
-from upheld.domain.maip.pins import APPEAL_DAYS, ORCHESTRATOR, Opening, StepError
+from upheld.domain.maip.classification import VALUE_CLASSES, reserved_by
+from upheld.domain.maip.pins import APPEAL_DAYS, ORCHESTRATOR, RECORDER, Opening, StepError
 from upheld.domain.maip.reply import redacted
 from upheld.domain.maip.states import CaseState
-from upheld.domain.maip.vocabulary import CONTRACTS, TIERS, VERIFIERS
+from upheld.domain.maip.vocabulary import CONTRACTS, DELEGATED_OFFICES, TIERS, VERIFIERS
 
 _NAME = r"[\w][\w.@+-]{0,63}"
 _OPEN_TO_JOIN = (CaseState.S1_OPEN, CaseState.S2_ROUND, CaseState.S4_REBUTTED)
+AFTER_THE_VOTE = (CaseState.S5_CONVERGED, CaseState.S6_ADJUDICATED)
 
 
 def admitted(opening: Opening) -> Opening:
@@ -26,20 +29,48 @@ def admitted(opening: Opening) -> Opening:
         raise StepError("10.4", "Say who records, who rules and who bears the consequences.")
     if not opening.question.strip():
         raise StepError("4.2.1", "State the question.")
+    if proposed := opening.classification:
+        if proposed not in VALUE_CLASSES:
+            raise StepError("1.1", f"Propose one of the classes {', '.join(VALUE_CLASSES)}.")
+        opening = evolve(
+            opening, reserved=[*dict.fromkeys(opening.reserved + reserved_by(proposed))]
+        )
     return evolve(opening, risk="high") if opening.reserved else opening  # §10.2
 
 
 def dossier_of(
-    evidence: Mapping[str, str], hashes: Mapping[str, str], names: Collection[str]
+    evidence: Mapping[str, str],
+    hashes: Mapping[str, str],
+    conclusions: Mapping[str, str],
+    names: Collection[str],
 ) -> str:
-    """The evidence as one text, masked before it is hashed (§11.2)."""
+    """The evidence as one text, masked before it is hashed (§11.2).
+
+    Evidence that is not shown stands as its hash, and what comparing it offline concluded.
+    """
+    if any(name not in hashes or not text.strip() for name, text in conclusions.items()):
+        raise StepError("11.2", "A conclusion needs some text, and the hash of what was compared.")
     if len(evidence) == 1 and not hashes:
         [whole] = evidence.values()
     else:
-        unseen = [(name, f"Not shown. Its SHA-256 is {digest}.") for name, digest in hashes.items()]
+        unseen = [(name, _unseen(digest, conclusions.get(name))) for name, digest in hashes.items()]
         parts = [*evidence.items(), *unseen]
         whole = "\n\n".join(f"=== {name} ===\n{text}" for name, text in parts)
     return str(redacted(whole, names))
+
+
+def _unseen(digest: str, conclusion: str | None) -> str:
+    found = f"The recorder compared it offline: {conclusion}" if conclusion else None
+    return f"Not shown. Its SHA-256 is {digest}. {found or 'No comparison is on record.'}"
+
+
+def is_new_evidence(text: str, heard: Opening, dossier: str, names: Collection[str]) -> bool:
+    """Whether the case did not have this text. Without its `dossier`, only hashes can tell."""
+    masked = str(redacted(text, names))
+    known = " ".join([heard.ledger_sha256 or "", *heard.evidence_refs])
+    if any(sha256(each.encode(errors="replace")).hexdigest() in known for each in (text, masked)):
+        return False
+    return " ".join(masked.split()) not in " ".join(dossier.split())
 
 
 def check_appeal(messages: Sequence[Mapping[str, Any]], now: datetime, has_evidence: bool) -> None:
@@ -50,24 +81,30 @@ def check_appeal(messages: Sequence[Mapping[str, Any]], now: datetime, has_evide
     if now > ruled + timedelta(days=APPEAL_DAYS):
         raise StepError("12.2", f"The {APPEAL_DAYS} days for an appeal ran from {ruled:%Y-%m-%d}.")
     if not has_evidence:
-        raise StepError("12.2", "An appeal needs new evidence.")
+        raise StepError("12.2", "An appeal needs new evidence, which the first case did not have.")
 
 
 def check_seat(agent: str, role: str, tier: str, state: CaseState) -> None:
     """Refuse a seat that does not exist, or that cannot be taken at this stage."""
-    if role not in VERIFIERS or tier not in TIERS or not re.fullmatch(_NAME, agent):
+    roles = (*VERIFIERS, *DELEGATED_OFFICES)
+    if role not in roles or tier not in TIERS or not re.fullmatch(_NAME, agent):
         raise InputError(
-            f"Give a name of letters, digits and `._@+-`, a role from {', '.join(VERIFIERS)}, "
+            f"Give a name of letters, digits and `._@+-`, a role from {', '.join(roles)}, "
             f"and a tier from {', '.join(TIERS)}."
         )
-    if state not in _OPEN_TO_JOIN:
+    if state in AFTER_THE_VOTE:
+        if role in VERIFIERS and tier != "COLD":
+            raise StepError(
+                "5.2", "The vote is over. Only a COLD party may join, to give a receipt."
+            )
+    elif state not in _OPEN_TO_JOIN:
         raise StepError("5.2", f"Nobody can join a case that is at {state}.")
 
 
 def check_independent(agent: str, opening: Opening, *, has_orchestrators_key: bool) -> None:
-    if has_orchestrators_key or agent in (ORCHESTRATOR, opening.adjudicator):
+    if has_orchestrators_key or agent in (ORCHESTRATOR, RECORDER, opening.adjudicator):
         office = "adjudicator" if agent == opening.adjudicator else "orchestrator"
-        raise StepError("2.2", f"{agent} is the {office}, and cannot be a verifier as well.")
+        raise StepError("2.2", f"{agent} is the {office}, and cannot take another seat.")
     if agent in (opening.appeal_of or {}).get("participants", ()):
         raise StepError("12.2", f"{agent} took part in the case under appeal.")
 
@@ -80,6 +117,10 @@ def check_same_seat(earlier: Mapping[str, Any], role: str, tier: str) -> None:
 
 
 def contract_of(role: str) -> dict[str, object]:
-    """A role's behaviour contract, as its holder signs it."""
+    """A role's behaviour contract, as its holder signs it.
+
+    Every verifier has its turn as the challenger, so it accepts that contract with its own.
+    """
     contract = CONTRACTS[role]
-    return {"role": role, **asdict(contract), "must_include": contract.must_include}
+    terms = {"role": role, **asdict(contract), "must_include": contract.must_include}
+    return terms | {"in_turn": contract_of("CHAL")} if role in VERIFIERS else terms

@@ -4,12 +4,12 @@ Ground rules. The transcript is all: the fold reads no clock, and takes the time
 A message that breaks a MUST changes nothing but its sender's trust. Seals are checked elsewhere.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from fractions import Fraction
 from typing import Any
 
-from upheld.domain.maip.findings import CaseFinding, RefusalError, refusal, shown
+from upheld.domain.maip.findings import CaseFinding, Flaw, RefusalError, refusal, shown
 from upheld.domain.maip.fold.memory import CaseMemory
 from upheld.domain.maip.fold.round import CaseRound, FiledChallenge, RoundResult
 from upheld.domain.maip.fold.tally import no_figures, tally
@@ -131,6 +131,29 @@ class Case:
         return self._memory.probed_cold
 
     @property
+    def reserved(self) -> set[str]:
+        return self._memory.reserved
+
+    @property
+    def hits(self) -> Sequence[tuple[str, str]]:
+        """Who took a bait, and the message that says so."""
+        return self._memory.hits
+
+    @property
+    def flaws(self) -> Sequence[Flaw]:
+        return self._memory.flaws
+
+    @property
+    def receipts(self) -> set[str]:
+        """Those who gave a receipt outside the vote."""
+        return set(self._memory.receipts)
+
+    @property
+    def departed(self) -> set[str]:
+        """Those who have left the panel: for two baits (8.4), or for two missed rounds (5.3)."""
+        return self._memory.removed | {each.agent for each in self.flaws if each.clause == "5.3"}
+
+    @property
     def suspension(self) -> str | None:
         """The latest message whose suspension still holds."""
         return next(reversed(self._memory.suspensions), None)
@@ -146,6 +169,9 @@ class Case:
         last_turn = {each.challenger: turn for turn, each in enumerate(self.rounds)}
         removed = self._memory.removed
         return min(agents, key=lambda agent: (agent in removed, last_turn.get(agent, -1)))
+
+    def passed_over(self, challenger: str, panel: Iterable[str]) -> list[str]:
+        return self._memory.passed_over(challenger, panel)
 
     def report(self, now: datetime, penalties: Iterable[Mapping[str, Any]] = ()) -> dict[str, Any]:
         """The true report on the present round. It is admitted once the debate is over."""
@@ -169,9 +195,9 @@ class Case:
         result = self._result()
         return result.weighing.weights() if result else []
 
-    def release_blockers(self) -> list[str]:
-        """Why a human's RELEASE would be refused now, if it would."""
-        return rulings.release_blockers(self._memory)
+    def release_blockers(self, not_cold: Collection[str] = ()) -> list[str]:
+        """Why a human's RELEASE would be refused now, if it would, leaving out the `not_cold`."""
+        return rulings.release_blockers(self._memory, not_cold)
 
     def _result(self) -> RoundResult | None:
         if self.round and self._interim is None:

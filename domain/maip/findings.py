@@ -39,6 +39,16 @@ class Fault:
         return CaseFinding(severity, self.code, self.clause, msg_id, agent, self.msg)
 
 
+@frozen
+class Flaw:
+    """A SHOULD that a party missed. Its message counts, and its run of clean rounds ends (1.2)."""
+
+    agent: str
+    clause: str
+    reason: str
+    msg_id: str
+
+
 class RefusalError(Exception):
     """Raised by a rule before it has changed anything. It never leaves the fold."""
 

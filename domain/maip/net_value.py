@@ -49,6 +49,8 @@ class NetValueModel:
     lambda_new: float = 1
     rho_min: float = 0.15
     heat_gate: float = 150
+    rho_gap: float = 0  # Δρ: a debt in kind, as the verifiable density that is lacking
+    rho_gained: float = 0  # by chosen effort. What climate or history brought closes nothing
 
     def __attrs_post_init__(self) -> None:
         limits = {"coverage": 1, "horizon": _LONGEST}
@@ -87,6 +89,8 @@ class Advice:
     generated: float  # λ_new × the effort so far
     rho: Mapping[str, float]
     reaches_floor: bool | None
+    gap_left: float | None  # of Δρ. At 0 the debt in kind is closed (15.3.2)
+    heat_density: float | None  # H = heat × ρ (15.5). With no ρ, the heat is taken as H
     needs_review: bool | None
     out_of_range: tuple[str, ...]
     advisory: str = field(default=ADVISORY, init=False)
@@ -127,6 +131,7 @@ def advise(
     attributed = attribution is not False
     balance = balance_at(model, model.time, attributed=attributed)
     covers_debt = _settled(balance.contribution - balance.negative) >= model.debt
+    density = _settled(heat * sum(rho.values())) if heat and rho else heat
     return Advice(
         net_value=balance.net,
         balance=balance,
@@ -138,7 +143,9 @@ def advise(
         generated=model.lambda_new * model.gain * model.time,
         rho=rho,
         reaches_floor=_settled(sum(rho.values())) >= model.rho_min if rho else None,
-        needs_review=None if heat is None else heat > model.heat_gate,
+        gap_left=max(0, _settled(model.rho_gap - model.rho_gained)) if model.rho_gap else None,
+        heat_density=density,
+        needs_review=None if density is None else density > model.heat_gate,
         out_of_range=tuple(
             name
             for name, (least, most) in SUGGESTED.items()

@@ -14,6 +14,7 @@ class Phase(StrEnum):
     CHALLENGE = "challenge"
     REBUTTAL = "rebuttal"
     PROBE = "probe"
+    RECEIPT = "receipt"
 
 
 _REMITS = {
@@ -33,6 +34,9 @@ word, and give grounds that evidence could answer. Praise is no challenge.""",
     Phase.REBUTTAL: """\
 Answer the challenge {challenge} to your position. Revise your verdict or confidence if it has
 moved you, and leave them null if not.""",
+    Phase.RECEIPT: """\
+Check the dossier by yourself, and give a receipt. Grade your evidence: E1 is a first-hand record
+that anyone can check, E2 a place that can be looked up, and E3 somebody's word.""",
 }
 _TEST_AS_CHALLENGE = """\
 If you can show a fault by a test, add "test": {"path": ..., "content": ...}: one small new file,
@@ -60,6 +64,15 @@ _FORMS: dict[Phase, dict[str, Any]] = {
         "revised_verdict": None,
         "revised_confidence": None,
         "grounds": "why",
+    },
+    Phase.RECEIPT: {
+        "verdict": "PASS | CONDITIONAL | FAIL",
+        "confidence": "a number from 0 to 1",
+        "evidence_grade": "E1 | E2 | E3",
+        "checked_at": "today's date, as YYYY-MM-DD",
+        "assertions": {"A01": "pass | fail | unknown, for the first claim that you checked"},
+        "dept_stance": "whom you speak for, and any interest that you have",
+        "note": "what each claim is, and why",
     },
 }
 

@@ -7,10 +7,12 @@ from typing import Any
 from attrs import field, frozen
 
 from upheld.domain.canonical import canonical_json
-from upheld.domain.errors import InputError
+from upheld.domain.errors import InputError, LedgerError
 
 OPENING = "/upheld/maip/opening"
 ENLISTMENT = "/upheld/maip/enlistment"  # a participant accepts its behaviour contract
+OFFICE = "/upheld/maip/office"  # the same for an orchestrator, ADJ, REC or REV
+ASSENT = "/upheld/maip/assent"  # the adjudicator's signature on something short of a ruling
 COMMITMENT = "/upheld/maip/commitment"  # the salted hash of a blind position
 SUBMISSION = "/upheld/maip/submission"  # signed, and waiting for the orchestrator
 MESSAGE = "/upheld/maip/message"  # sealed into the chain
@@ -19,7 +21,11 @@ OUTCOME = "/upheld/maip/outcome"  # a person's word on a case that cannot reach 
 OPINION = "/upheld/maip/opinion"  # REV's, on a proposed amendment
 
 ORCHESTRATOR = "orchestrator"  # the agent id of whoever opened the case
+RECORDER = "recorder"  # the same key as REC, unless another party has taken that office
 APPEAL_DAYS = 30
+
+# What an adjudicator may assent to: a threshold, a party's return after a bait, a report as read.
+THETA, RESTORE, SEEN = "theta", "restore", "seen"
 
 
 class StepError(InputError):
@@ -28,6 +34,10 @@ class StepError(InputError):
     def __init__(self, clause: str, message: str) -> None:
         super().__init__(f"§{clause}: {message}")
         self.clause = clause
+
+
+class BrokenChainError(LedgerError):
+    """A case's record was altered or has a gap, which suspends the case (§11.3)."""
 
 
 @frozen(kw_only=True)
@@ -44,6 +54,7 @@ class Opening:
     reserved: list[str] = field(factory=list)
     risk: str = "medium"
     appeal_of: dict[str, Any] | None = None
+    classification: str | None = None  # the value that the case proposes for an event
 
 
 def enlistment_bytes(payload: Mapping[str, Any]) -> bytes:
@@ -55,6 +66,11 @@ def enlistment_bytes(payload: Mapping[str, Any]) -> bytes:
 def outcome_bytes(case: str, head: str, verdict: str) -> bytes:
     """What a person signs to say how a case with no ruling came out."""
     return canonical_json([OUTCOME, case, head, verdict])
+
+
+def assent_bytes(case: str, act: str, subject: str) -> bytes:
+    """What an adjudicator signs to assent."""
+    return canonical_json([ASSENT, case, act, subject])
 
 
 def commitment(text: str, salt: str) -> str:

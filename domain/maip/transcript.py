@@ -34,6 +34,7 @@ from upheld.domain.maip.messages.seals import (
     id_of,
     sender_of,
 )
+from upheld.domain.maip.vocabulary import DELEGATED_OFFICES
 from upheld.domain.wording import listed
 
 _SHAPE = "a JSON object with `case_id`, `ledger_sha256` and a list of `messages`"
@@ -203,7 +204,7 @@ def _head_finding(
     keys: dict[str, str], head: dict[str, str], whole: Transcript, messages: list[dict[str, Any]]
 ) -> CaseFinding:
     signer = head.get("agent_id", "")
-    if signer != _orchestrator(messages):
+    if not _may_seal(signer, messages):
         return _broken("The chain's head is not signed by the case's orchestrator.")
     key = keys.get(signer, "")
     try:
@@ -219,12 +220,14 @@ def _head_finding(
     return CaseFinding("info", "HASH", "11.3", None, signer, advice)
 
 
-def _orchestrator(messages: list[dict[str, Any]]) -> str | None:
-    """Who sent the first CALL. Before there is one, only an orchestrator has cause to speak."""
+def _may_seal(signer: str, messages: list[dict[str, Any]]) -> bool:
+    """Whether it sent the first CALL or, before there is one, first spoke as the orchestrator."""
     calls = (each for each in messages if each.get("msg_type") == "CALL")
-    others = (each for each in messages if _role(each).startswith("ORC"))
-    first = next(calls, None) or next(others, None)
-    return sender_of(first) if first else None
+    others = (each for each in messages if _role(each) in ("ORC", "ORC-EVT", "ORC-VAL"))
+    if first := next(calls, None) or next(others, None):
+        return signer == sender_of(first)
+    # Probes and statements may be the work of other parties, and then name no orchestrator.
+    return all(_role(each) in DELEGATED_OFFICES for each in messages)
 
 
 def _role(message: dict[str, Any]) -> str:

@@ -11,6 +11,7 @@ ORCHESTRATORS = ("ORC", "ORC-EVT", "ORC-VAL", "ORC-EXT")
 VERIFIERS = ("VER-TECH", "VER-FACT", "VER-NORM")
 VOTERS = (*VERIFIERS, "COLD", "HOT")
 ROLES = (*VOTERS, "CHAL", *ORCHESTRATORS, "ADJ", "REC", "REV")
+DELEGATED_OFFICES = ("ORC-EXT", "REC")  # whoever opens a case may leave these to others
 
 TIER_WEIGHTS = {"COLD": Fraction(1), "HOT": Fraction(1, 2), "HUMAN": Fraction(0)}
 TIERS = tuple(TIER_WEIGHTS)

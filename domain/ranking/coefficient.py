@@ -70,12 +70,13 @@ def _events_in(
     own_events = (event for event in proceedings.case.trust_events if event.agent == agent)
     offences = [event for event in own_events if event.reason not in _STREAKS]
     rounds = {each.number: each for each in proceedings.case.rounds}
+    flawed = {flaw.msg_id for flaw in proceedings.case.flaws if flaw.agent == agent}
     events: list[TrustEvent] = []
     offended = False
     for message in proceedings.messages:
         here = [event for event in offences if event.msg_id == message["msg_id"]]
         events += here
-        offended = offended or bool(here)
+        offended = offended or bool(here) or message["msg_id"] in flawed
         ended = rounds.get(message["round"])
         if message["msg_type"] == "CONVERGENCE_REPORT" and ended and _could_challenge(agent, ended):
             own = [each for each in ended.challenges.values() if each.agent == agent]

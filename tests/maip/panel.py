@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 import upheld
 from upheld.domain.maip.referee import check
 from upheld.fakes import World
@@ -27,6 +29,17 @@ def challenge(target):
     return json.dumps(payload | {"grounds": "The log does not say which commit was built."})
 
 
+def receipt(verdict="PASS", **fields):
+    payload = {"verdict": verdict, "confidence": 0.8, "evidence_grade": "E2", "dept_stance": "none"}
+    return json.dumps(
+        payload | {"checked_at": "2026-09-01", "assertions": {"A01": "pass"}} | fields
+    )
+
+
+def refused(clause):
+    return pytest.raises(upheld.UpheldError, match=f"§{clause}")
+
+
 REBUTTAL = json.dumps({"response": "REJECT", "grounds": "Its first line names the commit."})
 
 
@@ -40,6 +53,15 @@ class Panel(World):
             self.engine.human("judge", PASSPHRASE)
             terms = {"adjudicator": "judge", "bearer": "team", "evidence": {"log": "All passed."}}
             self.maip.open("c", "Is it fit to ship?", **terms | opening)
+
+    def another(self, case):
+        self.maip.open(case, "And this?", adjudicator="judge", bearer="team", evidence={"a": "b"})
+        return case
+
+    def sent(self, msg_type, case="c"):
+        """The payload of the last message of this type."""
+        messages = self.maip.export(case)["messages"]
+        return [each["payload"] for each in messages if each["msg_type"] == msg_type][-1]
 
     def called(self, agents=PANEL):
         for agent in agents:
@@ -72,8 +94,12 @@ class Panel(World):
     def rule(self):
         return self.maip.adjudicate("c", "PASS", "Ship it.", passphrase=PASSPHRASE)
 
+    def ruling(self, **options):
+        """The referee's, on the export."""
+        return check(self.maip.export("c"), **options).to_json()
+
     def violations(self, **options):
-        return check(self.maip.export("c"), **options).to_json()["violations"]
+        return self.ruling(**options)["violations"]
 
     def trust(self):
         return {each.agent: each.trust for each in self.maip.status("c").participants}

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from attrs import evolve
 
 from tests.maip.panel import (
     HOUR,
@@ -13,19 +14,20 @@ from tests.maip.panel import (
     Panel,
     challenge,
     position,
+    receipt,
+    refused,
 )
 from upheld import UpheldError
 from upheld.domain.maip.case import Case
-from upheld.domain.maip.pins import OPINION
+from upheld.domain.maip.fold.trust import Streak
+from upheld.domain.maip.pins import MESSAGE, OPINION
+from upheld.domain.ranking.coefficient import Proceedings, _events_in
+from upheld.engine.stored_case import StoredCase
 
 
 @pytest.fixture
 def panel():
     return Panel().called()
-
-
-def refused(clause):
-    return pytest.raises(UpheldError, match=f"§{clause}")
 
 
 def test_from_draft_to_revocation():
@@ -254,3 +256,111 @@ def test_a_later_call_cannot_drop_the_roster(panel):
         case.admit(message)
     del call["payload"]["participants"]
     assert [finding.clause for finding in case.admit(call)] == ["5.2"]
+
+
+def test_the_challengers_duty_goes_round_the_whole_panel(panel):
+    split = {"tech": "CONDITIONAL", "norm": "CONDITIONAL"}
+    first = panel.round(**split).challenger
+    panel.maip.call("c", challenger="more")
+    panel.round(**split)
+    with refused("7.3"):
+        panel.maip.call("c", challenger=first)
+    panel.maip.call("c", challenger="norm")
+    *earlier, call = panel.maip.export("c")["messages"]
+    case = Case("c", call["ledger_sha256"])
+    for message in earlier:
+        case.admit(message)
+    call["payload"]["designated_challenger"] = first  # as a transcript on record may have it
+    assert [(each.severity, each.clause) for each in case.admit(call)] == [("warning", "7.3")]
+
+
+def test_a_party_that_misses_two_rounds_is_dropped_and_named(panel):
+    panel.maip.accept("c", "spare", "VER-FACT")
+    present, dropped = ["tech", "fact", "norm"], []
+    for filing in (present, [*present, "spare"]):
+        for agent in filing:
+            panel.maip.submit("c", agent, position("CONDITIONAL" if agent == "tech" else "PASS"))
+        panel.clock.advance(73 * HOUR)
+        panel.maip.broadcast("c")
+        panel.maip.submit("c", panel.challenge(), REBUTTAL)
+        dropped.append(panel.maip.report("c").report["dropped"])
+        panel.maip.call("c")
+    assert dropped == [[], ["more"]]
+    with refused("3.1"):
+        panel.maip.submit("c", "more", position())
+    assert panel.broadcast([*present, "spare"]).flaws[0].agent == "more"  # nobody waits for it
+    assert panel.violations(strict=True) == []
+
+
+@pytest.mark.parametrize(("response", "accepted"), [("ACCEPT", 1), ("REJECT", 0)])
+def test_a_report_counts_the_challenges_that_were_accepted(panel, response, accepted):
+    panel.broadcast()
+    panel.maip.submit("c", panel.challenge(), REBUTTAL.replace("REJECT", response))
+    report = panel.maip.report("c").report
+    assert (report["challenges_raised"], report["challenges_accepted"]) == (1, accepted)
+
+
+@pytest.mark.parametrize("is_spontaneous", [True, False])
+def test_a_report_says_when_only_the_challenger_objected(panel, is_spontaneous):
+    panel.broadcast()
+    panel.maip.submit("c", panel.challenge(), REBUTTAL)
+    if is_spontaneous:
+        panel.maip.submit("c", "more", challenge("norm"))
+        panel.maip.submit("c", "norm", REBUTTAL)
+    assert panel.maip.report("c").report["low_adversariality"] is not is_spontaneous
+
+
+@pytest.mark.parametrize(("fields", "flaws"), [({}, []), ({"confidence": None}, ["4.3"])])
+def test_a_missed_should_is_a_flaw_that_ends_a_clean_run(fields, flaws):
+    panel = Panel().called()
+    panel.round()
+    panel.maip.accept("c", "late", "VER-FACT", "COLD")
+    status = panel.maip.submit("c", "late", receipt(**fields))
+    assert ([flaw.clause for flaw in status.flaws], status.participants[-1].filed) == (flaws, True)
+    stored = StoredCase(panel.engine._context, "c")
+    before = Streak(clean=4, was_heeded=True)
+    _, after = _events_in(Proceedings("c", stored.case, stored.messages), "late", before)
+    assert after == (Streak() if flaws else before)
+
+
+def test_an_appeal_needs_new_evidence_and_shows_on_the_first_case():
+    panel = Panel(evidence={"log": "All passed.", "notes": "Ask wu@example.org."}).called()
+    panel.round()
+    assert panel.rule().appeals == {}
+    dossier = StoredCase(panel.engine._context, "c").opening.ledger_sha256
+    whole = panel.ledger.recall(f"maip/dossier/{dossier}").decode()
+    for old in ("All  passed.\n", "Ask wu@example.org.", whole, ""):
+        with refused("12.2"):
+            panel.maip.appeal("c", "Wrong build.", {"renamed": old})
+    panel.maip.appeal("c", "Wrong build.", {"log": "All passed.", "log-2": "It failed."})
+    assert panel.maip.status("c").appeals == {"c-appeal": "S1_OPEN"}
+
+
+def test_evidence_that_is_not_shown_gives_its_hash_and_a_conclusion():
+    hashes = {"payslip": "a" * 64, "photo": "b" * 64}
+    panel = Panel(hashes=hashes, conclusions={"payslip": "It matches the bank's copy."}).called()
+    dossier = panel.maip.packet("c", "tech").dossier
+    assert f"{'a' * 64}. The recorder compared it offline: It matches the bank's copy." in dossier
+    assert f"{'b' * 64}. No comparison is on record." in dossier
+
+
+@pytest.mark.parametrize("is_altered", [True, False])
+def test_a_broken_chain_suspends_the_case(panel, monkeypatch, is_altered):
+    panel.round()
+    panel.another("d")
+    harmed, find = list(panel.ledger.find(MESSAGE))[2], panel.ledger.find
+
+    def damaged(*args):
+        for pin in find(*args):
+            if pin != harmed:
+                yield pin
+            elif is_altered:
+                yield evolve(pin, sig="00" * 64)
+
+    monkeypatch.setattr(panel.ledger, "find", damaged)
+    assert [each.state for each in panel.maip.list()] == ["S1_OPEN", "S8_SUSPENDED"]
+    for step in (panel.rule, lambda: panel.maip.resume("c", "Never mind.")):
+        with refused("11.3"):
+            step()
+    monkeypatch.undo()
+    assert panel.maip.status("c").state == "S5_CONVERGED"

@@ -116,7 +116,7 @@ def test_prose_that_only_quotes_an_answer_from_the_dossier_is_no_answer():
     )
 
 
-@pytest.mark.parametrize("setting", [{"theta": float("nan")}, {"challenger": "\udcff"}])
+@pytest.mark.parametrize("setting", [{"position_hours": float("nan")}, {"challenger": "\udcff"}])
 def test_a_setting_that_json_cannot_hold_is_refused(setting):
     panel = Panel()
     for agent, seat in PANEL.items():

@@ -2,16 +2,33 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Sequence
 
 import click
 from attrs import asdict
 
-from upheld.cli.call import CliCall, output_option, read_text, with_call
+from upheld.cli.call import (
+    CliCall,
+    output_option,
+    passphrase_option,
+    read_passphrase,
+    read_text,
+    with_call,
+)
 from upheld.cli.output import plain, print_json, print_rows, say
+from upheld.domain.maip.classification import VALUE_CLASSES
+from upheld.domain.maip.oversight import Oversight
 from upheld.domain.maip.transcript import document_text
-from upheld.domain.maip.vocabulary import CONTRACTS, RISKS, TIERS, VERIFIERS
-from upheld.engine.maip.cases import Participant, Status
+from upheld.domain.maip.vocabulary import (
+    CONTRACTS,
+    DEFAULT_THRESHOLD,
+    DELEGATED_OFFICES,
+    RISKS,
+    TIERS,
+    VERIFIERS,
+)
+from upheld.engine.maip.status import Participant, Status
 
 _evidence = click.option(
     "--evidence", multiple=True, metavar="FILE", help="A text for the dossier. May be repeated."
@@ -27,11 +44,28 @@ MAX_TEXT_BYTES = 16 << 20
 @click.argument("question")
 @_evidence
 @click.option("--hash-only", multiple=True, metavar="FILE", help="Evidence that nobody is shown.")
+@click.option(
+    "--compared",
+    multiple=True,
+    nargs=2,
+    metavar="FILE CONCLUSION",
+    help="The same, with what comparing it offline showed.",
+)
+@click.option(
+    "--classify",
+    type=click.Choice(list(VALUE_CLASSES), False),
+    help="Propose this class of value for the event.",
+)
 @click.option("--adjudicator", required=True, metavar="NAME", help="The person who will rule.")
 @click.option("--bearer", required=True, metavar="NAME", help="Who bears the consequences.")
 @click.option("--recorder", metavar="NAME", help="Who records it. By default, your identity.")
 @click.option("--reserved", multiple=True, metavar="'R-n: …'", help="A matter for a person alone.")
-@click.option("--risk", default="medium", type=click.Choice(RISKS, False))
+@click.option(
+    "--risk",
+    default="medium",
+    type=click.Choice(RISKS, False),
+    help="How much oversight the result needs: medium.",
+)
 @click.option("--redact", multiple=True, metavar="NAME", help="Mask this name everywhere.")
 @with_call
 def open_case(
@@ -40,6 +74,8 @@ def open_case(
     question: str,
     evidence: tuple[str, ...],
     hash_only: tuple[str, ...],
+    compared: tuple[tuple[str, str], ...],
+    classify: str | None,
     adjudicator: str,
     bearer: str,
     recorder: str | None,
@@ -60,7 +96,9 @@ def open_case(
         bearer=bearer,
         recorder=recorder,
         evidence=_texts(evidence),
-        hashes={_name(path): _sha256(path) for path in hash_only},
+        hashes={_name(path): _sha256(path) for path in (*hash_only, *dict(compared))},
+        conclusions={_name(path): conclusion for path, conclusion in compared},
+        classification=classify,
         reserved=reserved,
         risk=risk,
         redact=redact,
@@ -71,7 +109,7 @@ def open_case(
 @click.command()
 @click.argument("case")
 @click.argument("agent")
-@click.option("--role", required=True, type=click.Choice(VERIFIERS, case_sensitive=False))
+@click.option("--role", required=True, type=click.Choice((*VERIFIERS, *DELEGATED_OFFICES), False))
 @click.option("--tier", default="HOT", type=click.Choice(TIERS, case_sensitive=False))
 @with_call
 def accept(call: CliCall, case: str, agent: str, role: str, tier: str) -> int:
@@ -119,7 +157,7 @@ def status(call: CliCall, case: str | None) -> int:
     if case is not None:
         return answer(call, call.engine.maip.status(case))
     found = call.engine.maip.list()
-    rows = [(each.case, each.state, each.question) for each in found]
+    rows = [(each.case, each.state, each.question, _oversight(each)) for each in found]
     return call.answer(
         {"cases": found}, lambda: print_rows(rows) if rows else say("There is no case.")
     )
@@ -155,11 +193,18 @@ def _sha256(path: str) -> str:
 
 @click.command("call")
 @click.argument("case")
-@click.option("--theta", type=click.FloatRange(0.5, 1), help="The agreement needed: 0.75.")
+@click.option(
+    "--theta",
+    type=click.FloatRange(0.5, 1),
+    help="The agreement needed: 0.75, unless the adjudicator signs for another.",
+)
+@click.option("--scope", multiple=True, metavar="TEXT", help="What may be discussed.")
+@click.option("--out-of-scope", multiple=True, metavar="TEXT", help="What may not.")
 @click.option("--position-hours", type=_HOURS, help="How long the round may stay blind: 72.")
 @click.option("--rebuttal-hours", type=_HOURS, help="How long a challenge may wait: 48.")
 @click.option("--challenger", metavar="AGENT", help="By default, the next in turn.")
 @click.option("--calibrated", is_flag=True, help="In round 1: weigh confidence by its record.")
+@passphrase_option
 @with_call
 def call_round(
     call: CliCall,
@@ -169,6 +214,9 @@ def call_round(
     rebuttal_hours: float | None,
     challenger: str | None,
     calibrated: bool,
+    scope: tuple[str, ...],
+    out_of_scope: tuple[str, ...],
+    passphrase_file: str | None,
 ) -> int:
     """Call the next round.
 
@@ -176,6 +224,8 @@ def call_round(
     Example:
       upheld maip call v2 --position-hours 4
     """
+    can_ask = passphrase_file or (sys.stdin and sys.stdin.isatty())
+    moves_theta = theta not in (None, DEFAULT_THRESHOLD) and not call.engine.maip.status(case).round
     status = call.engine.maip.call(
         case,
         theta=theta,
@@ -183,6 +233,9 @@ def call_round(
         rebuttal_hours=rebuttal_hours,
         challenger=challenger,
         calibrated=calibrated,
+        scope=scope,
+        out_of_scope=out_of_scope,
+        passphrase=read_passphrase(passphrase_file) if moves_theta and can_ask else None,
     )
     return answer(call, status)
 
@@ -214,6 +267,8 @@ def packet(call: CliCall, case: str, agent: str, output: str | None) -> int:
 @with_call
 def submit(call: CliCall, case: str, agent: str, file: str, proxy: str | None) -> int:
     """Submit AGENT's reply: a position, challenge, rebuttal or receipt, as JSON among any prose.
+
+    With --proxy, AGENT may be somebody with no seat, and FILE their statement in prose.
 
     \b
     Example:
@@ -285,7 +340,19 @@ def _render(status: Status) -> None:
     for refusal in status.refusals:
         if refusal.get("level") in ("L2", "L3"):
             say(f"Penalty {refusal['level']} on {refusal['agent']}, by §{refusal['clause']}.")
+    for flaw in status.flaws:
+        say(f"Flaw by §{flaw.clause}: {flaw.agent} {flaw.reason}.")
+    for appeal_case, state in status.appeals.items():
+        say(f"Appealed in {appeal_case}, which is at {state}.")
+    if status.classification:
+        say(f"Proposed class: {status.classification}.")
+    if _oversight(status):
+        say(f"The result is {status.oversight}.")
     say(plain("Next: ", "dim"), status.next)
+
+
+def _oversight(status: Status) -> str:
+    return "" if status.oversight is Oversight.NO_RESULT else status.oversight
 
 
 def _row(status: Status, participant: Participant) -> tuple[str, ...]:
@@ -293,6 +360,7 @@ def _row(status: Status, participant: Participant) -> tuple[str, ...]:
         "filed": participant.filed,
         "challenger": participant.agent == status.challenger,
         "probed": participant.probed,
+        "has left the panel": participant.departed,
         f"trust {participant.trust:g}": participant.trust != 1,
     }
     remarks = ", ".join(fact for fact, holds in facts.items() if holds)

@@ -33,8 +33,10 @@ _NUMBERS = {
     "lambda-new": "New contribution for each unit of effort.",
     **{branch: f"ρ of the {branch} branch." for branch in BRANCHES},
     "rho-min": "The floor for the sum of ρ.",
-    "heat": "The heat density.",
-    "heat-gate": "The heat above which a human reviews.",
+    "rho-gap": "Δρ: a debt in kind, as the ρ that is lacking.",
+    "rho-gained": "The ρ that chosen effort has added towards it.",
+    "heat": "The heat. Its density H is heat × ρ, or the heat itself if no ρ is given.",
+    "heat-gate": "The H above which a human reviews.",
 }
 _CONDITION = click.Choice(CONDITIONS, case_sensitive=False)
 _ATTRIBUTION = {
@@ -100,8 +102,12 @@ def _rows(model: NetValueModel, advice: Advice) -> Iterator[tuple[str, str]]:
         branches = " + ".join(f"{name} {value:g}" for name, value in advice.rho.items())
         standing = "reaches" if advice.reaches_floor else "is below"
         yield "ρ", f"{branches} {standing} the floor of {model.rho_min:g}"
-    if advice.needs_review is not None:
-        yield "heat", "over the gate: a human reviews" if advice.needs_review else "within the gate"
+    if advice.gap_left is not None:
+        left = f"{advice.gap_left:g} still lacking" if advice.gap_left else "closed"
+        yield "Δρ", f"{model.rho_gap:g}, {left}"
+    if advice.heat_density is not None:
+        gate = "over the gate: a human reviews" if advice.needs_review else "within the gate"
+        yield "heat", f"H = {advice.heat_density:g}, {gate}"
     for name in advice.out_of_range:
         least, most = SUGGESTED[name]
         yield "note", f"--{name.replace('_', '-')} is outside the suggested {least} to {most}"

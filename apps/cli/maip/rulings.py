@@ -15,11 +15,20 @@ _CAUSES = ("evidence-withdrawn", "collusion", "proxy-denied", "fingerprint", "ot
 @click.argument("case")
 @click.argument("verdict", type=click.Choice([each.value for each in Verdict], False))
 @click.argument("decision")
-@click.option("--basis", default="The convergence report.", help="What the ruling rests on.")
+@click.option("--basis", help="What the ruling rests on. By default, the convergence report.")
+@click.option("--scope", help="What the ruling binds. By default, this case.")
+@click.option("--effective-from", metavar="DATE", help="When it takes effect. By default, now.")
+@click.option("--irrevocable", is_flag=True, help="Record it as final, but for new evidence.")
 @passphrase_option
 @with_call
 def adjudicate(
-    call: CliCall, case: str, verdict: str, decision: str, basis: str, passphrase_file: str | None
+    call: CliCall,
+    case: str,
+    verdict: str,
+    decision: str,
+    irrevocable: bool,
+    passphrase_file: str | None,
+    **terms: Any,
 ) -> int:
     """Rule on a case that has converged.
 
@@ -28,7 +37,12 @@ def adjudicate(
       upheld maip adjudicate v2 PASS "Ship it."
     """
     human = _human(call, passphrase_file)
-    return answer(call, call.engine.maip.adjudicate(case, verdict, decision, basis=basis, **human))
+    return answer(
+        call,
+        call.engine.maip.adjudicate(
+            case, verdict, decision, revocable=not irrevocable, **terms, **human
+        ),
+    )
 
 
 @click.command()
@@ -110,10 +124,42 @@ def outcome(call: CliCall, case: str, verdict: str, passphrase_file: str | None)
     return answer(call, call.engine.maip.outcome(case, verdict, **human))
 
 
+@click.command()
+@click.argument("case")
+@click.argument("agent")
+@click.argument("reason")
+@passphrase_option
+@with_call
+def restore(call: CliCall, case: str, agent: str, reason: str, passphrase_file: str | None) -> int:
+    """Let AGENT, which took a bait in this case, be probed again and count as cold.
+
+    \b
+    Example:
+      upheld maip restore v2 alpha "The trap's answer was in a public paper."
+    """
+    human = _human(call, passphrase_file)
+    return answer(call, call.engine.maip.restore(case, agent, reason, **human))
+
+
+@click.command()
+@click.argument("case")
+@passphrase_option
+@with_call
+def seen(call: CliCall, case: str, passphrase_file: str | None) -> int:
+    """Sign that you have read the report, which makes a result of medium risk usable.
+
+    \b
+    Example:
+      upheld maip seen v2
+    """
+    human = _human(call, passphrase_file)
+    return answer(call, call.engine.maip.seen(case, **human))
+
+
 def _human(call: CliCall, passphrase_file: str | None) -> dict[str, Any]:
     """The human's name and passphrase. `--as` names the human, and the default key records."""
     name, call.identity = call.identity, None
     return {"human": name, "passphrase": read_passphrase(passphrase_file)}
 
 
-COMMANDS = [adjudicate, release, revoke, outcome, suspend, resume]
+COMMANDS = [adjudicate, release, revoke, outcome, restore, seen, suspend, resume]

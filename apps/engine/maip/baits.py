@@ -22,14 +22,20 @@ from upheld.domain.maip.bait import (
     pool_in,
     unused_trap,
 )
-from upheld.domain.maip.pins import StepError
+from upheld.domain.maip.pins import RESTORE, StepError
 from upheld.engine.context import Context
 from upheld.engine.maip.case_writer import CaseWriter
+from upheld.engine.maip.standing import Standings
 from upheld.engine.stored_case import StoredCase
 from upheld.ports import Vault
 
 _POOL = "maip/baits"
 _ID_BYTES, _SALT_BYTES = 6, 32
+# Quoting the reply would give the bait away.
+_EVIDENCE = {
+    True: "The reply gives a tell-tale answer, or claims to know the invented term.",
+    False: "The reply gives no tell-tale answer, and claims to know no invented term.",
+}
 
 
 @frozen
@@ -156,24 +162,29 @@ def _vault(context: Context) -> Vault:
 
 def probe(writer: CaseWriter, agent: str) -> str:
     """The text to put to the agent. Asking again before its reply gives the same one."""
-    writer.require_orchestrator()
-    if writer.stored.enlisted().get(agent, {}).get("tier") != "COLD":
+    writer.holder_of("ORC-EXT")
+    seat = writer.stored.enlisted().get(agent, {})
+    if seat.get("tier") != "COLD":
         raise StepError("8.2", f"{agent} has not accepted a contract here as a cold party.")
     if pending := _unanswered(writer.stored, agent):
         return probe_text(writer.context, pending["payload"]["bait_id"])
+    Standings(writer.context).of(seat["key"], hot_until=writer.stored.id).require(agent, "COLD")
     bait = draw(writer.context, agent)
-    payload = {
+    payload: dict[str, Any] = {
         "bait_id": bait.bait_id,
         "bait_kind": bait.kind,
         "target_agent": agent,
         "probe_hash": bait.probe_hash,
     }
+    if hit := dict(writer.stored.case.hits).get(agent):
+        payload["restored_by"] = writer.stored.assent(RESTORE, hit)
     writer.announce("BAIT_PROBE", payload, role="ORC-EXT", to=[agent])
     return bait.text
 
 
 def probe_result(writer: CaseWriter, agent: str, reply: str) -> None:
     """Judge the agent's reply, and announce the result. A hit suspends the case."""
+    writer.holder_of("ORC-EXT")
     pending = _unanswered(writer.stored, agent)
     if pending is None:
         raise StepError("8.2", f"No probe of {agent} is waiting for a reply.")
@@ -183,8 +194,12 @@ def probe_result(writer: CaseWriter, agent: str, reply: str) -> None:
         "bait_id": bait_id,
         "target_agent": agent,
         "hit": result.hit,
+        "evidence": _EVIDENCE[result.hit],
         "reply_hash": result.reply_hash,
     }
+    key = writer.stored.enlisted()[agent]["key"]
+    if result.hit and (earlier := Standings(writer.context).of(key).baits_taken):
+        payload["earlier_hits"] = earlier
     writer.announce("BAIT_RESULT", payload, role="ORC-EXT", in_reply_to=pending["msg_id"])
 
 

@@ -13,16 +13,26 @@ from typing import Any, NoReturn
 
 from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.errors import IdentityError, LedgerError
+from upheld.domain.ledger.pins import text_in
+from upheld.domain.maip.admission import contract_of
 from upheld.domain.maip.findings import CaseFinding
 from upheld.domain.maip.messages.seals import SignedMessage, authored_bytes, head_bytes, sealed
-from upheld.domain.maip.pins import MESSAGE, ORCHESTRATOR, REFUSAL, SUBMISSION, StepError
+from upheld.domain.maip.pins import (
+    MESSAGE,
+    OFFICE,
+    ORCHESTRATOR,
+    RECORDER,
+    REFUSAL,
+    SUBMISSION,
+    StepError,
+    enlistment_bytes,
+)
 from upheld.domain.maip.reply import redacted
 from upheld.domain.maip.states import TRANSITIONS
-from upheld.domain.maip.vocabulary import VERSION
+from upheld.domain.maip.vocabulary import DELEGATED_OFFICES, VERSION
 from upheld.domain.trust.identities import checked_name
 from upheld.engine.context import Context
 from upheld.engine.stored_case import StoredCase
-from upheld.engine.trust import is_human
 
 _LOCK_SECONDS = 60
 _GRAVITY = {"L3": 2, "L2": 1}  # the codes that cost trust
@@ -91,15 +101,45 @@ class CaseWriter:
             raise StepError("4.1", sentence) from None
         return SignedMessage(message, self.context.signer.public_key(identity), sign(authored))
 
+    def take_office(
+        self, agent: str, role: str, identity: str, sign: Callable[[bytes], str] | None = None
+    ) -> None:
+        """Sign an office's behaviour contract, as its holder must before it first acts (§3)."""
+        signer = self.context.signer
+        holder = {"agent_id": agent, "key": signer.public_key(identity)}
+        if self.stored.offices().get(role) != holder:
+            terms = {"case": self.stored.id, "role": role, "tier": "HUMAN", **holder}
+            signed = terms | {"contract": contract_of(role)}
+            sig = (sign or partial(signer.sign, identity))(enlistment_bytes(signed))
+            self.context.record(OFFICE, signed | {"sig": sig})
+            self.reload()
+
+    def holder_of(self, role: str) -> tuple[str, str]:
+        """The agent and the local identity that act in an office, which must be held here."""
+        holder = self.stored.offices().get(role) if role in DELEGATED_OFFICES else None
+        if holder is None or holder["key"] == self.stored.orchestrator:
+            self.require_orchestrator()
+            return RECORDER if role == "REC" else ORCHESTRATOR, self.context.identity
+        signer, identity = self.context.signer, identity_of(holder["agent_id"])
+        if identity not in signer.names() or signer.public_key(identity) != holder["key"]:
+            raise StepError("2.3", f"This step is for {holder['agent_id']}, the case's {role}.")
+        return holder["agent_id"], identity
+
+    @property
+    def orchestrators_role(self) -> str:
+        return "ORC-VAL" if self.stored.opening.classification else "ORC-EVT"
+
     def announce(
-        self, msg_type: str, payload: dict[str, Any], role: str = "ORC-EVT", **fields: Any
+        self, msg_type: str, payload: dict[str, Any], role: str | None = None, **fields: Any
     ) -> dict[str, Any]:
-        """A message of the orchestrator's. It carries any penalties that are due."""
-        self.require_orchestrator()
-        if penalties := self.stored.penalties_due():
+        """A message from an office. The orchestrator's carries any penalties that are due."""
+        role = role or self.orchestrators_role
+        agent, identity = self.holder_of(role)
+        self.take_office(agent, role, identity)
+        if agent == ORCHESTRATOR and (penalties := self.stored.penalties_due()):
             payload = payload | {"penalties": penalties}
-        message = self.envelope(msg_type, (ORCHESTRATOR, role, "HUMAN"), payload, **fields)
-        return self.file(self.signed(message, self.context.identity))
+        message = self.envelope(msg_type, (agent, role, "HUMAN"), payload, **fields)
+        return self.file(self.signed(message, identity))
 
     def file(self, signed: SignedMessage, salt: str = "") -> dict[str, Any]:
         """Seal a legal message into the chain or, away from the orchestrator, send it there."""
@@ -138,9 +178,9 @@ class CaseWriter:
     def may_sign(self, signed: SignedMessage) -> bool:
         """Whether the message's key is the one that its sender has in this case."""
         if signed.agent == self.stored.opening.adjudicator:
-            call = self.stored.case.round.call if self.stored.case.round else {}
-            named = call.get("adjudicator_key", signed.key)
-            return signed.key == named and is_human(self.context, signed.key)
+            return self.stored.is_adjudicators(signed.key)
+        if (role := text_in(signed.message.get("from"), "role")) in DELEGATED_OFFICES:
+            return self.stored.offices().get(role) == {"agent_id": signed.agent, "key": signed.key}
         return bool(self.stored.enlisted().get(signed.agent, {}).get("key") == signed.key)
 
     def require_orchestrator(self) -> None:

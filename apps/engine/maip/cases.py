@@ -1,38 +1,30 @@
-"""Opening a case or an appeal, taking on its participants, and saying where it stands."""
+"""Opening a case or an appeal, taking on its participants, and exporting it."""
 
 import json
 from collections.abc import Collection, Mapping
 from hashlib import sha256
 from typing import Any
 
-from attrs import asdict, evolve, frozen
+from attrs import asdict, evolve
 
-from upheld.domain.canonical import timestamp
 from upheld.domain.maip import admission
 from upheld.domain.maip.messages.seals import BLOCK_KEY, BLOCK_VERSION
 from upheld.domain.maip.pins import (
     ENLISTMENT,
     OPENING,
     ORCHESTRATOR,
+    RECORDER,
     Opening,
     StepError,
     enlistment_bytes,
 )
 from upheld.domain.maip.reply import redacted
 from upheld.domain.maip.states import CaseState
-from upheld.domain.wording import listed
+from upheld.domain.maip.vocabulary import DELEGATED_OFFICES
 from upheld.engine.context import Context
-from upheld.engine.maip.case_writer import CaseWriter, identity_of
+from upheld.engine.maip.case_writer import CaseWriter, identity_of, writing_to
+from upheld.engine.maip.standing import Standings
 from upheld.engine.stored_case import StoredCase
-
-_NEXT = {
-    CaseState.S0_DRAFT: "Open it again, with its evidence.",
-    CaseState.S1_OPEN: "Have at least four verifiers accept a contract, then call a round.",
-    CaseState.S5_CONVERGED: "The adjudicator rules.",
-    CaseState.S7_PUBLISHED: "Nothing, unless new evidence calls for a revocation.",
-    CaseState.S8_SUSPENDED: "A person looks into the cause, and may resume it.",
-    CaseState.S9_REVOKED: "Nothing.",
-}
 
 
 def open_case(
@@ -41,6 +33,7 @@ def open_case(
     evidence: Mapping[str, str],
     hashes: Mapping[str, str],
     names: Collection[str],
+    conclusions: Mapping[str, str] | None = None,
 ) -> None:
     """Record the opening. The `evidence`, texts by name, and the `names` to mask stay private."""
     opening = admission.admitted(opening)
@@ -48,8 +41,8 @@ def open_case(
         earlier = StoredCase(context, opening.case)
         if earlier.state is not CaseState.S0_DRAFT or not earlier.is_ours:
             raise StepError("5.2", f"Case {opening.case} is already open. Choose another name.")
-    if evidence or hashes:
-        dossier = admission.dossier_of(evidence, hashes, names).encode()
+    if evidence or hashes or conclusions:
+        dossier = admission.dossier_of(evidence, hashes, conclusions or {}, names).encode()
         refs = [*evidence, *(f"{name} sha256:{digest}" for name, digest in hashes.items())]
         opening = evolve(opening, evidence_refs=refs, ledger_sha256=sha256(dossier).hexdigest())
         context.ledger.revise(f"maip/dossier/{opening.ledger_sha256}", lambda _: dossier)
@@ -59,10 +52,21 @@ def open_case(
         for name in ("question", "evidence_refs", "reserved")
     }
     context.record(OPENING, redacted(asdict(opening), ()) | public | {"case": opening.case})
+    with writing_to(context, opening.case) as writer:
+        if writer.stored.is_ours:  # another user may have had the name first
+            writer.take_office(ORCHESTRATOR, writer.orchestrators_role, context.identity)
+            writer.take_office(RECORDER, "REC", context.identity)
 
 
-def appeal_of(stored: StoredCase, case_id: str, grounds: str, has_evidence: bool) -> Opening:
-    admission.check_appeal(stored.messages, stored.now(), has_evidence)
+def appeal_of(
+    stored: StoredCase, case_id: str, grounds: str, evidence: Mapping[str, str]
+) -> Opening:
+    heard, names = stored.opening, stored.names_to_mask()
+    dossier = (stored.context.ledger.recall(f"maip/dossier/{heard.ledger_sha256}") or b"").decode()
+    is_new = any(
+        admission.is_new_evidence(each, heard, dossier, names) for each in evidence.values()
+    )
+    admission.check_appeal(stored.messages, stored.now(), is_new)
     return evolve(
         stored.opening,
         case=case_id,
@@ -71,7 +75,9 @@ def appeal_of(stored: StoredCase, case_id: str, grounds: str, has_evidence: bool
     )
 
 
-def enlist(writer: CaseWriter, agent: str, role: str, tier: str) -> None:
+def enlist(
+    writer: CaseWriter, agent: str, role: str, tier: str, standings: Standings | None = None
+) -> None:
     """Have the participant sign its role's behaviour contract (§3), with a key made if need be."""
     stored, context = writer.stored, writer.context
     admission.check_seat(agent, role, tier, stored.state)
@@ -81,6 +87,13 @@ def enlist(writer: CaseWriter, agent: str, role: str, tier: str) -> None:
     if earlier := stored.enlisted().get(agent):
         admission.check_same_seat(earlier, role, tier)
         return
+    held = [office for office, holder in stored.offices().items() if holder["agent_id"] == agent]
+    if held and held != [role]:
+        raise StepError("2.2", f"{agent} is already the {held[0]} here.")
+    if role in DELEGATED_OFFICES:
+        _delegate(writer, agent, role)
+        return
+    (standings or Standings(context)).of_agent(agent).require(agent, tier)
     terms = {
         "case": stored.id,
         "agent_id": agent,
@@ -94,63 +107,13 @@ def enlist(writer: CaseWriter, agent: str, role: str, tier: str) -> None:
     writer.reload()
 
 
-@frozen(kw_only=True)
-class Participant:
-    agent: str
-    role: str
-    tier: str
-    trust: float
-    filed: bool  # in the present round
-    probed: bool  # it has passed a probe, and counts as cold at the release gate
-
-
-@frozen(kw_only=True)
-class Status:
-    """Where a case stands. It shows no blind position."""
-
-    case: str
-    state: CaseState
-    question: str
-    round: int
-    challenger: str | None
-    deadline: str | None  # for positions
-    participants: tuple[Participant, ...]
-    report: dict[str, Any] | None  # the last convergence report
-    verdict: str | None  # the ruling's or, once converged, the panel's
-    refusals: tuple[dict[str, Any], ...]
-    next: str
-
-
-def status_of(stored: StoredCase) -> Status:
-    case, current = stored.case, stored.case.round
-    filed = stored.commitments()
-    reports = stored.of_type("CONVERGENCE_REPORT")
-    leading = (
-        case.convergence()["leading_verdict"] if stored.state is CaseState.S5_CONVERGED else None
-    )
-    return Status(
-        case=stored.id,
-        state=stored.state,
-        question=stored.opening.question,
-        round=stored.round_number,
-        challenger=current.challenger if current else None,
-        deadline=timestamp(current.deadline) if current else None,
-        participants=tuple(
-            Participant(
-                agent=agent,
-                role=terms["role"],
-                tier=terms["tier"],
-                trust=round(float(case.trust.get(agent, 1)), 4),
-                filed=agent in filed,
-                probed=agent in case.probed_cold,
-            )
-            for agent, terms in stored.enlisted().items()
-        ),
-        report=reports[-1]["payload"] if reports else None,
-        verdict=case.ruling.get("verdict") if case.ruling else leading,
-        refusals=tuple(stored.refusals()),
-        next=_next_step(stored),
-    )
+def _delegate(writer: CaseWriter, agent: str, role: str) -> None:
+    """Give an office to a party with a key of its own (§2.3)."""
+    holder = writer.stored.offices().get(role)
+    if holder and holder["agent_id"] not in (ORCHESTRATOR, RECORDER, agent):
+        raise StepError("2.3", f"{holder['agent_id']} is already the {role} here.")
+    writer.context.signer.create(identity_of(agent))
+    writer.take_office(agent, role, identity_of(agent))
 
 
 def transcript_of(stored: StoredCase) -> dict[str, Any]:
@@ -170,22 +133,3 @@ def transcript_of(stored: StoredCase) -> dict[str, Any]:
         "messages": messages,
         BLOCK_KEY: signatures,
     }
-
-
-def _next_step(stored: StoredCase) -> str:
-    case, current, now = stored.case, stored.case.round, stored.now()
-    if stored.state is CaseState.S6_ADJUDICATED:
-        return " ".join(case.release_blockers()) or "The adjudicator may release it."
-    if stored.state in _NEXT or current is None:
-        return _NEXT[stored.state]
-    if current.reported:
-        return "Call the next round."
-    if silent := stored.awaited():
-        return f"Positions are due from {listed(silent)}."
-    if stored.unbroadcast():
-        return "Broadcast the positions."
-    if unanswered := [challenge.target_agent for challenge in case.unanswered(now)]:
-        return f"Rebuttals are due from {listed(unanswered)}."
-    if current.is_void:
-        return f"A challenge is due from {current.challenger}."
-    return "Report."

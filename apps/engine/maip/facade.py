@@ -5,13 +5,14 @@ from typing import Any
 
 from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.maip.packet import Packet
-from upheld.domain.maip.pins import Opening
+from upheld.domain.maip.pins import BrokenChainError, Opening
 from upheld.domain.maip.reply import read_reply
 from upheld.engine.context import Context
 from upheld.engine.maip import baits, cases, replies, rounds, rulings
 from upheld.engine.maip.case_writer import CaseWriter, writing_to
-from upheld.engine.maip.cases import Status, status_of, transcript_of
+from upheld.engine.maip.cases import transcript_of
 from upheld.engine.maip.rulings import Human
+from upheld.engine.maip.status import Status, broken_status, status_of
 from upheld.engine.stored_case import StoredCase, case_names
 
 
@@ -34,10 +35,13 @@ class Cases:
         reserved: Sequence[str] = (),
         risk: str = "medium",
         redact: Collection[str] = (),
+        conclusions: Mapping[str, str] | None = None,
+        classification: str | None = None,
     ) -> Status:
         """Open a case, which stays a draft if it has no evidence.
 
         `evidence` gives texts by name, and `hashes` the SHA-256 of what may not be shown.
+        `conclusions` says, by the same names, what comparing those offline showed.
         """
         terms = Opening(
             case=case,
@@ -47,8 +51,9 @@ class Cases:
             bearer=bearer,
             reserved=list(reserved),
             risk=risk,
+            classification=classification,
         )
-        cases.open_case(self._context, terms, evidence or {}, hashes or {}, redact)
+        cases.open_case(self._context, terms, evidence or {}, hashes or {}, redact, conclusions)
         return self.status(case)
 
     def accept(self, case: str, agent: str, role: str, tier: str = "HOT") -> Status:
@@ -63,7 +68,11 @@ class Cases:
         rebuttal_hours: float | None = None,
         challenger: str | None = None,
         calibrated: bool = False,
+        scope: Sequence[str] = (),
+        out_of_scope: Sequence[str] = (),
+        passphrase: str | None = None,
     ) -> Status:
+        """Call a round. Any `theta` but 0.75 takes the adjudicator's `passphrase` (§6.2)."""
         given = {
             "theta": theta,
             "deadline_position_h": position_hours,
@@ -71,7 +80,15 @@ class Cases:
             "designated_challenger": challenger,
         }
         settings = {name: value for name, value in given.items() if value is not None}
-        return self._step(case, lambda writer: rounds.call(writer, settings, calibrated=calibrated))
+        bounds = {"scope": [*scope], "out_of_scope": [*out_of_scope]}
+
+        def step(writer: CaseWriter) -> None:
+            if theta is not None and passphrase is not None:
+                rulings.set_threshold(writer, Human(None, passphrase), theta)
+            stated = {name: writer.masked(texts) for name, texts in bounds.items() if texts}
+            rounds.call(writer, settings | stated, calibrated=calibrated)
+
+        return self._step(case, step)
 
     def packet(self, case: str, agent: str) -> Packet:
         """What the agent should answer next. Its `text` is the whole prompt."""
@@ -79,10 +96,19 @@ class Cases:
             return replies.packet(writer.stored, agent)
 
     def submit(self, case: str, agent: str, reply: str, *, proxy: str | None = None) -> Status:
-        """File an agent's reply. `proxy` names who took it down for the agent (§10.3)."""
-        read = read_reply(reply)
+        """File an agent's reply. `proxy` names who took it down for the agent (§10.3).
+
+        With a proxy, somebody who has no seat may give a statement in prose.
+        """
         marks = {"proxy_recorded": True, "proxy": proxy} if proxy else {}
-        return self._step(case, lambda writer: replies.submit(writer, agent, read, marks))
+
+        def step(writer: CaseWriter) -> None:
+            if proxy and agent not in writer.stored.enlisted():
+                replies.record_statement(writer, agent, reply, proxy)
+            else:
+                replies.submit(writer, agent, read_reply(reply), marks)
+
+        return self._step(case, step)
 
     def broadcast(self, case: str) -> Status:
         return self._step(case, rounds.broadcast)
@@ -106,15 +132,20 @@ class Cases:
         *,
         passphrase: str,
         human: str | None = None,
-        basis: str = "The convergence report.",
+        basis: str | None = None,
+        scope: str | None = None,
+        effective_from: str | None = None,
+        revocable: bool = True,
     ) -> Status:
+        """Rule on the case. By default the ruling rests on the report, and binds this case now."""
+        now = timestamp(self._context.clock.now())
         payload = {
             "verdict": verdict,
             "decision": decision,
-            "scope": case,
+            "scope": scope or case,
             "basis": basis,
-            "effective_from": timestamp(self._context.clock.now()),
-            "revocable": True,
+            "effective_from": rulings.effective_time(effective_from) if effective_from else now,
+            "revocable": revocable,
         }
         return self._pronounce(case, Human(human, passphrase), "ADJUDICATION", payload)
 
@@ -140,6 +171,17 @@ class Cases:
         word = Human(human, passphrase)
         return self._step(case, lambda writer: rulings.record_outcome(writer, word, verdict))
 
+    def restore(
+        self, case: str, agent: str, reason: str, *, passphrase: str, human: str | None = None
+    ) -> Status:
+        """Let a party that took a bait in this case count as cold again, once it passes a probe."""
+        word = Human(human, passphrase)
+        return self._step(case, lambda writer: rulings.restore(writer, word, agent, reason))
+
+    def seen(self, case: str, *, passphrase: str, human: str | None = None) -> Status:
+        """Sign that the adjudicator has read the report, which is no ruling (§10.2)."""
+        return self._step(case, lambda writer: rulings.mark_seen(writer, Human(human, passphrase)))
+
     def suspend(self, case: str, cause: str, reason: str) -> Status:
         return self._step(case, lambda writer: rulings.suspend(writer, cause, reason))
 
@@ -151,13 +193,16 @@ class Cases:
     ) -> Status:
         """Open a new case on a ruling, in which none of its verifiers may take part."""
         stored = StoredCase(self._context, escaped(case))
-        terms = cases.appeal_of(stored, name or f"{case}-appeal", grounds, bool(evidence))
+        terms = cases.appeal_of(stored, name or f"{case}-appeal", grounds, evidence)
         cases.open_case(self._context, terms, evidence, {}, stored.names_to_mask())
         return self.status(terms.case)
 
     def status(self, case: str) -> Status:
         """Where the case stands. As every step does, it first files what other machines sent."""
-        return self._step(case, lambda writer: None)
+        try:
+            return self._step(case, lambda writer: None)
+        except BrokenChainError as error:
+            return broken_status(case, str(error))
 
     def list(self, *, limit: int = 20) -> Sequence[Status]:
         """The newest cases."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from upheld.domain.maip.admission import contract_of
 from upheld.domain.maip.pins import OPINION
 from upheld.domain.maip.pre_review import Amendment, opinion_on
 from upheld.domain.verdicts import Verdict
@@ -19,4 +20,5 @@ def give_opinion(
 ) -> tuple[dict[str, Any], str | None]:
     """The opinion, and its pin's id. Unless it is recorded, this needs no repository and no key."""
     opinion = opinion_on(proposal, reviewer, answers, context.clock.now())
-    return opinion, context.record(OPINION, opinion).id if record else None
+    signed = opinion | {"contract": contract_of("REV")}  # the reviewer accepts it with its opinion
+    return opinion, context.record(OPINION, signed).id if record else None

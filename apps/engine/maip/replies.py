@@ -4,16 +4,20 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from upheld.domain.errors import InputError
+from upheld.domain.maip.admission import AFTER_THE_VOTE
+from upheld.domain.maip.messages.receipts import receipt_signature
 from upheld.domain.maip.messages.seals import SignedMessage
 from upheld.domain.maip.packet import Packet, Phase
 from upheld.domain.maip.pins import COMMITMENT, StepError, commitment
-from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply
+from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply, read_reply
 from upheld.domain.wording import listed
 from upheld.engine.maip.case_writer import CaseWriter, identity_of
 from upheld.engine.maip.rounds import held_name
 from upheld.engine.stored_case import StoredCase
 
 _DEBATE = ("CALL", "POSITION", "CHALLENGE", "REBUTTAL", "CONVERGENCE_REPORT")
+_MAX_STATEMENT_CHARS = 100_000
 _NOT_HERE = "The dossier is on the orchestrator's machine. Ask for it, and compare its SHA-256."
 
 
@@ -23,7 +27,9 @@ def packet(
     """The packet for what the agent should do next. It is made from nothing that is blind."""
     stored.require_active()
     current, now = stored.case.round, stored.now()
-    if current is None or current.reported or agent not in stored.roster():
+    if current and _owes_receipt(stored, agent):
+        phase = Phase.RECEIPT
+    elif current is None or current.reported or agent not in stored.roster():
         raise StepError("5.2", f"No round is in progress to which {agent} was called.")
     owed = [each.msg_id for each in stored.case.unanswered(now) if each.target_agent == agent]
     due = Phase.REBUTTAL if owed else Phase.CHALLENGE
@@ -32,17 +38,47 @@ def packet(
     return Packet(
         case=stored.id,
         agent=agent,
-        role=stored.roster()[agent]["role"],
+        role=(stored.enlisted() | stored.roster())[agent]["role"],
         phase=phase,
         round=current.number,
         question=stored.opening.question,
         ledger_sha256=stored.opening.ledger_sha256 or "",
         dossier=_NOT_HERE if dossier is None else dossier.decode(),
-        messages=[message for message in stored.visible() if message["msg_type"] in _DEBATE],
+        messages=[message for message in stored.visible() if _is_shown(message, phase)],
         reserved=_reserved(stored),
         must_challenge=agent == current.challenger,
         challenge=challenge or next(iter(owed), None),
     )
+
+
+def _owes_receipt(stored: StoredCase, agent: str) -> bool:
+    """Whether it is a cold party with no vote in a case whose vote is over."""
+    current = stored.case.round
+    if current is None or stored.state not in AFTER_THE_VOTE:
+        return False
+    has_spoken = agent in current.positions or agent in stored.case.receipts
+    return not has_spoken and stored.enlisted().get(agent, {}).get("tier") == "COLD"
+
+
+def _is_shown(message: dict[str, Any], phase: Phase) -> bool:
+    """A late cold party sees no verdict, so that its own is independent."""
+    kinds = ("CALL",) if phase is Phase.RECEIPT else _DEBATE
+    return message["msg_type"] in kinds or message["from"]["role"] == "REC"
+
+
+def record_statement(writer: CaseWriter, person: str, statement: str, proxy: str) -> None:
+    """As REC, take down the words of somebody who is offline and is no verifier (§10.3)."""
+    try:
+        read_reply(statement)
+    except InputError:
+        pass
+    else:  # a slip in a verifier's name must not publish its blind position
+        raise StepError("3.1", f"{person} has not accepted a contract, so can give prose only.")
+    if not statement.strip() or len(statement) > _MAX_STATEMENT_CHARS:
+        raise StepError("10.3", f"A statement has from 1 to {_MAX_STATEMENT_CHARS:,} characters.")
+    words = {"on_behalf_of": person, "proxy": proxy, "note": statement.strip()}
+    marks = {"verdict": "UNKNOWN", "evidence_grade": "E3", "proxy_recorded": True}
+    writer.announce("RECEIPT", marks | writer.masked(words), role="REC")
 
 
 def submit(
@@ -85,6 +121,8 @@ def submit(
 
 def _check_turn(stored: StoredCase, agent: str, msg_type: str) -> None:
     """Refuse an empty reply where one is due, and an open one while the round is blind."""
+    if msg_type == "POSITION" and _owes_receipt(stored, agent):
+        raise StepError("5.2", f"The vote is over. {agent} gives a receipt, as its packet shows.")
     if msg_type == NO_CHALLENGE:
         due = packet(stored, agent)
         if due.phase is not Phase.CHALLENGE or due.must_challenge:
@@ -141,6 +179,11 @@ def _linked(
         }
         payload = blanks | payload
         return payload, payload["in_reply_to_challenge"]
+    if msg_type == "RECEIPT" and "signature" not in payload:  # a chat assistant cannot hash
+        signed = {"agent_id": agent, "ledger_sha256": stored.opening.ledger_sha256}
+        payload |= {
+            "signature": receipt_signature(signed | {"verdict": str(payload.get("verdict"))})
+        }
     if msg_type == "POSITION":
         reserved = {"reserved_for_adjudication": _reserved(stored)} if _reserved(stored) else {}
         payload = {"assertions": {}, "reservations": [], **reserved} | payload

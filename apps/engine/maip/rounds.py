@@ -6,8 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 from upheld.domain.errors import UpheldError
+from upheld.domain.maip.classification import scope_of
 from upheld.domain.maip.messages.seals import SignedMessage
-from upheld.domain.maip.pins import StepError, commitment
+from upheld.domain.maip.pins import THETA, StepError, commitment
 from upheld.domain.maip.vocabulary import (
     DEFAULT_THRESHOLD,
     EXCUSE,
@@ -18,6 +19,7 @@ from upheld.domain.maip.vocabulary import (
 )
 from upheld.domain.wording import listed
 from upheld.engine.maip.case_writer import CaseWriter
+from upheld.engine.maip.standing import Standings
 from upheld.engine.stored_case import StoredCase
 from upheld.engine.track_record import TrackRecord
 from upheld.engine.trust import is_human, resolve
@@ -33,18 +35,23 @@ def call(writer: CaseWriter, settings: Mapping[str, Any], *, calibrated: bool = 
     """Open the next round. `settings` are fields of the CALL; the others stay as in the last."""
     stored, opening = writer.stored, writer.stored.opening
     stored.require_active()
-    enlisted = stored.enlisted()
+    standings, departed = Standings(writer.context), stored.case.departed
+    enlisted = {
+        agent: seat
+        for agent, seat in stored.enlisted().items()
+        if agent not in departed and not standings.of(seat["key"]).is_removed
+    }
     if len(enlisted) < FEWEST_TO_OPEN:
         raise StepError(
             "5.2",
-            f"{len(enlisted)} have accepted a contract. It takes {FEWEST_TO_OPEN} to call a round, "
+            f"{len(enlisted)} are under contract. It takes {FEWEST_TO_OPEN} to call a round, "
             "and four to converge.",
         )
     last = stored.case.round.call if stored.case.round else {}
     # A later entry overrides an earlier one.
     payload = {
         "question": opening.question,
-        "scope": [opening.question],
+        "scope": [scope_of(opening.classification) if opening.classification else opening.question],
         "out_of_scope": [],
         "required_roles": list(VERIFIERS),
         "attachments": opening.evidence_refs,
@@ -52,7 +59,7 @@ def call(writer: CaseWriter, settings: Mapping[str, Any], *, calibrated: bool = 
         "risk": opening.risk,
         **_DEFAULTS,
         **_optional(stored),
-        **(_track_record(stored, calibrated) if not last else {}),
+        **(_track_record(stored, standings.record, calibrated) if not last else {}),
         **{name: value for name, value in last.items() if name != "penalties"},
         "designated_challenger": stored.case.next_challenger(list(enlisted)),
         **settings,
@@ -64,7 +71,23 @@ def call(writer: CaseWriter, settings: Mapping[str, Any], *, calibrated: bool = 
             "bearer": opening.bearer,
         },
     }
+    if waiting := stored.case.passed_over(payload["designated_challenger"], enlisted):
+        raise StepError(
+            "7.3", f"The challenger's duty goes round, and {listed(waiting)} waited longer."
+        )
+    if not last and payload["theta"] != DEFAULT_THRESHOLD:
+        payload["theta_set_by"] = _threshold_assent(stored, payload["theta"])
     writer.announce("CALL", payload, round=stored.round_number + 1)
+
+
+def _threshold_assent(stored: StoredCase, theta: float) -> dict[str, str]:
+    if assent := stored.assent(THETA, str(float(theta))):
+        return assent
+    raise StepError(
+        "6.2",
+        f"Only the adjudicator, {stored.opening.adjudicator}, may move the threshold from "
+        f"{DEFAULT_THRESHOLD}. It takes their passphrase, in a terminal or by --passphrase-file.",
+    )
 
 
 def broadcast(writer: CaseWriter) -> None:
@@ -139,9 +162,9 @@ def _revealed(stored: StoredCase) -> dict[str, tuple[SignedMessage, str]]:
     }
 
 
-def _track_record(stored: StoredCase, calibrated: bool) -> dict[str, Any]:
+def _track_record(stored: StoredCase, record: TrackRecord, calibrated: bool) -> dict[str, Any]:
     """Each participant's trust and calibration from earlier cases, for the CALL to carry."""
-    record, agents = TrackRecord(stored.context), stored.enlisted()
+    agents = stored.enlisted()
     trust = {agent: record.coefficient(agent, apart_from=stored.id) for agent in agents}
     factors = {agent: round(record.calibration(agent).factor, 4) for agent in agents}
     return {"trust": trust} | ({"calibration": factors} if calibrated else {})
@@ -149,12 +172,19 @@ def _track_record(stored: StoredCase, calibrated: bool) -> dict[str, Any]:
 
 def _optional(stored: StoredCase) -> dict[str, Any]:
     """The fields that only some CALLs have."""
-    opening, key = stored.opening, None
-    with suppress(UpheldError):  # the adjudicator may get a key later
-        key = resolve(stored.context, opening.adjudicator).key
+    opening = stored.opening
     fields = {
         "reserved_for_adjudication": opening.reserved,
         "appeal_of": opening.appeal_of,
-        "adjudicator_key": key if key and is_human(stored.context, key) else None,
+        "classification": opening.classification,
+        "adjudicator_key": adjudicators_key(stored),
     }
     return {name: value for name, value in fields.items() if value}
+
+
+def adjudicators_key(stored: StoredCase) -> str | None:
+    """The key of the human whom the opening names, who may get one only later."""
+    with suppress(UpheldError):
+        key = resolve(stored.context, stored.opening.adjudicator).key
+        return key if is_human(stored.context, key) else None
+    return None

@@ -1,14 +1,29 @@
 """The human's last word, and the suspension of a case."""
 
+from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from upheld.domain.canonical import timestamp
 from upheld.domain.errors import IdentityError, InputError
-from upheld.domain.maip.pins import OPINION, OUTCOME, StepError, outcome_bytes
+from upheld.domain.maip.pins import (
+    ASSENT,
+    OPINION,
+    OUTCOME,
+    RESTORE,
+    SEEN,
+    THETA,
+    StepError,
+    assent_bytes,
+    outcome_bytes,
+)
 from upheld.domain.maip.states import CaseState
-from upheld.domain.maip.vocabulary import AMENDMENT, VERDICTS
+from upheld.domain.maip.vocabulary import AMENDMENT, DEFAULT_THRESHOLD, SUPPORTING, VERDICTS
 from upheld.domain.wording import suggestion
 from upheld.engine.context import Context
 from upheld.engine.maip.case_writer import CaseWriter
+from upheld.engine.maip.rounds import adjudicators_key
+from upheld.engine.maip.standing import Standings
 from upheld.engine.trust import human_signer, is_human
 
 
@@ -19,22 +34,97 @@ class Human(NamedTuple):
 
 def pronounce(writer: CaseWriter, human: Human, msg_type: str, payload: dict[str, Any]) -> None:
     """File a ruling, a release or a revocation, signed with the adjudicator's own key."""
-    context, adjudicator = writer.context, writer.stored.opening.adjudicator
-    name = human.name or _the_human(context, adjudicator)
-    sign = human_signer(context, name, human.passphrase)
+    name, sign = _as_adjudicator(writer, human)
     payload = writer.masked(payload) | {"human_signature": name}
-    if msg_type == "ADJUDICATION" and writer.stored.case.amends_protocol:
-        _enter_opinion(writer)
-        payload["reserved_item"] = AMENDMENT
-    signed = writer.signed(
-        writer.envelope(msg_type, (adjudicator, "ADJ", "HUMAN"), payload), name, sign
-    )
-    earlier = {each.key for each in writer.stored.sealed if each.agent == adjudicator}
-    if not writer.may_sign(signed) or earlier - {signed.key}:
+    if msg_type == "ADJUDICATION":
+        payload = _ruling(writer, payload)
+    if msg_type == "RELEASE":
+        _require_still_cold(writer)
+    sender = (writer.stored.opening.adjudicator, "ADJ", "HUMAN")
+    writer.file(writer.signed(writer.envelope(msg_type, sender, payload), name, sign))
+
+
+def effective_time(text: str) -> str:
+    """A date or a time as a ruling records it. One with no offset is in UTC."""
+    try:
+        moment = datetime.fromisoformat(text)
+        return timestamp(moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC))
+    except (ValueError, OverflowError):
+        raise StepError("4.2.7", "Say when the ruling takes effect, as in 2027-03-01.") from None
+
+
+def set_threshold(writer: CaseWriter, human: Human, theta: float) -> None:
+    """Assent to a threshold, which only the first CALL can declare (§6.2)."""
+    if theta != DEFAULT_THRESHOLD and writer.stored.case.round is None:
+        _assent(writer, human, THETA, str(float(theta)))
+
+
+def restore(writer: CaseWriter, human: Human, agent: str, reason: str) -> None:
+    """Let a party that took a bait in this case be probed again (§8.2)."""
+    stored = writer.stored
+    hit = dict(stored.case.hits).get(agent)
+    if hit is None or not reason.strip():
+        raise StepError("8.2", "Name a party that took a bait in this case, and give a reason.")
+    # Only a second bait bars every tier, and no ruling undoes that.
+    Standings(writer.context).of(stored.enlisted()[agent]["key"]).require(agent, "HOT")
+    _assent(writer, human, RESTORE, hit, reason=writer.masked(reason))
+
+
+def mark_seen(writer: CaseWriter, human: Human) -> None:
+    """Sign that the adjudicator has read the report on which the case converged (§10.2)."""
+    if writer.stored.state is not CaseState.S5_CONVERGED:
+        raise StepError("10.2", "This is for a case that has converged, and has no ruling yet.")
+    _assent(writer, human, SEEN, writer.stored.of_type("CONVERGENCE_REPORT")[-1]["hash"])
+
+
+def _assent(writer: CaseWriter, human: Human, act: str, subject: str, **notes: str) -> None:
+    name, sign = _as_adjudicator(writer, human)
+    case, key = writer.stored.id, writer.context.signer.public_key(name)
+    signed = {"case": case, "act": act, "subject": subject, "key": key}
+    writer.context.record(ASSENT, signed | notes | {"sig": sign(assent_bytes(case, act, subject))})
+    writer.reload()
+
+
+def _as_adjudicator(writer: CaseWriter, human: Human) -> tuple[str, Callable[[bytes], str]]:
+    """The human's local name and a way to sign, if this is the case's adjudicator."""
+    context, stored, adjudicator = writer.context, writer.stored, writer.stored.opening.adjudicator
+    name = human.name or _the_human(context, adjudicator)
+    sign, key = human_signer(context, name, human.passphrase), context.signer.public_key(name)
+    known = {each.key for each in stored.sealed if each.agent == adjudicator}
+    if stored.case.round is None:  # no CALL names the key yet
+        known.add(adjudicators_key(stored) or key)
+    if known - {key} or not stored.is_adjudicators(key):
         raise StepError(
             "10.4", f"The adjudicator of this case is {adjudicator}, whose key is another."
         )
-    writer.file(signed)
+    writer.take_office(adjudicator, "ADJ", name, sign)
+    return name, sign
+
+
+def _ruling(writer: CaseWriter, payload: dict[str, Any]) -> dict[str, Any]:
+    """The payload, with what follows from the case."""
+    has_reasons = bool(payload["basis"] and payload["basis"].strip())
+    if writer.stored.case.amends_protocol:
+        _enter_opinion(writer)
+        if payload["verdict"] not in SUPPORTING and not has_reasons:
+            raise StepError("10.5", "REV approved this amendment. Say why you do not, in --basis.")
+        payload = payload | {"reserved_item": AMENDMENT}
+    if proposed := writer.stored.opening.classification:
+        payload = payload | {"classification": proposed}
+    return payload if has_reasons else payload | {"basis": "The convergence report."}
+
+
+def _require_still_cold(writer: CaseWriter) -> None:
+    """Refuse a release that rests on a party which another case shows not to be cold."""
+    stored, standings = writer.stored, Standings(writer.context)
+    obstacles = {
+        agent: obstacle
+        for agent, seat in stored.enlisted().items()
+        if agent in stored.case.probed_cold
+        and (obstacle := standings.of(seat["key"], hot_until=stored.id).obstacle(agent, "COLD"))
+    }
+    if obstacles and stored.case.release_blockers(obstacles) != stored.case.release_blockers():
+        raise next(iter(obstacles.values()))
 
 
 def record_outcome(writer: CaseWriter, human: Human, verdict: str) -> None:
@@ -78,6 +168,7 @@ def _enter_opinion(writer: CaseWriter) -> None:
     if pin.payload["verdict"] == "REJECTED":
         raise StepError("10.5", "REV rejected this amendment, so it cannot go to the adjudicator.")
     if stored.state is CaseState.S5_CONVERGED and not stored.sealed_now("REVIEW_OPINION"):
+        writer.take_office("REV", "REV", context.identity)
         message = writer.envelope(
             "REVIEW_OPINION", ("REV", "REV", "HUMAN"), writer.masked(pin.payload)
         )

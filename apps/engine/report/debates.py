@@ -15,7 +15,7 @@ from upheld.domain.review.panel import is_unanimous_fail
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
-from upheld.engine.maip.cases import status_of
+from upheld.engine.maip.status import status_of
 from upheld.engine.report.records import Credit, Records
 from upheld.engine.stored_case import StoredCase
 

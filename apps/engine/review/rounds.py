@@ -43,6 +43,7 @@ from upheld.engine.contracts import contract_if_any
 from upheld.engine.maip import baits, replies, rounds, rulings
 from upheld.engine.maip.case_writer import CaseWriter, writing_to
 from upheld.engine.maip.cases import enlist, open_case
+from upheld.engine.maip.standing import Standings
 from upheld.engine.review.attached_tests import try_test
 from upheld.engine.review.calls import Asker, OutOfCallsError
 from upheld.engine.review.plan import Plan, citable_in
@@ -110,10 +111,13 @@ def _open(context: Context, plan: Plan, adjudicator: str | None) -> str:
         adjudicator=adjudicator or person,
         bearer=person,
     )
+    standings = Standings(context)
+    for each in plan.panel:  # so that a seat which is refused leaves no case behind
+        standings.of_agent(each.name).require(each.name, each.tier)
     open_case(context, opening, {"packet": plan.packet}, {}, ())
     with writing_to(context, opening.case) as writer:
         for each in plan.panel:
-            enlist(writer, each.name, each.role, each.tier)
+            enlist(writer, each.name, each.role, each.tier, standings)
     return opening.case
 
 

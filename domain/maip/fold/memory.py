@@ -5,12 +5,13 @@ refused message leaves no trace here.
 """
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
 from attrs import Factory, define
 
-from upheld.domain.maip.findings import CaseFinding, RefusalError, Severity, refusal, shown
+from upheld.domain.maip.findings import CaseFinding, Flaw, RefusalError, Severity, refusal, shown
 from upheld.domain.maip.fold.round import CaseRound, FiledPosition
 from upheld.domain.maip.fold.trust import CaseTrust, Streak
 from upheld.domain.maip.messages.envelope import Envelope
@@ -52,11 +53,12 @@ class CaseMemory:
     trust: CaseTrust = Factory(CaseTrust)
     streaks: dict[str, Streak] = Factory(dict)
     trust_events_reported: int = 0
+    flaws: list[Flaw] = Factory(list)
 
     # By bait and then party: the id of the probe, or None once it has been answered.
     probes: dict[str, dict[str, str | None]] = Factory(dict)
     passed_probe: set[str] = Factory(set)
-    took_bait: set[str] = Factory(set)
+    hits: list[tuple[str, str]] = Factory(list)  # who took a bait, and the message that says so
     disqualified: set[str] = Factory(set)  # took a bait, and has passed no probe since
     removed: set[str] = Factory(set)  # took two baits
 
@@ -86,6 +88,31 @@ class CaseMemory:
         self, message: Envelope, code: str, clause: str, msg: str, severity: Severity = "warning"
     ) -> None:
         self.remarks.append(CaseFinding(severity, code, clause, message.msg_id, message.agent, msg))
+
+    def note_flaw(self, agent: str, clause: str, reason: str, message: Envelope) -> None:
+        self.flaws.append(Flaw(agent, clause, reason, message.msg_id))
+
+    def missed_twice(self) -> list[str]:
+        """Those whose positions came in neither of the last two rounds (5.3)."""
+        if len(self.rounds) < 2:
+            return []
+        return sorted(set(self.rounds[-2].absent()).intersection(self.rounds[-1].absent()))
+
+    def passed_over(self, challenger: str, panel: Iterable[str]) -> list[str]:
+        """Those who have waited longer than `challenger` for a turn (7.3).
+
+        A party that gave no position in the last round may be passed over: it might void the next.
+        """
+        last_turn = {each.challenger: turn for turn, each in enumerate(self.rounds)}
+        if challenger not in last_turn:
+            return []
+        return [
+            agent
+            for agent in panel
+            if last_turn.get(agent, -1) < last_turn[challenger]
+            and agent not in self.removed
+            and not self.rounds[-1].was_silent(agent)
+        ]
 
     def note_backdating(self, message: Envelope, deadline: datetime) -> None:
         """Warn of a message that may be backdated. It may only have been slow, so it counts."""

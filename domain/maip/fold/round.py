@@ -16,7 +16,13 @@ from attrs import Factory, define, frozen
 from upheld.domain.maip.findings import Fault
 from upheld.domain.maip.fold.trust import FULL, CaseTrust, exact
 from upheld.domain.maip.states import CaseState
-from upheld.domain.maip.vocabulary import REGRESSION, SUPPORTING, TEST_RESULT, TIER_WEIGHTS
+from upheld.domain.maip.vocabulary import (
+    FILED_FOR,
+    REGRESSION,
+    SUPPORTING,
+    TEST_RESULT,
+    TIER_WEIGHTS,
+)
 
 PLACES = 4
 
@@ -142,6 +148,15 @@ class CaseRound:
         if self.panel is None and self.positions and len(missing) == len(self.expected):
             return []
         return sorted(missing)
+
+    def was_silent(self, agent: str) -> bool:
+        """Whether it was called to this round, and gave no position of its own."""
+        position = self.positions.get(agent)
+        return FILED_FOR in position.payload if position else agent in self.expected
+
+    def accepted(self, now: datetime) -> int:
+        """How many challenges were accepted, in words or by silence (5.2)."""
+        return sum(each.outcome(now) == "ACCEPT" for each in self.challenges.values())
 
     def is_blind(self, now: datetime) -> bool:
         if self.challenges or self.reported or now >= self.deadline:

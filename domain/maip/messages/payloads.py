@@ -108,7 +108,12 @@ _FIELDS: Mapping[str, Mapping[str, Shape]] = {
         "grounds": TEXT,
     },
     "BAIT_PROBE": {"bait_id": TEXT, "bait_kind": one_of(words.BAIT_KINDS), "target_agent": TEXT},
-    "BAIT_RESULT": {"bait_id": TEXT, "hit": FLAG, "target_agent": TEXT},
+    "BAIT_RESULT": {
+        "bait_id": TEXT,
+        "hit": FLAG,
+        "target_agent": TEXT,
+        "earlier_hits": under("8.4", _COUNT),
+    },
     "CONVERGENCE_REPORT": {
         "weighted_agreement": SHARE,
         "threshold": _THRESHOLD,

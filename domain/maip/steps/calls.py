@@ -3,16 +3,20 @@
 from datetime import timedelta
 from typing import Any
 
+from upheld.domain.ledger.pins import text_in
+from upheld.domain.ledger.signatures import signature_holds
 from upheld.domain.maip.findings import refusal, shown
 from upheld.domain.maip.fold.memory import CaseMemory
 from upheld.domain.maip.fold.round import CaseRound, RoundResult
 from upheld.domain.maip.fold.tally import tally
 from upheld.domain.maip.messages.envelope import Envelope
 from upheld.domain.maip.messages.shapes import SOME_TEXTS, TEXT
+from upheld.domain.maip.pins import THETA, assent_bytes
 from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.steps import seating
 from upheld.domain.maip.steps.reports import check_finished, close_round
-from upheld.domain.maip.vocabulary import FEWEST_TO_OPEN, VOTERS
+from upheld.domain.maip.vocabulary import DEFAULT_THRESHOLD, FEWEST_TO_OPEN, VOTERS
+from upheld.domain.wording import listed
 
 _CHAIN = {"recorder": TEXT, "verifiers": SOME_TEXTS, "adjudicator": TEXT, "bearer": TEXT}
 
@@ -24,7 +28,11 @@ def admit_call(memory: CaseMemory, message: Envelope) -> None:
     _check_terms(memory, message)
     panel = _panel(memory, message, chain)
     _check_challenger(memory, message, panel)
+    _check_threshold(memory, message)
 
+    if waiting := memory.passed_over(call["designated_challenger"], panel or ()):
+        sentence = f"The challenger's duty goes round, and {listed(waiting)} waited longer."
+        memory.remark(message, "S3", "7.3", sentence)
     if unreported:
         close_round(memory, unreported, message)
         memory.remark(message, "ORC", "4.2.6", "The round before this one has no report.")
@@ -102,6 +110,25 @@ def _check_terms(memory: CaseMemory, message: Envelope) -> None:
     if call.get("theta") not in (None, memory.threshold):
         sentence = f"The first CALL set the threshold at {memory.threshold}. It cannot change."
         raise refusal("S4", "6.2", sentence)
+
+
+def _check_threshold(memory: CaseMemory, message: Envelope) -> None:
+    """Only the adjudicator moves θ. The authors' format cannot show that, so it only warns."""
+    call = message.payload
+    if memory.rounds or call.get("theta") in (None, DEFAULT_THRESHOLD):
+        return
+    assent = call.get("theta_set_by")
+    if assent is None:
+        sentence = f"Nothing shows that the adjudicator set the threshold at {call['theta']}."
+        memory.remark(message, "S4", "6.2", sentence)
+        return
+    key, signed = (
+        text_in(assent, "key"),
+        assent_bytes(memory.case_id, THETA, str(float(call["theta"]))),
+    )
+    is_theirs = call.get("adjudicator_key", key) == key
+    if not is_theirs or not signature_holds(key, signed, text_in(assent, "sig")):
+        raise refusal("S4", "6.2", "The adjudicator's signature does not fit this threshold.")
 
 
 def _panel(memory: CaseMemory, message: Envelope, chain: dict[str, Any]) -> dict[str, str] | None:

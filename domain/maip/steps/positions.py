@@ -33,8 +33,10 @@ def admit_position(memory: CaseMemory, message: Envelope) -> None:
 
 def admit_receipt(memory: CaseMemory, message: Envelope) -> None:
     """A receipt votes while positions are being taken. Later, it counts at the release gate."""
-    _check_receipt(memory, message)
     payload = message.payload
+    # What a recorder takes down for somebody offline is a statement, with no receipt's fields.
+    if not (message.role == "REC" and payload.get("proxy_recorded") and payload.get("note")):
+        _check_receipt(memory, message)
     confidence = payload.get("confidence")
     position = _position(
         message,
@@ -57,6 +59,10 @@ def admit_receipt(memory: CaseMemory, message: Envelope) -> None:
         memory.receipts[message.agent] = position
         sentence = "This receipt is outside the blind vote, so it counts at the release gate only."
         memory.remark(message, "L1", "4.3", sentence, "info")
+    if confidence is None or not payload.get("evidence_grade"):
+        reason = "left a confidence or a grade out of its receipt"
+        memory.note_flaw(message.agent, "4.3", reason, message)
+        memory.remark(message, "L1", "4.3", f"A flaw: the sender {reason}.", "info")
 
 
 def check_stand(payload: dict[str, Any], verdict: str, confidence: float, reserved: bool) -> None:

@@ -18,6 +18,9 @@ def admit_probe(memory: CaseMemory, message: Envelope) -> None:
     if message.payload.get("probe_text"):
         sentence = "The bait's text is in the transcript. Retire it before this file is shared."
         memory.remark(message, "ORC", "8.3", sentence)
+    if memory.disqualified.intersection(targets) and not message.payload.get("restored_by"):
+        sentence = "This party took a bait, and nothing shows that the adjudicator restored it."
+        memory.remark(message, "ORC", "8.2", sentence)
     memory.probes.setdefault(bait_id, {}).update(dict.fromkeys(targets, message.msg_id))
 
 
@@ -39,9 +42,10 @@ def admit_result(memory: CaseMemory, message: Envelope) -> None:
 
 
 def _take_hit(memory: CaseMemory, message: Envelope, agent: str) -> None:
-    is_second = agent in memory.took_bait
+    took_one_here = any(agent == taker for taker, _ in memory.hits)
+    is_second = took_one_here or bool(message.payload.get("earlier_hits"))
     memory.trust.adjust(agent, "second_hit" if is_second else "first_hit", message.msg_id)
-    memory.took_bait.add(agent)
+    memory.hits.append((agent, message.msg_id))
     memory.disqualified.add(agent)
     memory.passed_probe.discard(agent)
     if is_second:

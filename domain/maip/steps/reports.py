@@ -43,7 +43,9 @@ def true_report(memory: CaseMemory, now: datetime, penalties: Any) -> dict[str, 
         **result.figures,
         "leading_verdict": result.weighing.leading,
         "unmet_gates": [obstacle.msg for obstacle in result.obstacles],
+        "challenges_accepted": current.accepted(result.now),
         "timed_out": current.absent(),
+        "dropped": memory.missed_twice(),
         "trust_adjustments": {agent: rounded(trust.of(agent)) for agent in sorted(adjusted)},
         **({"penalties": listed_penalties} if listed_penalties else {}),
     }
@@ -58,8 +60,8 @@ def admit_report(memory: CaseMemory, message: Envelope) -> None:
     if memory.suspensions:
         return  # it only records the suspension, and the round may yet go on
     check_finished(current, message)
-    for name in _COUNTS:
-        true = result.figures[name]
+    counts = {name: result.figures[name] for name in _COUNTS}
+    for name, true in (counts | {"challenges_accepted": current.accepted(result.now)}).items():
         if message.payload.get(name) not in (None, true):
             memory.remark(message, "ORC", "4.2.6", f"The report's `{name}` should be {true}.")
     if memory.reserved != set(message.payload.get("reserved_for_adjudication") or ()):
@@ -171,8 +173,10 @@ def _parties(current: CaseRound, challengers: set[str]) -> Iterator[str]:
 
 
 def _remark_on_the_round(memory: CaseMemory, current: CaseRound, message: Envelope) -> None:
-    before = memory.rounds[-2].absent() if len(memory.rounds) > 1 else []
-    if twice := sorted(set(before).intersection(current.absent())):
+    twice = memory.missed_twice()
+    for agent in twice:
+        memory.note_flaw(agent, "5.3", "missed two rounds running", message)
+    if twice and message.payload.get("dropped") != twice:
         sentence = f"{listed(twice)} missed two rounds running, and should leave the panel."
         memory.remark(message, "ORC", "5.3", sentence)
     memory.last_remarks += reserved_breaches(memory, current)

@@ -1,6 +1,7 @@
 """The human's last word, and the review that precedes an amendment (9.2, 10.1, 10.5, 12.3)."""
 
 import re
+from collections.abc import Collection
 
 from upheld.domain.maip.findings import Fault, RefusalError, refusal, shown
 from upheld.domain.maip.fold.memory import CaseMemory
@@ -48,21 +49,21 @@ def admit_opinion(memory: CaseMemory, message: Envelope) -> None:
     memory.opinion = opinion
 
 
-def release_blockers(memory: CaseMemory) -> list[str]:
+def release_blockers(memory: CaseMemory, not_cold: Collection[str] = ()) -> list[str]:
     blockers = []
     if memory.state != CaseState.S6_ADJUDICATED:
         blockers.append(f"The case is in {memory.state}. Release follows a ruling, in S6.")
     if any(each.second_roles for each in memory.rounds):
         blockers.append("One party held two verifier roles, so the case can never be published.")
-    return blockers + cold_blockers(memory)
+    return blockers + cold_blockers(memory, not_cold)
 
 
-def cold_blockers(memory: CaseMemory) -> list[str]:
+def cold_blockers(memory: CaseMemory, not_cold: Collection[str] = ()) -> list[str]:
     """What the cold parties' votes lack for a release (9.2)."""
     last = memory.rounds[-1] if memory.rounds else None
     lapsed = last.result.weighing.lapsed if last and last.result else {}
     stands = memory.receipts | (last.positions if last else {})
-    probed = memory.probed_cold
+    probed = memory.probed_cold.difference(not_cold)
     supporters = [
         agent
         for agent in probed.intersection(stands).difference(lapsed)

@@ -198,7 +198,7 @@ def test_a_contracted_panel_learns_of_a_reserved_matter_for_the_next_round():
 
 def test_a_receipt_is_validated_and_votes_at_six_tenths(called):
     assert clauses(called.receipt("outside", signature="0" * 16)) == ["4.3"]
-    assert called.receipt("outside") == []
+    assert clauses(called.receipt("outside"), "info") == ["4.3"]
     assert [each["weight"] for each in called.case.weights()] == [0.6]
     assert clauses(called.receipt("outside")) == ["6.2"]
 

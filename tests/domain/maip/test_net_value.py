@@ -36,9 +36,9 @@ def test_a_loss_is_owed_only_on_all_four_conditions(unmet):
 
 
 def test_the_floor_the_gate_and_the_ranges():
-    at_limits = advice(rho={"natural": 0.01, "human": 0.14}, heat=150)
+    at_limits = advice(rho={"natural": 0.01, "human": 0.14}, heat=1000)
     assert (at_limits.reaches_floor, at_limits.needs_review) == (True, False)
-    beyond = advice(rho={"digital": 0.14}, heat=121, heat_gate=120)
+    beyond = advice(rho={"digital": 0.14}, heat=900, heat_gate=120)
     assert (beyond.reaches_floor, beyond.needs_review) == (False, True)
     assert beyond.out_of_range == ("heat_gate",)
 
@@ -49,3 +49,14 @@ def test_the_floor_the_gate_and_the_ranges():
 def test_a_senseless_number_is_named(bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         advice(**bad)
+
+
+def test_heat_density_is_heat_times_rho():
+    found = advice(rho={"natural": 0.2, "human": 0.3}, heat=200)
+    assert (found.heat_density, found.needs_review) == (100, False)
+    assert (advice(heat=200).heat_density, advice(heat=200).needs_review) == (200, True)
+
+
+def test_a_debt_in_kind_closes_when_chosen_effort_fills_its_gap():
+    left = [advice(rho_gap=0.3, rho_gained=gained).gap_left for gained in (0.1, 0.3, 0.4)]
+    assert (left, advice().gap_left) == ([0.2, 0, 0], None)
