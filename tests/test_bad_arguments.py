@@ -73,11 +73,13 @@ def case_at(engine, stage):
         "release": lambda: maip.release("c", **human),
     }
     engine.human("judge", PASSPHRASE)
-    last = {"void": "broadcast", "suspend": "open"}.get(stage, stage)
+    last = {"void": "broadcast", "suspend": "open", "bait": "probe"}.get(stage, stage)
     for name in list(steps)[: list(steps).index(last) + 1]:
         steps[name]()
     if stage == "void":
         maip.report("c", void=True)
+    if stage == "bait":
+        maip.probe_result("c", "tech", "Yes.")
     if stage == "suspend":
         maip.suspend("c", "other", "Why?")
 

@@ -289,9 +289,19 @@ async def test_a_refused_adjudicator_can_be_replaced():
     assert (await bench.review(adjudicator="boss")).holds
 
 
+async def test_a_reviewer_that_took_a_bait_sits_as_hot_in_the_next_review():
+    bench = Bench(lambda r: "YES" if r.phase == "probe" else None, cold="a")
+    assert not (await bench.review()).holds
+    bench.requests.clear()
+    assert (await bench.review()).holds
+    assert {request.tier for request in bench.requests} == {"HOT"}
+
+
 async def test_after_two_baits_a_reviewer_is_not_called_nor_a_panel_that_needs_it():
     bench = Bench(lambda r: "YES" if r.agent == "a" else None, cold="a")
-    await bench.review()
+    bench.engine.human("judge", "a long passphrase")
+    case = (await bench.review()).case
+    bench.engine.maip.restore(case, "a", "A slip.", passphrase="a long passphrase")
     await bench.review()
     bench.requests.clear()
     assert (await bench.review()).holds

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from upheld.domain.change.findings import ChangeFinding
 from upheld.domain.contracts.model import CONTRACT_FILE
@@ -25,8 +25,8 @@ from upheld.engine.check_status import CheckStatus
 from upheld.engine.contents import as_committed, changes_since, versions_of
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_text
+from upheld.engine.maip.standing import Standings
 from upheld.engine.prove import prove_unasked
-from upheld.engine.track_record import TrackRecord
 from upheld.engine.verify import Report, verify
 from upheld.engine.watcher import Watcher
 
@@ -137,11 +137,16 @@ def citable_in(context: Context, plan: Plan) -> Citable:
 
 
 def _seated(context: Context, panel: Sequence[Reviewer]) -> tuple[tuple[Reviewer, ...], list[str]]:
-    """Those who may sit, and a note on each whose record leaves it no weight."""
-    record = TrackRecord(context)
+    """Those who may sit, and a note on each whose record leaves it less weight or none."""
+    standings = Standings(context)
+    record = standings.record
     removed = {each.name for each in panel if not record.coefficient(each.name)}
     ignored = {each.name for each in panel if not record.calibration(each.name).factor} - removed
+    cold = {each.name for each in panel if each.tier == "COLD"} - removed
+    warmed = {name for name in cold if standings.of_agent(name).obstacle(name, "COLD")}
+    panel = [evolve(each, tier="HOT") if each.name in warmed else each for each in panel]
     notes = [
+        *(f"{name} has sat as HOT or taken a bait, and sits as HOT." for name in sorted(warmed)),
         *(f"{name} has taken two baits, and is not called." for name in sorted(removed)),
         *(f"{name} has done worse than chance, and has no weight." for name in sorted(ignored)),
     ]

@@ -111,9 +111,7 @@ def _open(context: Context, plan: Plan, adjudicator: str | None) -> str:
         adjudicator=adjudicator or person,
         bearer=person,
     )
-    standings = Standings(context)
-    for each in plan.panel:  # so that a seat which is refused leaves no case behind
-        standings.of_agent(each.name).require(each.name, each.tier)
+    standings = Standings(context)  # read once, for all the seats
     open_case(context, opening, {"packet": plan.packet}, {}, ())
     with writing_to(context, opening.case) as writer:
         for each in plan.panel:
