@@ -8,12 +8,14 @@ import sys
 import pytest
 
 from tests.cli.program import LimitedProgram
+from tests.fuzz.project_targets import OneFile
 from tests.fuzz.store_targets import RECEIPT, RUN, journal_seeds
 from tests.fuzz.targets import TARGETS
 from tests.support import repository, write
 from upheld.adapters.journal import FileJournal
 from upheld.adapters.tap.spool import FolderTaps
 from upheld.domain.change.weakening.finding import find_weakening
+from upheld.domain.contracts.draft import draft_contract
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.documents import parse_toml
 from upheld.domain.errors import InputError, LedgerError, UpheldError
@@ -24,6 +26,7 @@ from upheld.domain.handoff.sightings import sightings_in
 from upheld.domain.handoff.values import parse_json
 from upheld.domain.maip.transcript import parse_document, transcript_in
 from upheld.domain.ranking import outcome_files
+from upheld.hosts import claude_code
 from upheld.hosts.setup.settings_file import SettingsFile
 from upheld.hosts.setup.subscriptions import CLAUDE_CODE
 
@@ -203,6 +206,19 @@ def test_a_damaged_receipt_is_refused(changes):
     assert read_receipt(json.dumps(RECEIPT.to_json()).encode()) == RECEIPT
     with pytest.raises(LedgerError, match="receipt is damaged"):
         read_receipt(json.dumps(RECEIPT.to_json() | changes).encode())
+
+
+@pytest.mark.parametrize(("depth", "is_read"), [(32, True), (33, False)])
+def test_a_ci_file_has_up_to_32_open_brackets(depth, is_read):
+    project = OneFile(".gitlab-ci.yml", f"a: {'[' * depth}{']' * depth}\nb:\n  script: pytest\n")
+    assert bool(draft_contract(project)) == is_read
+
+
+@pytest.mark.parametrize("duration", [float("inf"), float("nan"), 10**30, -1])
+def test_a_duration_that_no_run_can_have_is_left_out(duration):
+    call = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_response": {"stdout": ""}}
+    with_it = claude_code.events_of(call | {"duration_ms": duration}, "/", None)
+    assert with_it == claude_code.events_of(call, "/", None)
 
 
 @pytest.mark.parametrize("name", TARGETS)

@@ -34,6 +34,7 @@ _PATH_OF_TOOL = {
 _SHELL_TOOLS = ("Bash", "Monitor")
 _INLINE_CHARS = 30_000  # of a success, the client keeps only so much of the start
 _CUT = r"(?m)^\.\.\. \[\d+ (characters|lines) truncated\] \.\.\.$"
+_LONGEST_MS = 2**53  # the largest whole number that a pin can hold
 _REFUSED = 2  # the exit code that the client takes for a refusal
 
 
@@ -120,7 +121,8 @@ def _tool_ended(payload: Payload, agent: Agent) -> events.CommandEnded:
         return events.CommandEnded(agent, call_id, command, in_background=True)
     has_failed = payload["hook_event_name"] == "PostToolUseFailure"
     result = _failure(payload) if has_failed else _success(response)
-    if result and isinstance(duration := payload.get("duration_ms"), int | float):
+    duration = payload.get("duration_ms")
+    if result and isinstance(duration, int | float) and 0 <= duration < _LONGEST_MS:
         result = result._replace(duration_ms=round(duration))
     return events.CommandEnded(agent, call_id, command, result)
 

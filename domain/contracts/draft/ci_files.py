@@ -13,6 +13,7 @@ from upheld.domain.tools.project import Folder
 MAX_FILE_CHARS = 200_000
 MAX_WORKFLOWS = 60
 MAX_STEPS = 300  # of one job
+MAX_OPEN_BRACKETS = 32
 _MAX_VARIANTS = 24  # of one matrix
 _MAX_NESTING = 4  # of lists, and of what one definition takes from another
 
@@ -50,6 +51,14 @@ class CiJob(NamedTuple):
     checkout: str = "."  # where the project lies, from the folder in which steps start
 
 
+class _Loader(yaml.BaseLoader):
+    def fetch_more_tokens(self) -> None:
+        """For each token, the scanner looks at every bracket that is open."""
+        if self.flow_level > MAX_OPEN_BRACKETS:
+            raise yaml.YAMLError
+        super().fetch_more_tokens()
+
+
 def ci_jobs(root: Folder) -> Iterator[CiJob]:
     """Those that judge an ordinary change. A file that is too long or malformed has none."""
     names = sorted(name for name in root.names(_WORKFLOWS) if name.endswith((".yml", ".yaml")))
@@ -63,7 +72,7 @@ def read_yaml(root: Folder, path: str) -> Table:
     """Every scalar stays text, so `on` is no boolean and `3.10` no number. Tags build nothing."""
     text = root.text(path)
     try:
-        return _table(yaml.load(text, yaml.BaseLoader)) if len(text) <= MAX_FILE_CHARS else {}
+        return _table(yaml.load(text, _Loader)) if len(text) <= MAX_FILE_CHARS else {}
     except (yaml.YAMLError, RecursionError, ValueError):
         return {}
 
