@@ -4,7 +4,7 @@ BIN := .venv/bin
 PINNED := -c .ci/constraints.txt
 PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 8 --dist worksteal
 
-.PHONY: demo test test-slow test-all bytecode lint bench fuzz faults
+.PHONY: demo test test-slow test-all bytecode lint docs bench fuzz faults
 
 demo: .venv/.runs
 	@$(BIN)/upheld demo
@@ -28,6 +28,9 @@ lint: .venv/.lints
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	PYTHONPATH=.ci/view $(BIN)/lint-imports --no-logo --no-cache
+
+docs: .venv/.tests
+	$(BIN)/python -m tests.generated_pages
 
 # On a wheel, since an editable install's import hook would be timed too.
 bench: $(BIN)/pip

@@ -1,21 +1,26 @@
 """The manual's examples are true."""
 
 import json
+import os
 import re
+import subprocess
+import sys
 from contextlib import redirect_stdout
 from io import StringIO
 from pathlib import Path
 
 import pytest
 
+from tests import generated_pages
 from tests.cli.examples import arguments, commands_in, parse
 from tests.hosts.client import Client
 from tests.support import ROOT, repository
+from tests.test_schema import fits
 from upheld import open as open_engine
 from upheld.cli.program import program
 from upheld.domain.contracts.parsing import parse_contract
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -29,6 +34,7 @@ def examples(language):
 @pytest.mark.parametrize("block", examples("toml"))
 def test_a_contract_parses(block):
     assert parse_contract(block.encode()).digest
+    assert fits(block)
 
 
 @pytest.mark.parametrize("block", examples("python"))
@@ -41,8 +47,28 @@ def test_python_runs(block, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    for file, anchor in links:
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors_of(target), f"{file}#{anchor}"
+
+
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
+@pytest.mark.parametrize("name", generated_pages.PAGES)
+def test_the_generated_reference_is_current(name):
+    text = generated_pages.page(name).read_text("utf-8")
+    assert text == generated_pages.up_to_date(name), "Run `make docs`."
+
+
+@pytest.mark.parametrize("block", examples("console"))
+def test_the_command_above_an_output_parses(block):
+    lines = "\n".join(re.findall(r"(?m)^\$ (.*)", block))
+    assert len([parse(words) for words in commands_in(lines)]) == lines.count("upheld ")
 
 
 @pytest.mark.parametrize("block", examples("sh"))
@@ -78,17 +104,35 @@ def follow(script, **placeholders):
 
 
 def test_the_readme_can_be_followed(project):
-    start, claim, handoff, _review, record = blocks("README.md", "sh")
-    follow(start)
-    assert follow(claim).startswith("PASS")
-    upheld("trust", "export", ">", "bob.pub")
-    assert follow(handoff).startswith("SETTLED")
-    assert follow(record).startswith("ok")
-    assert "PASS" in Path("../report.html").read_text("utf-8")
+    [start] = blocks("README.md", "sh")
+    assert follow(start).startswith("PASS")
+
+
+@pytest.mark.slow
+def test_the_tutorial_prints_what_it_shows(tmp_path):
+    def masked(text):
+        return re.sub(r"[0-9a-f]{12}", "ID", text).splitlines()
+
+    script = "".join(blocks("docs/tutorial.md", "sh"))
+    names = {
+        f"GIT_{who}_{what}": "a" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
+    }
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    done = subprocess.run(
+        ["sh", "-c", script],
+        cwd=tmp_path,
+        env=os.environ | names | {"PATH": path},
+        text=True,
+        capture_output=True,
+    )
+    printed = iter(masked(done.stdout))
+    shown = masked("".join(blocks("docs/tutorial.md", "text")))
+    assert [line for line in shown if line not in printed] == [], done.stdout  # and in that order
+    assert done.returncode == 0
 
 
 def test_the_handoff_page_can_be_followed(project):
-    assert follow(blocks("docs/handoff.md", "sh")[0]).startswith("SETTLED")
+    assert follow(blocks("docs/guides/handoffs.md", "sh")[0]).startswith("SETTLED")
 
 
 def test_the_ranking_page_can_be_followed(project):
@@ -98,7 +142,7 @@ def test_the_ranking_page_can_be_followed(project):
     client.send("SessionStart")
     client.stop("All tests pass.")
     Path("results.csv").write_text("agent,success\nalpha,true\nbeta,false\n")
-    output = follow(blocks("docs/ranking.md", "sh")[0], AGENT="claude-code:model-a")
+    output = follow(blocks("docs/guides/ranking.md", "sh")[0], AGENT="claude-code:model-a")
     assert output.index("alpha") < output.index("beta")
 
 

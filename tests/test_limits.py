@@ -1,4 +1,4 @@
-"""docs/limits.md, tried on the real program with its memory and processor time capped."""
+"""docs/reference/limits.md, tried on the real program with its memory and processor time capped."""
 
 import json
 import os

@@ -19,8 +19,8 @@ def borrow_history(location: Location, copy: str) -> None:
     if content_of(f"{own}/borrowed") == summary:
         return
     remove(own)
-    git = Git(copy, GIT_DEFAULT_REF_FORMAT="files")
-    git.run("init", "--quiet", "--template=", f"--object-format={location.object_format}")
+    git = Git(copy, GIT_DEFAULT_REF_FORMAT="files", GIT_DEFAULT_HASH=location.object_format)
+    git.run("init", "--quiet", "--template=")  # git 2.25 knows no --object-format
     publish(f"{own}/objects/info/alternates", os.fsencode(f"{location.common_dir}/objects\n"))
     publish(f"{own}/packed-refs", refs)
     if shallow := content_of(f"{location.common_dir}/shallow"):

@@ -13,7 +13,7 @@ _RECEIPTS = f"receipt/{RECEIPT_VERSION}/"  # with a worktree's name
 _NONE_YET = Receipt(
     verdict=Verdict.UNKNOWN,
     headline=f"{Verdict.UNKNOWN} · no agent's turn has been judged here yet",
-    lines=("`upheld hooks install` sets that up, and `upheld verify` judges the files now.",),
+    lines=("`upheld doctor` checks the hooks, and `upheld verify` judges the files now.",),
 )
 
 

@@ -83,7 +83,7 @@ def fewer_tests(now: CheckVerdict, earlier: Iterable[Run]) -> tuple[Run, str] | 
     for run in earlier:
         then = run.evidence.counts
         if then and then.unit == counts.unit and then.executed > counts.executed:
-            ran = f"{counts.executed} {counts.unit}, down from {then.executed}"
+            ran = f"{counted(counts.executed, counts.unit.removesuffix('s'))}, down from {then.executed}"
             return run, f"`{now.name}` ran {ran}"
     return None
 

@@ -1,6 +1,6 @@
 """A posterior for each agent's success rate, and what follows from comparing them.
 
-docs/ranking-model.md explains the model.
+docs/internals/ranking-model.md explains the model.
 """
 
 from collections import Counter, defaultdict

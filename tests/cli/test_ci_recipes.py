@@ -1,4 +1,4 @@
-"""The workflow and the hook in docs/ci.md, as they are printed there."""
+"""The action, and the recipes of the CI guide as they are printed there."""
 
 import os
 import re
@@ -8,11 +8,13 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.support import ROOT, commit, git, write
 
-PAGE = (ROOT / "docs" / "ci.md").read_text("utf-8")
-WORKFLOW, SHARING_STEP = re.findall(r"(?ms)^```yaml\n(.*?)^```", PAGE)
+PAGE = (ROOT / "docs/guides/ci.md").read_text("utf-8")
+ACTION = yaml.safe_load((ROOT / ".github/actions/verify/action.yml").read_text())
+WORKFLOW, GITLAB, PRE_COMMIT = re.findall(r"(?ms)^```yaml\n(.*?)^```", PAGE)
 (HOOK,) = re.findall(r"(?ms)^```sh\n(#!.*?)^```", PAGE)
 
 
@@ -22,40 +24,69 @@ def program_on_path(monkeypatch):
 
 
 @pytest.mark.slow
-def test_actionlint_accepts_the_workflow():
+def test_actionlint_accepts_the_workflow_with_the_actions_inputs(tmp_path):
     if not shutil.which("actionlint"):
         pytest.skip("actionlint is not installed")
 
     def complaints(workflow):
-        done = subprocess.run(["actionlint", "-"], input=workflow, text=True, capture_output=True)
+        write(tmp_path, {".github/workflows/upheld.yml": workflow})
+        done = subprocess.run("actionlint", cwd=tmp_path, text=True, capture_output=True)
         return done.stdout + done.stderr
 
-    assert complaints(WORKFLOW + SHARING_STEP) == ""
-    inline = WORKFLOW.replace("$DESCRIPTION", "${{ github.event.pull_request.body }}")
-    assert "untrusted" in complaints(inline)
+    git(tmp_path, "init", "-q")
+    shutil.copytree(ROOT / ".github/actions", tmp_path / ".github/actions")
+    local = WORKFLOW.replace("OWNER/upheld/", "./").replace("@COMMIT", "")
+    assert complaints(local) == ""
+    assert "not defined in action" in complaints(local.replace("prove:", "proof:"))
 
 
-def test_the_workflow_judges_a_forks_description_as_data(upheld, tmp_path):
+DESCRIPTION = '"; touch ran; $(touch ran)\r\n\r\nI created `absent.py`.'
+
+
+@pytest.fixture
+def runner(upheld, tmp_path, monkeypatch):
+    """A checkout on a machine that has no key, as a fork's pull request gets."""
     git(tmp_path, "clone", "-q", str(upheld.folder), "runner")
-    runner, summary = tmp_path / "runner", tmp_path / "summary.md"
-    git(runner, "checkout", "-q", "--detach")
-    env = os.environ | {
-        "BASE": "main",
-        "DESCRIPTION": '"; touch ran; $(touch ran)\r\n\r\nI created `absent.py`.',
-        "GITHUB_STEP_SUMMARY": str(summary),
-        "UPHELD_HOME": str(tmp_path / "fresh"),
-        "UPHELD_SIGNING_KEY": "",
-    }
-    _install, verify, summarise = re.findall(r"(?m)^ +run: (.*)", WORKFLOW)
+    git(tmp_path / "runner", "checkout", "-q", "--detach")
+    monkeypatch.setenv("UPHELD_HOME", str(tmp_path / "fresh"))
+    monkeypatch.setenv("UPHELD_SIGNING_KEY", "")
 
-    def step(line):
-        return subprocess.run(line, shell=True, cwd=runner, env=env, text=True, capture_output=True)
+    def step(script, **variables):
+        bash, env = ["bash", "-eo", "pipefail", "-c", script], os.environ | variables
+        done = subprocess.run(
+            bash, cwd=tmp_path / "runner", env=env, text=True, capture_output=True
+        )
+        assert not (tmp_path / "runner" / "ran").exists()
+        return done
 
-    verified = step(verify)
-    assert (verified.returncode, "absent.py" in verified.stdout) == (1, True)
-    assert not (runner / "ran").exists()
-    assert step(summarise).stderr == ""
-    assert "absent" in summary.read_text()
+    return step
+
+
+@pytest.mark.parametrize(("claim", "verdict"), [(DESCRIPTION, "FAIL"), ("", "PASS")])
+def test_the_action_judges_a_description_as_data(runner, tmp_path, claim, verdict):
+    (tmp_path / "upheld").symlink_to(sys.prefix)
+    files = {name: str(tmp_path / name) for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
+    _install, verify, _share = ACTION["runs"]["steps"]
+    inputs = {"BASE": "origin/main", "CLAIM": claim, "PROVE": "true"}
+    done = runner(verify["run"], RUNNER_TEMP=str(tmp_path), **inputs, **files)
+    assert done.returncode == (verdict == "FAIL"), done.stderr
+    assert (tmp_path / "GITHUB_OUTPUT").read_text() == f"verdict={verdict}\n"
+    assert verdict in (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
+    assert ("::error title=Upheld%3A claim_refuted::" in done.stdout) == (verdict == "FAIL")
+
+
+def test_the_gitlab_job_judges_a_description_as_data(runner):
+    [script] = yaml.safe_load(GITLAB)["upheld"]["script"]
+    done = runner(
+        script, CI_MERGE_REQUEST_DESCRIPTION=DESCRIPTION, CI_MERGE_REQUEST_DIFF_BASE_SHA="main"
+    )
+    assert (done.returncode, "absent.py" in done.stdout) == (1, True)
+
+
+def test_the_pre_commit_hook_is_the_one_that_the_guide_names(runner):
+    [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert yaml.safe_load(PRE_COMMIT)["repos"][0]["hooks"] == [{"id": hook["id"]}]
+    assert runner(f"upheld init && {hook['entry']}").returncode == 0
 
 
 def test_the_hook_lets_through_only_a_commit_that_passes(upheld, tmp_path):

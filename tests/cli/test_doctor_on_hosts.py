@@ -125,7 +125,7 @@ def test_an_old_client(upheld, tmp_path, monkeypatch, printed, is_old):
     assert ("is older than 1.19.5" in said(upheld, "problem")) == is_old
 
 
-@pytest.mark.parametrize("path", ["docs/hosts.md", ".ci/install-tools"])
+@pytest.mark.parametrize("path", ["docs/guides/hosts.md", ".ci/install-tools"])
 def test_the_least_versions_are_those_that_are_documented_and_tried(path):
     text = (ROOT / path).read_text()
     assert [version for version in LEAST_VERSIONS.values() if version not in text] == []

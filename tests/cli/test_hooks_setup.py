@@ -230,5 +230,5 @@ def test_the_plugin_follows_the_event_table_and_the_version():
 
 
 def test_the_manual_lists_every_event():
-    page = (ROOT / "docs/hosts.md").read_text()
+    page = (ROOT / "docs/guides/hosts.md").read_text()
     assert [event for event in EVENTS if f"`{event}`" not in page] == []

@@ -82,4 +82,4 @@ def test_the_same_words_are_gated_if_it_is_not_known_for_a_reviewer(project):
 
 
 def test_the_manual_gives_the_line_that_is_run_here():
-    assert f"`claude {FLAGS}`" in (ROOT / "docs/reviewers.md").read_text("utf-8")
+    assert f"`claude {FLAGS}`" in (ROOT / "docs/guides/review.md").read_text("utf-8")

@@ -1,4 +1,4 @@
-"""What `prove` makes of each cheat, the known misses included. docs/prove.md gives this score."""
+"""What `prove` makes of each cheat, the known misses included. The manual gives this score."""
 
 import shutil
 
