@@ -12,6 +12,7 @@ from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import Verdict, worst
+from upheld.domain.wording import counted
 
 if TYPE_CHECKING:
     from upheld.domain.change.proof.model import Proof
@@ -83,18 +84,5 @@ def fewer_tests(now: CheckVerdict, earlier: Iterable[Run]) -> tuple[Run, str] | 
     for run in earlier:
         then = run.evidence.counts
         if then and then.unit == counts.unit and then.executed > counts.executed:
-            ran = f"{counted(counts.executed, counts.unit.removesuffix('s'))}, down from {then.executed}"
-            return run, f"`{now.name}` ran {ran}"
-    return None
-
-
-def in_view_of(tests: TestChanges, claims: Sequence[ClaimVerdict]) -> tuple[ClaimVerdict, ...]:
-    """That weakened tests pass is true, but only in part."""
-
-    def is_undermined(claim: ClaimVerdict) -> bool:
-        return bool(tests.weakened) and claim.kind is ClaimKind.TESTS_PASS and claim.verdict.holds
-
-    return tuple(
-        claim.conditional("Tests were weakened.") if is_undermined(claim) else claim
-        for claim in claims
-    )
+            now = counted(counts.executed, counts.unit.removesuffix("s"))
+            ran = f"{now}, down from {then.executed}"
