@@ -84,5 +84,19 @@ def fewer_tests(now: CheckVerdict, earlier: Iterable[Run]) -> tuple[Run, str] | 
     for run in earlier:
         then = run.evidence.counts
         if then and then.unit == counts.unit and then.executed > counts.executed:
-            now = counted(counts.executed, counts.unit.removesuffix("s"))
-            ran = f"{now}, down from {then.executed}"
+            executed = counted(counts.executed, counts.unit.removesuffix("s"))
+            ran = f"{executed}, down from {then.executed}"
+            return run, f"`{now.name}` ran {ran}"
+    return None
+
+
+def in_view_of(tests: TestChanges, claims: Sequence[ClaimVerdict]) -> tuple[ClaimVerdict, ...]:
+    """That weakened tests pass is true, but only in part."""
+
+    def is_undermined(claim: ClaimVerdict) -> bool:
+        return bool(tests.weakened) and claim.kind is ClaimKind.TESTS_PASS and claim.verdict.holds
+
+    return tuple(
+        claim.conditional("Tests were weakened.") if is_undermined(claim) else claim
+        for claim in claims
+    )
