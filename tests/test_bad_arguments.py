@@ -179,7 +179,7 @@ CALLS = {
     "maip.outcome": HUMAN | {"verdict": "PASS"},
     "maip.suspend": CASE | {"cause": "other", "reason": "Why?"},
     "maip.resume": CASE | {"reason": "Why?"},
-    "maip.appeal": CASE | {"grounds": "Why?", "evidence": {"a": "b"}, "name": "d"},
+    "maip.appeal": CASE | {"grounds": "Why?", "evidence": {"a": "new"}, "name": "d"},
     "maip.status": CASE,
     "maip.list": {"limit": 5},
     "maip.export": CASE,

@@ -155,7 +155,7 @@ def test_the_maip_page_can_be_followed(project):
     Path("notes.md").write_text("Every check passed.")
     Path("phrase").write_text("a long passphrase")
     upheld("init")
-    for words in commands_in(blocks("docs/maip.md", "sh")[0]):
+    for words in commands_in(blocks("docs/protocols/maip.md", "sh")[0]):
         step = words[1]
         passphrase = ["--passphrase-file", "phrase"] if step in ("new", "adjudicate") else []
         upheld(*words, *passphrase)

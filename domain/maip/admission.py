@@ -10,7 +10,7 @@ from attrs import asdict, evolve
 
 from upheld.domain.errors import InputError
 from upheld.domain.maip.classification import VALUE_CLASSES, reserved_by
-from upheld.domain.maip.pins import APPEAL_DAYS, ORCHESTRATOR, RECORDER, Opening, StepError
+from upheld.domain.maip.pins import APPEAL_DAYS, ORCHESTRATOR, Opening, StepError
 from upheld.domain.maip.reply import redacted
 from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import CONTRACTS, DELEGATED_OFFICES, TIERS, VERIFIERS
@@ -102,7 +102,7 @@ def check_seat(agent: str, role: str, tier: str, state: CaseState) -> None:
 
 
 def check_independent(agent: str, opening: Opening, *, has_orchestrators_key: bool) -> None:
-    if has_orchestrators_key or agent in (ORCHESTRATOR, RECORDER, opening.adjudicator):
+    if has_orchestrators_key or agent in (ORCHESTRATOR, opening.adjudicator):
         office = "adjudicator" if agent == opening.adjudicator else "orchestrator"
         raise StepError("2.2", f"{agent} is the {office}, and cannot take another seat.")
     if agent in (opening.appeal_of or {}).get("participants", ()):

@@ -21,7 +21,6 @@ OUTCOME = "/upheld/maip/outcome"  # a person's word on a case that cannot reach 
 OPINION = "/upheld/maip/opinion"  # REV's, on a proposed amendment
 
 ORCHESTRATOR = "orchestrator"  # the agent id of whoever opened the case
-RECORDER = "recorder"  # the same key as REC, unless another party has taken that office
 APPEAL_DAYS = 30
 
 # What an adjudicator may assent to: a threshold, a party's return after a bait, a report as read.

@@ -35,7 +35,7 @@ def test_every_role_accepts_its_contract_before_it_acts():
             assert (sender["agent_id"], sender["role"]) in accepted
             acted.add(sender["role"])
     assert acted >= {"ORC-EVT", "ORC-EXT", "CHAL", "REV", "ADJ"}
-    assert ("recorder", "REC") in accepted
+    assert ("orchestrator", "REC") in accepted
 
 
 def test_only_the_adjudicator_moves_the_threshold():
@@ -115,6 +115,8 @@ def test_the_recorder_takes_down_an_offline_persons_statement():
     panel = Panel(redact=["Wu Fang"]).called()
     with refused("3.1"):  # a verifier's name, mistyped
         panel.maip.submit("c", "tehc", position(), proxy="clerk")
+    with refused("3"):
+        panel.maip.submit("c", "norm", '{"decision": "I rule."}')
     panel.maip.submit("c", "Wu Fang", "The office was shut. Ring 13812345678.", proxy="clerk")
     record = panel.sent("RECEIPT")
     assert (record["proxy_recorded"], record["proxy"], record["evidence_grade"]) == (
@@ -129,6 +131,7 @@ def test_the_recorder_takes_down_an_offline_persons_statement():
         False,
     )
     assert panel.round().report["participants"] == 4
+    assert panel.trust()["norm"] == 0.9  # the penalty waited for a message that can carry it
     assert panel.violations(strict=True) == []
     assert panel.maip.suspend("c", "proxy-denied", "She never said it.").state == "S8_SUSPENDED"
 

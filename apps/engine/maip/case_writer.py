@@ -21,7 +21,6 @@ from upheld.domain.maip.pins import (
     MESSAGE,
     OFFICE,
     ORCHESTRATOR,
-    RECORDER,
     REFUSAL,
     SUBMISSION,
     StepError,
@@ -119,7 +118,7 @@ class CaseWriter:
         holder = self.stored.offices().get(role) if role in DELEGATED_OFFICES else None
         if holder is None or holder["key"] == self.stored.orchestrator:
             self.require_orchestrator()
-            return RECORDER if role == "REC" else ORCHESTRATOR, self.context.identity
+            return ORCHESTRATOR, self.context.identity
         signer, identity = self.context.signer, identity_of(holder["agent_id"])
         if identity not in signer.names() or signer.public_key(identity) != holder["key"]:
             raise StepError("2.3", f"This step is for {holder['agent_id']}, the case's {role}.")
@@ -136,7 +135,7 @@ class CaseWriter:
         role = role or self.orchestrators_role
         agent, identity = self.holder_of(role)
         self.take_office(agent, role, identity)
-        if agent == ORCHESTRATOR and (penalties := self.stored.penalties_due()):
+        if agent == ORCHESTRATOR and role != "REC" and (penalties := self.stored.penalties_due()):
             payload = payload | {"penalties": penalties}
         message = self.envelope(msg_type, (agent, role, "HUMAN"), payload, **fields)
         return self.file(self.signed(message, identity))

@@ -13,7 +13,6 @@ from upheld.domain.maip.pins import (
     ENLISTMENT,
     OPENING,
     ORCHESTRATOR,
-    RECORDER,
     Opening,
     StepError,
     enlistment_bytes,
@@ -55,7 +54,7 @@ def open_case(
     with writing_to(context, opening.case) as writer:
         if writer.stored.is_ours:  # another user may have had the name first
             writer.take_office(ORCHESTRATOR, writer.orchestrators_role, context.identity)
-            writer.take_office(RECORDER, "REC", context.identity)
+            writer.take_office(ORCHESTRATOR, "REC", context.identity)
 
 
 def appeal_of(
@@ -110,7 +109,7 @@ def enlist(
 def _delegate(writer: CaseWriter, agent: str, role: str) -> None:
     """Give an office to a party with a key of its own (§2.3)."""
     holder = writer.stored.offices().get(role)
-    if holder and holder["agent_id"] not in (ORCHESTRATOR, RECORDER, agent):
+    if holder and holder["agent_id"] not in (ORCHESTRATOR, agent):
         raise StepError("2.3", f"{holder['agent_id']} is already the {role} here.")
     writer.context.signer.create(identity_of(agent))
     writer.take_office(agent, role, identity_of(agent))
