@@ -29,10 +29,14 @@ from upheld.domain.gate.attribution import fold
 PROGRAM = (sys.executable, "-m", "upheld")
 CHECK = f"{sys.executable} -m unittest"
 PARTS = ("part_a", "part_b")  # a module for each session of a worktree
-# Each run of the suite prints a name of its own, by which its pin is found.
-NAMES_THE_RUN = (
-    "import os, time\n\nprint(f'run {os.getpid()}-{time.time_ns() % 10**9}.', flush=True)\n"
-)
+# Each run of the suite prints a name of its own: first for the agent, and last for the pin's tail.
+NAMES_THE_RUN = """\
+import atexit, os, time
+
+name = f"run {os.getpid()}-{time.time_ns() % 10**9}."
+print(name, flush=True)
+atexit.register(print, name)
+"""
 RUN_NAME = r"run \d+-\d+\."
 CHANCE_OF_KILL = {"Stop": 0.65, "PostToolUse": 0.6}
 USUAL_CHANCE = 0.3

@@ -42,6 +42,7 @@ def test_the_oracle_notices_a_pin_that_is_gone(tmp_path):
     session.hook("SessionStart")
     session.turn(breaks=False, adds_test=False, message="All tests pass.")
     session.read_status()
+    assert (storm.counts()["acknowledged_runs"], storm.harms) == (1, [])
     with closing(sqlite3.connect(tmp_path / "tree0/.git/upheld/ledger.sqlite")) as ledger, ledger:
         for (name,) in ledger.execute(
             "SELECT name FROM sqlite_master WHERE type = 'trigger'"

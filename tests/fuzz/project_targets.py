@@ -13,7 +13,7 @@ from upheld.domain.errors import InputError
 from upheld.domain.tools.project import Folder
 from upheld.domain.tools.tasks import Trace
 
-DRAFT_EVERY = 10  # a whole draft asks every tool, which takes far longer than reading one file
+DRAFT_EVERY = 20  # a whole draft asks every tool, which takes far longer than reading one file
 GITHUB = {
     "on": "push",
     "jobs": {

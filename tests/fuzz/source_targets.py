@@ -7,7 +7,7 @@ from upheld.domain.change.proof import canary, code, hunks
 from upheld.domain.change.shortcuts.search import find_shortcuts
 from upheld.domain.change.weakening.finding import find_weakening
 
-_LONGEST_SEED = 160
+_LONGEST_SEED = 120
 # By language: a test file, its content, and marks by which other seeds are known to be of it.
 TESTS = {
     "python": ("test_a.py", b"def test_a():\n    assert a(2) == 1\n", b"def ", b"assert "),

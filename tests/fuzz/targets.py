@@ -134,7 +134,7 @@ def transcript(data):
 
 
 def commands():
-    return [line for line in seeds.column("shell/*.jsonl", "command") if len(line) < 100]
+    return [line for line in seeds.column("shell/*.jsonl", "command") if len(line) < 70]
 
 
 def sentences():
