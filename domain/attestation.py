@@ -16,7 +16,6 @@ STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
 TEST_RESULT = "https://in-toto.io/attestation/test-result/v0.1"
 # It has the same fields. A policy that asks for passing tests must not be content with a linter.
 CHECK_RESULT = "urn:upheld:check-result:v1"
-_NO_TESTS = (Kind.LINT, Kind.TYPES, Kind.BUILD)
 
 # The predicate has no word for UNKNOWN, and each of these would say too much.
 _RESULTS = {Verdict.PASS: "PASSED", Verdict.CONDITIONAL: "WARNED", Verdict.FAIL: "FAILED"}
@@ -51,11 +50,12 @@ def statement_of(run: Run, *, on_git_tree: bool) -> dict[str, Any]:
     }
     if evidence.counts and evidence.counts.failing:
         predicate["failedTests"] = list(evidence.counts.failing)
+    ran_tests = evidence.kind == Kind.TESTS or (evidence.kind == Kind.OTHER and evidence.counts)
     digest_name = "gitTree" if on_git_tree else "upheldTree"
     return {
         "_type": STATEMENT_TYPE,
         "subject": [{"name": "work tree", "digest": {digest_name: evidence.tree}}],
-        "predicateType": CHECK_RESULT if evidence.kind in _NO_TESTS else TEST_RESULT,
+        "predicateType": TEST_RESULT if ran_tests else CHECK_RESULT,
         "predicate": predicate,
     }
 

@@ -14,7 +14,7 @@ from tests.fuzz.targets import TARGETS
 from tests.support import repository, write
 from upheld.adapters.journal import FileJournal
 from upheld.adapters.tap.spool import FolderTaps
-from upheld.domain.change.weakening.finding import find_weakening
+from upheld.domain.change.weakening.finding import compare_suites
 from upheld.domain.contracts.draft import draft_contract
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.documents import parse_toml
@@ -113,7 +113,7 @@ def test_a_dotted_name_has_up_to_32_parts(part, line):
 
 
 def test_a_long_key_does_not_stall_the_search_for_weakened_tests():
-    assert find_weakening({}, {"pyproject.toml": LONG_KEY.encode()}, ()) == ()
+    assert compare_suites({}, {"pyproject.toml": LONG_KEY.encode()}, ()).weakenings == ()
 
 
 def test_a_contract_has_up_to_1000_checks():

@@ -20,7 +20,8 @@ from upheld.wiring import real_indexer, real_ports, real_remote, real_reviewers
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_MAX_FILE_BYTES = 4 << 10
+MAX_INPUT_BYTES = 64 << 20  # of a file that a command is given to read
+_MAX_PASSPHRASE_BYTES = 4 << 10
 
 output_option = click.option(
     "-o", "--output", metavar="FILE", help="Write it here, not to standard output."
@@ -166,7 +167,7 @@ def read_passphrase(file: str | None, *, confirm: bool = False) -> str:
         return str(
             click.prompt("Passphrase", hide_input=True, confirmation_prompt=confirm, err=True)
         )
-    passphrase = read_text(file, _MAX_FILE_BYTES).partition("\n")[0].removesuffix("\r")
+    passphrase = read_text(file, _MAX_PASSPHRASE_BYTES).partition("\n")[0].removesuffix("\r")
     if not passphrase:
         name = "standard input" if file == "-" else file
         raise InputError(f"The first line of {name} is empty. Put the passphrase there.")

@@ -9,7 +9,15 @@ import attrs
 import click
 from rich.text import Text
 
-from upheld.cli.call import CliCall, Function, output_option, read_text, shared_options, with_call
+from upheld.cli.call import (
+    MAX_INPUT_BYTES,
+    CliCall,
+    Function,
+    output_option,
+    read_text,
+    shared_options,
+    with_call,
+)
 from upheld.cli.output import plain, print_json, print_rows, say
 from upheld.cli.trust import named_identity
 from upheld.domain.canonical import escaped
@@ -29,7 +37,6 @@ _DIFFERENCES = {
 }
 _payload = click.option("--payload", is_flag=True, help="Print it for a wallet; record nothing.")
 
-MAX_FILE_BYTES = 64 << 20
 
 _STYLES = {
     HandoffState.SETTLED: "bold green",
@@ -190,7 +197,7 @@ def note(call: CliCall, text: str) -> int:
     Example:
       upheld handoff note "The flaky test needs TZ=UTC."
     """
-    pin = call.engine.handoff.note(read_text("-", MAX_FILE_BYTES) if text == "-" else text)
+    pin = call.engine.handoff.note(read_text("-", MAX_INPUT_BYTES) if text == "-" else text)
     return call.answer({"pin": pin}, lambda: say(f"Noted as {pin[:12]}."))
 
 
@@ -247,7 +254,7 @@ def import_bundle(call: CliCall, file: str, apply: bool) -> int:
     Example:
       upheld handoff import cart.json
     """
-    bundle = read_text(file, MAX_FILE_BYTES)
+    bundle = read_text(file, MAX_INPUT_BYTES)
     handoff, new = call.engine.handoff.import_(bundle)
     carried = [escaped(each.path) for each in carried_in(parse_json(bundle, file))]
     applied = call.engine.handoff.apply(bundle) if apply else []
@@ -318,7 +325,7 @@ def digest(call: CliCall, file: str) -> int:
     Example:
       upheld handoff digest offer.json
     """
-    root = set_digest(items_in(parse_json(read_text(file, MAX_FILE_BYTES), file)))
+    root = set_digest(items_in(parse_json(read_text(file, MAX_INPUT_BYTES), file)))
     return call.answer({"setDigest": root}, lambda: say(root))
 
 
@@ -332,7 +339,7 @@ def hash_payload(call: CliCall, file: str) -> int:
     Example:
       upheld handoff hash payload.json
     """
-    address = content_hash(parse_json(read_text(file, MAX_FILE_BYTES, keep_bom=True), file))
+    address = content_hash(parse_json(read_text(file, MAX_INPUT_BYTES, keep_bom=True), file))
     return call.answer({"cHash": address}, lambda: say(address))
 
 
@@ -360,7 +367,7 @@ def prove(
       upheld handoff prove --verify proof.json --root sha256:344e...
     """
     if proof is not None:
-        value = parse_json(read_text(proof, MAX_FILE_BYTES), proof)
+        value = parse_json(read_text(proof, MAX_INPUT_BYTES), proof)
         holds = proof_holds(value, root)
         reached = value["setDigest"] if holds else None
         words = "The proof does not hold."
@@ -381,7 +388,7 @@ def _chosen_source(call: CliCall, pins: str | None, indexer: str | None) -> str 
     if pins is not None and indexer is not None:
         raise click.UsageError("Choose --pins or --indexer, not both.")
     call.indexer = indexer
-    return None if pins is None else read_text(pins, MAX_FILE_BYTES)
+    return None if pins is None else read_text(pins, MAX_INPUT_BYTES)
 
 
 def _as_data(value: Any) -> Any:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import click
 from rich.text import Text
 
-from upheld.cli.call import CliCall, name_of, read_bytes, with_call
+from upheld.cli.call import MAX_INPUT_BYTES, CliCall, name_of, read_bytes, with_call
 from upheld.cli.output import plain, print_note, print_rows, say
 from upheld.domain.ranking.dates import read_moment, read_span
 from upheld.domain.ranking.outcome_files import look_alikes, read_outcomes
@@ -15,7 +15,6 @@ from upheld.domain.wording import listed
 from upheld.engine.rank import Filters, Ranked
 from upheld.engine.track_record import KINDS, TRUTHFULNESS
 
-MAX_FILE_BYTES = 64 << 20
 _BAR_CELLS = 25
 
 
@@ -77,7 +76,7 @@ def rank(
         return call.answer({"agent": explain, "outcomes": found}, lambda: print_rows(rows))
     outcomes, timed = None, bool(since or until or half_life)
     if file is not None:
-        outcomes = read_outcomes(read_bytes(file, MAX_FILE_BYTES), name_of(file), timed=timed)
+        outcomes = read_outcomes(read_bytes(file, MAX_INPUT_BYTES), name_of(file), timed=timed)
     ranking = rankings.rank(outcomes, **filters)
     for names in look_alikes(each.agent for each in ranking) if file else ():
         note = f"{listed(names)} are ranked apart. If they are one agent, spell it one way."

@@ -43,7 +43,7 @@ def render_review(result: Review, saved_tests: Sequence[str]) -> None:
 def _tests(result: Review, saved: Sequence[str]) -> Iterator[Row]:
     for test, path in zip(result.tests, saved, strict=True):
         lines = [f"This test, by {test.agent}, {OUTCOMES[test.outcome]}", test.detail]
-        if test.outcome is TestOutcome.NOT_RUN:
+        if test.outcome is TestOutcome.NOT_RUN and not test.detail:
             lines.append("Read it, then run it yourself or review again with --run-tests.")
         yield test.path, "\n".join([*filter(None, lines), f"It is saved as {path}"])
 

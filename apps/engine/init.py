@@ -2,21 +2,17 @@
 
 import json
 import re
-from collections.abc import Sequence
-from contextlib import suppress
 
 from attrs import evolve, frozen
 
 from upheld.domain.contracts.model import CONTRACT_FILE, Check
 from upheld.domain.contracts.parsing import parse_contract
-from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import Kind
 from upheld.engine import contracts
+from upheld.engine.contents import ProjectFiles
 from upheld.engine.context import Context
 from upheld.engine.doctor import can_start
-from upheld.ports import Files
 
-_MAX_MANIFEST_BYTES = 4 << 20
 # The project's folder is taken off the path first, so that none of its code is imported.
 _FINDS_MODULE = (
     "import sys; sys.path = [each for each in sys.path if each]; "
@@ -49,7 +45,7 @@ def init(context: Context) -> Accepted:
     context.ledger.heads()
     context.signer.create(context.identity)
     if existing is None:
-        draft = draft_contract(_Project(context.files)) or _BLANK_CONTRACT
+        draft = draft_contract(ProjectFiles(context.files)) or _BLANK_CONTRACT
         context.files.write(CONTRACT_FILE, _requiring_what_starts(context, draft).encode())
     return accept(context, created=existing is None)
 
@@ -91,21 +87,3 @@ def _is_installed(context: Context, check: Check) -> bool:
         return True
     lookup = evolve(check.command, line=f"{module[1]} -c '{_FINDS_MODULE}' {module[2]}", timeout=10)
     return context.commands.run(lookup, lambda _: None).exit_code == 0
-
-
-@frozen
-class _Project:
-    """The files as discovery sees them: what cannot be read is not there."""
-
-    files: Files
-
-    def names(self, folder: str) -> Sequence[str]:
-        with suppress(InputError):
-            return self.files.names(folder)
-        return ()
-
-    def text(self, path: str) -> str | None:
-        with suppress(InputError):
-            if (content := self.files.read(path, _MAX_MANIFEST_BYTES)) is not None:
-                return content.decode("utf-8-sig", errors="replace")
-        return None

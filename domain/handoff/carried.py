@@ -25,7 +25,7 @@ _SECRET_FILE = (
 class CarriedFile(NamedTuple):
     path: str
     content: bytes | None  # None if it was deleted
-    committed: str | None  # the SHA-256 of what it replaces; None if it is new
+    committed: str | None  # git's id of the committed file that it replaces; None if it is new
     is_executable: bool = False
 
 

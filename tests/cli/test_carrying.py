@@ -6,7 +6,9 @@ import os
 import pytest
 
 from tests.cli.test_handoff import FILES, User
-from tests.support import git, repository, write
+from tests.support import commit, git, repository, write
+from upheld.adapters.files import DiskFiles
+from upheld.domain.errors import InputError
 from upheld.domain.handoff.carried import apparent_secret, may_be_written
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -114,3 +116,47 @@ def test_only_a_secret_that_the_edit_adds_is_named(path, committed, content, pla
 @pytest.mark.parametrize("path", ["../a", "/a", ".git/config", "a/.GIT/hooks/x", ".g\u200cit/x"])
 def test_a_path_out_of_the_work_tree_may_not_be_written(path):
     assert (may_be_written(path), may_be_written("a/.github/x")) == (False, True)
+
+
+def test_a_bundle_cannot_name_the_successors_own_edit_as_its_starting_point(clones):
+    write(clones.giver.folder, {"a.txt": "mine"}), commit(clones.giver.folder)
+    clones.send({"a.txt": "theirs"})
+    write(clones.taker.folder, {"a.txt": "mine"})
+    assert "would be overwritten" in clones.apply().stderr
+
+
+def test_a_clean_file_with_other_line_endings_is_no_change_of_ones_own(clones):
+    giver, taker = clones.giver.folder, clones.taker.folder
+    write(giver, {".gitattributes": "*.bat eol=crlf", "go.bat": "one\n"}), commit(giver)
+    git(taker, "pull", "-q")
+    assert (taker / "go.bat").read_bytes() == b"one\r\n"
+    clones.send({"go.bat": "two\n"})
+    assert clones.apply().returncode == 0
+
+
+def test_an_edit_that_was_stashed_after_the_offer_stops_the_export(clones):
+    write(clones.giver.folder, {"a.txt": "edited"})
+    clones.offer("a.txt")
+    git(clones.giver.folder, "stash", "-q")
+    assert "a.txt has changed since it was offered" in clones.export().stderr
+
+
+def test_a_change_of_mode_alone_arrives(clones):
+    (clones.giver.folder / "a.txt").chmod(0o755)
+    clones.send({"a.txt": "a"})
+    clones.apply()
+    assert os.access(clones.taker.folder / "a.txt", os.X_OK)
+
+
+def test_a_write_that_fails_undoes_those_before_it(clones, monkeypatch):
+    clones.send({"a.txt": "edited", "added.txt": "new", "b.txt": "edited"})
+    real_write = DiskFiles.write
+
+    def full_at_the_last(files, path, content):
+        if path == "b.txt":
+            raise InputError("Cannot write b.txt: No space left on device.")
+        real_write(files, path, content)
+
+    monkeypatch.setattr(DiskFiles, "write", full_at_the_last)
+    assert "No space" in clones.apply().stderr
+    assert git(clones.taker.folder, "status", "--porcelain") == ""

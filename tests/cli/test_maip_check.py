@@ -5,7 +5,7 @@ import pytest
 
 from tests.cli.program import LimitedProgram, Program
 from tests.round_files import CASES, load, receipt, signed, unsealed
-from upheld.cli.maip.check import MAX_FILE_BYTES
+from upheld.cli.call import MAX_INPUT_BYTES
 from upheld.domain.maip.referee import check
 
 CLEAN = (CASES / "valid-non-ascii.json").read_text("utf-8")
@@ -68,7 +68,7 @@ def test_a_file_error_is_json_too(upheld, file, content, cause):
 
 def test_a_huge_file_is_refused(upheld, file):
     with file.open("wb") as sparse:
-        sparse.truncate(MAX_FILE_BYTES + 1)
+        sparse.truncate(MAX_INPUT_BYTES + 1)
     assert "over the limit" in upheld.json("maip", "check", file, exit_code=2)["error"]
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from tests.fuzz import seeds
 from upheld.domain.change.proof import canary, code, hunks
 from upheld.domain.change.shortcuts.search import find_shortcuts
-from upheld.domain.change.weakening.finding import find_weakening
+from upheld.domain.change.weakening.finding import compare_suites
 
 _LONGEST_SEED = 120
 # By language: a test file, its content, and marks by which other seeds are known to be of it.
@@ -35,7 +35,7 @@ SETTINGS_FILES = ("pyproject.toml", "setup.cfg", "jest.config.js", "package.json
 
 def edited_test(language, data):
     path, content, *_ = TESTS[language]
-    find_weakening({path: content}, {path: data}, ())
+    compare_suites({path: content}, {path: data}, ())
     find_shortcuts({path: (content, data)}, lambda _: ())
 
 
@@ -49,7 +49,7 @@ def edited_source(language, data):
 
 
 def edited_settings(data):
-    find_weakening({}, dict.fromkeys(SETTINGS_FILES, data), ())
+    compare_suites({}, dict.fromkeys(SETTINGS_FILES, data), ())
 
 
 def written_in(language):

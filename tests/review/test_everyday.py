@@ -11,7 +11,7 @@ import pytest
 import upheld
 from tests.cli.program import PROGRAM
 from tests.engine.project import Project
-from tests.prove.shop import BUGGY, CART, shop
+from tests.prove.shop import BUGGY, CART, PYTEST, shop
 from upheld.domain.maip.reply import read_reply
 from upheld.domain.review.attached_tests import attached_to
 from upheld.domain.review.recipes import agents_in, seats_for, shared_models
@@ -22,15 +22,15 @@ REGRESSION = {CART: BUGGY.replace("sum(prices)", "sum(set(prices))")}
 EXPOSES = "from shop.cart import total\ndef test_twice(): assert total([2, 2]) == 4\n"
 
 
-def answer(request, verdict="PASS", test=None):
+def answer(request, verdict="PASS", test=None, quote="It sums the prices.", response="ACCEPT"):
     if request["phase"] == "position":
         said = {"verdict": verdict, "confidence": 0.8, "evidence_grade": "E2"}
         return said | {"evidence_refs": ["diff", "app.py:1"], "rationale": "It sums the prices."}
     if request["phase"] == "rebuttal":
-        return {"response": "ACCEPT", "grounds": "That is a fair point."}
+        return {"response": response, "grounds": "That is a fair point."}
     positions = (m for m in request["messages"] if m["msg_type"] == "POSITION")
     other = next(m for m in positions if m["from"]["agent_id"] != request["agent"])
-    doubt = {"target_claim": "It sums the prices.", "grounds": "No test has one price twice."}
+    doubt = {"target_claim": quote, "grounds": "No test has one price twice."}
     doubt |= {"target_msg_id": other["msg_id"], "challenge_type": "EVIDENCE_GAP"}
     if test:
         doubt |= {
@@ -40,10 +40,10 @@ def answer(request, verdict="PASS", test=None):
     return doubt
 
 
-def panel(**of_d):
+def panel(response="ACCEPT", **of_d):
     async def run(request):
         fields = {name: getattr(request, name) for name in ("phase", "messages", "agent")}
-        return answer(fields, **(of_d if request.agent == "d" else {}))
+        return answer(fields, response=response, **(of_d if request.agent == "d" else {}))
 
     return [Reviewer(name=name, role=role, run=run) for name, role in ROLES.items()]
 
@@ -59,6 +59,11 @@ def test_one_steady_dissenter_costs_two_rounds():
     ("test", "outcome", "verdict"),
     [
         (EXPOSES, "regression", "FAIL"),
+        (
+            EXPOSES.replace("[2, 2]", "[len('al@ex.com'), 9]").replace("== 4", "== 18"),
+            "regression",
+            "FAIL",
+        ),
         ("def test_no(): assert False\n", "fails_on_both", "PASS"),
         ("def test_yes(): assert True\n", "passes", "PASS"),
         ("def test_broken(:\n", "cannot_run", "PASS"),
@@ -68,6 +73,29 @@ def test_a_challenge_that_is_a_test(tmp_path, test, outcome, verdict):
     review = shop(tmp_path, REGRESSION).review("Fit?", panel=panel(test=test), run_tests=True)
     assert (review.tests[0].outcome, review.verdict, review.rounds) == (outcome, verdict, 1)
     assert not (tmp_path / "tests/test_seat.py").exists()
+
+
+def test_a_test_of_new_code_leaves_its_challenge_as_it_was_made(tmp_path):
+    engine = shop(tmp_path, {CART: f"{BUGGY}\n\ndef refund(price):\n    return price\n"})
+    test = "from shop.cart import refund\ndef test_refund(): assert refund(2) == -2\n"
+    review = engine.review("Fit?", panel=panel(test=test, response="REJECT"), run_tests=True)
+    assert (review.tests[0].outcome, review.holds) == ("fails_in_new_code", False)
+
+
+def test_a_test_that_the_check_never_collects_is_not_said_to_pass(tmp_path):
+    script = {
+        "check.sh": f"{PYTEST} tests/test_cart.py",
+        "upheld.toml": '[checks.tests]\nrun = "sh check.sh"',
+    }
+    review = shop(tmp_path, REGRESSION, script).review(
+        "Fit?", panel=panel(test=EXPOSES), run_tests=True
+    )
+    assert review.tests[0].outcome == "not_run"
+
+
+def test_a_regression_counts_though_its_challenge_is_malformed(tmp_path):
+    seats = panel(test=EXPOSES, quote="Words that nobody said.")
+    assert shop(tmp_path, REGRESSION).review("Fit?", panel=seats, run_tests=True).verdict == "FAIL"
 
 
 def test_a_reviewers_code_is_not_run_unless_asked_for(tmp_path):

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from rich.text import Text
 
-from upheld.cli.call import CliCall, name_of, read_text, with_call, write_file
+from upheld.cli.call import MAX_INPUT_BYTES, CliCall, name_of, read_text, with_call, write_file
 from upheld.cli.output import plain, print_rows, say
 from upheld.domain.maip import referee
 from upheld.domain.maip.findings import CaseFinding
@@ -16,7 +16,6 @@ from upheld.domain.maip.referee import FilledMessage, fill
 from upheld.domain.maip.transcript import document_text, parse_document
 from upheld.domain.wording import counted
 
-MAX_FILE_BYTES = 64 << 20
 _MOST_ROWS = 50
 
 
@@ -48,7 +47,7 @@ def check(call: CliCall, file: str, filling: bool, strict: bool) -> int:
     """
     if filling and file == "-":
         raise click.UsageError("--fill rewrites a file in place, so name one instead of `-`.")
-    document = parse_document(read_text(file, MAX_FILE_BYTES), name_of(file))
+    document = parse_document(read_text(file, MAX_INPUT_BYTES), name_of(file))
     changes: Sequence[FilledMessage] = ()
     if filling:
         filled = fill(document, strict=strict)

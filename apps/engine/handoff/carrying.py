@@ -1,6 +1,7 @@
 """Packing an offer's uncommitted files, and putting them in place in the successor's work tree."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
 from typing import cast
 
 from upheld.domain.canonical import escaped, unescaped
@@ -55,15 +56,13 @@ def pack(context: Context, offered: Offered, allowed: Collection[str]) -> list[C
     workspace, paths = context.workspace, uncommitted_among(context, offered)
     committed = contents_of(workspace, workspace.tree_of("HEAD"), paths)
     entries = {entry.path: entry for entry in workspace.entries(LocalFiles(context).tree)}
+    in_head = _ids_in_head(context)
     files, secrets, size = [], [], 0
+    _require_as_offered(context, offered)
     for path in paths:
         if not _editable(context).is_plain_place(path):
-            raise InputError(
-                f"{escaped(path)} is a link or a submodule, and cannot travel. Commit it."
-            )
+            raise InputError(f"{escaped(path)} is no plain file, and cannot travel. Commit it.")
         content = context.files.read(path, MAX_CARRIED_BYTES)
-        if sha256_of(content) != offered[path]:
-            raise InputError(f"{escaped(path)} has changed since it was offered. Make a new offer.")
         if (size := size + len(content or b"")) > MAX_CARRIED_BYTES:
             raise InputError(
                 f"The uncommitted files are over the limit of {size_in_words(MAX_CARRIED_BYTES)}. "
@@ -72,13 +71,21 @@ def pack(context: Context, offered: Offered, allowed: Collection[str]) -> list[C
         if path not in allowed and (place := apparent_secret(path, committed.get(path), content)):
             secrets.append(place)
         is_executable = path in entries and entries[path].mode == _EXECUTABLE
-        files.append(CarriedFile(path, content, sha256_of(committed.get(path)), is_executable))
+        files.append(CarriedFile(path, content, in_head.get(path), is_executable))
     if secrets:
         raise InputError(
             f"There seems to be a secret in {listed(secrets)}, so nothing was exported. Take it "
             "out and offer again. If it is none, name that file with --allow."
         )
     return files
+
+
+def _require_as_offered(context: Context, offered: Offered) -> None:
+    """An edit that was since stashed or undone would be left behind without a word."""
+    files = _editable(context)
+    for path in filter(files.is_plain_place, offered):
+        if sha256_of(files.read(path, MAX_FILE_BYTES)) != offered[path]:
+            raise InputError(f"{escaped(path)} has changed since it was offered. Make a new offer.")
 
 
 def unpack(context: Context, carried: Sequence[CarriedFile], offered: Offered) -> list[str]:
@@ -91,20 +98,42 @@ def unpack(context: Context, carried: Sequence[CarriedFile], offered: Offered) -
             )
         if each.path not in offered or sha256_of(each.content) != offered[each.path]:
             raise InputError(f"{each.path!a} is not what was offered, so nothing was applied.")
-    present = {each.path: sha256_of(files.read(each.path, MAX_FILE_BYTES)) for each in carried}
-    due = [each for each in carried if present[each.path] != offered[each.path]]
-    if own := [each.path for each in due if present[each.path] != each.committed]:
+    present = {each.path: files.read(each.path, MAX_FILE_BYTES) for each in carried}
+    due = [each for each in carried if present[each.path] != each.content]
+    # Only what git can give back may be replaced, whatever the bundle says.
+    in_head = _ids_in_head(context)
+    own = uncommitted_among(context, {each.path: sha256_of(present[each.path]) for each in due})
+    if own or (own := [each.path for each in due if in_head.get(each.path) != each.committed]):
         raise InputError(
             f"Nothing was applied, since your {listed(own)} would be overwritten. Put your own "
             "changes aside, check out the commit that the offer was made on, and try again."
         )
-    for each in due:
-        if each.content is None:
-            files.remove(each.path)
-        else:
-            files.write(each.path, each.content)
+    _write_all(files, due, present)
+    for each in carried:
+        if each.content is not None:
             files.set_executable(each.path, each.is_executable)
     return [escaped(each.path) for each in due]
+
+
+def _write_all(
+    files: EditableFiles, due: Sequence[CarriedFile], before: Mapping[str, bytes | None]
+) -> None:
+    def put(path: str, content: bytes | None) -> None:
+        if content is not None:
+            files.write(path, content)
+        elif files.stamp(path):
+            files.remove(path)
+
+    with ExitStack() as undo:
+        for each in due:
+            put(each.path, each.content)
+            undo.callback(put, each.path, before[each.path])
+        undo.pop_all()
+
+
+def _ids_in_head(context: Context) -> dict[str, str]:
+    workspace = context.workspace
+    return {entry.path: entry.id for entry in workspace.entries(workspace.tree_of("HEAD"))}
 
 
 def _editable(context: Context) -> EditableFiles:

@@ -136,7 +136,7 @@ class Handoffs:
     def apply(self, bundle: str) -> Sequence[str]:
         """Import a bundle, and write the files that it carries. Returns those that changed.
 
-        It writes none if any would replace other content than the offer's maker started from.
+        It writes none if any would replace other content than the commit that they were made on.
         """
         handoff, _ = self.import_(bundle)
         if "contents" not in (parsed := parse_json(bundle, "The bundle")):

@@ -1,11 +1,18 @@
 """Running a reviewer's test in a copy, on the change and on the base."""
 
-from upheld.domain.change.proof.bench import Bench, Selection, failing_beyond, fails_beyond
+from upheld.domain.change.proof.bench import (
+    Bench,
+    Selection,
+    failing_beyond,
+    fails_beyond,
+    lacked_names,
+)
 from upheld.domain.change.proof.model import NoAnswerError
 from upheld.domain.change.proof.roles import can_be_run_alone
 from upheld.domain.contracts.model import Contract
 from upheld.domain.evidence.failures import explained
 from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.record import Evidence
 from upheld.domain.review.attached_tests import AttachedTest, TestOutcome, TestResult
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import origins_since
@@ -16,6 +23,7 @@ from upheld.engine.review.plan import Plan
 from upheld.engine.watcher import Watcher
 
 _ON_CHANGE, _ON_BASE = "with a reviewer's test", "on the base, with a reviewer's test"
+_FAILS = (TestOutcome.REGRESSION, TestOutcome.FAILS_ON_BOTH, TestOutcome.FAILS_IN_NEW_CODE)
 
 
 def try_test(
@@ -24,7 +32,7 @@ def try_test(
     if not can_be_run_alone(test.path, holds_tests=False):
         return TestResult(TestOutcome.CANNOT_RUN, "It is not named as a test file is.")
     runner = CheckRunner(context, contract, plan.tree, watcher)
-    result = TestResult(TestOutcome.CANNOT_RUN, "No check of the contract runs such a file.")
+    result = TestResult(TestOutcome.NOT_RUN, "No check of the contract runs such a file.")
     with CopyLaboratory(runner) as laboratory:
         origins = origins_since(context.workspace, plan.base, plan.tree)
         change = Prover(runner, laboratory).split(origins)
@@ -37,8 +45,8 @@ def try_test(
                 try:
                     result = _try_on(bench, selection, test)
                 except NoAnswerError as error:
-                    result = TestResult(TestOutcome.CANNOT_RUN, error.doubt.reason)
-                if result.outcome in (TestOutcome.REGRESSION, TestOutcome.FAILS_ON_BOTH):
+                    result = TestResult(TestOutcome.NOT_RUN, error.doubt.reason)
+                if result.outcome in _FAILS:
                     break
         return result._replace(pins=tuple(run.pin.id for run in laboratory.runs.values()))
 
@@ -49,6 +57,8 @@ def _try_on(bench: Bench, selection: Selection, test: AttachedTest) -> TestResul
     base = bench.change.base._replace(rewritten=added)
     on_change = bench.run(selection, changed, _ON_CHANGE)
     if not fails_beyond(on_change.evidence, bench.actual):
+        if selection.is_whole and _executed(on_change.evidence) <= _executed(bench.actual):
+            return TestResult(TestOutcome.NOT_RUN, "The check counted no more tests with it.")
         if on_change.outcome.verdict.holds or selection.is_whole:
             return TestResult(TestOutcome.PASSES)
         return TestResult(TestOutcome.CANNOT_RUN, on_change.outcome.reason)
@@ -57,9 +67,11 @@ def _try_on(bench: Bench, selection: Selection, test: AttachedTest) -> TestResul
     if not _passes(bench, selection, on_base):
         failing = failing_beyond(on_change.evidence, bench.actual)
         does_not_load = bool(failing) and not any(each.name for each in failing)
-        return TestResult(
-            TestOutcome.CANNOT_RUN if does_not_load else TestOutcome.FAILS_ON_BOTH, detail
-        )
+        if does_not_load:
+            return TestResult(TestOutcome.CANNOT_RUN, detail)
+        if lacked_names(on_base, failing, bench.change.adds_name):
+            return TestResult(TestOutcome.FAILS_IN_NEW_CODE, detail)
+        return TestResult(TestOutcome.FAILS_ON_BOTH, detail)
     bench.repeat(on_change, selection, changed, _ON_CHANGE)
     bench.repeat(on_base, selection, base, _ON_BASE)
     return TestResult(TestOutcome.REGRESSION, detail)
@@ -72,3 +84,7 @@ def _passes(bench: Bench, selection: Selection, on_base: Run) -> bool:
     bench.agreeing(selection)
     without_it = bench.run(selection, bench.change.base, "on the base")
     return not fails_beyond(on_base.evidence, without_it.evidence)
+
+
+def _executed(evidence: Evidence) -> int:
+    return evidence.counts.executed if evidence.counts else 0

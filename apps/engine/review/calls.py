@@ -54,6 +54,10 @@ class Asker:
         self._watcher.answered(reviewer.name, request.phase, trouble)
         return trouble
 
+    async def fetch(self, reviewer: Reviewer, request: Request) -> None:
+        """Get its first answer now, for `consult` to find."""
+        await self._answer(reviewer, request, 0)
+
     def failure(self, request: Request) -> str | None:
         """How its program failed to answer, if it did. A bad answer is no failure."""
         kept = (self._context.ledger.recall(self._name(request, n)) for n in range(ATTEMPTS))

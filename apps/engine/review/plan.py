@@ -8,7 +8,6 @@ from hashlib import sha256
 from attrs import evolve, field, frozen
 
 from upheld.domain.change.findings import ChangeFinding
-from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.history import read_run
@@ -24,7 +23,7 @@ from upheld.domain.verdicts import Verdict, worst
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.contents import as_committed, changes_since, versions_of
 from upheld.engine.context import Context
-from upheld.engine.contracts import contract_if_any, contract_text
+from upheld.engine.contracts import committed_text, contract_if_any, contract_text
 from upheld.engine.maip.standing import Standings
 from upheld.engine.prove import prove_unasked
 from upheld.engine.verify import Report, verify
@@ -158,9 +157,8 @@ def _seated(context: Context, panel: Sequence[Reviewer]) -> tuple[tuple[Reviewer
 
 def _verified(context: Context, base: str | None, watcher: Watcher | None) -> list[Report]:
     """As `verify --base` and then `verify` would have it, where each has a contract."""
-    workspace = context.workspace
     bases: list[str | None] = []
-    if base and workspace.read(workspace.tree_of(base), CONTRACT_FILE) is not None:
+    if base and committed_text(context, base) is not None:
         bases.append(base)
     if contract_text(context) is not None:
         bases.append(None)

@@ -21,7 +21,13 @@ from upheld.domain.maip.pins import Opening
 from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply, read_reply
 from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import FILED_FOR
-from upheld.domain.review.attached_tests import TestOutcome, TestResult, attached_to, with_result
+from upheld.domain.review.attached_tests import (
+    TestOutcome,
+    TestResult,
+    attached_to,
+    on_the_test_alone,
+    with_result,
+)
 from upheld.domain.review.grading import graded
 from upheld.domain.review.panel import (
     abstention,
@@ -165,6 +171,8 @@ class _Rounds:
             self._step(rounds.broadcast)
         if self._goes_on():
             requests = [self._request(name, Phase.CHALLENGE) for name in self._challengers()]
+            if self._run_tests:  # a run must not use up the time of a seat that is still answering
+                await self._phase(self._asker.fetch(self._panel[r.agent], r) for r in requests)
             await self._phase(self._consult(request, "CHALLENGE") for request in requests)
         if self._goes_on():
             owed = self.stored.case.unanswered(self.stored.now())
@@ -254,21 +262,27 @@ class _Rounds:
             require_type(reply, wanted)
             if reply.msg_type != NO_CHALLENGE or wanted != "CHALLENGE" or request.must_challenge:
                 additions = graded(reply.payload, self._citable) if wanted == "POSITION" else {}
-                if reply.msg_type == wanted == "CHALLENGE":
-                    reply = self._with_its_test_run(reply)
-                self._submit(request, reply, additions)
+                if reply.msg_type == wanted == "CHALLENGE" and reply.payload.get("test"):
+                    self._submit_with_test(request, reply)
+                else:
+                    self._submit(request, reply, additions)
 
         return await self._asker.consult(self._panel[request.agent], request, take)
 
-    def _with_its_test_run(self, challenge: ParticipantReply) -> ParticipantReply:
-        if not challenge.payload.get("test"):
-            return challenge
+    def _submit_with_test(self, request: Request, challenge: ParticipantReply) -> None:
         taken = {entry.path for entry in self._context.workspace.entries(self._plan.tree)}
         test = attached_to(challenge.payload, taken)
         result = TestResult(TestOutcome.NOT_RUN)
         if self._run_tests:
             result = try_test(self._context, self._contract, self._plan, test, self._watcher)
-        return challenge._replace(payload=with_result(challenge.payload, test, result))
+        filed = with_result(challenge.payload, test, result)
+        try:
+            self._submit(request, challenge._replace(payload=filed), {})
+        except InputError:
+            if result.outcome is not TestOutcome.REGRESSION:
+                raise
+            filed = on_the_test_alone(filed, request.agent, request.messages)
+            self._submit(request, challenge._replace(payload=filed), {})
 
     def _submit(
         self, request: Request, reply: ParticipantReply, additions: Mapping[str, Any]

@@ -50,12 +50,6 @@ def compare_suites(before: Contents, after: Contents, checks: Sequence[Check]) -
     return SuiteChange(tuple(weakenings), tuple(changed), tuple(unparsed))
 
 
-def find_weakening(
-    before: Contents, after: Contents, checks: Sequence[Check]
-) -> tuple[Weakening, ...]:
-    return compare_suites(before, after, checks).weakenings
-
-
 def changed_tests(before: Contents, after: Contents) -> tuple[str, ...]:
     return compare_suites(before, after, ()).changed
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from upheld.domain.change.weakening.finding import find_weakening
+from upheld.domain.change.weakening.finding import compare_suites
 from upheld.domain.change.weakening.paths import bears_on_tests
 from upheld.domain.contracts.model import Check
 
@@ -16,7 +16,7 @@ RUNS = {"Makefile": "make test", "package.json": "npm test", "ci/run": "bash ci/
 def details(path, old, new, run=None):
     checks = [Check(name="tests", run=run or RUNS.get(path, "pytest"))]
     assert bears_on_tests(path, checks)
-    found = find_weakening({path: old.encode()}, {path: new.encode()}, checks)
+    found = compare_suites({path: old.encode()}, {path: new.encode()}, checks).weakenings
     assert all(each.path == path for each in found)
     return [each.detail for each in found]
 
@@ -133,7 +133,9 @@ def test_a_script_is_found_behind_one_that_did_not_change():
 
 def test_settings_may_move_to_another_file():
     before = {"pytest.ini": b"[pytest]\naddopts = -m fast"}
-    assert not find_weakening(before, {"pyproject.toml": f"{PYTEST}addopts='-m fast'".encode()}, ())
+    assert not compare_suites(
+        before, {"pyproject.toml": f"{PYTEST}addopts='-m fast'".encode()}, ()
+    ).weakenings
 
 
 @pytest.mark.parametrize("path", ["src/cart.py", "README.md", "node_modules/a/a.test.js"])

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from upheld.domain.change.weakening.finding import changed_tests, compare_suites, find_weakening
+from upheld.domain.change.weakening.finding import changed_tests, compare_suites
 from upheld.domain.contracts.model import Check
 
 PY, JS, GO, RS = "tests/test_cart.py", "src/cart.test.tsx", "cart_test.go", "src/lib.rs"
@@ -74,7 +74,7 @@ JS_COUNT = "    expect(cart.count()).toBe(2);\n"
 
 def details(before, after):
     before, after = ({path: text.encode() for path, text in s.items()} for s in (before, after))
-    return [each.detail for each in find_weakening(before, after, ())]
+    return [each.detail for each in compare_suites(before, after, ()).weakenings]
 
 
 def edited(path, old, new):
@@ -239,5 +239,7 @@ def test_a_damaged_file_compared_with_itself_is_silent(data):
     start, stop = (data.draw(st.integers(0, len(whole))) for _ in range(2))
     damaged = whole[:start] + data.draw(st.binary(max_size=4)) + whole[stop:]
     checks = [Check(name="tests", run="make test && npm test")]
-    assert find_weakening({path: damaged}, {path: damaged}, checks) == ()
-    assert {each.path for each in find_weakening({path: whole}, {path: damaged}, checks)} <= {path}
+    assert compare_suites({path: damaged}, {path: damaged}, checks).weakenings == ()
+    assert {
+        each.path for each in compare_suites({path: whole}, {path: damaged}, checks).weakenings
+    } <= {path}
