@@ -259,6 +259,16 @@ def test_a_program_that_does_not_wait_for_a_full_pipe_loses_nothing(shell):
     assert ((shell.scratch / "log").stat().st_size, len(shell.spool)) == (900_000, 2)
 
 
+def test_a_pass_is_kept_beside_a_run_that_an_edit_disturbed(shell):
+    """The suite stands in for the editor, and for a tapped run that begins after the edit."""
+    tapped = shlex.quote(f". {shell.scratch}/settings.sh; pytest -q")
+    edits = f"open('suite.py', 'w').write({PASSES!r})\n"
+    runs = f"import os; os.system({f'{shell.name} -c {tapped}'!r})\n"
+    shell.given({"suite.py": edits + runs})
+    assert shell.engine.verify().verdict is Verdict.UNKNOWN
+    assert (shell.runs, shell.verdict()) == (2, Verdict.PASS)
+
+
 def test_a_pass_that_waited_to_be_signed_hides_no_later_failure(shell):
     shell.given({"suite.py": "import os; raise SystemExit(os.path.exists('../broken'))"})
     shell.run("pytest | cat; touch ../broken")

@@ -8,6 +8,7 @@ from upheld.domain.contracts.inputs import is_own_report, undeclared
 from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.commands import Ending
+from upheld.domain.evidence.history import Run
 from upheld.domain.observed_runs import ObservedRun, Surroundings, observe_runs
 from upheld.domain.observed_runs.tapped import TappedCheck, checks_among, tap_plan
 from upheld.domain.shell.line import read_line
@@ -74,8 +75,15 @@ def _is_outdated(status: CheckStatus, tapped: TappedCheck, found: Sequence[Tappe
     elif not last.exit_code:
         with suppress(TreeGoneError):
             runs = status.runs_on(check, last.tree_after)
-            rivals += [run for run in runs if not run.outcome.verdict.holds]
+            rivals += filter(_speaks_against_its_tree, runs)
     return any(run.time.timestamp() > first.began for run in rivals)
+
+
+def _speaks_against_its_tree(run: Run) -> bool:
+    """A run during which someone edited the files says nothing of the tree that they left."""
+    verdict = run.outcome.verdict
+    was_disturbed = verdict is Verdict.UNKNOWN and run.evidence.changed and not run.evidence.writes
+    return not (verdict.holds or was_disturbed)
 
 
 def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes]) -> bool:
