@@ -48,7 +48,8 @@ class View:
 def view_through(filters: Sequence[Sequence[str]]) -> View | None:
     """None if any of them could alter a summary, or drop the news of a failure."""
     limits, searched = [], False
-    for program, *arguments in filters:
+    for words in filters:
+        program, *arguments = words or [""]  # a redirection alone has no words
         if program == "tail" and (limit := _TAIL.fullmatch(" ".join(arguments))):
             limits.append(int(limit[1]))
         elif program == "tail" and not arguments:

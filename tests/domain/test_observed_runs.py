@@ -285,3 +285,8 @@ def test_a_script_that_only_starts_a_runner_may_be_cut_like_the_runner(run, scri
     output = recorded("jest-pass") if run == "npm test" else PASSED
     text, checks = f"cd web && {run} 2>&1 | tail -2", suite(run, cwd="web")
     assert bool(satisfied(text, output, checks=checks, files=files)) is counts
+
+
+@pytest.mark.parametrize("stage", [">&1", "2>&1"])
+def test_a_pipe_into_a_bare_redirection_shows_nothing(stage):
+    assert satisfied(f"pytest -q 2>&1 | {stage} | tail -4") == []
