@@ -22,7 +22,9 @@ from upheld.domain.wording import counted, span_seconds
     "--clean", is_flag=True, help="Also run the tests without the files that git ignores."
 )
 @click.option("--jobs", type=int, default=1, metavar="N", help="Try so many hunks side by side.")
-@click.option("--budget", metavar="TIME", help="Stop after this long. Default: 5m for the hunks.")
+@click.option(
+    "--budget", metavar="TIME", help="Time for the runs in the copy. Default: 5m for the hunks."
+)
 @click.option("--rerun", is_flag=True, help="Run everything again, on record or not.")
 @with_call
 def prove(

@@ -6,9 +6,11 @@ import click
 
 from upheld.cli.call import CliCall, with_call
 from upheld.cli.hooks import render_installation
-from upheld.cli.output import as_json, mark, print_rows, say
-from upheld.domain.contracts.model import CONTRACT_FILE
-from upheld.engine.doctor import Note
+from upheld.cli.output import as_json, mark, print_note, print_rows, say
+from upheld.domain.contracts.model import CONTRACT_FILE, Check, Contract
+from upheld.engine.context import Context
+from upheld.engine.contracts import contract_on_disk
+from upheld.engine.doctor import Note, is_installed
 from upheld.engine.gate.health import NEVER_FIRED
 from upheld.engine.init import Accepted
 from upheld.engine.machine import machine_findings
@@ -45,7 +47,7 @@ def init(call: CliCall, host: str | None) -> int:
     edit = installing.install(HOSTS[host], Reach.LOCAL, call.root) if host else None
 
     def render() -> None:
-        _render(accepted)
+        _render(accepted, call.context)
         if host and edit:
             render_installation(edit, HOSTS[host])
         steps = _next_steps(accepted, call.root)
@@ -65,7 +67,7 @@ def accept(call: CliCall) -> int:
       upheld accept
     """
     accepted = call.engine.accept()
-    return call.answer(accepted, lambda: _render(accepted))
+    return call.answer(accepted, lambda: _render(accepted, call.context))
 
 
 @click.command()
@@ -92,17 +94,25 @@ def doctor(call: CliCall) -> int:
     return call.answer({"ok": ok, "findings": findings}, lambda: print_rows(rows), holds=ok)
 
 
-def _render(accepted: Accepted) -> None:
+def _render(accepted: Accepted, context: Context) -> None:
     say(f"{'Wrote and accepted' if accepted.created else 'Accepted'} {CONTRACT_FILE}.")
-    print_rows(
-        (
-            (name, line if name in accepted.required else f"{line}  (not required)")
-            for name, line in accepted.checks.items()
-        ),
-        indent=2,
-    )
+    contract = contract_on_disk(context)
+    print_rows(((each.name, _described(each, contract)) for each in contract.checks), indent=2)
+    for check in contract.required if accepted.created else ():
+        if not (found := is_installed(context, check)).ok:
+            print_note(f"The check `{check.name}` cannot start yet. {found.message}")
     if not accepted.checks:
         say("It has no check yet. Add one, then run `upheld accept`.")
+
+
+def _described(check: Check, contract: Contract) -> str:
+    remarks = {
+        f"in {check.cwd}": check.cwd != ".",
+        "rewrites files": bool(check.writes),
+        "not required": check not in contract.required,
+    }
+    said = ", ".join(remark for remark, applies in remarks.items() if applies)
+    return f"{check.run}  ({said})" if said else check.run
 
 
 def _next_steps(accepted: Accepted, root: str | None) -> Iterator[str]:

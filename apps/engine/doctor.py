@@ -1,5 +1,6 @@
 """`doctor`: is everything in place?"""
 
+import re
 import shlex
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -16,6 +17,11 @@ from upheld.engine.context import Context
 from upheld.engine.contracts import accepted, contract_on_disk
 
 _MOST_AUDITED = 200
+# The project's folder is taken off the path first, so that none of its code is imported.
+_FINDS_MODULE = (
+    "import sys; sys.path = [each for each in sys.path if each]; "
+    "from importlib.util import find_spec; sys.exit(find_spec(sys.argv[1]) is None)"
+)
 
 
 @frozen
@@ -46,8 +52,23 @@ def diagnose(context: Context) -> Iterator[Finding]:
         return
     if key.ok and ledger.ok:
         yield _finding("acceptance", partial(_acceptance, context))
-    for check in contract_on_disk(context).checks:
-        yield can_start(context, check)
+    on_disk = contract_on_disk(context)
+    for check in on_disk.checks:
+        found = is_installed(context, check)
+        is_excused = not found.ok and check not in on_disk.required
+        yield Note.of(found.name, f"{found.message} It is not required.") if is_excused else found
+
+
+def is_installed(context: Context, check: Check) -> Finding:
+    """For `python -m mypy`, the module must be there as well as the program."""
+    found = can_start(context, check)
+    if found.ok and (module := re.match(r"(\S*python3?) -m (\w+)", check.run)):
+        line = f"{module[1]} -c '{_FINDS_MODULE}' {module[2]}"
+        lookup = evolve(check.command, line=line, timeout=10)
+        if context.commands.run(lookup, lambda _: None).exit_code != 0:
+            lack = f"`{module[1]}` has no module {module[2]}. Install it, or correct `run`."
+            return Finding(found.name, False, lack)
+    return found
 
 
 def can_start(context: Context, check: Check) -> Finding:

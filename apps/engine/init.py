@@ -1,9 +1,8 @@
 """`init` and `accept`."""
 
 import json
-import re
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from upheld.domain.contracts.model import CONTRACT_FILE, Check
 from upheld.domain.contracts.parsing import parse_contract
@@ -11,13 +10,8 @@ from upheld.domain.evidence.record import Kind
 from upheld.engine import contracts
 from upheld.engine.contents import ProjectFiles
 from upheld.engine.context import Context
-from upheld.engine.doctor import can_start
+from upheld.engine.doctor import is_installed
 
-# The project's folder is taken off the path first, so that none of its code is imported.
-_FINDS_MODULE = (
-    "import sys; sys.path = [each for each in sys.path if each]; "
-    "from importlib.util import find_spec; sys.exit(find_spec(sys.argv[1]) is None)"
-)
 _BLANK_CONTRACT = """\
 # No check was found in this project. Name one, then run `upheld accept`:
 #
@@ -39,13 +33,16 @@ def init(context: Context) -> Accepted:
     """Whatever can be refused is refused before anything is written."""
     from upheld.domain.contracts.draft import draft_contract
 
+    def can_start(line: str, folder: str) -> bool:
+        return is_installed(context, Check(name="draft", run=line, cwd=folder or ".")).ok
+
     existing = contracts.contract_text(context)
     if existing is not None:
         parse_contract(existing)
     context.ledger.heads()
     context.signer.create(context.identity)
     if existing is None:
-        draft = draft_contract(ProjectFiles(context.files)) or _BLANK_CONTRACT
+        draft = draft_contract(ProjectFiles(context.files), can_start) or _BLANK_CONTRACT
         context.files.write(CONTRACT_FILE, _requiring_what_starts(context, draft).encode())
     return accept(context, created=existing is None)
 
@@ -67,7 +64,7 @@ def _requiring_what_starts(context: Context, draft: str) -> str:
     checks = parse_contract(draft.encode()).checks
     needed = {need.name for check in checks if check.kind is Kind.TESTS for need in check.needs}
     optional = [c for c in checks if c.kind is not Kind.TESTS and c.name not in needed]
-    absent = [check.name for check in optional if not _is_installed(context, check)]
+    absent = [check.name for check in optional if not is_installed(context, check).ok]
     required = [check.name for check in checks if check.name not in absent]
     if not absent or not required:
         return draft
@@ -76,14 +73,3 @@ def _requiring_what_starts(context: Context, draft: str) -> str:
         f"# Not installed here, so not required: {', '.join(absent)}.\n"
         f"require = {json.dumps(required)}\n"
     )
-
-
-def _is_installed(context: Context, check: Check) -> bool:
-    """For `python -m mypy`, the module must be there as well as the program."""
-    if not can_start(context, check).ok:
-        return False
-    module = re.match(r"(\S*python3?) -m (\w+)", check.run)
-    if module is None:
-        return True
-    lookup = evolve(check.command, line=f"{module[1]} -c '{_FINDS_MODULE}' {module[2]}", timeout=10)
-    return context.commands.run(lookup, lambda _: None).exit_code == 0

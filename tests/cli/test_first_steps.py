@@ -53,3 +53,30 @@ def test_an_unreadable_file_is_named_with_its_cure(upheld, monkeypatch):
     monkeypatch.setattr(os, "access", lambda p, m: not str(p).endswith("dump.bin") and access(p, m))
     with pytest.raises(WorkspaceError, match=r"may not read 'dump\.bin'.*\.gitignore"):
         upheld.engine.verify()
+
+
+CI = "on: push\njobs:\n  test:\n    steps:\n      - run: uv run pytest\n"
+
+
+@pytest.mark.parametrize("has_pytest", [True, False])
+def test_a_command_that_starts_only_in_ci_gives_way_or_is_warned_of(tmp_path, has_pytest):
+    files = {".github/workflows/ci.yml": CI, "pytest.ini": "", "tests/test_a.py": ""}
+    program = Program(repository(tmp_path / "repo", files | {".gitignore": ".venv"}))
+    write(
+        program.folder, {".venv/pyvenv.cfg": "", ".venv/bin/python": f"exit {int(not has_pytest)}"}
+    )
+    (program.folder / ".venv/bin/python").chmod(0o755)
+    said = program("init", env=os.environ | {"PATH": "/usr/bin:/bin"}).stdout
+    assert (".venv/bin/python -m pytest" in said, "cannot start yet" in said) == (
+        has_pytest,
+        not has_pytest,
+    ), said
+
+
+def test_a_missing_tool_is_no_problem_if_its_check_is_not_required(upheld):
+    lint = '[checks.lint]\nrun = "python3 -m absent_linter"\n[contract]\nrequire = ["tests"]\n'
+    write(upheld.folder, {"upheld.toml": CONTRACT + lint})
+    upheld("accept")
+    done = upheld("doctor")
+    assert re.search(r"note +check lint .* no module absent_linter", done.stdout)
+    assert done.returncode == 0

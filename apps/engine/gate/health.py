@@ -21,7 +21,7 @@ NEVER_FIRED = Note.of(
 
 def note_hooks_fire(context: Context, contract: Contract) -> None:
     """Also notes which checks can start, since the hooks' PATH need not be the person's."""
-    checks = [astuple(can_start(context, check)) for check in contract.checks]
+    checks = [astuple(can_start(context, check)) for check in contract.required]
     stored = json.dumps({"time": timestamp(context.clock.now()), "checks": checks})
     context.ledger.revise(_LAST_START, lambda _: stored.encode())
 

@@ -67,7 +67,8 @@ def _introduction(context: Context, contract: Contract, agent: Agent, *, is_tapp
         where = "" if check.cwd == "." else f" in {check.cwd}"
         seconds = expected_seconds(status.runs_of(check))
         pace = f" (slow: {duration(seconds)})" if seconds > contract.gate_budget else ""
-        lines.append(f"- {check.name}: `{check.run}`{where}{pace}")
+        need = "" if check in contract.required else " (not required)"
+        lines.append(f"- {check.name}: `{check.run}`{where}{pace}{need}")
     counts = (
         "A check counts when you run it whole, with no added variable. You may pipe its output."
         if is_tapped

@@ -82,7 +82,7 @@ def _on_failure(bench: Bench, loading: Loading, selection: Selection, run: Run) 
 def _altered(bench: Bench, test: TestId | None, gone: list[str]) -> ChangeFinding:
     what = title_of(test) if test else f"`{bench.check.name}`"
     why = f", since {listed(gone, 3)} is gone" if gone else ""
-    reason = f"As it was before, {what} fails on the new code{why}."
+    reason = f"The old version of {what} fails on the new code{why}."
     return _placed(bench, FindingKind.EXPECTATION_CHANGED, test, reason)
 
 

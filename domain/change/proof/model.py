@@ -78,7 +78,8 @@ class Proof:
 
 def proof_of(results: Iterable[Result], runs: Iterable[str] = ()) -> Proof:
     distinct = list(dict.fromkeys(results))
-    findings = [each for each in distinct if isinstance(each, ChangeFinding)]
+    # The cases of one parametrized test would each say the same.
+    findings = [*{str(each): each for each in distinct if isinstance(each, ChangeFinding)}.values()]
     findings.sort(key=lambda finding: list(FindingKind).index(finding.kind))
     doubts = tuple(each for each in distinct if isinstance(each, Doubt))
     verdicts = [

@@ -5,7 +5,7 @@ comes first (`from_ci.py`), then its task files and its tools' usual commands (`
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from upheld.domain.contracts.draft.built_output import needed_build
@@ -31,11 +31,18 @@ _MANIFEST = (
 )
 
 
-def draft_contract(project: Project) -> str | None:
+CanStart = Callable[[str, str], bool]  # whether this machine has what a line needs in a folder
+
+
+def draft_contract(
+    project: Project, can_start: CanStart = lambda _line, _folder: True
+) -> str | None:
     """The text of a new `upheld.toml`, or None if the project shows no check."""
     root = Folder(project, partial(behind, project))
     packages = packages_of(root)
-    drafts = _without_repeats(_without_needless_services(_drafts(project, root, packages)))
+    drafts = _without_repeats(
+        _without_needless_services(_drafts(project, root, packages, can_start))
+    )
     if not drafts:
         return None
     prose = unread_prose(root, packages)
@@ -52,7 +59,9 @@ def draft_contract(project: Project) -> str | None:
     return contract_text([finished(draft) for draft in drafts])
 
 
-def _drafts(project: Project, root: Folder, packages: Sequence[Package]) -> list[Draft]:
+def _drafts(
+    project: Project, root: Folder, packages: Sequence[Package], can_start: CanStart
+) -> list[Draft]:
     in_ci = [
         completed(draft, offers(project, root.at(draft.folder)))
         for draft in drafts_from_ci(project, root)
@@ -68,6 +77,7 @@ def _drafts(project: Project, root: Folder, packages: Sequence[Package]) -> list
         for draft in in_ci
         if not _gives_way(draft, in_packages, PICKS_PACKAGES)
         and not _installs_needlessly(draft, project, root)
+        and not _starts_only_in_ci(draft, project, root, can_start)
     ]
     at_root = [
         draft
@@ -100,6 +110,14 @@ def _installs_needlessly(draft: Draft, project: Project, root: Folder) -> bool:
         return False
     others = drafts_from_tools(project, root.at(draft.folder))
     return is_covered(draft, [each for each in others if not each.workings.installs_on_machine])
+
+
+def _starts_only_in_ci(draft: Draft, project: Project, root: Folder, can_start: CanStart) -> bool:
+    """Whether this machine lacks its program, while another command does its job here."""
+    if can_start(draft.proposal.run, draft.folder):
+        return False
+    others = drafts_from_tools(project, root.at(draft.folder))
+    return is_covered(draft, [each for each in others if can_start(each.proposal.run, each.folder)])
 
 
 def _beside(project: Project, root: Folder, drafts: Sequence[Draft]) -> list[Draft]:
