@@ -120,7 +120,8 @@ def test_streams_input_environment_and_status_are_as_without_it(shell, monkeypat
     monkeypatch.delenv("LC_CTYPE", raising=False)
     tells = 'cat; echo "$1" >&2; echo 2; echo 3 >&2; env | cut -d= -f1 | sort; echo 4 >&3; exit 7'
     write(shell.scratch, {"bin/pytest": f"#!/bin/sh\n{tells}\n"})
-    for line in ("pytest 'a  b' 3>&1", "pytest '*' 2>&1 3>&1"):
+    for command in ("pytest 'a  b'", "pytest '*' 2>&1"):
+        line = f"{command} 3>../third; code=$?; cat ../third; exit $code"
         assert shell.run(line, b"\xff in") == shell.run(line, b"\xff in", tapped=False)
     assert len(shell.spool) == 4
 
