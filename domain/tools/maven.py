@@ -3,12 +3,14 @@ Hence failures are read from that list, which has one level, and not from their 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import ClassVar
 
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
 from upheld.domain.evidence.test_ids import TestId, split_id
+from upheld.domain.shell.wrappers import bare_name
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.tool import Options, Results, Tasks, Tool
 
@@ -22,6 +24,8 @@ _LINE_AND_MESSAGE = r"(?::(?P<line>\d+)(?:->\S+)?)?(?: (?:» )?(?P<message>.*))?
 _ENTRY = rf"{_LEVEL}  {_TEST}(?:\[[^\]]*\])*{_LINE_AND_MESSAGE}"
 _FIRST_ATTEMPT = rf"{_LEVEL}  Run 1: {_TEST}(?:\[[^\]]*\])*{_LINE_AND_MESSAGE}"
 _ENTRY_BEFORE_2_13 = r"(?:Failed tests: )?  (\w+)(?:\[.*?\])?\((?:\w+\.)*([\w$]+)\)(?:: (.*))?"
+
+_TAKES_VALUE = "-[DPsT]|--(define|activate-profiles|settings|threads)"
 
 # A plugin's name in a POM, and the goal by which it checks without rewriting.
 _LINTERS = {
@@ -100,15 +104,36 @@ def _propose(folder: Folder) -> Iterator[Proposal]:
     if not folder.has("pom.xml"):
         return
     maven = "./mvnw -B" if folder.has("mvnw") else "mvn -B"
-    pom = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", folder.text("pom.xml"))
+    pom = _pom(folder)
     if "<module>" in pom or folder.names("src/test") or "<testSourceDirectory>" in pom:
         yield Proposal("jvm", Kind.TESTS, f"{maven} test")
     else:
         yield Proposal("jvm", Kind.BUILD, f"{maven} compile")
-    # A plugin that is listed only under these is not part of a plain build.
-    active = re.sub(r"(?s)<(profiles|reporting|pluginManagement)>.*?(?:</\1>|\Z)", "", pom)
+    active = _in_plain_build(pom)
     if goals := [goal for plugin, goal in _LINTERS.items() if plugin in active]:
         yield Proposal("jvm", Kind.LINT, " ".join([maven, *goals]))
+
+
+def default_goals(folder: Folder, words: Sequence[str]) -> list[str]:
+    """What the POM has Maven run, if this command starts Maven and names no goal."""
+    if bare_name(words[0]) not in ("mvn", "mvnw"):
+        return []
+    for before, word in pairwise(words):
+        is_option = word.startswith("-") or re.fullmatch(_TAKES_VALUE, before)
+        # The value of `--file`, unless it is this POM, leaves the goals unknown.
+        if word != "pom.xml" and (not is_option or word.startswith("--file=")):
+            return []
+    goals = re.search(r"<defaultGoal>([\w\s:.@-]*)<", _in_plain_build(_pom(folder)))
+    return goals[1].split() if goals else []
+
+
+def _pom(folder: Folder) -> str:
+    return re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", folder.text("pom.xml"))
+
+
+def _in_plain_build(pom: str) -> str:
+    """What is listed only under these takes no part in one."""
+    return re.sub(r"(?s)<(profiles|reporting|pluginManagement)>.*?(?:</\1>|\Z)", "", pom)
 
 
 _OPTIONS = Options(

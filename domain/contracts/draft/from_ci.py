@@ -16,7 +16,7 @@ from upheld.domain.shell.steps import Step, steps_of
 from upheld.domain.shell.syntax import TooComplexError
 from upheld.domain.shell.words import is_literal, unknown
 from upheld.domain.shell.wrappers import bare_name, is_shell
-from upheld.domain.tools import npm
+from upheld.domain.tools import maven, npm
 from upheld.domain.tools.commands import find_tool, recognise
 from upheld.domain.tools.project import Folder, Project, Proposal
 from upheld.domain.tools.python import environment_of
@@ -132,7 +132,8 @@ def _in_step(project: Project, root: Folder, job: CiJob, step: CiStep) -> Iterat
 
 def _draft(project: Project, folder: Folder, command: Step, source: str) -> Draft | None:
     """Builds are left to the tools' own offers, which know where the output goes."""
-    line = portable_line(command)
+    goals = maven.default_goals(folder, command.words)
+    line = portable_line(command._replace(words=(*command.words, *goals)))
     if line is None or not line.isprintable() or not _may_be_check(shlex.split(line), folder):
         return None
     line = _without_installing_targets(project, environment_of(folder).adopted(line), folder)

@@ -222,3 +222,21 @@ def test_the_plain_go_suite_is_taken_without_its_benchmarks(steps):
 
 def test_psalm_does_not_send_its_results_away():
     assert list(lines(ci("vendor/bin/psalm --shepherd")).values()) == ["vendor/bin/psalm"]
+
+
+@pytest.mark.parametrize(
+    ("step", "goals", "line"),
+    [
+        ("mvn -B", "clean\n  verify pmd:check", "mvn -B clean verify pmd:check"),
+        ("./mvnw -P fast -f pom.xml", "install", "./mvnw -P fast -f pom.xml verify"),
+        ("mvn -B test", "verify", "mvn -B test"),
+        ("mvn -f other.xml", "verify", None),
+        ("mvn -DskipTests", "verify", None),
+        ("mvn", "verify deploy", None),
+        ("mvn", "${goals}", None),
+    ],
+)
+def test_maven_without_a_goal_runs_those_of_the_pom(step, goals, line):
+    profile = "<profiles><defaultGoal>package</defaultGoal></profiles>"
+    pom = f"{profile}<build><defaultGoal>{goals}</defaultGoal></build>"
+    assert lines({"pom.xml": pom} | ci(step)).get("tests") == line
