@@ -36,6 +36,11 @@ _USUAL_SCRIPTS = {
     Kind.TYPES: ("typecheck", "type-check", "check-types", "check:types", "test:types"),
     Kind.BUILD: ("build",),
 }
+_CHECKS_TYPES = (
+    r"((vue-)?tsc|tsgo)(?=.* --noEmit(?!\S| false))[^&|;\n]*"
+    r"|(svelte-kit sync && )?svelte-check[^&|;\n]*"
+)
+_MOST_OTHER_SCRIPTS = 5
 _USUAL_OUTPUT_FOLDERS = ("dist", "build", "lib", "out")
 _SOURCES = ("*.js", "*.jsx", "*.[cm]js", "*.ts", "*.tsx", "*.[cm]ts", "*.vue", "*.svelte")
 _FORMATTED = ("*.json", "*.css", "*.scss", "*.html", "*.md", "*.yml", "*.yaml")
@@ -113,7 +118,8 @@ def _propose(folder: Folder) -> Iterator[Proposal]:
     manager = _manager(folder)
     for kind, names in _USUAL_SCRIPTS.items():
         found = []
-        for name in names:
+        others = _scripts_that_check_types(folder) if kind is Kind.TYPES else []
+        for name in dict.fromkeys([*names, *others]):
             # `bun test` is Bun's own runner, not the script.
             is_short = name == "test" and manager != "bun"
             run = f"{manager} test" if is_short else f"{manager} run {name}"
@@ -122,6 +128,17 @@ def _propose(folder: Folder) -> Iterator[Proposal]:
     if folder.has("nx.json"):
         start = {"npm": "npx", "bun": "bunx"}.get(manager, manager)
         yield Proposal("node", Kind.TESTS, f"{start} nx run-many -t test", source="nx.json")
+
+
+def _scripts_that_check_types(folder: Folder) -> list[str]:
+    """Known by what they run, since a script named `types` or `tsc` may also write files."""
+    never_emits = re.search(r'"noEmit"\s*:\s*true', _tsconfig(folder))
+    checks = _CHECKS_TYPES + ("|(vue-)?tsc|tsgo" if never_emits else "")
+    return [
+        name
+        for name, script in (folder.json(_MANIFEST, "scripts") or {}).items()
+        if re.fullmatch(r"(?!pre|post)\w[\w:.-]*", name) and re.fullmatch(checks, str(script))
+    ][:_MOST_OTHER_SCRIPTS]
 
 
 def with_side_effects(folder: Folder, proposal: Proposal) -> Proposal:
@@ -179,12 +196,16 @@ def _builds_out_of_sight(folder: Folder, script: str, known: Sequence[str]) -> b
     """Whether git ignores what the build makes, so that it leaves the tree as it was."""
     outputs = list(known)
     if not outputs and re.fullmatch(r"\s*tsc\s*", script):
-        # A tsconfig may hold comments, so it is no JSON. With no outDir, tsc writes among sources.
-        settings = re.sub(r"(?m)^[ \t]*//.*", "", folder.text("tsconfig.json"))
-        outputs = re.findall(r'"outDir"\s*:\s*"([^"]+)"', settings)
+        # With no outDir, tsc writes among sources.
+        outputs = re.findall(r'"outDir"\s*:\s*"([^"]+)"', _tsconfig(folder))
     else:
         outputs = outputs or list(_USUAL_OUTPUT_FOLDERS)
     return any(folder.ignores(f"{posixpath.normpath(output)}/index.js") for output in outputs)
+
+
+def _tsconfig(folder: Folder) -> str:
+    """It may hold comments, so it is no JSON."""
+    return re.sub(r"(?m)^[ \t]*//.*", "", folder.text("tsconfig.json"))
 
 
 _SCRIPTS = Tasks(

@@ -79,3 +79,23 @@ def test_a_linter_that_only_checks_is_preferred_to_one_that_rewrites():
 def test_nx_tests_every_project():
     files = package(test="nx test") | {"nx.json": "{}"}
     assert lines(files) == {"tests": "npx nx run-many -t test"}
+
+
+@pytest.mark.parametrize(
+    ("scripts", "tsconfig", "line"),
+    [
+        ({"types": "tsc --noEmit"}, "", "npm run types"),
+        ({"check": "vue-tsc -p app --noEmit"}, "", "npm run check"),
+        ({"check": "svelte-kit sync && svelte-check"}, "", "npm run check"),
+        ({"tsc": "tsc"}, '{"noEmit": true}', "npm run tsc"),
+        ({"types": "tsc --noEmit", "typecheck": "tsc -b"}, "", "npm run typecheck"),
+        ({"dev": "tsc --noEmit -w", "ts": "tsc --noEmit"}, "", "npm run ts"),
+        ({"tsc": "tsc"}, '{\n// "noEmit": true\n}', None),
+        ({"types": "tsc --emitDeclarationOnly"}, '{"noEmit": true}', None),
+        ({"types": "tsc --noEmit false"}, "", None),
+        ({"types": "wrangler types"}, "", None),
+        ({"bundle": "tsc --noEmit && rollup -c"}, "", None),
+    ],
+)
+def test_a_script_that_only_checks_types_is_drafted_under_any_name(scripts, tsconfig, line):
+    assert lines(package(**scripts) | {"tsconfig.json": tsconfig}).get("types") == line
