@@ -240,3 +240,26 @@ def test_maven_without_a_goal_runs_those_of_the_pom(step, goals, line):
     profile = "<profiles><defaultGoal>package</defaultGoal></profiles>"
     pom = f"{profile}<build><defaultGoal>{goals}</defaultGoal></build>"
     assert lines({"pom.xml": pom} | ci(step)).get("tests") == line
+
+
+@pytest.mark.parametrize(
+    ("fixes", "only_checks"),
+    [
+        ("php-cs-fixer fix", "php-cs-fixer fix --dry-run"),
+        ("vendor/bin/pint", "vendor/bin/pint --test"),
+        ("rector process", "rector process --dry-run"),
+        ("phpcbf", "phpcs"),
+        ("dotnet format", "dotnet format --verify-no-changes"),
+        ("ktlint -F", "ktlint"),
+        ("clang-format -i a.c", "clang-format --dry-run a.c"),
+        ("mvn spotless:apply", "mvn spotless:check"),
+        ("deno task lint:fix", "ruff check --no-fix ."),
+        ("rake rubocop:autocorrect", "rake rubocop"),
+    ],
+)
+def test_a_job_of_ci_that_rewrites_files_is_passed_over(fixes, only_checks):
+    def drafted(command):
+        return lines({"Makefile": f"lint-all:\n\t{command}\n"} | ci("make lint-all"))
+
+    assert drafted(fixes) == {}
+    assert drafted(only_checks) == {"lint": "make lint-all"}
