@@ -110,7 +110,7 @@ def _github_jobs(root: Folder, file: str) -> Iterator[CiJob]:
             ],
             has_services="services" in job,
             is_for_windows="windows" in _text(job.get("runs-on")),
-            checkout=checkout,
+            checkout=_filled(checkout, _known_values(env)),
         )
 
 
@@ -152,8 +152,7 @@ def _github_step(step: Table, job_env: Mapping[str, str], rows: list[dict[str, s
     script = _text(step.get("run")) or re.sub(r"{(\w+)}", lambda m: inputs.get(m[1], ""), action)
     folder = inputs.get("working-directory") or _text(step.get("working-directory"))
     env = {**job_env, **_variables(step.get("env"))}
-    fixed = {name: value for name, value in env.items() if "$" not in value}
-    known = {"github.workspace": ".", **{f"env.{name}": value for name, value in fixed.items()}}
+    fixed, known = _fixed(env), _known_values(env)
 
     def filled(values: Mapping[str, str]) -> CiStep:
         place = posixpath.normpath(_filled(folder, values))
@@ -161,6 +160,14 @@ def _github_step(step: Table, job_env: Mapping[str, str], rows: list[dict[str, s
 
     varies = "matrix." in script + folder
     return filled(known)._replace(variants=tuple(filled(known | row) for row in rows if varies))
+
+
+def _fixed(env: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in env.items() if "$" not in value}
+
+
+def _known_values(env: Mapping[str, str]) -> dict[str, str]:
+    return {"github.workspace": ".", **{f"env.{k}": v for k, v in _fixed(env).items()}}
 
 
 def _matrix_rows(matrix: Table) -> list[dict[str, str]]:

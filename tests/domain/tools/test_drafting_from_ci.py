@@ -82,6 +82,15 @@ def test_what_is_no_check_of_this_project_is_not_drafted(files):
         ci("mix test", defaults={"run": {"working-directory": "${{ github.workspace }}/api"}}),
         ci("cd ${{ matrix.app }} && mix test", strategy={"matrix": {"app": ["api"]}}),
         ci({"uses": "actions/checkout@v4", "with": {"path": "me"}}, "cd me/api && mix test"),
+        ci(
+            {"uses": "actions/checkout@v4", "with": {"path": "src/${{ github.repository }}"}},
+            {"run": "mix test", "working-directory": "src/${{ github.repository }}/api"},
+        ),
+        ci(
+            {"uses": "actions/checkout@v4", "with": {"path": "${{ env.PLACE }}"}},
+            "cd me/api && mix test",
+            env={"PLACE": "me"},
+        ),
         ci({"uses": "./.github/a"})
         | {".github/a/action.yml": "runs:\n  steps:\n  - run: cd api && mix test"},
         {
