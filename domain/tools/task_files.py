@@ -8,7 +8,7 @@ from upheld.domain.tools.project import Folder, Proposal
 # A name that promises to change nothing comes before one that does not.
 _USUAL_JOBS = {
     Kind.TESTS: ("test", "tests", "test-unit", "test:unit", "unit"),
-    Kind.LINT: ("lint-check", "lint:check", "lint"),
+    Kind.LINT: ("lint-check", "lint:check", "lint", "flake8", "pylint"),
     Kind.TYPES: ("typecheck", "type-check", "types", "typing", "mypy"),
 }
 

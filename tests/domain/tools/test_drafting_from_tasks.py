@@ -99,3 +99,8 @@ def test_nx_tests_every_project():
 )
 def test_a_script_that_only_checks_types_is_drafted_under_any_name(scripts, tsconfig, line):
     assert lines(package(**scripts) | {"tsconfig.json": tsconfig}).get("types") == line
+
+
+def test_a_job_that_is_named_after_its_linter_is_drafted():
+    files = {"tox.ini": "[testenv]\ncommands = pytest\n[testenv:flake8]\ncommands = flake8\n"}
+    assert lines(files) == {"tests": "tox -e py", "lint": "tox -e flake8"}
