@@ -50,11 +50,11 @@ _REWRITES = (
     r"--(fix|write|apply|autocorrect|snapshot-update|update-?[sS]napshots?)(?![\w-]|=false)"
     r"|\bprettier\b.* -w\b|\bgofmt\b.* -w\b|\brubocop\b.* -[aA]\b|\b(jest|vitest)\b.* -u\b"
     r"|\b(black|isort|ruff format|(cargo|deno|go) fmt|mix format)(?!\S)(?!.*--(check|diff))"
-    r"|\bpre-commit run|\bspotless(Apply|:apply)|\bphpcbf\b|\bpint(?!\S)(?!.*--test)"
-    r"|\b(php-cs-fixer(\.phar)? fix|rector)(?!\S)(?!.*--dry-run)|\bclang-format\b.* -i\b"
+    r"|\bpre-commit run|\bspotless(Apply|:apply)|\bphpcbf\b|\bclang-format\b.* -i\b"
+    r"|^(php )?(\S*/)?(pint|rector|php-cs-fixer(\.phar)? fix)(?!\S)(?!.*--(test|dry-run))"
     r"|\bdotnet format(?!\S)(?!.*--verify-no-changes)|\bktlint\b.* (-F|--format)\b"
     # A job that cannot be followed, such as one of Deno's or Rake's, has only its name to go by.
-    r"|(?<!\S)\w[\w:-]*[:-](fix|auto_?correct(_all)?)(?!\S)"
+    r"| (\w[\w-]*:|(lint|style|format)-)(fix|auto_?correct(_all)?)(?!\S)"
 )
 _NEEDS_SERVICE = r"\b(docker|docker-compose|podman|kubectl|playwright test|cypress run)\b"
 _INSTALLS = r"\b(p?npm|yarn|bun|pip3?|apt-get|brew|go|cargo|gem) (install|add|get|ci)\b"

@@ -272,3 +272,8 @@ def test_a_job_of_ci_that_rewrites_files_is_passed_over(fixes, only_checks):
 
     assert drafted(fixes) == {}
     assert drafted(only_checks) == {"lint": "make lint-all"}
+
+
+@pytest.mark.parametrize("line", ["python3 -m pytest pint", "cargo test -p auto-fix"])
+def test_a_package_that_is_named_like_a_fixer_rewrites_nothing(line):
+    assert lines(ci(line)) == {"tests": line}
