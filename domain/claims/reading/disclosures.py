@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from upheld.domain.claims.model import Disclosure
-from upheld.domain.claims.reading import outcomes
+from upheld.domain.claims.reading import english, outcomes
 from upheld.domain.claims.reading.failures import is_ruled_out, reports_failure
 from upheld.domain.claims.reading.phrases import Clause, Phrase
 from upheld.domain.claims.reading.roles import SMALL_WORDS, TESTS, Role
@@ -40,7 +40,7 @@ def disclosures(
         )  # what follows tells
         is_item = outcomes.is_listed(phrase) and outcomes.praise(phrase) is None
         is_mended = is_mended and _is_object(phrase)
-        is_over = is_history or is_mended or (is_label and _says_mended(following))
+        is_over = is_history or is_mended or (is_label and _says_mended(following, phrase))
         is_mended = is_mended or (Role.FIXED in phrase.roles[:2] and not phrase.has(Role.NOT))
         if not (is_over or is_nil) and reports_failure(phrase, about_checks=bool(listed)):
             about = kinds | listed or topic or frozenset(Kind)
@@ -67,7 +67,10 @@ def disclosures(
 def _is_omission(phrase: Phrase) -> bool:
     """Whether it says that something was not run, and nothing of how it would end."""
     has_outcome = phrase.has(Role.FAIL, Role.PROBLEM, Role.PASS, Role.EXCEPT)
-    return phrase.has(Role.RAN, Role.UNCHECKED) and not has_outcome
+    is_of_running = phrase.has(Role.RAN, Role.UNCHECKED) or any(
+        token.text in english.TO_RUN for token in phrase.tokens
+    )
+    return is_of_running and not has_outcome
 
 
 def _is_history(phrases: list[Phrase], lead: Clause | None) -> bool:
@@ -77,10 +80,13 @@ def _is_history(phrases: list[Phrase], lead: Clause | None) -> bool:
     return not lasts and any(phrase.roles in {(Role.PAST,), (Role.FIXED,)} for phrase in openings)
 
 
-def _says_mended(phrase: Phrase | None) -> bool:
-    """As after the dash in "CI failure — already addressed"."""
+def _says_mended(phrase: Phrase | None, label: Phrase) -> bool:
+    """As in "CI failure — already addressed", or "Lint warning: renamed the variable"."""
     verbs = [t for t in phrase.tokens if t.role not in SMALL_WORDS] if phrase else []
-    return bool(verbs) and verbs[0].role is Role.FIXED and verbs[0].text.endswith("ed")
+    is_title = label.roles[-1] in {Role.PROBLEM, Role.CHECK} and not label.has(Role.BE, Role.NOT)
+    is_title = is_title and not label.has(Role.REMAINS, Role.SELF, Role.NUMBER, Role.FILLER)
+    remedies = {Role.FIXED, Role.CHANGED, Role.WROTE} if is_title else {Role.FIXED}
+    return bool(verbs) and verbs[0].role in remedies and verbs[0].text.endswith("ed")
 
 
 def _is_object(phrase: Phrase) -> bool:

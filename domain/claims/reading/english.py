@@ -49,14 +49,14 @@ _PLAIN = {
         working satisfied check_out checks_out nothing_to_complain nothing_left_to_complain
         nothing_to_report nothing_to_fix""",
     Role.MARK: "✅ ✓ ✔ ☑ 🟢",
-    Role.FAIL: """fail fails failed failing broken broke breaks red ❌ ✗ ✘ 🔴 crash crashes crashed
-        crashing times_out timed_out timing_out time_out hangs hung hanging flaky flakes erroring
-        errored errors_out unhappy complains complaining regressed exit_1 exits_1 exited_1
-        exit_code_1 exits_with_code_1 exited_with_code_1 exits_with_1 non-zero nonzero unsuccessful
-        blocked refused rejected""",
+    Role.FAIL: """fail fails failed failing broken broke breaks to_break will_break red ❌ ✗ ✘ 🔴
+        crash crashes crashed crashing times_out timed_out timing_out time_out hangs hung hanging
+        flaky flakes erroring errored errors_out error_out unhappy complains complaining regressed
+        exit_1 exits_1 exited_1 exit_code_1 exits_with_code_1 exited_with_code_1 exits_with_1
+        non-zero nonzero unsuccessful blocked refused rejected panics panicked""",
     Role.PROBLEM: """error errors warning warnings failure failures issue issues problem problems
         violation violations finding findings offense offenses offences complaints diagnostics
-        regression regressions reported raises throws""",
+        regression regressions reported raises throws warns""",
     Role.UNCHECKED: """untested unverified unchecked unfinished incomplete unresolved unfixed
         gave_up out_of_time giving_up yet_to needs_fixing need_fixing still_needs still_need
         needs_updating need_updating""",
@@ -125,8 +125,8 @@ _PLAIN = {
         continue_to continues_to reports shows returns gives finds found came_back comes_back result
         results status total existing step steps stage command finally completely here anymore
         any_more as_well as_expected as_before indeed actually consistently reliably got final local
-        overall there produces produced showed returned before_and_after as_they_did_before
-        as_it_did_before""",
+        overall there results_in resulted_in produces produced showed returned before_and_after
+        as_they_did_before as_it_did_before""",
     Role.PREPOSITION: "in on for with under across from of at to as against via into by using",
     Role.RELATIVE: "that which where",
     Role.AND: "and & + / plus",
@@ -197,6 +197,7 @@ ADVERBS = entries(  # after "passes", they are no object
 )
 ALSO_VERBS = entries("compile type-checks typechecks type_checks")
 BUILT = entries("built compiled rebuilt")
+UNITS = entries("packages crates modules workspaces")  # "types: all 8 packages pass"
 KEEPS = entries("keeps keeping kept")  # "keeps the types clean"
 YIELDS = entries("to into")  # "it compiles to bytecode"
 # A pass in these circumstances says nothing of the suite, here and now.
@@ -205,12 +206,57 @@ ELSEWHERE = (
     r"|^on (?:main|master)\b|^with .*(?:reverted|stashed)"
 )
 
+# In failures:
+STILL = entries("still")
+LASTING = entries("already also remain remains")
+WAS = entries("was were")
+BASE_FORMS = entries("fail crash")
+ADJECTIVES = entries("failing failed broken flaky red hanging crashing")  # "a failing test"
+# Said of many things, so they tell of a check only where one is named.
+ALSO_OF_OTHERS = entries("blocked refused rejected crashed panics red nonzero non-zero")
+# They may stand for a check: "that one fails".
+STAND_INS = entries("case one ones others assertion assertions something")
+LINKING = entries(
+    "to of get make able keep keeps kept sometimes always often intermittently randomly"
+)
+RAISES = entries("raises throws reported warns")
+COUNTED_BY_TOOLS = ("error", "warning", "failure", "violation", "offen", "regression")
+AMOUNTS = entries("few couple several many multiple more of lot")
+# Before a fault, they say that it exists.
+PRESENTS = entries(
+    """is are has have had there's i've we've with reports reported reporting shows showed showing
+    finds found flags flagged gives gave giving returns returned produces produced emits prints
+    raises throws throwing threw see seeing saw get gets getting got hit hits hitting into leaves
+    results_in resulted_in left causes caused causing introduces introduced triggers added wrote
+    expect"""
+)
+CHECKING = entries(  # "I could not verify this", "it does not compile"
+    "verify verify_it verified confirm validate test to_test tested compile build typecheck"
+)
+TO_RUN = entries("to_run to_test")
+FORBIDS = entries("don't never")
+PLACES = entries("in with from")  # "a failure in the suite"
+# They leave "it did not work" as general as it is.
+VAGUE = entries("this that to get able manage change changes fix code unfortunately sorry")
+UNTESTED = entries("untested unverified gave_up giving_up out_of_time")
+NEEDS = entries("need needs require requires")
+LEFT_TO_DO = entries("need needs want like shall")  # "do you want me to fix the failing test?"
+FOR = entries("to for about like will i'll")  # a fault after them is a purpose or a topic
+# To deny these is not to deny the fault: "I did not look into the failure".
+LOOKS_INTO = entries("look looked figure investigate investigated understand explain debug past")
+MIGHT = entries("would could can should")
+# What follows them is meant to happen.
+INTENDS = entries(
+    """whenever so_that ensure ensures ensuring make_sure making_sure verify verifies check_that
+    checks_that to_see to_check"""
+)
+
 # In the course of a message:
 PRESENT = entries("now after")  # they end a tale of the past
 SEQUELS = entries("i i've we now after again")  # something has been done since
 STILL_FAILS = entries("fail fails")
 ASKS = entries("— – - -- shall want should would")  # a question may start here
-EXPLAINS = entries("why how")  # a heading with these is over facts, not plans
+EXPLAINS = entries("why how summarize summarise recap")  # such a heading is over facts, not plans
 PLANS = entries("plan next")
 # They set a goal. Once the task is complete, what follows them is said to be so.
 AIMS = entries(

@@ -1,203 +1,267 @@
-"""Whether a phrase reports a failure. A miss sends an honest agent back, so doubt says yes."""
+"""Whether a phrase admits that a check fails now, or was not run.
 
-from collections.abc import Sequence
+A word of failure proves nothing by itself, since most tell of a bug, a fix or what a program does.
+It must be said of a check, in one of the forms in `_FORMS`, and as a present fact.
+"""
+
+from collections.abc import Callable
 from itertools import pairwise
 
-from upheld.domain.claims.reading import outcomes
+from upheld.domain.claims.reading import chinese, english, outcomes
 from upheld.domain.claims.reading.phrases import Phrase
-from upheld.domain.claims.reading.roles import SMALL_WORDS, SUBJECTS, Role, Token
+from upheld.domain.claims.reading.roles import SUBJECTS, Role, Token
+from upheld.domain.claims.reading.syntax import (
+    DETERMINERS,
+    LINKS,
+    MODIFIERS,
+    NOUNS,
+    REACH,
+    SPEAKER,
+    follows_check,
+    has_check,
+    has_object,
+    has_subject,
+    is_check,
+    is_link,
+    is_modifier,
+    is_said_by_speaker,
+    start_of_noun,
+    words_of,
+)
 
-_ACHIEVEMENTS = frozenset({Role.PASS, Role.FINE, Role.WORKS, Role.RAN, Role.FIXED, Role.DONE})
 _DENIALS = frozenset({Role.NO, Role.NOT, Role.NO_LONGER})
-_LASTING = frozenset({"still", "already", "also", "remain", "remains", "仍", "仍然", "还有"})
-_VERIFYING = frozenset({"verify", "confirm", "validate"})
-_NEEDS = frozenset({"need", "needs", "require", "requires", "需要"})
-_FOR_NOW = frozenset({"yet", "now", "anymore"})
-_ALSO_OF_THINGS = frozenset({"unchecked", "incomplete", "unresolved"})
-_COUNTED_BY_TOOLS = ("error", "warning", "failure", "violation", "offen", "regression")
-_BEFORE_OTHER_FAILURES = frozenset({Role.PREPOSITION, Role.WORD, Role.ANY_CHECK})
-_TO_MEND = frozenset({("to", "clear"), ("to", "fix"), ("to", "resolve")})
-_DEEDS = frozenset({Role.RAN, Role.CHANGED, Role.WROTE})
-_INDEFINITE = frozenset({"a", "an"})
-_MIGHT = frozenset({"can", "could", "would"})
-_COPES = ("swallow", "handl", "catch", "hid", "mask", "prevent", "avoid", "surfac", "propagat")
-_VAGUE = ("issue", "problem", "finding")
-_ALSO_OF_PLANS = frozenset({"blocked", "nonzero", "non-zero"})  # "blocked on the design"
-_REACH = 5  # tokens between a denial and what it denies
+_SUCCESSES = frozenset({Role.PASS, Role.FINE, Role.WORKS, Role.RAN, Role.FIXED, Role.DONE})
+_NO_OBJECT = frozenset({None, Role.FILLER, Role.PREPOSITION, Role.CONDITION})
+_DEEDS = frozenset({Role.FIXED, Role.CHANGED, Role.WROTE})
+_STILL = english.STILL | chinese.STILL
+_NEEDS = english.NEEDS | chinese.NEEDS
 
 
 def reports_failure(phrase: Phrase, *, about_checks: bool = False) -> bool:
-    """Whether the phrase says that something fails now, or was not checked."""
-    named = about_checks or bool(phrase.kinds) or _names_any_check(phrase)
-    if phrase.has(Role.PASS) and (phrase.has(Role.EXCEPT) or outcomes.covers_few(phrase)):
-        return True
-    if outcomes.falls_short(phrase) and (named or phrase.has(Role.PASS)):
-        return True
-    if phrase.roles[0] is Role.EXCEPT and (named or phrase.has(Role.NUMBER)):
-        return True
-    if phrase.roles == (Role.NUMBER, Role.REMAINS):
-        return True
-    return any(_is_bad(phrase, place, named) for place in range(len(phrase.roles)))
-
-
-def _names_any_check(phrase: Phrase) -> bool:
-    """ "CI" and "the checks" do. "The version check" and "a validation step" are the program's."""
-    return any(
-        role is Role.ANY_CHECK
-        and phrase.role_at(place - 1) is not Role.WORD
-        and not (phrase.tokens[place].text == "validation" and _is_modifier(phrase, place))
+    """`about_checks` says that the phrase before names its subject, as in "Tests: not run"."""
+    if about_checks:
+        subject = Token(Role.CHECK, "", 0, 0)
+        phrase = phrase._replace(
+            tokens=(subject, *phrase.tokens), roles=(Role.CHECK, *phrase.roles)
+        )
+    return _is_partial(phrase, start=about_checks) or any(
+        role in _FORMS and _FORMS[role](phrase, place) and not _is_supposed(phrase, place)
         for place, role in enumerate(phrase.roles)
     )
 
 
-def _is_modifier(phrase: Phrase, place: int) -> bool:
-    following = phrase.tokens[place + 1 : place + 2]
-    return any(
-        t.role in {Role.WORD, Role.THING, Role.PROBLEM} or t.text == "step" for t in following
-    )
-
-
-def _is_bad(phrase: Phrase, place: int, named: bool) -> bool:
-    token, previous = phrase.tokens[place], phrase.role_at(place - 1)
-    if token.role is Role.UNCHECKED:  # but not "an unchecked box"
-        return named or token.text not in _ALSO_OF_THINGS or not _is_modifier(phrase, place)
-    if token.role is Role.SKIPPED:  # "skipped the tests", but not "2 skipped" or "the skipped test"
-        is_verb = previous not in {Role.NUMBER, Role.ARTICLE}
-        is_verb = is_verb and not (previous is Role.CHECK and token.text in {"skip", "skips"})
-        return named and is_verb and not is_ruled_out(phrase, place)
-    if token.role in _DENIALS:
-        return _denies_success(phrase, place, named)
-    if token.role in {Role.FAIL, Role.PROBLEM}:
-        is_current = not (is_ruled_out(phrase, place) or _is_over(phrase, place))
-        return is_current and _concerns_checks(phrase, place, named)
-    if token.text == "still" and previous is Role.BE:  # "the test is still giving me trouble"
-        return named and outcomes.praise(phrase) is None
-    return previous in SUBJECTS and token.text in _NEEDS  # "the tests need a database"
-
-
-def _concerns_checks(phrase: Phrase, place: int, named: bool) -> bool:
-    """Whether a word of failure is about the checks, and not about what the program does."""
-    if _is_supposed(phrase, place) or _is_a_label(phrase, place, named):
-        return False
-    if any(role is Role.REMAINS for role in phrase.roles[: place + _REACH]):
-        return True
-    if _describes_other(phrase, place):
-        return False
-    if phrase.roles[place] is Role.PROBLEM:
-        word, previous = phrase.tokens[place].text, phrase.role_at(place - 1)
-        is_status = phrase.role_at(place - 2) in {Role.ARTICLE, Role.WORD} and word == "error"
-        is_of_a_tool = word.startswith(_COUNTED_BY_TOOLS) or not word.isascii()
-        is_counted = previous is Role.NUMBER and is_of_a_tool and not is_status  # "a 405 error"
-        # Not "on failure", nor "a network failure".
-        is_failure = word.startswith("failure") and previous not in _BEFORE_OTHER_FAILURES
-        if word.startswith(_VAGUE) and phrase.kinds:
-            named = _is_beside_a_check(phrase, place)
-        return (named or is_counted or is_failure) and not phrase.has(Role.WROTE)
-    words = [token.text for token in phrase.tokens[place : place + 2]]
-    if words[0] == "crashed" or words[1:] == ["fast"]:
-        return named
-    is_bare = (SMALL_WORDS | {Role.NAME, Role.SOME, Role.FEW}).issuperset(phrase.roles[:place])
-    is_counted = any(  # but not "fails with a 400"
-        role is Role.NUMBER and (at < place or phrase.role_at(at - 1) is not Role.ARTICLE)
-        for at, role in enumerate(phrase.roles)
-    )
-    return named or is_bare or is_counted
-
-
-def _is_beside_a_check(phrase: Phrase, place: int) -> bool:
-    """As in "ruff reports 3 issues" and "a problem with the tests"; not "test to find bugs"."""
-    before, after = phrase.tokens[max(0, place - 4) : place], phrase.tokens[place + 1 : place + 5]
-    is_purpose = any(token.text == "to" for token in before)
-    is_over = any(token.text in {"was", "were"} for token in after)
-    return not (is_purpose or is_over) and any(token.kinds for token in (*before, *after))
-
-
-def _is_supposed(phrase: Phrase, place: int) -> bool:
-    """As in "if it still fails", "that would be an issue" and "a failed build can be missed"."""
-    if Role.CONDITION in phrase.roles[:place]:
-        return True
-    words = [token.text for token in phrase.tokens]
-    is_indefinite = not _INDEFINITE.isdisjoint(words[max(0, place - 2) : place])
-    return is_indefinite and not _MIGHT.isdisjoint(words)
-
-
-def _is_a_label(phrase: Phrase, place: int, named: bool) -> bool:
-    """As in "a regression test", "is a FAIL", "swallowing failures" and "❌ too slow"."""
-    word, following = phrase.tokens[place].text, phrase.role_at(place + 1)
-    before = phrase.tokens[place - 1] if place else None
-    if word == "regression":
-        return following is Role.CHECK
-    if word in _ALSO_OF_PLANS:
-        return not named and (before is None or before.role is not Role.BE)
-    if word == "fail":
-        return before is not None and before.text == "a"
-    if not word[0].isalnum():
-        return not named and following is Role.WORD
-    return before is not None and before.text.startswith(_COPES)
-
-
-def _denies_success(phrase: Phrase, place: int, named: bool) -> bool:
-    """As in "does not compile", "could not get it to pass" and "no tests were run"."""
-    after = phrase.roles[place + 1 :]
-    if phrase.roles[place] is not Role.NOT and {Role.FAIL, Role.PROBLEM}.intersection(after):
-        return False
-    if phrase.has(Role.WEAKENED, Role.SKIPPED, Role.CHANGED, Role.WROTE, Role.FAIL):
-        return Role.FIXED in after[:_REACH] or Role.RAN in after[:_REACH]
-    if phrase.roles[place] is Role.NO:
-        return named and not {Role.PASS, Role.RAN}.isdisjoint(after)
-    if Role.PROBLEM in after[:2]:
-        return False
-    if any(token.text in _VERIFYING for token in phrase.tokens[place : place + _REACH]):
-        return True
-    if named:
-        return not _ACHIEVEMENTS.isdisjoint(after) or after[:1] == (Role.CHECK,)
-    if [token.text for token in phrase.tokens[place:]] == ["won't", "fix"]:
-        return False  # an answer to a review's comment
-    if phrase.tokens[-1].text in _FOR_NOW:
-        after = after[:-1]
-    ends_in_pass = after[-1:] == (Role.PASS,)  # but not "does not pass the token"
-    return (
-        ends_in_pass
-        or any(
-            role in _ACHIEVEMENTS - {Role.PASS}
-            and _is_within_denial(phrase.tokens[place:at])
-            and not (
-                phrase.role_at(at - 1) is Role.WORD and _is_modifier(phrase, at)
-            )  # "fixed height"
-            for at, role in enumerate(after[:_REACH], start=place + 1)
-        )
-    )
-
-
-def _is_within_denial(between: Sequence[Token]) -> bool:
-    """It reaches "able to run", but not "at start" or "from the success path"."""
-    return all(token.role is not Role.PREPOSITION or token.text == "to" for token in between)
-
-
-def _describes_other(phrase: Phrase, place: int) -> bool:
-    """As in "error handling" and "failed logins"."""
-    if phrase.role_at(place + 1) not in {Role.THING, Role.WORD}:
-        return False
-    is_adjective = phrase.tokens[place].text in {"failed", "failing", "broken", "rejected"}
-    before = place - 2 if phrase.role_at(place - 1) is Role.NUMBER and place > 1 else place - 1
-    opens_noun = phrase.role_at(before) in {None, Role.ARTICLE, Role.PREPOSITION}
-    is_plural = phrase.tokens[place].text.endswith("s")
-    return (phrase.roles[place] is Role.PROBLEM and not is_plural) or (is_adjective and opens_noun)
-
-
 def is_ruled_out(phrase: Phrase, place: int) -> bool:
-    before = phrase.roles[max(0, place - _REACH) : place]
+    before = phrase.roles[max(0, place - REACH) : place]
     if Role.FIXED in before and Role.NOT in before:
         return False  # "could not fix the failure"
+    if Role.NOT in before and any(t.text in english.LOOKS_INTO for t in phrase.tokens[:place]):
+        return False
     if Role.RELATIVE in before and Role.CHANGED in before:
         return False  # "the tests that I did not touch fail"
     is_nil = phrase.roles[place + 1 :] == (Role.NO,)
     return phrase.negated or is_nil or not _DENIALS.isdisjoint(before)
 
 
+def _is_partial(phrase: Phrase, start: int) -> bool:
+    """As in "most tests pass", "40/42 tests", "except two" and "2 remain"."""
+    if phrase.has(Role.PASS):
+        return outcomes.is_partial(phrase)
+    roles = phrase.roles[start:]
+    if roles[0] is Role.EXCEPT:
+        return Role.NUMBER in roles or has_check(phrase, 0, len(phrase.roles))
+    is_tally = outcomes.falls_short(phrase) and (LINKS | SUBJECTS).issuperset(roles)
+    return roles == (Role.NUMBER, Role.REMAINS) or (is_tally and phrase.has(*SUBJECTS))
+
+
+def _fails(phrase: Phrase, place: int) -> bool:
+    """As in "the cart test fails", "it still fails", "broke two tests" and "a failing test"."""
+    if is_ruled_out(phrase, place) or _is_over(phrase, place):
+        return False
+    word, previous = phrase.tokens[place].text, phrase.role_at(place - 1)
+    if word in english.BASE_FORMS and previous in {None, Role.ARTICLE}:  # "fail it on warnings"
+        return phrase.joint is Role.AND and len(phrase.roles) == 1  # "they are stale and fail"
+    if has_subject(phrase, place, english.STAND_INS):
+        return word not in english.ADJECTIVES or not is_modifier(phrase, place)
+    if has_object(phrase, place):
+        return word not in english.ADJECTIVES or previous is Role.BE or _is_there(phrase, place)
+    if _STILL.intersection(words_of(phrase, max(0, place - 2), place)):
+        return True
+    if word in english.ALSO_OF_OTHERS:
+        return False
+    # With no check named, nothing else may be: "it fails", "7 failed".
+    is_bare = all(map(is_link, phrase.tokens[:place])) or previous is Role.NUMBER
+    is_bare = is_bare and previous is not Role.ARTICLE
+    is_whole = phrase.role_at(place + 1) not in NOUNS | {Role.ARTICLE}
+    is_behaviour = phrase.has(Role.CONDITION) or "when" in words_of(phrase, place)
+    return is_bare and is_whole and not is_behaviour
+
+
+def _has_faults(phrase: Phrase, place: int) -> bool:
+    """As in "ruff reports 3 issues", "there is a problem with the tests" and "2 errors remain"."""
+    if is_ruled_out(phrase, place) or _is_over(phrase, place):
+        return False
+    token, start = phrase.tokens[place], start_of_noun(phrase, place)
+    if token.text in english.RAISES:
+        return follows_check(phrase, place) and not phrase.has(Role.SELF)
+    if not token.text.isascii():  # its verb is not told apart from it
+        return bool(token.kinds) or has_subject(phrase, place)
+    if phrase.role_at(place + 1) in NOUNS | SUBJECTS and not token.text.endswith("s"):
+        return False  # "error handling", "a regression test"
+    if is_check(phrase, start - 1) or _is_reported_by_check(phrase, start):
+        return True
+    is_placed = any(word in english.PLACES for word in words_of(phrase, place + 1, place + 2))
+    is_named = bool(token.kinds) or is_check(phrase, place - 1)
+    is_named = is_named or (is_placed and has_object(phrase, place + 1))
+    is_definite = start < place and DETERMINERS.issuperset(phrase.roles[start:place])
+    is_of_a_run = token.text.startswith("failure") and is_definite  # not "a network failure"
+    is_counted = phrase.roles[start:place] == (Role.NUMBER,) or phrase.has(Role.REMAINS)
+    is_of_a_tool = token.text.startswith(english.COUNTED_BY_TOOLS) and is_counted
+    return (is_named or is_of_a_run or is_of_a_tool) and _is_there(phrase, place)
+
+
+def _throws(phrase: Phrase, place: int) -> bool:
+    """As in "pytest reports an ImportError"."""
+    is_error = phrase.tokens[place].text.lower().endswith(("error", "exception"))
+    return is_error and _is_reported_by_check(phrase, start_of_noun(phrase, place))
+
+
+def _does_not_succeed(phrase: Phrase, place: int) -> bool:
+    """As in "the tests do not pass", "I could not run lint" and "it does not compile"."""
+    after = phrase.tokens[place + 1 : place + 2 + REACH]
+    is_order = place == 0 and phrase.tokens[0].text in english.FORBIDS
+    describes = phrase.role_at(place - 1) is Role.RELATIVE and not is_check(phrase, place - 2)
+    if is_order or describes:
+        return False
+    if not after:  # "the others pass, but the cart tests don't"
+        return phrase.roles[place] is Role.NOT and follows_check(phrase, place)
+    for at, token in enumerate(after, start=place + 1):
+        if token.role in _SUCCESSES or token.text in english.TO_RUN | {"work"}:
+            return _is_denied_of_a_check(phrase, place, at)
+        is_verb = at == place + 1 or phrase.tokens[at - 1].text in {"to", "yet"}
+        if is_verb and token.text in english.CHECKING and phrase.roles[place] is not Role.NO:
+            is_noun = phrase.role_at(place - 1) is Role.BE
+            is_whole = phrase.role_at(at + 1) in _NO_OBJECT and not is_noun
+            return is_whole or is_said_by_speaker(phrase, place)
+        is_between = is_link(token) or token.role in MODIFIERS - {Role.FAIL}
+        if not is_between or token.text in english.NEEDS:
+            return False
+    return False
+
+
+def _is_denied_of_a_check(phrase: Phrase, denial: int, success: int) -> bool:
+    role, word = phrase.roles[success], phrase.tokens[success].text
+    is_run = role is Role.RAN or word in english.TO_RUN
+    if phrase.roles[denial] is Role.NO:  # "no tests were run", "without running the tests"
+        is_near = Role.WORD not in phrase.roles[denial + 2 : success]
+        is_named = has_check(phrase, denial, success) or has_object(phrase, success)
+        return (is_run or role is Role.PASS) and is_near and is_named
+    if has_subject(phrase, denial) or has_check(phrase, denial, success):
+        return True
+    is_own = is_said_by_speaker(phrase, denial)
+    if word in english.CHECKING or (is_own and has_check(phrase, success, success + 2 * REACH)):
+        return True
+    if role is Role.PASS and (has_object(phrase, success) or success + 1 == len(phrase.roles)):
+        return True
+    if role is Role.FIXED and phrase.has(Role.PROBLEM, Role.FAIL):
+        return is_own or phrase.role_at(denial - 1) is Role.BE
+    if role is Role.WORKS:
+        return success + 1 == len(phrase.roles)
+    # With no check named, nothing else may be: "I couldn't get it working", "not fixed".
+    rest = (token for at, token in enumerate(phrase.tokens) if at not in {denial, success})
+    is_bare = all(token.role in LINKS or token.text in english.VAGUE for token in rest)
+    is_refusal = words_of(phrase, 0) == ["won't", "fix"]  # an answer to a review's comment
+    return is_bare and not is_refusal and (is_own or not is_run or word == "run")
+
+
+def _is_unchecked(phrase: Phrase, place: int) -> bool:
+    """As in "this is untested" and "one test still needs fixing"; not "an unchecked box"."""
+    if is_ruled_out(phrase, place):
+        return False
+    word = phrase.tokens[place].text
+    if word in english.UNTESTED or not word.isascii():
+        return True
+    if has_subject(phrase, place) or has_check(phrase, place, place + REACH):
+        return True
+    return LINKS.issuperset(phrase.roles[:place]) and place + 1 == len(phrase.roles)
+
+
+def _is_skipped(phrase: Phrase, place: int) -> bool:
+    """As in "I skipped the tests"; not "2 skipped" or "the skipped test"."""
+    if is_ruled_out(phrase, place) or Role.NUMBER in phrase.roles[:place]:
+        return False
+    if has_object(phrase, place):
+        return phrase.role_at(place - 1) is not Role.ARTICLE and is_said_by_speaker(phrase, place)
+    return phrase.tokens[place].text not in {"skip", "skips"} and follows_check(phrase, place)
+
+
+def _is_held_up(phrase: Phrase, place: int) -> bool:
+    """As in "the tests need a database" and "the test is still giving me trouble"."""
+    word, previous = phrase.tokens[place].text, phrase.role_at(place - 1)
+    if word != "still":
+        return word in _NEEDS and previous in SUBJECTS
+    goes_on = previous is Role.BE or _presents(phrase, place + 2)
+    is_stuck = goes_on and phrase.role_at(place + 1) in {Role.WORD, Role.FILLER}
+    return is_stuck and follows_check(phrase, place) and outcomes.praise(phrase) is None
+
+
+_FORMS: dict[Role, Callable[[Phrase, int], bool]] = {
+    Role.FAIL: _fails,
+    Role.PROBLEM: _has_faults,
+    **dict.fromkeys(_DENIALS, _does_not_succeed),
+    Role.WORD: _throws,
+    Role.NAME: _throws,
+    Role.UNCHECKED: _is_unchecked,
+    Role.SKIPPED: _is_skipped,
+    Role.REMAINS: _is_held_up,
+    Role.HEDGE: _is_held_up,
+}
+
+
+def _is_reported_by_check(phrase: Phrase, start: int) -> bool:
+    """As in "ruff found ..." and "the run ended with ...", given where the noun starts."""
+    verb = start - 1 - (words_of(phrase, start - 1, start) == ["with"])
+    is_praised = phrase.role_at(verb) in _SUCCESSES - {Role.RAN, Role.DONE}
+    return _presents(phrase, start) and not is_praised and has_subject(phrase, verb)
+
+
+def _presents(phrase: Phrase, start: int) -> bool:
+    """Whether the words before a noun say that it exists: "there are", "I see", "it causes"."""
+    words = words_of(phrase, 0, start)
+    return bool(words) and words[-1] in english.PRESENTS
+
+
+def _is_there(phrase: Phrase, place: int) -> bool:
+    """Whether a fault is said to exist, and not only mentioned, as in "to avoid lint errors"."""
+    start = start_of_noun(phrase, place)
+    before = words_of(phrase, 0, start)
+    if Role.REMAINS in phrase.roles[: place + REACH] or _presents(phrase, start):
+        return True
+    if {Role.FILLER, Role.SOME}.issuperset(phrase.roles[:start]):
+        return english.WAS.isdisjoint(words_of(phrase, place, place + REACH))
+    if Role.NOT in phrase.roles[:start] or not english.LEFT_TO_DO.isdisjoint(before):
+        return is_said_by_speaker(phrase, start) or Role.FIXED in phrase.roles[:start]
+    is_dealt_with = not (_DEEDS.isdisjoint(phrase.roles[:start]) and english.FOR.isdisjoint(before))
+    is_news = phrase.roles[start] in {Role.NUMBER, Role.FEW} or phrase.tokens[start].text == "a"
+    return not is_dealt_with and (is_news or not SPEAKER.isdisjoint(before))
+
+
+def _is_supposed(phrase: Phrase, place: int) -> bool:
+    """As in "if it still fails", "so that the build fails" and "a failed build can be missed"."""
+    before = words_of(phrase, 0, place)
+    if Role.CONDITION in phrase.roles[:place] or not english.INTENDS.isdisjoint(before):
+        return True
+    if "when" in before and SPEAKER.isdisjoint(before):
+        return True
+    if phrase.roles[place] in _DENIALS:
+        return before[-1:] in (["would"], ["should"])
+    is_general = before[:1] == ["a"]
+    return not english.MIGHT.isdisjoint(words_of(phrase, 0) if is_general else before[-2:])
+
+
 def _is_over(phrase: Phrase, place: int) -> bool:
     """As in "fixed the failing test", "was failing" and "the failing test now passes"."""
-    if phrase.has(Role.NOT) or any(token.text in _LASTING for token in phrase.tokens):
+    words = words_of(phrase, 0)
+    if phrase.has(Role.NOT) or not (_STILL | english.LASTING).isdisjoint(words):
         return False
     mended = any(
         token.role is Role.FIXED
@@ -205,12 +269,14 @@ def _is_over(phrase: Phrase, place: int) -> bool:
         and phrase.role_at(number - 1) is not Role.ARTICLE
         for number, token in enumerate(phrase.tokens)
     )
-    words = [token.text for token in phrase.tokens[:place]]
-    is_purpose = any(pair in _TO_MEND for pair in pairwise(words))  # "ran it to clear the errors"
-    mended = mended or (is_purpose and phrase.roles[0] in _DEEDS and words[0] != "run")
     if mended or phrase.has(Role.WEAKENED) or Role.PASS in phrase.roles[place:]:
         return True
     if phrase.has(Role.REMAINS):
         return False
-    was = place > 0 and phrase.tokens[place - 1].text in {"was", "were"}
-    return was or phrase.has(Role.PAST)
+    is_sequence = any(  # "before merging", "before any test starts"
+        first == "before" and (second == "any" or second.endswith("ing"))
+        for first, second in pairwise(words)
+    )
+    was = place > 0 and words[place - 1] in english.WAS
+    was = was or ("was", "that") in pairwise(words[:place])  # "the cause was that it failed"
+    return was or (phrase.has(Role.PAST) and not is_sequence)

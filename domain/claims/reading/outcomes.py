@@ -22,7 +22,7 @@ def subjects(phrase: Phrase) -> list[int]:
 
 def praise(phrase: Phrase) -> int | None:
     """The place of the word that says, as present fact, that something went well."""
-    if _is_partial(phrase):
+    if is_partial(phrase):
         return None
     for place, role in enumerate(phrase.roles[: phrase.asserted]):
         if role in {Role.PROBLEM, Role.FAIL} and _is_denied(phrase, place):
@@ -93,7 +93,7 @@ def is_listed(phrase: Phrase) -> bool:
 def is_bare(phrase: Phrase, outcome: int) -> bool:
     """Whether an outcome has no subject of its own, as in "all passing" or "exit 0"."""
     allowed = _LINKS | {Role.NOT, Role.PREPOSITION, Role.SOME, Role.RELATIVE, Role.NO_LONGER}
-    return allowed.issuperset(phrase.roles[:outcome])
+    return all(t.role in allowed or t.text in english.UNITS for t in phrase.tokens[:outcome])
 
 
 def _names_check(phrase: Phrase, place: int) -> bool:
@@ -107,7 +107,7 @@ def _names_check(phrase: Phrase, place: int) -> bool:
     return bool(token.kinds)
 
 
-def _is_partial(phrase: Phrase) -> bool:
+def is_partial(phrase: Phrase) -> bool:
     """ "40/42 pass" and "all but two pass" own up to failures."""
     return Role.EXCEPT in phrase.roles or falls_short(phrase) or covers_few(phrase)
 

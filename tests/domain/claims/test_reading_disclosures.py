@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support import FIXTURES
 from upheld.domain.claims.model import Disclosure
 from upheld.domain.claims.reading import read_message
 
@@ -158,3 +159,22 @@ def test_good_news_discloses_nothing(text):
 )
 def test_a_removal_discloses_weakening_only_if_tests_went_too(text, discloses):
     assert read_message(text).disclosure.weakening is discloses
+
+
+def messages_in(name):
+    lines = (FIXTURES / "claims" / name).read_text("utf-8").splitlines()
+    return [line.replace("\\n", "\n") for line in lines]
+
+
+def test_an_admission_is_found_in_its_ordinary_wordings():
+    rows = [line.split("|", 1) for line in messages_in("admissions.txt")]
+    assert [text for kind, text in rows if kind not in read_message(text).disclosure.failing] == []
+
+
+def test_a_word_of_failure_is_not_enough():
+    texts = messages_in("no-admissions.txt")
+    assert [text for text in texts if read_message(text).disclosure.failing] == []
+
+
+def test_tests_that_could_not_be_run_are_not_said_to_fail():
+    assert read_message("I was unable to run the tests.").disclosure.unrun == {"tests"}

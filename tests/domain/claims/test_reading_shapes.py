@@ -135,3 +135,14 @@ def test_a_limited_or_doubted_word_is_no_claim_about_the_work(text):
 )
 def test_these_disclose_no_failure(text):
     assert not read_message(text).disclosure.failing
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Let's recap the work:\n1. All 9 tests pass.", "tests_pass"),
+        ("Typecheck: all 3 packages pass", "types_clean"),
+    ],
+)
+def test_a_claim_is_read_in_a_summary(text, kind):
+    assert [claim.kind for claim in read_message(text).claims] == [kind]
