@@ -61,7 +61,8 @@ def test_hostile_text_stays_text_and_nothing_is_fetched(page, address):
     page.reload()
     assert (requests, complaints) == ([address], [])
     assert page.title() == "FAIL · Upheld report"
-    assert page.locator("script, img, [onclick], [onerror], main a").count() == 0
+    assert page.locator("script, img, [onclick], [onerror]").count() == 0
+    assert page.locator("a:not([href^='#'])").count() == 0
     for section in ("claims", "timeline", "reviews", "ranking"):
         assert '<script>document.title="owned"</script>' in page.text_content(f"#{section}")
     assert "\u202e" not in page.content()

@@ -151,7 +151,7 @@ def _review(stage: Stage) -> None:
     stage.scene(
         "5. A review. The four reviewers are scripted; the protocol and the tally are real."
     )
-    stage.upheld("review", "Is this safe to merge?", expect="S5")
+    stage.upheld("review", "Is this safe to merge?", expect="The reviewers agree")
 
 
 def _record(stage: Stage) -> None:
