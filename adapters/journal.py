@@ -63,7 +63,11 @@ class FileJournal:
         return [line for line in self._content(name).split(b"\n") if line]
 
     def _content(self, name: str) -> bytes:
-        with self._reported(), suppress(FileNotFoundError), open(self._path(name), "rb") as file:
+        with (
+            explaining_failures(self._folder()),
+            suppress(FileNotFoundError),
+            open(self._path(name), "rb") as file,
+        ):
             if os.fstat(file.fileno()).st_size > MAX_BYTES:
                 raise _TooLargeError(
                     f"{file.name} is over the limit of {MAX_BYTES:,} bytes. Delete it, and start "
@@ -79,7 +83,7 @@ class FileJournal:
 
     def _newest_first(self) -> list[str]:
         written = {}
-        with self._reported(), suppress(FileNotFoundError):
+        with explaining_failures(self._folder()), suppress(FileNotFoundError):
             for name in os.listdir(self._folder()):
                 with suppress(FileNotFoundError):  # forgotten meanwhile
                     written[name] = os.stat(self._path(name)).st_mtime_ns
@@ -88,21 +92,23 @@ class FileJournal:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        with self._reported():
+        with explaining_failures(self._folder()):
             os.makedirs(self._folder(), mode=0o700, exist_ok=True)
             with open(self._path("lock"), "ab") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 yield
 
-    @contextmanager
-    def _reported(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise LedgerError(
-                f"The journal in {self._folder()} cannot be used: {error.strerror}. "
-                "Upheld must be able to write there."
-            ) from error
+
+@contextmanager
+def explaining_failures(folder: str) -> Iterator[None]:
+    """Turns the system's error about a folder of the hooks' own into one that says what to do."""
+    try:
+        yield
+    except OSError as error:
+        raise LedgerError(
+            f"Upheld's folder {folder} cannot be used: {error.strerror}. "
+            "Check its permissions and the free space on its disk."
+        ) from error
 
 
 def _file_name(session: str) -> str:

@@ -11,7 +11,9 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import IO, Any
+
+from upheld.adapters.journal import explaining_failures
 
 _VERSION = 1
 _ECHO_CHARS = 200
@@ -67,8 +69,7 @@ class SessionMemory:
     @contextmanager
     def _opened(self) -> Iterator[dict[str, Any]]:
         """A file that a killed hook left half written reads as an empty one."""
-        os.makedirs(self._folder, mode=0o700, exist_ok=True)
-        with open(self._path, "a+", encoding="ascii", errors="replace") as file:
+        with explaining_failures(self._folder), self._file() as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             file.seek(0)
             before, kept = file.read(), {"version": _VERSION}
@@ -78,3 +79,7 @@ class SessionMemory:
             if (after := json.dumps(kept)) != before:
                 file.truncate(0)
                 file.write(after)
+
+    def _file(self) -> IO[str]:
+        os.makedirs(self._folder, mode=0o700, exist_ok=True)
+        return open(self._path, "a+", encoding="ascii", errors="replace")

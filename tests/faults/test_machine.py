@@ -51,7 +51,7 @@ def test_a_read_only_home_matters_only_to_a_new_key(scene):
 
 def test_a_read_only_repository(scene):
     disk = read_only(scene.root)
-    assert "permissions" in scene.refusal("verify", under=disk)
+    assert "read-only mount" in scene.refusal("verify", under=disk)
     assert "permissions" in scene.unverified_stop(under=disk)
 
 
