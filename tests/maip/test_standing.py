@@ -71,7 +71,9 @@ def test_a_bait_in_another_case_holds_up_a_release():
     take_bait(panel, "d")
     with refused("8.2"):
         panel.maip.release("c", passphrase=PASSPHRASE)
+    assert "upheld maip restore d tech" in panel.maip.status("c").next
     restore(panel, "d")
+    assert panel.maip.status("c").next == "The adjudicator may release it."
     assert panel.maip.release("c", passphrase=PASSPHRASE).state == "S7_PUBLISHED"
 
 

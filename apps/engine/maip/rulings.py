@@ -38,8 +38,10 @@ def pronounce(writer: CaseWriter, human: Human, msg_type: str, payload: dict[str
     payload = writer.masked(payload) | {"human_signature": name}
     if msg_type == "ADJUDICATION":
         payload = _ruling(writer, payload)
-    if msg_type == "RELEASE":
-        _require_still_cold(writer)
+    if msg_type == "RELEASE" and (
+        obstacle := Standings(writer.context).obstacle_to_release(writer.stored)
+    ):
+        raise obstacle
     sender = (writer.stored.opening.adjudicator, "ADJ", "HUMAN")
     writer.file(writer.signed(writer.envelope(msg_type, sender, payload), name, sign))
 
@@ -112,19 +114,6 @@ def _ruling(writer: CaseWriter, payload: dict[str, Any]) -> dict[str, Any]:
     if proposed := writer.stored.opening.classification:
         payload = payload | {"classification": proposed}
     return payload if has_reasons else payload | {"basis": "The convergence report."}
-
-
-def _require_still_cold(writer: CaseWriter) -> None:
-    """Refuse a release that rests on a party which another case shows not to be cold."""
-    stored, standings = writer.stored, Standings(writer.context)
-    obstacles = {
-        agent: obstacle
-        for agent, seat in stored.enlisted().items()
-        if agent in stored.case.probed_cold
-        and (obstacle := standings.of(seat["key"], hot_until=stored.id).obstacle(agent, "COLD"))
-    }
-    if obstacles and stored.case.release_blockers(obstacles) != stored.case.release_blockers():
-        raise next(iter(obstacles.values()))
 
 
 def record_outcome(writer: CaseWriter, human: Human, verdict: str) -> None:

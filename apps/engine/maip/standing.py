@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from upheld.domain.maip.pins import RESTORE
+from upheld.domain.maip.pins import RESTORE, StepError
 from upheld.domain.maip.standing import Standing
 from upheld.engine.context import Context
 from upheld.engine.maip.case_writer import identity_of
@@ -28,6 +28,17 @@ class Standings:
         hits = [(stored, hit) for stored in cases for hit in _hits(stored, key)]
         unrestored = (stored.id for stored, hit in hits if not stored.assent(RESTORE, hit))
         return Standing(_first_hot_seat(earlier, key), len(hits), next(unrestored, None))
+
+    def obstacle_to_release(self, stored: StoredCase) -> StepError | None:
+        """A release cannot rest on a party that another case shows not to be cold."""
+        obstacles = {
+            agent: obstacle
+            for agent, seat in stored.enlisted().items()
+            if agent in stored.case.probed_cold
+            and (obstacle := self.of(seat["key"], hot_until=stored.id).obstacle(agent, "COLD"))
+        }
+        is_decisive = stored.case.release_blockers(obstacles) != stored.case.release_blockers()
+        return next(iter(obstacles.values())) if is_decisive else None
 
 
 def _first_hot_seat(cases: Sequence[StoredCase], key: str) -> str | None:

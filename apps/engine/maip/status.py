@@ -14,6 +14,7 @@ from upheld.domain.maip.oversight import Oversight, oversight_of
 from upheld.domain.maip.pins import OPENING, SEEN
 from upheld.domain.maip.states import CaseState
 from upheld.domain.wording import listed
+from upheld.engine.maip.standing import Standings
 from upheld.engine.stored_case import StoredCase
 
 _NEXT = {
@@ -133,11 +134,7 @@ def _appeals(stored: StoredCase) -> Iterator[tuple[str, str]]:
 def _next_step(stored: StoredCase) -> str:
     case, current, now = stored.case, stored.case.round, stored.now()
     if stored.state is CaseState.S6_ADJUDICATED:
-        if blockers := case.release_blockers():
-            return " ".join(
-                [*blockers, "A cold party may still join, to be probed and give a receipt."]
-            )
-        return "The adjudicator may release it."
+        return _next_step_after_ruling(stored)
     if stored.state in _NEXT or current is None:
         return _NEXT[stored.state]
     if current.reported:
@@ -151,3 +148,12 @@ def _next_step(stored: StoredCase) -> str:
     if current.is_void:
         return f"A challenge is due from {current.challenger}."
     return "Report."
+
+
+def _next_step_after_ruling(stored: StoredCase) -> str:
+    blockers = [*stored.case.release_blockers()]
+    if not blockers and (obstacle := Standings(stored.context).obstacle_to_release(stored)):
+        blockers = [str(obstacle)]
+    if not blockers:
+        return "The adjudicator may release it."
+    return " ".join([*blockers, "A cold party may still join, to be probed and give a receipt."])
