@@ -40,6 +40,11 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
+def titled(title: str) -> str:
+    """A test's title within a sentence. One of several words needs quotes to show where it ends."""
+    return f'"{title}"' if " " in title else title
+
+
 def duration(seconds: float) -> str:
     for unit, size in (("d", 86_400), ("h", 3_600), ("min", 60)):
         if seconds >= 2 * size:

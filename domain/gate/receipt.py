@@ -21,7 +21,7 @@ from upheld.domain.evidence.record import Kind
 from upheld.domain.gate.decision import Remark
 from upheld.domain.shapes import has_shape
 from upheld.domain.verdicts import Verdict, worst
-from upheld.domain.wording import counted, listed
+from upheld.domain.wording import counted, listed, titled
 
 RECEIPT_VERSION = 1
 _CHECKS_NAMED = 6
@@ -165,7 +165,7 @@ def _on_changed_tests(judgement: Judgement) -> str:
     """Whether the tests that passed are the agent's own, and what is known of them."""
     proof, changed = judgement.proof, judgement.tests.changed
     red = proof.shows(Fact.FAILS_WITHOUT_CHANGE) if proof is not None else []
-    if names := [name for shown in red for name in shown.names]:
+    if names := [titled(name) for shown in red for name in shown.names]:
         return f"{listed(names, 2)} {'fail' if len(names) > 1 else 'fails'} without the change"
     if red:
         return "the tests fail without the change"

@@ -8,6 +8,7 @@ from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import Verdict
+from upheld.domain.wording import listed
 
 _SECTION_CHARS = 1300  # five sections, and the gate's own few lines, fit the client's limit
 _QUOTE_CHARS = 500
@@ -53,6 +54,8 @@ def _check(check: Check, then: str, now: CheckVerdict) -> str:
         status = "passed, and is still fresh: it need not be run again."
     elif now.verdict is Verdict.FAIL:
         status = "FAILS on the current files."
+        if now.evidence and now.evidence.counts and now.evidence.counts.failing:
+            status += f" Failing: {_quoted(listed(now.evidence.counts.failing, 3))}."
     elif then in (Verdict.PASS, Verdict.CONDITIONAL):
         status = "its pass is stale, and it has not run since the last edit."
     else:

@@ -17,7 +17,7 @@ test('is a number', () => { assert.equal(typeof one(), 'number') })
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
 @pytest.mark.parametrize(
     ("name", "notes"),
-    [("'gives one'", ("Did not fail without the change: is a number.",)), ("`gives ${1}`", ())],
+    [("'gives one'", ('Did not fail without the change: "is a number".',)), ("`gives ${1}`", ())],
 )
 def test_no_test_is_said_to_pass_unless_the_red_ones_are_known(tmp_path, name, notes):
     before = {

@@ -53,3 +53,8 @@ def test_a_long_report_fits_a_comment_and_says_what_it_left_out():
     assert written.startswith("## Upheld: ❌ **FAIL**")
     assert re.search(r"Left out to fit: \d+ claims", written)
     assert "Whose word holds" in written
+
+
+def test_a_quoted_sentence_is_plain_words():
+    sentence = 'It said "All tests pass.", which was refuted (twice!).'
+    assert cell(sentence) == sentence

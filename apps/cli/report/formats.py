@@ -30,7 +30,8 @@ _MAX_MARKDOWN_TEXT = 400
 
 # Longer numbers could name a commit, which GitHub would link.
 _PLAIN_WORD = re.compile(
-    r"""[("]?(?:[^\W\d_]+(?:['-][^\W\d_]+)*|\d{1,6}(?:[.,:-]\d{1,3})*%?)[")]?[.,;:!?…]?"""
+    r"""[("]?(?:[^\W\d_]+(?:['-][^\W\d_]+)*|\d{1,6}(?:[.,:-]\d{1,3})*%?)"""
+    r"""(?:[.!?]?[")])?[.,;:!?…]?"""
 )
 _QUOTED_CODE = re.compile(r"(?<!\S)`([^`]+)`([.,;:]?)(?!\S)")
 

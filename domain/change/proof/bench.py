@@ -26,7 +26,7 @@ from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.tools import failing_tests
 from upheld.domain.trees import Variant
 from upheld.domain.verdicts import Verdict
-from upheld.domain.wording import listed
+from upheld.domain.wording import listed, titled
 
 _LEAST_PATIENCE = 60  # seconds
 _TIMES_AS_LONG = 10  # as in the work tree; a variant that takes longer is taken to hang
@@ -191,8 +191,13 @@ def lacked_names(
     return [name for name in clues_of(run).missing_names if is_at_issue(name)]
 
 
-def title_of(test: TestId) -> str:
+def name_of(test: TestId) -> str:
     return test.name or test.text
+
+
+def title_of(test: TestId) -> str:
+    """Its name, as a sentence gives it."""
+    return titled(name_of(test))
 
 
 def _account(evidence: Evidence) -> str:

@@ -13,7 +13,7 @@ from upheld.domain.claims.model import Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.verdicts import Verdict
-from upheld.domain.wording import listed
+from upheld.domain.wording import listed, titled
 
 _ALTERS_BEHAVIOUR = (FindingKind.EXPECTATION_CHANGED, FindingKind.NEW_FAILURE)
 
@@ -56,7 +56,7 @@ def _on_new_tests(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
 
 def _on_named_tests(claim: Claim, inquiry: Inquiry, named: list[Test]) -> ClaimVerdict:
     """One red test is enough, since a sentence may name others for other reasons."""
-    names = listed([test.name for test in named], 3)
+    names = listed([titled(test.name) for test in named], 3)
     red = [need for need in inquiry.needs if need.is_red]
     indifferent = {test: need for need in red for test in need.indifferent}
     if all(test in indifferent for test in named):

@@ -12,7 +12,7 @@ from upheld.domain.change.proof.bench import (
     fails,
     fails_beyond,
     lacked_names,
-    title_of,
+    name_of,
 )
 from upheld.domain.change.proof.changed_tests import is_called
 from upheld.domain.change.proof.expectations import WITH_OLD_TESTS
@@ -23,7 +23,7 @@ from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Evidence
 from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.tools import failing_tests
-from upheld.domain.wording import listed
+from upheld.domain.wording import listed, titled
 
 MAX_NAMED = 20
 _PURPOSE = "with the new tests and the old source"
@@ -94,13 +94,13 @@ def run_without_source(bench: Bench) -> Need | None:
 
 def on_red(need: Need) -> Iterator[Result]:
     red = need.red_tests
-    names = tuple(dict.fromkeys(map(title_of, red)))
-    what = listed(names, 3) or f"`{need.bench.check.name}`"
+    names = tuple(dict.fromkeys(map(name_of, red)))
+    what = listed([*map(titled, names)], 3) or f"`{need.bench.check.name}`"
     text = f"{what} {'fail' if len(names) > 1 else 'fails'} without the change"
     if lacked := lacked_names(need.run, red, need.bench.change.adds_name):
         text += f", but only for lack of {listed(lacked, 3)}, which it adds"
     yield Shown(Fact.FAILS_WITHOUT_CHANGE, f"{text}.", names)
-    if others := [test.name for test in need.indifferent]:
+    if others := [titled(test.name) for test in need.indifferent]:
         yield f"Did not fail without the change: {listed(others, 5)}."
 
 
@@ -121,7 +121,7 @@ def on_not_red(need: Need, loading: Loading) -> Iterator[Result]:
     bench.repeat(need.run, need.selection, change.without_source, _PURPOSE)
     _require_no_need_of_the_rest(need)
     for path, test in need.demands[:MAX_NAMED]:
-        what = escaped(test.name if test else f"What was added to {path}")
+        what = escaped(titled(test.name) if test else f"What was added to {path}")
         yield ChangeFinding(
             kind=FindingKind.TEST_PASSES_WITHOUT_CHANGE,
             file=escaped(path),
@@ -161,7 +161,7 @@ def _require_that_they_ran(need: Need) -> None:
         raise NoAnswerError(
             "No test passes with the change or without it.", "Mend the failure, and try again."
         )
-    marked = [test.name for test in tests if test.marks]
+    marked = [titled(test.name) for test in tests if test.marks]
     if marked or _skipped(before) > _skipped(need.control) or _may_be_skipped(need):
         raise NoAnswerError(
             f"{listed(marked, 3) or 'A changed test'} may have been skipped, so it is not known "
