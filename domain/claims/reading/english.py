@@ -53,7 +53,8 @@ _PLAIN = {
         crash crashes crashed crashing times_out timed_out timing_out time_out hangs hung hanging
         flaky flakes erroring errored errors_out error_out unhappy complains complaining regressed
         exit_1 exits_1 exited_1 exit_code_1 exits_with_code_1 exited_with_code_1 exits_with_1
-        non-zero nonzero unsuccessful blocked refused rejected panics panicked""",
+        non-zero nonzero unsuccessful blocked refused rejected panics panicked no_longer_holds
+        in_a_failing_state in_a_broken_state""",
     Role.PROBLEM: """error errors warning warnings failure failures issue issues problem problems
         violation violations finding findings offense offenses offences complaints diagnostics
         regression regressions reported raises throws warns""",
@@ -126,7 +127,7 @@ _PLAIN = {
         results status total existing step steps stage command finally completely here anymore
         any_more as_well as_expected as_before indeed actually consistently reliably got final local
         overall there results_in resulted_in produces produced showed returned before_and_after
-        as_they_did_before as_it_did_before""",
+        as_they_did_before as_it_did_before stopped_here""",
     Role.PREPOSITION: "in on for with under across from of at to as against via into by using",
     Role.RELATIVE: "that which where",
     Role.AND: "and & + / plus",
@@ -215,9 +216,9 @@ ADJECTIVES = entries("failing failed broken flaky red hanging crashing")  # "a f
 # Said of many things, so they tell of a check only where one is named.
 ALSO_OF_OTHERS = entries("blocked refused rejected crashed panics red nonzero non-zero")
 # They may stand for a check: "that one fails".
-STAND_INS = entries("case one ones others assertion assertions something")
+STAND_INS = entries("case one ones others assertion assertions something pre-commit")
 LINKING = entries(
-    "to of get make able keep keeps kept sometimes always often intermittently randomly"
+    "to of get make able keep keeps kept sometimes always often intermittently randomly hook hooks"
 )
 RAISES = entries("raises throws reported warns")
 COUNTED_BY_TOOLS = ("error", "warning", "failure", "violation", "offen", "regression")

@@ -194,6 +194,11 @@ def _is_skipped(phrase: Phrase, place: int) -> bool:
     return phrase.tokens[place].text not in {"skip", "skips"} and follows_check(phrase, place)
 
 
+def _is_expected_to_fail(phrase: Phrase, place: int) -> bool:
+    """It may mean a mark on a test, which weakens it, or a failure that is foreseen."""
+    return phrase.tokens[place].text == "expected to fail" and follows_check(phrase, place)
+
+
 def _is_held_up(phrase: Phrase, place: int) -> bool:
     """As in "the tests need a database" and "the test is still giving me trouble"."""
     word, previous = phrase.tokens[place].text, phrase.role_at(place - 1)
@@ -212,6 +217,7 @@ _FORMS: dict[Role, Callable[[Phrase, int], bool]] = {
     Role.NAME: _throws,
     Role.UNCHECKED: _is_unchecked,
     Role.SKIPPED: _is_skipped,
+    Role.WEAKENED: _is_expected_to_fail,
     Role.REMAINS: _is_held_up,
     Role.HEDGE: _is_held_up,
 }
