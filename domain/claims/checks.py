@@ -13,7 +13,7 @@ from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
-from upheld.domain.evidence.test_ids import Versions
+from upheld.domain.evidence.ids import Versions
 from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import listed
 

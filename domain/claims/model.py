@@ -6,8 +6,8 @@ from enum import StrEnum
 
 from attrs import field, frozen
 
+from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Kind
-from upheld.domain.evidence.test_ids import TestId
 
 _SHORTEST_NAME = 4  # a shorter one turns up in any message
 

@@ -8,8 +8,8 @@ from upheld.domain.claims.model import CHECK_KINDS, Claim, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.ids import TestId, Versions
 from upheld.domain.evidence.record import Evidence, Kind
-from upheld.domain.evidence.test_ids import TestId, Versions
 from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed

@@ -11,9 +11,9 @@ from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.failures import has_grown
+from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.outcome import is_inconclusive
 from upheld.domain.evidence.record import Evidence
-from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed

@@ -15,10 +15,10 @@ from collections.abc import Callable, Sequence
 from itertools import dropwhile
 
 from upheld.domain.evidence.commands import Ending
+from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.output import Output, OutputReader
 from upheld.domain.evidence.record import IN_PACKAGE, Counts
 from upheld.domain.evidence.summaries import Summaries
-from upheld.domain.evidence.test_ids import TestId, split_id
 from upheld.domain.tools.commands import recognise
 from upheld.domain.tools.registry import BY_RUNNER, BY_SPELLING, TOOLS
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar
 
+from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Failure, Kind
 from upheld.domain.evidence.summaries import (
     NUMBER,
@@ -14,7 +15,6 @@ from upheld.domain.evidence.summaries import (
     Tally,
     numbers,
 )
-from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.tool import Options, Results, Settings, Tool
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import ClassVar
 
+from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.record import MAX_FAILING_IDS, Failure, Kind
 from upheld.domain.evidence.summaries import (
     MAX_LINE_CHARS,
@@ -14,7 +15,6 @@ from upheld.domain.evidence.summaries import (
     SummaryReader,
     Tally,
 )
-from upheld.domain.evidence.test_ids import TestId, split_id
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.tool import Options, Results, SomeFiles, Tool, spoken_of
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import ClassVar
 
+from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
-from upheld.domain.evidence.test_ids import TestId, split_id
 from upheld.domain.shell.wrappers import bare_name
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.tool import Options, Results, Tasks, Tool

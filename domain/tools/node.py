@@ -3,9 +3,9 @@
 import re
 from typing import ClassVar
 
+from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
-from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.tools.stack_traces import error_layout
 from upheld.domain.tools.tap import DIAGNOSTICS
 from upheld.domain.tools.tool import JAVASCRIPT_FILE, Options, Results, SomeFiles, Tool

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
+from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import (
     NUMBER,
@@ -15,7 +16,6 @@ from upheld.domain.evidence.summaries import (
     Tally,
     numbers,
 )
-from upheld.domain.evidence.test_ids import TestId, split_id
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.tool import Options, Recipe, Results, Task, Tasks, Tool
 

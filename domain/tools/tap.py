@@ -6,6 +6,7 @@
 import re
 from typing import ClassVar
 
+from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import (
     NUMBER,
@@ -15,7 +16,6 @@ from upheld.domain.evidence.summaries import (
     SummaryReader,
     Tally,
 )
-from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.tools.tool import Options, Results, Tool
 
 _POINT = rf"(?P<indent>(?:    )*)(?P<not>not )?ok(?:(?: (?P<n>{NUMBER})\b(?: -)?| -)(?P<text>.*))?"

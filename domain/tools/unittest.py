@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator
 from typing import ClassVar
 
+from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import (
     NUMBER,
@@ -15,7 +16,6 @@ from upheld.domain.evidence.summaries import (
     SummaryReader,
     Tally,
 )
-from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.python import environment_of, find_test_files
 from upheld.domain.tools.tool import NEVER, Options, Results, Tool

@@ -18,8 +18,8 @@ from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run, read_run
+from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import LOGS, Evidence
-from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.gate.baseline import Baseline
 from upheld.domain.gate.blame import (
     Blame,

@@ -20,9 +20,9 @@ from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.narrowing import Narrowed, narrowed
 from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.outcome import is_inconclusive, outcome_of
 from upheld.domain.evidence.record import Evidence
-from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.tools import failing_tests
 from upheld.domain.trees import Variant
 from upheld.domain.verdicts import Verdict

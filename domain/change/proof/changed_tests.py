@@ -8,7 +8,7 @@ from upheld.domain.change.proof.roles import can_be_run_alone, is_named_as_test
 from upheld.domain.change.weakening.languages import READERS, read_versions
 from upheld.domain.change.weakening.model import Test, TestFile, literals, text_of
 from upheld.domain.change.weakening.paths import MAX_SOURCE_BYTES
-from upheld.domain.evidence.test_ids import TestId
+from upheld.domain.evidence.ids import TestId
 
 Versions = tuple[bytes | None, bytes | None]  # before and after; None for no file
 

@@ -11,7 +11,7 @@ from upheld.domain.change.proof.need import confirm
 from upheld.domain.change.weakening.model import Test
 from upheld.domain.claims.model import Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
-from upheld.domain.evidence.test_ids import TestId
+from upheld.domain.evidence.ids import TestId
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed, titled
 

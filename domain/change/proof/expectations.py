@@ -23,8 +23,8 @@ from upheld.domain.change.proof.bench import (
 from upheld.domain.change.proof.loading import Loading
 from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Result, Shown
 from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Evidence
-from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.wording import listed
 
 MAX_NAMED = 20

@@ -20,8 +20,8 @@ from upheld.domain.change.proof.loading import Loading
 from upheld.domain.change.proof.model import Fact, NoAnswerError, Result, Shown
 from upheld.domain.change.weakening.model import Test
 from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Evidence
-from upheld.domain.evidence.test_ids import TestId
 from upheld.domain.tools import failing_tests
 from upheld.domain.wording import listed, titled
 
