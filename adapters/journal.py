@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from upheld.adapters.folder_errors import explaining_failures
 from upheld.domain.errors import LedgerError
 
 MAX_BYTES = 64 << 20  # of one file; each stop shortens a journal to a single line
@@ -97,18 +98,6 @@ class FileJournal:
             with open(self._path("lock"), "ab") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 yield
-
-
-@contextmanager
-def explaining_failures(folder: str) -> Iterator[None]:
-    """Turns the system's error about a folder of the hooks' own into one that says what to do."""
-    try:
-        yield
-    except OSError as error:
-        raise LedgerError(
-            f"Upheld's folder {folder} cannot be used: {error.strerror}. "
-            "Check its permissions and the free space on its disk."
-        ) from error
 
 
 def _file_name(session: str) -> str:

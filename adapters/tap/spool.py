@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
-from upheld.domain.errors import LedgerError
+from upheld.adapters.folder_errors import explaining_failures
 
 if TYPE_CHECKING:
     from upheld.domain.tap import TappedRun, TapPlan
@@ -36,17 +36,17 @@ class FolderTaps:
 
         name = f"functions-{zlib.crc32(os.fsencode(root)):08x}.sh"
         script = functions_for(root, plan, self._recorder, self._folder(), self._path(PAUSED))
-        with self._reported():
+        with explaining_failures(self._folder()):
             self._publish(name, os.fsencode(script))
             self._forget_abandoned()
         return line_that_loads(self._path(name))
 
     def remove(self) -> None:
-        with self._reported():
+        with explaining_failures(self._folder()):
             self._unlink([name for name in self._names() if name != PAUSED])
 
     def pause(self, paused: bool) -> None:
-        with self._reported():
+        with explaining_failures(self._folder()):
             if paused:
                 self._publish(PAUSED, b"")
             else:
@@ -57,7 +57,7 @@ class FolderTaps:
         if not self._ended():
             yield []
             return
-        with self._reported(), open(self._path("lock"), "ab") as lock:
+        with explaining_failures(self._folder()), open(self._path("lock"), "ab") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             names = self._ended()
             try:
@@ -112,7 +112,7 @@ class FolderTaps:
         os.replace(draft, self._path(name))
 
     def _names(self) -> list[str]:
-        with self._reported(), suppress(FileNotFoundError):
+        with explaining_failures(self._folder()), suppress(FileNotFoundError):
             return os.listdir(self._folder())
         return []
 
@@ -123,16 +123,6 @@ class FolderTaps:
 
     def _path(self, name: str) -> str:
         return os.path.join(self._folder(), name)
-
-    @contextmanager
-    def _reported(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise LedgerError(
-                f"The tap's folder, {self._folder()}, cannot be used: {error.strerror}. "
-                "Upheld must be able to write there."
-            ) from error
 
 
 def run_in(facts: bytes) -> "TappedRun | None":
