@@ -54,7 +54,8 @@ def result_of(evidence: Evidence) -> Outcome:
         return Outcome(Verdict.UNKNOWN, f"No test ran. {facts}.", advice)
     if evidence.junit and not counts:
         reason = f"{facts}, but it wrote no readable JUnit report to {evidence.junit}."
-        return Outcome(Verdict.CONDITIONAL, reason, "Correct the check's `junit`, or its `run`.")
+        advice = "Correct the check's `junit`, or its `run`. One damaged report spoils the rest."
+        return Outcome(Verdict.CONDITIONAL, reason, advice)
     return Outcome(Verdict.PASS, f"{facts}.{_caveat(evidence)}")
 
 

@@ -196,3 +196,47 @@ def test_a_failure_keeps_its_assertion_and_the_projects_own_frame(name, test_id,
 )
 def test_a_pass_on_a_retry_is_flaky(report):
     assert (counted(read(report)), read(report).flaky) == ((1, 0, 0), 1)
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        "",
+        f'<?xml version="1.0"?>\n<!-- one suite -->\n<testsuite>{FAILS}',
+        f"<!DOCTYPE testsuite><testsuite>{FAILS}</testsuite>",
+        '<testsuite><testcase><failure message="\x1b[31m"/></testcase></testsuite>',
+        '<testsuite tests="1" errors="1"/>',
+        ctrf({"status": "failed"})[:-5],
+    ],
+    ids=range(6),
+)
+def test_a_damaged_report_spoils_the_passes_beside_it_and_hides_no_failure(damaged):
+    def beside(entry):
+        return read_reports([f"<testsuite>{entry}</testsuite>".encode(), damaged.encode()])
+
+    assert (beside(PASSES), beside(FAILS).failed) == (None, 1)
+
+
+@pytest.mark.parametrize(
+    "other", ["<coverage><assembly/></coverage>", "<failsafe-summary/>", '{"results": []}']
+)
+def test_a_file_of_another_kind_spoils_nothing(other):
+    assert read_reports([f"<testsuite>{PASSES}</testsuite>".encode(), other.encode()]).passed == 1
+
+
+@pytest.mark.parametrize(
+    ("report", "expected"),
+    [
+        ('<testsuite><testcase name="a" status="FAILED"/></testsuite>', (0, 1, 0)),
+        ('<testsuite><testcase name="a" status="run" result="skipped"/></testsuite>', (0, 0, 1)),
+        (ctrf({"status": "Failed"}), (0, 1, 0)),
+        (
+            """<TestRun><Results><UnitTestResult testName="a" outcome="Passed"/></Results>
+            <ResultSummary outcome="Failed"/></TestRun>""",
+            (1, 1, 0),
+        ),
+    ],
+    ids=["junit", "gtest", "ctrf", "trx"],
+)
+def test_an_outcome_in_a_less_usual_place_is_no_pass(report, expected):
+    assert counted(read(report)) == expected

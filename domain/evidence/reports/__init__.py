@@ -4,8 +4,8 @@ Each format's module turns a report into `Case` values. The cases themselves are
 totals that reports declare are often wrong.
 """
 
+import re
 from collections.abc import Iterable
-from contextlib import suppress
 
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import Counts
@@ -26,17 +26,30 @@ _XML_FORMATS = {
     "assemblies": ("xunit", dotnet.xunit_cases),
     "assembly": ("xunit", dotnet.xunit_cases),
 }
+# A file that starts so, or is blank, was meant as a report.
+_OPENING = (
+    rf"\A\s*+\Z|\A[^<]*+(?:<[?!][^>]*+>\s*+)*+<(?:{'|'.join(_XML_FORMATS)})(?![\w-])"
+    r'|\A[^<]*?"(?:reportFormat|results"\s*+:\s*+\{\s*+"(?:tool|summary))"'
+)
+_OPENING_BYTES = 4096
 
 
 def read_reports(contents: Iterable[bytes]) -> Counts | None:
-    """The sum of one run's files, passing over any that is no report. None if none is one."""
-    total, formats = Tally(), set()
+    """The sum of one run's files, passing over any that is no report. None if none is one.
+
+    It is also None if all passed beside a damaged report, which may be the one with the failure.
+    """
+    total, formats, is_whole = Tally(), set(), True
     for data in contents:
-        with suppress(InputError):
+        try:
             name, cases = read_report(data)
+        except InputError:
+            is_whole &= not re.search(_OPENING, data[:_OPENING_BYTES].decode("latin-1"))
+        else:
             total.add(tally_of(cases))
             formats.add(name)
-    return total.counts("+".join(sorted(formats))) if formats else None
+    is_telling = formats and (is_whole or total.failed)
+    return total.counts("+".join(sorted(formats))) if is_telling else None
 
 
 def read_report(data: bytes) -> tuple[str, list[Case]]:

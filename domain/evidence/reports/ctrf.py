@@ -18,7 +18,7 @@ def looks_like_json(data: bytes) -> bool:
 
 def cases(data: bytes) -> Iterator[Case]:
     for test in _tests(data):
-        status = _STATUSES.get(_text(test, "status"), Status.SKIPPED)
+        status = _STATUSES.get(_text(test, "status").lower(), Status.SKIPPED)
         if status is Status.PASSED and (test.get("flaky") or test.get("retries")):
             status = Status.FLAKY
         file, name = _text(test, "filePath"), _text(test, "name")

@@ -13,6 +13,17 @@ _XUNIT_STATUSES = {"Pass": Status.PASSED, "Fail": Status.FAILED}
 
 
 def trx_cases(root: Element) -> Iterator[Case]:
+    tests = list(_trx_tests(root))
+    yield from tests
+    # When the test host crashes, the file lists only the tests that had ended.
+    summary = root.find("ResultSummary")
+    is_unexplained = all(test.status is not Status.FAILED for test in tests)
+    if summary is not None and summary.get("outcome") in _TRX_FAILURES and is_unexplained:
+        message = summary.findtext("RunInfos/RunInfo[@outcome='Error']/Text", "")
+        yield Case("(the test run)", Status.FAILED, message)
+
+
+def _trx_tests(root: Element) -> Iterator[Case]:
     classes = {
         test.get("id"): method.get("className", "").partition(",")[0]  # less the assembly
         for test in root.iterfind("TestDefinitions/UnitTest")

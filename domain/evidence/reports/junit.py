@@ -53,7 +53,10 @@ def _case(element: Element) -> Case:
             message, trace = child.get("message", ""), child.text or ""
             return case._replace(status=Status.FAILED, message=message, trace=trace)
     tags = {child.tag for child in element}
-    if "skipped" in tags or element.get("status") in ("notrun", "disabled", "skipped"):
+    said = {element.get(key, "").lower() for key in ("status", "result")}
+    if element.tag == "testcase" and said & {"fail", "failed", "failure", "error"}:
+        return case._replace(status=Status.FAILED)
+    if "skipped" in tags or said & {"notrun", "disabled", "skipped"}:
         return case._replace(status=Status.SKIPPED)
     return case._replace(status=Status.FLAKY) if tags & {"flakyFailure", "flakyError"} else case
 
