@@ -1,6 +1,7 @@
 """Which checks a finished line ran, and how each of them ended."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -31,7 +32,7 @@ from upheld.domain.observed_runs.sameness import Surroundings, is_same
 from upheld.domain.shell.line import Line
 from upheld.domain.shell.result import CommandResult
 from upheld.domain.shell.words import absolute, is_within
-from upheld.domain.tools import read_output
+from upheld.domain.tools import counts_of, read_output
 
 _INFALLIBLE = frozenset({":", "cd", "echo", "exit", "export", "pwd", "set", "true"})
 _SHELL_COMPLAINT = re.compile(
@@ -78,13 +79,14 @@ def _verbatim(
     output = read_output(result.output)
     output = output if result.complete else output._replace(counts=None)
     ending = Ending(exit_code=result.exit_code, duration_ms=result.duration_ms)
-    return [
+    seen = [
         ObservedRun(check, ending, output, partial=False)
         for check in checks
         if line.text.strip() in (check.run, *check.also)
         and absolute(check.cwd, around.root) == line.cwd
         and not check.env
     ]
+    return [_by_its_silence(one, line.text.strip()) for one in seen] if result.complete else seen
 
 
 def _understood(
@@ -180,7 +182,15 @@ def _result(
     else:
         return None
     ending = Ending(exit_code=exit_code, duration_ms=result.duration_ms)
-    return ObservedRun(match.check, ending, output._replace(counts=counts), match.partial)
+    seen = ObservedRun(match.check, ending, output._replace(counts=counts), match.partial)
+    is_all_seen = whole and result.complete and plan.runs == (run,) and not output.counts
+    return _by_its_silence(seen, shlex.join(run.step.words)) if is_all_seen else seen
+
+
+def _by_its_silence(seen: ObservedRun, command: str) -> ObservedRun:
+    """A known runner whose whole output has no summary shows no more here than under `verify`."""
+    counts = counts_of(command, seen.check.kind, seen.ending, seen.output)
+    return evolve(seen, output=seen.output._replace(counts=counts))
 
 
 def _owns_exit_code(match: _Match, plan: LinePlan, exit_code: int | None) -> bool:

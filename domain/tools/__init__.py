@@ -17,9 +17,9 @@ from itertools import dropwhile
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.output import Output, OutputReader
-from upheld.domain.evidence.record import IN_PACKAGE, Counts
+from upheld.domain.evidence.record import IN_PACKAGE, Counts, Kind
 from upheld.domain.evidence.summaries import Summaries
-from upheld.domain.tools.commands import recognise
+from upheld.domain.tools.commands import ToolCommand, recognise
 from upheld.domain.tools.registry import BY_RUNNER, BY_SPELLING, TOOLS
 
 
@@ -44,7 +44,7 @@ def read_output(data: bytes) -> Output:
     return reader.finish()
 
 
-def counts_of(command: str, ending: Ending, output: Output) -> Counts | None:
+def counts_of(command: str, kind: Kind, ending: Ending, output: Output) -> Counts | None:
     """The counts in a command's whole output, or what it means that a known runner gave none."""
     exit_code = ending.exit_code
     never_began = not (
@@ -57,12 +57,21 @@ def counts_of(command: str, ending: Ending, output: Output) -> Counts | None:
     except ValueError:
         return None
     known = recognise(words)
+    # A build may well be `cargo test --no-run`.
+    if known.tool and kind == Kind.TESTS and exit_code == 0 and _ran_nothing(known, output.log):
+        return Counts(runner=known.tool.results.runner if known.tool.results else known.tool.name)
     results = known.tool.results if known.tool and known.direct and not known.idle else None
     if results and exit_code and exit_code == results.empty_exit:
         return Counts(runner=results.runner, found_none=True)
     if results and exit_code == 0 and not re.search(results.other_report, output.log):
         return Counts(runner=results.runner, unfinished=True)
     return None
+
+
+def _ran_nothing(known: ToolCommand, log: str) -> bool:
+    if not (tasks := known.tool and known.tool.tasks):
+        return known.idle
+    return bool(re.fullmatch(tasks.nothing_done, log.strip())) if log.strip() else known.idle
 
 
 def failing_tests(counts: Counts | None) -> tuple[TestId, ...]:

@@ -124,6 +124,7 @@ TOOLS = (
             read=_read,
             afterword="make.*: Leaving .*",
             trouble=r"g?make\S*: \*\*\*",
+            nothing_done=r"g?make\S*: (?:\S+ is up to date|Nothing to be done for \S+)\.",
         ),
         options=Options(
             cosmetic="-s|--silent|--no-print-directory",

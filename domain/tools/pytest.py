@@ -63,7 +63,7 @@ class _Session:
 
 class _PytestOutput(SummaryReader):
     cues = (
-        *("= test session", "= short test", "PASSES =", "FAIL", "ERROR", "%]", "_ "),
+        *("= test session", "= short test", "PASSES =", "FAIL", "ERROR", "%]", "_ ", ".Exit"),
         *("passed in ", "failed in ", "skipped in ", "selected in ", "ran in ", "rerun in "),
         *("collected in ", ") in ", "error in ", "errors in ", "warning in ", "warnings in "),
     )
@@ -137,6 +137,11 @@ class _PytestOutput(SummaryReader):
             session.titled[line[1]] += 1
             self.explain(session.blocks, f"{line[1]} {session.titled[line[1]]}", _LAYOUT)
 
+    def _exit(self, _: LineMatch) -> None:
+        """`pytest.exit` may choose the status 0, and the summary leaves out what never ran."""
+        if not self.quoting:
+            self.count(Tally(unfinished=True))
+
     def _summary(self, line: LineMatch) -> None:
         if not any(word in line[1] for word in _PYTEST_WORDS):
             return
@@ -166,6 +171,7 @@ class _PytestOutput(SummaryReader):
         r"=+ test session starts =+": _start,
         _PROGRESS: _progress,
         _TITLE: _block,
+        r"!+ _pytest\.outcomes\.Exit\b.*": _exit,
         rf"=+ ({'|'.join(_SECTIONS)}) =+": _section,
         r"(?:FAILED|ERROR|SUBFAIL(?:ED)?(?>[(\[].*?[)\]](?= [^(\[]))?) "
         r"((?![(\[])[^\[]+?(?:\[.*?\])?)(?: - (.*))?": _failure,

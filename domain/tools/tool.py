@@ -89,6 +89,7 @@ class Tasks(NamedTuple):
     spelling: Callable[[Sequence[str]], list[str]] | None = None
     afterword: str = NEVER  # the lines that it may print after a job has passed
     trouble: str = NEVER  # the start of the line by which it reports a job that has failed
+    nothing_done: str = NEVER  # all that it prints when it runs no job
 
 
 class SomeFiles(NamedTuple):

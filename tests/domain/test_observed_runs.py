@@ -290,3 +290,17 @@ def test_a_script_that_only_starts_a_runner_may_be_cut_like_the_runner(run, scri
 @pytest.mark.parametrize("stage", [">&1", "2>&1"])
 def test_a_pipe_into_a_bare_redirection_shows_nothing(stage):
     assert satisfied(f"pytest -q 2>&1 | {stage} | tail -4") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "complete", "is_unfinished"),
+    [
+        ("pytest -q", True, True),
+        ("cd . && pytest -qq 2>&1", True, True),
+        ("pytest -q", False, False),
+        ("pytest -q > /tmp/log", True, False),
+    ],
+)
+def test_a_runner_that_was_heard_to_give_no_summary_is_unfinished(text, complete, is_unfinished):
+    (one,) = seen(text, "..", complete=complete)
+    assert bool(one.output.counts and one.output.counts.unfinished) == is_unfinished

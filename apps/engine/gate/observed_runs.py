@@ -100,7 +100,7 @@ def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes
     own = {path: stamp for path, stamp in written.items() if is_own_report(check, path)}
     seconds = sum(run.ended - run.began for run in tapped.runs)
     ending = Ending(exit_code=last.exit_code, duration_ms=round(seconds * 1000))
-    counts = reported_counts(context.files, own) or counts_of(check.run, ending, output)
+    counts = reported_counts(context.files, own) or counts_of(check.run, check.kind, ending, output)
     output = output._replace(counts=counts)
     with overtaking(context, check, after) if last.exit_code else nullcontext():
         record_run(context, check, ending, output, before=before, after=after, grade=Grade.E2)

@@ -39,10 +39,10 @@ def observe(copy: Copy, experiment: Experiment, timeout: float | None) -> Observ
             break
     output = reader.finish()
     written = report_stamps(copy.files, check.junit_path).items() - old_reports.items()
-    counts = reported_counts(copy.files, dict(written)) or counts_of(step.run, ending, output)
+    counts = reported_counts(copy.files, dict(written))
     return Observation(
         evolve(ending, duration_ms=spent_ms),
-        output._replace(counts=counts),
+        output._replace(counts=counts or counts_of(step.run, step.kind, ending, output)),
         clues.finish(output.log),
         timeout,
     )

@@ -11,7 +11,7 @@ from upheld.domain.tools import counts_of, read_output
 
 def outcome(text, command="./test", exit_code=0, kind="tests"):
     counts = counts_of(
-        command, Ending(exit_code=exit_code, duration_ms=300), read_output(text.encode())
+        command, kind, Ending(exit_code=exit_code, duration_ms=300), read_output(text.encode())
     )
     return outcome_of(evidence(counts, exit_code, kind=kind))
 
@@ -122,3 +122,36 @@ def test_vitest_tests_that_fail_alike_share_their_error():
     text = recorded("vitest-assertions").replace(b" FAIL ", b" FAIL  a.test.js > alike\n FAIL ", 1)
     alike, first, _ = read_output(text).counts.failures
     assert (alike.id, alike.assertion) == ("a.test.js > alike", first.assertion)
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        ("pytest --co -qq", "test_a.py: 1\n"),
+        ("cargo test --no-run", "  Executable unittests src/lib.rs\n"),
+        ("cargo test -- --list", "a: test\n"),
+        ("npm run test --if-present", ""),
+        ("make test", "make: 'test' is up to date.\n"),
+        ("make test", "make: Nothing to be done for `test'.\n"),
+    ],
+)
+def test_a_command_that_starts_no_test_passes_only_as_another_kind_of_check(command, text):
+    assert outcome(text, command).reason.startswith("No test ran.")
+    assert outcome(text, command, kind="build").verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        ("npm run test --if-present", "> ./test\n"),
+        ("make -s test", ""),
+        ("make lib test", "make: 'lib' is up to date.\n./test\n"),
+    ],
+)
+def test_a_task_that_ran_its_job_passes(command, text):
+    assert outcome(text, command).verdict == "PASS"
+
+
+def test_a_session_that_a_test_ends_is_unfinished():
+    text = ".\n1 passed in 0.01s\n!!!!!! _pytest.outcomes.Exit: no database !!!!!!\n"
+    assert (outcome(text).verdict, outcome(text, exit_code=2).verdict) == ("UNKNOWN", "FAIL")
