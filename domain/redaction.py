@@ -14,6 +14,11 @@ SECRET = "[secret]"
 _PRIVATE_KEY = "[private key]"
 _MAX_PASSES = 8
 
+_SECRET_FILE = (
+    r"(?i)\.env(?!\.(?:example|sample|template|dist)$).*|id_(?:rsa|dsa|ecdsa|ed25519)|\.?netrc"
+    r"|(?!(?:example|sample|template)\.).*\.env|\.pgpass|\.pypirc|\.htpasswd|(?:\.git-)?credentials"
+    r"|.*\.(?:p12|pfx|ppk|jks|keystore|key)"
+)
 _KEY_BLOCK = (
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:(?!-----)[\s\S])*+-----END [A-Z0-9 ]{0,40}-----"
@@ -31,7 +36,8 @@ _TOKENS = (
     r"AIza[\w-]{35,}+",
     r"SG\.[\w-]{16,}+\.[\w-]{16,}+",
     r"eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*+",
-    r"hooks\.slack\.com/services/[\w/]++",
+    r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/[\w/-]++",
+    r"(?:bot)?\d{8,10}:AA[\w-]{30,}+",  # Telegram
 )
 _LABEL = (
     r"(?i:pass(?:word|wd|phrase)|[_-]pwd|db_pass|secret|token|credentials?"
@@ -39,21 +45,35 @@ _LABEL = (
 )
 # Ordinary code uses these words too, so only a value that looks random is masked after one.
 _HINT = (
-    r"(?i:(?<![a-z])(?:key|secret|token|password|pwd|auth|authorization|sig|signature)|_pass|密码)"
+    r"(?i:(?<![a-z])(?:key|secret|token|password|pwd|auth|authorization|sig|signature)"
+    r"|_pass|_pat(?==)|\bpass(?=[\"'=])|密码)"
     r"(?:[_-]\w{1,20}+)?"
 )
 _AFTER_A_QUOTE = (
     r"""(?:["']++[^\s"';|&,.:)\]}/>]++)*+"""  # a quote inside a password does not end it
 )
 _SHELL_WORD = rf"""(?P<quote>["'])?(?P<it>(?(quote)[^\n"']++|[^\s"';|&]++){_AFTER_A_QUOTE})"""
-_OTHER_WORDS = r"(?:[^\n|;&]{0,200}? )??"
+_OTHER_WORDS = r"(?:(?:[^\n|;&]|(?<=\\)\n){0,200}?\s)??"
 _PASSWORD_OPTIONS = (
-    rf"\b(?:docker|podman|buildah|skopeo|oras|registry|az|oc) login {_OTHER_WORDS}-p",
+    rf"\b(?:docker|podman|buildah|skopeo|oras|registry|az|oc|cf) ++login {_OTHER_WORDS}-p",
     r"\bsshpass (?:-v )?-p",
     rf"\b(?:redis|valkey)-cli {_OTHER_WORDS}(?:-a|--pass)",
     rf"\bmongo(?:sh|dump|restore|import|export)? {_OTHER_WORDS}-p",
-    rf"\bsqlcmd {_OTHER_WORDS}-P",
+    rf"\b(?:sqlcmd|zip|unzip|mosquitto_[ps]ub) {_OTHER_WORDS}-P",
+    rf"\b(?:twine upload|7z[az]? [aextl]) {_OTHER_WORDS}-p",
+    rf"\bldap[a-z]{{3,6}} {_OTHER_WORDS}-w",
+    rf"\b(?:nuget push|openssl enc) {_OTHER_WORDS}-k(?= )",
+    r"(?<![\w-])(?:-(?:src|dest)?(?:store|key)pass|--(?:pass|pwd|oauth2-bearer))(?=[ =][^-])",
+    r"-Dsonar\.login",
+    # A setting's name, and then its value.
+    rf"(?:\bconfig(?:ure)? set|\bENV|#define) \S{{0,80}}?{_LABEL}(?= )",
 )
+_PASSWORD_OPTION_CLUES = (
+    *(" login ", "sshpass", "redis-cli", "valkey-cli", "mongo", "sqlcmd", "zip ", "mosquitto_"),
+    *("twine ", "7z", "ldap", "nuget ", "openssl ", "storepass", "keypass", "--pass", "--pwd"),
+    *("-bearer", "sonar.", "config set ", "configure set ", "env ", "#define "),
+)
+_NETRC_GAP = r"\s[\s+-]*+"  # its lines may be those of a diff
 _QUOTE_WITHIN_QUOTES = ("'\"'\"'", "'\\''")  # as shlex and as bash write it
 _QUOTED = r"""(?:\\.|[^\\\n])"""
 _NOT_A_VALUE = (
@@ -90,7 +110,10 @@ def _holds(*words: str) -> Callable[[str], bool]:
 
 
 _has_label = _holds("passw", "passph", "_pass", "pwd", "secret", "token", "credential", "key")
-_has_hint = _holds("key", "secret", "token", "passw", "_pass", "pwd", "auth", "sig", "密码")
+_has_hint = _holds(
+    *("key", "secret", "token", "passw", "_pass", "pwd", "auth", "sig", "密码"),
+    *("pass=", 'pass"', "pass'", "_pat="),
+)
 
 
 def _has_long_word(text: str) -> bool:
@@ -158,29 +181,59 @@ _RULES = (
     ),
     _Rule(
         SECRET,
-        _holds(" login ", "sshpass", "redis-cli", "valkey-cli", "mongo", "sqlcmd"),
+        _holds(*_PASSWORD_OPTION_CLUES),
         rf"(?:{'|'.join(_PASSWORD_OPTIONS)})[ =]?{_SHELL_WORD}",
         _is_flag_value,
+    ),
+    _Rule(
+        SECRET,
+        _holds("-stdin", "sudo -s", "--with-token"),
+        rf"\becho (?:-n )?{_SHELL_WORD}[\"']? ?\| ?"
+        rf"(?:sudo -S|{_OTHER_WORDS}--(?:password-stdin|with-token))",
+        _is_value,
+    ),
+    _Rule(
+        SECRET,
+        _holds("password '", "identified "),  # SQL
+        r"(?:\bPASSWORD|(?i:\b(?:with|login|encrypted) password|\bidentified (?:with \w++ )?by)) "
+        r"'(?P<it>[^\n']++)'",
+        _is_value,
+    ),
+    _Rule(SECRET, _holds("@tcp("), r"\b\w++:(?P<it>[^\s@\"']{1,256}+)@tcp\(", _is_value),  # Go
+    _Rule(
+        SECRET,
+        _holds("password>"),
+        r"(?i:password)>(?P<it>[^\n<]{1,256}+)</[\w:]{0,40}(?i:password)>",
+        _is_value,
+    ),
+    _Rule(
+        SECRET,
+        _holds("value"),  # a pair of `name` and `value`, in XML, JSON or YAML
+        rf"(?:name|key)\"?[=:] ?\"?[\w.:-]{{0,60}}?{_LABEL}\"?,?[\s+-]{{0,40}}+\"?value\"?[=:] ?"
+        rf"{_SHELL_WORD}",
+        _is_value,
     ),
     _Rule(SECRET, _holds("pass:"), rf"(?<=[ =\"'])pass:(?=\S){_SHELL_WORD}", _is_value),
     _Rule(
         SECRET,
         _holds("password"),
-        r"(?:\bmachine\s++\S++|\bdefault)\s++(?:(?:login|account)\s++\S++\s++){0,2}"
+        rf"(?:\bmachine\s++\S++|\bdefault){_NETRC_GAP}"
+        rf"(?:(?:login|account)\s++\S++{_NETRC_GAP}){{0,2}}"
         rf"password[ \t]++{_SHELL_WORD}",  # a netrc file
         _is_flag_value,
     ),
     _Rule(
         SECRET,
-        _holds("pass=", "_pw="),
-        rf"\b[A-Z\d_]{{0,40}}?_(?:PASS|PW)={_SHELL_WORD}",
+        _holds("pass=", "_pass: ", "_pw=", "password_"),
+        r"(?:(?:_|DB|SSH)PASS=|_PW=|(?i:(?:smtp|mail|ftp|db|admin)_pass)(?:=|: )"
+        rf"|PASSWORD_(?:\d++|PROD|DEV|STAGING)=){_SHELL_WORD}",
         _is_value,
     ),
     _Rule(
         SECRET,
         _holds("authorization"),
-        r"(?i:authorization)\\?[\"']?(?:: ?|=)\\?[\"']?(?:(?i:bearer|basic|token|digest) )?+"
-        r"(?P<it>[\w.~+/=-]{6,}+)(?![(\[])",
+        r"(?i:authorization)\\?[\"']?(?:: ?|=)\\?[\"']?"
+        r"(?:(?i:bearer|basic|token|digest|api-?key|bot) )?+(?P<it>[\w.~+/=-]{6,}+)(?![(\[])",
         _is_value,
     ),
     _Rule(SECRET, _holds("bearer"), r"Bearer (?=[\w.~+/-]{0,40}\d)(?P<it>[\w.~+/=-]{12,}+)"),
@@ -192,19 +245,21 @@ _RULES = (
     _Rule(
         SECRET,
         _holds("curl "),
-        r"curl [^\n|;&]{0,200}?(?<= )(?:-u ?|--user )[\"']?[\w.@-]*+:(?P<it>[^\s\"']++)",
+        rf"curl {_OTHER_WORDS}(?:-[fikLsSv]{{0,6}}[uU] ?|--(?:proxy-)?user[ =])"
+        r"[\"']?[\w.@-]*+:(?P<it>[^\s\"']++)",
         _is_value,
     ),
     _Rule(
         SECRET,
         _holds("mysql", "mariadb"),
-        r"(?:mysql|mariadb)[a-z-]{0,9} (?:[^\n|;&]{0,200}? )?-p[\"']?(?P<it>[^\s\"']++)",
+        rf"(?:mysql|mariadb)[a-z-]{{0,9}} {_OTHER_WORDS}-p[\"']?(?P<it>[^\s\"']++)",
         _is_value,
     ),
     _Rule(
         SECRET,
         _has_label,
-        rf"{_LABEL}(?:\\?[\"'])?\]?(?:: str)?[ \t]*+(?::=|=>|[:=])[ \t]*+b?(?P<quote>\\?[\"'])"
+        rf"{_LABEL}(?:\\?[\"'])?\]?(?:: &?(?i:str(?:ing)?))?[ \t]*+(?::=|=>|[:=])[ \t]*+"
+        r"b?(?P<quote>\\?[\"'])"
         rf"(?P<it>(?:(?!(?P=quote)){_QUOTED})*+(?:(?P=quote)\w[^\s\"']*+)*+)",
         _is_value,
     ),
@@ -288,6 +343,11 @@ def holds_secret(text: str) -> bool:
     """Whether it seems to hold a password, token or key. Personal data is none."""
     masked = redact(text)
     return any(masked.count(mask) > text.count(mask) for mask in (SECRET, _PRIVATE_KEY))
+
+
+def is_secret_file(path: str) -> bool:
+    """Whether it is named like a file of secrets, whose values may have no label and no shape."""
+    return re.fullmatch(_SECRET_FILE, path.rpartition("/")[2]) is not None
 
 
 def _unquoted(text: str) -> str:

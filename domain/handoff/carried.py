@@ -1,25 +1,19 @@
 """Uncommitted files that travel in a bundle, beside the pins that name their content."""
 
-import re
 import unicodedata
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Sequence
 from hashlib import sha256
-from posixpath import basename
 from typing import Any, NamedTuple
 
 from upheld.domain.canonical import canonical_json, escaped, unescaped
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.items import is_in_tree
 from upheld.domain.ledger.signatures import signature_holds
-from upheld.domain.redaction import holds_secret
+from upheld.domain.redaction import holds_secret, is_secret_file
 
 MAX_CARRIED_BYTES = 32 << 20
 _VERSION = 1
-_SECRET_FILE = (
-    r"(?i)\.env(?!\.(?:example|sample|template|dist)$).*|id_(?:rsa|dsa|ecdsa|ed25519)|\.?netrc"
-    r"|\.pgpass|\.pypirc|credentials|.*\.(?:p12|pfx|jks|keystore|key)"
-)
 
 
 class CarriedFile(NamedTuple):
@@ -37,13 +31,16 @@ def apparent_secret(path: str, committed: bytes | None, content: bytes | None) -
     """Where the edit seems to add one. What is committed has travelled already."""
     if content is None:
         return None
-    if re.fullmatch(_SECRET_FILE, basename(path)):
+    if is_secret_file(path):
         return escaped(path)
     old = set((committed or b"").splitlines())
-    for number, line in enumerate(content.splitlines(), start=1):
-        if line not in old and holds_secret(line.decode(errors="replace")):
+    lines = enumerate(content.splitlines(), start=1)
+    added = {number: line.decode(errors="replace") for number, line in lines if line not in old}
+    for number, line in added.items():
+        if holds_secret(line):
             return f"{escaped(path)}:{number}"
-    return None
+    # A secret's label may be on an earlier line.
+    return escaped(path) if holds_secret("\n".join(added.values())) else None
 
 
 def may_be_written(path: str) -> bool:

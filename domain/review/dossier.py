@@ -7,6 +7,7 @@ from difflib import unified_diff
 from upheld.domain.canonical import escaped
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.maip.packet import fenced
+from upheld.domain.redaction import is_secret_file
 
 MAX_PACKET_BYTES = 1 << 20
 
@@ -44,6 +45,8 @@ def tree_in(packet: str) -> str | None:
 
 def file_diff(path: str, old: bytes | None, new: bytes | None) -> str:
     name = escaped(path).replace("\n", "\\n")
+    if is_secret_file(path):
+        return f"{name} differs. It is named like a file of secrets, so it is not shown.\n"
     if b"\0" in (old or b"") + (new or b""):
         return f"The binary file {name} differs.\n"
     names = [

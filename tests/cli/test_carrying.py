@@ -104,6 +104,9 @@ def test_an_apparent_secret_stops_the_export_until_it_is_allowed(clones):
     [
         ("app/.env", None, "A=1", "app/.env"),
         (".env.example", None, "A=1", None),
+        ("prod.env", None, "A=1", "prod.env"),
+        ("example.env", None, "A=1", None),
+        ("auth.txt", None, "machine example.org\n  login me\n  password madeup\n", "auth.txt"),
         ("k.pem", None, "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQ\n", "k.pem:1"),
         ("a.py", TOKEN, f"{TOKEN}\nmore", None),
         ("a.py", None, "token = get_token()\nauthor = 'a@example.com'", None),

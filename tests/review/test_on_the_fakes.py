@@ -317,3 +317,11 @@ async def test_a_decision_is_a_slip_unless_it_is_signed_as_a_humans(extra, trust
     bench = Bench(lambda r: None if r.error else slip(r))
     assert (await bench.review()).holds
     assert bench.engine.ranking.reputation("e").coefficient == trust
+
+
+async def test_no_reviewer_is_sent_a_file_of_secrets():
+    bench = Bench()
+    bench.files.write("api/.env.local", b"STRIPE=madeup")
+    await bench.review()
+    packet = bench.requests[0].packet
+    assert ("api/.env.local differs" in packet, "madeup" in packet) == (True, False)
