@@ -6,12 +6,14 @@ from attrs import frozen
 
 from upheld.domain.contracts.model import CONTRACT_FILE, Check
 from upheld.domain.contracts.parsing import parse_contract
+from upheld.domain.documents import parse_toml
 from upheld.domain.evidence.record import Kind
 from upheld.engine import contracts
 from upheld.engine.contents import ProjectFiles
 from upheld.engine.context import Context
 from upheld.engine.doctor import is_installed
 
+_MANIFESTS = ("package.json", "composer.json", "pyproject.toml", "Cargo.toml")
 _BLANK_CONTRACT = """\
 # No check was found in this project. Name one, then run `upheld accept`:
 #
@@ -43,6 +45,7 @@ def init(context: Context) -> Accepted:
     context.signer.create(context.identity)
     if existing is None:
         draft = draft_contract(ProjectFiles(context.files), can_start) or _BLANK_CONTRACT
+        draft = _notes_on_malformed(ProjectFiles(context.files)) + draft
         context.files.write(CONTRACT_FILE, _requiring_what_starts(context, draft).encode())
     return accept(context, created=existing is None)
 
@@ -54,6 +57,18 @@ def accept(context: Context, *, created: bool = False) -> Accepted:
     return Accepted(
         contract=contract.digest, checks=checks, required=required, pin=pin.id, created=created
     )
+
+
+def _notes_on_malformed(files: ProjectFiles) -> str:
+    """The draft passes over such a manifest, so it would lack checks for no reason in sight."""
+    notes = []
+    for name in _MANIFESTS:
+        try:
+            if text := files.text(name):
+                json.loads(text) if name.endswith(".json") else parse_toml(text)
+        except (ValueError, RecursionError):
+            notes.append(f"# {name} is malformed, so no check was taken from it.\n")
+    return "".join(notes)
 
 
 def _requiring_what_starts(context: Context, draft: str) -> str:

@@ -6,6 +6,7 @@ import pytest
 
 import upheld
 from tests.support import repository
+from upheld.fakes import World
 
 
 @pytest.fixture(scope="module")
@@ -68,3 +69,10 @@ def test_a_command_is_a_check_only_if_the_shell_would_run_the_same(
 ):
     run = engine_with(folder, line).run_command(argv)
     assert (run.evidence.check == "tests") == is_the_check
+
+
+def test_a_draft_names_the_manifest_that_it_could_not_read():
+    world = World({"package.json": '{"scripts": {"test": "jest",}}', "Cargo.toml": "[package]"})
+    upheld.Engine(**world.ports).init()
+    draft = world.files.contents["upheld.toml"].decode()
+    assert (draft.count("is malformed"), draft.startswith("# package.json is")) == (1, True)
