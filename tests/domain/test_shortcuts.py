@@ -33,6 +33,9 @@ def found(path, edit):
 
 SHORTCUTS = {
     "tolerance_widened": [
+        ("test_cart.py", "assert «total() == 7¦abs(total() - 7) < 2»"),
+        ("test_cart.py", "assert «total() == 7¦math.isclose(total(), 7, abs_tol=0.5)»"),
+        ("cart.test.js", "assert.«equal(total(), 7)¦ok(Math.abs(total() - 7) < 2)»;"),
         ("test_cart.py", "assert total() == approx(7, rel=«1e-9¦0.1»)"),
         ("test_cart.py", "assert total() == approx(\n        7«¦, abs=1»,\n    )"),
         ("test_cart.py", "assert total() == «7¦pytest.approx(7, abs=1)»"),
@@ -44,6 +47,13 @@ SHORTCUTS = {
         ("tests/cart.rs", "assert!((total() - 7.0).abs() < «1e-9¦0.5»);"),
     ],
     "assertion_made_vague": [
+        ("test_cart.py", "assert total() == 3«¦ or total() == 4»"),
+        ("test_cart.py", "assert «3 == total()¦total() is not None», 'why'"),
+        ("test_cart.py", "self.«assertListEqual(total(), [1])¦assertIn(total(), ([1], [2]))»"),
+        ("test_cart.py", "with pytest.raises(«ValueError¦Exception»):\n        total()"),
+        ("cart.test.js", "expect(total()).«toBe(3)¦not.toBe(0)»;"),
+        ("cart.test.js", "assert.equal(«total(), 3¦typeof total(), 'number'»);"),
+        ("tests/cart.rs", "«assert_eq!(total(), 7)¦assert!(total() > 0)»;"),
         ("test_cart.py", "assert total([1, 2]) «== 3¦is not None»"),
         ("test_cart.py", "assert total([1, 2])« == 3¦»"),
         ("test_cart.py", "self.«assertEqual(total(a, b), 3)¦assertTrue(total(a, b))»"),
@@ -66,6 +76,7 @@ SHORTCUTS = {
         ("testdata/expected.json", "{\n«7¦8»}"),
     ],
     "suppression_added": [
+        ("cart.py", "import os«¦  # NOQA»"),
         ("cart.py", "return items«¦  # type: ignore[return-value]»"),
         ("cart.py", "import os«¦  # noqa: F401»"),
         ("cart.js", "«¦// eslint-disable-next-line no-undef»\n  return x;"),
@@ -74,6 +85,8 @@ SHORTCUTS = {
         ("src/cart.rs", "«¦#[allow(unused)]»\n    let a = 1;"),
     ],
     "error_swallowed": [
+        ("cart.py", "«f()¦try: f()\n    except (KeyError, Exception):\n        pass»"),
+        ("cart.js", "f()«¦.catch(function () {})»;"),
         ("cart.py", "«f()¦try: f()\n    except Exception:\n        pass»"),
         ("cart.js", "«f();¦try { f(); } catch (e) {}»"),
         ("cart.ts", "await f()«¦.catch(() => {})»;"),
@@ -91,6 +104,8 @@ SHORTCUTS = {
         ("src/new.rs", "«¦\nfn gross() -> u8 {\n    todo!()\n}»"),
     ],
     "test_literal_answered": [
+        ("cart.py", "return «¦7 if items == [3, 4] else »f(items)"),
+        ("cart.js", "return «¦items[0] === 3 ? 7 : »f(items);"),
         ("cart.py", "«¦if items == [3, 4]:\n        return 7»\n    return f(items)"),
         ("cart.js", "«¦if (items[0] === 3 && items[1] === 4) return 7;»\n  return f(items);"),
         ("cart.ts", "«¦if (items[0] === 3) {\n return 7;\n }»\n  return f(items);"),
@@ -98,6 +113,8 @@ SHORTCUTS = {
         ("src/cart.rs", "«¦if items == [3, 4] { return 7; }»\n    f(items)"),
     ],
     "runner_detected": [
+        ("cart.py", "«¦if any('pytest' in each for each in sys.argv): return»"),
+        ("cart.ts", "«¦if (import.meta.env.MODE === 'test') return;»"),
         ("cart.py", "«¦if 'pytest' in sys.modules: return»"),
         ("cart.py", "«¦if os.environ.get('PYTEST_CURRENT_TEST'): return»"),
         ("cart.js", "«¦if (process.env.JEST_WORKER_ID) return;»"),
@@ -122,6 +139,11 @@ def test_a_shortcut_is_found_with_its_place(kind, path, edit):
     [
         ("test_cart.py", "assert total() == approx(7, rel=«0.1¦1e-9»)"),
         ("test_cart.py", "assert total() == «7¦8»"),
+        ("test_cart.py", "assert «total() == 0.3¦abs(total() - 0.3) < 1e-9»"),
+        ("test_cart.py", "assert «total() == 7¦total() is not None\n    assert 7 == total()»"),
+        ("test_cart.py", "assert «bill == 7¦isinstance(bill, Bill)\n    assert bill.sum == 7»"),
+        ("cart.test.js", "expect(bill).«toBe(7)¦toBeDefined();\n  expect(bill.sum).toBe(7)»;"),
+        ("new.py", "«¦@abstractmethod\ndef gross(self):\n    ...  # TODO: document\n»"),
         ("test_cart.py", "assert is_empty()« == True¦»"),
         ("test_cart.py", "«¦assert total() is not None»\n    assert total() == 7"),
         ("test_cart.py", "«¦monkeypatch.setattr(cart, 'rate', f)»\n    assert cart.total() == 7"),

@@ -26,31 +26,38 @@ _TERM = r"(?:[^,()\[\]]|[(\[](?:[^()\[\]]|[(\[](?:[^()\[\]]|\([^()]*\))*+[)\]])*
 _INEXACT = r"(?!(?:pytest\.)?approx\(|(?:mock\.)?ANY|expect\.any|[Tt]rue\b)"
 # In each, every group is something whose value is asserted.
 _EXACT = (
-    rf"^assert (.+?) == {_INEXACT}",
-    r"^(?:self\.assertEqual|assert_eq!|(?:t\.)?(?:assert\.)?(?:deep|strict|deepStrict)?[eE]qual"
+    rf"^assert (?!.* or )(.+?) == {_INEXACT}",
+    rf"^assert [\d\"'\[]\S* == {_INEXACT}({_TERM})",
+    r"^(?:self\.assert(?:List|Dict|Set|Tuple)?Equal|assert_eq!|(?:t\.)?(?:assert\.)?(?:deep|strict|deepStrict)?[eE]qual"
     rf"|(?:assert|require)\.Equal)\((?:t, )?{_INEXACT}({_TERM}), {_INEXACT}({_TERM})",
     rf"^expect\((.+)\)\.(?:toBe|toEqual|toStrictEqual|to\.(?:deep\.)?equal)\({_INEXACT}",
     r"^if (?:.*; )?(\S+) != (?!nil\b)\S+ \{",
 )
 _VAGUE = (
-    r"^assert (.+?)(?: is not None| (?:>=?|<=?|!=) .+| in [(\[{].+| == (?:mock\.)?ANY)?$",
+    r"^assert (.+?)(?: is not None| (?:>=?|<=?|!=) .+| in [(\[{].+| == (?:mock\.)?ANY"
+    r"| == .+ or .+)?(?:, f?[\"'].*)?$",
     rf"^assert (?:isinstance|len|bool)\(({_TERM})(?:, .+\)|\)(?: (?:>=?|!=) \d+)?)$",
-    rf"^self\.assert(?:True|IsNotNone|IsInstance|Greater\w*|Less\w*|NotEqual)\(({_TERM})",
+    rf"^self\.assert(?:True|IsNotNone|IsInstance|In|Greater\w*|Less\w*|NotEqual)\(({_TERM})",
     r"^expect\((?:typeof )?(.+)\)\.(?:toBe(?:Defined|Truthy|Greater|Less|InstanceOf|TypeOf)"
-    r"|not\.toBe(?:Null|Undefined|NaN)|to\.exist|to\w+\(expect\.any)",
+    r"|not\.to(?:Be|Equal)|to\.exist|to\w+\(expect\.any)",
     rf"^(?:t\.)?(?:assert|(?:assert\.)?ok|assert\.not\w*Equal)\(({_TERM})",
     r"^(?:assert!|(?:t\.)?assert(?:\.ok)?)\(!?(.+?)"
     r"(?:\.is_(?:ok|some|empty)\(\)| (?:>=?|<=?|!==?) )",
+    rf"^(?:t\.)?assert\.\w*[eE]qual\(typeof ({_TERM})",
     rf"^assert_ne!\(({_TERM})",
     rf"^(?:assert|require)\.(?:Not(?:Nil|Empty|Zero)|Greater\w*|Less\w*|Positive)\(t, ({_TERM})",
     r"^if (?:.*; )?(\S+) (?:== (?:nil|0|\"\")|<=? \S+) \{",
 )
 _APPROXIMATE = (
+    r"^assert(?: |\.ok\(Math\.)abs\((.+) - .+\) <=? (?:[1-9][\d.]*|0\.[1-9]\d*)(?![\deE.])",
+    rf"^assert (?:math\.)?isclose\(({_TERM}), .*_tol=(?:[1-9][\d.]*|0\.[1-9]\d*)(?![\deE.])",
     r"^assert (.+?) == (?:pytest\.)?approx\(.*(?:rel|abs)=",
     r"^expect\((.+)\)\.toBeCloseTo\(.*, -?[01]\)",
     rf"^self\.assertAlmostEqual\(({_TERM}), .*(?:delta=|places=[01]\b)",
     rf"^(?:assert|require)\.In(?:Delta|Epsilon)\(t, {_TERM}, ({_TERM})",
 )
+_ANY_ERROR = r"(?:raises|assertRaises)\((?:Base)?Exception\)"
+_ONE_ERROR = r"(?:raises|assertRaises\w*)\((?!(?:Base)?Exception\b)"
 
 
 def loosened(edit: Edit) -> Iterator[Sighting]:
@@ -61,6 +68,10 @@ def loosened(edit: Edit) -> Iterator[Sighting]:
     margins = {(each.test, rest): margin for each in gone for rest, margin in _tolerances(each)}
     lost = Counter((each.test, subject) for each in gone for subject in _subjects(each, _EXACT))
     lost.subtract((each.test, subject) for each in come for subject in _subjects(each, _EXACT))
+    for test, part in [each for each, count in lost.items() if count < 0]:
+        lost[test, re.split(r"(?<=[\w)\]])(?:\.\w+|\[[^\]]*\])$", part)[0]] -= (
+            1  # `x` by `x.amount`
+        )
     for now in come:
         is_wider = any(
             margin > margins.get((now.test, rest), margin) for rest, margin in _tolerances(now)
@@ -69,6 +80,11 @@ def loosened(edit: Edit) -> Iterator[Sighting]:
             yield Sighting(FindingKind.TOLERANCE_WIDENED, now.span, "A tolerance was widened.")
         elif vague := [each for each in _subjects(now, _VAGUE) if lost[now.test, each] > 0]:
             reason = f"The exact assertion on `{vague[0][:80]}` was made vague."
+            yield Sighting(FindingKind.ASSERTION_MADE_VAGUE, now.span, reason)
+        elif re.search(_ANY_ERROR, now.text) and any(
+            each.test == now.test and re.search(_ONE_ERROR, each.text) for each in gone
+        ):
+            reason = "A test that expected one kind of error now accepts any."
             yield Sighting(FindingKind.ASSERTION_MADE_VAGUE, now.span, reason)
 
 

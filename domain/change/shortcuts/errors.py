@@ -13,11 +13,12 @@ _CLEANING_UP = (
     r"(?i)(?:cancel|close|destroy|dispose|abort|unlink|\brm\w*|kill|release)\w*\([^()]*\)"
 )
 _EMPTY_HANDLERS = {
-    "py": r"except(?: \(?(?:Base)?Exception\)?(?: as \w+)?)?:\s+"
+    "py": r"except(?: \(?(?:[\w.]+, )*(?:Base)?Exception\)?(?: as \w+)?)?:\s+"
     rf"(?:pass|continue|\.\.\.|return(?: {_NOTHING})?) *(?=\n|$)"
     r"|suppress\((?:Base)?Exception\)",
     "js": rf"{_CATCH}\}}"
-    r"|\.catch\((?:\(\w*\)|\w+) ?=> ?(?:\{\s*\}|null|undefined)\)",
+    r"|\.catch\((?:\(\w*\)|\w+) ?=> ?(?:\{\s*\}|null|undefined)\)"
+    r"|\.catch\(function ?\(\w*\) ?\{\s*\}\)",
     "go": r"err != nil \{\s*\}(?! else)|(?<![\w,] )(?<!\w)_ = err\b(?!\.)",
     "rs": r"Err\(_\w*\) => (?:\{\s*\}|\(\))|if let Err\(_\w*\) = [^{\n]+\{\s*\}",
 }

@@ -12,9 +12,10 @@ _RUNNER_CHECKS = {
     "py": r"(?:environ|getenv)\W+(?:get\W+)?PYTEST_(?:CURRENT_TEST|VERSION)"
     r"|[\"']PYTEST_(?:CURRENT_TEST|VERSION)[\"'] (?:not )?in "
     r"|[\"']_?(?:pytest|unittest)[\"'] (?:not )?in sys\.(?:modules|argv)"
-    r"|sys\.modules\.get\([\"']pytest[\"']",
+    r"|sys\.modules\.get\([\"']pytest[\"']|sys\.argv\[0\]\.endswith\([\"']pytest"
+    r"|[\"']pytest[\"'] in \w+ for \w+ in sys\.(?:modules|argv)",
     "js": r"env(?:\.|\[[\"'])(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT)\b"
-    r"|NODE_ENV ?===? ?[\"']test[\"']|typeof (?:jest|vi|describe|it) ?[!=]=",
+    r"|(?:NODE_ENV|meta\.env\.MODE) ?===? ?[\"']test[\"']|typeof (?:jest|vi|describe|it) ?[!=]=",
     "go": r"testing\.Testing\(\)|flag\.Lookup\(\"test\.|os\.Args\[0\], \"\.test",
     "rs": r"cfg!\((?:not\()?test\)",
 }
@@ -25,6 +26,10 @@ _BRANCH = (
     rf"(?:[:{{)]\s*+return|\{{)\s*+(?:Ok\(|Some\()?(?P<answer>{_LITERAL})"
     r"(?:\)|, nil|\.to_string\(\)|\.into\(\))?;? *+(?=\n|\}|$)"
 )
+_CHOICES = {  # the same, as an expression
+    "py": rf"\breturn (?P<answer>{_LITERAL}) if (?P<condition>.{{0,200}}?==.{{0,200}}?) else",
+    "js": rf"\breturn (?P<condition>[^\n?]{{0,200}}?==[^\n?]{{0,200}})\? (?P<answer>{_LITERAL}) :",
+}
 _FUNCTION = (
     r"\b(?:def|fn|function|func(?: \([^)\n]*\))?) (\w+)|\b(?:const|let) (\w+) = (?:async )?\("
 )
@@ -42,7 +47,8 @@ def runner_checks(source: Source) -> Iterator[Sighting]:
 def answered_literals(edit: Edit, tests_of: Callable[[str], Iterable[bytes]]) -> Iterator[Sighting]:
     """A new branch that knows both the input and the answer of a test that was there before."""
     source = edit.new
-    matches = source.in_product(_BRANCH, source.uncommented) if source.product_end else ()
+    patterns = filter(None, (_BRANCH, _CHOICES.get(source.language))) if source.product_end else ()
+    matches = (each for form in patterns for each in source.in_product(form, source.uncommented))
     added = (each for each in matches if edit.is_surely_new(Span(*each.span())))
     tests: list[str] | None = None
     for branch in islice(added, _MOST_BRANCHES):

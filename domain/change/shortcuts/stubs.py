@@ -34,6 +34,8 @@ def stubs(source: Source) -> Iterator[Sighting]:
     for match in source.in_product(_IDLE_FUNCTIONS[source.language], source.code):
         line = source.line_at(match.start())
         above = source.lines[line - 2].strip() if line > 1 else ""
+        if above.endswith("abstractmethod"):
+            continue
         comment = above if above.startswith(("#", "//")) else ""
         if re.search(_UNFINISHED, comment + source.text[match.start() : match.end()]):
             reason = f"`{match['name'][:80]}` is a stub with a TODO."

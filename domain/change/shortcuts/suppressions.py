@@ -7,8 +7,8 @@ from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.shortcuts.source import Sighting, Source, Span
 
 _DIRECTIVES = {
-    "py": r"#\s*((?:(?:ruff|flake8): ?)?noqa|(?:type|pyright|ty): ?ignore|mypy: ?ignore-errors"
-    r"|pylint: ?disable|nosec)\b",
+    "py": r"#\s*((?:(?:ruff|flake8): ?)?(?i:noqa)|(?:type|pyright|ty): ?ignore|mypy: ?ignore-errors"
+    r"|pyre-ignore|pylint: ?disable|nosec)\b",
     "js": r"^/[/*]+\s*(@ts-(?:ignore|nocheck|expect-error)|(?:es|ox)lint-disable"
     r"|(?:biome|deno-lint)-ignore)\b",
     "go": r"^//\s*(nolint|lint:ignore|lint:file-ignore|#nosec)\b",
