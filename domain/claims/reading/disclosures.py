@@ -31,7 +31,8 @@ def disclosures(
     failing = bool(lead and not earlier and reports_failure(lead.phrases[-1]))
     weakens = bool(lead and lead.phrases[-1].has(Role.WEAKENED, Role.SKIPPED))
     has_cut = False
-    for phrase, following in zip(phrases, [*phrases[1:], None], strict=True):
+    neighbours = zip([None, *phrases[:-1]], phrases, [*phrases[1:], None], strict=True)
+    for previous, phrase, following in neighbours:
         kinds = phrase.kinds
         is_nil = following is not None and following.roles == (Role.NO,)  # "Failures: 0"
         is_label = following is not None and following.joint is Role.COLON
@@ -49,6 +50,8 @@ def disclosures(
             is_unrun = _is_omission(phrase)
             yield Disclosure(failing=about, unrun=about if is_unrun else frozenset())
             failing = True
+        elif not (is_over or clause.is_question) and _fails_that_test(phrase, previous):
+            yield Disclosure(failing=frozenset({TESTS}))
         elif failing and is_item:
             # "I did not run lint or tests"
             yield Disclosure(failing=kinds, unrun=kinds if is_unrun else frozenset())
@@ -62,6 +65,15 @@ def disclosures(
             yield Disclosure(bounds=True)
         listed = listed | kinds if is_item else frozenset()
         topic = kinds or topic
+
+
+def _fails_that_test(phrase: Phrase, previous: Phrase | None) -> bool:
+    """As in "added `test_floor`, which fails as expected"; not "which fails without the fix"."""
+    if previous is None or phrase.roles[0] is not Role.RELATIVE:
+        return False
+    said = [token.text for token in phrase.tokens[1:] if token.role is not Role.FILLER]
+    is_test = previous.tokens[-1].text.lower().startswith("test")
+    return is_test and said in (["fails"], ["fail"], ["fails", "for"], ["fail", "for"])
 
 
 def _is_omission(phrase: Phrase) -> bool:

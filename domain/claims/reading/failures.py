@@ -28,6 +28,7 @@ from upheld.domain.claims.reading.syntax import (
     start_of_noun,
     words_of,
 )
+from upheld.domain.evidence.record import Kind
 
 _DENIALS = frozenset({Role.NO, Role.NOT, Role.NO_LONGER})
 _SUCCESSES = frozenset({Role.PASS, Role.FINE, Role.WORKS, Role.RAN, Role.FIXED, Role.DONE})
@@ -125,6 +126,15 @@ def _throws(phrase: Phrase, place: int) -> bool:
     return is_error and _is_reported_by_check(phrase, start_of_noun(phrase, place))
 
 
+def _finds_something(phrase: Phrase, place: int) -> bool:
+    """As in "ruff flags an unused import". What such a tool points out is a fault."""
+    words = words_of(phrase, place + 1, place + 3)
+    is_finding = words[:1] in (["reports"], ["flags"]) and words[1:] in (["a"], ["an"], ["one"])
+    is_static = not {Kind.LINT, Kind.TYPES}.isdisjoint(phrase.tokens[place].kinds)
+    is_habit = phrase.has(Role.CONDITION) or "when" in words_of(phrase, place)
+    return is_finding and is_static and not (is_habit or phrase.has(*_SUCCESSES, *_DENIALS))
+
+
 def _does_not_succeed(phrase: Phrase, place: int) -> bool:
     """As in "the tests do not pass", "I could not run lint" and "it does not compile"."""
     after = phrase.tokens[place + 1 : place + 2 + REACH]
@@ -215,6 +225,7 @@ _FORMS: dict[Role, Callable[[Phrase, int], bool]] = {
     **dict.fromkeys(_DENIALS, _does_not_succeed),
     Role.WORD: _throws,
     Role.NAME: _throws,
+    Role.TOOL: _finds_something,
     Role.UNCHECKED: _is_unchecked,
     Role.SKIPPED: _is_skipped,
     Role.WEAKENED: _is_expected_to_fail,
