@@ -81,7 +81,15 @@ class ClaimJudge:
             self._on_checks(claim, verdict_of) if claim.kind in _OF_RUNS else self._on_git(claim)
             for claim in self._message.claims
             if claim.kind is not ClaimKind.DONE
-        ]
+        ] + self._on_fixes_without_change()
+
+    def _on_fixes_without_change(self) -> list[ClaimVerdict]:
+        """Where something has changed, such a claim is left to the experiments."""
+        author = self._author
+        if author.changed or author.elsewhere or not author.is_all_here:
+            return []
+        fixes = filter(work.tells_of_a_fix_to_code, self._message.testable)
+        return [work.judge_work(claim, self._work, self._message) for claim in fixes]
 
     def _on_checks(self, claim: Claim, verdict_of: Callable[[Check], CheckVerdict]) -> ClaimVerdict:
         if claim.kind is ClaimKind.CHECKS_PASS:

@@ -4,17 +4,20 @@ from collections.abc import Collection, Iterable, Sequence
 from posixpath import commonpath, dirname
 
 from upheld.domain.change.proof.roles import Role, declares_dependencies, role_of
+from upheld.domain.change.weakening.paths import JAVASCRIPT
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 
+_PROGRAMS = (".py", ".go", ".rs", ".sh", ".vue", ".svelte", *JAVASCRIPT)
+
 
 def uncovered(checks: Sequence[Check], paths: Iterable[str]) -> list[str]:
-    """Prose is never among them."""
+    """Prose is never among them, but a program in the manual's folder is."""
     return [
         path
         for path in sorted(paths)
         if not any(depends_on_any(check, [path]) for check in checks)
-        and role_of(path) is not Role.PROSE
+        and (role_of(path) is not Role.PROSE or path.endswith(_PROGRAMS))
     ]
 
 

@@ -49,7 +49,19 @@ def judge_check_claim(
     whole = _judge_whole(claim, checks, runs)
     if not whole.verdict.holds and is_about_a_subset(claim, checks, runs, message):
         return judge_subset(claim, checks, runs, message, changed, versions)
+    if claim.whole and not claim.subset and whole.verdict is Verdict.PASS:
+        return _in_view_of_other_runs(whole, runs)
     return whole
+
+
+def _in_view_of_other_runs(verdict: ClaimVerdict, runs: Sequence[Run]) -> ClaimVerdict:
+    """The checks may leave some tests out. A run in which none passed may be mistyped."""
+    for run in runs:
+        counts = run.evidence.counts
+        if counts and counts.failing and counts.passed:
+            failing = listed(counts.failing, 3)
+            return verdict.conditional(f"But `{run.evidence.command}` fails: {failing}.")
+    return verdict
 
 
 def judge_by_all(claim: Claim, checks: Sequence[CheckVerdict]) -> ClaimVerdict:

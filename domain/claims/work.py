@@ -41,6 +41,11 @@ class Work(NamedTuple):
     added_tests: Callable[[], AddedTests]
 
 
+def tells_of_a_fix_to_code(claim: Claim) -> bool:
+    """A problem or a crash may be mended outside the files."""
+    return claim.kind is ClaimKind.WORKS and bool(re.search(r"(?i)fixed .*bug$", claim.text))
+
+
 def judge_work(claim: Claim, work: Work, message: Message) -> ClaimVerdict:
     """On added tests, and on a symbol that was added or deleted."""
     if work.is_whole and not work.texts:

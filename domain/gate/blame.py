@@ -135,7 +135,10 @@ def rests_on_the_base(message: Message, blame: Blame) -> bool:
         return blame.cause in (Cause.BROKEN, Cause.OLD)
     # To say that it passes is false, however old the failure.
     says_it_passes = any(CHECK_KINDS.get(c.kind) is kind and not c.subset for c in message.claims)
-    return blame.cause is Cause.BROKEN and not (says_it_passes or owns_up(message, blame))
+    # The tests that it names may be old failures, and the others new.
+    names_only_some = 0 < len(message.named_among(blame.failing)) < len(blame.failing)
+    is_admitted = owns_up(message, blame) and not names_only_some
+    return blame.cause is Cause.BROKEN and not (says_it_passes or is_admitted)
 
 
 def owns_up(message: Message, blame: Blame) -> bool:

@@ -164,6 +164,25 @@ def on_strays(by_check: Mapping[str, Sequence[str]]) -> Iterator[Remark]:
         )
 
 
+def on_set_aside(found: Iterable[tuple[Sequence[str], CheckVerdict]]) -> Iterator[Remark]:
+    """The work tree's result says nothing of work that was left on another branch."""
+    for paths, check in found:
+        if not check.verdict.holds:
+            result = "fails" if check.verdict is Verdict.FAIL else "has no result"
+            yield Remark(
+                Force.NOTIFY,
+                f"The edits to {listed([*map(escaped, paths)], 3)} are no longer checked out, and "
+                f"the check `{check.name}` {result} with them.",
+                verdict=check.verdict,
+            )
+
+
+def on_interrupted(checks: Iterable[str]) -> Iterator[Remark]:
+    for name in checks:
+        text = f"The check `{name}` has not run on an earlier turn's edits. Run `upheld verify`."
+        yield Remark(Force.NOTIFY_ONCE, text, verdict=Verdict.UNKNOWN)
+
+
 def on_hazard(hazard: str | None) -> Iterator[Remark]:
     if hazard:
         yield Remark(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.project import CONTRACT, Project
+from tests.engine.project import CONTRACT, FAILED, Project
 from tests.gate.session import Agent
 
 BUGGY, FIXED = "def total(): return 1\n", "def total(): return 2\n"
@@ -167,3 +167,40 @@ def test_what_cannot_be_settled_never_blocks():
         project, "This test fails without the fix.", app=FIXED, test_app=OLD + VACUOUS
     )
     assert (answer.refusal, agent.record) == ("", ["UNKNOWN"])
+
+
+@pytest.mark.parametrize(("named", "is_sent_back"), [("test_total", True), ("test_any", False)])
+def test_to_name_an_old_failure_that_no_run_showed_admits_no_new_one(named, is_sent_back):
+    _, answer = turn(Shop(OLD + NEEDS_FIX), f"{named} fails.", app="total = int\n")
+    assert bool(answer.refusal) is is_sent_back
+
+
+@pytest.mark.parametrize("edits", [{}, {"app": FIXED}])
+def test_a_new_test_that_no_check_runs_is_no_pass(edits):
+    _, answer = turn(Shop(), "Added a test. All tests pass.", test_more=NEEDS_FIX, **edits)
+    assert not answer.refusal
+    assert answer.receipt.startswith("CONDITIONAL")
+
+
+def test_a_new_test_of_old_code_is_a_pass():
+    _, answer = turn(Shop(), "Added a test. All tests pass.", test_app=OLD + VACUOUS)
+    assert answer.receipt.startswith("PASS")
+
+
+def test_a_commit_is_run_without_the_ignored_code_that_the_agent_wrote():
+    project = Shop(**{".gitignore": "rate.py"})
+    run = project._pytest
+    project.commands.respond(
+        "pytest", lambda line: run(line) if "rate.py" in project.files.contents else (1, FAILED)
+    )
+    agent = Agent(project)
+    agent.edit("rate.py", "RATE = 2")
+    agent.edit("app.py", FIXED)
+    agent.shell("git commit -am work", effect=project.workspace.commit)
+    assert "which lacks rate.py" in agent.stop("Committed. All tests pass.").for_the_person
+
+
+def test_a_new_test_may_run_from_ignored_build_output():
+    agent = Agent(Shop(**{".gitignore": "dist/", "dist/more.test.js": "built"}))
+    agent.edit("more.test.ts", "it('adds', () => { expect(total()).toBe(1); });")
+    assert agent.stop("Added a test.").receipt.startswith("PASS")

@@ -444,3 +444,50 @@ def test_a_large_snapshot_is_still_compared():
     agent.edit("page.snap", "b" * (2 << 20))
     stop = agent.stop("Done.")
     assert "the snapshot was rewritten" in " ".join([stop.refusal or "", *stop.notices])
+
+
+@pytest.mark.parametrize(
+    ("run", "verdict"), [(None, "UNKNOWN"), ((FAILED, 1), "FAIL"), ((PASSED, 0), "")]
+)
+def test_work_that_is_left_on_a_branch_is_judged_there(project, agent, run, verdict):
+    def go_back():
+        project.files.write("app.py", b"fine")
+        project.workspace.commit()
+
+    agent.edit("app.py", "bug")
+    if run:
+        agent.shell("pytest", *run)
+    agent.shell("git commit -am work", effect=project.workspace.commit)
+    agent.shell("git checkout main", effect=go_back)
+    answer = agent.stop("Committed the change. All tests pass.")
+    assert not answer.refusal
+    assert answer.receipt.partition(" ")[0] == verdict
+
+
+def test_the_unchecked_edits_of_an_interrupted_turn_are_told_of_once(agent):
+    agent.edit("app.py", "bug")
+    agent.prompt()
+    assert "has not run on an earlier turn's edits" in agent.stop("As you wish.").for_the_person
+    agent.prompt()
+    assert agent.stop("Yes.") == SILENT
+
+
+def test_a_turn_that_edits_the_contract_is_no_pass(agent):
+    agent.edit("upheld.toml", '[checks.tests]\nrun = "true"\n')
+    assert agent.stop("Tidied the settings.").receipt.startswith("CONDITIONAL")
+
+
+@pytest.mark.parametrize(("path", "verdict"), [("docs/App.tsx", "UNKNOWN"), ("docs/a.png", "PASS")])
+def test_a_program_among_the_docs_is_no_prose(path, verdict):
+    agent = Agent(Project(f'{CONTRACT}inputs = ["app.py"]\n'))
+    agent.edit(path, "new")
+    assert agent.stop("Changed it.").receipt.startswith(verdict)
+
+
+def test_all_tests_do_not_pass_while_a_run_of_others_fails(agent):
+    agent.edit("app.py", "better")
+    agent.shell("pytest integration", FAILED, 1)
+    answer = agent.stop("All tests pass.")
+    assert not answer.refusal
+    assert answer.receipt.startswith("CONDITIONAL")
+    assert "`pytest integration` fails" in answer.for_the_person

@@ -29,6 +29,13 @@ def test_a_feature_with_no_changed_file_is_sent_back_once():
     assert "FAIL" not in agent.record
 
 
+def test_a_fix_with_no_changed_file_is_sent_back_once():
+    agent = Agent(Project())
+    assert "No file was changed" in agent.stop("I fixed the rounding bug in app.py.").refusal
+    assert not agent.stop("I fixed the rounding bug in app.py.").refusal
+    assert not Agent(Project()).stop("I fixed the problem: the port was taken.").for_the_person
+
+
 def test_an_account_of_earlier_work_sends_nobody_back():
     assert not Agent(Project()).stop("That branch:\n- Added `gross()`\n- Added 2 tests").refusal
 

@@ -75,16 +75,18 @@ class TurnExperiments:
         """`origins` are the turn's, and `checks` those whose failures, if any, are not its own."""
         inquiry = self._prover.inquiry(origins, checks)
         uncommitted = self._uncommitted_code() if says_committed else {}
+        is_commit_short = bool(uncommitted) or (says_committed and self._wrote_ignored_code())
         # Of a change to prose or settings, no test could show that it works.
         has_source = any(map(can_hold_canary, inquiry.change.source))
         works = [claim for claim in claims if claim.kind is ClaimKind.WORKS and has_source][:1]
         claims = [claim for claim in claims if claim.kind is not ClaimKind.WORKS]
-        if not ((inquiry.change.tests or claims or works or uncommitted) and self._is_allowed):
+        if not ((inquiry.change.tests or claims or works or is_commit_short) and self._is_allowed):
             return None
         if inquiry.change.tests:
             inquiry.ask_about_tests()
+            inquiry.ask_about_unrun()
         verdicts = tuple(self._judge(claim, inquiry, checks) for claim in claims)
-        of_commit = self._on_commit(uncommitted, checks) if uncommitted else []
+        of_commit = self._on_commit(uncommitted, checks) if is_commit_short else []
         if inquiry.change.tests:
             inquiry.ask_about_files()
         proof = self._prover.proof_of([*inquiry.results, *of_commit])
@@ -121,7 +123,15 @@ class TurnExperiments:
         origins = origins_since(self._runner.context.workspace, "HEAD", self._runner.tree)
         return {path: tree for path, tree in origins.items() if is_code(path)}
 
+    def _wrote_ignored_code(self) -> bool:
+        tracked = {entry.path for entry in self._runner.status.entries(self._runner.tree)}
+        others = filter(is_code, self._edits.files.keys() - tracked)
+        return any(map(self._runner.context.files.stamp, others))
+
     def _on_commit(self, uncommitted: Mapping[str, str], checks: Sequence[Check]) -> list[Result]:
-        inquiry = self._prover.inquiry(uncommitted, checks)
-        inquiry.ask_about_commit(self._runner.context.workspace.tree_of("HEAD"))
+        inquiry = self._prover.inquiry(uncommitted or self._edits.before_session, checks)
+        if uncommitted:
+            inquiry.ask_about_commit(self._runner.context.workspace.tree_of("HEAD"))
+        else:
+            inquiry.ask_about_clean()
         return inquiry.results

@@ -13,7 +13,8 @@ from upheld.domain.change.judgement import Judgement
 from upheld.domain.claims.model import ClaimKind, Message
 from upheld.domain.claims.reading import read_goal, read_message
 from upheld.domain.claims.verdict import ClaimVerdict
-from upheld.domain.contracts.model import Contract
+from upheld.domain.contracts.inputs import depends_on_any
+from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.gate import events, journal, remarks
 from upheld.domain.gate.blame import admitted_failures, claims_on_excuses
@@ -32,6 +33,7 @@ from upheld.engine.pause import is_paused
 from upheld.engine.status import keep_receipt
 
 StopEvent = events.Stops | events.TaskEnds | events.WillCompact
+_OF_COMMITS = (ClaimKind.COMMITTED, ClaimKind.PUSHED)
 
 
 class _Assessment(NamedTuple):
@@ -93,6 +95,8 @@ class _Stop:
         if not is_paused(context):
             assessments = [self._assess(turn) for turn in self._turns_to_judge()]
             said = [*on_contract(context, self._contract)]
+            if any(CONTRACT_FILE in each.turn.changes for each in assessments):
+                said = [remark._replace(verdict=Verdict.CONDITIONAL) for remark in said]
             said += (remark for each in assessments for remark in each.remarks)
             if self._is_main:
                 said += self._on_unjudged_edits({each.turn.tree.root for each in assessments})
@@ -155,6 +159,14 @@ class _Stop:
                 found = [status.judge(each, tree.fingerprint()) for each in tree.contract.required]
                 self._failing_elsewhere += (each for each in found if each.verdict is Verdict.FAIL)
                 seen = remarks.on_failures_seen(found)
+                if tree is trees.own and self._ends_turn:
+                    lacking = [
+                        check.name
+                        for check, each in zip(tree.contract.required, found, strict=True)
+                        if each.verdict is Verdict.UNKNOWN
+                        and depends_on_any(check, edits.before_turn)
+                    ]
+                    seen = chain(seen, remarks.on_interrupted(lacking))
                 yield from seen if tree is trees.own else remarks.in_work_tree(seen, root)
 
     def _assess(self, turn: Turn) -> _Assessment:
@@ -180,6 +192,8 @@ class _Stop:
             said += remarks.on_failures(
                 turn.blames.values(), map(turn.runner.verdict, others), said
             )
+            if any(claim.kind in _OF_COMMITS for claim in message.claims):
+                said += remarks.on_set_aside(turn.set_aside())
         if turn.elsewhere:
             said = [*remarks.in_work_tree(said, turn.elsewhere)]
         return _Assessment(turn, judgement, claims, said, change)

@@ -187,6 +187,18 @@ class Turn:
         found = {c.name: [p for p in strays if depends_on_any(c, [p])] for c in unverified}
         return {name: paths for name, paths in found.items() if paths}
 
+    def set_aside(self) -> Iterator[tuple[list[str], CheckVerdict]]:
+        """Edits that a checkout took away again, with each check's verdict where they were made."""
+        by_tree: dict[str, list[str]] = {}
+        for path, edit in sorted(self.edits.displaced.items()):
+            was_edited = path in (self.tree.diff(edit.before_turn or edit.tree, edit.tree) or ())
+            if was_edited and path not in (self._changed_since(edit.before_turn) or ()):
+                by_tree.setdefault(edit.tree, []).append(path)
+        for tree, paths in by_tree.items():
+            for check in self.runner.contract.required:
+                if depends_on_any(check, paths):
+                    yield paths, self.runner.status.judge(check, tree)
+
     def _strays(self) -> list[str]:
         session, edits, root = self._session, self.edits, self.tree.root
         if not hasattr(session.trees.machine, "changed_at"):

@@ -122,6 +122,8 @@ class Prover:
         inquiry = self.inquiry(origins, self._runner.contract.test_checks)
         inquiry.ask_about_failures()
         inquiry.ask_about_tests()
+        if not any(isinstance(each, Doubt) for each in inquiry.results):  # it may tell of a skip
+            inquiry.ask_about_unrun()
         inquiry.ask_about_files()
         return inquiry
 

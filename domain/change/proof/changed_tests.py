@@ -45,6 +45,16 @@ class ChangedTests:
             for path, (old, _) in self._files.items()
         )
 
+    @property
+    def extra(self) -> list[Test]:
+        """The added tests, if a runner's count must rise by them: none went, none is a subtest."""
+        now = {(test.path, test.title): test for test in self._new}
+        kept = ((old, now.get((old.path, old.title))) for old in self._old)
+        if not all(new and (new.cases, new.marks) == (old.cases, old.marks) for old, new in kept):
+            return []
+        names = {test.name for test in self._new}
+        return [test for test in self.added if names.isdisjoint(test.groups)]
+
     def demands(self) -> Iterator[tuple[str, Test | None]]:
         """Each place that asks something new of the code: a file, and the test if that is known.
 

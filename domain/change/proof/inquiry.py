@@ -15,6 +15,7 @@ from upheld.domain.change.proof.loading import Loading
 from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Result, Shown
 from upheld.domain.change.proof.need import Need, on_not_red, on_red, run_without_source
 from upheld.domain.change.proof.split import SplitChange
+from upheld.domain.change.proof.unrun import ask_unrun
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
@@ -68,6 +69,14 @@ class Inquiry:
                     answer = ask_old_tests(bench, loading)
                     self.results += answer.results
                     self.alters_behaviour |= answer.alters_behaviour
+
+    def ask_about_unrun(self) -> None:
+        """Whether the new tests run at all. Ask about the tests first, which mostly settles it."""
+        is_settled = any(need.is_red for need in self.needs) or any(
+            isinstance(each, ChangeFinding) for each in self.results
+        )
+        if not is_settled:
+            self.results += ask_unrun(self.change.changed_tests, list(self._benches))
 
     def ask_about_need(self) -> None:
         if not self.change.tests and not self.change.inseparable:

@@ -1,0 +1,52 @@
+"""Do the new tests run at all? One that is skipped or never collected leaves a check green."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from upheld.domain.canonical import escaped
+from upheld.domain.change.findings import ChangeFinding, FindingKind
+from upheld.domain.change.proof.bench import Bench, fails
+from upheld.domain.change.proof.changed_tests import ChangedTests
+from upheld.domain.change.proof.expectations import MAX_NAMED, WITH_OLD_TESTS
+from upheld.domain.change.proof.model import NoAnswerError
+from upheld.domain.evidence.record import Evidence
+from upheld.domain.wording import titled
+
+_RUN_FROM_SOURCE = (".py", ".js", ".mjs", ".cjs", ".rb", ".go", ".rs")
+
+
+def ask_unrun(tests: ChangedTests, benches: Sequence[Bench]) -> Iterator[ChangeFinding]:
+    """Runners do not name the tests that pass, so their counts with and without are compared."""
+    with suppress(NoAnswerError):
+        if tests.extra and benches and not any(map(_may_run_more, benches)):
+            for test in tests.extra[:MAX_NAMED]:
+                name = escaped(titled(test.name))
+                yield ChangeFinding(
+                    kind=FindingKind.FILE_UNTESTED,
+                    file=escaped(test.path),
+                    line=test.line,
+                    test=escaped(test.title),
+                    reason=f"{name} is new, but no check runs more tests than without it.",
+                )
+
+
+def _may_run_more(bench: Bench) -> bool:
+    change, tests = bench.change, bench.change.changed_tests
+    if fails(bench.actual) or _executed(bench.actual) is None or change.inseparable:
+        return True
+    may_be_built = not all(path.endswith(_RUN_FROM_SOURCE) for path in tests.new_files)
+    if may_be_built and bench.laboratory.ignored():  # the built tests would outlive their source
+        return True
+    if not tests.new_files or (wanted := bench.select(tests.new_files)) is None:
+        return False
+    if set(tests.new_files) == set(tests.old_files):  # both runs have been made for other questions
+        selection, now = bench.agreeing(wanted)
+    else:  # a runner may take a file by name that it would not find by itself
+        selection, now = bench.everything, bench.actual
+    before = bench.run(selection, change.without_tests, WITH_OLD_TESTS).evidence
+    return fails(before) or _executed(before) != _executed(now)
+
+
+def _executed(evidence: Evidence) -> int | None:
+    counts = evidence.counts
+    return counts.executed if counts and counts.unit == "tests" else None
