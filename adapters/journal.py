@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from upheld.adapters.folder_errors import explaining_failures
+from upheld.adapters.work_trees import explaining_failures
 from upheld.domain.errors import LedgerError
 
 MAX_BYTES = 64 << 20  # of one file; each stop shortens a journal to a single line

@@ -1,8 +1,11 @@
 """The WorkTrees port on disk. It finds a work tree without starting git, as every hook must."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
+
+from upheld.domain.errors import LedgerError
 
 
 class DiskWorkTrees:
@@ -89,3 +92,15 @@ def _is_linked_worktree(git_dir: str) -> bool:
 
 def _is_submodule(root: str) -> bool:
     return os.path.isfile(os.path.join(root, ".git")) and not _is_linked_worktree(_git_dir(root))
+
+
+@contextmanager
+def explaining_failures(folder: str) -> Iterator[None]:
+    """For a folder that the hooks keep in a work tree's store."""
+    try:
+        yield
+    except OSError as error:
+        raise LedgerError(
+            f"Upheld's folder {folder} cannot be used: {error.strerror}. "
+            "Check its permissions and the free space on its disk."
+        ) from error

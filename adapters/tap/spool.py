@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
-from upheld.adapters.folder_errors import explaining_failures
+from upheld.adapters.work_trees import explaining_failures
 
 if TYPE_CHECKING:
     from upheld.domain.tap import TappedRun, TapPlan

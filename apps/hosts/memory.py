@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
-from upheld.adapters.folder_errors import explaining_failures
+from upheld.adapters.work_trees import explaining_failures
 
 _VERSION = 1
 _ECHO_CHARS = 200
