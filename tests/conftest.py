@@ -1,4 +1,6 @@
 import os
+from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 from hypothesis import settings
@@ -36,13 +38,19 @@ def pytest_runtest_makereport(item):
     return report
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """Apart from pytest's numbered folders, which it lists anew for each one that it makes."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def scratch_settings(monkeypatch, tmp_path_factory):
+def scratch_settings(monkeypatch, homes):
     """No test sees the keys, ledger or git settings of whoever runs it."""
     for name in list(os.environ):
         if name.startswith(("UPHELD_", "GIT_", "CLAUDE")):
             monkeypatch.delenv(name)
-    home = tmp_path_factory.mktemp("home")
+    home = Path(mkdtemp(dir=homes))
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / ".config"))
     monkeypatch.setenv("UPHELD_HOME", str(home / "upheld"))
