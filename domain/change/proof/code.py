@@ -9,7 +9,7 @@ from posixpath import splitext
 from upheld.domain.change.weakening.languages import READERS, python
 from upheld.domain.change.weakening.languages.syntax import (
     SyntaxTree,
-    TooDeepError,
+    TooComplexError,
     line_of,
     text_in,
 )
@@ -128,7 +128,7 @@ def _without_docstrings(module: ast.Module) -> ast.Module:
 def _tree(path: str, text: str) -> SyntaxTree | None:
     """None for another language, and for a file with a syntax error."""
     reader = READERS.get(splitext(path)[1])
-    with suppress(TooDeepError):
+    with suppress(TooComplexError):
         if reader and len(text) <= MAX_SOURCE_BYTES:
             tree = SyntaxTree(reader.grammar, text)
             return None if tree.root.has_error else tree

@@ -21,7 +21,7 @@ from attrs import frozen
 from upheld.domain.change.weakening.languages.syntax import (
     Grammar,
     SyntaxTree,
-    TooDeepError,
+    TooComplexError,
     line_of,
 )
 from upheld.domain.change.weakening.model import Test, TestFile, TestMark, Words
@@ -61,7 +61,7 @@ class TestReader(ABC):
     def read(cls, path: str, text: str) -> TestFile:
         try:
             return cls(path, SyntaxTree(cls.grammar, text))._file()
-        except TooDeepError:
+        except TooComplexError:
             return TestFile(is_parsed=False)
 
     def __init__(self, path: str, tree: SyntaxTree) -> None:
@@ -114,7 +114,7 @@ class TestReader(ABC):
     def _read_scope(self, scope: Node, around: Sequence[Declaration], depth: int) -> list[Node]:
         """Record all that is declared in `scope`. Returns the bodies of the tests among it."""
         if depth > MAX_NESTED_DECLARATIONS:
-            raise TooDeepError
+            raise TooComplexError
         in_test = any(outer.what is Declares.TEST for outer in around)
         test_bodies = []
         for found in self._outermost_declarations(scope, in_test=in_test):

@@ -32,13 +32,18 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 1000
 
+# A step is a hundred of the parser's operations. Real code takes one in thirty bytes or more.
+_BYTES_THAT_EARN_A_STEP = 4
+_SPARE_STEPS = 200
+_CHUNK_BYTES = 4096
+
 _LAYOUT = {",", ";", "(", ")"}  # formatters add and remove these
 _COMMENT = "comment"  # how the name of every type of comment ends
 _QUOTED = re.compile(r"(?s)\w*(?P<fence>#*)(?P<quote>.)(?P<content>.*)(?P=quote)(?P=fence)\w*")
 
 
-class TooDeepError(ValueError):
-    """The file nests beyond a limit."""
+class TooComplexError(ValueError):
+    """The file nests beyond a limit, or would take the parser too long."""
 
 
 @frozen(kw_only=True)
@@ -114,7 +119,7 @@ class SyntaxTree:
             node, parent_kind, depth = pending.pop()
             kind = node.type
             if depth > MAX_DEPTH:
-                raise TooDeepError
+                raise TooComplexError
             if kind in grammar.chains and parent_kind not in grammar.chains:
                 self._landmarks.append(node)
                 self._links[node] = self._links_of(node)
@@ -198,11 +203,37 @@ def _unquoted(literal: str) -> str:
 
 
 def parse(loaders: Sequence[str], source: bytes) -> Node:
-    from tree_sitter import Parser
-
-    roots = (Parser(_language(loader)).parse(source).root_node for loader in loaders)
+    roots = (_root(_language(loader), source) for loader in loaders)
     first = next(roots)
     return next((root for root in chain([first], roots) if not root.has_error), first)
+
+
+def _root(language: Language, source: bytes) -> Node:
+    """On some broken code, recovering from the errors takes far more than linear time.
+
+    Only a parse in chunks can be halted, and its nodes are slow to give their text. So that one is
+    a trial, which is given up once the parser works much more than it advances.
+    """
+    from tree_sitter import Parser
+
+    spare, reached = float(_SPARE_STEPS), 0
+
+    def watch(offset: int, _has_error: bool) -> bool:
+        nonlocal spare, reached
+        spare -= 1
+        if offset <= reached:  # as when it balances the finished tree
+            return False
+        spare = min(spare + (offset - reached) / _BYTES_THAT_EARN_A_STEP, _SPARE_STEPS)
+        reached = offset
+        return spare < 0
+
+    try:
+        Parser(language).parse(
+            lambda offset, _: source[offset : offset + _CHUNK_BYTES], progress_callback=watch
+        )
+    except ValueError as halted:
+        raise TooComplexError from halted
+    return Parser(language).parse(source).root_node
 
 
 @cache
