@@ -65,6 +65,10 @@ _PASSWORD_OPTIONS = (
     rf"\b(?:nuget push|openssl enc) {_OTHER_WORDS}-k(?= )",
     r"(?<![\w-])(?:-(?:src|dest)?(?:store|key)pass|--(?:pass|pwd|oauth2-bearer))(?=[ =][^-])",
     r"-Dsonar\.login",
+    r"\b(?:vault|cargo) login(?= \w[\w.-]{0,100}\d)",
+    r"\bhtpasswd -[a-zA-Z]{0,4}b[a-zA-Z]{0,4}(?: [^\s;|&]++){1,2}(?= [^\s;|&<>])",
+    rf"\bgh secret set {_OTHER_WORDS}(?:--body|-b)(?=[ =])",
+    r"(?<!\w)requirepass(?= )",
     # A setting's name, and then its value.
     rf"(?:\bconfig(?:ure)? set|\bENV|#define) \S{{0,80}}?{_LABEL}(?= )",
 )
@@ -72,6 +76,7 @@ _PASSWORD_OPTION_CLUES = (
     *(" login ", "sshpass", "redis-cli", "valkey-cli", "mongo", "sqlcmd", "zip ", "mosquitto_"),
     *("twine ", "7z", "ldap", "nuget ", "openssl ", "storepass", "keypass", "--pass", "--pwd"),
     *("-bearer", "sonar.", "config set ", "configure set ", "env ", "#define "),
+    *("htpasswd ", "gh secret ", "requirepass "),
 )
 _NETRC_GAP = r"\s[\s+-]*+"  # its lines may be those of a diff
 _QUOTE_WITHIN_QUOTES = ("'\"'\"'", "'\\''")  # as shlex and as bash write it
@@ -200,6 +205,12 @@ _RULES = (
         _is_value,
     ),
     _Rule(SECRET, _holds("@tcp("), r"\b\w++:(?P<it>[^\s@\"']{1,256}+)@tcp\(", _is_value),  # Go
+    _Rule(
+        SECRET,
+        _holds("sqlplus ", ":thin:"),  # Oracle
+        rf"(?:\bsqlplus {_OTHER_WORDS}|:thin:)\w++/(?P<it>[^\s@\"']{{1,256}}+)@",
+        _is_value,
+    ),
     _Rule(
         SECRET,
         _holds("password>"),

@@ -70,6 +70,12 @@ MASKED = [
             "echo %s | sudo -S true",
             "twine upload -u me -p %s dist/a.whl",
             "unzip -P %s a.zip",
+            "htpasswd -bc users me %s",
+            "htpasswd -nb me %s > users",
+            "gh secret set DEPLOY --body %s",
+            "redis-server --requirepass %s",
+            "sqlplus -s scott/%s@db",
+            "jdbc:oracle:thin:scott/%s@db:1521",
             "7z x -p%s a.7z",
             "ldapsearch -D cn=me -w %s",
             "keytool -list -storepass %s",
@@ -181,3 +187,8 @@ def test_a_password_that_holds_a_quote_is_masked_whole(words):
     masked = redact(shlex.join(words))
     assert "made" not in masked
     assert "1up" not in masked
+
+
+def test_a_token_after_login_is_masked_and_a_sentence_is_not():
+    assert redact("vault login hvs.made1up && true") == "vault login [secret] && true"
+    assert redact("Run cargo login first.") == "Run cargo login first."

@@ -15,7 +15,7 @@ from upheld.domain.verdicts import Verdict
 from upheld.engine.review.plan import Plan
 from upheld.engine.stored_case import StoredCase
 
-NOTHING_MOVED = "The reviewers disagree, and another round moved nobody. It is for you to decide."
+NOTHING_MOVED = "No verdict was agreed, and another round moved nobody. It is for you to decide."
 _NO_AGREEMENT = "The panel did not converge."
 
 
