@@ -4,6 +4,7 @@ Following coverage makes a parser several times slower. So this follows none. It
 at random, and whatever a guided run has left in the corpus. No input is tried twice.
 """
 
+import faulthandler
 import sys
 import time
 from pathlib import Path
@@ -13,6 +14,8 @@ from tests.fuzz.findings import Findings
 from tests.fuzz.mutating import mutated
 from tests.fuzz.targets import TARGETS
 
+HUNG_SECONDS = 120  # a loop in compiled code heeds no signal, so the whole process is ended
+
 
 def holds(name, inputs, folder):
     target, seeds = TARGETS[name]
@@ -21,6 +24,8 @@ def holds(name, inputs, folder):
     began = time.process_time()
     while len(tried) < inputs:
         if hash(data := mutated(corpus, random)) not in tried:
+            if len(tried) % 100 == 0:
+                faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True)
             tried.add(hash(data))
             findings.attempt(data)
     seconds = time.process_time() - began

@@ -192,7 +192,7 @@ def lacked_names(
 
 
 def name_of(test: TestId) -> str:
-    return test.name or test.text
+    return test.name or test.file or test.text
 
 
 def title_of(test: TestId) -> str:

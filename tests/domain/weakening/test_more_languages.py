@@ -1,6 +1,8 @@
 """Java, Kotlin, C# and Ruby, and honest rewrites. `«old¦new»` marks what an edit replaces."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -103,3 +105,14 @@ def test_comparisons_may_merge_into_one_errors_is():
     assert kinds("a_test.go", edit.replace("    %s\n", "")) == []
     also = '«if n != 2 { t.Fatal("count") }¦»\n'
     assert kinds("a_test.go", edit.replace("    %s\n", also)) == ["assertion_removed"]
+
+
+@pytest.mark.parametrize("ending", ["@", "val a = 1\n@Suppress("])
+def test_a_kotlin_file_that_ends_in_an_annotation_is_read_to_its_end(ending):
+    """In a process of its own, since a parser that loops cannot be interrupted."""
+    source = f"class A {{\n@Test fun a() {{ assertEquals(1, a()) }}\n{{\n{ending}".encode()
+    reading = (
+        "from upheld.domain.change.weakening.finding import compare_suites;"
+        f"print(len(compare_suites({{}}, {{'ATest.kt': {source!r}}}, ()).weakenings))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", reading], timeout=60) == b"0\n"

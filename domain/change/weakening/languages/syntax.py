@@ -203,6 +203,7 @@ def _unquoted(literal: str) -> str:
 
 
 def parse(loaders: Sequence[str], source: bytes) -> Node:
+    source += b"\n"  # without it, Kotlin's scanner never leaves an annotation that ends the file
     roots = (_root(_language(loader), source) for loader in loaders)
     first = next(roots)
     return next((root for root in chain([first], roots) if not root.has_error), first)
