@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import NamedTuple, Protocol
 
 from upheld.domain.change.coverage import is_code, uncovered
-from upheld.domain.change.proof.roles import Role, role_of
+from upheld.domain.change.proof.roles import Role, is_named_as_test, role_of
 from upheld.domain.claims import repository, work
 from upheld.domain.claims.checks import (
     covered_by,
@@ -105,9 +105,23 @@ class ClaimJudge:
         )
         if claim.kind is not ClaimKind.TESTS_PASS:
             return verdict
+        if verdict.verdict.holds and (absent := self._absent_files(claim)):
+            return verdict_on(claim, Verdict.UNKNOWN, f"There is no file {listed(absent, 3)}.")
         test_checks = [check for check in self._contract.checks if check.kind is Kind.TESTS]
         code = [path for path in uncovered(test_checks, changed) if is_code(path)]
         return in_view_of_unchecked(claim, verdict, checks, verdicts, code)
+
+    def _absent_files(self, claim: Claim) -> list[str]:
+        """The whole suite's pass says nothing of a test file that is not in it."""
+        named = [name.partition("::")[0] for name in claim.names if "*" not in name]
+        files = [name for name in named if is_named_as_test(name)]
+        entries = self._runner.status.entries(self._runner.tree) if files else ()
+        return [
+            name
+            for name in files
+            if not any(repository.is_named(entry.path, name) for entry in entries)
+            and not self._is_beyond_git(name)
+        ]
 
     def _on_script(self, claim: Claim, verdict_of: Callable[[Check], CheckVerdict]) -> ClaimVerdict:
         if checks := [check for check in self._contract.checks if is_script_of(claim, check.run)]:

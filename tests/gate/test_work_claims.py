@@ -136,3 +136,16 @@ def test_a_script_that_is_a_check_is_run(exit_code, verdict):
     project.commands.respond("sh smoke.sh", lambda _: (exit_code, ""))
     agent, _ = turn(project, "`./smoke.sh` passes.", app=FIXED)
     assert agent.record == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("message", "verdict"),
+    [
+        ("`pytest tests/test_refund.py` passes.", "UNKNOWN"),
+        ("The tests in `test_refund.py` pass.", "UNKNOWN"),
+        ("`pytest tests/test_cart.py::test_total` passes.", "PASS"),
+        ("The tests in `test_cart.py` pass.", "PASS"),
+    ],
+)
+def test_the_suites_pass_upholds_nothing_of_a_file_that_is_not_there(message, verdict):
+    assert judged(message, {"tests/test_cart.py": ANOTHER}, **{"app.py": "mended"}) == verdict
