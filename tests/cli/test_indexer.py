@@ -7,6 +7,8 @@ import pytest
 from tests.cli.program import Program
 from tests.indexer_server import CREATOR, LIST, PATH, failure, id_of, serving, sighting, success
 
+pytestmark = pytest.mark.slow
+
 SUCCESSOR = "idq1970463ym8fqmgawe4lylktne97ahhw4kqehkch"
 OFFER, ACK = id_of("offer"), id_of("ack")
 # Enough that the offer's summary is cut.

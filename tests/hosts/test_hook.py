@@ -138,6 +138,7 @@ def test_an_edit_in_a_submodule_is_judged_in_its_parent(client, tmp_path):
     assert "fails the check `tests`" in client.stop("I reworked the sums.")["reason"]
 
 
+@pytest.mark.slow
 def test_log_keeps_the_hooks_bookkeeping_out_of_sight_and_status_shows_the_receipt(client):
     def run(*arguments):
         done = subprocess.run([*PROGRAM, *arguments], cwd=client.folder, capture_output=True)

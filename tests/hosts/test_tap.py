@@ -17,6 +17,8 @@ from tests.hosts.client import Client
 from tests.support import git, repository, write
 from upheld import Verdict
 
+pytestmark = pytest.mark.slow
+
 CONTRACT = '[checks.tests]\nrun = "pytest -q"\n\n[contract]\ngate_budget = 2\n'
 # It stands in for pytest, and runs the project's `suite.py`. Each run leaves a mark.
 PYTEST = f'#!/bin/sh\nprintf . >> "$MARKS"\nexec {sys.executable} -u suite.py "$@"\n'
@@ -71,7 +73,7 @@ class Shell:
         return [path for path in folder.iterdir() if path.suffix in (".run", ".output")]
 
 
-@pytest.fixture(params=["bash", pytest.param("zsh", marks=pytest.mark.slow)])
+@pytest.fixture(params=["bash", "zsh"])
 def shell(request, tmp_path, monkeypatch):
     if not shutil.which(request.param):
         pytest.skip(f"{request.param} is not installed")

@@ -1,7 +1,11 @@
 """Changes whose tests answer to something other than the source: a setting, a page, a library."""
 
+import pytest
+
 from tests.prove.shop import CART, CART_TESTS, CONTRACT, FIXED, TESTS, VACUOUS_TEST, kinds, shop
 from upheld import Verdict
+
+pytestmark = pytest.mark.slow
 
 READS_PAGE = "\ndef test_page(): assert open('README.md').read() == '{}'\n"
 

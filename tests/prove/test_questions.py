@@ -58,6 +58,7 @@ def test_a_feature_is_red_for_the_name_that_it_adds(tmp_path):
     assert "only for lack of mean, which it adds" in proof.shown[0].text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [
@@ -94,6 +95,7 @@ def test_a_new_failure_is_told_from_an_old_one(tmp_path):
     assert proof.shown[0].names == ("tests/test_old.py::test_old",)
 
 
+@pytest.mark.slow
 def test_an_old_failure_does_not_keep_a_fix_from_being_proved(tmp_path):
     proof = shop(tmp_path, FIX, OLD_FAILURE).prove()
     assert proof.verdict is Verdict.PASS
@@ -108,6 +110,7 @@ def test_a_file_that_no_test_loads(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_a_pass_that_needs_an_ignored_file(tmp_path):
     test = "\ndef test_rates(): assert open('local/rates.txt').read()\n"
     engine = shop(tmp_path, {CART_TESTS: TESTS + test, "local/rates.txt": "2"})
@@ -115,6 +118,7 @@ def test_a_pass_that_needs_an_ignored_file(tmp_path):
     assert kinds(engine.prove(clean=True)) == [("fails_when_clean", "local/rates.txt", None)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_hunks_that_no_test_notices(tmp_path, jobs):
     source = "def one():\n    return 1\n\n\n" + FIXED.replace("len(prices)", "len(prices[:99])")
@@ -137,6 +141,7 @@ def test_flips():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -155,6 +160,7 @@ def test_what_cannot_be_told_is_unknown(tmp_path, change, cause):
     assert proof.doubts[0].advice
 
 
+@pytest.mark.slow
 def test_tests_that_load_an_installed_version_accuse_nobody(tmp_path):
     write(tmp_path / "installed", {"shop/__init__.py": "", CART: FIXED})
     conftest = f"import sys\nsys.path.insert(0, {str(tmp_path / 'installed')!r})\n"
@@ -163,6 +169,7 @@ def test_tests_that_load_an_installed_version_accuse_nobody(tmp_path):
     assert "installed or built version" in proof.doubts[0].reason
 
 
+@pytest.mark.slow
 def test_a_linter_that_trips_on_the_canary_accuses_nobody(tmp_path):
     contract = CONTRACT.replace(PYTEST, f"! grep -n raise {CART} && {PYTEST}")
     change = {CART: FIXED, CART_TESTS: TESTS + VACUOUS_TEST}
@@ -170,6 +177,7 @@ def test_a_linter_that_trips_on_the_canary_accuses_nobody(tmp_path):
     assert (proof.verdict, proof.findings) == (Verdict.UNKNOWN, ())
 
 
+@pytest.mark.slow
 def test_a_failure_that_does_not_come_twice_accuses_nobody(tmp_path):
     before = {CART_TESTS: TESTS + FLIPS.format(marker=str(tmp_path / "runs"))}
     change = {CART: FIXED, CART_TESTS: before[CART_TESTS] + TEST_OF_FIX}
@@ -178,6 +186,7 @@ def test_a_failure_that_does_not_come_twice_accuses_nobody(tmp_path):
     assert "flaky" in proof.doubts[0].reason
 
 
+@pytest.mark.slow
 def test_a_spent_budget_is_unknown_and_the_next_call_goes_on(tmp_path):
     engine = shop(tmp_path, FIX)
     proof = engine.prove(budget=0.001)
@@ -200,6 +209,7 @@ def test_bad_input(tmp_path, change, options, words):
         shop(tmp_path, change).prove(**options)
 
 
+@pytest.mark.slow
 def test_a_copy_of_an_old_test_is_a_new_one(tmp_path):
     copied = "\n\ndef test_discount():\n    assert total([1, 2]) == 3\n"
     proof = shop(tmp_path, {CART: FIXED, CART_TESTS: TESTS + copied}).prove()

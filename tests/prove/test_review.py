@@ -1,6 +1,10 @@
 """Reviewers are told what the experiments found."""
 
+import pytest
+
 from tests.prove.shop import CART, CART_TESTS, CONTRACT, FIXED, TESTS, VACUOUS_TEST, shop
+
+pytestmark = pytest.mark.slow
 
 ROLES = {"a": "VER-TECH", "b": "VER-FACT", "c": "VER-NORM", "d": "VER-TECH"}
 SEATS = "".join(f'[reviewers.{n}]\nrole = "{role}"\nrun = "true"\n' for n, role in ROLES.items())

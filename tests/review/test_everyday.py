@@ -55,6 +55,7 @@ def test_one_steady_dissenter_costs_two_rounds():
     assert review.notes == ()  # no challenge was refused for naming the last round's position
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("test", "outcome", "verdict"),
     [
