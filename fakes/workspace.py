@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from hashlib import sha1
 
 from pathspec import GitIgnoreSpec
@@ -115,6 +116,16 @@ class FakeWorkspace:
         blobs = self._tree(tree)
         kept = (path for path in paths if path not in blobs or blobs[path] in self._blobs)
         return {path: self.read(tree, path) for path in kept}
+
+    def read_scattered(
+        self, places: Collection[tuple[str, str]]
+    ) -> Mapping[tuple[str, str], bytes]:
+        found = {}
+        for tree, path in places:
+            with suppress(TreeGoneError):
+                if (content := self.read(tree, path)) is not None:
+                    found[tree, path] = content
+        return found
 
     def _commit(self, ref: str) -> str | None:
         commit = self.commit_of(ref)

@@ -65,6 +65,15 @@ class BatchReader(Protocol):
         """As `read`, for each path. One whose content is not kept is left out."""
 
 
+class ScatteredReader(Protocol):
+    """What a workspace may also offer, since each edit of a turn starts from another tree."""
+
+    def read_scattered(
+        self, places: Collection[tuple[str, str]]
+    ) -> Mapping[tuple[str, str], bytes]:
+        """The content at each tree and path. It may leave any out, for `read` to explain."""
+
+
 class PartialCheckout(Protocol):
     """What a workspace offers if its work tree may lack some of what git tracks."""
 

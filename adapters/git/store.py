@@ -63,17 +63,19 @@ class Store:
         kept = (quoted(f"{self._shelves}/{week}/objects") for week in self._weeks())
         return Git(self._location.root, GIT_ALTERNATE_OBJECT_DIRECTORIES=":".join(kept))
 
-    def blobs(self, ids: Collection[str]) -> dict[str, bytes]:
-        """The content of each of these objects that is kept, from one git process."""
-        if not ids:
+    def blobs(self, names: Collection[str]) -> dict[str, bytes]:
+        """The content of each that is a kept file, from one git process. An id is a name too."""
+        if not names:
             return {}
-        stream = BytesIO(self.reader().run("cat-file", "--batch", feed=joined(ids, "\n")))
+        stream = BytesIO(self.reader().run("cat-file", "--batch", feed=joined(names, "\n")))
         contents = {}
-        for heading in iter(stream.readline, b""):  # "ID blob SIZE", or "ID missing"
-            object_id, *facts = heading.decode().split()
-            if facts != ["missing"]:
-                contents[object_id] = stream.read(int(facts[1]))
+        for name in names:
+            *_, kind, size = stream.readline().split()  # "ID TYPE SIZE", or "NAME missing"
+            if size.isdigit():
+                content = stream.read(int(size))
                 stream.readline()
+                if kind == b"blob":
+                    contents[name] = content
         return contents
 
     @contextmanager

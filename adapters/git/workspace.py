@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from upheld.domain.trees import Change, Checkout, Entry
 
 _MOST_SELECTED = 100
+# After `TREE:`, git takes these for the end of a line, or for a name that `git describe` gave.
+_MISREAD = r"[\n\r]|-g[0-9a-fA-F]+$"
 _STATUSES: dict[str, Literal["added", "modified", "deleted"]] = {
     "A": "added",
     "D": "deleted",
@@ -147,6 +149,21 @@ class GitWorkspace:
         kept = {entry.path: blobs[entry.id] for entry in files if entry.id in blobs}
         return {**dict.fromkeys(absent), **kept}
 
+    def read_scattered(
+        self, places: Collection[tuple[str, str]]
+    ) -> Mapping[tuple[str, str], bytes]:
+        names = {
+            f"{tree}:{path}": (tree, path)
+            for tree, path in places
+            if _is_object_id(tree) and _is_plain_path(path) and not re.search(_MISREAD, path)
+        }
+        try:
+            with _system_errors():
+                blobs = Store(self._location).blobs(names)
+        except GitFailedError:
+            return {}
+        return {names[name]: content for name, content in blobs.items()}
+
     @cached_property
     def _location(self) -> Location:
         with _system_errors():
@@ -211,12 +228,16 @@ class GitWorkspace:
             git = Store(self._location).reader()
         gone = TreeGoneError(f"Tree {' or '.join(trees)} is not kept in this repository.")
         # Ids arrive in other people's pins, and must not reach git as options or refs.
-        if not all(re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", tree) for tree in trees):
+        if not all(map(_is_object_id, trees)):
             raise gone
         try:
             return git.run(*command)
         except GitFailedError as error:
             raise gone from error
+
+
+def _is_object_id(text: str) -> bool:
+    return bool(re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", text))
 
 
 def _is_plain_path(path: str) -> bool:

@@ -38,10 +38,13 @@ _TABLES = f"""
     INSERT INTO witness VALUES (NULL);
 """
 _OPEN_HEAD = 'SELECT writer, seq, id, key, "order" FROM writers WHERE key = ? AND open'
-_GREATEST_ORDER = f"""
+GREATEST_ORDER = f"""
     SELECT CAST("order" AS INTEGER) FROM pins
     WHERE {rows.equals("key", "?1")} AND "order" <= {ORDER_CEILING}
     ORDER BY "order" DESC LIMIT 1
+"""
+CHAIN = f"""
+    {rows.SELECT} WHERE key = ?1 AND {rows.equals("writer", "?2")} AND seq > ?3 ORDER BY seq, id
 """
 
 
@@ -85,9 +88,7 @@ class SqliteLedger:
         yield from (pin for pin in pins if where is None or pin.says(*where))
 
     def chain(self, key: str, writer: str, after: int = 0) -> Iterator[Pin]:
-        of_writer = f"key = ?1 AND {rows.equals('writer', '?2')}"
-        query = f"{rows.SELECT} WHERE {of_writer} AND seq > ?3 ORDER BY seq, id"
-        return map(rows.pin_of, self._database.rows(query, key, writer, after))
+        return map(rows.pin_of, self._database.rows(CHAIN, key, writer, after))
 
     def heads(self) -> Sequence[Head]:
         query = "SELECT writer, seq, id, key FROM writers ORDER BY id"
@@ -145,7 +146,7 @@ def _tip(connection: sqlite3.Connection, key: str, trusted: Collection[str]) -> 
         head = Head(*row[:-1])
         orders.append(row[-1])  # a chain's order rises even if its last pin was removed
     for author in {key, *trusted}:
-        orders.extend(order for (order,) in connection.execute(_GREATEST_ORDER, (author,)))
+        orders.extend(order for (order,) in connection.execute(GREATEST_ORDER, (author,)))
     return Tip(head, max(orders))
 
 

@@ -96,9 +96,11 @@ def indexes() -> list[str]:
     ]
 
 
-def equals(column: str, parameter: str) -> str:
+def equals(value: str, parameter: str) -> str:
     """A condition that an index on the whole value can serve, and so can one on its end."""
-    return f"{column} = {parameter} AND {_end_of(column)} = {_end_of(parameter)}"
+    # Given `=`, SQLite puts the parameter in a column's place, and then misses the end's index.
+    operator = "IS" if value in _BLANKS else "="
+    return f"{value} {operator} {parameter} AND {_end_of(value)} = {_end_of(parameter)}"
 
 
 def search(path: str | None, where: tuple[str, str] | None) -> tuple[str, list[str]]:

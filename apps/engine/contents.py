@@ -8,9 +8,10 @@ from upheld.domain.errors import InputError, TreeGoneError
 
 if TYPE_CHECKING:
     from upheld.ports.files import Files
-    from upheld.ports.workspace import BatchReader, PartialCheckout, Workspace
+    from upheld.ports.workspace import BatchReader, PartialCheckout, ScatteredReader, Workspace
 
 _MAX_TEXT_BYTES = 4 << 20
+_MOST_SCATTERED = 100  # for more files, it is quicker to list their trees
 
 
 class Versions(NamedTuple):
@@ -47,13 +48,20 @@ def versions_of(
     workspace: "Workspace", origins: Mapping[str, str], tree: str
 ) -> dict[str, Versions]:
     """Each path in its origin and in `tree`. One whose content is not kept is left out."""
-    before: dict[str, bytes | None] = {}
-    for origin in set(origins.values()):
-        paths = [path for path in origins if origins[path] == origin]
-        before.update(contents_of(workspace, origin, paths))
-    after = contents_of(workspace, tree, origins)
-    kept = (path for path in origins if path in before and path in after)
-    return {path: Versions(before[path], after[path]) for path in kept}
+    places = {(each, path) for path, origin in origins.items() for each in (origin, tree)}
+    found: dict[tuple[str, str], bytes | None] = {}
+    if len(origins) <= _MOST_SCATTERED and hasattr(workspace, "read_scattered"):
+        found.update(cast("ScatteredReader", workspace).read_scattered(places))
+    lacking: dict[str, list[str]] = {}
+    for each, path in sorted(places - found.keys()):
+        lacking.setdefault(each, []).append(path)
+    for each, paths in lacking.items():
+        found |= {(each, p): content for p, content in contents_of(workspace, each, paths).items()}
+    return {
+        path: Versions(found[origin, path], found[tree, path])
+        for path, origin in origins.items()
+        if (origin, path) in found and (tree, path) in found
+    }
 
 
 def contents_of(

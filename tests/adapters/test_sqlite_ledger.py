@@ -14,13 +14,13 @@ import pytest
 from tests.pinning import OURS, THEIRS, audit_of
 from tests.support import FIXTURES, ROOT
 from upheld.adapters.sqlite import database, rows
-from upheld.adapters.sqlite.ledger import SqliteLedger
+from upheld.adapters.sqlite.ledger import CHAIN, GREATEST_ORDER, SqliteLedger
 from upheld.domain.errors import LedgerError
 
 PRELUDE = """
 import os, sys
 from tests.pinning import OURS
-from upheld.adapters.sqlite.ledger import SqliteLedger
+from upheld.adapters.sqlite.ledger import CHAIN, GREATEST_ORDER, SqliteLedger
 ledger = SqliteLedger(lambda: sys.argv[1])
 """
 
@@ -235,6 +235,17 @@ def test_the_indexes_of_a_released_ledger_still_serve(path, field):
     shutil.copy(FIXTURES / "format-1" / "ledger.sqlite", path)
     OURS.append(at(path))
     assert f"INDEX pins_by_path_and_{field} " in plan_of(path, "/note", field)
+
+
+@pytest.mark.parametrize("is_released", [False, True])
+def test_an_append_and_a_chain_pass_over_nobody_elses_pins(path, is_released):
+    if is_released:
+        path.parent.mkdir(exist_ok=True)
+        shutil.copy(FIXTURES / "format-1" / "ledger.sqlite", path)
+    OURS.append(at(path))
+    for index, query, *parameters in [("key", GREATEST_ORDER, "k"), ("writer", CHAIN, "k", "w", 0)]:
+        [(*_, search), *_] = sql(path, f"EXPLAIN QUERY PLAN {query}", *parameters)
+        assert f"INDEX pins_by_{index} (" in search
 
 
 def plan_of(path, kind, field):

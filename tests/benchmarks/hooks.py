@@ -140,7 +140,7 @@ def peak_megabytes(root, name, **fields):
     )
     event = json.dumps({"hook_event_name": name, "session_id": "bench", "cwd": str(root), **fields})
     command = [sys.executable, "-c", measuring, sys.executable, *LAUNCH, "hook"]
-    return int(subprocess.check_output(command, input=event, text=True)) / 1024
+    return int(subprocess.check_output(command, input=event, text=True).split()[-1]) / 1024
 
 
 if __name__ == "__main__":

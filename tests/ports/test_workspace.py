@@ -155,6 +155,18 @@ def test_many_files_are_read_at_once_but_for_those_not_kept(project, workspace, 
     assert found == files | {"absent": None, "src": None}
 
 
+def test_files_are_read_from_several_trees_at_once(project, workspace):
+    project.write({"a b": "old", "src/c": "c", "a\nb": "odd"})
+    old = workspace.fingerprint()
+    project.write({"a b": "new\n", "big": bytes(5_000_000)})
+    new = workspace.fingerprint()
+    wanted = {(old, "a b"): b"old", (new, "a b"): b"new\n", (new, "src/c"): b"c"}
+    others = [(old, "no 12"), (new, "src"), (new, "big"), ("HEAD", "a b"), ("0" * 40, "a b")]
+    found = dict(workspace.read_scattered([*others, (old, "a\nb"), *wanted]))
+    assert found.pop((old, "a\nb"), b"odd") == b"odd"
+    assert found == wanted
+
+
 def test_refs_and_ids_name_commits(project, workspace):
     project.write({"a": "1"})
     base = project.commit("base")

@@ -113,14 +113,14 @@ def _payloads(context: Context, paths: list[str]) -> Iterator[dict[str, Any]]:
 def _latest_runs(context: Context, contract: Contract, since: float) -> list[Pin]:
     """How the project has been tested, apart from the contract's checks."""
     seen = {check.invocation for check in contract.checks}
-    latest = []
+    key, latest = context.user().key, []
     for pin in islice(context.ledger.find(EVIDENCE), _PINS_SEARCHED):
-        if (invocation := text_in(pin.payload, "invocation")) not in seen:
+        if pin.key == key and (invocation := text_in(pin.payload, "invocation")) not in seen:
             seen.add(invocation)
             run = read_run(pin)
             if run and run.time.timestamp() >= since:
                 latest.append(pin)
-    return list(islice(_own(context, iter(latest)), _MOST_OF_A_KIND))
+    return latest[:_MOST_OF_A_KIND]
 
 
 def _claims_not_upheld(context: Context, agent: Agent) -> list[Pin]:
