@@ -27,7 +27,7 @@ def test_a_fix_with_its_test_is_proved_once(tmp_path):
     proof = engine.prove()
     assert proof.verdict is Verdict.PASS
     assert proof.shown[0].text == "test_discount fails without the change."
-    assert len(proof.runs) == 3
+    assert len(proof.runs) == 2
 
     pins = len(engine.log(limit=None))
     assert engine.prove() == engine.verify(prove=True).proof == proof
@@ -180,7 +180,7 @@ def test_a_linter_that_trips_on_the_canary_accuses_nobody(tmp_path):
 @pytest.mark.slow
 def test_a_failure_that_does_not_come_twice_accuses_nobody(tmp_path):
     before = {CART_TESTS: TESTS + FLIPS.format(marker=str(tmp_path / "runs"))}
-    change = {CART: FIXED, CART_TESTS: before[CART_TESTS] + TEST_OF_FIX}
+    change = {CART: FIXED, CART_TESTS: "import os\n" + before[CART_TESTS] + TEST_OF_FIX}
     proof = shop(tmp_path / "work", change, before).prove()
     assert (proof.verdict, proof.findings) == (Verdict.UNKNOWN, ())
     assert "flaky" in proof.doubts[0].reason

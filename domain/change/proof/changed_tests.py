@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 from posixpath import splitext
 
+from upheld.domain.change.proof.code import only_adds_functions
 from upheld.domain.change.proof.roles import can_be_run_alone, is_named_as_test
 from upheld.domain.change.weakening.languages import READERS, read_versions
 from upheld.domain.change.weakening.model import Test, TestFile, literals, text_of
@@ -43,6 +44,16 @@ class ChangedTests:
         return any(
             not self._can_run(path) and (old is not None or path.endswith("conftest.py"))
             for path, (old, _) in self._files.items()
+        )
+
+    @property
+    def are_only_added(self) -> bool:
+        """Whether each old file is as it was, but for new tests. It is known only for Python."""
+        return not self.reaches_other_tests and all(
+            path.endswith(".py")
+            and only_adds_functions(old, new or b"", {t.line for t in self.added if t.path == path})
+            for path, (old, new) in self._files.items()
+            if old is not None
         )
 
     @property

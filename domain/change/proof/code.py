@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from posixpath import splitext
 
@@ -36,6 +36,21 @@ def is_same_code(path: str, old: bytes, new: bytes) -> bool:
         return old == new
     meaning = _meaning(path, text_of(old))
     return old == new or (meaning is not None and meaning == _meaning(path, text_of(new)))
+
+
+def only_adds_functions(old: bytes, new: bytes, lines: Container[int | None]) -> bool:
+    """Whether two Python files differ only by the new one's functions on these lines."""
+    before, after = python.parse(text_of(old)), python.parse(text_of(new))
+    if before is None or after is None:
+        return False
+    for node in ast.walk(after):
+        if isinstance(node, ast.Module | ast.ClassDef):
+            functions = (each for each in node.body if isinstance(each, python.Function))
+            added = {each for each in functions if each.lineno in lines}
+            node.body = [each for each in node.body if each not in added]
+    with suppress(RecursionError):
+        return ast.dump(before) == ast.dump(after)
+    return False
 
 
 def can_be_parsed(path: str, content: bytes) -> bool:

@@ -46,11 +46,12 @@ def ask_old_tests(bench: Bench, loading: Loading) -> Expectations:
     if not selection.is_whole and tests.new_files:
         agreeing, _ = bench.agreeing(bench.select(tests.new_files) or bench.everything)
         selection = agreeing if agreeing.is_whole else selection
-    run = bench.run(selection, change.without_tests, WITH_OLD_TESTS)
-    if fails_beyond(run.evidence, bench.actual):
-        return _on_failure(bench, loading, selection, run)
-    if not (run.outcome.verdict.holds or fails(run.evidence)):
-        return Expectations([])  # there were none
+    if not tests.are_only_added:  # or else the work tree has run the old tests as they were
+        run = bench.run(selection, change.without_tests, WITH_OLD_TESTS)
+        if fails_beyond(run.evidence, bench.actual):
+            return _on_failure(bench, loading, selection, run)
+        if not (run.outcome.verdict.holds or fails(run.evidence)):
+            return Expectations([])  # there were none
     if change.source:
         loading.require_own_code(selection)
     return Expectations([Shown(Fact.OLD_TESTS_HOLD, "The tests hold as they were before, too.")])

@@ -22,6 +22,8 @@ _MOCKS = {
     "go": (r"^(?P<owner>)(?P<name>\w+) = func\(", r"ApplyFunc\w*\((?P<owner>)(?P<name>\w+),"),
     "rs": (r"^let (?P<owner>)(?P<name>\w+) = \|",),
 }
+# Every mock has one of these, and to cut a file into statements is slow.
+_CLUES = r"[Mm]ock|patch|setattr|lambda|spyOn|stub|\bfn\b|[Ff]unc|\|"
 _MODULE_MOCK = r"^(?:jest|vi)\.mock\([\"'](?:\./|\.\./(?:src/|lib/)?){}(?:\.\w+)?[\"']"
 _KEEPS_THE_REAL = r"wraps=|(?:require|import)(?:Actual|Original)|spy: true"
 _CHECKS = r"^(?:assert |(?:self\.)?assert[\w.!]*\(|expect\()(?:await )?"
@@ -29,7 +31,7 @@ _REACH = 30  # statements, from a mock to the call
 
 
 def mocked_subjects(source: Source) -> Iterator[Sighting]:
-    if source.tests_start == len(source.text):
+    if source.tests_start == len(source.text) or not re.search(_CLUES, source.text):
         return
     statements = source.test_statements
     module = re.sub(r"^test_|(?:[._](?:test|spec))?\.\w+$", "", posixpath.basename(source.path))

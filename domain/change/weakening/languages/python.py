@@ -67,11 +67,12 @@ class _Bodies:
             first = min(part.lineno for part in (node, *node.decorator_list))
             text = tuple(lines[first - 1 : node.end_lineno])
             if text not in self._by_text:
+                whole = b" ".join(text).lower()  # most have neither, and to walk a tree is slow
                 self._by_text[text] = _Body(
                     words(*node.body[ast.get_docstring(node) is not None :]),
                     _assertions(node),
-                    _marks_in(node),
-                    tuple(_snapshots(node)),
+                    _marks_in(node) if re.search(rb"skip|xfail|return", whole) else set(),
+                    tuple(_snapshots(node)) if b"snapshot" in whole else (),
                 )
             return self._by_text[text]
 
