@@ -105,7 +105,8 @@ class ClaimJudge:
         )
         if claim.kind is not ClaimKind.TESTS_PASS:
             return verdict
-        if verdict.verdict.holds and (absent := self._absent_files(claim)):
+        rests_on_checks = set(verdict.evidence) <= {each.pin for each in verdicts}
+        if verdict.verdict.holds and rests_on_checks and (absent := self._absent_files(claim)):
             return verdict_on(claim, Verdict.UNKNOWN, f"There is no file {listed(absent, 3)}.")
         test_checks = [check for check in self._contract.checks if check.kind is Kind.TESTS]
         code = [path for path in uncovered(test_checks, changed) if is_code(path)]
