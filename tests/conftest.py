@@ -39,18 +39,18 @@ def pytest_runtest_makereport(item):
 
 
 @pytest.fixture(scope="session")
-def homes(tmp_path_factory):
+def folder_of_homes(tmp_path_factory):
     """Apart from pytest's numbered folders, which it lists anew for each one that it makes."""
-    return tmp_path_factory.mktemp("homes")
+    return tmp_path_factory.mktemp("scratch-homes")
 
 
 @pytest.fixture(autouse=True)
-def scratch_settings(monkeypatch, homes):
+def scratch_settings(monkeypatch, folder_of_homes):
     """No test sees the keys, ledger or git settings of whoever runs it."""
     for name in list(os.environ):
         if name.startswith(("UPHELD_", "GIT_", "CLAUDE")):
             monkeypatch.delenv(name)
-    home = Path(mkdtemp(dir=homes))
+    home = Path(mkdtemp(dir=folder_of_homes))
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / ".config"))
     monkeypatch.setenv("UPHELD_HOME", str(home / "upheld"))

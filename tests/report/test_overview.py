@@ -12,6 +12,7 @@ from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.handoff.manifest import HANDOFF
 from upheld.domain.maip.pins import MESSAGE, OPENING
 from upheld.fakes import World
+from upheld.wiring import real_ports
 
 
 def everything(report):
@@ -47,6 +48,15 @@ def test_a_ledger_is_shown_with_no_contract_and_no_key():
     assert (report.verdict, report.ranking.agents.shown) == ("UNKNOWN", ())
     assert {run.credit for run in report.runs.shown} == {"untrusted"}
     assert everything(report).count("Nothing was judged. This repository has no") == 2
+
+
+def test_so_it_is_on_a_machine_that_has_never_had_a_key(tmp_path):
+    ledger = tmp_path / "ledger.sqlite"
+    real_ports(str(tmp_path), str(ledger))["ledger"].merge(Scene().full().ledger.find())
+    report = upheld.open(tmp_path, ledger=ledger).report()
+    assert report.verdict == "UNKNOWN"
+    assert {claim.credit for claim in report.claims.shown} == {"untrusted"}
+    assert "Nothing was judged" in everything(report)
 
 
 def test_a_blind_position_is_counted_and_never_shown():

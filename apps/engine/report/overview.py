@@ -96,7 +96,7 @@ def _standings(context: Context, limit: int) -> Standings:
 
 def _believed(context: Context, path: str) -> Iterator[Pin]:
     """The pins of trusted keys. Strangers' could push what counts out of the window."""
-    keys = context.trust().believed(Purpose.CLAIMS)
+    keys = trust_if_any(context).believed(Purpose.CLAIMS)
     return (pin for pin in context.ledger.find(path) if pin.key in keys)
 
 
