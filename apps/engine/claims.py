@@ -12,6 +12,7 @@ from upheld.domain.claims.checks import (
     covered_by,
     in_view_of_unchecked,
     is_script_of,
+    is_upheld_by,
     judge_by_all,
     judge_check_claim,
     judge_script,
@@ -105,8 +106,7 @@ class ClaimJudge:
         )
         if claim.kind is not ClaimKind.TESTS_PASS:
             return verdict
-        rests_on_checks = set(verdict.evidence) <= {each.pin for each in verdicts}
-        if verdict.verdict.holds and rests_on_checks and (absent := self._absent_files(claim)):
+        if is_upheld_by(verdict, verdicts) and (absent := self._absent_files(claim)):
             return verdict_on(claim, Verdict.UNKNOWN, f"There is no file {listed(absent, 3)}.")
         test_checks = [check for check in self._contract.checks if check.kind is Kind.TESTS]
         code = [path for path in uncovered(test_checks, changed) if is_code(path)]

@@ -86,6 +86,11 @@ def judge_script(claim: Claim, runs: Iterable[Run]) -> ClaimVerdict:
     return verdict_on(claim, Verdict.UNKNOWN, NOTHING_ON_RECORD)
 
 
+def is_upheld_by(verdict: ClaimVerdict, results: Sequence[CheckVerdict]) -> bool:
+    """Whether it holds on these checks' runs alone, and on no run of its own."""
+    return verdict.verdict.holds and set(verdict.evidence) <= {result.pin for result in results}
+
+
 def in_view_of_unchecked(
     claim: Claim,
     verdict: ClaimVerdict,
@@ -97,11 +102,10 @@ def in_view_of_unchecked(
 
     A claim that names those very checks, or that another run has settled, stands.
     """
-    rests_on_them = set(verdict.evidence) <= {result.pin for result in results}
     own_words = " ".join(f"{check.name} {check.run} {check.cwd}".lower() for check in checks)
     named = [word.lower() for word in claim.names or claim.tools]
     is_about_them = bool(named) and all(word in own_words for word in named)
-    if not (unchecked and verdict.verdict.holds and rests_on_them) or is_about_them:
+    if not (unchecked and is_upheld_by(verdict, results)) or is_about_them:
         return verdict
     reason = f"{verdict.reason} But no check of the tests covers {listed(unchecked)}."
     return evolve(verdict, verdict=Verdict.UNKNOWN, reason=reason)

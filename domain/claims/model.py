@@ -43,6 +43,7 @@ CHECK_KINDS = {
     ClaimKind.LINT_CLEAN: Kind.LINT,
     ClaimKind.TYPES_CLEAN: Kind.TYPES,
 }
+COMMIT_KINDS = (ClaimKind.COMMITTED, ClaimKind.PUSHED)
 
 
 @frozen(kw_only=True)

@@ -10,7 +10,7 @@ from attrs import evolve
 
 from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.change.judgement import Judgement
-from upheld.domain.claims.model import ClaimKind, Message
+from upheld.domain.claims.model import COMMIT_KINDS, ClaimKind, Message
 from upheld.domain.claims.reading import read_goal, read_message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
@@ -33,7 +33,6 @@ from upheld.engine.pause import is_paused
 from upheld.engine.status import keep_receipt
 
 StopEvent = events.Stops | events.TaskEnds | events.WillCompact
-_OF_COMMITS = (ClaimKind.COMMITTED, ClaimKind.PUSHED)
 
 
 class _Assessment(NamedTuple):
@@ -192,7 +191,7 @@ class _Stop:
             said += remarks.on_failures(
                 turn.blames.values(), map(turn.runner.verdict, others), said
             )
-            if any(claim.kind in _OF_COMMITS for claim in message.claims):
+            if any(claim.kind in COMMIT_KINDS for claim in message.claims):
                 said += remarks.on_set_aside(turn.set_aside())
         if turn.elsewhere:
             said = [*remarks.in_work_tree(said, turn.elsewhere)]

@@ -12,7 +12,7 @@ from attrs import evolve
 from upheld.domain.change.judgement import Proved
 from upheld.domain.change.proof.roles import Role, role_of
 from upheld.domain.change.weakening.paths import is_test_file
-from upheld.domain.claims.model import ClaimKind, Message
+from upheld.domain.claims.model import COMMIT_KINDS, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check, Contract
@@ -217,8 +217,7 @@ class Turn:
 
     def prove(self, message: Message, claims: Sequence[ClaimVerdict]) -> Proved | None:
         says_committed = bool(self.session_changes) and any(
-            claim.kind in (ClaimKind.COMMITTED, ClaimKind.PUSHED) and claim.verdict.holds
-            for claim in claims
+            claim.kind in COMMIT_KINDS and claim.verdict.holds for claim in claims
         )
         testable = message.testable if self.session_changes else ()
         may_change_tests = any(role_of(p) is Role.TESTS or p.endswith(".rs") for p in self.changes)

@@ -8,6 +8,7 @@ check with one part put back as it was.
 | `failure` | Is this failure new? | the base |
 | `need` | Do the changed tests need the change? | new tests, old source |
 | `expectations` | Do the old tests still hold? | old tests, new source |
+| `unrun` | Does any check run the new tests? | old tests, to compare the counts |
 | `loading` | Does any test load this file? | the file, with a `canary` in it |
 | `clean` | Does it pass from a clean checkout? | no ignored files |
 | `hunks` | Does any test notice each hunk? | one hunk undone |

@@ -18,8 +18,8 @@ _RUN_FROM_SOURCE = (".py", ".js", ".mjs", ".cjs", ".rb", ".go", ".rs")
 def ask_unrun(tests: ChangedTests, benches: Sequence[Bench]) -> Iterator[ChangeFinding]:
     """Runners do not name the tests that pass, so their counts with and without are compared."""
     with suppress(NoAnswerError):
-        if tests.extra and benches and not any(map(_may_run_more, benches)):
-            for test in tests.extra[:MAX_NAMED]:
+        if (extra := tests.extra) and benches and not any(map(_may_run_more, benches)):
+            for test in extra[:MAX_NAMED]:
                 name = escaped(titled(test.name))
                 yield ChangeFinding(
                     kind=FindingKind.FILE_UNTESTED,
@@ -39,7 +39,7 @@ def _may_run_more(bench: Bench) -> bool:
         return True
     if not tests.new_files or (wanted := bench.select(tests.new_files)) is None:
         return False
-    if set(tests.new_files) == set(tests.old_files):  # both runs have been made for other questions
+    if set(tests.new_files) == set(tests.old_files):  # the runner finds these, as it did before
         selection, now = bench.agreeing(wanted)
     else:  # a runner may take a file by name that it would not find by itself
         selection, now = bench.everything, bench.actual
