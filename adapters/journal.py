@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from upheld.adapters.private_folders import make_private
 from upheld.adapters.work_trees import explaining_failures
 from upheld.domain.errors import LedgerError
 
@@ -94,7 +95,7 @@ class FileJournal:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         with explaining_failures(self._folder()):
-            os.makedirs(self._folder(), mode=0o700, exist_ok=True)
+            make_private(self._folder())
             with open(self._path("lock"), "ab") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 yield

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from upheld.adapters.private_folders import own_folder
 from upheld.domain.errors import LedgerError
 
 
@@ -75,7 +76,7 @@ def store_of(root: str) -> str:
     git_dir = _git_dir(root)
     if _is_linked_worktree(git_dir):
         git_dir = os.path.join(git_dir, os.pardir, os.pardir)
-    return os.path.join(os.path.realpath(git_dir), "upheld")
+    return own_folder(os.path.realpath(git_dir))
 
 
 def _git_dir(root: str) -> str:

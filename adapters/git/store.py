@@ -15,6 +15,7 @@ from io import BytesIO
 
 from upheld.adapters.git.location import Location
 from upheld.adapters.git.process import Git, joined, quoted
+from upheld.adapters.private_folders import make_private, own_folder
 
 SHELF_SECONDS = 7 * 24 * 60 * 60
 _TOKEN_BYTES = 16
@@ -43,7 +44,7 @@ class Shelf:
 class Store:
     def __init__(self, location: Location) -> None:
         self._location = location
-        self._folder = f"{location.common_dir}/upheld"
+        self._folder = own_folder(location.common_dir)
         self._shelves = f"{self._folder}/trees"
 
     def token(self) -> str:
@@ -93,16 +94,16 @@ class Store:
         config = "[core]\nrepositoryFormatVersion = 1\nbare = true\n"
         if self._location.object_format != "sha1":  # git before 2.29 refuses this extension
             config += f"[extensions]\nobjectFormat = {self._location.object_format}\n"
-        os.makedirs(shelf.objects, exist_ok=True)
-        os.makedirs(f"{shelf.folder}/refs", exist_ok=True)
+        make_private(shelf.objects)
+        make_private(f"{shelf.folder}/refs")
         for name, content in (("config", config.encode()), ("HEAD", b"ref: refs/heads/none\n")):
             if content_of(f"{shelf.folder}/{name}") != content:
                 with _locked(shelf.folder):
                     publish(f"{shelf.folder}/{name}", content)
 
     def _prune(self, this_week: int) -> None:
-        """Keep the last shelf before this one, however long ago that was."""
-        for week in [week for week in self._weeks() if week < this_week][:-1]:
+        """Shelves hold untracked files, which their owner may have deleted. So only two stay."""
+        for week in [week for week in self._weeks() if week < this_week - 1]:
             from shutil import rmtree
 
             rmtree(f"{self._shelves}/{week}", ignore_errors=True)
@@ -138,7 +139,7 @@ def remove(path: str) -> None:
 @contextmanager
 def _locked(folder: str) -> Iterator[None]:
     """Exclude other threads and processes. The system frees the lock if its holder dies."""
-    os.makedirs(folder, exist_ok=True)
+    make_private(folder)
     with open(f"{folder}/store.lock", "ab") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield

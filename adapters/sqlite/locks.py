@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
+from upheld.adapters.private_folders import make_private
 from upheld.adapters.sqlite.failures import explaining_system
 
 _POLL_SECONDS = 0.01
@@ -24,7 +25,7 @@ def hold(beside: str, name: str, timeout: float) -> Iterator[bool]:
     path = os.path.join(folder, sha256(name.encode(errors="surrogatepass")).hexdigest())
     deadline = time.monotonic() + timeout
     with explaining_system(folder):
-        os.makedirs(folder, mode=0o700, exist_ok=True)
+        make_private(folder)
         _sweep(folder)
         while (held := _take(path)) is None and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)

@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
+from upheld.adapters.private_folders import make_private
 from upheld.adapters.work_trees import explaining_failures
 
 if TYPE_CHECKING:
@@ -105,7 +106,7 @@ class FolderTaps:
                     self._unlink([name])
 
     def _publish(self, name: str, content: bytes) -> None:
-        os.makedirs(self._folder(), mode=0o700, exist_ok=True)
+        make_private(self._folder())
         draft = self._path(f"{os.urandom(8).hex()}.draft")
         with open(draft, "xb", opener=_private) as file:
             file.write(content)

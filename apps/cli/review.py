@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import click
 from rich.status import Status
 
+from upheld.adapters.private_folders import make_private
 from upheld.adapters.work_trees import store_of
 from upheld.cli.call import CliCall, read_text, with_call, write_file
 from upheld.cli.output import console, plain, print_note, say
@@ -114,7 +115,7 @@ def _panel_of(text: str) -> list[Reviewer]:
 def _save(test: ReviewersTest, case: str, number: int, root: str | None) -> str:
     """Beside the ledger, where it changes no tree and no runner finds it."""
     folder = os.path.join(store_of(root or "."), "reviews", case, str(number))
-    os.makedirs(folder, exist_ok=True)
+    make_private(folder)
     write_file(path := os.path.join(folder, os.path.basename(test.path)), test.content)
     return os.path.relpath(path)
 

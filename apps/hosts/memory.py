@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
+from upheld.adapters.private_folders import make_private
 from upheld.adapters.work_trees import explaining_failures
 
 _VERSION = 1
@@ -81,5 +82,5 @@ class SessionMemory:
                 file.write(after)
 
     def _file(self) -> IO[str]:
-        os.makedirs(self._folder, mode=0o700, exist_ok=True)
+        make_private(self._folder)
         return open(self._path, "a+", encoding="ascii", errors="replace")

@@ -70,14 +70,24 @@ def test_a_damaged_store_mends_itself(repo, workspace, victims, damage):
 def test_old_trees_are_pruned_and_the_ledger_is_left(repo, workspace, monkeypatch):
     write(repo, {".git/upheld/ledger.sqlite": "pins"})
     now, trees = time.time(), []
-    for week in (0, 1, 9):
+    for week in (0, 1, 2):
         monkeypatch.setattr(time, "time", lambda week=week: now + week * SHELF_SECONDS)
         write(repo, {"a": f"week {week}"})
         trees.append(workspace.fingerprint())
-    assert [workspace.read(tree, "a") for tree in trees[1:]] == [b"week 1", b"week 9"]
+    assert [workspace.read(tree, "a") for tree in trees[1:]] == [b"week 1", b"week 2"]
     with pytest.raises(TreeGoneError):
         workspace.entries(trees[0])
     assert (repo / ".git/upheld/ledger.sqlite").read_text() == "pins"
+
+
+def test_an_untracked_file_is_gone_after_14_days_however_idle(repo, workspace, monkeypatch):
+    write(repo, {"credentials.txt": "walnut"})
+    tree, later = workspace.fingerprint(), time.time() + 14 * 24 * 60 * 60
+    (repo / "credentials.txt").unlink()
+    monkeypatch.setattr(time, "time", lambda: later)
+    workspace.fingerprint()
+    with pytest.raises(TreeGoneError):
+        workspace.read(tree, "credentials.txt")
 
 
 def test_a_large_unchanged_file_is_hashed_once(repo, workspace, tmp_path):
