@@ -25,7 +25,8 @@ _MAX_KEY_FILE_BYTES = 16_384
 class KeyFolder:
     """Only its owner can read the folder that it makes, or the keys in it.
 
-    `default_pem` stands in for the default identity's file, and is never written anywhere.
+    `default_pem` stands in for the default identity's file, and is never written anywhere. It
+    may be only the public half, as `upheld trust export` prints it, for what signs nothing.
     """
 
     def __init__(self, folder: str, default_pem: str | None = None) -> None:
@@ -64,6 +65,8 @@ class KeyFolder:
 
     def public_key(self, name: str) -> str:
         pem = self._read(name)
+        if name in self._given and (half := re.fullmatch(rb"ed25519:([0-9a-f]{64})( .*)?\s*", pem)):
+            return half[1].decode()
         return _protected_public_key(pem) or _public_half(self._plain_key(name, pem))
 
     def sign(self, name: str, message: bytes, passphrase: str | None = None) -> str:

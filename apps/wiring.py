@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from upheld.adapters.git.workspace import GitWorkspace
 from upheld.adapters.journal import FileJournal
+from upheld.adapters.private_folders import own_folder
 from upheld.adapters.system import SystemClock, SystemEntropy
 from upheld.adapters.tap.spool import FolderTaps
 from upheld.adapters.work_trees import DiskWorkTrees, store_of
@@ -42,6 +43,7 @@ def real_ports(
     # Most hooks need none of these.
     from upheld.adapters.commands import ShellCommands
     from upheld.adapters.files import DiskFiles
+    from upheld.adapters.given_key import given_key
     from upheld.adapters.signer import KeyFolder
     from upheld.adapters.sqlite.ledger import SqliteLedger
     from upheld.adapters.sqlite.private import FileVault
@@ -53,13 +55,13 @@ def real_ports(
         return git.root
 
     def ledger_path() -> str:
-        return named or os.path.join(git.common_dir, "upheld", "ledger.sqlite")
+        return named or os.path.join(own_folder(git.common_dir), "ledger.sqlite")
 
     return {
         "commands": ShellCommands(root),
         "files": DiskFiles(root),
         "workspace": git,
-        "signer": KeyFolder(os.path.join(home(), "keys"), os.environ.get("UPHELD_SIGNING_KEY")),
+        "signer": KeyFolder(os.path.join(home(), "keys"), given_key()),
         "clock": SystemClock(),
         "entropy": SystemEntropy(),
         "ledger": SqliteLedger(ledger_path),

@@ -11,6 +11,7 @@ import pytest
 import yaml
 
 from tests.support import ROOT, commit, git, write
+from upheld.adapters.signer import KeyFolder
 
 PAGE = (ROOT / "docs/guides/ci.md").read_text("utf-8")
 ACTION = yaml.safe_load((ROOT / ".github/actions/verify/action.yml").read_text())
@@ -62,23 +63,87 @@ def runner(upheld, tmp_path, monkeypatch):
     return step
 
 
-@pytest.mark.parametrize(("claim", "verdict"), [(DESCRIPTION, "FAIL"), ("", "PASS")])
-def test_the_action_judges_a_description_as_data(runner, tmp_path, claim, verdict):
+@pytest.fixture
+def action(runner, tmp_path):
+    """Runs the steps between installing and sharing, and gives how each ended."""
     (tmp_path / "upheld").symlink_to(sys.prefix)
     files = {name: str(tmp_path / name) for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
-    _install, verify, _share = ACTION["runs"]["steps"]
-    inputs = {"BASE": "origin/main", "CLAIM": claim, "PROVE": "true"}
-    done = runner(verify["run"], RUNNER_TEMP=str(tmp_path), **inputs, **files)
-    assert done.returncode == (verdict == "FAIL"), done.stderr
+
+    def run_steps(**inputs):
+        inputs = {"base": "origin/main", "claim": "", "prove": "true", "signing-key": ""} | inputs
+        values = {f"${{{{ inputs.{name} }}}}": value for name, value in inputs.items()}
+        return {
+            step["name"]: runner(
+                step["run"],
+                RUNNER_TEMP=str(tmp_path),
+                **files,
+                **{name: values[expression] for name, expression in step["env"].items()},
+            )
+            for step in ACTION["runs"]["steps"][1:-1]
+        }
+
+    return run_steps
+
+
+def check_with(folder, script):
+    """Makes a shell script the check of the runner's base."""
+    write(folder, {"check.sh": script})
+    git(folder, "update-ref", "refs/remotes/origin/main", commit(folder))
+
+
+@pytest.mark.parametrize(("claim", "verdict"), [(DESCRIPTION, "FAIL"), ("", "PASS")])
+def test_the_action_judges_a_description_as_data(action, tmp_path, claim, verdict):
+    done = action(claim=claim)
+    assert [each.returncode for each in done.values()] == [0, verdict == "FAIL", 0]
     assert (tmp_path / "GITHUB_OUTPUT").read_text() == f"verdict={verdict}\n"
     assert verdict in (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
-    assert ("::error title=Upheld%3A claim_refuted::" in done.stdout) == (verdict == "FAIL")
+    annotation = "::error title=Upheld%3A claim_refuted::"
+    assert (annotation in done["Report"].stdout) == (verdict == "FAIL")
+
+
+def test_the_actions_inputs_do_not_reach_the_checks(action, tmp_path):
+    check_with(tmp_path / "runner", "env > ../seen")
+    action(claim="Nothing to see.", prove="false")
+    seen = (tmp_path / "seen").read_text()
+    assert "RUNNER_TEMP=" in seen
+    assert not re.search(r"(?m)^(UPHELD_)?(BASE|CLAIM|PROVE)=", seen)
+
+
+# The environment of each process from the check up to the one that runs these tests.
+ANCESTORS = """pid=$$
+while [ "$pid" != {last} ]; do
+    cat /proc/$pid/environ
+    pid=$(awk '/^PPid:/ {{print $2}}' /proc/$pid/status)
+done > ../seen
+true
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_no_process_above_a_check_shows_the_key(action, tmp_path):
+    check_with(tmp_path / "runner", ANCESTORS.format(last=os.getpid()))
+    KeyFolder(str(tmp_path / "keys")).create("ci")
+    done = action(**{"signing-key": (tmp_path / "keys/ci.pem").read_text(), "prove": "false"})
+    assert [each.returncode for each in done.values()] == [0, 0, 0]
+    seen = (tmp_path / "seen").read_bytes()
+    assert (b"RUNNER_TEMP=" in seen, b"PRIVATE KEY" in seen) == (True, False)
+    summary = (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
+    assert "PASS" in summary.partition("\n")[0], "the report believes the key that signed"
+
+
+def test_no_step_after_the_checks_is_given_the_key():
+    steps = ACTION["runs"]["steps"]
+    given = [step["name"] for step in steps if "inputs.signing-key" in str(step.get("env"))]
+    assert given == ["Name the key", "Verify"]
 
 
 def test_the_gitlab_job_judges_a_description_as_data(runner):
     [script] = yaml.safe_load(GITLAB)["upheld"]["script"]
+    as_the_same_user = 'runuser() { shift 3; "$@"; }; '
     done = runner(
-        script, CI_MERGE_REQUEST_DESCRIPTION=DESCRIPTION, CI_MERGE_REQUEST_DIFF_BASE_SHA="main"
+        as_the_same_user + script,
+        CI_MERGE_REQUEST_DESCRIPTION=DESCRIPTION,
+        CI_MERGE_REQUEST_DIFF_BASE_SHA="main",
     )
     assert (done.returncode, "absent.py" in done.stdout) == (1, True)
 

@@ -21,7 +21,7 @@ inputs:
 outputs:
   verdict:
     description: PASS, CONDITIONAL, UNKNOWN or FAIL.
-    value: ${{ steps.verify.outputs.verdict }}
+    value: ${{ steps.report.outputs.verdict }}
 
 # Inputs reach the shell only as variables, so that a description stays text.
 runs:
@@ -33,28 +33,47 @@ runs:
         python3 -m venv "$RUNNER_TEMP/upheld"
         "$RUNNER_TEMP/upheld/bin/pip" install --quiet "$GITHUB_ACTION_PATH/../../.."
 
-    - name: Verify
-      id: verify
+    # The key goes to no process that code under test could meet. This step ends before any check.
+    - name: Name the key
       shell: bash
       env:
-        BASE: ${{ inputs.base }}
-        CLAIM: ${{ inputs.claim }}
-        PROVE: ${{ inputs.prove }}
         UPHELD_SIGNING_KEY: ${{ inputs.signing-key }}
       run: |
-        upheld="$RUNNER_TEMP/upheld/bin/upheld"
-        printf '%s' "$CLAIM" > "$RUNNER_TEMP/claim"
-        options=(--base "$BASE" --claim -)
-        [ "$PROVE" = true ] && prove=--prove || prove=
-        status=0
-        "$upheld" verify "${options[@]}" $prove < "$RUNNER_TEMP/claim" \
-          | tee "$RUNNER_TEMP/verdict" || status=$?
+        if [ -n "$UPHELD_SIGNING_KEY" ]; then
+          "$RUNNER_TEMP/upheld/bin/upheld" trust export
+        fi > "$RUNNER_TEMP/public-key"
+
+    # With `exec` no shell is left that holds the key, and Upheld hides its own copy.
+    - name: Verify
+      shell: bash
+      env:
+        UPHELD_BASE: ${{ inputs.base }}
+        UPHELD_CLAIM: ${{ inputs.claim }}
+        UPHELD_PROVE: ${{ inputs.prove }}
+        UPHELD_SIGNING_KEY: ${{ inputs.signing-key }}
+      run: |
+        printf '%s' "$UPHELD_CLAIM" > "$RUNNER_TEMP/claim"
+        set -- --base "$UPHELD_BASE" --claim -
+        if [ "$UPHELD_PROVE" = true ]; then set -- "$@" --prove; fi
+        unset UPHELD_BASE UPHELD_CLAIM UPHELD_PROVE
+        exec "$RUNNER_TEMP/upheld/bin/upheld" verify "$@" \
+          < "$RUNNER_TEMP/claim" > "$RUNNER_TEMP/verdict"
+
+    # A check may have left a process behind, so the steps from here on get only the public half.
+    - name: Report
+      id: report
+      if: ${{ !cancelled() }}
+      shell: bash
+      env:
+        UPHELD_BASE: ${{ inputs.base }}
+      run: |
+        cat "$RUNNER_TEMP/verdict"
         read -r verdict _ < "$RUNNER_TEMP/verdict" || verdict=UNKNOWN
         echo "verdict=$verdict" >> "$GITHUB_OUTPUT"
-        "$upheld" report "${options[@]}" --annotations --markdown "$RUNNER_TEMP/summary.md" \
-          < "$RUNNER_TEMP/claim"
+        UPHELD_SIGNING_KEY=$(cat "$RUNNER_TEMP/public-key") \
+          "$RUNNER_TEMP/upheld/bin/upheld" report --base "$UPHELD_BASE" --claim - \
+          --annotations --markdown "$RUNNER_TEMP/summary.md" < "$RUNNER_TEMP/claim"
         cat "$RUNNER_TEMP/summary.md" >> "$GITHUB_STEP_SUMMARY"
-        exit "$status"
 
     # A fork or Dependabot gets no secret, and a throwaway key's runs are of use to nobody.
     - name: Share the evidence
@@ -62,5 +81,6 @@ runs:
       shell: bash
       env:
         GH_TOKEN: ${{ github.token }}
-        UPHELD_SIGNING_KEY: ${{ inputs.signing-key }}
-      run: gh auth setup-git && "$RUNNER_TEMP/upheld/bin/upheld" sync
+      run: |
+        gh auth setup-git
+        UPHELD_SIGNING_KEY=$(cat "$RUNNER_TEMP/public-key") "$RUNNER_TEMP/upheld/bin/upheld" sync
