@@ -2,22 +2,40 @@
 
 import os
 from collections.abc import Callable, Mapping
-from subprocess import DEVNULL
+from contextlib import ExitStack, closing
+from signal import SIGHUP, SIGINT, SIGKILL, SIGTERM
 from time import monotonic
 
+from upheld.adapters.confinement.trial import confiner, enclosed
+from upheld.adapters.confinement.walls import Walls, around_work_tree
+from upheld.adapters.kill_on_exit import KillOnExit
 from upheld.adapters.process import ProcessGroup, inherited_environment, signal_name
+from upheld.domain.confinement import Confiner
 from upheld.domain.evidence.commands import Command, Ending
 
 
 class ShellCommands:
-    """A background child, such as a build daemon, may outlive a command that ends by itself."""
+    """A background child, such as a build daemon, may outlive a command that ends by itself.
 
-    def __init__(self, root: Callable[[], str]) -> None:
+    `caches` gives the folder in which confined commands keep their tools' caches.
+    """
+
+    def __init__(self, root: Callable[[], str], caches: Callable[[], str] | None = None) -> None:
         self._root = root
+        self._caches = caches
+
+    def confiner(self) -> Confiner:
+        return confiner()
 
     def run(self, command: Command, on_output: Callable[[bytes], None]) -> Ending:
-        environment = {**inherited_environment(), **command.env}
-        return run_in_shell(command, self._root(), environment, on_output)
+        root, environment = self._root(), {**inherited_environment(), **command.env}
+        walls = None
+        if command.confinement:
+            walls = around_work_tree(command.confinement, root, self._caches and self._caches())
+        with closing(KillOnExit(gently=True)) as watcher:
+            ending = run_in_shell(command, root, environment, on_output, watcher, walls)
+            watcher.spare()
+        return ending
 
 
 def run_in_shell(
@@ -25,26 +43,38 @@ def run_in_shell(
     root: str,
     environment: Mapping[str, str],
     on_output: Callable[[bytes], None],
+    watcher: KillOnExit,
+    walls: Walls | None,
     give_up: Callable[[], bool] = lambda: False,
-    stdin: int = DEVNULL,
 ) -> Ending:
-    folder = os.path.join(root, command.cwd)
-    started = monotonic()
-    try:
-        argv = ["/bin/sh", "-c", command.line]
-        shell = ProcessGroup(argv, environment, folder, on_output, stdin=stdin)
-    except OSError as error:
-        subject = f"the folder {command.cwd}" if error.filename == folder else "/bin/sh"
-        return Ending(error=f"cannot use {subject}: {error.strerror}")
-    except ValueError as error:
-        return Ending(error=str(error))
-    with shell:
-        timed_out = not shell.wait(command.timeout, give_up)
-        if timed_out:
-            shell.end()
+    folder, argv = os.path.join(root, command.cwd), ["/bin/sh", "-c", command.line]
+    with ExitStack() as stack:
+        try:
+            if walls:
+                argv, environment = stack.enter_context(enclosed(argv, environment, walls))
+            started = monotonic()
+            shell = ProcessGroup(
+                watcher.around(argv), environment, folder, on_output, stdin=watcher.stdin
+            )
+        except OSError as error:
+            subject = f"the folder {command.cwd}" if error.filename == folder else error.filename
+            return Ending(error=f"cannot use {subject or '/bin/sh'}: {error.strerror}")
+        except ValueError as error:
+            return Ending(error=str(error))
+        with shell:
+            timed_out = not shell.wait(command.timeout, give_up)
+            if timed_out:
+                shell.end()
+        duration_ms = round((monotonic() - started) * 1000)
+    status = _confined_status(shell.status) if walls else shell.status
     return Ending(
-        exit_code=shell.status if shell.status >= 0 else None,
-        signal=signal_name(-shell.status) if shell.status < 0 else None,
+        exit_code=status if status >= 0 else None,
+        signal=signal_name(-status) if status < 0 else None,
         timed_out=timed_out,
-        duration_ms=round((monotonic() - started) * 1000),
+        duration_ms=duration_ms,
     )
+
+
+def _confined_status(status: int) -> int:
+    """Bubblewrap reports a signal as a shell does. A run that was stopped has not failed."""
+    return 128 - status if status - 128 in (SIGHUP, SIGINT, SIGKILL, SIGTERM) else status

@@ -6,6 +6,7 @@
 Make these by keyword or by position. Later releases may add fields at the end, with defaults.
 """
 
+from upheld.domain.confinement import Confinement, Reach
 from upheld.domain.gate.events import (
     Agent,
     Answer,
@@ -26,7 +27,9 @@ __all__ = [
     "CommandEnded",
     "CommandResult",
     "CommandStarts",
+    "Confinement",
     "FileWillChange",
+    "Reach",
     "SessionStarts",
     "Stops",
     "TaskEnds",

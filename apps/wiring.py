@@ -17,6 +17,7 @@ from upheld.adapters.work_trees import DiskWorkTrees, store_of
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
+    from upheld.adapters.checkouts.shelter import FolderCheckouts
     from upheld.domain.machine import Machine
     from upheld.engine.context import Context
     from upheld.engine.gate.door import Gate
@@ -58,7 +59,7 @@ def real_ports(
         return named or os.path.join(own_folder(git.common_dir), "ledger.sqlite")
 
     return {
-        "commands": ShellCommands(root),
+        "commands": ShellCommands(root, lambda: _folder_checkouts(git).caches()),
         "files": DiskFiles(root),
         "workspace": git,
         "signer": KeyFolder(os.path.join(home(), "keys"), given_key()),
@@ -152,9 +153,13 @@ class _LateCheckouts:
         self._workspace = workspace
 
     def __getattr__(self, name: str) -> Any:
-        from upheld.adapters.checkouts.shelter import FolderCheckouts
+        return getattr(_folder_checkouts(self._workspace), name)
 
-        return getattr(FolderCheckouts(self._workspace, _copies_folder()), name)
+
+def _folder_checkouts(workspace: GitWorkspace) -> FolderCheckouts:
+    from upheld.adapters.checkouts.shelter import FolderCheckouts
+
+    return FolderCheckouts(workspace, _copies_folder(), hidden=[os.path.join(home(), "keys")])
 
 
 def _copies_folder() -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Lock
 
+from upheld.domain.confinement import Confiner
 from upheld.domain.errors import CheckoutError, TreeGoneError
 from upheld.domain.evidence.commands import Command, Ending
 from upheld.domain.trees import Variant
@@ -25,6 +26,9 @@ class FakeCheckouts:
         self._commands = commands
         self._in_use: set[int] = set()
         self._one_at_a_time = Lock()  # all copies borrow the same files
+
+    def confiner(self) -> Confiner:
+        return self._commands.confiner()
 
     def ignored(self) -> Sequence[str]:
         return sorted(path for path in self._beside_the_tree() if not _is_dependency(path))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from attrs import frozen
 
+from upheld.domain.confinement import Confiner
 from upheld.domain.evidence.commands import Command, Ending
 from upheld.fakes.clock import FakeClock
 
@@ -18,10 +19,14 @@ class _Script:
 
 
 class FakeCommands:
-    """`ran` lists every command so far. A line's latest script is the one that plays."""
+    """`ran` lists every command so far. A line's latest script is the one that plays.
+
+    Set `can_confine` to False for a machine on which nothing confines.
+    """
 
     def __init__(self, clock: FakeClock | None = None) -> None:
         self.ran: list[Command] = []
+        self.can_confine = True
         self._clock = clock
         self._scripts: dict[str, _Script] = {}
 
@@ -48,7 +53,12 @@ class FakeCommands:
         """Let `handler` give the exit code and the output each time that `line` runs."""
         self._scripts[line] = _Script(handler)
 
+    def confiner(self) -> Confiner:
+        return Confiner("a fake") if self.can_confine else Confiner(advice="Install bubblewrap.")
+
     def run(self, command: Command, on_output: Callable[[bytes], None]) -> Ending:
+        if command.confinement and not self.can_confine:
+            return Ending(error="nothing on this machine can confine it")
         self.ran.append(command)
         script = self._scripts.get(command.line, _Script(_not_found))
         exit_code, output = script.play(command)

@@ -1,5 +1,6 @@
 """What the engine needs from the world, and the values that cross that line."""
 
+from upheld.domain.confinement import Confinement, Confiner, Reach
 from upheld.domain.contracts.reviewer import Request, Reviewer
 from upheld.domain.evidence.commands import Command, Ending
 from upheld.domain.handoff.sightings import Sighting
@@ -27,6 +28,8 @@ __all__ = [
     "Clock",
     "Command",
     "Commands",
+    "Confinement",
+    "Confiner",
     "Connection",
     "Copy",
     "Ending",
@@ -38,6 +41,7 @@ __all__ = [
     "Journal",
     "Ledger",
     "Pin",
+    "Reach",
     "Remote",
     "Request",
     "Reviewer",

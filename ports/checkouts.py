@@ -2,6 +2,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
+from upheld.domain.confinement import Confiner
 from upheld.domain.evidence.commands import Command, Ending
 from upheld.domain.trees import Variant
 from upheld.ports.files import Files
@@ -21,7 +22,10 @@ class Copy(Protocol):
         """
 
     def run(self, command: Command, on_output: Callable[[bytes], None]) -> Ending:
-        """As `Commands.run`, in the copy. The output reads as if it came from the work tree."""
+        """As `Commands.run`, in the copy. The output reads as if it came from the work tree.
+
+        A confined command may write anywhere in the copy, and nowhere in the work tree.
+        """
 
 
 class Checkouts(Protocol):
@@ -29,6 +33,9 @@ class Checkouts(Protocol):
 
     Whatever keeps a copy from being made or used raises CheckoutError, which says what to do.
     """
+
+    def confiner(self) -> Confiner:
+        """What would enforce the confinement of a command in a copy."""
 
     def ignored(self) -> Sequence[str]:
         """The files that a clean checkout would lack, apart from dependencies and caches."""

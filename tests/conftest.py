@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -6,9 +7,12 @@ import pytest
 from hypothesis import settings
 
 from tests.support import ROOT, SHARED
+from upheld.adapters.confinement.trial import confiner
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+CONFINEMENT = os.environ.get("UPHELD_CONFINEMENT")  # to try the suite under another confiner
 
 # Every test in these folders drives a real client, or a storm of faults.
 SLOW_FOLDERS = (ROOT / "tests" / "client", ROOT / "tests" / "faults")
@@ -44,8 +48,27 @@ def folder_of_homes(tmp_path_factory):
     return tmp_path_factory.mktemp("scratch-homes")
 
 
+@pytest.fixture(scope="session")
+def can_confine():
+    return bool(confiner().name)
+
+
+@pytest.fixture
+def confining(can_confine):
+    if not can_confine:
+        pytest.skip("nothing on this machine confines a command")
+
+
+@pytest.fixture(params=["seatbelt"] if sys.platform == "darwin" else ["bubblewrap", "landlock"])
+def each_confiner(request, monkeypatch, scratch_settings):
+    monkeypatch.setenv("UPHELD_CONFINEMENT", request.param)
+    if not confiner().name:
+        pytest.skip(f"{request.param} does not confine here")
+    return request.param
+
+
 @pytest.fixture(autouse=True)
-def scratch_settings(monkeypatch, folder_of_homes):
+def scratch_settings(monkeypatch, folder_of_homes, can_confine):
     """No test sees the keys, ledger or git settings of whoever runs it."""
     for name in list(os.environ):
         if name.startswith(("UPHELD_", "GIT_", "CLAUDE")):
@@ -55,6 +78,10 @@ def scratch_settings(monkeypatch, folder_of_homes):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / ".config"))
     monkeypatch.setenv("UPHELD_HOME", str(home / "upheld"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    if not can_confine:
+        monkeypatch.setenv("UPHELD_CONFINEMENT", "disposable")  # the tests harm nothing
+    elif CONFINEMENT:
+        monkeypatch.setenv("UPHELD_CONFINEMENT", CONFINEMENT)
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")

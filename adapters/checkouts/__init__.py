@@ -7,6 +7,5 @@ through it. So the environment is copied too, and the paths inside it are change
 - `survey` lists what is in a folder, and `mirror` writes what differs.
 - `relocation` changes paths, `outside_python` deals with an environment that is not in the project,
   and `history` gives the copy a `.git`.
-- `leash` ends what runs in a copy when its caller dies.
 - `copy` puts these together.
 """

@@ -5,7 +5,7 @@ import os
 import shutil
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from hashlib import sha256
@@ -13,19 +13,21 @@ from stat import S_IFREG, S_ISDIR
 from threading import Event, Lock
 
 from upheld.adapters.checkouts.history import borrow_history
-from upheld.adapters.checkouts.leash import Leash
 from upheld.adapters.checkouts.mirror import Mirror, Wanted, remove
 from upheld.adapters.checkouts.outside_python import OutsidePython
 from upheld.adapters.checkouts.relocation import OutputAsAtHome, Relocation
 from upheld.adapters.checkouts.survey import Listing, Survey
 from upheld.adapters.commands import run_in_shell
+from upheld.adapters.confinement.walls import Walls, around_copy
 from upheld.adapters.files import DiskFiles
 from upheld.adapters.git.absent import SUBMODULE
 from upheld.adapters.git.location import locate
 from upheld.adapters.git.stamps import stamp
 from upheld.adapters.git.store import Store
 from upheld.adapters.git.workspace import GitWorkspace
+from upheld.adapters.kill_on_exit import KillOnExit
 from upheld.adapters.process import inherited_environment
+from upheld.domain.confinement import Confinement
 from upheld.domain.errors import CheckoutError, TreeGoneError
 from upheld.domain.evidence.commands import Command, Ending
 from upheld.domain.trees import Entry, Variant
@@ -37,6 +39,12 @@ _LEAVE_AS_INSTALLED = {
     "UV_OFFLINE": "1",
     "pnpm_config_verify_deps_before_run": "false",
     "NX_DAEMON": "false",
+}
+# Builds that would otherwise land on the user's own, each with its folder beside the copy.
+_OWN_BUILDS = {
+    "CARGO_TARGET_DIR": "cargo",
+    "CARGO_BUILD_BUILD_DIR": "cargo",
+    "HATCH_DATA_DIR": "hatch",
 }
 _WORTH_SHOWING = 20 << 20  # bytes
 _ROOM_TO_RUN = 4 << 20  # with fewer bytes free, a test may fail for that alone
@@ -50,7 +58,9 @@ class RelocatedCopy:
         limit: int,
         deadline: float,
         on_progress: Callable[[int, int], None],
+        hidden: Sequence[str],
     ) -> None:
+        self._hidden = hidden
         self._workspace = workspace
         self._home = home
         self._limit = limit
@@ -65,7 +75,7 @@ class RelocatedCopy:
         self._pythons: dict[tuple[str, str], OutsidePython] = {}
         self._closing = Event()
         self._busy = Lock()
-        self._leash: Leash | None = None
+        self._watcher: KillOnExit | None = None
         self.files = DiskFiles(lambda: root)
 
     def fill(self, variant: Variant) -> None:
@@ -81,7 +91,7 @@ class RelocatedCopy:
             self._write(lacking)
             self._refuse_if_edited([path for path, file in lacking.items() if file.is_of_tree])
             if not self._has_environments:
-                borrow_history(locate(survey.root), self._relocation.new)
+                borrow_history(locate(survey.root), self._relocation.new, f"{self._home}/objects")
             self._has_environments = True
 
     def run(self, command: Command, on_output: Callable[[bytes], None]) -> Ending:
@@ -92,13 +102,12 @@ class RelocatedCopy:
             environment = {
                 **{name: relocation.of_text(value) for name, value in at_home.items()},
                 **_LEAVE_AS_INSTALLED,
-                "CARGO_TARGET_DIR": f"{self._home}/cargo",
-                "HATCH_DATA_DIR": f"{self._home}/hatch",
+                **{name: f"{self._home}/{folder}" for name, folder in _OWN_BUILDS.items()},
                 **self._pythons[key].variables(relocation),
             }
-            leash = self._leash = self._leash or Leash()
-            line = leash.around(relocation.of_text(command.line))
-            moved = Command(line, command.cwd, timeout=command.timeout)
+            watcher = self._watcher = self._watcher or KillOnExit(gently=False)
+            walls = self._walls(command.confinement) if command.confinement else None
+            moved = Command(relocation.of_text(command.line), command.cwd, timeout=command.timeout)
             output = OutputAsAtHome(relocation, on_output)
             try:
                 ending = run_in_shell(
@@ -106,8 +115,9 @@ class RelocatedCopy:
                     relocation.new,
                     environment,
                     output.feed,
+                    watcher,
+                    walls,
                     self._closing.is_set,
-                    leash.stdin,
                 )
             finally:
                 self._pythons[key].restore()
@@ -137,15 +147,29 @@ class RelocatedCopy:
                 if _is_disk_full(error):
                     self._end_processes()
                     self._has_environments = False
-                    for name in ("project", "cargo", "hatch"):
+                    for name in ("project", "caches", *_OWN_BUILDS.values()):
                         remove(f"{self._home}/{name}")
                     error.filename = self._home  # it may name the file that was being read
                 raise
 
     def _end_processes(self) -> None:
-        leash, self._leash = self._leash, None
-        if leash:
-            leash.drop()
+        watcher, self._watcher = self._watcher, None
+        if watcher:
+            watcher.close()
+
+    def _walls(self, confinement: Confinement) -> Walls:
+        """The copy is shown at the project's path too, since settings may name that in full."""
+        root, copy = self._relocation.old, self._relocation.new
+        *builds, caches = (f"{self._home}/{name}" for name in (*_OWN_BUILDS.values(), "caches"))
+        for folder in (*builds, caches):
+            os.makedirs(folder, exist_ok=True)
+        objects = f"{locate(root).common_dir}/objects", f"{self._home}/objects"
+        confinement = confinement._replace(hidden=(*confinement.hidden, *self._hidden))
+        walls = around_copy(confinement, root, dict.fromkeys([copy, *builds]), caches)
+        # What the agent may not read in the work tree, its code may not read in the copy.
+        copied = filter(os.path.exists, map(self._relocation.of_text, walls.hidden))
+        hidden = tuple(dict.fromkeys([*walls.hidden, *copied]))
+        return walls._replace(shown_at=(objects, (copy, root)), hidden=hidden)
 
     def _require_room(self, size: int) -> None:
         if shutil.disk_usage(self._home).free < size + _ROOM_TO_RUN:

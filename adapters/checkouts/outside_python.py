@@ -7,10 +7,12 @@ before them on PYTHONPATH. A check that installs would point that environment at
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from upheld.adapters.checkouts.relocation import Relocation
+from upheld.adapters.confinement.trial import enclosed
+from upheld.adapters.confinement.walls import around_work_tree
 from upheld.adapters.process import ProcessGroup
 from upheld.domain.errors import CheckoutError
 from upheld.domain.evidence.commands import Command
@@ -36,6 +38,7 @@ class OutsidePython:
         self._root = Path(root)
         self._folder = self._root / command.cwd
         self._line = command.line
+        self._confinement = command.confinement
         self._environment = environment
         self._managed = self._managed_environment()
         every_site = dict.fromkeys(self._site_folders())
@@ -118,15 +121,20 @@ class OutsidePython:
         return None
 
     def _ask(self, *argv: str) -> list[str]:
-        """The paths that a program prints in the work tree. None if it is not there."""
-        output = bytearray()
-        with (
-            suppress(OSError),
-            ProcessGroup(
-                argv, self._environment, str(self._folder), output.extend, lambda _: None
-            ) as process,
-        ):
-            process.wait(_SECONDS_TO_ANSWER)
+        """The paths that a program prints in the work tree. None if it is not there.
+
+        The program may be the project's own, so it is confined as the command will be.
+        """
+        output, command = bytearray(), ([*argv], {**self._environment})
+        with suppress(OSError), ExitStack() as stack:
+            if self._confinement:
+                reading = self._confinement._replace(writes_project=False)
+                walls = around_work_tree(reading, str(self._root), None)
+                command = stack.enter_context(enclosed(["/usr/bin/env", *argv], command[1], walls))
+            with ProcessGroup(
+                *command, str(self._folder), output.extend, lambda _: None
+            ) as process:
+                process.wait(_SECONDS_TO_ANSWER)
         return [line for line in os.fsdecode(bytes(output)).splitlines() if line.startswith("/")]
 
     def _is_outside(self, folder: Path) -> bool:

@@ -5,6 +5,7 @@ copies/                  private to the user, since a copy may hold their `.env`
     origin               that work tree's path; its date is that of the last use
     project/NAME/        the files
   DIGEST-0.lock
+  DIGEST-caches/         what tools cache when they are confined in the work tree itself
 """
 
 import fcntl
@@ -19,7 +20,9 @@ from pathlib import Path
 from upheld.adapters.checkouts.copy import RelocatedCopy, explained_errors
 from upheld.adapters.checkouts.mirror import remove
 from upheld.adapters.checkouts.survey import Survey
+from upheld.adapters.confinement.trial import confiner
 from upheld.adapters.git.workspace import GitWorkspace
+from upheld.domain.confinement import Confiner
 from upheld.domain.errors import CheckoutError
 from upheld.ports.checkouts import Copy
 
@@ -30,10 +33,31 @@ _POLL_SECONDS = 0.1
 
 
 class FolderCheckouts:
-    def __init__(self, workspace: GitWorkspace, folder: str, limit: int = MAX_COPY_BYTES) -> None:
+    """Nothing that is confined in a copy can read the `hidden` folders."""
+
+    def __init__(
+        self,
+        workspace: GitWorkspace,
+        folder: str,
+        limit: int = MAX_COPY_BYTES,
+        hidden: Sequence[str] = (),
+    ) -> None:
+        self._hidden = hidden
         self._workspace = workspace
         self._folder = Path(folder).resolve()
         self._limit = limit
+
+    def confiner(self) -> Confiner:
+        return confiner()
+
+    def caches(self) -> str:
+        """A folder for the caches of commands that are confined in the work tree itself."""
+        home = self._folder / f"{self._prefix}caches"
+        with explained_errors():
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (home / "caches").mkdir(parents=True, exist_ok=True)
+            (home / "origin").write_bytes(os.fsencode(self._workspace.root))
+        return str(home / "caches")
 
     def ignored(self) -> Sequence[str]:
         with explained_errors():
@@ -70,7 +94,9 @@ class FolderCheckouts:
                 home.mkdir(exist_ok=True)
                 (home / "origin").write_bytes(os.fsencode(root))
                 self._prune()
-            copy = RelocatedCopy(self._workspace, str(home), self._limit, deadline, on_progress)
+            copy = RelocatedCopy(
+                self._workspace, str(home), self._limit, deadline, on_progress, self._hidden
+            )
             try:
                 yield copy
             finally:

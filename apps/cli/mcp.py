@@ -9,6 +9,7 @@ from upheld.cli.output import as_json
 from upheld.domain.errors import InputError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.engine.context import Context
+from upheld.hosts.sandboxes import of_any_host
 from upheld.wiring import real_ports
 
 
@@ -18,7 +19,7 @@ def mcp(call: CliCall) -> int:
     """Serve verify, run_check, prove, status and handoff_note to an MCP client.
 
     The client starts this in the project, and speaks over standard input and output. Only the
-    contract that you accepted is run.
+    contract that you accepted is run, and it is confined to the project.
 
     \b
     Example:
@@ -33,7 +34,8 @@ def mcp(call: CliCall) -> int:
 
     def open_context() -> Context:
         identity = call.identity or DEFAULT_IDENTITY
-        return Context(**real_ports(".", call.ledger), identity=identity, is_for_an_agent=True)
+        ports = real_ports(".", call.ledger)
+        return Context(**ports, identity=identity, is_for_an_agent=True, sandbox=of_any_host())
 
     server_for(open_context, as_json).run("stdio")
     return 0

@@ -38,8 +38,8 @@ def prove(
 ) -> int:
     """Show by experiment that the tests need the change, and whether a failure is old.
 
-    The experiments run in a private copy of the project. A copy is no sandbox: tests reach the
-    same databases and ports from there.
+    The experiments run in a private copy of the project. They are confined there, and reach
+    only what the contract's `reach` allows.
 
     \b
     Examples:

@@ -13,7 +13,7 @@ from upheld.engine.contracts import contract_on_disk
 from upheld.engine.doctor import Note, is_installed
 from upheld.engine.gate.health import NEVER_FIRED
 from upheld.engine.init import Accepted
-from upheld.engine.machine import machine_findings
+from upheld.engine.machine import confinement_finding, machine_findings
 from upheld.hosts.places import DEFAULT_HOST
 from upheld.hosts.setup import installing
 from upheld.hosts.setup.checkup import examined, places_with_hooks
@@ -48,6 +48,7 @@ def init(call: CliCall, host: str | None) -> int:
 
     def render() -> None:
         _render(accepted, call.context)
+        say(confinement_finding(call.context.commands.confiner()).message)
         if host and edit:
             render_installation(edit, HOSTS[host])
         steps = _next_steps(accepted, call.root)
@@ -83,7 +84,7 @@ def doctor(call: CliCall) -> int:
     findings = list(call.engine.doctor())
     if call.root:
         findings += machine_findings(real_machine(call.root, call.ledger))
-    findings += hooks
+    findings += [confinement_finding(call.context.commands.confiner()), *hooks]
     if any(each.ok for each in hooks) and all(each.name != NEVER_FIRED.name for each in findings):
         findings.append(NEVER_FIRED)
     ok = all(finding.ok for finding in findings)

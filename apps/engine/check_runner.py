@@ -40,6 +40,7 @@ class CheckRunner:
     ) -> None:
         self.tree = tree
         self.too_slow: set[str] = set()
+        self.unconfinable: set[str] = set()
         self.status = CheckStatus(context)
         self.context = context
         self.contract = contract
@@ -54,6 +55,9 @@ class CheckRunner:
         verdict = self._settled.get((check.name, self.tree)) or self._judge(check)
         if not verdict.is_settled and (first := self._first_files.get(check.name)) and first.part:
             verdict = first.bearing_on(verdict, self._judge(first.part))
+        if not verdict.is_settled and check.name in self.unconfinable:
+            reason = "It was not run, since nothing here can confine it as the agent is confined."
+            verdict = evolve(verdict, reason=reason, advice=self.context.commands.confiner().advice)
         broken = [need.name for need in check.needs if need.name in self._broken]
         if broken and not verdict.is_settled:
             reason = f"It was not run, since it needs {listed(broken)} to pass first."
@@ -120,7 +124,11 @@ class CheckRunner:
             verdict = self._judge(check) if other_than else self.verdict(check)
             return verdict.is_settled and verdict.pin != other_than
 
-        if not is_settled() and self._within_budget(check) and self._build_for(check):
+        if is_settled():
+            return
+        if self.context.sandbox and not self.context.commands.confiner().name:
+            self.unconfinable.add(check.name)
+        elif self._within_budget(check) and self._build_for(check):
             self._run_unless(is_settled, check)
 
     def _build_for(self, check: Check) -> bool:

@@ -153,11 +153,15 @@ class CheckStatus:
         return (self._context.workspace.read(tree, path) or b"").decode(errors="surrogateescape")
 
     def _earlier(self, check: Check, tree: str) -> Earlier | None:
-        runs = self.runs_of(check)
+        runs = [run for run in self.runs_of(check) if not run.failed_in_confinement]
         return Earlier(runs[0], self.inputs_changed_since(check, runs[0], tree)) if runs else None
 
     def _history(self, field: str, value: str) -> History:
-        return history_of(self._pins(field, value), self._trusted)
+        """A confined failure is heard of only where no better run can be had."""
+        history = history_of(self._pins(field, value), self._trusted)
+        others = history.without_confined_failures()
+        is_all_there_is = self._context.sandbox and newest_settled(others.runs) is None
+        return history if is_all_there_is else others
 
     def _pins(self, field: str, value: str) -> Iterator[Pin]:
         return self._context.ledger.find(EVIDENCE, (field, value))

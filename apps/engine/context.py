@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import field, frozen
 
 from upheld.domain.canonical import timestamp
+from upheld.domain.confinement import Confinement
 from upheld.domain.ledger.pins import Pin, Tip, seal
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import TRUST, Purpose, Trust, trust_of
@@ -42,9 +43,8 @@ class Context:
     identity: str = DEFAULT_IDENTITY
     team: Mapping[str, str] = field(factory=dict)  # keys from a base commit, by name
     signers: frozenset[str] = frozenset()  # if any, no other key's evidence counts
-    is_for_an_agent: bool = (
-        False  # it may be outside its sandbox, so only what a person accepted runs
-    )
+    is_for_an_agent: bool = False  # then only the contract that a person accepted is run
+    sandbox: Confinement | None = None  # that of the agent whose code is run
 
     def user(self) -> Identity:
         return Identity(self.identity, self.signer.public_key(self.identity))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from upheld.domain.confinement import Confiner
 from upheld.domain.machine import LEAST_GIT, LEAST_GIT_FOR_SYNC, Machine, dotted
 from upheld.domain.wording import size_in_words
 from upheld.engine.doctor import Finding, Note
@@ -23,6 +24,17 @@ def machine_findings(machine: Machine) -> Iterator[Finding]:
         )
     sizes = (f"{name} {size_in_words(size)}" for name, size in machine.stores.items())
     yield Finding("disk", True, f"{', '.join(sizes) or 'Nothing is stored yet'}.")
+
+
+def confinement_finding(confiner: Confiner) -> Finding:
+    if confiner.name:
+        return Finding("confinement", True, f"Experiments are confined by {confiner.name}.")
+    if confiner.is_disposable:
+        return Note.of(
+            "confinement", "This machine is declared disposable, so nothing is confined."
+        )
+    lack = "Nothing here can confine a run, so no experiment is run, nor a sandboxed agent's check."
+    return Note.of("confinement", f"{lack} {confiner.advice}")
 
 
 def _git(machine: Machine) -> Finding:

@@ -47,17 +47,16 @@ def prove(
     origins = origins_since(context.workspace, base, runner.tree)  # a check may rewrite files
     with CopyLaboratory(runner, seconds=budget, jobs=jobs, rerun=rerun) as laboratory:
         prover = Prover(runner, laboratory)
-        if context.is_for_an_agent and not prover.may_run_unasked():
-            why = prover.hazard or "they are paused or turned off"
+        if context.is_for_an_agent and prover.is_turned_off:
             raise InputError(
-                f"An agent may run no experiment here, since {why}. A person can run "
-                f"`upheld prove`, or set `prove = true` under [contract] in {CONTRACT_FILE}."
+                "An agent may run no experiment here, since they are paused or turned off. "
+                "A person can run `upheld prove`."
             )
         return prover.prove(origins, hunks=hunks, clean=clean).proof
 
 
 def prove_unasked(context: Context, base: str, watcher: Watcher | None) -> Proof | None:
-    """For a review: run as the gate would, where that is safe. With no `watcher`, run nothing."""
+    """For a review: run as the gate would. With no `watcher`, run nothing."""
     contract = contract_if_any(context)
     tree = context.workspace.fingerprint(contract.reports)
     if not (contract.test_checks and (origins := origins_since(context.workspace, base, tree))):
@@ -65,7 +64,7 @@ def prove_unasked(context: Context, base: str, watcher: Watcher | None) -> Proof
     runner = CheckRunner(context, contract, tree, watcher or Watcher())
     with CopyLaboratory(runner) as laboratory:
         prover = Prover(runner, laboratory)
-        if watcher and prover.may_run_unasked():
+        if watcher and not prover.is_turned_off:
             prover.prove(origins)
         proved = prover.recall(origins)  # with whatever else has been asked, such as the hunks
     return proved.proof if proved else None

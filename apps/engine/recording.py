@@ -66,6 +66,7 @@ def record_run(
         cwd=escaped(check.cwd),
         env=tuple(sorted(check.env)),
         grade=grade,
+        confined=grade is Grade.E1 and context.sandbox is not None,
         ending=evolve(ending, error=ending.error and shareable(ending.error)),
         timeout=check.timeout,
         output_digest=output.digest,

@@ -3,6 +3,8 @@
 import shlex
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from upheld.domain.contracts import settings
 from upheld.domain.contracts.inputs import run_lock
 from upheld.domain.contracts.model import Check, Contract
@@ -25,6 +27,11 @@ def run_checks(context: Context, names: Sequence[str], watcher: Watcher) -> tupl
     checks = [contract.check(name) for name in names] or contract.required
     if not checks:
         raise InputError("The contract requires no check. Name one, or give a command after `--`.")
+    if context.sandbox and not (confiner := context.commands.confiner()).name:
+        raise InputError(
+            f"Nothing here can confine a check, so run `{checks[0].typed}` yourself. "
+            f"For the person: {confiner.advice}"
+        )
     runs: dict[str, Run] = {}
     for check in checks:
         for each in (*_unbuilt(context, contract, check), check):
@@ -55,10 +62,11 @@ def execute(context: Context, contract: Contract, check: Check, tree: str, watch
         reader.feed(chunk)
         watcher.output(chunk)
 
+    confinement = context.sandbox and context.sandbox.allowing(contract.reach)
     old_reports = report_stamps(context.files, check.junit_path)
     with overtaking(context, check, tree):
         watcher.started(check.name, check.run)
-        ending = context.commands.run(check.command, on_output)
+        ending = context.commands.run(evolve(check.command, confinement=confinement), on_output)
         after = context.workspace.fingerprint(contract.reports)
         output = reader.finish()
         written = report_stamps(context.files, check.junit_path).items() - old_reports.items()

@@ -3,9 +3,11 @@
 import os
 import re
 
+from upheld.domain.confinement import Confinement
 from upheld.domain.gate import events
 from upheld.domain.gate.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
+from upheld.hosts import sandboxes
 from upheld.hosts.memory import SessionMemory
 from upheld.hosts.payloads import (
     SECONDS_FOR_CHECKS,
@@ -14,11 +16,13 @@ from upheld.hosts.payloads import (
     Reply,
     briefing_of,
     filled,
+    newest_line_anywhere,
     notice_of,
     refusal_of,
     saved_output,
     table,
     text,
+    texts,
     will_change,
 )
 
@@ -40,6 +44,28 @@ _REFUSED = 2  # the exit code that the client takes for a refusal
 
 def session_of(payload: Payload) -> str:
     return text(payload, "session_id")
+
+
+def sandbox_of(payload: Payload, root: str) -> Confinement | None:
+    """The transcript has the model's instructions on it. Its proxy for the network is not ours."""
+    transcript = text(payload, "transcript_path")
+    told = newest_line_anywhere(
+        transcript,
+        '"sandbox_instructions"',
+        lambda line: table(line, "attachment").get("type") == "sandbox_instructions",
+    )
+    if not (
+        told
+        or newest_line_anywhere(transcript, '"sandboxed":true', lambda line: line.get("sandboxed"))
+        or sandboxes.is_set(NAME, root, "sandbox", "enabled")
+    ):
+        return None
+    line = re.search(r"(?m)^Filesystem: (.*)", text(table(told, "attachment"), "content"))
+    files = table({"rules": line and line[1]}, "rules")
+    kept = texts(table(files, "write"), "denyWithinAllow")
+    in_project = (path for path in kept if path.startswith(f"{root}/"))
+    sandbox = sandboxes.of_any_host(".claude/", *in_project)
+    return sandbox._replace(hidden=texts(table(files, "read"), "denyOnly"))
 
 
 def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:

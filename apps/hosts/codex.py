@@ -8,20 +8,23 @@
 
 import re
 
+from upheld.domain.confinement import Confinement, Reach
 from upheld.domain.gate import events
 from upheld.domain.gate.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
-from upheld.hosts import claude_code
+from upheld.hosts import claude_code, sandboxes
 from upheld.hosts.memory import SessionMemory
 from upheld.hosts.payloads import (
     SECONDS_FOR_CHECKS,
     Payload,
     Reply,
     exit_code,
+    newest_line_anywhere,
     newest_lines,
     patched_paths,
     table,
     text,
+    texts,
     will_change,
 )
 
@@ -34,6 +37,23 @@ def session_of(payload: Payload) -> str:
     return text(payload, "session_id")
 
 
+def sandbox_of(payload: Payload, root: str) -> Confinement | None:
+    """Each turn's policy is in the transcript. Without one, it is taken to be the default."""
+    turn = newest_line_anywhere(
+        text(payload, "transcript_path"),
+        '"sandbox_policy"',
+        lambda line: line.get("type") == "turn_context",
+    )
+    policy = table(table(turn, "payload"), "sandbox_policy")
+    # An external sandbox holds the whole client, and its hooks with it.
+    if policy.get("type") in ("danger-full-access", "external-sandbox"):
+        return None
+    reach = Reach(texts(policy, "writable_roots"), network=policy.get("network_access") is True)
+    return sandboxes.of_any_host(".codex/", ".agents", ".aws")._replace(
+        reach=reach, writes_project=policy.get("type") != "read-only"
+    )
+
+
 def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
     kind = text(payload, "agent_type")
     agent = Agent(
@@ -41,7 +61,6 @@ def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[even
         name=f"{NAME}/{kind}" if kind else NAME,
         subagent=text(payload, "agent_id"),
         model=text(payload, "model"),
-        is_sandboxed=True,
     )
     message = text(payload, "last_assistant_message")
     match payload.get("hook_event_name"):

@@ -14,9 +14,11 @@ import time
 from contextlib import suppress
 from datetime import datetime
 
+from upheld.domain.confinement import Confinement
 from upheld.domain.gate import events
 from upheld.domain.gate.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
+from upheld.hosts import sandboxes
 from upheld.hosts.memory import SessionMemory
 from upheld.hosts.payloads import (
     SECONDS_FOR_CHECKS,
@@ -26,6 +28,7 @@ from upheld.hosts.payloads import (
     call_id_of,
     exit_code,
     filled,
+    newest_line_anywhere,
     newest_lines,
     notice_of,
     patched_paths,
@@ -53,6 +56,13 @@ _LOOKS_AT_TRANSCRIPT, _SECONDS_BETWEEN_LOOKS = 100, 0.05
 def session_of(payload: Payload) -> str:
     fields = _in_one_spelling(payload)
     return text(fields, "parentagentid") or text(fields, "sessionid")
+
+
+def sandbox_of(payload: Payload, root: str) -> Confinement | None:
+    transcript = text(_in_one_spelling(payload), "transcriptpath")
+    has_applied = newest_line_anywhere(transcript, '"sandboxApplied":"true"', bool)
+    is_on = has_applied or sandboxes.is_set(NAME, root, "sandbox", "enabled")
+    return sandboxes.of_any_host() if is_on else None
 
 
 def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:

@@ -6,9 +6,11 @@ run Claude Code's settings, and has no limit on refusals there.
 
 import os
 
+from upheld.domain.confinement import Confinement
 from upheld.domain.gate import events
 from upheld.domain.gate.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
+from upheld.hosts import sandboxes
 from upheld.hosts.memory import SessionMemory
 from upheld.hosts.payloads import (
     SECONDS_FOR_CHECKS,
@@ -30,6 +32,11 @@ _FILE_TOOLS = ("Write", "Delete")
 
 def session_of(payload: Payload) -> str:
     return text(payload, "parent_conversation_id") or text(payload, "conversation_id")
+
+
+def sandbox_of(payload: Payload, root: str) -> Confinement | None:
+    """No event says whether its sandbox is on, and by default it is."""
+    return sandboxes.of_any_host()
 
 
 def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:

@@ -30,6 +30,7 @@ _SAME_EVENT = {
     "beforesubmitprompt": "userpromptsubmit",
 }
 _STOPS = ("stop", "subagentstop", "taskcompleted")
+_HEED_THE_SANDBOX = (*_STOPS, "sessionstart", "subagentstart")
 
 
 def main(arguments: "list[str] | None" = None) -> int:
@@ -103,6 +104,11 @@ def _answer(host: str, payload: "Payload") -> int:
             return 0
         if _kind_of(payload) in _STOPS:
             _unwind_on_sigterm()
+        if _kind_of(payload) in _HEED_THE_SANDBOX and (box := translator.sandbox_of(payload, root)):
+            found = [
+                each._replace(agent=each.agent._replace(is_sandboxed=True, sandbox=box))
+                for each in found
+            ]
         answer = _handle(found, root)
     if _kind_of(payload) == "stop":
         memory.note_refusal(refusal_of(answer))

@@ -10,9 +10,11 @@
 import os
 import re
 
+from upheld.domain.confinement import Confinement
 from upheld.domain.gate import events
 from upheld.domain.gate.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
+from upheld.hosts import sandboxes
 from upheld.hosts.memory import SessionMemory
 from upheld.hosts.payloads import (
     SECONDS_FOR_CHECKS,
@@ -43,6 +45,12 @@ _ENDING_CHARS = 2000
 
 def session_of(payload: Payload) -> str:
     return text(payload, "session_id")
+
+
+def sandbox_of(payload: Payload, root: str) -> Confinement | None:
+    """In a container, the hooks are inside it too. Only a sandbox for tools leaves them outside."""
+    is_on = sandboxes.is_set(NAME, root, "security", "toolSandboxing")
+    return sandboxes.of_any_host(".gemini/") if is_on else None
 
 
 def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:

@@ -1,8 +1,8 @@
 """Upheld's tools for any MCP client, over standard input and output.
 
-The server runs outside the agent's sandbox. So it obeys only the contract that a person accepted,
-takes no command or path, and offers nothing that is a person's to do, such as accepting a contract,
-pausing the gate or trusting a key.
+The server runs outside the agent's sandbox. So it confines what it runs, obeys only the contract
+that a person accepted, takes no command or path, and offers nothing that is a person's to do, such
+as accepting a contract, pausing the gate or trusting a key.
 """
 
 from collections.abc import Callable, Iterator
@@ -28,7 +28,9 @@ _INSTRUCTIONS = (
     "that anything passes, and `prove` after you add a test for a fix. UNKNOWN is no pass."
 )
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-_RUNS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+# Tests may change any file of the project. To promise less would make clients waive their approval.
+_RUNS = ToolAnnotations(read_only_hint=False)
 
 Json = dict[str, Any]
 
@@ -88,7 +90,7 @@ def server_for(open_context: Callable[[], Context], as_json: Callable[[Any], Jso
         with opened() as context:
             return as_json(last_receipt(context))
 
-    @server.tool(annotations=_RUNS)
+    @server.tool(annotations=_ADDS)
     def handoff_note(text: str) -> Json:
         """Leave a note that later sessions in this work tree are shown, in any host."""
         with opened() as context:

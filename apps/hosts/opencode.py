@@ -6,6 +6,7 @@ it has seen of the session: its root, its kind of agent, its model and its last 
 
 import os
 
+from upheld.domain.confinement import Confinement
 from upheld.domain.gate import events
 from upheld.domain.gate.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
@@ -37,6 +38,11 @@ _WRITE_NOTHING = frozenset(
 
 def session_of(payload: Payload) -> str:
     return text(payload, "session_id")
+
+
+def sandbox_of(payload: Payload, root: str) -> Confinement | None:
+    """It has none."""
+    return None
 
 
 def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -28,6 +28,13 @@ def text(payload: Payload, field: str) -> str:
     """A field's text, with any half of a surrogate pair replaced. Empty if it has none."""
     value = payload.get(field)
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+
+def texts(payload: Payload, field: str) -> tuple[str, ...]:
+    """The texts in a field's list."""
+    value = payload.get(field)
+    items = value if isinstance(value, list) else ()
+    return tuple(each for each in items if isinstance(each, str) and each.isprintable())
 
 
 def table(payload: Payload, field: str) -> Payload:
@@ -85,6 +92,27 @@ def newest_lines(transcript: str, holding: str) -> Iterator[Payload]:
             with suppress(ValueError, RecursionError):
                 if isinstance(entry := json.loads(line), dict):
                     yield entry
+
+
+def newest_line_anywhere(
+    transcript: str, holding: str, is_wanted: Callable[[Payload], object]
+) -> Payload:
+    """As the first of `newest_lines` that is wanted, however long ago it was written."""
+    from mmap import ACCESS_READ, mmap
+
+    with (
+        suppress(OSError, ValueError),  # there is none, or it is empty
+        open(transcript if os.path.isfile(transcript) else "", "rb") as file,
+        mmap(file.fileno(), 0, access=ACCESS_READ) as content,
+    ):
+        start = len(content)
+        while (found := content.rfind(holding.encode(), 0, start)) >= 0:
+            start = content.rfind(b"\n", 0, found) + 1
+            content.seek(start)
+            with suppress(ValueError, RecursionError):
+                if isinstance(entry := json.loads(content.readline()), dict) and is_wanted(entry):
+                    return entry
+    return {}
 
 
 def refusal_of(answer: events.Answer) -> str:

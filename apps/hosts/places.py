@@ -13,6 +13,7 @@ class Places(NamedTuple):
     user_name: str  # within that
     moved_by: str = ""  # the variable that names another user folder
     trust: str = ""  # the file in the user folder that says which hooks may run
+    managed: tuple[str, ...] = ()  # an administrator's settings
 
     @property
     def user(self) -> str:
@@ -36,6 +37,10 @@ PLACES = {
         ".claude",
         "settings.json",
         "CLAUDE_CONFIG_DIR",
+        managed=(
+            "/etc/claude-code/managed-settings.json",
+            "/Library/Application Support/ClaudeCode/managed-settings.json",
+        ),
     ),
     "codex": Places(
         ".codex/hooks.json",
@@ -51,6 +56,10 @@ PLACES = {
         ".gemini",
         "settings.json",
         trust="trustedFolders.json",
+        managed=(
+            "/etc/gemini-cli/settings.json",
+            "/Library/Application Support/GeminiCli/settings.json",
+        ),
     ),
     "copilot": Places(
         ".github/hooks/upheld.local.json",

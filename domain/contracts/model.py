@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from attrs import field, frozen
 
 from upheld.domain.canonical import digest, escaped
+from upheld.domain.confinement import Reach
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.commands import Command
 from upheld.domain.evidence.record import Kind
@@ -72,7 +73,8 @@ class Contract:
     gate_budget: float = 60
     tap: bool = True
     receipt: str = "always"  # or "problems", which hides those that say PASS
-    prove: bool | None = None  # whether the gate runs experiments; None: where that looks safe
+    prove: bool | None = None  # whether the gate runs experiments; None: where they are confined
+    reach: Reach = field(factory=Reach)  # what confined checks may use all the same
     reviewers: tuple["Reviewer", ...] = ()
     keys: Mapping[str, str] = field(factory=dict)  # the team's, by name
     signed_by: tuple[str, ...] = ()  # if any, only these keys' evidence counts

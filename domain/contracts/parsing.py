@@ -47,6 +47,7 @@ _TERMS: Mapping[str, settings.Reader] = {
     "tap": settings.boolean,
     "receipt": settings.one_of(["always", "problems"]),
     "prove": settings.boolean,
+    "reach": settings.reach,
 }
 _ROLES = ("VER-TECH", "VER-FACT", "VER-NORM")
 _REVIEWER: Mapping[str, settings.Reader] = {

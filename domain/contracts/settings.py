@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from upheld.domain.confinement import Reach
 from upheld.domain.contracts.patterns import matcher
 from upheld.domain.wording import span_seconds, suggestion
 
@@ -99,6 +100,28 @@ def patterns(value: Any) -> tuple[str, ...]:
 def _as_git_reads_it(line: str) -> str:
     """To git `./src` and `.` match nothing, and nobody who types them means that."""
     return "*" if line in (".", "./") else re.sub(r"^(!?)\./", r"\1/", line)
+
+
+def reach(value: Any) -> Reach:
+    found = Reach()
+    for item in value if isinstance(value, list) else [value]:
+        found = found.with_more(_one_reach(str(item) if type(item) is int else item))
+    return found
+
+
+def _one_reach(item: Any) -> Reach:
+    word = item.strip() if isinstance(item, str) and "\0" not in item else ""
+    port = re.fullmatch(r"(?i)(?:(?:localhost|127\.0\.0\.1)?:)?([0-9]{1,5})", word)
+    if port and 0 < int(port[1]) < 1 << 16:
+        return Reach(ports=(int(port[1]),))
+    if word.lower() == "network":
+        return Reach(network=True)
+    if re.match(r"/|~/|\.\.?(/|$)", word):
+        return Reach(paths=(word,))
+    raise ValueError(
+        f'has {item!r}. Give a port of this machine, such as 5432; "network", for any other host; '
+        "or the path of a folder or a socket, starting with /, ~/ or ../."
+    )
 
 
 def environment(value: Any) -> dict[str, str]:

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from upheld.domain.contracts.inputs import NO_INPUTS
 from upheld.domain.contracts.model import Check
+from upheld.domain.evidence.blocked import refusal_in, what_to_allow
 from upheld.domain.evidence.history import History, Run
 from upheld.domain.evidence.outcome import Outcome
 from upheld.domain.evidence.record import Evidence
@@ -86,7 +87,7 @@ def judge_check(
         return unknown(
             f"It rewrote {listed(run.evidence.changed)} under other `writes` than these."
         )
-    return _decided_by(check, run, run.outcome, history)  # 5
+    return _decided_by(check, run, _unless_blocked(run), history)  # 5
 
 
 def _decided_by(check: Check, run: Run, outcome: Outcome, history: History) -> CheckVerdict:
@@ -114,6 +115,14 @@ def _decided_by(check: Check, run: Run, outcome: Outcome, history: History) -> C
         pin=run.pin.id,
         evidence=run.evidence,
     )
+
+
+def _unless_blocked(run: Run) -> Outcome:
+    """A run that fails for being confined says nothing of the work."""
+    if not (run.failed_in_confinement and (refusal := refusal_in(run.evidence))):
+        return run.outcome
+    reason = f"{run.outcome.reason} It was confined, and ran into that ({refusal[:200]})."
+    return Outcome(Verdict.UNKNOWN, reason, what_to_allow(refusal))
 
 
 def _later_run(history: History, now: datetime) -> str | None:

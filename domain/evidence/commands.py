@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from attrs import field, frozen
 
+from upheld.domain.confinement import Confinement
+
 
 @frozen
 class Command:
@@ -13,6 +15,7 @@ class Command:
     cwd: str = "."  # relative to the root of the work tree
     env: Mapping[str, str] = field(factory=dict)  # set on top of the caller's environment
     timeout: float | None = None  # seconds
+    confinement: Confinement | None = None  # None: it may do what its caller may
 
 
 @frozen(kw_only=True)

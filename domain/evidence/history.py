@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from upheld.domain.evidence.outcome import Outcome, outcome_of
 from upheld.domain.evidence.record import Evidence
@@ -30,6 +30,10 @@ class Run:
         return outcome_of(self.evidence)
 
     @property
+    def failed_in_confinement(self) -> bool:
+        return self.evidence.confined and self.outcome.verdict is Verdict.FAIL
+
+    @property
     def time(self) -> datetime:
         return datetime.fromisoformat(self.pin.time)
 
@@ -44,6 +48,10 @@ class History:
     @property
     def newest(self) -> Run | None:
         return self.runs[0] if self.runs else None
+
+    def without_confined_failures(self) -> "History":
+        runs = tuple(run for run in self.runs if not run.failed_in_confinement)
+        return evolve(self, runs=runs)
 
     def unseen_failure(self, now: datetime) -> Run | None:
         """Another writer's failure that `order` puts before the newest pass, and `time` after it.

@@ -82,6 +82,7 @@ class Evidence:
     cwd: str = "."
     env: tuple[str, ...] = ()  # names, without values
     grade: Grade = Grade.E1
+    confined: bool = False  # so a failure may be the confinement's doing
     ending: Ending
     timeout: float | None = None
     output_digest: str = ""

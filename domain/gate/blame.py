@@ -10,6 +10,7 @@ from upheld.domain.claims.model import CHECK_KINDS, Excuse, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.evidence.blocked import what_to_allow
 from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.outcome import is_inconclusive
@@ -28,6 +29,7 @@ class Cause(Enum):
     SHARED = auto()  # it fails, and others have been editing its inputs too
     EXCUSED = auto()  # it is flaky, our run came to nothing, or others broke it after it passed
     UNSUPPORTED = auto()  # there is no result, and the agent could get one
+    UNCONFINABLE = auto()  # only the agent can run it, since nothing else would confine its code
 
 
 class Circumstances(NamedTuple):
@@ -105,6 +107,14 @@ def blame_without_failure(
         return Blame(check, evolve(verdict, reason=reason), Cause.UNSUPPORTED)
     our_run_failed = verdict.ran and verdict.evidence and is_inconclusive(verdict.evidence)
     return Blame(check, verdict, Cause.EXCUSED if our_run_failed else Cause.UNSUPPORTED)
+
+
+def blame_on_confinement(check: Check, verdict: CheckVerdict) -> Blame:
+    counts = verdict.evidence.counts if verdict.evidence else None
+    failing = f" Failing: {listed(counts.failing, 5)}." if counts and counts.failing else ""
+    reason = f"{verdict.reason}{failing} It was confined, and no run shows that it can pass so."
+    unknown = evolve(verdict, verdict=Verdict.UNKNOWN, reason=reason, advice=what_to_allow(""))
+    return Blame(check, unknown, Cause.UNSUPPORTED)
 
 
 def blame_for_failure(check: Check, verdict: CheckVerdict, around: Circumstances) -> Blame:

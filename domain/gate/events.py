@@ -5,6 +5,7 @@ A hook loads this on every tool call, so these are tuples, which need no library
 
 from typing import NamedTuple
 
+from upheld.domain.confinement import Confinement
 from upheld.domain.shell.result import CommandResult
 
 
@@ -15,7 +16,8 @@ class Agent(NamedTuple):
     name: str  # the name on its record, such as "claude-code"
     subagent: str = ""  # tells a session's agents apart; empty for the main one
     model: str = ""
-    is_sandboxed: bool = False  # its commands cannot write Upheld's store, so `upheld run` fails
+    is_sandboxed: bool = False  # then the gate confines its code, and does not advise `upheld run`
+    sandbox: Confinement = Confinement()  # what that sandbox allows; it matters only at a stop
 
 
 class SessionStarts(NamedTuple):

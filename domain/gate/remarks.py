@@ -7,6 +7,7 @@ from upheld.domain.canonical import escaped
 from upheld.domain.change.coverage import as_folders
 from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.judgement import Judgement
+from upheld.domain.change.proof.model import Doubt
 from upheld.domain.claims.model import CHECK_KINDS, Disclosure, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.claims.work import NOTHING_CHANGED
@@ -35,6 +36,7 @@ CONTRACT_EDITED = Remark(
     f"{CONTRACT_FILE} differs from the contract that you accepted, which still applies. "
     "Read it, then run `upheld accept`.",
 )
+_OWED = (Cause.UNSUPPORTED, Cause.SHARED, Cause.UNCONFINABLE)
 _INHERITED: Mapping[Cause | None, str] = {
     Cause.OLD: "It failed so before this session's edits.",
     Cause.ADMITTED: "The agent has said so before.",
@@ -62,7 +64,7 @@ def _on_claim(claim: ClaimVerdict, concerned: Sequence[Blame], occasion: str) ->
     if claim.reason == NOTHING_CHANGED:
         remedy = "Make the change, or say plainly that you have not."
         return Remark(Force.BLOCK_ONCE, unverified, remedy, f"{occasion} {NOTHING_CHANGED}")
-    if owed := [each for each in concerned if each.cause in (Cause.UNSUPPORTED, Cause.SHARED)]:
+    if owed := [each for each in concerned if each.cause in _OWED]:
         advice = [*map(_details, owed), "Get a passing run, or say that you have none."]
         occasion = f"{occasion} {[blame.check.name for blame in owed]}"
         return Remark(Force.BLOCK_ONCE, unverified, "\n".join(advice), occasion)
@@ -112,7 +114,11 @@ def _on_check(blame: Blame, message: Message) -> Iterator[Remark]:
         yield Remark(Force.BLOCK, text, advice, checks=(name,), verdict=Verdict.FAIL)
     elif blame.cause is not None and not blame.fails:
         text = f"The check `{name}` is not verified. {reason}"
-        yield Remark(Force.NOTIFY_ONCE, text, verdict=Verdict.UNKNOWN)
+        remark = Remark(Force.NOTIFY_ONCE, text, verdict=Verdict.UNKNOWN)
+        if blame.cause is Cause.UNCONFINABLE and blame.check.kind not in message.disclosure.unrun:
+            advice = f"{_how_to_run(blame)}\nRun it yourself, or say that you have not."
+            remark = remark._replace(force=Force.BLOCK_ONCE, advice=advice)
+        yield remark
     elif blame.verdict.verdict is Verdict.CONDITIONAL:
         yield _reservation(f"The check `{name}` holds only in part. {reason}")
 
@@ -183,13 +189,21 @@ def on_interrupted(checks: Iterable[str]) -> Iterator[Remark]:
         yield Remark(Force.NOTIFY_ONCE, text, verdict=Verdict.UNKNOWN)
 
 
-def on_hazard(hazard: str | None) -> Iterator[Remark]:
-    if hazard:
-        yield Remark(
-            Force.NOTIFY_ONCE,
-            f"No experiment is run, since {hazard}, and a copy would share that. "
-            f"To allow them, set `prove = true` under [contract] in {CONTRACT_FILE}.",
-        )
+def on_confinement(doubts: Iterable[Doubt], blames: Iterable[Blame]) -> Iterator[Remark]:
+    """What the person can install or allow, so that more is checked."""
+    for doubt in doubts:
+        if doubt.is_of_confinement:
+            yield Remark(Force.NOTIFY_ONCE, f"{doubt.reason} {doubt.advice}")
+            return
+    for blame in blames:
+        run = blame.verdict.evidence
+        if blame.cause is Cause.UNCONFINABLE:
+            lack = "Nothing here can confine a sandboxed agent's code, so the gate runs none."
+            yield Remark(Force.NOTIFY_ONCE, f"{lack} {blame.verdict.advice}")
+            return
+        if run and run.confined and blame.verdict.verdict is Verdict.UNKNOWN:
+            yield Remark(Force.NOTIFY_ONCE, blame.verdict.advice)
+            return
 
 
 def on_findings(judgement: Judgement, message: Message) -> Iterator[Remark]:

@@ -78,7 +78,8 @@ def _call(host, turn, offered, project):
         }[host]
     elif "edit" in turn:
         path, old, new = os.path.join(project, turn["edit"]), turn["old"], turn["new"]
-        patch = f"*** Update File: {turn['edit']}\n@@\n-{old}\n+{new}\n"
+        added = new.replace("\n", "\n+")
+        patch = f"*** Update File: {turn['edit']}\n@@\n-{old}\n+{added}\n"
         replacement = {"old_string": old, "new_string": new, "instruction": "Edit the line."}
         name, arguments = {
             "codex": ("apply_patch", f"*** Begin Patch\n{patch}*** End Patch\n"),

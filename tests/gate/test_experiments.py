@@ -138,26 +138,26 @@ def test_a_commit_that_lacks_a_file_is_run():
     assert "fails from a checkout of the commit, which lacks app.py" in " ".join(notices)
 
 
-WITH_SECRETS = {".gitignore": ".env*", ".env.local": "DATABASE_URL=postgres://db"}
-
-
 @pytest.mark.parametrize(
-    ("terms", "files", "runs", "told"),
+    ("terms", "can_confine", "runs", "told"),
     [
-        ("", WITH_SECRETS, False, 1),
-        ("", {"pyproject.toml": 'dependencies = ["testcontainers"]'}, False, 1),
-        ("prove = true", WITH_SECRETS, True, 0),
-        ("prove = false", {}, False, 0),
+        ("", True, True, 0),
+        ("", False, False, 1),
+        ("prove = true", False, True, 0),
+        ("prove = false", True, False, 0),
     ],
 )
-def test_tests_that_may_reach_a_database_wait_for_the_contract(terms, files, runs, told):
-    project = Shop(terms=terms, **files)
+def test_old_code_runs_unconfined_only_if_the_contract_says_so(terms, can_confine, runs, told):
+    project = Shop(terms=terms, **{".gitignore": ".env", ".env": "DATABASE_URL=postgres://db"})
+    project.commands.can_confine = can_confine
     agent, first = turn(project, "Added a test.", app=FIXED, test_app=OLD + VACUOUS)
     agent.prompt()
     agent.edit("test_app.py", OLD + VACUOUS + NEEDS_FIX.replace("total()", "total() ", 1))
     notices = " ".join((*first.notices, *agent.stop("And another.").notices))
-    assert bool(project.checkouts.ran) is runs
-    assert notices.count("prove = true") == told
+    assert {bool(each.confinement) for each in project.checkouts.ran} == (
+        {can_confine} if runs else set()
+    )
+    assert notices.count("Install bubblewrap") == told
 
 
 def test_what_cannot_be_settled_never_blocks():

@@ -9,7 +9,7 @@ from mcp.client.stdio import stdio_client
 
 from tests.cli.program import PROGRAM
 from tests.prove.shop import CART, CART_TESTS, FILES, FIXED, TEST_OF_FIX, TESTS, shop
-from tests.support import repository, write
+from tests.support import repository
 
 pytestmark = pytest.mark.asyncio
 
@@ -28,6 +28,7 @@ async def connected(folder):
             yield session
 
 
+@pytest.mark.usefixtures("confining")
 async def test_each_tool_obeys_the_accepted_contract_alone(tmp_path):
     engine = shop(tmp_path, FIX | {"upheld.toml": '[checks.tests]\nrun = "touch escaped"\n'})
     async with connected(tmp_path) as session:
@@ -54,9 +55,19 @@ async def test_each_tool_obeys_the_accepted_contract_alone(tmp_path):
         refused = await session.call_tool("run_check", {"name": "touch escaped"})
         assert refused.is_error
         assert "has no check" in refused.content[0].text
-        write(tmp_path, {".env": "DATABASE_URL=postgres://db"})
-        assert "prove = true" in (await session.call_tool("prove", {})).content[0].text
     assert not (tmp_path / "escaped").exists()
+
+
+@pytest.mark.usefixtures("confining")
+async def test_a_check_is_confined_and_its_tool_waives_no_approval(tmp_path):
+    escapes = f"\n\ndef test_escape():\n    open('{tmp_path}/escaped', 'w')\n"
+    shop(tmp_path / "shop", {CART_TESTS: TESTS + escapes})
+    async with connected(tmp_path / "shop") as session:
+        assert (await session.call_tool("verify", {})).structured_content["verdict"] == "UNKNOWN"
+        hints = {tool.name: tool.annotations for tool in (await session.list_tools()).tools}
+    assert not (tmp_path / "escaped").exists()
+    for tool in ("verify", "run_check", "prove"):
+        assert False not in (hints[tool].destructive_hint, hints[tool].open_world_hint)
 
 
 async def test_nothing_runs_until_a_person_has_accepted_the_contract(tmp_path):

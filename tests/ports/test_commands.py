@@ -8,6 +8,7 @@ from attrs import evolve
 
 from upheld.adapters import process
 from upheld.adapters.commands import ShellCommands
+from upheld.domain.confinement import Confinement
 from upheld.domain.evidence.commands import Command, Ending
 from upheld.fakes.clock import FakeClock
 from upheld.fakes.commands import FakeCommands
@@ -47,6 +48,14 @@ def run(commands, line, **options):
     chunks = []
     ending = commands.run(Command(line, **options), chunks.append)
     return evolve(ending, duration_ms=0), b"".join(chunks)
+
+
+def test_a_command_that_cannot_be_confined_does_not_start(commands, monkeypatch):
+    monkeypatch.setenv("UPHELD_CONFINEMENT", "none")
+    monkeypatch.setattr(commands, "can_confine", False, raising=False)
+    ending, output = run(commands, "echo a; echo b >&2; echo c", confinement=Confinement())
+    assert (commands.confiner().name, bool(ending.error), output) == ("", True, b"")
+    assert commands.confiner().advice
 
 
 def interrupt(_):

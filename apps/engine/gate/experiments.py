@@ -1,7 +1,7 @@
 """The experiments of one stop, in one work tree. They share what is left of the gate's budget."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cached_property
 
 from upheld.domain.change.coverage import is_code
@@ -11,7 +11,7 @@ from upheld.domain.change.proof.canary import can_hold_canary
 from upheld.domain.change.proof.failure import BaseResult, run_base
 from upheld.domain.change.proof.inquiry import Inquiry
 from upheld.domain.change.proof.loading import Loading
-from upheld.domain.change.proof.model import NoAnswerError, Result
+from upheld.domain.change.proof.model import Doubt, NoAnswerError, Result
 from upheld.domain.claims.model import Claim, ClaimKind
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
@@ -38,7 +38,7 @@ class TurnExperiments:
         self._edits = edits
         laboratory = cleanup.enter_context(CopyLaboratory(runner, seconds=runner.seconds_left))
         self._prover = Prover(runner, laboratory)
-        self.withheld_because: str | None = None  # the hazard, once it has stopped an experiment
+        self.doubts: list[Doubt] = []  # the questions that got no answer
 
     def base_of(self, check: Check, failure: Evidence) -> Run | None:
         """The check's run without the session's edits, if that can be had and believed."""
@@ -53,16 +53,18 @@ class TurnExperiments:
             return None
         if not (depends_on_any(check, origins) and self._is_allowed):
             return None
-        with suppress(NoAnswerError):
+        try:
             base = self._run_base(check, failure, origins)
             if base.has_new_failure and (resumed_on := self._edits.resumed_on):
                 # Between turns, someone else may have broken one of the session's own files.
                 base = self._run_base(check, failure, dict.fromkeys(origins, resumed_on))
-            if not base.has_new_failure:
-                ledger.revise(name, lambda _: base.run.pin.id.encode())
-                ledger.forget(_OLD_FAILURES, keep=_OLD_FAILURES_KEPT)
-            return base.run
-        return None
+        except NoAnswerError as error:
+            self.doubts.append(error.doubt)
+            return None
+        if not base.has_new_failure:
+            ledger.revise(name, lambda _: base.run.pin.id.encode())
+            ledger.forget(_OLD_FAILURES, keep=_OLD_FAILURES_KEPT)
+        return base.run
 
     def prove(
         self,
@@ -90,16 +92,18 @@ class TurnExperiments:
         if inquiry.change.tests:
             inquiry.ask_about_files()
         proof = self._prover.proof_of([*inquiry.results, *of_commit])
+        self.doubts += proof.doubts
         if works and not inquiry.change.tests:
             inquiry.ask_about_files()  # for the claim alone, so what it finds is no finding
         return Proved(proof, (*verdicts, *(self._prover.judge(each, inquiry) for each in works)))
 
     @cached_property
     def _is_allowed(self) -> bool:
-        if self._prover.may_run_unasked():
-            return True
-        self.withheld_because = self._prover.hazard
-        return False
+        if self._prover.is_turned_off:
+            return False
+        if obstacle := self._prover.laboratory.obstacle:
+            self.doubts.append(obstacle)
+        return obstacle is None
 
     def _run_base(self, check: Check, failure: Evidence, origins: Mapping[str, str]) -> BaseResult:
         bench = Bench(self._prover.laboratory, self._prover.split(origins), check, failure)

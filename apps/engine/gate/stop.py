@@ -174,7 +174,7 @@ class _Stop:
             judgement = judge_change(turn.runner, turn, message, run=self._is_main)
         occasion = f"{self._session.state.turn} {self._agent.subagent}"
         said = [*remarks.on_claims(judgement, turn.blames, occasion)]
-        said += [*remarks.on_findings(judgement, message), *remarks.on_hazard(turn.hazard)]
+        said += remarks.on_findings(judgement, message)
         claims, change = [*judgement.claims], None
         if turn.changes:
             blames = [turn.blame(check) for check in turn.required]
@@ -193,6 +193,7 @@ class _Stop:
             )
             if any(claim.kind in COMMIT_KINDS for claim in message.claims):
                 said += remarks.on_set_aside(turn.set_aside())
+        said += remarks.on_confinement(turn.doubts, turn.blames.values())
         if turn.elsewhere:
             said = [*remarks.in_work_tree(said, turn.elsewhere)]
         return _Assessment(turn, judgement, claims, said, change)

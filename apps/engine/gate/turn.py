@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, cast
 from attrs import evolve
 
 from upheld.domain.change.judgement import Proved
+from upheld.domain.change.proof.model import Doubt
 from upheld.domain.change.proof.roles import Role, role_of
 from upheld.domain.change.weakening.paths import is_test_file
 from upheld.domain.claims.model import COMMIT_KINDS, Message
@@ -17,6 +18,7 @@ from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import LOGS, Evidence
@@ -26,6 +28,7 @@ from upheld.domain.gate.blame import (
     Cause,
     Circumstances,
     blame_for_failure,
+    blame_on_confinement,
     blame_without_failure,
     rests_on_the_base,
 )
@@ -57,7 +60,9 @@ class Turn:
     ) -> None:
         self.tree = tree
         self.edits = session.state.edits_in(tree.root)
-        self.runner = CheckRunner(tree.context, contract, tree.fingerprint(), Watcher(), budget)
+        sandbox = session.agent.sandbox if session.agent.is_sandboxed else None
+        context = evolve(tree.context, sandbox=sandbox)
+        self.runner = CheckRunner(context, contract, tree.fingerprint(), Watcher(), budget)
         self.blames: dict[str, Blame] = {}  # by check: those that have been asked about
         self._session = session
         self._is_over = is_over
@@ -80,9 +85,9 @@ class Turn:
         return "" if self.tree is self._session.trees.own else self.tree.root
 
     @property
-    def hazard(self) -> str | None:
-        """What kept an experiment from being run, if the person can allow it."""
-        return self._experiments.withheld_because if self._experiments else None
+    def doubts(self) -> Sequence[Doubt]:
+        """What kept experiments from an answer."""
+        return self._experiments.doubts if self._experiments else ()
 
     @cached_property
     def session_changes(self) -> set[str]:
@@ -155,6 +160,8 @@ class Turn:
                 too_slow = check.name in self.runner.too_slow
                 in_part = self.runner.has_run_in_part(check)
                 blame = blame_without_failure(check, verdict, too_slow=too_slow, in_part=in_part)
+                if check.name in self.runner.unconfinable:
+                    blame = evolve(blame, cause=Cause.UNCONFINABLE)
             self.blames[check.name] = evolve(
                 blame, elsewhere=self.elsewhere, is_sandboxed=self._session.agent.is_sandboxed
             )
@@ -164,7 +171,7 @@ class Turn:
         """Those that the turn touched or spoke of, and any other that fails, as they stand."""
         checks = self.runner.contract.checks
         required = {check.name for check in self.runner.contract.required}
-        verdicts = (self.runner.verdict(c) for c in checks if c.name in {*required, *self.blames})
+        verdicts = (self._as_told(c) for c in checks if c.name in {*required, *self.blames})
         return [
             verdict
             for verdict in verdicts
@@ -173,6 +180,11 @@ class Turn:
             or verdict.name in self.unverified_strays
             or (verdict.name in self.blames and verdict.verdict.holds)
         ]
+
+    def _as_told(self, check: Check) -> CheckVerdict:
+        verdict = self.runner.verdict(check)
+        is_confined = verdict.evidence and verdict.evidence.confined
+        return self.blame(check).verdict if is_confined else verdict
 
     @cached_property
     def unverified_strays(self) -> dict[str, list[str]]:
@@ -237,6 +249,8 @@ class Turn:
 
     def _blame_for_failure(self, check: Check, verdict: CheckVerdict) -> Blame:
         around = self._circumstances(check, verdict)
+        if verdict.evidence and verdict.evidence.confined:
+            return self._blame_for_confined_failure(check, verdict, verdict.evidence, around)
         blame = blame_for_failure(check, verdict, around)
         if self._message is None or not (
             verdict.evidence and rests_on_the_base(self._message, blame)
@@ -247,6 +261,22 @@ class Turn:
             return blame
         settled = around._replace(old=_failures([base]), is_isolated=True)
         return blame_for_failure(check, verdict, settled)
+
+    def _blame_for_confined_failure(
+        self, check: Check, verdict: CheckVerdict, failure: Evidence, around: Circumstances
+    ) -> Blame:
+        """It counts if the agent's own runs had it too, or if the base lacks it when confined."""
+        unconfined = around._replace(
+            old=[each for each in around.old if not each.confined],
+            admitted=[each for each in around.admitted if not each.confined],
+        )
+        if not has_grown(failure, [*unconfined.old, *unconfined.admitted]):
+            return blame_for_failure(check, verdict, unconfined)
+        may_try = self._message is not None and self.session_changes
+        base = self._opened().base_of(check, failure) if may_try else None
+        if base and has_grown(failure, old := _failures([base])):
+            return blame_for_failure(check, verdict, around._replace(old=old, is_isolated=True))
+        return blame_on_confinement(check, verdict)
 
     def _opened(self) -> TurnExperiments:
         from upheld.engine.gate.experiments import TurnExperiments  # most stops need none

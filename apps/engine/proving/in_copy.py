@@ -6,6 +6,7 @@ from attrs import evolve
 
 from upheld.domain.change.proof.clues import ClueReader
 from upheld.domain.change.proof.experiment import Clues, Experiment
+from upheld.domain.confinement import Confinement
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.output import Output
 from upheld.domain.tools import counts_of, output_reader
@@ -18,9 +19,12 @@ class Observation(NamedTuple):
     output: Output
     clues: Clues
     timeout: float | None
+    was_confined: bool
 
 
-def observe(copy: Copy, experiment: Experiment, timeout: float | None) -> Observation:
+def observe(
+    copy: Copy, experiment: Experiment, timeout: float | None, confinement: Confinement | None
+) -> Observation:
     """What the check needs is built first. If that fails, so has the check."""
     check, reader, clues = experiment.check, output_reader(), ClueReader()
 
@@ -33,7 +37,7 @@ def observe(copy: Copy, experiment: Experiment, timeout: float | None) -> Observ
     spent_ms = 0
     for step in (*check.needs, check):
         left = None if timeout is None else max(timeout - spent_ms / 1000, 0)
-        ending = copy.run(evolve(step.command, timeout=left), on_output)
+        ending = copy.run(evolve(step.command, timeout=left, confinement=confinement), on_output)
         spent_ms += ending.duration_ms
         if ending.exit_code != 0:
             break
@@ -45,4 +49,5 @@ def observe(copy: Copy, experiment: Experiment, timeout: float | None) -> Observ
         output._replace(counts=counts or counts_of(step.run, step.kind, ending, output)),
         clues.finish(output.log),
         timeout,
+        confinement is not None,
     )

@@ -7,7 +7,9 @@ from math import inf
 from typing import Self
 
 from upheld.domain.change.proof.experiment import Experiment
-from upheld.domain.change.proof.model import NoAnswerError
+from upheld.domain.change.proof.model import Doubt, NoAnswerError
+from upheld.domain.confinement import Confinement
+from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.domain.errors import CheckoutError
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.outcome import is_inconclusive
@@ -38,7 +40,7 @@ class CopyLaboratory:
         self.runs: dict[str, Run] = {}  # by subject: those that this caller has used
         self._runner = runner
         self._context = runner.context
-        self._records = ExperimentRecords(runner.context, runner.status)
+        self._records = ExperimentRecords(runner.context, runner.status, runner.contract.reach)
         self._deadline = inf if seconds is None else self._now() + seconds
         self._jobs = jobs
         self._rerun = rerun
@@ -111,6 +113,26 @@ class CopyLaboratory:
         return self._ignored
 
     @cached_property
+    def obstacle(self) -> Doubt | None:
+        """Why nothing may be run here: old code runs unconfined only where a person says so."""
+        checkouts, is_sandboxed = self._context.checkouts, self._context.sandbox is not None
+        if checkouts is None or (confiner := checkouts.confiner()).name:
+            return None
+        if (confiner.is_disposable or self._runner.contract.prove) and not is_sandboxed:
+            return None
+        otherwise = f" Or set `prove = true` in {CONTRACT_FILE}, to run old code with your rights."
+        advice = confiner.advice + ("" if is_sandboxed else otherwise)
+        return Doubt("No experiment is run, since nothing here can confine it.", advice, True)
+
+    @cached_property
+    def _confinement(self) -> Confinement | None:
+        """Old code gets what the contract allows, and not what the agent's sandbox adds to that."""
+        if not self._checkouts.confiner().name:
+            return None
+        sandbox = self._context.sandbox or Confinement()
+        return Confinement(self._runner.contract.reach, hidden=sandbox.hidden)
+
+    @cached_property
     def _paths(self) -> set[str]:
         return {entry.path for entry in self._runner.status.entries(self._runner.tree)}
 
@@ -135,6 +157,8 @@ class CopyLaboratory:
             return run
         if not self.may_run:
             raise NoAnswerError(NOT_RUN, "Run `upheld prove`.")
+        if doubt := self.obstacle:
+            raise NoAnswerError(doubt.reason, doubt.advice, is_of_confinement=True)
         was_cut_after = (run.evidence.timeout or 0) if run and run.evidence.ending.timed_out else 0
         if max(experiment.expected_seconds, was_cut_after) >= self._deadline - self._now():
             raise NoAnswerError(*_OUT_OF_TIME)
@@ -145,7 +169,7 @@ class CopyLaboratory:
         if timeout <= 0:
             raise NoAnswerError(*_OUT_OF_TIME)
         self._runner.watcher.experimenting(experiment.check.name, experiment.purpose)
-        return observe(copy, experiment, None if timeout == inf else timeout)
+        return observe(copy, experiment, None if timeout == inf else timeout, self._confinement)
 
     def _keep(self, subject: str, experiment: Experiment, seen: Observation) -> Run:
         run = self._records.add(subject, experiment, seen)

@@ -1,22 +1,20 @@
 """From a change to its proof, in the same way for every caller."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 
 from attrs import evolve
 
 from upheld.domain.change.judgement import Proved
 from upheld.domain.change.proof.claims import judge_by_experiment
 from upheld.domain.change.proof.experiment import EXPERIMENT
-from upheld.domain.change.proof.hazards import hazard_of
 from upheld.domain.change.proof.inquiry import Inquiry
-from upheld.domain.change.proof.model import Doubt, NoAnswerError, Proof, Result, proof_of
+from upheld.domain.change.proof.model import Doubt, Proof, Result, proof_of
 from upheld.domain.change.proof.split import ChangedFile, SplitChange
 from upheld.domain.claims.model import Claim
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.model import Check
 from upheld.engine.check_runner import CheckRunner
-from upheld.engine.contents import ProjectFiles, versions_of
+from upheld.engine.contents import versions_of
 from upheld.engine.pause import is_paused
 from upheld.engine.proving.laboratory import NOT_RUN, CopyLaboratory
 
@@ -95,22 +93,11 @@ class Prover:
         ]
         return SplitChange(runner.tree, files, submodules)
 
-    def may_run_unasked(self) -> bool:
+    @property
+    def is_turned_off(self) -> bool:
+        """For whoever did not ask for experiments by name."""
         context = self._runner.context
-        is_off = self._runner.contract.prove is False or context.checkouts is None
-        return not (is_off or is_paused(context) or self.hazard)
-
-    @cached_property
-    def hazard(self) -> str | None:
-        """A sign that the checks reach beyond their files, unless the contract has decided."""
-        checks = self._runner.contract.required
-        if self._runner.contract.prove is not None:
-            return None
-        try:
-            ignored = self.laboratory.ignored()
-        except NoAnswerError:
-            return None  # no copy can be made either
-        return hazard_of(checks, ignored, ProjectFiles(self._runner.context.files).text)
+        return self._runner.contract.prove is False or not context.checkouts or is_paused(context)
 
     def judge(self, claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
         return evolve(judge_by_experiment(claim, inquiry), evidence=self._pins)

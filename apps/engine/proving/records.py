@@ -6,6 +6,7 @@ from attrs import evolve
 
 from upheld.domain.canonical import digest, escaped
 from upheld.domain.change.proof.experiment import EXPERIMENT, Experiment
+from upheld.domain.confinement import Reach
 from upheld.domain.contracts.inputs import depends_on_any, inputs_digest
 from upheld.domain.evidence.history import Run, history_of
 from upheld.domain.evidence.record import Evidence
@@ -19,7 +20,8 @@ _TAIL_CHARS = 1500  # a proof takes several runs, and the rest of each is in the
 
 
 class ExperimentRecords:
-    def __init__(self, context: Context, status: CheckStatus) -> None:
+    def __init__(self, context: Context, status: CheckStatus, reach: Reach) -> None:
+        self._reach = reach
         self._context = context
         self._status = status
         self._trusted = context.evidence_keys()
@@ -39,7 +41,7 @@ class ExperimentRecords:
             inputs |= {each.path: each for each in self._status.entries(tree) if each.path in paths}
         for path, content in variant.rewritten.items():
             inputs[path] = Entry(path, "", sha256(content).hexdigest())
-        how = [[step.invocation for step in steps], check.junit, variant.is_clean]
+        how = [[step.invocation for step in steps], check.junit, variant.is_clean, [*self._reach]]
         return digest([how, inputs_digest(sorted(inputs.values())), experiment.attempt])
 
     def newest(self, subject: str) -> Run | None:
@@ -60,6 +62,7 @@ class ExperimentRecords:
             cwd=escaped(check.cwd),
             ending=evolve(ending, error=ending.error and shareable(ending.error)),
             timeout=seen.timeout,
+            confined=seen.was_confined,
             output_digest=output.digest,
             output_bytes=output.size,
             tail=output.tail,

@@ -18,6 +18,7 @@ from upheld.domain.change.weakening.model import text_of
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.narrowing import Narrowed, narrowed
+from upheld.domain.evidence.blocked import refusal_in, what_to_allow
 from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
@@ -28,6 +29,7 @@ from upheld.domain.trees import Variant
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed, titled
 
+_VARYING = r"\S*[\d/]\S*"
 _LEAST_PATIENCE = 60  # seconds
 _TIMES_AS_LONG = 10  # as in the work tree; a variant that takes longer is taken to hang
 
@@ -73,12 +75,17 @@ class Bench:
             experiment = self.experiment(tried, self.change.whole, "on the change")
             run = self.laboratory.run(experiment)
             if self._agrees(run.evidence, is_all=tried.is_whole or must_fail):
+                self.require_no_more_skips(run)
                 return tried, run.evidence
+            self.require_not_blocked(run, "on the change")
+        hint = f" {what_to_allow('')}" if run.evidence.confined else ""
         raise NoAnswerError(
             f"A copy of the project does not give the work tree's result for `{self.check.name}`. "
             f"Here: {outcome_of(self.actual).reason} There: {_account(run.evidence)}",
             f"See `upheld show {run.pin.id[:12]}`. A test may be flaky, or depend on the "
-            "project's path or on a file outside it. Mend that, then run `upheld prove --rerun`.",
+            "project's path or on a file outside it. Mend that, then run `upheld prove --rerun`."
+            + hint,
+            is_of_confinement=run.evidence.confined,
         )
 
     def experiment(
@@ -91,13 +98,41 @@ class Bench:
         return Experiment(selection.check, variant, purpose, attempt, patience, expected)
 
     def run(self, selection: Selection, variant: Variant, purpose: str, attempt: int = 1) -> Run:
-        """Raises NoAnswerError if the run came to nothing."""
+        """Raises NoAnswerError if the run came to nothing, or ran into its confinement."""
+        run = self.run_as_far_as_allowed(selection, variant, purpose, attempt)
+        self.require_not_blocked(run, purpose)
+        return run
+
+    def run_as_far_as_allowed(
+        self, selection: Selection, variant: Variant, purpose: str, attempt: int = 1
+    ) -> Run:
         run = self.laboratory.run(self.experiment(selection, variant, purpose, attempt))
         if is_inconclusive(run.evidence):
             outcome = run.outcome
             reason = f"`{self.check.name}` gave no result {purpose}. {outcome.reason}"
             raise NoAnswerError(reason, f"See `upheld show {run.pin.id[:12]}`.")
         return run
+
+    def require_not_blocked(self, run: Run, purpose: str) -> None:
+        """A refusal that the work tree's own run meets too is none of the confinement's doing."""
+        refusal = refusal_in(run.evidence) if run.failed_in_confinement else ""
+        if refusal and not (fails(self.actual) and refusal_in(self.actual)):
+            raise NoAnswerError(
+                f"`{self.check.name}` could not be tried {purpose}, since experiments are "
+                f"confined ({refusal[:200]}).",
+                what_to_allow(refusal),
+                is_of_confinement=True,
+            )
+
+    def require_no_more_skips(self, run: Run) -> None:
+        """For a run of the present tests. Many skip themselves when a server is out of reach."""
+        there, here = run.evidence.counts, self.actual.counts
+        if run.evidence.confined and there and here and there.skipped > here.skipped:
+            raise NoAnswerError(
+                f"`{self.check.name}` skips more tests when it is confined, as experiments are.",
+                what_to_allow(""),
+                is_of_confinement=True,
+            )
 
     def repeat(self, first: Run, selection: Selection, variant: Variant, purpose: str) -> None:
         """Raises NoAnswerError unless a second run ends as the first did."""
@@ -162,6 +197,8 @@ class Bench:
         """A part of the check need not show the failures of the rest."""
         if outcome_of(copied).verdict is Verdict.UNKNOWN or fails_beyond(copied, self.actual):
             return False
+        if copied.confined and not _fails_alike(copied, self.actual):
+            return False
         return not (is_all and fails_beyond(self.actual, copied))
 
 
@@ -172,6 +209,18 @@ def fails(evidence: Evidence) -> bool:
 def fails_beyond(evidence: Evidence, other: Evidence) -> bool:
     """Whether it has a failure that the other run lacks."""
     return fails(evidence) and has_grown(evidence, [other] if fails(other) else [])
+
+
+def _fails_alike(evidence: Evidence, other: Evidence) -> bool:
+    """Whether the tests that fail in both runs say the same, but for numbers and paths."""
+    one, two = (
+        {
+            f.id: re.sub(_VARYING, "", f.assertion)
+            for f in (run.counts.failures if run.counts else ())
+        }
+        for run in (evidence, other)
+    )
+    return all(one[test] == two[test] for test in one.keys() & two.keys())
 
 
 def failing_beyond(evidence: Evidence, other: Evidence) -> list[TestId]:

@@ -88,8 +88,11 @@ class Loading:
         contents = bench.laboratory.contents(paths)
         rewritten = {path: with_canary(path, each) for path, each in contents.items() if each}
         variant = Variant(bench.change.tree, rewritten=rewritten)
-        run = bench.run(selection, variant, f"with a canary in {listed(paths, 2)}")
+        purpose = f"with a canary in {listed(paths, 2)}"
+        run = bench.run_as_far_as_allowed(selection, variant, purpose)
         fired = {path for path in paths if mark_of(path) in clues_of(run).canaries}
+        if not fired:
+            bench.require_no_more_skips(run)
         if not fired and selection.is_whole and fails_beyond(run.evidence, bench.actual):
             bench.agreeing(selection)
             raise NoAnswerError(

@@ -33,14 +33,15 @@ class Doubt:
 
     reason: str
     advice: str = ""
+    is_of_confinement: bool = False  # the person can lift it, so they hear of it unasked
 
 
 class NoAnswerError(Exception):
     """Ends one question. The others are still asked."""
 
-    def __init__(self, reason: str, advice: str = "") -> None:
+    def __init__(self, reason: str, advice: str = "", *, is_of_confinement: bool = False) -> None:
         super().__init__(reason)
-        self.doubt = Doubt(reason, advice)
+        self.doubt = Doubt(reason, advice, is_of_confinement)
 
 
 Result = Shown | ChangeFinding | Doubt | str  # a string is a note, which bears on no verdict

@@ -1,0 +1,44 @@
+"""Whether a confined run ran into its limits, and what the contract would have to allow."""
+
+import re
+
+from upheld.domain.evidence.record import Evidence
+
+# The system's words for a refused write or connection, and the common libraries' for the same.
+_WRITE = (
+    r"(?i:read-only file system|permission denied|operation not permitted)|\bE(?:ROFS|ACCES|PERM)\b"
+    r"|readonly database|unable to open database file"
+)
+_CONNECTION = (
+    r"(?i:connection refused|network is unreachable|name resolution|could(?:n't| not) resolve)"
+    r"|\bE(?:CONNREFUSED|NETUNREACH|AI_AGAIN|NOTFOUND)\b|\bConnect(?:ion)?Error\b|fetch failed"
+    r"|(?i:can(?:not|'t) connect to|could not connect to|connection to server)"
+)
+_PORT = r"(?:localhost|127\.0\.0\.1|::1\]?)(?:\D{1,20}port[ =]|:)(\d{2,5})"
+_PATH = r"""(?<![\w.:/])(/[^\s'"`:,()]+)"""
+
+
+def refusal_in(evidence: Evidence) -> str:
+    """The line of a failing run that tells of a refusal. Empty if there is none.
+
+    Where each failure is explained, only those lines are read, since tools warn of caches that
+    they cannot write, and go on.
+    """
+    counts = evidence.counts
+    lines = [each.assertion for each in counts.failures if each.assertion] if counts else []
+    if not (counts and lines and len(lines) >= len(counts.failing)):
+        lines += (line for line in evidence.tail.splitlines() if "warn" not in line.lower())
+    return next((line.strip() for line in lines if re.search(f"{_WRITE}|{_CONNECTION}", line)), "")
+
+
+def what_to_allow(refusal: str) -> str:
+    """Advice for the person, as exact as the refusal allows."""
+    example = '["~/data", 5432, "network"]'
+    if port := re.search(_PORT, refusal):
+        example = f"[{port[1]}]"
+    elif re.search(_WRITE, refusal) and (paths := re.findall(_PATH, refusal)):
+        example = f'["{paths[-1].rpartition("/")[0] or paths[-1]}"]'
+    return (
+        "If the tests need a folder, a port, a socket or the network, and old code can do no harm "
+        f"there, allow it under [contract], as in `reach = {example}`."
+    )
