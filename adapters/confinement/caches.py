@@ -4,7 +4,10 @@ import os
 from collections.abc import Mapping
 
 # These hold downloads beside locks, so an empty folder would not do in their place.
-_TOOL_FOLDERS = (".gradle", ".m2", ".ivy2", ".sbt", ".nuget", ".dotnet", ".npm", ".bun", ".mix")
+_TOOL_FOLDERS = (
+    *(".gradle", ".m2", ".ivy2", ".sbt", ".nuget", ".dotnet", ".npm", ".bun", ".yarn", ".mix"),
+    *(".local/share/uv", ".local/share/pnpm", ".local/share/mise", ".local/state"),
+)
 _MOVED_BY = {
     "GOCACHE": "go-build",
     "UV_CACHE_DIR": "uv",
@@ -19,7 +22,8 @@ def users_caches(environment: Mapping[str, str]) -> list[str]:
     """Those that exist. A confiner that can lay a throwaway layer over them does so."""
     home = _home(environment)
     folders = [_cache_home(environment), *(f"{home}/{name}" for name in _TOOL_FOLDERS)]
-    return [os.path.realpath(folder) for folder in folders if os.path.isdir(folder)]
+    folders += (environment[name] for name in _MOVED_BY if name in environment)
+    return sorted({os.path.realpath(folder) for folder in folders if os.path.isdir(folder)})
 
 
 def private_caches(
@@ -28,8 +32,7 @@ def private_caches(
     """The variables that point tools at caches of their own, where no layer lets them write."""
     users = _cache_home(environment)
     if has_layer and os.path.isdir(users):
-        moved = (name for name in _MOVED_BY if name in environment)
-        return {name: f"{kept}/{_MOVED_BY[name]}" for name in moved}
+        return {}
     # What is there stays readable, since it includes browsers and package managers.
     os.mkdir(stand_in := f"{temporary}/cache")
     for name in os.listdir(users) if os.path.isdir(users) else ():
