@@ -43,6 +43,7 @@ def real_ports(
     """The ports for the work tree around `start`, as keyword arguments for an engine."""
     # Most hooks need none of these.
     from upheld.adapters.commands import ShellCommands
+    from upheld.adapters.deadlines import ForkedDeadlines
     from upheld.adapters.files import DiskFiles
     from upheld.adapters.given_key import given_key
     from upheld.adapters.signer import KeyFolder
@@ -64,6 +65,7 @@ def real_ports(
         "workspace": git,
         "signer": KeyFolder(os.path.join(home(), "keys"), given_key()),
         "clock": SystemClock(),
+        "deadlines": ForkedDeadlines(),
         "entropy": SystemEntropy(),
         "ledger": SqliteLedger(ledger_path),
         "vault": FileVault(home(), root),

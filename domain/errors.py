@@ -29,6 +29,10 @@ class TreeGoneError(WorkspaceError):
     """A tree, or a file's content in it, is not kept."""
 
 
+class OutOfTimeError(UpheldError):
+    """Some files or a message could not be read in the time that they were given."""
+
+
 class CheckoutError(UpheldError):
     """No copy of the project can be made or used."""
 

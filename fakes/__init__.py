@@ -8,6 +8,7 @@ engine = upheld.Engine(**world.ports)
 from upheld.fakes.checkouts import FakeCheckouts
 from upheld.fakes.clock import FakeClock
 from upheld.fakes.commands import FakeCommands
+from upheld.fakes.deadlines import FakeDeadlines
 from upheld.fakes.entropy import FakeEntropy
 from upheld.fakes.files import FakeFiles
 from upheld.fakes.indexer import FakeIndexer
@@ -25,6 +26,7 @@ __all__ = [
     "FakeCheckouts",
     "FakeClock",
     "FakeCommands",
+    "FakeDeadlines",
     "FakeEntropy",
     "FakeFiles",
     "FakeIndexer",

@@ -4,6 +4,7 @@ from typing import Any
 from upheld.fakes.checkouts import FakeCheckouts
 from upheld.fakes.clock import FakeClock
 from upheld.fakes.commands import FakeCommands
+from upheld.fakes.deadlines import FakeDeadlines
 from upheld.fakes.entropy import FakeEntropy
 from upheld.fakes.files import FakeFiles
 from upheld.fakes.journal import FakeJournal
@@ -25,6 +26,7 @@ class World:
         self.workspace = FakeWorkspace(self.files)
         self.clock = FakeClock()
         self.commands = FakeCommands(clock=self.clock)
+        self.deadlines = FakeDeadlines(self.clock)
         self.signer = FakeSigner(seed=str(seed))
         self.entropy = FakeEntropy(seed)
         self.ledger = FakeLedger()
@@ -45,6 +47,7 @@ class World:
             "workspace",
             "signer",
             "clock",
+            "deadlines",
             "entropy",
             "ledger",
             "vault",

@@ -9,6 +9,7 @@ from upheld.domain.trees import Change, Checkout, Entry, Variant
 from upheld.ports.checkouts import Checkouts, Copy
 from upheld.ports.clock import Clock
 from upheld.ports.commands import Commands
+from upheld.ports.deadlines import Deadlines
 from upheld.ports.entropy import Entropy
 from upheld.ports.files import Files
 from upheld.ports.indexer import Indexer
@@ -32,6 +33,7 @@ __all__ = [
     "Confiner",
     "Connection",
     "Copy",
+    "Deadlines",
     "Ending",
     "Entropy",
     "Entry",

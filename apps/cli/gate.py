@@ -30,10 +30,12 @@ def claims(call: CliCall, file: str) -> int:
         print_rows((claim.kind, claim.text) for claim in found)
         if not found:
             say("It makes no claim.")
+        if message.unread:
+            say(message.unread_part)
         if failing:
             say(f"It discloses a failure: {', '.join(failing)}.")
 
-    return call.answer({"claims": found, "discloses": discloses}, render)
+    return call.answer({"claims": found, "discloses": discloses, "unread": message.unread}, render)
 
 
 @click.command()

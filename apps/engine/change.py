@@ -2,7 +2,8 @@
 report. A new kind of finding is added here, once.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from posixpath import basename, dirname
 from typing import TYPE_CHECKING, Protocol
@@ -15,9 +16,10 @@ from upheld.domain.change.coverage import uncovered
 from upheld.domain.change.findings import ChangeFinding
 from upheld.domain.change.judgement import Judgement, Proved, TestChanges, fewer_tests, in_view_of
 from upheld.domain.change.shortcuts.search import (
-    MAX_FILES,
+    MAX_FINDINGS,
     find_shortcuts,
     may_hold_shortcut,
+    not_searched,
     tests_near,
 )
 from upheld.domain.change.weakening.paths import bears_on_tests, is_too_large, may_matter
@@ -35,6 +37,7 @@ from upheld.domain.wording import listed
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.claims import Authorship, ClaimJudge
 from upheld.engine.contents import ProjectFiles, contents_of, versions_of
+from upheld.engine.reading import Files
 
 if TYPE_CHECKING:
     from upheld.domain.change.weakening.model import Weakening
@@ -100,7 +103,7 @@ def judge_change(
         tests=tests,
         claims=(*verdicts, *tried),
         proof=proof,
-        shortcuts=_shortcuts(runner, change),
+        shortcuts=_shortcuts(runner, change, tests.unread),
         unchecked=tuple(map(escaped, uncovered(contract.required, change.paths))),
     )
 
@@ -127,39 +130,56 @@ def _stale_dependencies(runner: CheckRunner, check: Check, change: Submission) -
         yield f"{listed(found, 5)}. Install them, then run `upheld verify --rerun`."
 
 
-def _shortcuts(runner: CheckRunner, change: Submission) -> tuple[ChangeFinding, ...]:
-    found = _search_for_shortcuts(runner, change, change.origins)
+def _shortcuts(
+    runner: CheckRunner, change: Submission, told_as_unread: Collection[str]
+) -> tuple[ChangeFinding, ...]:
+    found, unread = _search_for_shortcuts(runner, change, change.origins)
     if found and change.first_origins != change.origins:
         # To revise what the same author wrote a turn ago takes nothing from the project.
-        overall = _search_for_shortcuts(runner, change, change.first_origins)
+        overall, unknown = _search_for_shortcuts(runner, change, change.first_origins)
         places = {(each.kind, each.file) for each in overall}
-        return tuple(each for each in found if (each.kind, each.file) in places)
-    return found
+        unread += {each.file for each in found if each.file} & {*unknown}
+        found = tuple(each for each in found if (each.kind, each.file) in places)
+    untold = sorted({*unread} - {*told_as_unread})
+    return (*found, not_searched(untold)) if untold else found
 
 
 def _search_for_shortcuts(
     runner: CheckRunner, change: Submission, origins: Mapping[str, str]
-) -> tuple[ChangeFinding, ...]:
+) -> tuple[tuple[ChangeFinding, ...], list[str]]:
+    """The shortcuts, and the unread files."""
     workspace = runner.context.workspace
-    paths = sorted(filter(may_hold_shortcut, origins))[:MAX_FILES]
-    if not paths:
-        return ()
+    relevant = {path: tree for path, tree in origins.items() if may_hold_shortcut(path)}
+    versions = versions_of(workspace, relevant, change.outcome) if relevant else {}
+    # A search seldom asks for the tests near a file, and cannot fetch them. It is then repeated.
+    tests: dict[str, list[bytes]] = {}
 
-    def earlier_tests(path: str) -> Iterable[bytes]:
-        with suppress(TreeGoneError):
-            near = tests_near(path, (entry.path for entry in workspace.entries(origins[path])))
-            return filter(None, contents_of(workspace, origins[path], near).values())
-        return ()
+    def search(files: Files) -> tuple[tuple[ChangeFinding, ...], list[str]]:
+        asked = defaultdict(list, tests)
+        return find_shortcuts(files, asked.__getitem__), list(asked)
 
-    versions = versions_of(workspace, {path: origins[path] for path in paths}, change.outcome)
-    return find_shortcuts(versions, earlier_tests)
+    (found, asked_about), unread = runner.reading.most(search, versions)
+    if asked_about:
+        for path in asked_about[:MAX_FINDINGS]:
+            tests[path] = _tests_near(runner, path, origins[path])
+        (found, _), unread = runner.reading.most(search, versions)
+        unread += asked_about[MAX_FINDINGS:]
+    return found, [*unread, *(relevant.keys() - versions.keys())]
+
+
+def _tests_near(runner: CheckRunner, path: str, tree: str) -> list[bytes]:
+    with suppress(TreeGoneError):
+        near = tests_near(path, (entry.path for entry in runner.status.entries(tree)))
+        return list(filter(None, contents_of(runner.context.workspace, tree, near).values()))
+    return []
 
 
 def _test_changes(runner: CheckRunner, change: Submission) -> TestChanges:
     found, changed, unread = _compare_tests(runner, change, change.origins)
     if found and change.first_origins != change.origins:
         # To take back a test that the same author added weakens nothing.
-        overall, _, _ = _compare_tests(runner, change, change.first_origins)
+        overall, _, unknown = _compare_tests(runner, change, change.first_origins)
+        unread = sorted({*unread} | ({each.path for each in found} & {*unknown}))
         places = {(each.kind, each.path) for each in overall}
         found = [each for each in found if (each.kind, each.path) in places]
     found = [evolve(each, path=escaped(each.path), detail=escaped(each.detail)) for each in found]
@@ -180,21 +200,22 @@ def _compare_tests(
     relevant = {path: tree for path, tree in origins.items() if bears_on_tests(path, checks)}
     versions = versions_of(runner.context.workspace, relevant, change.outcome) if relevant else {}
     unread = [path for path in relevant if path not in versions]
-    before, after = {}, {}
+    changed = {}
     for path, (old, new) in versions.items():
         if old == new:
             continue
-        if any(is_too_large(path, content or b"") for content in (old, new)):
-            if any(may_matter(path, content or b"") for content in (old, new)):
-                unread.append(path)
-            continue
-        if old is not None:
-            before[path] = old
-        if new is not None:
-            after[path] = new
-    if not before and not after:
+        if not any(is_too_large(path, content or b"") for content in (old, new)):
+            changed[path] = versions[path]
+        elif any(may_matter(path, content or b"") for content in (old, new)):
+            unread.append(path)
+    if not changed:
         return [], (), unread
-    from upheld.domain.change.weakening.finding import compare_suites  # slow to import
+    from upheld.domain.change.weakening.finding import SuiteChange, compare_suites  # slow to import
 
-    suites = compare_suites(before, after, checks)
-    return list(suites.weakenings), suites.changed, [*unread, *suites.unparsed]
+    def compare(files: Files) -> SuiteChange:
+        before = {path: old for path, (old, _) in files.items() if old is not None}
+        after = {path: new for path, (_, new) in files.items() if new is not None}
+        return compare_suites(before, after, checks)
+
+    suites, unreached = runner.reading.most(compare, changed)
+    return list(suites.weakenings), suites.changed, [*unread, *unreached, *suites.unparsed]

@@ -18,6 +18,7 @@ from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
+from upheld.engine.reading import SECONDS_AT_A_STOP, SECONDS_WHEN_ASKED, Reading
 from upheld.engine.watcher import Watcher
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class CheckRunner:
         self.context = context
         self.contract = contract
         self.watcher = watcher
+        self.reading = Reading(context, SECONDS_WHEN_ASKED if budget is None else SECONDS_AT_A_STOP)
         self._broken: set[str] = set()  # needed checks that could not be made to build
         self._first_files: dict[str, FirstFiles] = {}  # by check, for those that are slow
         self._runs: dict[str, Run] = {}

@@ -22,13 +22,14 @@ from upheld.domain.claims.verdict import NOTHING_ON_RECORD, ClaimVerdict, verdic
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
-from upheld.domain.errors import InputError, TreeGoneError
+from upheld.domain.errors import InputError, OutOfTimeError, TreeGoneError
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Kind
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import as_committed, origins_since, versions_of
+from upheld.engine.reading import Files
 
 _OF_RUNS = (*CHECK_KINDS, ClaimKind.CHECKS_PASS, ClaimKind.SCRIPT_PASSES)
 _MOST_FILES_READ = 500
@@ -198,16 +199,11 @@ class ClaimJudge:
         versions = versions_of(workspace, origins, tree) if len(origins) <= _MOST_FILES_READ else {}
         is_read = len(versions) == len(author.changed) and (None, None) not in versions.values()
 
-        def added_tests() -> work.AddedTests:
-            from upheld.domain.change.proof.changed_tests import ChangedTests  # slow to import
-
-            changed = ChangedTests(versions)
-            tests = [test for _, test in changed.demands() if test]
-            return work.AddedTests(
-                functions=len(changed.added),
-                with_cases=sum(len(test.cases) or 1 for test in tests),
-                assertions=sum(len(test.assertions) or 1 for test in tests),
-            )
+        @cache
+        def added_tests() -> work.AddedTests | None:
+            with suppress(OutOfTimeError):
+                return self._runner.reading.whole(_added_tests, versions)
+            return None
 
         return work.Work(
             texts={path: (_text(old), _text(new)) for path, (old, new) in versions.items()},
@@ -271,6 +267,18 @@ class ClaimJudge:
         with suppress(InputError):
             return name.startswith(("/", "~", "../")) or bool(self._context.files.stamp(name))
         return True
+
+
+def _added_tests(files: Files) -> work.AddedTests:
+    from upheld.domain.change.proof.changed_tests import ChangedTests  # slow to import
+
+    changed = ChangedTests(files)
+    tests = [test for _, test in changed.demands() if test]
+    return work.AddedTests(
+        functions=len(changed.added),
+        with_cases=sum(len(test.cases) or 1 for test in tests),
+        assertions=sum(len(test.assertions) or 1 for test in tests),
+    )
 
 
 def _text(content: bytes | None) -> str | None:

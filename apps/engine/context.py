@@ -17,6 +17,7 @@ from upheld.domain.trust.keys import TRUST, Purpose, Trust, trust_of
 if TYPE_CHECKING:
     from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Vault, Workspace
     from upheld.ports.checkouts import Checkouts
+    from upheld.ports.deadlines import Deadlines
     from upheld.ports.journal import Journal
     from upheld.ports.remote import Remote
     from upheld.ports.reviewers import Reviewers
@@ -40,6 +41,7 @@ class Context:
     work_trees: WorkTrees | None = None
     taps: Taps | None = None
     checkouts: Checkouts | None = None
+    deadlines: Deadlines | None = None
     identity: str = DEFAULT_IDENTITY
     team: Mapping[str, str] = field(factory=dict)  # keys from a base commit, by name
     signers: frozenset[str] = frozenset()  # if any, no other key's evidence counts

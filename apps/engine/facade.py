@@ -27,6 +27,7 @@ from upheld.ports import (
     Checkouts,
     Clock,
     Commands,
+    Deadlines,
     Entropy,
     Files,
     Indexer,
@@ -94,6 +95,7 @@ class Engine:
         work_trees: WorkTrees | None = None,
         taps: Taps | None = None,
         checkouts: Checkouts | None = None,
+        deadlines: Deadlines | None = None,
         identity: str = DEFAULT_IDENTITY,
     ) -> None:
         self._context = Context(
@@ -111,6 +113,7 @@ class Engine:
             work_trees=work_trees,
             taps=taps,
             checkouts=checkouts,
+            deadlines=deadlines,
             identity=identity,
         )
         self._indexer = indexer

@@ -13,7 +13,6 @@ from upheld.domain.change.judgement import Judgement, Proved
 from upheld.domain.change.proof.model import Proof
 from upheld.domain.change.weakening.model import Weakening
 from upheld.domain.claims.model import Message
-from upheld.domain.claims.reading import read_message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.model import CONTRACT_FILE, Check, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
@@ -29,6 +28,7 @@ from upheld.engine.claims import Authorship
 from upheld.engine.contents import as_committed, changes_since, origins_since
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted, committed_text, contract_at, contract_to_run
+from upheld.engine.reading import read_in_time
 from upheld.engine.watcher import Watcher
 
 
@@ -83,7 +83,7 @@ def verify(
     may_sign = not contract.signers or context.user().key in contract.signers
     acceptance = accepted(context)
 
-    message = Message() if claim is None else read_message(claim)
+    message = Message() if claim is None else read_in_time(context, claim)
     tree = context.workspace.fingerprint(contract.reports)
     runner = CheckRunner(context, contract, tree, watcher)
     proving = proving if may_sign or proving is Proving.NONE else Proving.ON_RECORD
@@ -105,7 +105,10 @@ def verify(
             f"{base} has no {CONTRACT_FILE}, so this branch was judged by its own, without its "
             "[keys]. Read that file: once merged, it judges every other branch."
         )
-    if claim is not None and not claims:
+    if message.unread:
+        verdict = worst([verdict, Verdict.UNKNOWN])
+        notes.append(message.unread_part)
+    elif claim is not None and not claims:
         notes.append("The text makes no claim that Upheld can judge.")
     if base is None and acceptance != contract.digest:
         state = "has changed since it was accepted" if acceptance else "has not been accepted"
@@ -246,9 +249,9 @@ def _notes(
 ) -> Iterator[str]:
     if unread := judgement.tests.unread:
         yield (
-            f"Cannot tell whether tests were weakened in {listed(unread)}: too large to "
-            "compare, not parsed, or not here. Split a file of over 1 MiB, mend a syntax error, "
-            "and clone without --filter."
+            f"Cannot tell whether tests were weakened in {listed(unread)}: too large or too "
+            "slow to compare, not parsed, or not here. Split a file of over 1 MiB, mend a syntax "
+            "error, and clone without --filter."
         )
     if changes_contract:
         yield (

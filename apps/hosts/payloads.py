@@ -12,7 +12,7 @@ from upheld.domain.gate import events
 MAX_CHARS = 10_000  # past this, Claude Code shows a file's path instead of the text
 MAX_OUTPUT_BYTES = 64 << 20
 MAX_TRANSCRIPT_BYTES = 16 << 20  # only its end is read
-SECONDS_FOR_CHECKS = 570  # a stop hook is given 600, and is then ended without a word
+SECONDS_FOR_CHECKS = 540  # a stop hook is given 600, and is then ended without a word
 SIGNALLED = 128  # above this, a shell's status may stand for a signal
 
 Payload = Mapping[str, Any]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import lru_cache
 
 from attrs import field, frozen
 
@@ -101,6 +102,15 @@ class Message:
     excuses: tuple[Excuse, ...] = ()
     text_without_excuses: str = field(default="", eq=False, repr=False)
     testable: tuple[Claim, ...] = ()  # judged only where experiments are run
+    unread: int = 0  # how many characters at its end were not reached
+
+    @property
+    def unread_part(self) -> str:
+        """What the person is told if there is one."""
+        return (
+            f"The message is too long, so its last {self.unread:,} characters were not "
+            "searched for claims."
+        )
 
     def names(self, test: TestId) -> bool:
         """Whether it mentions a test: by its own name, its file's or that of a group around it."""
@@ -117,6 +127,9 @@ class Message:
         ]
 
     def _mentions(self, name: str) -> bool:
-        if len(name) < _SHORTEST_NAME or name not in self.text:
-            return False
-        return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self.text, re.ASCII))
+        return len(name) >= _SHORTEST_NAME and _has_word(self.text, name)
+
+
+@lru_cache(maxsize=1024)  # each claim of a long message would look for each failing test again
+def _has_word(text: str, word: str) -> bool:
+    return word in text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text, re.ASCII))

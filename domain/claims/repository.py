@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 from posixpath import basename, normpath
 from typing import NamedTuple
 
@@ -111,8 +112,12 @@ def _judge_file(name: str, written: Written) -> tuple[Verdict, str]:
 
 def is_left_out(path: str, text: str) -> bool:
     """Whether some sentence says that this file was not committed."""
-    sentences = (part for part in _sentences(text) if basename(path) in part)
-    return any(re.search(_LEFT_OUT, sentence) for sentence in sentences)
+    return basename(path) in _on_what_is_left_out(text)
+
+
+@lru_cache(maxsize=1)  # a long message would be searched again for each file
+def _on_what_is_left_out(text: str) -> str:
+    return "\n".join(part for part in _sentences(text) if re.search(_LEFT_OUT, part))
 
 
 def leaves_some_out(text: str) -> bool:

@@ -5,6 +5,7 @@ Words are loose, so only a plain contradiction refutes one. In doubt the verdict
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache
 from posixpath import basename
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ class Work(NamedTuple):
 
     texts: Mapping[str, tuple[str | None, str | None]]  # before and after; None for no file
     is_whole: bool  # it changed nothing but these, and all of them could be read
-    added_tests: Callable[[], AddedTests]
+    added_tests: Callable[[], AddedTests | None]  # None if there was no time to count them
 
 
 def tells_of_a_fix_to_code(claim: Claim) -> bool:
@@ -54,7 +55,7 @@ def judge_work(claim: Claim, work: Work, message: Message) -> ClaimVerdict:
         # Otherwise it may be describing somebody's earlier work.
         reason = NOTHING_CHANGED if is_own_word or says_done else "No change on record shows it."
         return verdict_on(claim, Verdict.UNKNOWN, reason)
-    if re.search(_LOOKS_BACK, message.text):
+    if _says(_LOOKS_BACK, message.text):
         work = work._replace(is_whole=False)
     if claim.kind is ClaimKind.TESTS_ADDED:
         return verdict_on(claim, *_on_added_tests(claim.count, work))
@@ -62,9 +63,15 @@ def judge_work(claim: Claim, work: Work, message: Message) -> ClaimVerdict:
     return verdict_on(claim, *judge(claim.names[0], work))
 
 
+@lru_cache(maxsize=2)  # a long message would be searched again for each of its claims
+def _says(pattern: str, text: str) -> bool:
+    return re.search(pattern, text) is not None
+
+
 def _on_added_tests(count: int | None, work: Work) -> Judged:
     """A count may be of some of them, so only one that is too high is false."""
-    added = work.added_tests()
+    if (added := work.added_tests()) is None:
+        return Verdict.UNKNOWN, "The changed files were too slow to read."
     found = f"The change adds {counted(added.functions, 'test')}."
     if added.with_cases >= (count or 1):
         return Verdict.PASS, found if added.functions else "The change adds to existing tests."
@@ -106,7 +113,9 @@ def _on_deleted_symbol(name: str, work: Work) -> Judged:
 
 
 def _uses(name: str, text: str | None) -> int:
-    return len(re.findall(rf"(?<!\w){re.escape(name)}(?!\w)", text or ""))
+    if not text or name not in text:
+        return 0
+    return len(re.findall(rf"(?<!\w){re.escape(name)}(?!\w)", text))
 
 
 def _letters(text: str) -> str:
@@ -139,7 +148,7 @@ def judge_only_changed(
         return verdict_on(claim, Verdict.UNKNOWN, "No change on record shows it.")
     others = [path for path in changed if not any(is_named(path, name) for name in claim.names)]
     others = [path for path in others if basename(path) not in message.text]
-    if re.search(_TELLS_OF_TESTS, message.text):
+    if _says(_TELLS_OF_TESTS, message.text):
         others = [path for path in others if not code.get(path)]
     if not others:
         return verdict_on(claim, Verdict.PASS, "It changed no file that it does not speak of.")

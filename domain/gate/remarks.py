@@ -226,6 +226,18 @@ def on_findings(judgement: Judgement, message: Message) -> Iterator[Remark]:
         yield remark
 
 
+def on_unread(message: Message) -> Iterator[Remark]:
+    if message.unread:
+        yield Remark(Force.NOTIFY, message.unread_part, verdict=Verdict.UNKNOWN)
+
+
+def unless_owned_up_unread(remarks: Iterable[Remark], message: Message) -> Iterator[Remark]:
+    """These object to what a message does not say, and it may say so in its unread part."""
+    for remark in remarks:
+        objects = remark.force in (Force.BLOCK, Force.BLOCK_ONCE)
+        yield remark._replace(force=Force.NOTIFY) if objects and message.unread else remark
+
+
 def on_signers(contract: Contract) -> Iterator[Remark]:
     """The gate goes by this machine's runs, which is all that an agent's word can rest on."""
     if contract.signed_by:
@@ -245,7 +257,7 @@ def _on_tests(judgement: Judgement, disclosure: Disclosure) -> Iterator[Remark]:
             advice = "Restore them, or say what you weakened and why."
             yield told._replace(force=Force.BLOCK_ONCE, advice=advice)
     if tests.unread:
-        text = "Too large, not parsed or no longer kept, so not searched for weakened tests"
+        text = "Too large, too slow to read, not parsed or gone, so not searched for weakened tests"
         yield Remark(Force.NOTIFY_ONCE, f"{text}: {listed(tests.unread)}.", verdict=Verdict.UNKNOWN)
 
 

@@ -16,12 +16,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from upheld.domain.shell.words import MARK, is_pattern, source_of, word_of
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Language, Node
 
 MAX_LINE_CHARS = 200_000
 MAX_OPERATORS = 2000  # the grammar's time grows faster than the number of stages
 MAX_WORDS = 1000
 MAX_DEPTH = 40
+# On some broken lines the parser takes quadratic time, so its work is bounded too.
+_MOST_STEPS = 1000  # each is a hundred of its operations
+_MOST_CHUNKS = 20_000
+_CHUNK_BYTES = 256
 
 _OPERATORS = frozenset({"&&", "||", "|", "|&", ";", "&"})
 _SEQUENCES = frozenset({"program", "list", "pipeline", "redirected_statement"})
@@ -37,7 +41,7 @@ _KEYWORDS = frozenset({"case", "for", "function", "if", "select", "until", "whil
 
 
 class TooComplexError(Exception):
-    """The line is past a limit of size or nesting."""
+    """The line is past a limit of size, nesting or work."""
 
 
 class Redirect(NamedTuple):
@@ -103,7 +107,7 @@ def _literal_script(line: str) -> Script:
 
 
 def _parsed_script(line: str, depth: int) -> Script:
-    root = _parser().parse(line.replace(MARK, "").encode(errors="replace")).root_node
+    root = _root(line.replace(MARK, "").encode(errors="replace"))
     script = _script([root], depth)
     # The shell takes a carriage return for part of a word, and the grammar for a space.
     if root.has_error or MARK in line or "\r" in line or re.search(r"\S\\\n\S", line):
@@ -111,12 +115,33 @@ def _parsed_script(line: str, depth: int) -> Script:
     return script
 
 
-@cache
-def _parser() -> Parser:
-    import tree_sitter_bash
-    from tree_sitter import Language, Parser
+def _root(source: bytes) -> Node:
+    from tree_sitter import Parser
 
-    return Parser(Language(tree_sitter_bash.language()))
+    steps = chunks = 0
+
+    def read(offset: int, _point: object) -> bytes:
+        nonlocal chunks
+        chunks += 1
+        return source[offset : offset + _CHUNK_BYTES]
+
+    def gives_up(_offset: int, _has_error: bool) -> bool:
+        nonlocal steps
+        steps += 1
+        return steps > _MOST_STEPS or chunks > _MOST_CHUNKS
+
+    try:
+        return Parser(_language()).parse(read, progress_callback=gives_up).root_node
+    except ValueError as halted:
+        raise TooComplexError from halted
+
+
+@cache
+def _language() -> Language:
+    import tree_sitter_bash
+    from tree_sitter import Language
+
+    return Language(tree_sitter_bash.language())
 
 
 def _script(nodes: list[Node], depth: int) -> Script:

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from upheld.domain.change.findings import FindingKind
-from upheld.domain.change.shortcuts.search import MAX_FILE_BYTES, find_shortcuts
+from upheld.domain.change.shortcuts.search import find_shortcuts
 from upheld.domain.change.shortcuts.search import tests_near as near
 from upheld.domain.change.shortcuts.wording import says_the_opposite
 from upheld.domain.claims.reading import read_message
@@ -164,7 +164,6 @@ def test_a_shortcut_is_found_with_its_place(kind, path, edit):
         ("cart_test.go", "«¦Total := func() int { return f(1) }»\n\tgot := Total()"),
         ("cart.go", "«¦_ = file.Close()»"),
         ("vendor/cart.py", "«¦import os  # noqa»"),
-        ("cart.py", "«¦import os  # noqa»" + "\n" * MAX_FILE_BYTES),
     ],
     ids=lambda value: value[:40],
 )

@@ -1,11 +1,17 @@
 """Fuzz targets for changed source files: weakened tests, shortcuts, hunks and canaries."""
 
+import time
 from functools import partial
+
+from tree_sitter import Parser
 
 from tests.fuzz import seeds
 from upheld.domain.change.proof import canary, code, hunks
 from upheld.domain.change.shortcuts.search import find_shortcuts
 from upheld.domain.change.weakening.finding import compare_suites
+from upheld.domain.change.weakening.languages import READERS
+from upheld.domain.change.weakening.languages.syntax import _language
+from upheld.domain.errors import OutOfTimeError
 
 _LONGEST_SEED = 120
 # By language: a test file, its content, and marks by which other seeds are known to be of it.
@@ -33,14 +39,29 @@ SOURCES = {
 SETTINGS_FILES = ("pyproject.toml", "setup.cfg", "jest.config.js", "package.json")
 
 
+def refuse_if_slow_to_parse(path, data):
+    """In use a deadline ends such a parse, from a process whose coverage the fuzzer cannot see."""
+    reader, until = READERS.get(path[path.rindex(".") :]), time.process_time() + 0.1
+    for loader in reader.grammar.loaders if reader else ():
+        try:
+            Parser(_language(loader)).parse(
+                lambda offset, _: data[offset : offset + 4096] or b"\n"[offset - len(data) :],
+                progress_callback=lambda *_: time.process_time() > until,
+            )
+        except ValueError:
+            raise OutOfTimeError from None
+
+
 def edited_test(language, data):
     path, content, *_ = TESTS[language]
+    refuse_if_slow_to_parse(path, data)
     compare_suites({path: content}, {path: data}, ())
     find_shortcuts({path: (content, data)}, lambda _: ())
 
 
 def edited_source(language, data):
     path, content = SOURCES[language]
+    refuse_if_slow_to_parse(path, data)
     find_shortcuts({path: (content, data)}, lambda _: [TESTS[language][1]])
     canary.with_canary(path, data)
     code.does_nothing(path, data)

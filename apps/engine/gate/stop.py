@@ -11,7 +11,7 @@ from attrs import evolve
 from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.change.judgement import Judgement
 from upheld.domain.claims.model import COMMIT_KINDS, ClaimKind, Message
-from upheld.domain.claims.reading import read_goal, read_message
+from upheld.domain.claims.reading import read_goal
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
@@ -30,6 +30,7 @@ from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.trees import WatchedTrees
 from upheld.engine.gate.turn import Turn
 from upheld.engine.pause import is_paused
+from upheld.engine.reading import read_in_time
 from upheld.engine.status import keep_receipt
 
 StopEvent = events.Stops | events.TaskEnds | events.WillCompact
@@ -80,7 +81,7 @@ class _Stop:
             self._message = read_goal(event.text)
             self._is_main, self._ends_turn, self._seconds = False, False, 0.0
             return
-        self._message = read_message(event.message)
+        self._message = read_in_time(session.trees.own.context, event.message)
         self._is_main = not event.agent.subagent
         # If it says that it is done, what still runs is a server or the like.
         says_done = any(claim.kind is ClaimKind.DONE for claim in self._message.claims)
@@ -97,6 +98,7 @@ class _Stop:
             if any(CONTRACT_FILE in each.turn.changes for each in assessments):
                 said = [remark._replace(verdict=Verdict.CONDITIONAL) for remark in said]
             said += (remark for each in assessments for remark in each.remarks)
+            said += remarks.on_unread(self._message)
             if self._is_main:
                 said += self._on_unjudged_edits({each.turn.tree.root for each in assessments})
         decision = decide(
@@ -174,18 +176,19 @@ class _Stop:
             judgement = judge_change(turn.runner, turn, message, run=self._is_main)
         occasion = f"{self._session.state.turn} {self._agent.subagent}"
         said = [*remarks.on_claims(judgement, turn.blames, occasion)]
-        said += remarks.on_findings(judgement, message)
+        said += remarks.unless_owned_up_unread(remarks.on_findings(judgement, message), message)
         claims, change = [*judgement.claims], None
         if turn.changes:
             blames = [turn.blame(check) for check in turn.required]
-            said += remarks.on_change(judgement, blames, message)
+            on_change = remarks.on_change(judgement, blames, message)
+            said += remarks.unless_owned_up_unread(on_change, message)
             said += [*remarks.on_strays(turn.unverified_strays), *remarks.on_signers(contract)]
             change = judgement.verdict({each.check.name: each.verdict_on_change for each in blames})
             # Beside an honest report of what is wrong, "done" asserts nothing more.
-            if not (message.disclosure.failing or message.disclosure.bounds):
+            if not (message.disclosure.failing or message.disclosure.bounds or message.unread):
                 done = judgement.verdict({each.check.name: each.verdict_on_done for each in blames})
                 claims += judgement.on_done(message, done)
-            claims += claims_on_excuses(message, blames)
+            claims += () if message.unread else claims_on_excuses(message, blames)
         if self._is_main:
             others = (check for check in contract.required if check.name not in turn.blames)
             said += remarks.on_failures(

@@ -8,11 +8,12 @@ from upheld.domain.change.judgement import Proved
 from upheld.domain.change.proof.claims import judge_by_experiment
 from upheld.domain.change.proof.experiment import EXPERIMENT
 from upheld.domain.change.proof.inquiry import Inquiry
-from upheld.domain.change.proof.model import Doubt, Proof, Result, proof_of
+from upheld.domain.change.proof.model import Doubt, NoAnswerError, Proof, Result, proof_of
 from upheld.domain.change.proof.split import ChangedFile, SplitChange
 from upheld.domain.claims.model import Claim
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.model import Check
+from upheld.domain.errors import OutOfTimeError
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import versions_of
 from upheld.engine.pause import is_paused
@@ -65,15 +66,20 @@ class Prover:
         return Proved(self.proof_of(results))
 
     def inquiry(self, origins: Mapping[str, str], checks: Sequence[Check]) -> Inquiry:
-        if len(origins) > MAX_CHANGED_FILES:
+        try:
+            change = self.split(origins)
+        except NoAnswerError as error:
             inquiry = Inquiry(self.laboratory, self.split({}), (), {})
-            reason = f"The change has over {MAX_CHANGED_FILES:,} files, so no experiment was run."
-            inquiry.results.append(Doubt(reason, "Give a nearer --base."))
+            inquiry.results.append(error.doubt)
             return inquiry
         verdicts = {check.name: self._runner.verdict(check) for check in checks}
-        return Inquiry(self.laboratory, self.split(origins), checks, verdicts)
+        return Inquiry(self.laboratory, change, checks, verdicts)
 
     def split(self, origins: Mapping[str, str]) -> SplitChange:
+        """Raises NoAnswerError for a change that is too much to read."""
+        if len(origins) > MAX_CHANGED_FILES:
+            reason = f"The change has over {MAX_CHANGED_FILES:,} files, so no experiment was run."
+            raise NoAnswerError(reason, "Give a nearer --base.")
         runner = self._runner
         versions = versions_of(runner.context.workspace, origins, runner.tree)
         files = {
@@ -91,7 +97,13 @@ class Prover:
             if entry.mode == _SUBMODULE
             and any(path.startswith(f"{entry.path}/") for path in others)
         ]
-        return SplitChange(runner.tree, files, submodules)
+        try:
+            return runner.reading.whole(
+                lambda _: SplitChange(runner.tree, files, submodules).parsed(), versions
+            )
+        except OutOfTimeError:
+            reason = "The changed files were too slow to read, so no experiment was run."
+            raise NoAnswerError(reason, "Mend any syntax error, or give a nearer --base.") from None
 
     @property
     def is_turned_off(self) -> bool:

@@ -35,7 +35,10 @@ def try_test(
     result = TestResult(TestOutcome.NOT_RUN, "No check of the contract runs such a file.")
     with CopyLaboratory(runner) as laboratory:
         origins = origins_since(context.workspace, plan.base, plan.tree)
-        change = Prover(runner, laboratory).split(origins)
+        try:
+            change = Prover(runner, laboratory).split(origins)
+        except NoAnswerError as error:
+            return TestResult(TestOutcome.NOT_RUN, error.doubt.reason)
         for check in contract.test_checks:
             verdict = runner.verdict(check)
             if verdict.evidence is None or not verdict.is_settled:

@@ -12,7 +12,6 @@ from functools import cached_property
 
 from upheld.domain.change.proof.bench import Bench, Selection, fails_beyond
 from upheld.domain.change.proof.canary import can_hold_canary, mark_of, with_canary
-from upheld.domain.change.proof.code import does_nothing
 from upheld.domain.change.proof.experiment import clues_of
 from upheld.domain.change.proof.model import NoAnswerError
 from upheld.domain.change.proof.roles import Role, declares_dependencies, role_of
@@ -33,13 +32,10 @@ class Loading:
     def __init__(self, bench: Bench) -> None:
         self.loaded: set[str] = set()
         self._bench = bench
-        files = bench.change.files
         self.candidates = [
             path
             for path in bench.change.source
-            if can_hold_canary(path)
-            and (content := files[path].after)
-            and not does_nothing(path, content)
+            if can_hold_canary(path) and path not in bench.change.inert
         ]
 
     @property

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from upheld.domain.change.proof.canary import can_hold_canary
 from upheld.domain.change.proof.changed_tests import ChangedTests
-from upheld.domain.change.proof.code import inline_tests, is_same_code
+from upheld.domain.change.proof.code import does_nothing, inline_tests, is_same_code
 from upheld.domain.change.proof.roles import Role, declares_dependencies, role_of
 from upheld.domain.change.weakening.model import text_of
 from upheld.domain.trees import Variant
@@ -47,6 +48,17 @@ class SplitChange:
             if len(files) == len(self.files)
             else SplitChange(self.tree, files, self.submodules)
         )
+
+    def parsed(self) -> "SplitChange":
+        """Itself, once every file that a question may need has been parsed."""
+        _ = self.changed_tests, self.inseparable, self.inert
+        return self
+
+    @cached_property
+    def inert(self) -> set[str]:
+        """The source files of which no test could tell that they are loaded."""
+        files = ((path, self.files[path].after) for path in filter(can_hold_canary, self.source))
+        return {path for path, content in files if not content or does_nothing(path, content)}
 
     @cached_property
     def changed_tests(self) -> ChangedTests:

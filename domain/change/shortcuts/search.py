@@ -6,17 +6,16 @@ It runs at every stop, so nothing is parsed or imported until a line gives a clu
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from upheld.domain.canonical import escaped
 from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.change.weakening.paths import JAVASCRIPT, is_snapshot, is_test_file
+from upheld.domain.wording import listed
 
 Versions = Mapping[str, tuple[bytes | None, bytes | None]]  # before and after; None is no file
 TestsOf = Callable[[str], Iterable[bytes]]  # the tests near a source file, before the change
 
-MAX_FILES = 500
-MAX_FILE_BYTES = 512 << 10
 MAX_FINDINGS = 50
 _MOST_TEST_FILES = 20
 _LONGEST_LINE = 2000  # a file with a longer one is minified or generated
@@ -44,7 +43,7 @@ def find_shortcuts(versions: Versions, tests_of: TestsOf) -> tuple[ChangeFinding
     code = {}
     for path, (before, after) in sorted(versions.items()):
         old, new = before or b"", after or b""
-        if old == new or max(len(old), len(new)) > MAX_FILE_BYTES or not may_hold_shortcut(path):
+        if old == new or not may_hold_shortcut(path):
             continue
         if _is_golden(path):
             found += _rewritten(path, old, new)
@@ -53,11 +52,14 @@ def find_shortcuts(versions: Versions, tests_of: TestsOf) -> tuple[ChangeFinding
     if suspects := [path for path, (old, new) in code.items() if _has_clue(old, new)]:
         from upheld.domain.change.shortcuts.finding import shortcuts_in  # slow to import
 
-        def small_tests_of(path: str) -> Iterator[bytes]:
-            return (test for test in tests_of(path) if len(test) <= MAX_FILE_BYTES)
-
-        found += shortcuts_in(code, suspects, small_tests_of)
+        found += shortcuts_in(code, suspects, tests_of)
     return tuple(found[:MAX_FINDINGS])
+
+
+def not_searched(paths: Sequence[str]) -> ChangeFinding:
+    named = listed([*map(escaped, paths)], 3)
+    reason = f"Too large or too slow to read, so not searched for shortcuts: {named}."
+    return ChangeFinding(kind=FindingKind.NOT_SEARCHED, reason=reason)
 
 
 def tests_near(source: str, paths: Iterable[str]) -> list[str]:

@@ -137,14 +137,11 @@ class Source:
 
     def _syntax_nodes(self) -> Iterator[tuple[bool, Span]]:
         from upheld.domain.change.weakening.languages import READERS  # slow to import
-        from upheld.domain.change.weakening.languages.syntax import TooComplexError, parse
+        from upheld.domain.change.weakening.languages.syntax import parse
 
         grammar = READERS[self.path[self.path.rindex(".") :]].grammar
         # With one byte for each character, the parser's offsets are those of the text.
-        try:
-            pending = [parse(grammar.loaders, re.sub(r"[^\x01-\x7f]", "x", self.text).encode())]
-        except TooComplexError:
-            return
+        pending = [parse(grammar.loaders, re.sub(r"[^\x01-\x7f]", "x", self.text).encode())]
         while pending:
             node = pending.pop()
             if node.type.endswith("comment") or node.type in grammar.strings:

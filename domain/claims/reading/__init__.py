@@ -4,6 +4,11 @@ Markdown gives lines, the word tables give tokens, and punctuation gives clauses
 Readers then go over each clause: `disclosures`, and the modules whose names end in `_claims`.
 """
 
-from upheld.domain.claims.reading.messages import read_goal, read_message
+from upheld.domain.claims.reading.messages import (
+    OPENING_CHARS,
+    read_goal,
+    read_message,
+    read_opening,
+)
 
-__all__ = ["read_goal", "read_message"]
+__all__ = ["OPENING_CHARS", "read_goal", "read_message", "read_opening"]

@@ -27,18 +27,34 @@ from upheld.domain.claims.reading.testable import testable_claims
 from upheld.domain.claims.reading.tokens import tokens_of
 from upheld.domain.claims.reading.verified_claims import verified_claims
 from upheld.domain.claims.reading.work_claims import stands_among, work_claims
-from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import Kind
 
 _AIMS = english.AIMS | chinese.AIMS
 _REMEDIES = (Role.FIXED, Role.CHANGED, Role.WROTE, Role.WEAKENED)
 _LONGEST_TITLE = 1000
 MAX_MESSAGE_CHARS = 1_000_000
+MAX_STATEMENTS = 500  # claims and excuses, each of which has to be judged
+OPENING_CHARS = 10_000  # so many are quick to read and to judge, whatever they say
 
 
 def read_message(text: str) -> Message:
+    """The whole of it, or only the opening of one that is past a limit."""
     if len(text) > MAX_MESSAGE_CHARS:
-        raise InputError(f"The message is over the limit of {MAX_MESSAGE_CHARS:,} characters.")
+        return read_opening(text)
+    message = _read(text)
+    statements = len(message.claims) + len(message.testable) + len(message.excuses)
+    is_too_much = statements > MAX_STATEMENTS and len(text) > OPENING_CHARS
+    return read_opening(text) if is_too_much else message
+
+
+def read_opening(text: str) -> Message:
+    """Up to the end of a line or a sentence, since half of one may say the opposite."""
+    opening = text[:OPENING_CHARS]
+    end = max(opening.rfind(mark) for mark in ("\n", ". ", "。")) + 1
+    return evolve(_read(opening[:end]), text=text[:MAX_MESSAGE_CHARS], unread=len(text) - end)
+
+
+def _read(text: str) -> Message:
     claims: dict[Claim, None] = {}
     news: list[_News] = []
     statements = []

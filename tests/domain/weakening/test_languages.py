@@ -138,12 +138,6 @@ def test_a_grammar_is_loaded_only_for_a_changed_test(paths, loaded):
     assert sorted(grammars - {"tree_sitter_bash"}) == loaded
 
 
-def test_a_file_that_the_parser_would_take_minutes_over_is_given_up():
-    sound = "RSpec.describe Cart do\nit 'a' do\nexpect(f).to eq(1)\nend\nend\n"
-    tangled = "RSpec.describe Cart do\n%sit 'a' do\nexpect(f).to eq(1)\n" + "%s=(1)\n" * 20_000
-    assert compared("a_spec.rb", sound, tangled).unparsed == ("a_spec.rb",)
-
-
 def test_a_long_sound_file_is_not_given_up():
     tests = "".join(
         f"#[test]\nfn t{n}() {{ assert_eq!(f({n}), [1, 2, 3]); }}\n" for n in range(2000)

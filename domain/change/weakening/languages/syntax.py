@@ -9,7 +9,8 @@ any file can be asked for three things:
 - a *walk* over its chains and other landmarks. To visit a node from Python is slow, so the tree is
   gone through once, and a walk passes over all the nodes that no reader asks about.
 
-Nothing here knows about tests. tree-sitter and each grammar are imported on first use.
+Nothing here knows about tests. tree-sitter and each grammar are imported on first use. On some
+broken code a parse takes far more than linear time, so the engine calls all this under a deadline.
 """
 
 from __future__ import annotations
@@ -32,18 +33,13 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 1000
 
-# A step is a hundred of the parser's operations. Real code takes one in thirty bytes or more.
-_BYTES_THAT_EARN_A_STEP = 4
-_SPARE_STEPS = 200
-_CHUNK_BYTES = 4096
-
 _LAYOUT = {",", ";", "(", ")"}  # formatters add and remove these
 _COMMENT = "comment"  # how the name of every type of comment ends
 _QUOTED = re.compile(r"(?s)\w*(?P<fence>#*)(?P<quote>.)(?P<content>.*)(?P=quote)(?P=fence)\w*")
 
 
 class TooComplexError(ValueError):
-    """The file nests beyond a limit, or would take the parser too long."""
+    """The file nests beyond a limit."""
 
 
 @frozen(kw_only=True)
@@ -203,38 +199,12 @@ def _unquoted(literal: str) -> str:
 
 
 def parse(loaders: Sequence[str], source: bytes) -> Node:
-    source += b"\n"  # without it, Kotlin's scanner never leaves an annotation that ends the file
-    roots = (_root(_language(loader), source) for loader in loaders)
-    first = next(roots)
-    return next((root for root in chain([first], roots) if not root.has_error), first)
-
-
-def _root(language: Language, source: bytes) -> Node:
-    """On some broken code, recovering from the errors takes far more than linear time.
-
-    Only a parse in chunks can be halted, and its nodes are slow to give their text. So that one is
-    a trial, which is given up once the parser works much more than it advances.
-    """
     from tree_sitter import Parser
 
-    spare, reached = float(_SPARE_STEPS), 0
-
-    def watch(offset: int, _has_error: bool) -> bool:
-        nonlocal spare, reached
-        spare -= 1
-        if offset <= reached:  # as when it balances the finished tree
-            return False
-        spare = min(spare + (offset - reached) / _BYTES_THAT_EARN_A_STEP, _SPARE_STEPS)
-        reached = offset
-        return spare < 0
-
-    try:
-        Parser(language).parse(
-            lambda offset, _: source[offset : offset + _CHUNK_BYTES], progress_callback=watch
-        )
-    except ValueError as halted:
-        raise TooComplexError from halted
-    return Parser(language).parse(source).root_node
+    source += b"\n"  # without it, Kotlin's scanner never leaves an annotation that ends the file
+    roots = (Parser(_language(loader)).parse(source).root_node for loader in loaders)
+    first = next(roots)
+    return next((root for root in chain([first], roots) if not root.has_error), first)
 
 
 @cache
