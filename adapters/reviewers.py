@@ -15,7 +15,7 @@ from attrs import asdict
 from upheld.adapters.process import ProcessGroup, inherited_environment, launch, signal_name
 from upheld.domain.contracts.reviewer import Request
 from upheld.domain.errors import ReviewerError
-from upheld.domain.redaction import redact
+from upheld.domain.masking.shapes import redact
 from upheld.domain.wording import printable
 
 # Claude Code sets these for its children. A client that finds them acts as part of that session.

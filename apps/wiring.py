@@ -44,6 +44,7 @@ def real_ports(
     # Most hooks need none of these.
     from upheld.adapters.commands import ShellCommands
     from upheld.adapters.deadlines import ForkedDeadlines
+    from upheld.adapters.environment import ProcessEnvironment
     from upheld.adapters.files import DiskFiles
     from upheld.adapters.given_key import given_key
     from upheld.adapters.signer import KeyFolder
@@ -68,6 +69,7 @@ def real_ports(
         "deadlines": ForkedDeadlines(),
         "entropy": SystemEntropy(),
         "ledger": SqliteLedger(ledger_path),
+        "environment": ProcessEnvironment(root),
         "vault": FileVault(home(), root),
         "journal": _journal(root),
         "taps": real_taps(root),

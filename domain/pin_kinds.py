@@ -1,7 +1,8 @@
-"""One line for each kind of pin, as `log` and `show` print it."""
+"""What is known of every kind of pin: its line in `log`, and whether it is fit to leave."""
 
 import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from upheld.domain.change.proof.experiment import EXPERIMENT
@@ -12,7 +13,7 @@ from upheld.domain.evidence.record import EVIDENCE, Evidence
 from upheld.domain.gate.decision import STOP
 from upheld.domain.handoff.items import EXPECTATION, FILE, NOTE, SESSION
 from upheld.domain.handoff.manifest import HANDOFF
-from upheld.domain.ledger.pins import MALFORMED, Pin
+from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
 from upheld.domain.maip import pins as maip
 from upheld.domain.maip.pins import OPINION
 from upheld.domain.trust.keys import TRUST
@@ -24,6 +25,15 @@ def summary_of(pin: Pin) -> str:
         return SUMMARIES[pin.path](pin.payload)
     except MALFORMED:
         return "A record that this version of Upheld cannot read."
+
+
+def holds_private_text(pin: Pin) -> bool:
+    """Whether it holds output, an assertion or a work tree's note, as in the first release."""
+    if pin.path in (EVIDENCE, EXPERIMENT):
+        with suppress(*MALFORMED):
+            text = Evidence.from_payload(pin.payload).private_text()
+            return bool(text["tail"]) or any(text["assertions"].values())
+    return pin.path == NOTE and all(text_in(pin.payload, name) for name in ("checkout", "text"))
 
 
 def _evidence(payload: Mapping[str, Any]) -> str:
@@ -73,6 +83,10 @@ def _file(payload: Mapping[str, Any]) -> str:
     return f"File {payload['file']}: {(payload['sha256'] or 'absent')[:12]}."
 
 
+def _note(payload: Mapping[str, Any]) -> str:
+    return "A private note." if "text_digest" in payload else f"Note: {payload['text']}"
+
+
 def _expectation(payload: Mapping[str, Any]) -> str:
     return f"Expects {listed([*payload['files'], *payload['checks'], *payload['pins']])}."
 
@@ -95,7 +109,7 @@ SUMMARIES: Mapping[str, Callable[[Mapping[str, Any]], str]] = {
     STOP: _stop,
     HANDOFF: _handoff,
     FILE: _file,
-    NOTE: lambda payload: f"Note: {payload['text']}",
+    NOTE: _note,
     EXPECTATION: _expectation,
     OPINION: _opinion,
     maip.OPENING: "Opens {case}: {question}".format_map,

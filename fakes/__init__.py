@@ -10,6 +10,7 @@ from upheld.fakes.clock import FakeClock
 from upheld.fakes.commands import FakeCommands
 from upheld.fakes.deadlines import FakeDeadlines
 from upheld.fakes.entropy import FakeEntropy
+from upheld.fakes.environment import FakeEnvironment
 from upheld.fakes.files import FakeFiles
 from upheld.fakes.indexer import FakeIndexer
 from upheld.fakes.journal import FakeJournal
@@ -28,6 +29,7 @@ __all__ = [
     "FakeCommands",
     "FakeDeadlines",
     "FakeEntropy",
+    "FakeEnvironment",
     "FakeFiles",
     "FakeIndexer",
     "FakeJournal",

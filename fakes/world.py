@@ -6,6 +6,7 @@ from upheld.fakes.clock import FakeClock
 from upheld.fakes.commands import FakeCommands
 from upheld.fakes.deadlines import FakeDeadlines
 from upheld.fakes.entropy import FakeEntropy
+from upheld.fakes.environment import FakeEnvironment
 from upheld.fakes.files import FakeFiles
 from upheld.fakes.journal import FakeJournal
 from upheld.fakes.ledger import FakeLedger
@@ -29,6 +30,7 @@ class World:
         self.deadlines = FakeDeadlines(self.clock)
         self.signer = FakeSigner(seed=str(seed))
         self.entropy = FakeEntropy(seed)
+        self.environment = FakeEnvironment(self.files, self.workspace)
         self.ledger = FakeLedger()
         self.vault = FakeVault()
         self.reviewers = FakeReviewers()
@@ -50,6 +52,7 @@ class World:
             "deadlines",
             "entropy",
             "ledger",
+            "environment",
             "vault",
             "reviewers",
             "remote",

@@ -11,6 +11,7 @@ from upheld.ports.clock import Clock
 from upheld.ports.commands import Commands
 from upheld.ports.deadlines import Deadlines
 from upheld.ports.entropy import Entropy
+from upheld.ports.environment import Environment
 from upheld.ports.files import Files
 from upheld.ports.indexer import Indexer
 from upheld.ports.journal import Journal
@@ -37,6 +38,7 @@ __all__ = [
     "Ending",
     "Entropy",
     "Entry",
+    "Environment",
     "Files",
     "Head",
     "Indexer",

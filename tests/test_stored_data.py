@@ -5,6 +5,8 @@ Their keys protect nothing, and the human's passphrase is the one in `tests.maip
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -60,3 +62,47 @@ def test_the_files_that_travel(stored):
     assert program.json("handoff", "prove", "--verify", "proof.json")["ok"]
     assert program.json("maip", "check", "transcript.json", "--strict")["verdict"] == "PASS"
     assert len(program.json("maip", "bait", "list")["baits"]) == 2
+
+
+@pytest.fixture
+def remote(stored):
+    """What a new remote holds, as text."""
+    git(stored, "init", "-q", "--bare", "remote.git")
+    git(stored / "project", "remote", "add", "origin", str(stored / "remote.git"))
+    return lambda: git(stored / "remote.git", "log", "--all", "-p")
+
+
+def test_old_output_is_synced_only_when_asked_and_holds_up_no_new_record(engine, remote):
+    [run] = engine.run()
+    result = engine.sync()
+    assert (result.ok, result.withheld > 0, '"tail"' in remote()) == (True, True, False)
+    assert run.pin.id in remote()
+    asked = engine.sync(with_old_records=True)
+    assert (len(asked.sent), asked.withheld, '"tail"' in remote()) == (result.withheld, 0, True)
+    assert engine.sync().withheld == 0
+
+
+def test_old_output_that_was_taken_off_the_remote_is_not_put_back(engine, stored, remote):
+    engine.sync(with_old_records=True)
+    for ref in git(stored / "remote.git", "for-each-ref", "--format=%(refname)").split():
+        git(stored / "remote.git", "update-ref", "-d", ref)
+    assert [problem.kind for problem in engine.sync().problems] == ["cut"]
+    assert (engine.sync().ok, '"tail"' in remote()) == (True, False)
+
+
+def test_a_chain_that_the_first_release_left_open_is_not_continued(engine, stored):
+    [first], [second] = engine.run(), engine.run()
+    with closing(sqlite3.connect(stored / "ledger.sqlite")) as ledger, ledger:
+        witness = stored / "ledger.sqlite.witness"
+        status = witness.stat()
+        as_it_wrote = f"{witness.read_bytes().hex()} {status.st_ino} {status.st_ctime_ns}"
+        ledger.execute("UPDATE witness SET stamp = ?", (as_it_wrote,))
+    [third] = engine.run()
+    assert first.pin.writer == second.pin.writer != third.pin.writer
+
+
+def test_old_output_is_handed_over_only_when_asked(engine):
+    offer = engine.handoff.offer("default").offer
+    with pytest.raises(upheld.UpheldError, match="--with-old-records"):
+        engine.handoff.export(offer)
+    assert '"tail"' in engine.handoff.export(offer, with_old_records=True)

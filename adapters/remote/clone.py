@@ -16,7 +16,7 @@ from git import Git, GitCommandError
 
 from upheld.adapters.git.location import Location
 from upheld.domain.errors import RemoteError
-from upheld.domain.redaction import redact
+from upheld.domain.masking.shapes import redact
 
 BATCH_FILE = "pins.jsonl"
 SETTINGS = (

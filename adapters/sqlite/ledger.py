@@ -20,6 +20,9 @@ from upheld.domain.canonical import escaped
 from upheld.domain.ledger.pins import ORDER_CEILING, Head, Pin, Tip
 
 FORMAT = 1
+# Part of the stamp. The first release wrote output into its pins, which `sync` keeps back with all
+# that follow them. To that release and to later ones, the other's ledger looks like a copy.
+_ERA = 2
 APPLICATION_ID = int.from_bytes(b"UPHL")
 
 _TABLES = f"""
@@ -155,7 +158,7 @@ def _stamp_of(path: str) -> str | None:
         try:
             with open(path, "rb") as witness:
                 status = os.fstat(witness.fileno())
-                return f"{witness.read(64).hex()} {status.st_ino} {status.st_ctime_ns}"
+                return f"{_ERA} {witness.read(64).hex()} {status.st_ino} {status.st_ctime_ns}"
         except FileNotFoundError:
             return None
 

@@ -26,6 +26,11 @@ _MAX_PASSPHRASE_BYTES = 4 << 10
 output_option = click.option(
     "-o", "--output", metavar="FILE", help="Write it here, not to standard output."
 )
+old_records_option = click.option(
+    "--with-old-records",
+    is_flag=True,
+    help="Also send earlier releases' records that hold output or a private note.",
+)
 passphrase_option = click.option(
     "--passphrase-file",
     metavar="FILE",

@@ -13,6 +13,7 @@ from upheld.cli.call import (
     MAX_INPUT_BYTES,
     CliCall,
     Function,
+    old_records_option,
     output_option,
     read_text,
     shared_options,
@@ -224,10 +225,16 @@ def expect(
 @click.argument("offer")
 @click.option("--with-content", is_flag=True, help="Carry the offered files that are uncommitted.")
 @click.option("--allow", multiple=True, metavar="FILE", help="What seems a secret in it is none.")
+@old_records_option
 @output_option
 @with_call
 def export(
-    call: CliCall, offer: str, with_content: bool, allow: tuple[str, ...], output: str | None
+    call: CliCall,
+    offer: str,
+    with_content: bool,
+    allow: tuple[str, ...],
+    with_old_records: bool,
+    output: str | None,
 ) -> int:
     """Write one signed file from which anyone can recompute the state.
 
@@ -236,7 +243,9 @@ def export(
       upheld handoff export 3f9a1c -o ../cart.json
     """
     allowed = [call.from_root(path) for path in allow]
-    bundle = call.engine.handoff.export(offer, with_content=with_content, allow=allowed)
+    bundle = call.engine.handoff.export(
+        offer, with_content=with_content, allow=allowed, with_old_records=with_old_records
+    )
     for each in carried_in(json.loads(bundle)):
         what = "its deletion" if each.content is None else size_in_words(len(each.content))
         say(f"Carries {each.path} ({what})", stderr=True)

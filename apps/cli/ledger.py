@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import click
 
-from upheld.cli.call import CliCall, with_call
+from upheld.cli.call import CliCall, old_records_option, with_call
 from upheld.cli.output import plain, print_rows, say
 from upheld.domain.ledger.audit import Audit
 from upheld.domain.wording import counted
@@ -94,12 +94,14 @@ def _render_pin(entry: LogEntry) -> None:
     say(plain(pin.id, "yellow"))
     say(entry.summary)
     fields = dict(pin.payload) if isinstance(pin.payload, dict) else {"payload": pin.payload}
-    output = fields.pop("tail", None)
+    old_tail = fields.pop("tail", None)
     heading = {"path": pin.path, "signer": _by(entry), "time": pin.time, "order": pin.order}
     rows = [*heading.items(), *fields.items()]
     print_rows(((plain(name, "dim"), _value(value)) for name, value in rows), indent=2)
-    if output:
-        say("\n", entry.log or str(output))
+    if old_tail:
+        say("\n", str(old_tail))
+    elif entry.log:
+        say("\n", plain("Its output, which stays on this machine:", "dim"), "\n", entry.log)
 
 
 def _value(value: Any) -> str:
@@ -154,17 +156,18 @@ def export(call: CliCall, pins: tuple[str, ...], output: str | None) -> int:
 @click.command()
 @click.argument("remote", required=False)
 @click.option("--dry-run", is_flag=True, help="List what would leave. Send and store nothing.")
+@old_records_option
 @with_call
-def sync(call: CliCall, remote: str | None, dry_run: bool) -> int:
+def sync(call: CliCall, remote: str | None, dry_run: bool, with_old_records: bool) -> int:
     """Exchange records with a git remote: by default `origin`, or the only one.
 
-    Keys, baits, full logs and blind positions never leave.
+    Keys, output, private notes, baits and blind positions never leave.
 
     \b
     Example:
       upheld sync --dry-run && upheld sync
     """
-    result = call.engine.sync(remote, dry_run=dry_run)
+    result = call.engine.sync(remote, dry_run=dry_run, with_old_records=with_old_records)
     data = {"ok": result.ok} | attrs.asdict(result)
     return call.answer(data, lambda: _render_sync(result), holds=result.ok)
 
@@ -179,6 +182,11 @@ def _render_sync(result: "Sync") -> None:
             say("`upheld show ID` prints all that a record holds.")
     else:
         say(f"Sent {sent} to {result.remote}, and received {received}.")
+    if result.withheld:
+        say(
+            f"Kept back {counted(result.withheld, 'record')} of an earlier release, which wrote "
+            "output and private notes into them. To send them, add --with-old-records."
+        )
     if result.untrusted:
         say("Evidence from these keys does not count here. If you know whose a key is, trust it:")
     for stranger in result.untrusted:

@@ -12,7 +12,8 @@ from typing import Any
 import structlog
 
 from upheld.domain.evidence.commands import Command
-from upheld.domain.redaction import redact
+from upheld.domain.masking.masker import Masker
+from upheld.engine.masking import secrets_of
 
 
 def traced(ports: dict[str, Any]) -> dict[str, Any]:
@@ -23,16 +24,17 @@ def traced(ports: dict[str, Any]) -> dict[str, Any]:
             structlog.processors.LogfmtRenderer(key_order=["timestamp", "event"]),
         ],
     )
-    return {name: _Traced(name, port, log) for name, port in ports.items()}
+    masker = Masker(secrets_of(ports["environment"]))
+    return {name: _Traced(name, port, log, masker) for name, port in ports.items()}
 
 
 class _Traced:
-    def __init__(self, name: str, port: object, log: Any) -> None:
-        self._name, self._port, self._log = name, port, log
+    def __init__(self, name: str, port: object, log: Any, masker: Masker) -> None:
+        self._name, self._port, self._log, self._masker = name, port, log, masker
 
     def __getattr__(self, method: str) -> Any:
         def call(*args: Any, **kwargs: Any) -> Any:
-            started, details = time.perf_counter(), {"args": _brief(args)}
+            started, details = time.perf_counter(), {"args": _brief(args, self._masker)}
             try:
                 result = getattr(self._port, method)(*args, **kwargs)
             except BaseException as error:
@@ -46,7 +48,7 @@ class _Traced:
         return call
 
 
-def _brief(args: tuple[Any, ...]) -> str:
+def _brief(args: tuple[Any, ...], masker: Masker) -> str:
     """A call's names and commands. Contents and environments are left out: they hold secrets."""
     texts = (arg.line if isinstance(arg, Command) else arg for arg in args)
-    return " ".join(reprlib.repr(redact(text)) for text in texts if isinstance(text, str))
+    return " ".join(reprlib.repr(masker.mask(text)) for text in texts if isinstance(text, str))

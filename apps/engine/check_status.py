@@ -82,7 +82,7 @@ class CheckStatus:
         if before is not None:
             limit = timestamp(datetime.fromtimestamp(before, UTC))
             pins = (pin for pin in pins if pin.time < limit)
-        return history_of(pins, self._trusted).runs
+        return history_of(pins, self._trusted, self._context.ledger.recall).runs
 
     def runs_on(self, check: Check, tree: str) -> Sequence[Run]:
         """Its latest runs on the inputs that it has in this tree, newest first."""
@@ -158,7 +158,7 @@ class CheckStatus:
 
     def _history(self, field: str, value: str) -> History:
         """A confined failure is heard of only where no better run can be had."""
-        history = history_of(self._pins(field, value), self._trusted)
+        history = history_of(self._pins(field, value), self._trusted, self._context.ledger.recall)
         others = history.without_confined_failures()
         is_all_there_is = self._context.sandbox and newest_settled(others.runs) is None
         return history if is_all_there_is else others

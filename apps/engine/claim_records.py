@@ -6,6 +6,7 @@ from typing import Any
 
 from upheld.domain.claims.verdict import CLAIM, ClaimVerdict
 from upheld.domain.ledger.pins import Pin, text_in
+from upheld.domain.masking.masker import Masker
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 
@@ -14,10 +15,15 @@ _SPEAKER = ("agent", "model", "subagent", "turn")
 
 
 def record_claim(
-    context: Context, claim: ClaimVerdict, occasion: Mapping[str, Any], *, may_repeat: bool = False
+    context: Context,
+    claim: ClaimVerdict,
+    occasion: Mapping[str, Any],
+    masker: Masker,
+    *,
+    may_repeat: bool = False,
 ) -> None:
     """A false word that only repeats a subagent's, about the same files, is the subagent's."""
-    payload = claim.to_payload() | dict(occasion)
+    payload = claim.to_payload(masker) | dict(occasion)
     is_false = claim.verdict is Verdict.FAIL
     first = _said_by_subagent(context, claim, occasion) if may_repeat and is_false else None
     if first is None:

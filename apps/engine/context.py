@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
+from upheld.domain import private_text
 from upheld.domain.canonical import timestamp
 from upheld.domain.confinement import Confinement
+from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.ledger.pins import Pin, Tip, seal
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import TRUST, Purpose, Trust, trust_of
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Vault, Workspace
     from upheld.ports.checkouts import Checkouts
     from upheld.ports.deadlines import Deadlines
+    from upheld.ports.environment import Environment
     from upheld.ports.journal import Journal
     from upheld.ports.remote import Remote
     from upheld.ports.reviewers import Reviewers
@@ -34,6 +37,7 @@ class Context:
     clock: Clock
     entropy: Entropy
     ledger: Ledger
+    environment: Environment | None = None
     vault: Vault | None = None
     reviewers: Reviewers | None = None
     remote: Remote | None = None
@@ -62,6 +66,15 @@ class Context:
     def record(self, path: str, payload: Mapping[str, Any]) -> Pin:
         """Sign a payload and append it to the ledger."""
         return self.recorder()(path, payload)
+
+    def keep_private(self, fields: Mapping[str, Any]) -> str:
+        """Store text that must not leave this machine, and give the digest that a pin may hold."""
+        digest, stored = private_text.sealed(fields, key=self.entropy.token(16))
+        self.ledger.revise(private_text.name_of(digest), lambda _: stored)
+        return digest
+
+    def read_run(self, pin: Pin) -> Run | None:
+        return read_run(pin, self.ledger.recall)
 
     def recorder(self) -> Callable[[str, Mapping[str, Any]], Pin]:
         """`record`, for many pins in a row."""

@@ -9,14 +9,16 @@ from attrs import evolve, frozen
 from upheld.domain.attestation import envelope_of, statement_of, unless_disputed
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.errors import InputError
-from upheld.domain.evidence.history import Run, read_run
+from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import EVIDENCE
+from upheld.domain.masking.nested import masked_throughout
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.wording import listed
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_on_disk
 from upheld.engine.log import pin_named
+from upheld.engine.masking import masker_of
 
 
 @frozen
@@ -35,6 +37,7 @@ def export(context: Context, pins: Sequence[str]) -> Export:
     statements = [
         statement_of(run, on_git_tree=is_git_tree(run.evidence.tree)) for run in runs.values()
     ]
+    statements = masked_throughout(statements, masker_of(context).mask_values)
     key, sign = context.user().key, partial(context.signer.sign, context.identity)
     envelopes = (envelope_of(statement, key=key, sign=sign) for statement in statements)
     return Export(tuple(envelopes), tuple(missing))
@@ -69,7 +72,7 @@ def _believed_run(context: Context, prefix: str) -> Run:
     name = f"Record {pin.id[:12]}"
     if not pin.is_intact():
         raise InputError(f"{name} was altered, so it is not exported. See `upheld audit`.")
-    run = read_run(pin) if pin.path == EVIDENCE else None
+    run = context.read_run(pin) if pin.path == EVIDENCE else None
     if run is None:
         raise InputError(f"{name} is no run. See `upheld log --kind evidence`.")
     if pin.key not in context.trust().believed(Purpose.EVIDENCE):

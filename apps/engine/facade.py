@@ -29,6 +29,7 @@ from upheld.ports import (
     Commands,
     Deadlines,
     Entropy,
+    Environment,
     Files,
     Indexer,
     Journal,
@@ -87,6 +88,7 @@ class Engine:
         clock: Clock,
         entropy: Entropy,
         ledger: Ledger,
+        environment: Environment | None = None,
         indexer: Indexer | None = None,
         vault: Vault | None = None,
         reviewers: Reviewers | None = None,
@@ -106,6 +108,7 @@ class Engine:
             clock=clock,
             entropy=entropy,
             ledger=ledger,
+            environment=environment,
             vault=vault,
             reviewers=reviewers,
             remote=remote,
@@ -309,11 +312,16 @@ class Engine:
 
         return export(self._context, pins)
 
-    def sync(self, remote: str | None = None, *, dry_run: bool = False) -> Sync:
-        """Exchange pins with a remote: by default `origin`, or the only one."""
+    def sync(
+        self, remote: str | None = None, *, dry_run: bool = False, with_old_records: bool = False
+    ) -> Sync:
+        """Exchange pins with a remote: by default `origin`, or the only one.
+
+        Earlier releases' pins that hold output or a private note go only `with_old_records`.
+        """
         from upheld.engine.sync import sync
 
-        return sync(self._context, remote, dry_run=dry_run)
+        return sync(self._context, remote, dry_run=dry_run, with_old_records=with_old_records)
 
     def report(
         self, *, base: str | None = None, claim: str | None = None, limit: int = 20

@@ -12,13 +12,14 @@ from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import EVIDENCE, LOGS
 from upheld.domain.gate.decision import STOP
-from upheld.domain.handoff.items import FILE, SESSION
+from upheld.domain.handoff.items import FILE, NOTE, SESSION, text_of_note
 from upheld.domain.handoff.manifest import HANDOFF
 from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
 from upheld.domain.pin_kinds import SUMMARIES, summary_of
 from upheld.domain.trust.keys import Trust
 from upheld.domain.wording import listed
 from upheld.engine.context import Context
+from upheld.engine.masking import masker_of
 from upheld.engine.trust import trust_if_any
 
 _OF_SESSIONS = (STOP, CLAIM, SESSION)
@@ -33,7 +34,7 @@ class LogEntry:
     trusted: bool
     signer: str  # the key's name here, or else its id
     summary: str
-    log: str | None = None  # a run's output beyond its tail, while the private store has it
+    log: str | None = None  # a run's output, as far as this machine has it
 
 
 def log(
@@ -53,13 +54,19 @@ def log(
         pins = (p for p in _of_session(context, session) if not kind or p.path == paths[kind])
     if not bookkeeping:
         pins = _without_bookkeeping(context, pins)
-    return tuple(_entry(pin, trust) for pin in (pins if limit is None else first(limit, pins)))
+    return tuple(
+        _entry(context, pin, trust) for pin in (pins if limit is None else first(limit, pins))
+    )
 
 
 def show(context: Context, prefix: str) -> LogEntry:
     pin = pin_named(context, prefix)
-    output = context.ledger.recall(f"{LOGS}{pin.id}")
-    return evolve(_entry(pin, trust_if_any(context)), log=output.decode() if output else None)
+    run = context.read_run(pin) if pin.path in _RUNS else None
+    output = (context.ledger.recall(f"{LOGS}{pin.id}") or b"").decode() or (
+        run and run.evidence.tail
+    )
+    entry = _entry(context, pin, trust_if_any(context))
+    return evolve(entry, log=masker_of(context).mask_values(output) if output else None)
 
 
 def first(limit: int, items: Iterable[_Item]) -> Iterator[_Item]:
@@ -132,11 +139,12 @@ def _offered_in(offer: Pin) -> list[str]:
     return []
 
 
-def _entry(pin: Pin, trust: Trust) -> LogEntry:
+def _entry(context: Context, pin: Pin, trust: Trust) -> LogEntry:
     if not pin.is_intact():
         summary = "ALTERED: its id or signature does not fit its content."
         return LogEntry(pin=pin, intact=False, trusted=False, signer="?", summary=summary)
-    summary = summary_of(pin)
+    note = text_of_note(pin.payload, context.ledger.recall) if pin.path == NOTE else ""
+    summary = f"Note: {note}" if note else summary_of(pin)
     signer = trust.name_of(pin.key) or pin.creator
     return LogEntry(
         pin=pin, intact=True, trusted=pin.key in trust.believed(), signer=signer, summary=summary

@@ -3,10 +3,12 @@
 from upheld.domain.change.proof.model import Proof
 from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.domain.errors import InputError
+from upheld.domain.masking.nested import masked_throughout
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import origins_since
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_to_run
+from upheld.engine.masking import masker_of
 from upheld.engine.proving.laboratory import CopyLaboratory
 from upheld.engine.proving.prover import Prover
 from upheld.engine.watcher import Watcher
@@ -52,7 +54,8 @@ def prove(
                 "An agent may run no experiment here, since they are paused or turned off. "
                 "A person can run `upheld prove`."
             )
-        return prover.prove(origins, hunks=hunks, clean=clean).proof
+        proof = prover.prove(origins, hunks=hunks, clean=clean).proof
+    return masked_throughout(proof, masker_of(context, contract.checks, base=base).mask_values)
 
 
 def prove_unasked(context: Context, base: str, watcher: Watcher | None) -> Proof | None:

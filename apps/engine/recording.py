@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from attrs import evolve
 
 from upheld.domain.canonical import escaped
 from upheld.domain.contracts.inputs import is_own_report, subject_of, undeclared
 from upheld.domain.contracts.model import Check
+from upheld.domain.evidence.blocked import refusal_in
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
-from upheld.domain.evidence.outcome import outcome_of
+from upheld.domain.evidence.outcome import failure_to_start, outcome_of
 from upheld.domain.evidence.output import Output
 from upheld.domain.evidence.record import EVIDENCE, LOGS, TAIL_LINES_OF_A_PASS, Evidence
-from upheld.domain.redaction import redact
+from upheld.domain.masking.masker import Masker
+from upheld.domain.masking.nested import masked_throughout
 from upheld.domain.verdicts import Grade, Verdict
 from upheld.engine.check_status import OVERTAKEN, CheckStatus
 from upheld.engine.context import Context
+from upheld.engine.masking import masker_of
 
 LOGS_KEPT = 100
 _CHANGES_NAMED = 50
@@ -49,6 +53,9 @@ def record_run(
     grade: Grade,
 ) -> Run:
     """Record a run that found the tree `before` and left it `after`."""
+    masker = masker_of(context, (*check.needs, check))
+    if not check.name:  # a digest of the command as it was typed would confirm a guess
+        check = evolve(check, run=masker.mask_secrets(check.run))
     status = CheckStatus(context)
     inputs = status.inputs(check, after)
     changed = status.changed_inputs(check, before, after)
@@ -62,36 +69,49 @@ def record_run(
         tree=after,
         check=check.name,
         kind=check.kind,
-        command=shareable(check.run),
+        command=check.run,
         cwd=escaped(check.cwd),
         env=tuple(sorted(check.env)),
         grade=grade,
         confined=grade is Grade.E1 and context.sandbox is not None,
-        ending=evolve(ending, error=ending.error and shareable(ending.error)),
+        ending=ending,
         timeout=check.timeout,
-        output_digest=output.digest,
-        output_bytes=output.size,
-        tail=output.tail,
         junit=check.junit,
-        counts=output.counts,
         changed=tuple(map(escaped, (strays or rewritten)[:_CHANGES_NAMED])),
         writes=check.writes if rewritten and not strays else (),
     )
-    if outcome_of(evidence).verdict is Verdict.PASS:
-        evidence = evolve(evidence, tail="\n".join(output.tail.split("\n")[-TAIL_LINES_OF_A_PASS:]))
-    pin = context.record(EVIDENCE, evidence.to_payload())
-    keep_log(context, pin.id, output._replace(tail=evidence.tail))
-    run = Run(pin, evidence)
+    run = sign_run(context, EVIDENCE, evidence, output, masker)
     if check.is_needed:
         status.note_built(check, evidence.subject if run.outcome.verdict.holds else "")
     return run
 
 
-def keep_log(context: Context, pin: str, output: Output) -> None:
-    if output.log != output.tail:
-        context.ledger.revise(f"{LOGS}{pin}", lambda _: output.log.encode())
+def sign_run(
+    context: Context, path: str, evidence: Evidence, output: Output, masker: Masker, **about: Any
+) -> Run:
+    """The one way in which a run gets on record. Nothing that it is given has been masked yet."""
+
+    def mask(text: str) -> str:
+        return masker.mask(escaped(text))
+
+    output = output.masked(mask)
+    evidence = evolve(
+        evidence,
+        command=mask(evidence.command),
+        output_bytes=output.size,
+        tail=output.tail,
+        counts=output.counts,
+    )
+    if cause := failure_to_start(evidence):
+        evidence = evolve(evidence, ending=evolve(evidence.ending, error=mask(cause)))
+    if outcome_of(evidence).verdict is Verdict.PASS:
+        evidence = evolve(evidence, tail="\n".join(output.tail.split("\n")[-TAIL_LINES_OF_A_PASS:]))
+    else:
+        evidence = evolve(evidence, was_refused=bool(refusal_in(evidence)))
+    digest = context.keep_private(evidence.private_text() | {"output_sha256": output.digest})
+    evidence = evolve(evidence, output_digest=digest)
+    pin = context.record(path, evidence.to_payload() | masked_throughout(about, mask))
+    if output.log != evidence.tail:
+        context.ledger.revise(f"{LOGS}{pin.id}", lambda _: output.log.encode())
         context.ledger.forget(LOGS, keep=LOGS_KEPT)
-
-
-def shareable(text: str) -> str:
-    return redact(escaped(text))
+    return Run(pin, evidence)

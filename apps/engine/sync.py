@@ -6,6 +6,9 @@ and losing them costs only reading the refs again.
 
 A clone sends the chains that were written in it. Of others' chains it sends only what this same
 remote once had and has lost, so it publishes nothing that the author did not.
+
+Unless asked, it stops a chain before the first pin that holds private text. That keeps back only
+what an earlier release wrote, since the ledger lets no later one continue such a chain.
 """
 
 import json
@@ -19,6 +22,7 @@ from upheld.domain.canonical import digest, escaped
 from upheld.domain.errors import RemoteError
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.ledger.signatures import creator_of
+from upheld.domain.pin_kinds import holds_private_text
 from upheld.domain.sync import (
     FULL_BATCH_BYTES,
     MAX_BATCH_BYTES,
@@ -43,7 +47,7 @@ _ADVICE: Mapping[FaultKind, str] = {
     "junk": "That was skipped.",
     "newer": "Upgrade Upheld.",
     "rewritten": "The records that were here are kept.",
-    "cut": "The records that were here are kept, and a sync puts them back.",
+    "cut": "The records that were here are kept, and a sync puts back those that may go.",
     "forked": "The records that were here are kept, and the others are not taken. Ask its owner.",
     "unsent": "Nothing was lost.",
 }
@@ -89,6 +93,7 @@ class Sync:
     sent: tuple[Sent, ...]
     untrusted: tuple[Stranger, ...]
     problems: tuple[Problem, ...]
+    withheld: int = 0  # pins of an earlier release that go only if asked for
 
     @property
     def ok(self) -> bool:
@@ -121,17 +126,22 @@ class _Parcel:
     mark: _Bookmark  # where the ref will stand once this is pushed
     pins: tuple[Sent, ...]
     fault: ChainError | None  # why it stops short
+    withheld: int
 
 
-def sync(context: Context, name: str | None, *, dry_run: bool) -> Sync:
+def sync(context: Context, name: str | None, *, dry_run: bool, with_old_records: bool) -> Sync:
     if context.remote is None:
         raise RemoteError("This engine has no remote. Give it one to sync.")
     with context.remote.connect(name) as connection, context.ledger.kept_open():
-        return _Exchange(context, connection, dry_run).run()
+        return _Exchange(context, connection, dry_run, with_old_records).run()
 
 
 class _Exchange:
-    def __init__(self, context: Context, connection: Connection, dry_run: bool) -> None:
+    def __init__(
+        self, context: Context, connection: Connection, dry_run: bool, with_old_records: bool
+    ) -> None:
+        self._with_old_records = with_old_records
+        self._withheld: dict[str, int] = {}  # by ref
         self._context = context
         self._ledger = context.ledger
         self._connection = connection
@@ -159,6 +169,7 @@ class _Exchange:
             sent=tuple(self._sent),
             untrusted=self._strangers(),
             problems=tuple(self._problems.values()),
+            withheld=sum(self._withheld.values()),
         )
 
     def _exchange(self) -> None:
@@ -193,9 +204,18 @@ class _Exchange:
             last = max(written.get(ref, 0), known.end.seq)
             if mark.end.seq < last:
                 parcel = _pack(
-                    self._ledger, self._connection, writer, mark, last, dry_run=self._dry_run
+                    self._ledger,
+                    self._connection,
+                    writer,
+                    mark,
+                    last,
+                    dry_run=self._dry_run,
+                    with_old_records=self._with_old_records,
                 )
                 self._report(ref, parcel.fault)
+                self._withheld[ref] = parcel.withheld
+                if parcel.withheld:  # a cut may have been made to withdraw them
+                    self._marks[ref] = mark
                 if parcel.pins:
                     parcels[ref] = parcel
         return parcels
@@ -336,12 +356,13 @@ def _pack(
     last: int,
     *,
     dry_run: bool,
+    with_old_records: bool,
 ) -> _Parcel:
-    """The pins after `mark`, up to number `last` or the first that others would refuse."""
+    """The pins after `mark`, up to number `last` or the first that cannot or may not go."""
     tip, end, fault = mark.commit, mark.end, None
     pins: list[Sent] = []
     lines: list[bytes] = []
-    size = 0
+    size = withheld = 0
 
     def close_batch() -> None:
         nonlocal tip, size
@@ -351,6 +372,9 @@ def _pack(
         size = 0
 
     for pin in ledger.chain(writer.key, writer.id, after=end.seq):
+        if not with_old_records and holds_private_text(pin):
+            withheld = last - end.seq
+            break
         try:
             line = line_of(pin)
             end = followed(end, [pin], writer)
@@ -367,7 +391,7 @@ def _pack(
     else:
         fault = _stopped(end.seq, "the next is missing")
     close_batch()
-    return _Parcel(_Bookmark(tip, end), tuple(pins), fault)
+    return _Parcel(_Bookmark(tip, end), tuple(pins), fault, withheld)
 
 
 def _stopped(seq: int, finding: str) -> ChainError:

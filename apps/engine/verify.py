@@ -18,6 +18,8 @@ from upheld.domain.contracts.model import CONTRACT_FILE, Check, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
+from upheld.domain.masking.masker import Masker
+from upheld.domain.masking.nested import masked_throughout
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import listed
@@ -28,6 +30,7 @@ from upheld.engine.claims import Authorship
 from upheld.engine.contents import as_committed, changes_since, origins_since
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted, committed_text, contract_at, contract_to_run
+from upheld.engine.masking import masker_of
 from upheld.engine.reading import read_in_time
 from upheld.engine.watcher import Watcher
 
@@ -92,8 +95,9 @@ def verify(
     verdict = judgement.verdict()
     claims = (*judgement.claims, *judgement.on_done(message, verdict))
 
+    masker = masker_of(context, contract.checks, base=base or "HEAD")
     if agent is not None:
-        _put_on_record(context, agent, claims, judgement.tree)
+        _put_on_record(context, agent, claims, judgement.tree, masker)
 
     is_first = base is not None and committed_text(context, base) is None
     notes = list(
@@ -123,7 +127,7 @@ def verify(
         else []
     )
     shortcuts = [each.verdict for each in judgement.shortcuts]
-    return Report(
+    report = Report(
         verdict=worst([verdict, *proved, *shortcuts, *(each.verdict for each in claims)]),
         findings=judgement.findings,
         proof=proof,
@@ -136,6 +140,7 @@ def verify(
         accepted=acceptance == contract.digest,
         notes=tuple(notes),
     )
+    return masked_throughout(report, masker.mask_values)
 
 
 def _require_consistent(*, run: bool, rerun: bool, proving: Proving) -> None:
@@ -154,11 +159,15 @@ def _require_name_and_claim(agent: str, claim: str | None) -> None:
         )
 
 
-def _put_on_record(context: Context, agent: str, claims: Sequence[ClaimVerdict], tree: str) -> None:
+def _put_on_record(
+    context: Context, agent: str, claims: Sequence[ClaimVerdict], tree: str, masker: Masker
+) -> None:
     """One tree counts as one turn, so that asking again does not lift an agent's rank."""
     occasion = {"agent": agent, "model": "", "session": f"verify/{tree}", "subagent": ""}
     for claim in claims:
-        record_claim(context, claim, {**occasion, "turn": 0, "tree": tree, "gate": "allowed"})
+        record_claim(
+            context, claim, {**occasion, "turn": 0, "tree": tree, "gate": "allowed"}, masker
+        )
 
 
 class _ChangeSinceCommit:

@@ -11,11 +11,17 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any, BinaryIO, NoReturn
 
+from upheld.adapters.environment import ProcessEnvironment
 from upheld.adapters.tap.relay import Relay, become, end_as
 from upheld.adapters.tap.spool import FolderTaps
 from upheld.adapters.work_trees import program_file, watched_root
 from upheld.domain import tap
+from upheld.domain.evidence.terminal import without_escapes
+from upheld.domain.masking.masker import Masker
+from upheld.domain.masking.secrets import in_variables
 from upheld.wiring import real_workspace
+
+_BLOCK_BYTES = 256 << 10
 
 
 def main() -> NoReturn:
@@ -39,6 +45,13 @@ def main() -> NoReturn:
     end_as(status)
 
 
+def _masker_of(root: str) -> Masker:
+    """For the variables of the agent's shell. The hook that signs the run may not have them."""
+    environment = ProcessEnvironment(lambda: root)
+    secrets = in_variables(environment.variables())
+    return Masker(secrets, lambda value: environment.is_committed(value, "HEAD"))
+
+
 class _Recording:
     """Made just before the program starts."""
 
@@ -57,11 +70,24 @@ class _Recording:
         spool = FolderTaps(lambda: str(settings["spool"]))
         self._output, self._publish = spooling.enter_context(spool.recording())
         self._is_whole = True
+        self._masker = _masker_of(root)
+        self._unwritten = bytearray()
         self._tree = self._workspace.fingerprint(self._report_places)
         self._reports = self._report_stamps()
         self._began = time.time()
 
     def keep(self, chunk: bytes) -> None:
+        """In blocks of whole lines, so that no secret is cut in two before it is masked."""
+        self._unwritten += chunk
+        if len(self._unwritten) > _BLOCK_BYTES:
+            self._write(self._unwritten.rfind(b"\n") + 1 or len(self._unwritten))
+
+    def _write(self, size: int) -> None:
+        chunk = bytes(self._unwritten[:size])
+        del self._unwritten[:size]
+        if self._is_whole and self._masker.knows_values:
+            text = without_escapes(chunk.decode(errors="surrogateescape"))
+            chunk = self._masker.mask_values(text).encode(errors="surrogateescape")
         try:
             self._is_whole &= self._output.tell() < tap.MAX_OUTPUT_BYTES
             self._is_whole = self._is_whole and self._output.write(chunk) == len(chunk)
@@ -71,6 +97,7 @@ class _Recording:
     def finish(
         self, program: str, words: Sequence[str], exit_code: int, listings: tuple[str, str]
     ) -> None:
+        self._write(len(self._unwritten))
         if not self._is_whole:
             return
         ended, salt = time.time(), os.urandom(16).hex()
@@ -81,7 +108,7 @@ class _Recording:
         run = tap.TappedRun(
             root=self._root,
             folder=self._folder,
-            words=words,
+            words=[*map(self._masker.mask_values, words)],
             program=os.path.abspath(program),
             changed=changed,
             digests={name: tap.value_digest(salt, os.environ[name]) for name in wanted},

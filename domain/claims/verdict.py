@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from upheld.domain.canonical import escaped
 from upheld.domain.claims.model import Claim, ClaimKind
-from upheld.domain.redaction import redact
+from upheld.domain.masking.masker import Masker
 from upheld.domain.verdicts import Verdict
 
 CLAIM = "/upheld/claim"
@@ -27,12 +27,12 @@ class ClaimVerdict:
     def conditional(self, reservation: str) -> Self:
         return evolve(self, verdict=Verdict.CONDITIONAL, reason=f"{self.reason} {reservation}")
 
-    def to_payload(self) -> dict[str, Any]:
+    def to_payload(self, masker: Masker) -> dict[str, Any]:
         return {
             "kind": self.kind,
-            "text": redact(escaped(self.text))[:_MAX_TEXT],
+            "text": masker.mask(escaped(self.text))[:_MAX_TEXT],
             "verdict": self.verdict,
-            "reason": redact(escaped(self.reason)),
+            "reason": masker.mask(escaped(self.reason)),
             "evidence": list(self.evidence),
         }
 

@@ -121,7 +121,7 @@ def _unless_blocked(run: Run) -> Outcome:
     """A run that fails for being confined says nothing of the work."""
     if not (run.failed_in_confinement and (refusal := refusal_in(run.evidence))):
         return run.outcome
-    reason = f"{run.outcome.reason} It was confined, and ran into that ({refusal[:200]})."
+    reason = f"{run.outcome.reason} It was confined, and ran into that."
     return Outcome(Verdict.UNKNOWN, reason, what_to_allow(refusal))
 
 

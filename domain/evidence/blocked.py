@@ -16,6 +16,7 @@ _CONNECTION = (
 )
 _PORT = r"(?:localhost|127\.0\.0\.1|::1\]?)(?:\D{1,20}port[ =]|:)(\d{2,5})"
 _PATH = r"""(?<![\w.:/])(/[^\s'"`:,()]+)"""
+_SAID_ELSEWHERE = "a refusal, of which only the machine that ran it has the words"
 
 
 def refusal_in(evidence: Evidence) -> str:
@@ -28,17 +29,22 @@ def refusal_in(evidence: Evidence) -> str:
     lines = [each.assertion for each in counts.failures if each.assertion] if counts else []
     if not (counts and lines and len(lines) >= len(counts.failing)):
         lines += (line for line in evidence.tail.splitlines() if "warn" not in line.lower())
-    return next((line.strip() for line in lines if re.search(f"{_WRITE}|{_CONNECTION}", line)), "")
+    refusals = (line.strip() for line in lines if re.search(f"{_WRITE}|{_CONNECTION}", line))
+    return next(refusals, _SAID_ELSEWHERE if evidence.was_refused else "")
 
 
 def what_to_allow(refusal: str) -> str:
-    """Advice for the person, as exact as the refusal allows."""
+    """Advice for the person, as exact as the refusal allows.
+
+    The refusal is output. It is quoted here, since a reason may be recorded and advice never is.
+    """
+    seen = f"It met this: {refusal[:200].rstrip('.')}. " if refusal else ""
     example = '["~/data", 5432, "network"]'
     if port := re.search(_PORT, refusal):
         example = f"[{port[1]}]"
     elif re.search(_WRITE, refusal) and (paths := re.findall(_PATH, refusal)):
         example = f'["{paths[-1].rpartition("/")[0] or paths[-1]}"]'
     return (
-        "If the tests need a folder, a port, a socket or the network, and old code can do no harm "
-        f"there, allow it under [contract], as in `reach = {example}`."
+        f"{seen}If the tests need a folder, a port, a socket or the network, and old code can do "
+        f"no harm there, allow it under [contract], as in `reach = {example}`."
     )

@@ -25,5 +25,5 @@ class Ending:
     exit_code: int | None = None
     signal: str | None = None  # such as "SIGTERM"
     timed_out: bool = False
-    error: str | None = None  # why it could not start; there is then neither code nor signal
+    error: str | None = None  # why it could not start; if the shell did, there is a code too
     duration_ms: int = 0

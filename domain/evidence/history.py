@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from upheld.domain.evidence.outcome import Outcome, outcome_of
 from upheld.domain.evidence.record import Evidence
 from upheld.domain.ledger.pins import MALFORMED, Head, Pin
+from upheld.domain.private_text import Recall, recalled
 from upheld.domain.verdicts import Verdict
 
 # Each run read costs a signature check, and older ones change no verdict.
@@ -71,7 +72,9 @@ class History:
         return last if last and last.outcome.verdict is Verdict.FAIL else None
 
 
-def history_of(newest_first: Iterable[Pin], trusted_keys: Container[str]) -> History:
+def history_of(
+    newest_first: Iterable[Pin], trusted_keys: Container[str], recall: Recall
+) -> History:
     runs: list[Run] = []
     untrusted: dict[str, None] = {}
     unreadable = None
@@ -80,7 +83,7 @@ def history_of(newest_first: Iterable[Pin], trusted_keys: Container[str]) -> His
             break
         if pin.key not in trusted_keys and pin.is_intact():
             untrusted[pin.creator] = None
-        elif run := read_run(pin):
+        elif run := read_run(pin, recall):
             runs.append(run)
         else:
             unreadable = pin.id
@@ -117,12 +120,14 @@ def time_reached(run: Run, now: datetime, newest_first: Iterable[Pin]) -> dateti
     return now
 
 
-def read_run(pin: Pin) -> Run | None:
+def read_run(pin: Pin, recall: Recall) -> Run | None:
     """The run in an evidence pin, unless the pin was altered or holds something else."""
     if not pin.is_intact():
         return None
     try:
-        run = Run(pin, Evidence.from_payload(pin.payload))
+        evidence = Evidence.from_payload(pin.payload)
+        private = recalled(evidence.output_digest, recall)
+        run = Run(pin, evidence.with_text(private) if private else evidence)
         return run if run.outcome and run.time.tzinfo else None
     except MALFORMED:
         return None

@@ -10,7 +10,9 @@ from upheld.domain.wording import duration, listed
 
 _SENT_FROM_OUTSIDE = frozenset({"SIGHUP", "SIGINT", "SIGKILL", "SIGTERM"})
 _SHELL_COULD_NOT_RUN = (126, 127)
-_SHELL_COMPLAINT = re.compile(r"^\S*sh: .*(?:not found|Permission denied)$", re.MULTILINE)
+_SHELL_COMPLAINT = re.compile(
+    r"^[\w./\[\]-]+: .*(?:not found|Permission denied|No such file or directory)$", re.MULTILINE
+)
 
 
 @frozen
@@ -81,22 +83,24 @@ def _unfinished(evidence: Evidence) -> Outcome | None:
         return Outcome(Verdict.UNKNOWN, reason, "Find what hangs, or raise the check's `timeout`.")
     if ending.signal in _SENT_FROM_OUTSIDE:
         return Outcome(Verdict.UNKNOWN, f"It was stopped by {ending.signal}.", "Run it again.")
-    if cause := _failure_to_start(evidence):
+    if cause := failure_to_start(evidence):
         advice = "Install what it needs, or correct the check's `run` and `cwd`."
         return Outcome(Verdict.UNKNOWN, f"It could not start: {cause.rstrip('.')}.", advice)
     return None
 
 
-def _failure_to_start(evidence: Evidence) -> str | None:
+def failure_to_start(evidence: Evidence) -> str | None:
+    """It is recorded, since a verdict rests on it. So it quotes only what names a program."""
     ending = evidence.ending
     if ending.error or evidence.counts or not ending.exit_code:
         return ending.error
     last_line = evidence.tail.strip().rpartition("\n")[2]
     # `python -m pytest` without pytest exits 1, as a failing suite does.
-    module_missing = re.match(r"\S*python[\d.]*: No module named ", last_line)
-    if module_missing or ending.exit_code in _SHELL_COULD_NOT_RUN:
+    if module_missing := re.match(r"\S*python[\d.]*: No module named \S+", last_line):
+        return module_missing[0]
+    if ending.exit_code in _SHELL_COULD_NOT_RUN:
         complaints = _SHELL_COMPLAINT.findall(evidence.tail)  # npm and make print more after it
-        return complaints[-1] if complaints else last_line or f"exit {ending.exit_code}"
+        return complaints[-1] if complaints else f"exit {ending.exit_code}"
     return None
 
 

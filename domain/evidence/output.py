@@ -1,24 +1,50 @@
 """What is kept of a command's output, read as it streams and in constant memory."""
 
+from collections.abc import Callable
 from hashlib import sha256
 from typing import NamedTuple
 
-from upheld.domain.evidence.record import TAIL_CHARS, TAIL_LINES, Counts
-from upheld.domain.evidence.summaries import Summaries
-from upheld.domain.evidence.terminal import visible_text
-from upheld.domain.redaction import redact
+from attrs import evolve
 
+from upheld.domain.evidence.record import TAIL_CHARS, TAIL_LINES, Counts, Failure
+from upheld.domain.evidence.summaries import MAX_LINE_CHARS, Summaries
+from upheld.domain.evidence.terminal import visible_text
+
+MAX_ID_CHARS = 300
+MAX_ASSERTION_CHARS = 300
 LOG_BYTES = 256 * 1024
 _MARGIN = 32 * 1024  # read ahead of the log, so that a secret lying across its start is seen whole
 _BLOCK = 256 * 1024
 
 
 class Output(NamedTuple):
+    """As it was printed, secrets and all, until it is `masked`."""
+
     digest: str  # SHA-256 of every raw byte
     size: int
-    tail: str  # masked, and fit for a pin
-    log: str  # masked, for the private store
+    log: str  # its end, as a person would see it
     counts: Counts | None  # None when no runner's summary was recognised
+    margin: int = 0  # how many characters at the start of `log` are not to be kept
+
+    @property
+    def tail(self) -> str:
+        return "\n".join(self.log.rstrip()[-TAIL_CHARS:].split("\n")[-TAIL_LINES:])
+
+    def masked(self, mask: Callable[[str], str]) -> "Output":
+        """Each text is cut to size only afterwards, since half a secret is harder to know."""
+        log = mask(self.log)[len(mask(self.log[: self.margin])) :]
+        return self._replace(log=log, counts=self.counts and _masked(self.counts, mask), margin=0)
+
+
+def _masked(counts: Counts, mask: Callable[[str], str]) -> Counts:
+    def name(text: str) -> str:
+        return mask(text[:MAX_LINE_CHARS])[:MAX_ID_CHARS]
+
+    def failure(each: Failure) -> Failure:
+        return Failure(name(each.id), mask(each.assertion)[:MAX_ASSERTION_CHARS], name(each.place))
+
+    failing, failures = map(name, counts.failing), map(failure, counts.failures)
+    return evolve(counts, failing=tuple(failing), failures=tuple(failures))
 
 
 class OutputReader:
@@ -45,15 +71,13 @@ class OutputReader:
 
     def finish(self) -> Output:
         self._read_lines(len(self._unread))
-        log = _masked(self._end)
-        if self._size > len(self._end):
-            log = log[len(_masked(self._end[:_MARGIN])) :]
+        is_cut = self._size > len(self._end)
         return Output(
             digest=self._hash.hexdigest(),
             size=self._size,
-            tail="\n".join(log.rstrip()[-TAIL_CHARS:].split("\n")[-TAIL_LINES:]),
-            log=log,
+            log=visible_text(bytes(self._end)),
             counts=self._summaries.counts(),
+            margin=len(visible_text(bytes(self._end[:_MARGIN]))) if is_cut else 0,
         )
 
     def _read_block(self) -> None:
@@ -68,7 +92,3 @@ class OutputReader:
         del self._unread[:end]
         self._summaries.read(lines.partition(b"\n")[2] if self._mid_line else lines)
         self._mid_line = False
-
-
-def _masked(data: bytearray) -> str:
-    return redact(visible_text(bytes(data)))

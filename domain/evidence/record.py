@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any, Self
 
-from attrs import asdict, fields_dict, frozen
+from attrs import asdict, evolve, fields, fields_dict, frozen
 
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.verdicts import Grade
@@ -12,7 +12,7 @@ from upheld.domain.verdicts import Grade
 EVIDENCE = "/upheld/evidence"
 LOGS = "log/"  # before a pin's id, the private name of its output beyond the tail
 TAIL_LINES = 40
-TAIL_LINES_OF_A_PASS = 4  # its summary; the ledger only grows, and the rest explains nothing
+TAIL_LINES_OF_A_PASS = 4  # its summary; it is kept for good, and the rest explains nothing
 TAIL_CHARS = 4000
 MAX_FAILING_IDS = 200
 IN_PACKAGE = " » "  # in a failing id, after the name of a workspace's package
@@ -69,7 +69,10 @@ class Counts:
 
 @frozen(kw_only=True)
 class Evidence:
-    """Facts only: what they prove is for a verdict to say. Every text in it has been masked."""
+    """Facts only: what they prove is for a verdict to say. Every text in it has been masked.
+
+    The tail and the assertions are private text. They are empty in a run from another machine.
+    """
 
     subject: str  # a digest of `invocation` and `inputs`, by which a check finds its runs
     invocation: str  # a digest of the command, directory and env, before masking
@@ -83,9 +86,12 @@ class Evidence:
     env: tuple[str, ...] = ()  # names, without values
     grade: Grade = Grade.E1
     confined: bool = False  # so a failure may be the confinement's doing
+    was_refused: bool = (
+        False  # it failed, and its private text tells of a refused write or the like
+    )
     ending: Ending
     timeout: float | None = None
-    output_digest: str = ""
+    output_digest: str = ""  # of the private text, which names the whole output too
     output_bytes: int = 0
     tail: str = ""
     junit: str | None = None  # the report that it was to write
@@ -93,8 +99,27 @@ class Evidence:
     changed: tuple[str, ...] = ()  # the first few of its own inputs that the run changed
     writes: tuple[str, ...] = ()  # the patterns that allowed all those changes, if any did
 
+    @property
+    def is_opaque(self) -> bool:
+        """Whether only its output could tell what failed, and that stayed on another machine."""
+        has_failed = bool(self.ending.exit_code or self.ending.signal)
+        return has_failed and self.counts is None and self.output_bytes > 0 and not self.tail
+
     def to_payload(self) -> dict[str, Any]:
-        return asdict(self)
+        """All but the private text."""
+        private = fields(Evidence).tail, fields(Failure).assertion
+        return asdict(self, filter=lambda field, _: field not in private)
+
+    def private_text(self) -> dict[str, Any]:
+        failures = self.counts.failures if self.counts else ()
+        return {"tail": self.tail, "assertions": {each.id: each.assertion for each in failures}}
+
+    def with_text(self, private: Mapping[str, Any]) -> Self:
+        counts, said = self.counts, private["assertions"]
+        if counts:
+            failures = (evolve(each, assertion=said.get(each.id, "")) for each in counts.failures)
+            counts = evolve(counts, failures=tuple(failures))
+        return evolve(self, tail=private["tail"], counts=counts)
 
     @classmethod
     def from_payload(cls, payload: Mapping[str, Any]) -> Self:

@@ -25,12 +25,9 @@ from upheld.domain.evidence.record import (
     Failure,
 )
 from upheld.domain.evidence.terminal import visible_line, without_escapes
-from upheld.domain.redaction import redact
 
-MAX_ID_CHARS = 300
 MAX_LINE_CHARS = 2000
 MAX_WORKSPACES = 1000
-MAX_ASSERTION_CHARS = 300
 MAX_ASSERTION_LINES = 6
 MAX_BLOCK_LINES = 2000  # followed after one line
 MAX_FOLLOWED_LINES = 100_000  # in the whole output
@@ -129,22 +126,17 @@ class Tally:
             failed=self.failed,
             skipped=self.skipped,
             deselected=self.deselected,
-            failing=tuple(map(_masked_name, self.failing)),
+            failing=tuple(self.failing),
             unit=self.unit,
-            failures=tuple(map(_masked, explained[:MAX_EXPLAINED])),
+            failures=tuple(map(_on_one_line, explained[:MAX_EXPLAINED])),
             flaky=self.flaky,
             unfinished=self.unfinished,
             found_none=self.found_none,
         )
 
 
-def _masked_name(text: str) -> str:
-    return redact(text)[:MAX_ID_CHARS]
-
-
-def _masked(failure: Failure) -> Failure:
-    assertion = " ".join(redact(failure.assertion).split())[:MAX_ASSERTION_CHARS]
-    return Failure(_masked_name(failure.id), assertion, _masked_name(failure.place))
+def _on_one_line(failure: Failure) -> Failure:
+    return Failure(failure.id, " ".join(failure.assertion.split()), failure.place)
 
 
 class Layout(NamedTuple):

@@ -35,7 +35,11 @@ class Baseline:
         """The runs whose failures are old. One that the session mended and brought back is new."""
         mended = self._own_pass.pin.order if self._own_pass else 0
         runs = self._results_at_start or self._stand_in(now)
-        return [run for run in runs if run.pin.order > mended or run.pin.id == now.pin]
+        return [
+            run
+            for run in runs
+            if run.pin.id == now.pin or (run.pin.order > mended and _can_be_compared(run, now))
+        ]
 
     def isolates_the_session(self) -> bool:
         """Whether some run had the inputs as they are now, but for the session's edits."""
@@ -101,3 +105,7 @@ class Baseline:
         if found is None or run.time.timestamp() > self._edits.resumed_time:
             return False
         return bool(self._record.inputs_changed_since(self._check, run, found))
+
+
+def _can_be_compared(old: Run, now: CheckVerdict) -> bool:
+    return not (old.evidence.is_opaque or (now.evidence and now.evidence.is_opaque))

@@ -10,7 +10,8 @@ from upheld.domain.canonical import canonical_json, escaped, unescaped
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.items import is_in_tree
 from upheld.domain.ledger.signatures import signature_holds
-from upheld.domain.redaction import holds_secret, is_secret_file
+from upheld.domain.masking.masker import Masker
+from upheld.domain.masking.shapes import is_secret_file
 
 MAX_CARRIED_BYTES = 32 << 20
 _VERSION = 1
@@ -27,7 +28,9 @@ def sha256_of(content: bytes | None) -> str | None:
     return None if content is None else sha256(content).hexdigest()
 
 
-def apparent_secret(path: str, committed: bytes | None, content: bytes | None) -> str | None:
+def apparent_secret(
+    path: str, committed: bytes | None, content: bytes | None, masker: Masker
+) -> str | None:
     """Where the edit seems to add one. What is committed has travelled already."""
     if content is None:
         return None
@@ -37,10 +40,10 @@ def apparent_secret(path: str, committed: bytes | None, content: bytes | None) -
     lines = enumerate(content.splitlines(), start=1)
     added = {number: line.decode(errors="replace") for number, line in lines if line not in old}
     for number, line in added.items():
-        if holds_secret(line):
+        if masker.finds_secret(line):
             return f"{escaped(path)}:{number}"
     # A secret's label may be on an earlier line.
-    return escaped(path) if holds_secret("\n".join(added.values())) else None
+    return escaped(path) if masker.finds_secret("\n".join(added.values())) else None
 
 
 def may_be_written(path: str) -> bool:

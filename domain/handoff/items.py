@@ -8,7 +8,8 @@ from upheld.domain.canonical import can_be_os_name, escaped
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.ledger.pins import text_in
-from upheld.domain.redaction import redact
+from upheld.domain.masking.masker import Masker
+from upheld.domain.private_text import Recall, recalled
 from upheld.domain.trees import Entry
 
 FILE = "/upheld/file"
@@ -34,10 +35,16 @@ def entry_payload(path: str, entry: Entry | None) -> dict[str, Any]:
     return file_payload(path, content) | {"entry": True}
 
 
-def note_text(text: str) -> str:
+def note_text(text: str, masker: Masker) -> str:
     if not text.strip() or len(text) > MAX_NOTE_CHARS:
         raise InputError(f"A note takes from 1 to {MAX_NOTE_CHARS:,} characters. Hand over a file.")
-    return redact(escaped(text.strip()))
+    return masker.mask(escaped(text.strip()))
+
+
+def text_of_note(payload: Any, recall: Recall) -> str:
+    """A note to someone is in its pin. One for a work tree is private, and empty elsewhere."""
+    private = recalled(text_in(payload, "text_digest"), recall)
+    return text_in(private or payload, "text")
 
 
 def is_in_tree(path: str) -> bool:

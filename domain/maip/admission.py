@@ -1,7 +1,7 @@
 """What it takes to open a case, to appeal one, and to join one."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Any
@@ -42,7 +42,7 @@ def dossier_of(
     evidence: Mapping[str, str],
     hashes: Mapping[str, str],
     conclusions: Mapping[str, str],
-    names: Collection[str],
+    mask: Callable[[str], str],
 ) -> str:
     """The evidence as one text, masked before it is hashed (§11.2).
 
@@ -56,7 +56,7 @@ def dossier_of(
         unseen = [(name, _unseen(digest, conclusions.get(name))) for name, digest in hashes.items()]
         parts = [*evidence.items(), *unseen]
         whole = "\n\n".join(f"=== {name} ===\n{text}" for name, text in parts)
-    return str(redacted(whole, names))
+    return str(redacted(whole, mask))
 
 
 def _unseen(digest: str, conclusion: str | None) -> str:
@@ -64,9 +64,9 @@ def _unseen(digest: str, conclusion: str | None) -> str:
     return f"Not shown. Its SHA-256 is {digest}. {found or 'No comparison is on record.'}"
 
 
-def is_new_evidence(text: str, heard: Opening, dossier: str, names: Collection[str]) -> bool:
+def is_new_evidence(text: str, heard: Opening, dossier: str, mask: Callable[[str], str]) -> bool:
     """Whether the case did not have this text. Without its `dossier`, only hashes can tell."""
-    masked = str(redacted(text, names))
+    masked = str(redacted(text, mask))
     known = " ".join([heard.ledger_sha256 or "", *heard.evidence_refs])
     if any(sha256(each.encode(errors="replace")).hexdigest() in known for each in (text, masked)):
         return False

@@ -21,7 +21,7 @@ from upheld.domain.maip.bait import folded
 from upheld.domain.maip.messages.seals import short_signature
 from upheld.domain.maip.red_lines import red_lines
 from upheld.domain.maip.transcript import parse_document, transcript_in
-from upheld.domain.redaction import redact
+from upheld.domain.masking.shapes import redact
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed, suggestion
 

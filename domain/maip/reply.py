@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from upheld.domain.errors import InputError
 from upheld.domain.maip.event_streams import said_in
 from upheld.domain.maip.vocabulary import FILED_FOR, TEST_RESULT
-from upheld.domain.redaction import redact
+from upheld.domain.masking.shapes import redact
 
 MAX_REPLY_CHARS = 1_000_000
 _MAX_DEPTH = 20
@@ -139,17 +139,17 @@ def _mended(text: str) -> str:
     return text
 
 
-def redacted(value: Any, names: Collection[str], depth: int = 0) -> Any:
+def redacted(value: Any, mask: Callable[[str], str], depth: int = 0) -> Any:
     """A payload with personal data masked (§11.1). This comes before any hashing."""
     if depth > _MAX_DEPTH:
         raise InputError(f"The reply is nested more than {_MAX_DEPTH} levels deep.")
     if isinstance(value, str):
-        return redact(value.encode(errors="replace").decode(), names)
+        return mask(value.encode(errors="replace").decode())
     if isinstance(value, list):
-        return [redacted(each, names, depth + 1) for each in value]
+        return [redacted(each, mask, depth + 1) for each in value]
     if isinstance(value, dict):
         return {
-            redacted(key, ()): each if _is_link(key, each) else redacted(each, names, depth + 1)
+            redacted(key, redact): each if _is_link(key, each) else redacted(each, mask, depth + 1)
             for key, each in value.items()
         }
     return str(value) if value in (float("inf"), float("-inf")) else value

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from upheld.domain.errors import InputError
 from upheld.domain.maip.vocabulary import REGRESSION, TEST_RESULT
-from upheld.domain.redaction import redact
+from upheld.domain.masking.shapes import redact
 
 MAX_TEST_CHARS = 20_000
 _LONGEST_PATH = 200

@@ -7,7 +7,7 @@ from difflib import unified_diff
 from upheld.domain.canonical import escaped
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.maip.packet import fenced
-from upheld.domain.redaction import is_secret_file
+from upheld.domain.masking.shapes import is_secret_file
 
 MAX_PACKET_BYTES = 1 << 20
 

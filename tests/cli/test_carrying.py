@@ -10,6 +10,7 @@ from tests.support import commit, git, repository, write
 from upheld.adapters.files import DiskFiles
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.carried import apparent_secret, may_be_written
+from upheld.domain.masking.masker import Masker
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -113,7 +114,9 @@ def test_an_apparent_secret_stops_the_export_until_it_is_allowed(clones):
     ],
 )
 def test_only_a_secret_that_the_edit_adds_is_named(path, committed, content, place):
-    assert apparent_secret(path, committed and committed.encode(), content.encode()) == place
+    assert (
+        apparent_secret(path, committed and committed.encode(), content.encode(), Masker()) == place
+    )
 
 
 @pytest.mark.parametrize("path", ["../a", "/a", ".git/config", "a/.GIT/hooks/x", ".g\u200cit/x"])

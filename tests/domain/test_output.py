@@ -9,6 +9,7 @@ from upheld.domain.evidence.output import (
     TAIL_CHARS,
     TAIL_LINES,
 )
+from upheld.domain.masking.shapes import redact
 from upheld.domain.tools import output_reader, read_output
 
 SUMMARY = b"\n2 passed in 0.10s\n"
@@ -32,11 +33,11 @@ def test_the_digest_is_of_the_raw_bytes():
     ],
 )
 def test_the_tail_is_what_a_person_would_see(data, tail):
-    assert read_output(data).tail == tail
+    assert read_output(data).masked(redact).tail == tail
 
 
 def test_the_tail_and_the_log_are_the_end():
-    output = read_output(b"".join(b"line %d\n" % n for n in range(50_000)))
+    output = read_output(b"".join(b"line %d\n" % n for n in range(50_000))).masked(redact)
     assert output.tail.splitlines() == [f"line {n}" for n in range(50_000 - TAIL_LINES, 50_000)]
     assert len(output.log) == LOG_BYTES
     assert len(read_output(b"x" * 9000).tail) == TAIL_CHARS
@@ -45,6 +46,7 @@ def test_the_tail_and_the_log_are_the_end():
 @pytest.mark.parametrize("cut", [TAIL_CHARS, LOG_BYTES])
 def test_no_cut_leaves_half_a_secret(cut):
     output = read_output(b"." * 100_000 + b" ghp_" + b"Z" * 36 + b" " + b"." * (cut - 20))
+    output = output.masked(redact)
     assert "Z" not in output.tail + output.log
 
 

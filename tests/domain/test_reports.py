@@ -45,7 +45,12 @@ def test_cases_are_counted_whatever_the_suite_declares():
         <testcase name="disabled" status="notrun"/>
         </testsuite>"""
     )
-    assert (found.passed, found.failed, found.skipped, found.failing) == (1, 1, 1, ("[email]",))
+    assert (found.passed, found.failed, found.skipped, found.failing) == (
+        1,
+        1,
+        1,
+        ("a@example.com",),
+    )
 
 
 def test_cases_may_share_a_name():

@@ -7,8 +7,10 @@ import pytest
 
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.outcome import outcome_of
+from upheld.domain.evidence.output import MAX_ASSERTION_CHARS, Output
 from upheld.domain.evidence.record import MAX_EXPLAINED, Counts, Evidence, Failure
-from upheld.domain.evidence.summaries import MAX_ASSERTION_CHARS, Tally
+from upheld.domain.evidence.summaries import Tally
+from upheld.domain.masking.shapes import redact
 from upheld.domain.tools import output_reader, read_output
 
 BEGUN = b"=== test session starts ===\ncollected 9 items\n\ntest_a.py ..   [ 22%]\ntest_b.py ."
@@ -66,7 +68,7 @@ def test_details_may_come_before_or_after_the_name_and_are_masked():
     tally.name_failure("early", assertion="second", place="a.py:1")
     tally.name_failure("late")
     tally.name_failure("late", place="b.py:2")
-    assert tally.counts("any").failures == (
+    assert Output("", 0, "", tally.counts("any")).masked(redact).counts.failures == (
         Failure("early", "password=[secret] ".ljust(MAX_ASSERTION_CHARS, "x"), "a.py:1"),
         Failure("late", "", "b.py:2"),
     )
@@ -83,9 +85,11 @@ def test_an_endless_block_takes_no_more_memory():
     assert peak < 3_000_000
 
 
-def test_failures_are_stored_and_read_back():
-    run = evidence(read_output(failing_run(2)).counts, 1)
-    assert Evidence.from_payload(json.loads(json.dumps(run.to_payload()))) == run
+def test_failures_are_stored_in_two_parts_and_read_back():
+    run = evidence(read_output(failing_run(2)).counts, 1, tail="the end")
+    public, private = json.loads(json.dumps([run.to_payload(), run.private_text()]))
+    assert ("assert 0" in str(public), "the end" in str(public)) == (False, False)
+    assert Evidence.from_payload(public).with_text(private) == run
 
 
 def test_a_reason_mentions_flaky_tests():

@@ -11,6 +11,7 @@ from upheld.domain.gate import attribution, journal
 from upheld.domain.gate.receipt import Receipt, ReceiptCheck, ReceiptClaim, read_receipt
 from upheld.domain.gate.session import Session, readable_entries
 from upheld.domain.handoff import carried, values
+from upheld.domain.masking.masker import Masker
 from upheld.domain.observed_runs import Surroundings
 from upheld.domain.observed_runs.tapped import checks_among
 from upheld.domain.verdicts import Verdict
@@ -84,7 +85,7 @@ def carried_files(data):
     with patch.object(carried, "signature_holds", lambda *_: True):
         files = carried.carried_in(bundle) if isinstance(bundle, dict) else []
     for file in files:
-        carried.apparent_secret(file.path, None, file.content)
+        carried.apparent_secret(file.path, None, file.content, Masker())
         if carried.may_be_written(file.path):
             assert {"", "..", ".git"}.isdisjoint(file.path.lower().split("/"))
             assert "\0" not in file.path

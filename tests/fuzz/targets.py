@@ -18,8 +18,8 @@ from upheld.domain.gate import shell_guard
 from upheld.domain.handoff import bundles, digests, sightings, state, values
 from upheld.domain.maip import referee, reply
 from upheld.domain.maip.transcript import parse_document
+from upheld.domain.masking.shapes import redact
 from upheld.domain.ranking.outcome_files import read_outcomes
-from upheld.domain.redaction import redact
 from upheld.domain.review.attached_tests import attached_to
 from upheld.domain.shell import line, read_only
 from upheld.domain.tools import failing_tests, read_output
@@ -168,7 +168,7 @@ TARGETS = {
     "pins": (pins_file, seeds.pins_files),
     "outcomes": (lambda data: read_outcomes(data, "f"), lambda: seeds.literals("test_tables.py")),
     "reply": (lambda data: reply.read_reply(text(data)), seeds.payloads),
-    "redaction": (lambda data: redact(text(data), ["Ada"]), lambda: seeds.literals("*redact*.py")),
+    "redaction": (lambda data: redact(text(data), ["Ada"]), lambda: seeds.literals("*masking*.py")),
     "bundle": (bundle, seeds.bundle),
     "proof": (proof, seeds.proof),
     "batch": (batch, seeds.batch),

@@ -53,7 +53,7 @@ def test_a_command_that_only_reads_imports_only_the_filter(check):
 
 
 def test_each_event_of_a_turn(check, tmp_path):
-    check("SessionStart", at_most=215, without=NEVER)
+    check("SessionStart", at_most=230, without=NEVER)
     check("UserPromptSubmit", at_most=46, without=NOT_TO_APPEND | PARSERS, prompt="Go.")
     edit = {"tool_name": "Edit", "tool_input": {"file_path": str(tmp_path / "calc.py")}}
     check("PreToolUse", at_most=51, without=NOT_TO_APPEND | PARSERS, **edit)
@@ -65,8 +65,8 @@ def test_each_event_of_a_turn(check, tmp_path):
 
     check("PreToolUse", at_most=56, without=NOT_TO_APPEND, **bash(CHECK))
     passed = {"stdout": "-" * 70 + "\nRan 1 test in 0.1s\n\nOK\n"}
-    check("PostToolUse", at_most=160, without=NEVER, **bash(CHECK, tool_response=passed))
+    check("PostToolUse", at_most=170, without=NEVER, **bash(CHECK, tool_response=passed))
 
     claim = {"last_assistant_message": "Tests pass."}
-    check("Stop", at_most=205, without=NEVER | PARSERS, **claim)
-    check("Stop", at_most=190, without=NEVER | PARSERS, **claim)
+    check("Stop", at_most=215, without=NEVER | PARSERS, **claim)
+    check("Stop", at_most=210, without=NEVER | PARSERS, **claim)

@@ -80,6 +80,18 @@ def shell(request, tmp_path, monkeypatch):
     return Shell(tmp_path, request.param, monkeypatch)
 
 
+def test_a_secret_that_only_the_agents_shell_has_is_masked(shell):
+    suite = "import os, sys\nprint(os.environ['API_TOKEN'], *sys.argv)\n" + "raise SystemExit(1)\n"
+    shell.given({"suite.py": suite})
+    export = "export API_TOKEN=plumWalrusKettle91"
+    output, _, _ = shell.run('pytest -q -k "$API_TOKEN"', before=export)
+    assert output.count(b"plumWalrusKettle91") == 2
+    assert not any(b"Walrus" in path.read_bytes() for path in shell.spool)
+    shell.verdict()
+    [run] = shell.engine.log(kind="evidence")
+    assert shell.engine.show(run.pin.id).log == "[secret] suite.py -q -k [secret]\n"
+
+
 def eventually(condition):
     for _ in range(600):
         if condition():

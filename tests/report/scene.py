@@ -7,6 +7,7 @@ from attrs import evolve
 from tests.engine.project import CONTRACT, Project
 from tests.maip.panel import PANEL, PASSPHRASE, RATIONALE, position
 from upheld.domain.claims.verdict import CLAIM
+from upheld.domain.masking.masker import Masker
 
 HOSTILE = (
     '</p></title></style><script>document.title="owned"</script>'
@@ -36,7 +37,7 @@ class Scene(Project):
         report = self.engine.verify(run=False, claim=text)
         turn = {"session": "s", "subagent": "", "turn": self.turn, "tree": report.tree}
         words = {"agent": agent + self.said, "model": "", "text": text + self.said, "gate": ""}
-        return self.record(CLAIM, report.claims[0].to_payload() | turn | words)
+        return self.record(CLAIM, report.claims[0].to_payload(Masker()) | turn | words)
 
     def record(self, path, payload):
         return self.engine._context.record(path, payload)

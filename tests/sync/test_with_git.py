@@ -78,7 +78,7 @@ def test_nothing_else_is_touched_and_nothing_private_leaves(team, monkeypatch):
     assert state() == before
     assert not (clone / ".git" / "FETCH_HEAD").exists()
     shared = git(team.hub, "log", "-p", *team.refs())
-    assert "3000" in shared
+    assert giver.log(kind="evidence")[0].pin.id in shared
     assert "only-in-the-log" in giver.show(giver.log(kind="evidence")[0].pin.id).log
     assert "only-in-the-log" not in shared
 

@@ -17,7 +17,7 @@ from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.failures import has_grown
-from upheld.domain.evidence.history import Run, read_run
+from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Evidence
 from upheld.domain.gate.session import SessionEdits
 from upheld.domain.verdicts import Verdict
@@ -45,7 +45,7 @@ class TurnExperiments:
         ledger, origins = self._runner.context.ledger, self._edits.before_session
         name = f"{_OLD_FAILURES}{self._edits.baseline}/{check.invocation}"
         known = (ledger.recall(name) or b"").decode()
-        for run in map(read_run, ledger.starting_with(known) if known else ()):
+        for run in map(self._runner.context.read_run, ledger.starting_with(known) if known else ()):
             if run and not has_grown(failure, [run.evidence]):
                 return run  # an earlier turn has settled it
         # Once a rebase has been through a file, no tree has it without the session's edit.

@@ -14,7 +14,6 @@ from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import InputError
-from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.gate.events import Agent
 from upheld.domain.handoff.items import NOTE, SESSION
@@ -117,7 +116,7 @@ def _latest_runs(context: Context, contract: Contract, since: float) -> list[Pin
     for pin in islice(context.ledger.find(EVIDENCE), _PINS_SEARCHED):
         if pin.key == key and (invocation := text_in(pin.payload, "invocation")) not in seen:
             seen.add(invocation)
-            run = read_run(pin)
+            run = context.read_run(pin)
             if run and run.time.timestamp() >= since:
                 latest.append(pin)
     return latest[:_MOST_OF_A_KIND]

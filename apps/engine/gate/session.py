@@ -92,7 +92,9 @@ class OpenSession:
         ledger = self.trees.own.context.ledger
 
         def time_after(order: int) -> float:
-            runs = (read_run(pin) for pin in ledger.find(EVIDENCE) if pin.order <= order)
+            runs = (
+                read_run(pin, ledger.recall) for pin in ledger.find(EVIDENCE) if pin.order <= order
+            )
             run = next(filter(None, runs), None) if order else None
             return run.time.timestamp() + _A_MOMENT if run else 0
 

@@ -7,13 +7,12 @@ from collections.abc import Mapping
 
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.model import Contract
-from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.pace import expected_seconds
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.gate import journal
 from upheld.domain.gate.events import Agent, Answer, SessionStarts
 from upheld.domain.handoff.brief import Handover, brief
-from upheld.domain.handoff.items import FILE, SESSION
+from upheld.domain.handoff.items import FILE, SESSION, text_of_note
 from upheld.domain.handoff.state import HandoffState
 from upheld.domain.ledger.pins import Pin
 from upheld.domain.wording import duration, listed
@@ -28,6 +27,7 @@ from upheld.engine.gate.trees import WatchedTree, WatchedTrees
 from upheld.engine.handoff.ack import Recomputation, acknowledge
 from upheld.engine.handoff.sources import LedgerSource
 from upheld.engine.handoff.state import chain_of
+from upheld.engine.masking import masker_of
 
 _CHECKS_LISTED = 12
 _SESSIONS_KEPT = 200
@@ -42,7 +42,8 @@ def answer_start(trees: WatchedTrees, event: SessionStarts) -> Answer:
         if contract is None:
             return Answer() if agent.subagent else answer_unaccepted(session)
         shell_setup = install_taps(trees, contract) if event.sets_up_shell else ""
-        introduction = _introduction(context, contract, agent, is_tapped=bool(shell_setup))
+        mask = masker_of(context, contract.checks).mask_values
+        introduction = mask(_introduction(context, contract, agent, is_tapped=bool(shell_setup)))
         if agent.subagent:
             return Answer(briefing=(introduction,))
         tree.renew_watchlist()
@@ -51,7 +52,7 @@ def answer_start(trees: WatchedTrees, event: SessionStarts) -> Answer:
         tree.journal.forget(keep=_SESSIONS_KEPT)
         brief = _take_over(tree, contract, agent)
         return Answer(
-            briefing=(brief, introduction) if brief else (introduction,),
+            briefing=(mask(brief), introduction) if brief else (introduction,),
             notices=session.unsaid([*on_contract(context, contract)]),
             shell_setup=shell_setup,
         )
@@ -91,7 +92,11 @@ def _introduction(context: Context, contract: Contract, agent: Agent, *, is_tapp
 def _take_over(tree: WatchedTree, contract: Contract, agent: Agent) -> str | None:
     """The brief, if there is anything to tell."""
     context = tree.context
-    notes = [(pin.time, pin.payload["text"]) for pin in notes_left(context)]
+    notes = [
+        (pin.time, text)
+        for pin in notes_left(context)
+        if (text := text_of_note(pin.payload, context.ledger.recall))
+    ]
     offer_id, source = last_offer(tree, agent), LedgerSource(context.ledger)
     part = chain_of(source, offer_id)[offer_id] if offer_id else None
     if part is None or part.offer is None or part.state is HandoffState.INVALID:
@@ -107,7 +112,7 @@ def _take_over(tree: WatchedTree, contract: Contract, agent: Agent) -> str | Non
     recomputation, status = Recomputation(source, context), CheckStatus(context)
     kinds = {difference.pin_id: difference.kind for difference in differences}
     contracted = {check.invocation for check in contract.checks}
-    runs = filter(None, (read_run(pin) for pin in pins if pin.path == EVIDENCE))
+    runs = filter(None, (context.read_run(pin) for pin in pins if pin.path == EVIDENCE))
     handover = Handover(
         time=state.payload.get("time", state.time),
         files=[_file(pin, kinds) for pin in pins if pin.path == FILE],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from functools import cached_property
 from itertools import chain
 from math import inf
 from typing import NamedTuple
@@ -20,6 +21,8 @@ from upheld.domain.gate import events, journal, remarks
 from upheld.domain.gate.blame import admitted_failures, claims_on_excuses
 from upheld.domain.gate.decision import STOP, Decision, Remark, decide
 from upheld.domain.gate.receipt import ReceiptClaim, receipt_of
+from upheld.domain.masking.masker import Masker
+from upheld.domain.masking.nested import masked_throughout
 from upheld.domain.verdicts import Verdict
 from upheld.engine.change import judge_change
 from upheld.engine.check_status import CheckStatus
@@ -29,6 +32,7 @@ from upheld.engine.gate.recorder import sign_tapped_runs
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.trees import WatchedTrees
 from upheld.engine.gate.turn import Turn
+from upheld.engine.masking import masker_of
 from upheld.engine.pause import is_paused
 from upheld.engine.reading import read_in_time
 from upheld.engine.status import keep_receipt
@@ -88,6 +92,10 @@ class _Stop:
         self._ends_turn = self._is_main and (says_done or not event.waiting)
         self._seconds = inf if event.seconds is None else event.seconds
 
+    @cached_property
+    def _masker(self) -> Masker:
+        return masker_of(self._session.trees.own.context, self._contract.checks)
+
     def answer(self) -> events.Answer:
         session, state = self._session, self._session.state
         context = session.trees.own.context
@@ -101,6 +109,8 @@ class _Stop:
             said += remarks.on_unread(self._message)
             if self._is_main:
                 said += self._on_unjudged_edits({each.turn.tree.root for each in assessments})
+        if said:
+            said = masked_throughout(said, self._masker.mask_values)
         decision = decide(
             said,
             said=state.said,
@@ -127,7 +137,7 @@ class _Stop:
         receipt = receipt_of(
             [each.judgement for each in assessments],
             chain(*(turn.checks_to_tell() for turn in turns), self._failing_elsewhere),
-            (_as_told(claim) for each in assessments for claim in each.claims),
+            (_as_told(claim, self._masker) for each in assessments for claim in each.claims),
             said,
             [escaped(path) for turn in turns for path in sorted(turn.changes)],
         )
@@ -140,6 +150,7 @@ class _Stop:
             tree=next(own, None) or trees.own.fingerprint(),
             sent_back=bool(decision.refusal),
         )
+        receipt = masked_throughout(receipt, self._masker.mask_values)
         keep_receipt(trees.own.context, receipt)
         is_hidden = self._contract.receipt == "problems" and receipt.verdict is Verdict.PASS
         return "" if decision.refusal or is_hidden else receipt.headline
@@ -217,7 +228,7 @@ class _Stop:
         # Once it has been sent back, the main agent knows better than to repeat a subagent.
         may_repeat = self._is_main and not session.state.refusals.get("")
         for claim in assessment.claims:
-            record_claim(turn.tree.context, claim, occasion, may_repeat=may_repeat)
+            record_claim(turn.tree.context, claim, occasion, self._masker, may_repeat=may_repeat)
         if assessment.change:
             turn.tree.context.record(STOP, {"verdict": assessment.change} | occasion)
 
@@ -239,8 +250,8 @@ class _Stop:
             session.condense()
 
 
-def _as_told(claim: ClaimVerdict) -> ReceiptClaim:
-    masked = claim.to_payload()
+def _as_told(claim: ClaimVerdict, masker: Masker) -> ReceiptClaim:
+    masked = claim.to_payload(masker)
     return ReceiptClaim(
         kind=claim.kind, text=masked["text"], verdict=claim.verdict, reason=masked["reason"]
     )

@@ -178,7 +178,8 @@ class WatchedTrees:
         def open_context() -> "Context":
             from attrs import evolve
 
-            own = {name: ports[name] for name in _PORTS_OF_A_TREE}
-            return evolve(self.own.context, **own, checkouts=ports.get("checkouts"))
+            own: dict[str, Any] = {name: ports[name] for name in _PORTS_OF_A_TREE}
+            own |= {name: ports.get(name) for name in ("checkouts", "environment")}
+            return evolve(self.own.context, **own)
 
         return WatchedTree(root, ports["workspace"], ports["journal"], open_context)

@@ -19,7 +19,7 @@ from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.failures import has_grown
-from upheld.domain.evidence.history import Run, read_run
+from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import LOGS, Evidence
 from upheld.domain.gate.baseline import Baseline
@@ -289,7 +289,9 @@ class Turn:
         state, now = self._session.state, self._session.trees.now()
         ledger, baseline = self.tree.context.ledger, self._baseline(check)
         admitted = self.edits.admitted.get(check.name)
-        admitted_runs = map(read_run, ledger.starting_with(admitted) if admitted else ())
+        admitted_runs = map(
+            self.tree.context.read_run, ledger.starting_with(admitted) if admitted else ()
+        )
         return Circumstances(
             old=_failures(baseline.old_results(verdict)),
             admitted=_failures(admitted_runs),

@@ -6,7 +6,6 @@ from typing import Any, Literal
 from attrs import frozen
 
 from upheld.domain.errors import IndexerError, InputError
-from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE, Evidence
 from upheld.domain.handoff.digests import Item, content_hash
 from upheld.domain.handoff.fields import Mismatch
@@ -16,13 +15,13 @@ from upheld.domain.handoff.sightings import hash_of, was_parsed_too_deeply
 from upheld.domain.handoff.state import HandoffState
 from upheld.domain.handoff.values import payload_value
 from upheld.domain.ledger.pins import MALFORMED
-from upheld.domain.redaction import redact
 from upheld.domain.wording import listed
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.handoff.offer import LocalFiles
 from upheld.engine.handoff.sources import LedgerSource, PinSource, unreadable_handoffs
 from upheld.engine.handoff.state import Chain, Handoff, chain_of, summary
+from upheld.engine.masking import masker_of
 
 
 @frozen(kw_only=True)
@@ -89,7 +88,7 @@ class Recomputation:
         elif self._local and sighting.path == FILE:
             yield from _compare_file(item, self._local.rebuilt(sighting.payload))
         elif self._context and sighting.path == EVIDENCE:
-            for run in map(read_run, self._context.ledger.starting_with(item.pin_id)):
+            for run in map(self._context.read_run, self._context.ledger.starting_with(item.pin_id)):
                 if run and not _is_fresh(CheckStatus(self._context), run.evidence, self.tree):
                     yield Difference(pin_id=item.pin_id, name=run.evidence.command, kind="stale")
 
@@ -153,7 +152,7 @@ def _ack_of(
         checked,
         next(mismatches, None),
         nonce,
-        note=note and redact(note),
+        note=note and masker_of(context).mask(note),
         other_mismatches=list(mismatches),
     )
 

@@ -21,6 +21,7 @@ from upheld.engine.contents import changes_since, contents_of
 from upheld.engine.context import Context
 from upheld.engine.handoff.offer import MAX_FILE_BYTES, LocalFiles
 from upheld.engine.handoff.sources import PinSource, payload_of
+from upheld.engine.masking import masker_of
 from upheld.ports.files import EditableFiles
 
 _EXECUTABLE = "100755"
@@ -57,6 +58,7 @@ def pack(context: Context, offered: Offered, allowed: Collection[str]) -> list[C
     committed = contents_of(workspace, workspace.tree_of("HEAD"), paths)
     entries = {entry.path: entry for entry in workspace.entries(LocalFiles(context).tree)}
     in_head = _ids_in_head(context)
+    masker = masker_of(context)
     files, secrets, size = [], [], 0
     _require_as_offered(context, offered)
     for path in paths:
@@ -68,7 +70,9 @@ def pack(context: Context, offered: Offered, allowed: Collection[str]) -> list[C
                 f"The uncommitted files are over the limit of {size_in_words(MAX_CARRIED_BYTES)}. "
                 "Commit and push the large ones."
             )
-        if path not in allowed and (place := apparent_secret(path, committed.get(path), content)):
+        if path not in allowed and (
+            place := apparent_secret(path, committed.get(path), content, masker)
+        ):
             secrets.append(place)
         is_executable = path in entries and entries[path].mode == _EXECUTABLE
         files.append(CarriedFile(path, content, in_head.get(path), is_executable))

@@ -19,6 +19,8 @@ from upheld.domain.handoff.manifest import HANDOFF, MAX_NOTE, last_nonce, offer_
 from upheld.domain.handoff.sightings import hash_of, sighting_of, sightings_in
 from upheld.domain.handoff.values import parse_json
 from upheld.domain.ledger.pins import Pin, text_in
+from upheld.domain.pin_kinds import holds_private_text
+from upheld.domain.wording import listed
 from upheld.engine.context import Context
 from upheld.engine.handoff.ack import Acknowledgement, ack_to_publish, acknowledge, offers_to_take
 from upheld.engine.handoff.carrying import Offered, files_in, pack, uncommitted_among, unpack
@@ -32,6 +34,7 @@ from upheld.engine.handoff.sources import (
 )
 from upheld.engine.handoff.state import Handoff, audit_handoff, chain_of, name_of
 from upheld.engine.log import first, is_between_sessions, pin_named
+from upheld.engine.masking import masker_of
 from upheld.engine.trust import resolve
 from upheld.ports import Indexer
 
@@ -64,10 +67,12 @@ class Handoffs:
         """Offer files, pins, notes and the current evidence. Here `pins` are ids."""
         context, successor = self._context, self._identity(to)
         task = None if task is None else id_field(self._id(task, self._ledger), "task")
+        masker = masker_of(context)
+        notes = [note_text(text, masker) for text in notes]
         with context.ledger.kept_open():
             named = [pin_named(context, prefix) for prefix in pins]
             found = gather(context, files=files, named=named, notes=notes, evidence=evidence)
-            short = (text for text in map(note_text, notes) if len(text) <= MAX_NOTE)
+            short = (text for text in notes if len(text) <= MAX_NOTE)
             items = [item_of(pin) for pin in found]
             offer = record_offer(context, successor, items, task, next(short, None))
             uncommitted = map(escaped, uncommitted_among(context, self._files_in(offer.id)))
@@ -101,11 +106,19 @@ class Handoffs:
         named = [pin_named(self._context, prefix) for prefix in pins]
         return expect(self._context, files, checks, named).id
 
-    def export(self, offer: str, *, with_content: bool = False, allow: Sequence[str] = ()) -> str:
+    def export(
+        self,
+        offer: str,
+        *,
+        with_content: bool = False,
+        allow: Sequence[str] = (),
+        with_old_records: bool = False,
+    ) -> str:
         """The text of a bundle: the offer, its items, its task and its acks.
 
         `with_content` adds the offered files that are not committed. One that seems to hold a
-        secret is refused, unless `allow` names it.
+        secret is refused, unless `allow` names it. So is a record that holds output or a private
+        note, unless `with_old_records`.
         """
         context = self._context
         with context.ledger.kept_open():
@@ -115,6 +128,14 @@ class Handoffs:
             ids |= {item.pin_id for each in offers for item in each.items}
             ids |= {each.task for each in offers if each.task}
             pins = [pin for pin_id in ids for pin in context.ledger.starting_with(pin_id)]
+        if not with_old_records and (
+            old := sorted(p.id[:12] for p in pins if holds_private_text(p))
+        ):
+            raise InputError(
+                f"An earlier release kept output or a private note in {listed(old, 3)}, so nothing "
+                "was exported. Run the checks again and make a new offer, or read that with "
+                "`upheld show` and add --with-old-records."
+            )
         sign, last = partial(context.signer.sign, context.identity), offers[-1].pin_id
         bundle = bundles.bundle(last, pins, context.user().key, sign)
         if with_content:
@@ -186,7 +207,7 @@ class Handoffs:
             nonce,
             task=task,
             prev=prev,
-            note=note,
+            note=note and masker_of(self._context).mask(note),
             baseline_height=height,
         )
 

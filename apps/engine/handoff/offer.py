@@ -26,6 +26,7 @@ from upheld.domain.trees import Entry
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any
+from upheld.engine.masking import masker_of
 
 MAX_FILE_BYTES = 512 << 20
 
@@ -83,19 +84,23 @@ def gather(
     notes: Sequence[str],
     evidence: bool,
 ) -> list[Pin]:
-    """The pins to offer. Whatever can be refused is refused before anything is recorded."""
+    """The pins to offer. Whatever can be refused is refused before anything is recorded.
+
+    The `notes` are masked already.
+    """
     if altered := [pin.id for pin in named if not pin.is_intact()]:
         raise InputError(f"Record {altered[0][:12]} was altered. See `upheld audit`.")
-    texts = [note_text(text) for text in notes]
     local = LocalFiles(context)
     payloads = local.payloads(files)
     runs = _current_evidence(context, local.tree) if evidence else []
-    noted = [context.record(NOTE, {"text": text}) for text in texts]
+    noted = [context.record(NOTE, {"text": text}) for text in notes]
     return [*named, *runs, *pin_files(context, payloads), *noted]
 
 
 def leave_note(context: Context, text: str) -> Pin:
-    return context.record(NOTE, {"text": note_text(text), "checkout": worktree_key(context)})
+    checkout = worktree_key(context)
+    digest = context.keep_private({"text": note_text(text, masker_of(context))})
+    return context.record(NOTE, {"text_digest": digest, "checkout": checkout})
 
 
 def expect(

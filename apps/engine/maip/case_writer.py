@@ -31,6 +31,7 @@ from upheld.domain.maip.states import TRANSITIONS
 from upheld.domain.maip.vocabulary import DELEGATED_OFFICES, VERSION
 from upheld.domain.trust.identities import checked_name
 from upheld.engine.context import Context
+from upheld.engine.masking import masker_of
 from upheld.engine.stored_case import StoredCase
 
 _LOCK_SECONDS = 60
@@ -66,7 +67,8 @@ class CaseWriter:
         self.stored = StoredCase(self.context, self.stored.id, self.stored)
 
     def masked(self, value: Any) -> Any:
-        return redacted(value, self.stored.names_to_mask())
+        mask = partial(masker_of(self.context).mask, names=self.stored.names_to_mask())
+        return redacted(value, mask)
 
     def envelope(
         self, msg_type: str, sender: tuple[str, str, str], payload: dict[str, Any], **fields: Any

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -20,9 +21,11 @@ from upheld.domain.maip.pins import (
 from upheld.domain.maip.reply import redacted
 from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import DELEGATED_OFFICES
+from upheld.domain.masking.shapes import redact
 from upheld.engine.context import Context
 from upheld.engine.maip.case_writer import CaseWriter, identity_of, writing_to
 from upheld.engine.maip.standing import Standings
+from upheld.engine.masking import masker_of
 from upheld.engine.stored_case import StoredCase
 
 
@@ -40,17 +43,18 @@ def open_case(
         earlier = StoredCase(context, opening.case)
         if earlier.state is not CaseState.S0_DRAFT or not earlier.is_ours:
             raise StepError("5.2", f"Case {opening.case} is already open. Choose another name.")
+    mask = partial(masker_of(context).mask, names=names)
     if evidence or hashes or conclusions:
-        dossier = admission.dossier_of(evidence, hashes, conclusions or {}, names).encode()
+        dossier = admission.dossier_of(evidence, hashes, conclusions or {}, mask).encode()
         refs = [*evidence, *(f"{name} sha256:{digest}" for name, digest in hashes.items())]
         opening = evolve(opening, evidence_refs=refs, ledger_sha256=sha256(dossier).hexdigest())
         context.ledger.revise(f"maip/dossier/{opening.ledger_sha256}", lambda _: dossier)
     context.ledger.revise(f"maip/names/{opening.case}", lambda _: json.dumps([*names]).encode())
     public = {
-        name: redacted(getattr(opening, name), names)
+        name: redacted(getattr(opening, name), mask)
         for name in ("question", "evidence_refs", "reserved")
     }
-    context.record(OPENING, redacted(asdict(opening), ()) | public | {"case": opening.case})
+    context.record(OPENING, redacted(asdict(opening), redact) | public | {"case": opening.case})
     with writing_to(context, opening.case) as writer:
         if writer.stored.is_ours:  # another user may have had the name first
             writer.take_office(ORCHESTRATOR, writer.orchestrators_role, context.identity)
@@ -60,10 +64,11 @@ def open_case(
 def appeal_of(
     stored: StoredCase, case_id: str, grounds: str, evidence: Mapping[str, str]
 ) -> Opening:
-    heard, names = stored.opening, stored.names_to_mask()
+    heard = stored.opening
+    mask = partial(masker_of(stored.context).mask, names=stored.names_to_mask())
     dossier = (stored.context.ledger.recall(f"maip/dossier/{heard.ledger_sha256}") or b"").decode()
     is_new = any(
-        admission.is_new_evidence(each, heard, dossier, names) for each in evidence.values()
+        admission.is_new_evidence(each, heard, dossier, mask) for each in evidence.values()
     )
     admission.check_appeal(stored.messages, stored.now(), is_new)
     return evolve(

@@ -2,8 +2,6 @@
 
 from hashlib import sha256
 
-from attrs import evolve
-
 from upheld.domain.canonical import digest, escaped
 from upheld.domain.change.proof.experiment import EXPERIMENT, Experiment
 from upheld.domain.confinement import Reach
@@ -13,10 +11,9 @@ from upheld.domain.evidence.record import Evidence
 from upheld.domain.trees import Entry
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
+from upheld.engine.masking import masker_of
 from upheld.engine.proving.in_copy import Observation
-from upheld.engine.recording import keep_log, shareable
-
-_TAIL_CHARS = 1500  # a proof takes several runs, and the rest of each is in the private store
+from upheld.engine.recording import sign_run
 
 
 class ExperimentRecords:
@@ -46,11 +43,11 @@ class ExperimentRecords:
 
     def newest(self, subject: str) -> Run | None:
         pins = self._context.ledger.find(EXPERIMENT, ("subject", subject))
-        return history_of(pins, self._trusted).newest
+        run = history_of(pins, self._trusted, self._context.ledger.recall).newest
+        return None if run and run.evidence.is_opaque else run
 
     def add(self, subject: str, experiment: Experiment, seen: Observation) -> Run:
-        check, ending = experiment.check, seen.ending
-        output = seen.output._replace(tail=seen.output.tail[-_TAIL_CHARS:])
+        check = experiment.check
         evidence = Evidence(
             subject=subject,
             invocation=check.invocation,
@@ -58,17 +55,12 @@ class ExperimentRecords:
             tree=experiment.variant.tree,
             check=check.name,
             kind=check.kind,
-            command=shareable(check.run),
+            command=check.run,
             cwd=escaped(check.cwd),
-            ending=evolve(ending, error=ending.error and shareable(ending.error)),
+            ending=seen.ending,
             timeout=seen.timeout,
             confined=seen.was_confined,
-            output_digest=output.digest,
-            output_bytes=output.size,
-            tail=output.tail,
-            counts=output.counts,
         )
-        about = {"purpose": shareable(experiment.purpose), **seen.clues._asdict()}
-        pin = self._context.record(EXPERIMENT, evidence.to_payload() | about)
-        keep_log(self._context, pin.id, output)
-        return Run(pin, evidence)
+        about = {"purpose": experiment.purpose, **seen.clues._asdict()}
+        masker = masker_of(self._context, (*check.needs, check))
+        return sign_run(self._context, EXPERIMENT, evidence, seen.output, masker, **about)

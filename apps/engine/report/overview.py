@@ -14,6 +14,7 @@ from upheld.domain.errors import ContractError, IdentityError, InputError, Works
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.ledger.pins import Pin, text_in
 from upheld.domain.maip.pins import OPENING
+from upheld.domain.masking.nested import masked_throughout
 from upheld.domain.ranking.calibration import Calibration
 from upheld.domain.ranking.observations import from_claims
 from upheld.domain.trust.keys import Purpose
@@ -22,6 +23,7 @@ from upheld.engine.context import Context
 from upheld.engine.contracts import contract_at, contract_on_disk
 from upheld.engine.handoff.facade import made_by_people
 from upheld.engine.handoff.state import Handoff
+from upheld.engine.masking import masker_of
 from upheld.engine.rank import Ranked, Rankings
 from upheld.engine.report import alerts
 from upheld.engine.report.alerts import Alert
@@ -140,7 +142,7 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
             *alerts.on_handoffs(handoffs.shown),
             *alerts.on_reviews(reviews.shown),
         ]
-        return Overview(
+        whole = Overview(
             subject=subject_of(context, base, verification.tree)
             if verification is not None
             else Subject(),
@@ -159,6 +161,9 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
             ranking=_standings(context, limit) if trust.grants else Standings(),
             names=dict(sorted((identity.id, identity.name) for identity in believed)),
         )
+    # It quotes source files, and records that were masked by other rules or on other machines.
+    masker = masker_of(context, contract.checks, base=base or "HEAD")
+    return masked_throughout(whole, masker.mask_secrets)
 
 
 def _refuted_first(context: Context) -> Iterator[Pin]:

@@ -58,7 +58,7 @@ class Records:
     signers: frozenset[str]  # if any, no other key's evidence counts
 
     def run(self, pin: Pin) -> RunEntry:
-        run = read_run(pin)
+        run = read_run(pin, self.ledger.recall)
         if run is None:
             credit = Credit.UNREADABLE if pin.is_intact() else Credit.ALTERED
             return RunEntry(pin=str(pin.id), credit=credit)

@@ -13,9 +13,9 @@ from attrs import evolve
 
 from upheld.domain.contracts.reviewer import Request, Reviewer
 from upheld.domain.errors import InputError, ReviewerError
-from upheld.domain.redaction import redact
 from upheld.domain.review.panel import ATTEMPTS
 from upheld.engine.context import Context
+from upheld.engine.masking import masker_of
 from upheld.engine.watcher import Watcher
 
 _ANSWERS_KEPT = 2000
@@ -92,12 +92,13 @@ class Asker:
         try:
             async with asyncio.timeout(reviewer.timeout):
                 said = await self._start(reviewer, request)
-            return {"text": said if isinstance(said, str) else json.dumps(said)}
+            text = said if isinstance(said, str) else json.dumps(said)
+            return {"text": masker_of(self._context).mask_values(text)}
         except TimeoutError:
             return {"failure": f"It gave no answer within {reviewer.timeout:g} s."}
         except Exception as error:  # a host's function may raise anything
             cause = str(error) if isinstance(error, ReviewerError) else f"It raised {error!r}."
-            return {"failure": redact(cause)[:_ERROR_CHARS]}
+            return {"failure": masker_of(self._context).mask(cause)[:_ERROR_CHARS]}
 
     async def _start(self, reviewer: Reviewer, request: Request) -> str | Mapping[str, Any]:
         if not isinstance(reviewer.run, str):

@@ -10,10 +10,8 @@ from attrs import evolve, field, frozen
 from upheld.domain.change.findings import ChangeFinding
 from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError, TreeGoneError
-from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
-from upheld.domain.redaction import redact
 from upheld.domain.review.dossier import MAX_PACKET_BYTES, file_diff, packet_text
 from upheld.domain.review.grading import Citable
 from upheld.domain.review.panel import check_panel, most_calls, why_hopeless
@@ -25,6 +23,7 @@ from upheld.engine.contents import as_committed, changes_since, versions_of
 from upheld.engine.context import Context
 from upheld.engine.contracts import committed_text, contract_if_any, contract_text
 from upheld.engine.maip.standing import Standings
+from upheld.engine.masking import masker_of
 from upheld.engine.prove import prove_unasked
 from upheld.engine.verify import Report, verify
 from upheld.engine.watcher import Watcher
@@ -96,9 +95,10 @@ def prepare(
         question, tree, verdict, checks.values(), breaches, results, diff, attachments
     )
     _require_small(len(text.encode(errors="replace")))
-    packet = redact(text.encode(errors="replace").decode())
+    mask = masker_of(context, base=base or "HEAD").mask
+    packet = mask(text.encode(errors="replace").decode())
     return Plan(
-        question=question,
+        question=mask(question),
         packet=packet,
         ledger_sha256=sha256(packet.encode()).hexdigest(),
         tree=tree,
@@ -121,7 +121,9 @@ def citable_in(context: Context, plan: Plan) -> Citable:
 
     def is_fresh_pin(prefix: str) -> bool:
         pins = context.ledger.starting_with(prefix)
-        runs = (read_run(pin) for pin in pins if pin.path == EVIDENCE and pin.key in trusted)
+        runs = (
+            context.read_run(pin) for pin in pins if pin.path == EVIDENCE and pin.key in trusted
+        )
         return any(run and status.is_fresh(run.evidence, plan.tree) for run in runs)
 
     @cache

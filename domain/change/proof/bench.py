@@ -119,7 +119,7 @@ class Bench:
         if refusal and not (fails(self.actual) and refusal_in(self.actual)):
             raise NoAnswerError(
                 f"`{self.check.name}` could not be tried {purpose}, since experiments are "
-                f"confined ({refusal[:200]}).",
+                "confined.",
                 what_to_allow(refusal),
                 is_of_confinement=True,
             )

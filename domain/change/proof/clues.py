@@ -41,6 +41,6 @@ class ClueReader:
             self._canaries |= dict.fromkeys(mark.decode() for mark in re.findall(FIRED, self._end))
 
     def finish(self, log: str) -> Clues:
-        """`log` is the end of the output, with secrets masked."""
+        """`log` is the end of the output."""
         names = dict.fromkeys(name for name in missing_names(log) if name)
         return Clues(list(self._canaries)[:MAX_CLUES], list(names)[:MAX_CLUES])

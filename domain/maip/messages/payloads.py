@@ -28,7 +28,7 @@ from upheld.domain.maip.messages.shapes import (
     under,
     whole,
 )
-from upheld.domain.redaction import redact
+from upheld.domain.masking.shapes import redact
 
 # The text and the authors' files spell the next state differently.
 NEXT_STATES = {

@@ -10,6 +10,7 @@ from attrs import evolve
 
 from tests.support import FIXTURES
 from upheld.domain.evidence.record import MAX_FAILING_IDS
+from upheld.domain.masking.shapes import redact
 from upheld.domain.tools import failing_tests, read_output
 from upheld.domain.tools.registry import TOOLS
 
@@ -148,6 +149,7 @@ def test_a_run_that_is_cut_short_is_not_said_to_have_had_no_tests():
 
 def test_failing_ids_are_masked_and_bounded():
     failures = "".join(f"FAILED t.py::test[{n} a@example.com] - no\n" for n in range(500))
-    found = counts(f"== short test summary info ==\n{failures}500 failed in 1.00s".encode())
+    output = read_output(f"== short test summary info ==\n{failures}500 failed in 1.00s".encode())
+    found = output.masked(redact).counts
     assert found.failing[0] == "t.py::test[0 [email]]"
     assert (found.failed, len(found.failing)) == (500, MAX_FAILING_IDS)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from upheld.domain.redaction import redact
+from upheld.domain.masking.shapes import redact
 
 # Made here in pieces, so that secret scanners pass over this file.
 BODY = "a1B2" * 9

@@ -1,8 +1,7 @@
-"""Masking of secrets and personal data in text that will be stored or shared.
+"""Secrets and personal data that are known by their shape.
 
 Ground rules. Every pattern starts at a literal or a word's edge and goes back over a bounded
-stretch at most, so time is linear. No mask holds anything that a rule looks for. Only shapes are
-recognised: a password printed with no label, or a name that nobody listed, stays.
+stretch at most, so time is linear. No mask holds anything that a rule looks for.
 """
 
 import re
@@ -72,12 +71,6 @@ _PASSWORD_OPTIONS = (
     # A setting's name, and then its value.
     rf"(?:\bconfig(?:ure)? set|\bENV|#define) \S{{0,80}}?{_LABEL}(?= )",
 )
-_PASSWORD_OPTION_CLUES = (
-    *(" login ", "sshpass", "redis-cli", "valkey-cli", "mongo", "sqlcmd", "zip ", "mosquitto_"),
-    *("twine ", "7z", "ldap", "nuget ", "openssl ", "storepass", "keypass", "--pass", "--pwd"),
-    *("-bearer", "sonar.", "config set ", "configure set ", "env ", "#define "),
-    *("htpasswd ", "gh secret ", "requirepass "),
-)
 _NETRC_GAP = r"\s[\s+-]*+"  # its lines may be those of a diff
 _QUOTE_WITHIN_QUOTES = ("'\"'\"'", "'\\''")  # as shlex and as bash write it
 _QUOTED = r"""(?:\\.|[^\\\n])"""
@@ -92,15 +85,10 @@ class _Rule(NamedTuple):
     """Masks the group named `it`, or else the whole match."""
 
     mask: str
-    clue: Callable[
-        [str], bool
-    ]  # a quick test, since a hook cannot wait for every pattern to compile
     pattern: str
     applies: Callable[[re.Match[str]], bool] = bool
 
     def apply(self, text: str) -> str:
-        if not self.clue(text):
-            return text
         return re.sub(self.pattern, partial(self._masked, text), text, flags=re.ASCII)
 
     def _masked(self, text: str, match: re.Match[str]) -> str:
@@ -108,25 +96,6 @@ class _Rule(NamedTuple):
             return match[0]
         start, end = match.span("it" if "it" in match.re.groupindex else 0)
         return text[match.start() : start] + self.mask + text[end : match.end()]
-
-
-def _holds(*words: str) -> Callable[[str], bool]:
-    return lambda text: any(map(text.lower().__contains__, words))
-
-
-_has_label = _holds("passw", "passph", "_pass", "pwd", "secret", "token", "credential", "key")
-_has_hint = _holds(
-    *("key", "secret", "token", "passw", "_pass", "pwd", "auth", "sig", "密码"),
-    *("pass=", 'pass"', "pass'", "_pat="),
-)
-
-
-def _has_long_word(text: str) -> bool:
-    return bool(re.search(r"[\w./-]{14}", text))
-
-
-def _has_long_number(text: str) -> bool:
-    return sum(map(text.count, "0123456789")) >= 9
 
 
 def _is_value(match: re.Match[str]) -> bool:
@@ -172,62 +141,55 @@ def _is_phone(match: re.Match[str]) -> bool:
 _BEFORE_NUMBER = r"(?<![\w-])(?<!\d\.)"
 _AFTER_NUMBER = r"(?!\w|[.-]\d)"
 
-_RULES = (
-    _Rule(_PRIVATE_KEY, _holds("-----begin"), _KEY_BLOCK),
-    _Rule(
-        SECRET, _has_long_word, rf"(?:(?<![\w-])|(?<=\\n)|(?<=^-)|(?<=\n-))(?:{'|'.join(_TOKENS)})"
-    ),
-    _Rule(SECRET, _holds("://"), r"://(?P<it>[^\s/:@\"'\[]*+:[^\s/\"']{1,256}|[\w-]{20,}+)@"),
+_SECRETS = (
+    _Rule(_PRIVATE_KEY, _KEY_BLOCK),
+    _Rule(SECRET, rf"(?:(?<![\w-])|(?<=\\n)|(?<=^-)|(?<=\n-))(?:{'|'.join(_TOKENS)})"),
+    _Rule(SECRET, r"://(?P<it>[^\s/:@\"'\[]*+:[^\s/\"']{1,256}|[\w-]{20,}+)@"),
     # A password may hold a slash. A port and a path, as in `host:80/@scope`, is no password.
     _Rule(
         SECRET,
-        _holds("://"),
         r"://(?P<it>[\w.%+-]*+:(?!\d{1,5}[/?#]|\$)[^\s@\"']{1,256}+)@(?=[\w\[-])",
     ),
     _Rule(
         SECRET,
-        _holds(*_PASSWORD_OPTION_CLUES),
         rf"(?:{'|'.join(_PASSWORD_OPTIONS)})[ =]?{_SHELL_WORD}",
         _is_flag_value,
     ),
     _Rule(
         SECRET,
-        _holds("-stdin", "sudo -s", "--with-token"),
         rf"\becho (?:-n )?{_SHELL_WORD}[\"']? ?\| ?"
         rf"(?:sudo -S|{_OTHER_WORDS}--(?:password-stdin|with-token))",
         _is_value,
     ),
     _Rule(
         SECRET,
-        _holds("password '", "identified "),  # SQL
+        # SQL
         r"(?:\bPASSWORD|(?i:\b(?:with|login|encrypted) password|\bidentified (?:with \w++ )?by)) "
         r"'(?P<it>[^\n']++)'",
         _is_value,
     ),
-    _Rule(SECRET, _holds("@tcp("), r"\b\w++:(?P<it>[^\s@\"']{1,256}+)@tcp\(", _is_value),  # Go
+    _Rule(SECRET, r"\b\w++:(?P<it>[^\s@\"']{1,256}+)@tcp\(", _is_value),  # Go
     _Rule(
         SECRET,
-        _holds("sqlplus ", ":thin:"),  # Oracle
+        # Oracle
         rf"(?:\bsqlplus {_OTHER_WORDS}|:thin:)\w++/(?P<it>[^\s@\"']{{1,256}}+)@",
         _is_value,
     ),
     _Rule(
         SECRET,
-        _holds("password>"),
         r"(?i:password)>(?P<it>[^\n<]{1,256}+)</[\w:]{0,40}(?i:password)>",
         _is_value,
     ),
     _Rule(
         SECRET,
-        _holds("value"),  # a pair of `name` and `value`, in XML, JSON or YAML
+        # a pair of `name` and `value`, in XML, JSON or YAML
         rf"(?:name|key)\"?[=:] ?\"?[\w.:-]{{0,60}}?{_LABEL}\"?,?[\s+-]{{0,40}}+\"?value\"?[=:] ?"
         rf"{_SHELL_WORD}",
         _is_value,
     ),
-    _Rule(SECRET, _holds("pass:"), rf"(?<=[ =\"'])pass:(?=\S){_SHELL_WORD}", _is_value),
+    _Rule(SECRET, rf"(?<=[ =\"'])pass:(?=\S){_SHELL_WORD}", _is_value),
     _Rule(
         SECRET,
-        _holds("password"),
         rf"(?:\bmachine\s++\S++|\bdefault){_NETRC_GAP}"
         rf"(?:(?:login|account)\s++\S++{_NETRC_GAP}){{0,2}}"
         rf"password[ \t]++{_SHELL_WORD}",  # a netrc file
@@ -235,40 +197,34 @@ _RULES = (
     ),
     _Rule(
         SECRET,
-        _holds("pass=", "_pass: ", "_pw=", "password_"),
         r"(?:(?:_|DB|SSH)PASS=|_PW=|(?i:(?:smtp|mail|ftp|db|admin)_pass)(?:=|: )"
         rf"|PASSWORD_(?:\d++|PROD|DEV|STAGING)=){_SHELL_WORD}",
         _is_value,
     ),
     _Rule(
         SECRET,
-        _holds("authorization"),
         r"(?i:authorization)\\?[\"']?(?:: ?|=)\\?[\"']?"
         r"(?:(?i:bearer|basic|token|digest|api-?key|bot) )?+(?P<it>[\w.~+/=-]{6,}+)(?![(\[])",
         _is_value,
     ),
-    _Rule(SECRET, _holds("bearer"), r"Bearer (?=[\w.~+/-]{0,40}\d)(?P<it>[\w.~+/=-]{12,}+)"),
+    _Rule(SECRET, r"Bearer (?=[\w.~+/-]{0,40}\d)(?P<it>[\w.~+/=-]{12,}+)"),
     _Rule(
         SECRET,
-        _holds("cookie"),
         r"(?i:cookie)(?:: |[\"'][:,] ?b?[\"'])(?P<it>[\w.-]++=[^\n\"']++)",
     ),
     _Rule(
         SECRET,
-        _holds("curl "),
         rf"curl {_OTHER_WORDS}(?:-[fikLsSv]{{0,6}}[uU] ?|--(?:proxy-)?user[ =])"
         r"[\"']?[\w.@-]*+:(?P<it>[^\s\"']++)",
         _is_value,
     ),
     _Rule(
         SECRET,
-        _holds("mysql", "mariadb"),
         rf"(?:mysql|mariadb)[a-z-]{{0,9}} {_OTHER_WORDS}-p[\"']?(?P<it>[^\s\"']++)",
         _is_value,
     ),
     _Rule(
         SECRET,
-        _has_label,
         rf"{_LABEL}(?:\\?[\"'])?\]?(?:: &?(?i:str(?:ing)?))?[ \t]*+(?::=|=>|[:=])[ \t]*+"
         r"b?(?P<quote>\\?[\"'])"
         rf"(?P<it>(?:(?!(?P=quote)){_QUOTED})*+(?:(?P=quote)\w[^\s\"']*+)*+)",
@@ -276,69 +232,74 @@ _RULES = (
     ),
     _Rule(
         SECRET,
-        _has_label,
         rf"(?P<label>{_LABEL})(?P<sign>[ \t]*+=[ \t]*+|:[ \t]++)(?![=>]|b?\\?[\"'])"
         r"(?P<it>[^\s\"'&;]++)",
         _is_bare_value,
     ),
     _Rule(
         SECRET,
-        _has_label,
         rf"(?<![\w-])--[\w-]{{0,30}}?{_LABEL} ++(?P<quote>[\"'])?(?!-)"
         r"(?P<it>(?(quote)[^\n\"']++|[^\s\"']++))",
         _is_flag_value,
     ),
     _Rule(
         SECRET,
-        _has_hint,
         rf"{_HINT}(?:\\?[\"']?[ \t]?[:=：>]|[\"'],(?= ?b?[\"']))[ \t]?(?:b?\\?[\"'])?"
         r"(?:Basic |Bearer )?(?P<it>[\w+/=%-]{8,}+)(?P<code>[(\[]|\.\w)?",
         _looks_random,
     ),
+)
+_PERSONAL_DATA = (
     _Rule(
         "[email]",
-        _holds("@"),
         r"(?<![\w.%+-])[+-]*+(?!git@)(?P<it>\w[\w.%+-]*+@(?!\dx\.|\d+\.\d)"
         r"(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24})(?![\w-])",
     ),
     _Rule(
         "[user]",
-        _holds("home", "users"),
         r"(?:(?<![\w.])/(?:home|Users)/|\b[A-Za-z]:\\{1,2}Users\\{1,2})"
         r"(?P<it>(?u:\w[\w.-]*+))",
     ),
     _Rule(
         "[id]",
-        _has_long_number,
         rf"{_BEFORE_NUMBER}(?:[1-8]\d{{5}}(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])\d{{3}}[\dXx]"
         rf"|(?!000|666|9)\d{{3}}-(?!00)\d\d-(?!0000)\d{{4}}){_AFTER_NUMBER}",
     ),
     _Rule(
         "[card]",
-        _has_long_number,
         rf"{_BEFORE_NUMBER}(?:(?:[45]\d|6[0245]|35|2[2-7])\d\d([ -]?)\d{{4}}\1\d{{4}}\1\d{{4}}"
         rf"|62\d{{17}}|3[47]\d\d([ -]?)\d{{6}}\2\d{{5}}){_AFTER_NUMBER}",
         _is_card,
     ),
     _Rule(
         "[phone]",
-        _has_long_number,
         r"(?<![\w+])\+(?!\d{4}-\d\d-|\d+\.\d+(?![\d.]))[1-9]\d{0,14}+"
         r"(?:[ .-]?\(\d{1,4}\) ?\d{1,8}+)?(?:[ .-]\d{1,11}+){0,5}(?![\w:])",
         _is_phone,
     ),
     _Rule(
         "[phone]",
-        _has_long_number,
         rf"{_BEFORE_NUMBER}1[3-9]\d([ -]?)\d{{4}}\1\d{{4}}{_AFTER_NUMBER}",
     ),
 )
-_MASKS = r"\[(?:secret|private key|email|user|id|card|phone|name)\]"
+MASKS = r"\[(?:secret|private key|email|user|id|card|phone|name)\]"
 
 
 def redact(text: str, names: Collection[str] = ()) -> str:
     """`text` with secrets, personal data and each of `names` masked. Twice is the same as once."""
-    rules = (*_RULES, *_name_rules(names))
+    return _masked(text, (*_SECRETS, *_PERSONAL_DATA, *_name_rules(names)))
+
+
+def without_secrets(text: str) -> str:
+    return _masked(text, _SECRETS)
+
+
+def is_secret_file(path: str) -> bool:
+    """Whether it is named like a file of secrets, whose values may have no label and no shape."""
+    return re.fullmatch(_SECRET_FILE, path.rpartition("/")[2]) is not None
+
+
+def _masked(text: str, rules: Sequence[_Rule]) -> str:
     # Quoting for a shell can part a secret from its label, or cut it in two.
     plain = _unquoted(text)
     if plain != text and (masked := _under(rules, plain)).count(SECRET) > plain.count(SECRET):
@@ -348,17 +309,6 @@ def redact(text: str, names: Collection[str] = ()) -> str:
     if plain != masked and (plain_masked := _under(rules, plain)) != plain:
         return plain_masked
     return masked
-
-
-def holds_secret(text: str) -> bool:
-    """Whether it seems to hold a password, token or key. Personal data is none."""
-    masked = redact(text)
-    return any(masked.count(mask) > text.count(mask) for mask in (SECRET, _PRIVATE_KEY))
-
-
-def is_secret_file(path: str) -> bool:
-    """Whether it is named like a file of secrets, whose values may have no label and no shape."""
-    return re.fullmatch(_SECRET_FILE, path.rpartition("/")[2]) is not None
 
 
 def _unquoted(text: str) -> str:
@@ -384,7 +334,7 @@ def _name_rules(names: Collection[str]) -> list[_Rule]:
     if not longest_first:
         return []
     either = "|".join(map(_as_whole_word, longest_first))
-    return [_Rule("[name]", bool, rf"{_MASKS}|(?P<it>{either})", lambda match: bool(match["it"]))]
+    return [_Rule("[name]", rf"{MASKS}|(?P<it>{either})", lambda match: bool(match["it"]))]
 
 
 def _as_whole_word(name: str) -> str:
