@@ -1,6 +1,8 @@
 """Reading the ledger and sharing it: `log`, `show`, `audit`, `export` and `sync`."""
 
 import json
+import sys
+from base64 import b64encode
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -12,6 +14,7 @@ from upheld.domain.ledger.audit import Audit
 from upheld.domain.wording import counted
 from upheld.engine.log import LogEntry
 from upheld.engine.log import log as list_pins
+from upheld.engine.rewrites import content_before
 
 if TYPE_CHECKING:
     from upheld.engine.sync import Sync
@@ -47,15 +50,23 @@ def log(call: CliCall, limit: int, kind: str | None, session: str | None, whole:
 
 @click.command()
 @click.argument("pin", metavar="ID")
+@click.option(
+    "--before", metavar="FILE", help="Print this file, from the root, as that run found it."
+)
 @with_call
-def show(call: CliCall, pin: str) -> int:
+def show(call: CliCall, pin: str, before: str | None) -> int:
     """Show one record, by the start of its id. Exits 1 if it was altered.
 
     \b
-    Example:
+    Examples:
       upheld show 3f9a1c
+      upheld show 3f9a1c --before README.md > ../README.old
     """
     entry = call.engine.show(pin)
+    if before is not None:
+        content = content_before(call.context, entry.pin, before)
+        data = {"path": before, "base64": b64encode(content).decode()}
+        return call.answer(data, lambda: _print_file(content))
     return call.answer(
         _data(entry) | {"log": entry.log}, lambda: _render_pin(entry), holds=entry.intact
     )
@@ -73,6 +84,14 @@ def audit(call: CliCall) -> int:
     result = call.engine.audit()
     data = {"ok": result.ok, **attrs.asdict(result)}
     return call.answer(data, lambda: _render_audit(result), holds=result.ok)
+
+
+def _print_file(content: bytes) -> None:
+    """A terminal gets it as text. Anything else gets its very bytes."""
+    if sys.stdout.isatty():
+        say(content.decode(errors="replace").removesuffix("\n"))
+    else:
+        click.echo(content, nl=False)
 
 
 def _data(entry: LogEntry) -> dict[str, Any]:

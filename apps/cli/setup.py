@@ -102,6 +102,8 @@ def _render(accepted: Accepted, context: Context) -> None:
     for check in contract.required if accepted.created else ():
         if not (found := is_installed(context, check)).ok:
             print_note(f"The check `{check.name}` cannot start yet. {found.message}")
+    for note in accepted.notes:
+        print_note(note)
     if not accepted.checks:
         say("It has no check yet. Add one, then run `upheld accept`.")
 

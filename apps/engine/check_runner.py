@@ -10,6 +10,7 @@ from attrs import evolve
 
 from upheld.domain.contracts.inputs import NO_INPUTS, run_lock
 from upheld.domain.contracts.model import Check, Contract
+from upheld.domain.contracts.rewrites import Rewrite, why_barred
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.pace import expected_seconds, failures_per_second, is_surely_slower
@@ -19,6 +20,7 @@ from upheld.domain.wording import listed
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.reading import SECONDS_AT_A_STOP, SECONDS_WHEN_ASKED, Reading
+from upheld.engine.rewrites import barred_by, note_run_in_part, rewrite_by
 from upheld.engine.watcher import Watcher
 
 if TYPE_CHECKING:
@@ -28,7 +30,8 @@ if TYPE_CHECKING:
 class CheckRunner:
     """Follows the work tree while checks run, since some of them rewrite it.
 
-    With a `budget` in seconds, it starts no check that is expected to outlast what is left.
+    With a `budget` in seconds, it starts no check that is expected to outlast what is left. For the
+    gate, which has one, or for an agent, it starts none that has rewritten undeclared files.
     """
 
     def __init__(
@@ -42,11 +45,13 @@ class CheckRunner:
         self.tree = tree
         self.too_slow: set[str] = set()
         self.unconfinable: set[str] = set()
+        self.rewrites: list[Rewrite] = []  # by its own runs
         self.status = CheckStatus(context)
         self.context = context
         self.contract = contract
         self.watcher = watcher
         self.reading = Reading(context, SECONDS_WHEN_ASKED if budget is None else SECONDS_AT_A_STOP)
+        self._barred: dict[str, str] = {}  # by check, why it was not started
         self._broken: set[str] = set()  # needed checks that could not be made to build
         self._first_files: dict[str, FirstFiles] = {}  # by check, for those that are slow
         self._runs: dict[str, Run] = {}
@@ -60,9 +65,16 @@ class CheckRunner:
         if not verdict.is_settled and check.name in self.unconfinable:
             reason = "It was not run, since nothing here can confine it as the agent is confined."
             verdict = evolve(verdict, reason=reason, advice=self.context.commands.confiner().advice)
+        if not verdict.is_settled and check.name in self._barred:
+            verdict = evolve(verdict, reason=self._barred[check.name], advice="")
         broken = [need.name for need in check.needs if need.name in self._broken]
         if broken and not verdict.is_settled:
             reason = f"It was not run, since it needs {listed(broken)} to pass first."
+            if (
+                self.verdict(self.contract.check(broken[0])).is_settled
+                and broken[0] in self._barred
+            ):
+                reason += f" {self._barred[broken[0]]}"
             verdict = evolve(verdict, reason=reason, advice="")
         return evolve(verdict, ran=check.name in self._runs)
 
@@ -107,13 +119,15 @@ class CheckRunner:
         left = self.seconds_left
         if left is None or check.kind is not Kind.TESTS or self.verdict(check).is_settled:
             return
-        if expected_seconds(self.status.runs_of(check)) >= left:
+        if expected_seconds(self.status.runs_of(check)) >= left and self._may_start(check):
             from upheld.engine.first_files import FirstFiles  # most checks fit
 
             first = FirstFiles(self.context, self.status, check, self.tree, changed)
             if first.part:
                 self._obtain(first.part)
                 self._first_files[check.name] = first
+                if run := self._runs.get(first.part.name):
+                    note_run_in_part(self.context, check, run)
 
     def has_run_in_part(self, check: Check) -> bool:
         first = self._first_files.get(check.name)
@@ -130,7 +144,7 @@ class CheckRunner:
             return
         if self.context.sandbox and not self.context.commands.confiner().name:
             self.unconfinable.add(check.name)
-        elif self._within_budget(check) and self._build_for(check):
+        elif self._may_start(check) and self._within_budget(check) and self._build_for(check):
             self._run_unless(is_settled, check)
 
     def _build_for(self, check: Check) -> bool:
@@ -138,7 +152,11 @@ class CheckRunner:
         for need in check.needs:
             is_built = partial(self._is_built, need)
             has_failed = self.verdict(need).verdict is Verdict.FAIL or need.name in self._broken
-            if not (is_built() or has_failed) and self._within_budget(need):
+            if (
+                not (is_built() or has_failed)
+                and self._may_start(need)
+                and self._within_budget(need)
+            ):
                 self._run_unless(is_built, need)
             if not is_built():
                 if need.name in self.too_slow:
@@ -160,7 +178,7 @@ class CheckRunner:
         self.watcher.waiting(check.name)
         with ledger.lock(name, timeout=self._allowed(check).timeout or 0):
             self.tree = self.context.workspace.fingerprint(self.contract.reports)
-            if not is_settled() and self._within_budget(check):
+            if not is_settled() and self._may_start(check) and self._within_budget(check):
                 self._execute(check)
 
     def _judge(self, check: Check) -> CheckVerdict:
@@ -168,6 +186,12 @@ class CheckRunner:
         if verdict.is_settled:
             self._settled[check.name, self.tree] = verdict
         return verdict
+
+    def _may_start(self, check: Check) -> bool:
+        is_unasked = self._deadline is not None or self.context.is_for_an_agent
+        if is_unasked and (run := barred_by(self.context, check)):
+            self._barred[check.name] = why_barred(check, run)
+        return check.name not in self._barred
 
     def _within_budget(self, check: Check) -> bool:
         if (left := self.seconds_left) is None:
@@ -188,6 +212,7 @@ class CheckRunner:
         run = execute(self.context, self.contract, self._allowed(check), self.tree, self.watcher)
         self._settled.clear()
         self._runs[check.name] = run
+        self.rewrites += filter(None, [rewrite_by(self.context, check, run)])
         if check.is_needed and not run.outcome.verdict.holds:
             self._broken.add(check.name)
         self.tree = run.evidence.tree

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +51,7 @@ class Context:
     signers: frozenset[str] = frozenset()  # if any, no other key's evidence counts
     is_for_an_agent: bool = False  # then only the contract that a person accepted is run
     sandbox: Confinement | None = None  # that of the agent whose code is run
+    edited_by_others: Callable[[], Collection[str]] = tuple  # since this call began, where known
 
     def user(self) -> Identity:
         return Identity(self.identity, self.signer.public_key(self.identity))

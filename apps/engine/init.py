@@ -1,8 +1,9 @@
 """`init` and `accept`."""
 
 import json
+from typing import TYPE_CHECKING
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from upheld.domain.contracts.model import CONTRACT_FILE, Check
 from upheld.domain.contracts.parsing import parse_contract
@@ -12,6 +13,9 @@ from upheld.engine import contracts
 from upheld.engine.contents import ProjectFiles
 from upheld.engine.context import Context
 from upheld.engine.doctor import is_installed
+
+if TYPE_CHECKING:
+    from upheld.domain.contracts.draft.model import Draft
 
 _MANIFESTS = ("package.json", "composer.json", "pyproject.toml", "Cargo.toml")
 _BLANK_CONTRACT = """\
@@ -29,11 +33,13 @@ class Accepted:
     required: tuple[str, ...]
     pin: str
     created: bool = False  # whether this call wrote the file
+    notes: tuple[str, ...] = ()  # on what it then drafted
 
 
 def init(context: Context) -> Accepted:
     """Whatever can be refused is refused before anything is written."""
-    from upheld.domain.contracts.draft import draft_contract
+    from upheld.domain.contracts.draft import draft_checks
+    from upheld.domain.contracts.draft.text import contract_text
 
     def can_start(line: str, folder: str) -> bool:
         return is_installed(context, Check(name="draft", run=line, cwd=folder or ".")).ok
@@ -43,20 +49,29 @@ def init(context: Context) -> Accepted:
         parse_contract(existing)
     context.ledger.heads()
     context.signer.create(context.identity)
-    if existing is None:
-        draft = draft_contract(ProjectFiles(context.files), can_start) or _BLANK_CONTRACT
-        draft = _notes_on_malformed(ProjectFiles(context.files)) + draft
-        context.files.write(CONTRACT_FILE, _requiring_what_starts(context, draft).encode())
-    return accept(context, created=existing is None)
+    if existing is not None:
+        return accept(context)
+    drafts = draft_checks(ProjectFiles(context.files), can_start)
+    text = _notes_on_malformed(ProjectFiles(context.files))
+    text += contract_text(drafts) if drafts else _BLANK_CONTRACT
+    context.files.write(CONTRACT_FILE, _requiring_what_starts(context, text).encode())
+    notes = tuple(_on_rewriting(draft) for draft in drafts if draft.rewrites)
+    return evolve(accept(context), created=True, notes=notes)
 
 
-def accept(context: Context, *, created: bool = False) -> Accepted:
+def _on_rewriting(draft: "Draft") -> str:
+    where = "" if draft.folder == "." else f" in {draft.folder}"
+    risk = f"`{draft.proposal.run}`{where} may rewrite your files"
+    if draft.is_left_out:
+        return f"{risk}, so it is only a comment in {CONTRACT_FILE}."
+    return f"{risk}. Change that `run`, or the gate will stop starting it once it has."
+
+
+def accept(context: Context) -> Accepted:
     contract, pin = contracts.accept(context)
     checks = {check.name: check.run for check in contract.checks}
     required = tuple(check.name for check in contract.required)
-    return Accepted(
-        contract=contract.digest, checks=checks, required=required, pin=pin.id, created=created
-    )
+    return Accepted(contract=contract.digest, checks=checks, required=required, pin=pin.id)
 
 
 def _notes_on_malformed(files: ProjectFiles) -> str:

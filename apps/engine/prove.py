@@ -1,5 +1,7 @@
 """`prove`: what do the tests say about the change, when they are run with it and without it?"""
 
+from attrs import evolve
+
 from upheld.domain.change.proof.model import Proof
 from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.domain.errors import InputError
@@ -55,6 +57,7 @@ def prove(
                 "A person can run `upheld prove`."
             )
         proof = prover.prove(origins, hunks=hunks, clean=clean).proof
+    proof = evolve(proof, notes=(*proof.notes, *map(str, runner.rewrites)))
     return masked_throughout(proof, masker_of(context, contract.checks, base=base).mask_values)
 
 

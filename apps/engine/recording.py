@@ -21,6 +21,7 @@ from upheld.domain.verdicts import Grade, Verdict
 from upheld.engine.check_status import OVERTAKEN, CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.masking import masker_of
+from upheld.engine.rewrites import changes_by
 
 LOGS_KEPT = 100
 _CHANGES_NAMED = 50
@@ -61,6 +62,10 @@ def record_run(
     changed = status.changed_inputs(check, before, after)
     strays = undeclared(check, changed)
     rewritten = [path for path in changed if not is_own_report(check, path)]
+    # While an agent's own run goes on, its other tools may edit files.
+    changes = changes_by(context, check, before, after) if grade is Grade.E1 else []
+    lost = [path for path, status in changes if status != "added"]
+    rewrote = [*dict.fromkeys([*undeclared(check, lost), *lost])]
     evidence = Evidence(
         subject=subject_of(check, inputs, [status.built_from(need) for need in check.needs]),
         invocation=check.invocation,
@@ -79,6 +84,8 @@ def record_run(
         junit=check.junit,
         changed=tuple(map(escaped, (strays or rewritten)[:_CHANGES_NAMED])),
         writes=check.writes if rewritten and not strays else (),
+        found=before if changes else "",
+        rewrote=tuple(map(escaped, rewrote[:_CHANGES_NAMED])),
     )
     run = sign_run(context, EVIDENCE, evidence, output, masker)
     if check.is_needed:

@@ -8,6 +8,7 @@ from attrs import evolve
 from upheld.domain.contracts import settings
 from upheld.domain.contracts.inputs import run_lock
 from upheld.domain.contracts.model import Check, Contract
+from upheld.domain.contracts.rewrites import why_barred
 from upheld.domain.contracts.run_line import runs_exactly
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
@@ -18,6 +19,7 @@ from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_to_run
 from upheld.engine.recording import overtaking, record_run
 from upheld.engine.report_files import report_stamps, reported_counts
+from upheld.engine.rewrites import barred_by, rewrite_by
 from upheld.engine.watcher import Watcher
 
 
@@ -32,6 +34,10 @@ def run_checks(context: Context, names: Sequence[str], watcher: Watcher) -> tupl
             f"Nothing here can confine a check, so run `{checks[0].typed}` yourself. "
             f"For the person: {confiner.advice}"
         )
+    for check in checks if context.is_for_an_agent else ():
+        for each in (*_unbuilt(context, contract, check), check):
+            if run := barred_by(context, each):
+                raise InputError(f"`{each.name}` was not run. {why_barred(each, run)}")
     runs: dict[str, Run] = {}
     for check in checks:
         for each in (*_unbuilt(context, contract, check), check):
@@ -52,6 +58,13 @@ def run_command(context: Context, argv: Sequence[str], cwd: str, watcher: Watche
     same = (c for c in contract.checks if c.cwd == cwd and not c.env and runs_exactly(c, argv))
     check = next(same, Check(name="", run=shlex.join(argv), cwd=cwd, timeout=None))
     return _run_announced(context, contract, check, watcher)
+
+
+def on_rewrites(context: Context, runs: Sequence[Run]) -> list[str]:
+    """What these runs of the contract's checks, which have just ended, did to the work tree."""
+    contract = contract_to_run(context)
+    found = (rewrite_by(context, contract.check(run.evidence.check), run) for run in runs)
+    return [str(rewrite) for rewrite in found if rewrite]
 
 
 def execute(context: Context, contract: Contract, check: Check, tree: str, watcher: Watcher) -> Run:

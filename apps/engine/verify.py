@@ -103,6 +103,7 @@ def verify(
     notes = list(
         _notes(judgement, contract, base, CONTRACT_FILE in change.origins and not is_first)
     )
+    notes += map(str, runner.rewrites)
     if is_first:
         verdict = worst([verdict, Verdict.CONDITIONAL])
         notes.append(

@@ -18,7 +18,7 @@ from upheld.domain.errors import UpheldError
 from upheld.engine.context import Context
 from upheld.engine.handoff.facade import Handoffs
 from upheld.engine.prove import prove as run_experiments
-from upheld.engine.run import run_checks
+from upheld.engine.run import on_rewrites, run_checks
 from upheld.engine.status import status as last_receipt
 from upheld.engine.verify import verify as judge
 from upheld.engine.watcher import Watcher
@@ -61,8 +61,9 @@ def server_for(open_context: Callable[[], Context], as_json: Callable[[Any], Jso
     def run_check(name: str) -> Json:
         """Run one check of the contract by its name, such as `tests`, and record the result."""
         with opened() as context:
-            *_, run = run_checks(context, [name], Watcher())
-            return as_json(run.outcome) | as_json({"pin": run.pin.id, "evidence": run.evidence})
+            *_, run = runs = run_checks(context, [name], Watcher())
+            facts = {"pin": run.pin.id, "evidence": run.evidence}
+            return as_json(run.outcome) | as_json(facts | {"notes": on_rewrites(context, runs)})
 
     @server.tool(annotations=_RUNS)
     def prove(base: str = "HEAD", hunks: bool = False, clean: bool = False) -> Json:

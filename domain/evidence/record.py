@@ -98,6 +98,8 @@ class Evidence:
     counts: Counts | None = None
     changed: tuple[str, ...] = ()  # the first few of its own inputs that the run changed
     writes: tuple[str, ...] = ()  # the patterns that allowed all those changes, if any did
+    found: str = ""  # the tree before it, if it changed any file, be it an input or not
+    rewrote: tuple[str, ...] = ()  # the first few that it altered or removed, undeclared first
 
     @property
     def is_opaque(self) -> bool:

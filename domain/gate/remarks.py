@@ -12,8 +12,10 @@ from upheld.domain.claims.model import CHECK_KINDS, Disclosure, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.claims.work import NOTHING_CHANGED
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
+from upheld.domain.contracts.rewrites import Rewrite
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.failures import explained, telling_lines
+from upheld.domain.evidence.outcome import result_of
 from upheld.domain.gate.blame import Blame, Cause, excuse_for, owns_up
 from upheld.domain.gate.decision import Force, Remark
 from upheld.domain.verdicts import Verdict
@@ -112,7 +114,7 @@ def _on_check(blame: Blame, message: Message) -> Iterator[Remark]:
             text += f" The record shows that this is new, against {_quoted(excuse.text)}."
         advice = f"{_details(blame)}\n{advice}"
         yield Remark(Force.BLOCK, text, advice, checks=(name,), verdict=Verdict.FAIL)
-    elif blame.cause is not None and not blame.fails:
+    elif blame.cause is not None and not (blame.fails or _is_told_as_rewrite(blame.verdict)):
         text = f"The check `{name}` is not verified. {reason}"
         remark = Remark(Force.NOTIFY_ONCE, text, verdict=Verdict.UNKNOWN)
         if blame.cause is Cause.UNCONFINABLE and blame.check.kind not in message.disclosure.unrun:
@@ -121,6 +123,12 @@ def _on_check(blame: Blame, message: Message) -> Iterator[Remark]:
         yield remark
     elif blame.verdict.verdict is Verdict.CONDITIONAL:
         yield _reservation(f"The check `{name}` holds only in part. {reason}")
+
+
+def _is_told_as_rewrite(verdict: CheckVerdict) -> bool:
+    """Whether the gate's own run came to nothing only since it changed its inputs."""
+    run = verdict.evidence if verdict.ran else None
+    return bool(run and run.found and run.changed and result_of(run).verdict.holds)
 
 
 def on_failures(
@@ -158,6 +166,13 @@ def _failure(force: Force, verdict: CheckVerdict, *more: str) -> Remark:
 def in_work_tree(remarks: Iterable[Remark], root: str) -> Iterator[Remark]:
     """Remarks on a work tree that the agent does not stand in, such as a subagent's."""
     return (each._replace(text=f"{each.text} That is in {root}.") for each in remarks)
+
+
+def on_rewrites(rewrites: Iterable[Rewrite]) -> Iterator[Remark]:
+    """Each is told at once, even if the agent is sent back: the next stop may run nothing."""
+    for rewrite in rewrites:
+        verdict = Verdict.PASS if rewrite.is_declared else Verdict.CONDITIONAL
+        yield Remark(Force.NOTIFY_ONCE, str(rewrite), run=rewrite.run.pin.id, verdict=verdict)
 
 
 def on_strays(by_check: Mapping[str, Sequence[str]]) -> Iterator[Remark]:

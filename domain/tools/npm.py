@@ -42,8 +42,13 @@ _CHECKS_TYPES = (
 )
 _MOST_OTHER_SCRIPTS = 5
 _USUAL_OUTPUT_FOLDERS = ("dist", "build", "lib", "out")
-_SOURCES = ("*.js", "*.jsx", "*.[cm]js", "*.ts", "*.tsx", "*.[cm]ts", "*.vue", "*.svelte")
-_FORMATTED = ("*.json", "*.css", "*.scss", "*.html", "*.md", "*.yml", "*.yaml")
+_FIXES = r"--(fix|write)(?![\w-])"
+# How each manager starts a program that the project has installed, and no other.
+_STARTERS = {"npm": "npx --no-install", "pnpm": "pnpm exec", "yarn": "yarn", "bun": "bun run"}
+_ON_THE_PATH = (
+    r"node|p?npm|p?npx|yarn|bunx?|deno|(ba)?sh|make|git|go|cargo|python3?|.*/.*"
+    r"|cat|chmod|cp|echo|export|mkdir|mv|rm|sed|test|touch|true"
+)
 
 # Beside the options of known tools, which say so themselves.
 _WATCHES = (
@@ -124,10 +129,27 @@ def _propose(folder: Folder) -> Iterator[Proposal]:
             is_short = name == "test" and manager != "bun"
             run = f"{manager} test" if is_short else f"{manager} run {name}"
             found.append(_proposal(folder, kind, name, run))
-        yield from sorted(filter(None, found), key=lambda each: _SOURCES[0] in each.writes)
+        yield from sorted(filter(None, found), key=lambda each: _fixes(folder, each))
     if folder.has("nx.json"):
         start = {"npm": "npx", "bun": "bunx"}.get(manager, manager)
         yield Proposal("node", Kind.TESTS, f"{start} nx run-many -t test", source="nx.json")
+
+
+def _fixes(folder: Folder, proposal: Proposal) -> bool:
+    return any(re.search(_FIXES, command) for command in folder.behind(proposal.run).commands)
+
+
+def scripts_run_by(folder: Folder, name: str) -> list[str]:
+    scripts = (_package(folder.text(_MANIFEST)) or ({}, False))[0]
+    return [scripts[each] for each in (f"pre{name}", name, f"post{name}") if each in scripts]
+
+
+def outside_a_script(folder: Folder, command: str) -> str:
+    """One command of a script, as a shell can run it: that lacks node_modules/.bin on its path."""
+    program = re.search(r"(?<!\S)(?!\w+=)\S+", command)
+    if program is None or re.fullmatch(_ON_THE_PATH, program[0]):
+        return command
+    return f"{command[: program.start()]}{_STARTERS[_manager(folder)]} {command[program.start() :]}"
 
 
 def _scripts_that_check_types(folder: Folder) -> list[str]:
@@ -176,10 +198,6 @@ def _manager(folder: Folder) -> str:
 
 def _writes(folder: Folder, script: str) -> tuple[str, ...]:
     writes: list[str] = []
-    if re.search(r"--(fix|write)(?![\w-])", script):
-        writes += _SOURCES
-        if re.search(r"\b(prettier|biome|stylelint)\b", script):
-            writes += _FORMATTED
     if re.search(r"\bnext build", script) and not folder.ignores("next-env.d.ts"):
         writes.append("/next-env.d.ts")
     incremental = r"\btsc (-b|--build)\b|--incremental|\"(incremental|composite)\"\s*:\s*true"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from upheld.domain.shell.steps import steps_of
 from upheld.domain.shell.syntax import TooComplexError
-from upheld.domain.shell.words import as_written, unknown
+from upheld.domain.shell.words import absolute, as_written, unknown
 from upheld.domain.shell.wrappers import is_shell
 from upheld.domain.tools.commands import Found, find_tool, launched_commands, leading_tool
 from upheld.domain.tools.tool import Recipe, Task
@@ -47,6 +47,7 @@ class Trace:
     def __init__(self, line: str, folder: str, text_of: TextOf) -> None:
         self.commands: list[FinalCommand] = []
         self.files: list[str] = []  # those that were read, in order
+        self.outputs: list[str] = []  # what it redirects or copies to, from the root
         self.lacks_file = False  # it reached a script that is not at hand
         self.is_past_limit = False  # it gave up, so `commands` lacks the later ones
         self._text_of = text_of
@@ -65,6 +66,9 @@ class Trace:
         for step in steps_of(recipe.text, posixpath.normpath(f"/{folder}"), unknown("$HOME")):
             if step.program == "exit" and not (step.conditional or step.nested):
                 return
+            copied_to = step.words[-1:] if step.program in ("cp", "mv", "tee") else ()
+            written = (*step.outputs, *(absolute(each, step.folder) for each in copied_to))
+            self.outputs += (path[1:] for path in written)
             if not is_chore(step.words):
                 words = tuple(map(as_written, step.words))
                 self._command(words, step.folder[1:], recipe.is_masked or bool(step.masked_by))
@@ -132,6 +136,8 @@ def _shell_script(words: Sequence[str], text: str) -> Task | None:
     """None for a program in another language."""
     first_line = text.partition("\n")[0]
     if first_line.startswith("#!") and not any(map(is_shell, [words[0], *first_line.split()])):
+        return None
+    if re.search(r"\.([cm]?[jt]s|py)$", words[0]):  # a launcher such as `node` starts it
         return None
     stops = re.match(_STOPS_ON_ERROR, first_line) or (
         is_shell(words[0]) and re.match(r"-[a-z]*e", words[1])

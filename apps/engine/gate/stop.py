@@ -207,6 +207,7 @@ class _Stop:
             )
             if any(claim.kind in COMMIT_KINDS for claim in message.claims):
                 said += remarks.on_set_aside(turn.set_aside())
+        said += remarks.on_rewrites(turn.runner.rewrites)
         said += remarks.on_confinement(turn.doubts, turn.blames.values())
         if turn.elsewhere:
             said = [*remarks.in_work_tree(said, turn.elsewhere)]

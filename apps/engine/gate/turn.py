@@ -45,6 +45,8 @@ if TYPE_CHECKING:
     from upheld.engine.gate.experiments import TurnExperiments
     from upheld.ports.work_trees import DatedWorkTrees
 
+_SECONDS_TO_EDIT = 2  # a file tool's edit is noted before it is made
+
 
 class Turn:
     """A `Submission`. Unless the turn `is_over`, it has no change yet, and only claims count."""
@@ -61,7 +63,12 @@ class Turn:
         self.tree = tree
         self.edits = session.state.edits_in(tree.root)
         sandbox = session.agent.sandbox if session.agent.is_sandboxed else None
-        context = evolve(tree.context, sandbox=sandbox)
+        now, since = session.trees.now, session.trees.now() - _SECONDS_TO_EDIT
+        context = evolve(
+            tree.context,
+            sandbox=sandbox,
+            edited_by_others=lambda: session.edited_by_others(tree.root, since, now()),
+        )
         self.runner = CheckRunner(context, contract, tree.fingerprint(), Watcher(), budget)
         self.blames: dict[str, Blame] = {}  # by check: those that have been asked about
         self._session = session

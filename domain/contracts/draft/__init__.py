@@ -2,6 +2,7 @@
 
 A few checks that pass on a healthy project are worth more than many that may not. What its CI runs
 comes first (`from_ci.py`), then its task files and its tools' usual commands (`from_tools.py`).
+The gate starts them unasked, so they should leave the project's files alone (`safe_forms.py`).
 """
 
 import re
@@ -18,6 +19,7 @@ from upheld.domain.contracts.draft.from_tools import (
 )
 from upheld.domain.contracts.draft.model import Draft
 from upheld.domain.contracts.draft.prose import may_read_prose, unread_prose
+from upheld.domain.contracts.draft.safe_forms import made_safe
 from upheld.domain.contracts.draft.text import contract_text
 from upheld.domain.contracts.draft.workings import behind
 from upheld.domain.contracts.draft.workspaces import Package, inputs_of, packages_of
@@ -38,13 +40,21 @@ def draft_contract(
     project: Project, can_start: CanStart = lambda _line, _folder: True
 ) -> str | None:
     """The text of a new `upheld.toml`, or None if the project shows no check."""
+    drafts = draft_checks(project, can_start)
+    return contract_text(drafts) if drafts else None
+
+
+def draft_checks(project: Project, can_start: CanStart) -> list[Draft]:
     root = Folder(project, partial(behind, project))
     packages = packages_of(root)
-    drafts = _without_repeats(
+    found = _without_repeats(
         _without_needless_services(_drafts(project, root, packages, can_start))
     )
-    if not drafts:
-        return None
+    if not found:
+        return []
+    needed = [needed_build(draft, found, root, packages) for draft in found]
+    drafts = [made_safe(project, d, root, packages, is_needed=d in needed) for d in found]
+    kept = [draft for draft in drafts if not draft.is_left_out]
     prose = unread_prose(root, packages)
     by_folder = {package.folder.path: package for package in packages}
 
@@ -53,10 +63,10 @@ def draft_contract(
         inputs = inputs_of(package, packages, root) if package else ()
         return draft._replace(
             inputs=inputs if may_read_prose(draft) else (*inputs, *prose),
-            needs=needed_build(draft, drafts, root, packages),
+            needs=needed_build(draft, kept, root, packages),
         )
 
-    return contract_text([finished(draft) for draft in drafts])
+    return [finished(draft) for draft in drafts]
 
 
 def _drafts(

@@ -61,8 +61,7 @@ def completed(draft: Draft, offered: Sequence[Draft]) -> Draft:
     is_same_tool = _programs(draft) == _programs(twin)
     if "&&" in usual.run and is_direct and _programs(draft) <= _programs(twin):
         return twin  # the tool needs steps before it, which CI spreads over several commands
-    if not twin.workings.rewrites:  # those `writes` would be for sources
-        own = own._replace(writes=tuple(dict.fromkeys([*own.writes, *usual.writes])))
+    own = own._replace(writes=tuple(dict.fromkeys([*own.writes, *usual.writes])))
     if is_same_tool:
         own = _reporting_like(usual, own._replace(env={**usual.env, **own.env}), is_direct)
     return draft._replace(proposal=own)

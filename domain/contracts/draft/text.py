@@ -17,6 +17,7 @@ _FOOTER = """\
 # scope = ["src/", "tests/"]  # changes elsewhere fail
 # protect = [".github/"]      # changes here fail
 """
+_LEFT_OUT = "# Left out, since it may rewrite your files. To allow that, list them in `writes`."
 _WIDTH = 100
 
 
@@ -72,6 +73,9 @@ def _table(name: str, named: Mapping[str, Draft]) -> str:
     if proposal.writes:
         patterns = (_from_root(each, draft.folder) for each in proposal.writes)
         lines.append(_array("writes", patterns, "it may rewrite these"))
+    if draft.is_left_out:
+        lines = [lines[0], _LEFT_OUT, *lines[1:]]
+        return "".join(f"# {line}\n" for line in "\n".join(lines).split("\n"))
     return "\n".join(lines) + "\n"
 
 

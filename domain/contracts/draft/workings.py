@@ -53,6 +53,10 @@ _REWRITES = (
     r"|\bpre-commit run|\bspotless(Apply|:apply)|\bphpcbf\b|\bclang-format\b.* -i\b"
     r"|^(php )?(\S*/)?(pint|rector|php-cs-fixer(\.phar)? fix)(?!\S)(?!.*--(test|dry-run))"
     r"|\bdotnet format(?!\S)(?!.*--verify-no-changes)|\bktlint\b.* (-F|--format)\b"
+    r"|\b(go (generate|mod tidy)|goimports .*-w|gofumpt .*-w|remark .*-[a-z]*o)\b"
+    # These keep a part of the README, the changelog or the sources up to date.
+    r"|\b(automd|doctoc|embedme|md-magic|markdown-toc|eslint-doc-generator|auto-changelog"
+    r"|graphql-codegen|api-extractor run)(?!\S)(?!.*--(check|verify|dry-?run))"
     # A job that cannot be followed, such as one of Deno's or Rake's, has only its name to go by.
     r"| (\w[\w-]*:|(lint|style|format)-)(fix|auto_?correct(_all)?)(?!\S)"
 )
@@ -99,7 +103,7 @@ class Workings(NamedTuple):
 
 
 def behind(project: Project, line: str, folder: str) -> Behind:
-    commands = _trace(project, line, folder).commands
+    commands = trace_of(project, line, folder).commands
     known = [found for command in commands if (found := command.found)]
     return Behind(
         commands=[" ".join(command.words) for command in commands],
@@ -110,7 +114,7 @@ def behind(project: Project, line: str, folder: str) -> Behind:
 
 def workings_of(project: Project, line: str, folder: str) -> Workings:
     heads = [each.words for each in Trace(line, folder, lambda _: None).commands]
-    finals = [each.words for each in _trace(project, line, folder).commands]
+    finals = [each.words for each in trace_of(project, line, folder).commands]
     checked = [_kinds(words) for words in finals]
     kinds = frozenset(kind for each in checked for kind in each)
     named = frozenset(kind for words in heads for kind in _kinds(words))
@@ -131,7 +135,7 @@ def workings_of(project: Project, line: str, folder: str) -> Workings:
     )
 
 
-def _trace(project: Project, line: str, folder: str) -> Trace:
+def trace_of(project: Project, line: str, folder: str) -> Trace:
     """A known tool's own script, such as `gradlew`, says nothing of the project."""
     return Trace(
         line, folder, lambda path: None if bare_name(path) in PROGRAMS else project.text(path)

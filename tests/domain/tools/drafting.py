@@ -18,7 +18,7 @@ def checks(files):
     if text is None:
         return {}
     parse_contract(text.encode())  # every draft must be a valid contract
-    return tomllib.loads(text)["checks"]
+    return tomllib.loads(text).get("checks", {})
 
 
 def lines(files):

@@ -138,13 +138,6 @@ def test_a_runner_that_watches_by_default_is_told_not_to(script, env):
     assert checks(package(test=script))["tests"].get("env") == env
 
 
-def test_a_fixing_linter_declares_its_writes_and_goes_first():
-    found = checks(package(test="jest", lint="npm run tidy", tidy="eslint --fix ."))
-    assert list(found) == ["lint", "tests"]
-    assert "*.ts" in found["lint"]["writes"]
-    assert "writes" not in checks(package(lint="eslint --fix-dry-run ."))["lint"]
-
-
 @pytest.mark.parametrize(
     ("script", "files", "offered"),
     [
