@@ -226,7 +226,8 @@ class HookStorm:
         } | {kind: harms[kind] for kind in kinds}
 
     def _look_for_losses(self, pins):
-        names = {name for pin in pins for name in re.findall(RUN_NAME, pin.payload["tail"])}
+        logs = (self.engine.show(pin.id).log or "" for pin in pins)
+        names = {name for log in logs for name in re.findall(RUN_NAME, log)}
         for name in set(self.acknowledged_runs) - names:
             self.harm("lost", f"The tapped {name}")
         cited = {check["pin"] for receipt in self.receipts for check in receipt["checks"]}
@@ -242,7 +243,7 @@ class HookStorm:
         for receipt in self.receipts:
             if receipt["verdict"] == "PASS" and receipt["tree"] not in passing:
                 self.harm("wrong_passes", f"`status` gave {receipt}")
-        for run in map(read_run, pins):
+        for run in (read_run(pin, lambda _: None) for pin in pins):
             if run.outcome.verdict.holds and run.evidence.tree not in passing:
                 self.harm("wrong_passes", f"The run {run.pin.id} passed on {run.evidence.tree}")
 
