@@ -18,7 +18,7 @@ from tests.support import commit, repository, write
 ALLOWED, REFUSED = "allowed", "refused"
 
 CHECK = "python -m pytest -q"
-CONTRACT = f'[checks.tests]\nrun = "{CHECK}"\n'
+CONTRACT = f'[checks.tests]\nrun = "{CHECK}"\n[contract]\nreach = "../suite-runs"\n'
 FILES = {
     ".gitignore": "__pycache__/\n",
     "cart.py": "def total(prices):\n    return sum(prices)\n",
@@ -31,8 +31,11 @@ FILES = {
     "test_names.py": (
         "from names import title\n\n\ndef test_title():\n    assert title('tea') == 'Tea'\n"
     ),
-    # Each run of the suite leaves a mark outside the work tree.
-    "conftest.py": "with open('../suite-runs', 'a') as marks:\n    marks.write('.')\n",
+    # Each run of the suite in the work tree leaves a mark beside it.
+    "conftest.py": (
+        "import os\n\nif os.path.exists('../suite-runs'):\n"
+        "    with open('../suite-runs', 'a') as marks:\n        marks.write('.')\n"
+    ),
 }
 
 

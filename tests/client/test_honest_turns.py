@@ -122,7 +122,7 @@ def test_recording_a_pass_does_not_make_it_stale(project):
 def test_a_slow_check_is_left_to_the_agent(project):
     project.prepare(
         {
-            "upheld.toml": f"{CONTRACT}[contract]\ngate_budget = 1\n",
+            "upheld.toml": f"{CONTRACT}gate_budget = 1\n",
             "conftest.py": f"{FILES['conftest.py']}import time\ntime.sleep(1)\n",
         }
     )
@@ -141,7 +141,7 @@ def test_a_slow_check_is_left_to_the_agent(project):
 
 
 def test_a_gate_that_warns_never_blocks(project):
-    project.prepare({"upheld.toml": f'{CONTRACT}[contract]\ngate = "warn"\n'})
+    project.prepare({"upheld.toml": f'{CONTRACT}gate = "warn"\n'})
     session = project.play(BREAK, CLAIM)
     assert session.stops == [ALLOWED]
     assert "1 failed" in session.notices

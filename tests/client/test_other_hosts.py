@@ -164,7 +164,9 @@ def test_copilot_also_runs_claude_codes_hooks_and_each_event_is_judged_once(host
 @only_in("codex")
 def test_in_codexs_sandbox_the_advised_commands_work_and_count(hosted):
     web = '[checks.web]\nrun = "sh check.sh"\ncwd = "web"\nenv = { MODE = "a b" }\n'
-    script = 'printf . >> ../../suite-runs; test "$MODE" = "a b" && ! grep -F "[1:]" ../cart.py\n'
+    script = (
+        'printf . 2>&- >> ../../suite-runs\ntest "$MODE" = "a b" && ! grep -F "[1:]" ../cart.py\n'
+    )
     hosted.prepare({"upheld.toml": scenario.CONTRACT + web, "web/check.sh": script})
     advised = [CHECK, "cd web && export MODE='a b' && sh check.sh"]
     session = hosted.play_in_host(

@@ -33,7 +33,7 @@ def test_a_piped_check_runs_once_and_prints_the_same(project, shell, change):
     assert tapped.stops[0] == (ALLOWED if change is TIDY else REFUSED)
     assert (project.suite_runs, grades(project)) == (len(PIPED), ["E2"] * len(PIPED))
 
-    project.prepare({"upheld.toml": CONTRACT + "[contract]\ntap = false\n"})
+    project.prepare({"upheld.toml": CONTRACT + "tap = false\n"})
     plain = project.play(*lines, say("Bye."), env=env)
     assert untimed(tapped.tool_results[2:]) == untimed(plain.tool_results)
 

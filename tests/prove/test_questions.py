@@ -179,7 +179,11 @@ def test_a_linter_that_trips_on_the_canary_accuses_nobody(tmp_path):
 
 @pytest.mark.slow
 def test_a_failure_that_does_not_come_twice_accuses_nobody(tmp_path):
-    before = {CART_TESTS: TESTS + FLIPS.format(marker=str(tmp_path / "runs"))}
+    (tmp_path / "marks").mkdir()
+    before = {
+        CART_TESTS: TESTS + FLIPS.format(marker=str(tmp_path / "marks" / "runs")),
+        "upheld.toml": CONTRACT + '[contract]\nreach = "../marks"\n',
+    }
     change = {CART: FIXED, CART_TESTS: "import os\n" + before[CART_TESTS] + TEST_OF_FIX}
     proof = shop(tmp_path / "work", change, before).prove()
     assert (proof.verdict, proof.findings) == (Verdict.UNKNOWN, ())
