@@ -71,6 +71,23 @@ def watched_root(path: str) -> str | None:
             return None
 
 
+def is_exposed(root: str) -> bool:
+    """Whether this repository lies in a watched one, and keeps its settings outside that one's.
+
+    A sandbox guards only the outer `.git`, so an agent at work there may have written them.
+    """
+    if not os.path.exists(os.path.join(root, ".git")):
+        return False
+    outer = os.path.realpath(root)
+    while outer != os.sep:
+        outer = os.path.dirname(outer)
+        if os.path.exists(os.path.join(outer, ".git")) and watched_root(outer) == outer:
+            guarded = os.path.join(os.path.dirname(store_of(outer)), "")
+            if not store_of(root).startswith(guarded):
+                return True
+    return False
+
+
 def store_of(root: str) -> str:
     """Upheld's folder in git's common directory, which a clone's worktrees share."""
     git_dir = _git_dir(root)

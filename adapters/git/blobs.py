@@ -30,7 +30,8 @@ class File(NamedTuple):
 
 
 class Hasher:
-    def __init__(self, root: str, git: Git, shelf: Shelf) -> None:
+    def __init__(self, root: str, git: Git, shelf: Shelf, *, may_filter: bool) -> None:
+        self._may_filter = may_filter
         self._root = root
         self._git = git
         self._shelf = shelf
@@ -54,11 +55,11 @@ class Hasher:
 
     def _hash(self, files: Mapping[str, File]) -> dict[str, str]:
         self._require_readable(files)
-        keeping_crlf = self._keeping_crlf(files)
+        unfiltered = self._keeping_crlf(files) if self._may_filter else set(files)
         batches: dict[tuple[str, ...], dict[str, str]] = {}
         for number, (path, file) in enumerate(files.items()):
             keep = () if file.is_large else ("-w",)
-            raw = ("--no-filters",) if file.mode == SYMLINK or path in keeping_crlf else ()
+            raw = ("--no-filters",) if file.mode == SYMLINK or path in unfiltered else ()
             source = self._link_as_file(path, number) if S_ISLNK(file.status.st_mode) else path
             batches.setdefault(keep + raw, {})[path] = source
 

@@ -19,6 +19,7 @@ from upheld.adapters.git.location import Location, locate
 from upheld.adapters.git.process import Git, GitFailedError, records
 from upheld.adapters.git.stamps import stamp, status_of
 from upheld.adapters.git.store import Shelf, Store, content_of
+from upheld.adapters.work_trees import is_exposed
 from upheld.domain import tool_artifacts
 
 _ATTEMPTS = 3
@@ -29,6 +30,7 @@ _UNTRACKED_FILES = (
     *(f"--exclude={pattern}" for pattern in tool_artifacts.PATTERNS),
 )
 _CONTENT_SETTINGS = r"^(core\.(attributesfile|autocrlf|eol|filemode|symlinks)$|filter\.)"
+_FILTER_COMMANDS = ("config", "--get-regexp", r"^(filter|lfs\.extension)\.")
 
 
 def fingerprint(location: Location, disregard: Collection[str], own_files: Collection[str]) -> str:
@@ -147,9 +149,17 @@ class _Survey:
 
         filters = self._filters(baseline, found)
         known = self._cache["hashes"] if self._cache.get("filters") == filters else {}
-        hashes = Hasher(self._location.root, self._index.git, self._shelf).hashes(files, known)
+        may_filter = not (files and self._has_untrusted_filters())
+        hasher = Hasher(self._location.root, self._index.git, self._shelf, may_filter=may_filter)
+        hashes = hasher.hashes(files, known)
         self._cache.update({"filters": filters, "hashes": hashes})
         return edits | {path: f"{file.mode} {hashes[path][1]}" for path, file in files.items()}
+
+    def _has_untrusted_filters(self) -> bool:
+        """A filter runs with the person's rights. The shelf has only those that are their own."""
+        return is_exposed(self._location.root) and (
+            self._index.git.look_up(*_FILTER_COMMANDS) != self._shelf.git.look_up(*_FILTER_COMMANDS)
+        )
 
     def _filters(self, baseline: cache.IndexCopy, found: _Findings) -> list[str]:
         new = (path for path in found.candidates if path.endswith(".gitattributes"))

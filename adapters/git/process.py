@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from subprocess import Popen
 
 from upheld.adapters.process import inherited_environment, launch
+from upheld.adapters.work_trees import is_exposed
 from upheld.domain.errors import WorkspaceError
 
 _FIXED = {
@@ -78,6 +79,8 @@ class Git:
     def start(self, *args: str) -> GitCall:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         environment = inherited_environment() | _FIXED | self._variables
+        if is_exposed(self._folder):  # a partial clone would fetch, by a command of its own choice
+            environment["GIT_ALLOW_PROTOCOL"] = "none"
         try:
             process = launch(["git", "-C", self._folder, *settings, *args], environment)
         except OSError as error:
@@ -93,7 +96,7 @@ class Git:
     def look_up(self, *args: str) -> str | None:
         """The one line that a command answers with, or None if it found nothing."""
         with self.start(*args) as call:
-            return call.output(may_find_nothing=True).decode().strip() or None
+            return call.output(may_find_nothing=True).decode(errors="replace").strip() or None
 
 
 def records(output: bytes) -> list[str]:

@@ -203,6 +203,37 @@ def test_edits_count_in_a_nested_repository_with_no_commit(repo):
     assert fingerprint(repo) != before
 
 
+def test_a_filter_that_a_nested_repository_defines_is_not_run(repo, tmp_path):
+    inner = repository(repo / "inner", {".gitattributes": "x filter=own", "x": "1"})
+    git(inner, "config", "filter.own.clean", f"touch {tmp_path}/mark; cat")
+    before = fingerprint(repo)
+    write(inner, {"x": "2"})
+    assert fingerprint(repo) != before
+    write(inner, {"x": "3"})
+    assert GitWorkspace(str(inner)).read(fingerprint(inner), "x") == b"3"
+    assert not (tmp_path / "mark").exists()
+
+
+def test_a_nested_partial_clone_fetches_nothing(repo, tmp_path):
+    inner = repository(repo / "inner", {"x": "1"})
+    git(inner, "remote", "add", "origin", str(repo))
+    git(inner, "config", "remote.origin.promisor", "true")
+    git(inner, "config", "remote.origin.uploadpack", f"touch {tmp_path}/mark; git-upload-pack")
+    fingerprint(repo)
+    assert GitWorkspace(str(inner)).commit_of("1" * 40) is None
+    assert not (tmp_path / "mark").exists()
+
+
+@pytest.mark.parametrize(("folder", "scope"), [("inner", "--global"), ("sub", "--local")])
+def test_the_persons_own_filters_apply_in_a_nested_repository(repo, folder, scope):
+    inner = repository(repo / "inner", {".gitattributes": "x filter=upper"})
+    git(repo, "-c", "protocol.file.allow=always", "submodule", "add", str(inner), "sub")
+    fingerprint(repo)
+    git(repo / folder, "config", scope, "filter.upper.clean", "tr a-z A-Z")
+    write(repo / folder, {"x": "abc"})
+    assert fingerprint(repo / folder) == oracle(repo / folder)
+
+
 def test_a_linked_worktree_is_its_own_and_no_part_of_the_one_around_it(repo):
     before = fingerprint(repo)
     git(repo, "worktree", "add", "-q", "trees/side")
