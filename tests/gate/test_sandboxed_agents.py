@@ -8,6 +8,7 @@ from tests.gate.test_experiments import BUGGY, FIXED, NEEDS_FIX, OLD, Shop
 from upheld.events import Confinement, Reach
 
 REFUSED = FAILED.replace("assert 1 == 2", "OSError: [Errno 30] Read-only file system: '/srv/a/b'")
+PSQL = 'psql: error: connection to server at "127.0.0.1", port 5433 failed: Connection refused\n'
 
 
 def sandboxed(project, **limits):
@@ -38,7 +39,16 @@ def test_a_false_claim_is_refuted_once_the_base_passes_equally_confined():
     assert agent.record == ["FAIL"]
 
 
-@pytest.mark.parametrize(("output", "advice"), [(REFUSED, '["/srv/a"]'), (FAILED, "reach =")])
+@pytest.mark.parametrize(
+    ("output", "advice"),
+    [
+        (REFUSED, '["/srv/a"]'),
+        (REFUSED.replace("/srv/a/b", "/home/ann/b"), '["~/b"]'),
+        (REFUSED.replace("/srv/a/b", "/home/ann/a/b"), '["~/a"]'),
+        (PSQL + FAILED, "[5433]"),
+        (FAILED, "reach ="),
+    ],
+)
 def test_a_failure_that_may_be_the_confinements_is_nobodys(output, advice):
     project = Shop()
     failing_when_confined(project, output)
@@ -87,6 +97,22 @@ def test_a_failure_on_the_confined_base_does_not_make_a_new_one_old(confined):
     proof = project.engine.prove()
     assert (proof.verdict, proof.shown) == ("UNKNOWN", ())
     assert "reach =" in proof.doubts[0].advice
+
+
+def test_old_code_that_starts_a_program_which_is_refused_proves_nothing():
+    project = Shop()
+
+    def run(_):
+        is_old = project.files.contents["app.py"] == BUGGY.encode()
+        return (1, PSQL + FAILED) if is_old else (0, PASSED)
+
+    for line in ("pytest", "pytest # test_app.py"):
+        project.commands.respond(line, run)
+    project.files.write("app.py", FIXED)
+    project.files.write("test_app.py", OLD + NEEDS_FIX)
+    proof = project.engine.prove()
+    assert proof.verdict == "UNKNOWN"
+    assert "reach = [5433]" in proof.doubts[0].advice
 
 
 def test_a_test_that_skips_itself_when_confined_shows_nothing():
