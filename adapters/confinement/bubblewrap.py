@@ -54,10 +54,11 @@ class Bubblewrap:
             yield "--overlay-src", folder, "--tmp-overlay", folder
         # Outer folders go first, so that `reach = [".."]` does not open the work tree.
         around = [path for path in walls.reached if any(is_within(p, [path]) for p in own)]
-        yield from (("--bind", path, path) for path in (*around, *walls.writable))
+        yield from (("--dev-bind", path, path) for path in around)
+        yield from (("--bind", path, path) for path in walls.writable)
         for source, place in walls.shown_at:
             yield "--bind" if is_within(source, walls.writable) else "--ro-bind", source, place
-        yield from (("--bind", path, path) for path in walls.reached if path not in around)
+        yield from (("--dev-bind", path, path) for path in walls.reached if path not in around)
         yield from (("--ro-bind-try", path, path) for path in walls.read_only)
 
         def is_seen(path: str) -> bool:

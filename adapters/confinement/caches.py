@@ -32,7 +32,9 @@ def private_caches(
     """The variables that point tools at caches of their own, where no layer lets them write."""
     users = _cache_home(environment)
     if has_layer and os.path.isdir(users):
-        return {}
+        # A layer keeps nothing, and Go would compile its standard library again in each run.
+        is_go_warm = os.path.isdir(environment.get("GOCACHE") or f"{users}/go-build")
+        return {} if is_go_warm else {"GOCACHE": f"{kept}/{_MOVED_BY['GOCACHE']}"}
     # What is there stays readable, since it includes browsers and package managers.
     os.mkdir(stand_in := f"{temporary}/cache")
     for name in os.listdir(users) if os.path.isdir(users) else ():

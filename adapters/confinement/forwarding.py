@@ -14,7 +14,13 @@ from threading import Event, Thread
 _LAUNCHER = """
 import os, signal, socket, sys
 door, ports, *argv = sys.argv[1:]
-listeners = [socket.create_server(("127.0.0.1", int(port))) for port in ports.split(",")]
+listeners = []
+for port in map(int, ports.split(",")):
+    for host, family in (("127.0.0.1", socket.AF_INET), ("::1", socket.AF_INET6)):
+        try:
+            listeners.append(socket.create_server((host, port), family=family))
+        except OSError:  # there is no IPv6, or the port is below 1024
+            pass
 with socket.socket(socket.AF_UNIX) as outside:
     outside.connect(door)
     socket.send_fds(outside, [b"."], [each.fileno() for each in listeners])
@@ -41,13 +47,14 @@ def _take_listeners(door: socket.socket, ports: Sequence[int], is_over: Event) -
     if launcher is None:
         return
     with launcher:
-        _, descriptors, _, _ = socket.recv_fds(launcher, 1, len(ports))
-    for port, descriptor in zip(ports, descriptors, strict=False):
-        Thread(target=_serve, args=(descriptor, port, is_over), daemon=True).start()
+        _, descriptors, _, _ = socket.recv_fds(launcher, 1, 2 * len(ports))
+    for descriptor in descriptors:
+        Thread(target=_serve, args=(descriptor, is_over), daemon=True).start()
 
 
-def _serve(descriptor: int, port: int, is_over: Event) -> None:
+def _serve(descriptor: int, is_over: Event) -> None:
     with socket.socket(fileno=descriptor) as listener:
+        port = listener.getsockname()[1]
         for caller in _callers(listener, is_over):
             Thread(target=_relay, args=(caller, port), daemon=True).start()
 

@@ -137,6 +137,8 @@ def _first_to_pass(choice: str, bwrap: str | None, *_caches: str) -> tuple[Mecha
 def _advice(choice: str, complaint_of_bubblewrap: str) -> str:
     if choice in ("none", "disposable"):
         return f"Unset {VARIABLE}."
+    if choice not in ("", "seatbelt" if sys.platform == "darwin" else "bubblewrap"):
+        return f"{VARIABLE} allows only {choice}, which does not work here. Unset it."
     if sys.platform == "darwin":
         return "`sandbox-exec` failed its trial. It cannot be used inside another sandbox."
     if complaint_of_bubblewrap:

@@ -26,6 +26,7 @@ class Walls(NamedTuple):
 def around_work_tree(confinement: Confinement, root: str, caches: str | None) -> Walls:
     folders = [path for path in confinement.read_only if path.endswith("/")]
     history = [locate(root).common_dir] if os.path.exists(f"{root}/.git") else []
+    history += filter(os.path.exists, _real(root, (f"{p}/.git" for p in confinement.reach.paths)))
     kept = _real(root, [".git", *history, *confinement.read_only])
     return _beyond_the_project(confinement, root, caches)._replace(
         writable=(root,) if confinement.writes_project else (),

@@ -96,6 +96,34 @@ def test_a_port_is_reached_only_if_it_is_allowed(project, run):
             assert run(project, line, reach=reach) == (True, "hello\n")
 
 
+@pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="no IPv6 here")
+def test_an_allowed_port_is_reached_by_ipv6_too_and_a_low_one_spoils_nothing(project):
+    with echo_server(("127.0.0.1", 0), socket.AF_INET) as (server, answer_once):
+        port = server.getsockname()[1]
+        host = "::1" if confiner().name == "bubblewrap" else "::ffff:127.0.0.1"
+        answer_once()
+        line = call((host, port), socket.AF_INET6)
+        assert in_copy(project, line, reach=Reach(ports=(80, port))) == (True, "hello\n")
+
+
+def test_devices_work_where_their_folder_is_allowed(project):
+    assert in_copy(project, "echo > /dev/null", reach=Reach(paths=("/dev",)))[0]
+
+
+def test_the_history_of_another_allowed_repository_is_read_only(project):
+    repository(project.parent / "library", {"src/a": "a"})
+    reach = Reach(paths=("../library",))
+    assert in_work_tree(project, "touch ../library/src/b", reach=reach)[0]
+    assert not in_work_tree(project, "touch ../library/.git/hooks/x", reach=reach)[0]
+
+
+def test_what_go_compiles_is_kept_for_the_next_run(project, monkeypatch):
+    monkeypatch.delenv("GOCACHE", raising=False)
+    write(Path.home(), {".cache/other": ""})
+    assert in_copy(project, 'mkdir "${GOCACHE:?}"')[0]
+    assert in_copy(project, 'test -d "$GOCACHE"')[0]
+
+
 @both
 def test_a_named_socket_is_reached_only_if_it_is_allowed(project, run):
     with (
@@ -175,6 +203,12 @@ def test_a_misspelt_choice_is_refused(monkeypatch):
     monkeypatch.setenv("UPHELD_CONFINEMENT", "bubblewarp")
     with pytest.raises(InputError, match="bubblewrap"):
         confiner()
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="it works there")
+def test_a_choice_that_cannot_work_is_named_as_the_cause(monkeypatch):
+    monkeypatch.setenv("UPHELD_CONFINEMENT", "seatbelt")
+    assert "allows only seatbelt" in confiner().advice
 
 
 def test_no_path_is_read_as_part_of_seatbelts_profile():
