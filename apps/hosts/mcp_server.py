@@ -14,6 +14,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from upheld.domain.contracts.verdict import outcome_unless_blocked
 from upheld.domain.errors import UpheldError
 from upheld.engine.context import Context
 from upheld.engine.handoff.facade import Handoffs
@@ -63,7 +64,8 @@ def server_for(open_context: Callable[[], Context], as_json: Callable[[Any], Jso
         with opened() as context:
             *_, run = runs = run_checks(context, [name], Watcher())
             facts = {"pin": run.pin.id, "evidence": run.evidence}
-            return as_json(run.outcome) | as_json(facts | {"notes": on_rewrites(context, runs)})
+            outcome = outcome_unless_blocked(run)
+            return as_json(outcome) | as_json(facts | {"notes": on_rewrites(context, runs)})
 
     @server.tool(annotations=_RUNS)
     def prove(base: str = "HEAD", hunks: bool = False, clean: bool = False) -> Json:

@@ -87,7 +87,7 @@ def judge_check(
         return unknown(
             f"It rewrote {listed(run.evidence.changed)} under other `writes` than these."
         )
-    return _decided_by(check, run, _unless_blocked(run), history)  # 5
+    return _decided_by(check, run, outcome_unless_blocked(run), history)  # 5
 
 
 def _decided_by(check: Check, run: Run, outcome: Outcome, history: History) -> CheckVerdict:
@@ -117,7 +117,7 @@ def _decided_by(check: Check, run: Run, outcome: Outcome, history: History) -> C
     )
 
 
-def _unless_blocked(run: Run) -> Outcome:
+def outcome_unless_blocked(run: Run) -> Outcome:
     """A run that fails for being confined says nothing of the work."""
     if not (run.failed_in_confinement and (refusal := refusal_in(run.evidence))):
         return run.outcome

@@ -63,7 +63,9 @@ async def test_a_check_is_confined_and_its_tool_waives_no_approval(tmp_path):
     escapes = f"\n\ndef test_escape():\n    open('{tmp_path}/escaped', 'w')\n"
     shop(tmp_path / "shop", {CART_TESTS: TESTS + escapes})
     async with connected(tmp_path / "shop") as session:
-        assert (await session.call_tool("verify", {})).structured_content["verdict"] == "UNKNOWN"
+        for tool, arguments in {"verify": {}, "run_check": {"name": "tests"}}.items():
+            answer = await session.call_tool(tool, arguments)
+            assert answer.structured_content["verdict"] == "UNKNOWN", tool
         hints = {tool.name: tool.annotations for tool in (await session.list_tools()).tools}
     assert not (tmp_path / "escaped").exists()
     for tool in ("verify", "run_check", "prove"):
