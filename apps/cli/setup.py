@@ -102,8 +102,6 @@ def _render(accepted: Accepted, context: Context) -> None:
     for check in contract.required if accepted.created else ():
         if not (found := is_installed(context, check)).ok:
             print_note(f"The check `{check.name}` cannot start yet. {found.message}")
-    for note in accepted.notes:
-        print_note(note)
     if not accepted.checks:
         say("It has no check yet. Add one, then run `upheld accept`.")
 
@@ -112,6 +110,7 @@ def _described(check: Check, contract: Contract) -> str:
     remarks = {
         f"in {check.cwd}": check.cwd != ".",
         "rewrites files": bool(check.writes),
+        "never started unasked": not check.unasked,
         "not required": check not in contract.required,
     }
     said = ", ".join(remark for remark, applies in remarks.items() if applies)

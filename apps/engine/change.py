@@ -3,7 +3,7 @@ report. A new kind of finding is added here, once.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from posixpath import basename, dirname
 from typing import TYPE_CHECKING, Protocol
@@ -93,7 +93,10 @@ def judge_change(
         runner.refresh(list(wanted.values()), rerun=rerun, changed=change.author.changed)
     tests = _test_changes(runner, change)
     verdicts = in_view_of(tests, claims.judge(change.verdict))
+    shortcuts, unsearched = _shortcuts(runner, change)
     proof, tried = change.prove(message, verdicts) or (None, ())
+    if unread := sorted({*unsearched, *runner.reading.untried} - {*tests.unread}):
+        shortcuts += (not_searched(unread),)
     return Judgement(
         tree=runner.tree,
         checks=tuple(change.verdict(check) for check in change.required),
@@ -103,7 +106,7 @@ def judge_change(
         tests=tests,
         claims=(*verdicts, *tried),
         proof=proof,
-        shortcuts=_shortcuts(runner, change, tests.unread),
+        shortcuts=shortcuts,
         unchecked=tuple(map(escaped, uncovered(contract.required, change.paths))),
     )
 
@@ -131,8 +134,9 @@ def _stale_dependencies(runner: CheckRunner, check: Check, change: Submission) -
 
 
 def _shortcuts(
-    runner: CheckRunner, change: Submission, told_as_unread: Collection[str]
-) -> tuple[ChangeFinding, ...]:
+    runner: CheckRunner, change: Submission
+) -> tuple[tuple[ChangeFinding, ...], list[str]]:
+    """The shortcuts, and the unread files."""
     found, unread = _search_for_shortcuts(runner, change, change.origins)
     if found and change.first_origins != change.origins:
         # To revise what the same author wrote a turn ago takes nothing from the project.
@@ -140,14 +144,12 @@ def _shortcuts(
         places = {(each.kind, each.file) for each in overall}
         unread += {each.file for each in found if each.file} & {*unknown}
         found = tuple(each for each in found if (each.kind, each.file) in places)
-    untold = sorted({*unread} - {*told_as_unread})
-    return (*found, not_searched(untold)) if untold else found
+    return found, unread
 
 
 def _search_for_shortcuts(
     runner: CheckRunner, change: Submission, origins: Mapping[str, str]
 ) -> tuple[tuple[ChangeFinding, ...], list[str]]:
-    """The shortcuts, and the unread files."""
     workspace = runner.context.workspace
     relevant = {path: tree for path, tree in origins.items() if may_hold_shortcut(path)}
     versions = versions_of(workspace, relevant, change.outcome) if relevant else {}

@@ -10,7 +10,7 @@ from attrs import evolve
 
 from upheld.domain.contracts.inputs import NO_INPUTS, run_lock
 from upheld.domain.contracts.model import Check, Contract
-from upheld.domain.contracts.rewrites import Rewrite, why_barred
+from upheld.domain.contracts.rewrites import Rewrite
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.pace import expected_seconds, failures_per_second, is_surely_slower
@@ -20,7 +20,7 @@ from upheld.domain.wording import listed
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.reading import SECONDS_AT_A_STOP, SECONDS_WHEN_ASKED, Reading
-from upheld.engine.rewrites import barred_by, note_run_in_part, rewrite_by
+from upheld.engine.rewrites import note_run_in_part, reason_not_to_start, rewrite_by
 from upheld.engine.watcher import Watcher
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class CheckRunner:
     """Follows the work tree while checks run, since some of them rewrite it.
 
     With a `budget` in seconds, it starts no check that is expected to outlast what is left. For the
-    gate, which has one, or for an agent, it starts none that has rewritten undeclared files.
+    gate, which has one, or for an agent, it starts none that is known to rewrite undeclared files.
     """
 
     def __init__(
@@ -189,8 +189,8 @@ class CheckRunner:
 
     def _may_start(self, check: Check) -> bool:
         is_unasked = self._deadline is not None or self.context.is_for_an_agent
-        if is_unasked and (run := barred_by(self.context, check)):
-            self._barred[check.name] = why_barred(check, run)
+        if is_unasked and (reason := reason_not_to_start(self.context, check)):
+            self._barred[check.name] = reason
         return check.name not in self._barred
 
     def _within_budget(self, check: Check) -> bool:

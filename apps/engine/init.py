@@ -1,9 +1,8 @@
 """`init` and `accept`."""
 
 import json
-from typing import TYPE_CHECKING
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from upheld.domain.contracts.model import CONTRACT_FILE, Check
 from upheld.domain.contracts.parsing import parse_contract
@@ -13,9 +12,6 @@ from upheld.engine import contracts
 from upheld.engine.contents import ProjectFiles
 from upheld.engine.context import Context
 from upheld.engine.doctor import is_installed
-
-if TYPE_CHECKING:
-    from upheld.domain.contracts.draft.model import Draft
 
 _MANIFESTS = ("package.json", "composer.json", "pyproject.toml", "Cargo.toml")
 _BLANK_CONTRACT = """\
@@ -33,13 +29,11 @@ class Accepted:
     required: tuple[str, ...]
     pin: str
     created: bool = False  # whether this call wrote the file
-    notes: tuple[str, ...] = ()  # on what it then drafted
 
 
 def init(context: Context) -> Accepted:
     """Whatever can be refused is refused before anything is written."""
-    from upheld.domain.contracts.draft import draft_checks
-    from upheld.domain.contracts.draft.text import contract_text
+    from upheld.domain.contracts.draft import draft_contract
 
     def can_start(line: str, folder: str) -> bool:
         return is_installed(context, Check(name="draft", run=line, cwd=folder or ".")).ok
@@ -49,29 +43,20 @@ def init(context: Context) -> Accepted:
         parse_contract(existing)
     context.ledger.heads()
     context.signer.create(context.identity)
-    if existing is not None:
-        return accept(context)
-    drafts = draft_checks(ProjectFiles(context.files), can_start)
-    text = _notes_on_malformed(ProjectFiles(context.files))
-    text += contract_text(drafts) if drafts else _BLANK_CONTRACT
-    context.files.write(CONTRACT_FILE, _requiring_what_starts(context, text).encode())
-    notes = tuple(_on_rewriting(draft) for draft in drafts if draft.rewrites)
-    return evolve(accept(context), created=True, notes=notes)
+    if existing is None:
+        draft = draft_contract(ProjectFiles(context.files), can_start) or _BLANK_CONTRACT
+        draft = _notes_on_malformed(ProjectFiles(context.files)) + draft
+        context.files.write(CONTRACT_FILE, _requiring_what_starts(context, draft).encode())
+    return accept(context, created=existing is None)
 
 
-def _on_rewriting(draft: "Draft") -> str:
-    where = "" if draft.folder == "." else f" in {draft.folder}"
-    risk = f"`{draft.proposal.run}`{where} may rewrite your files"
-    if draft.is_left_out:
-        return f"{risk}, so it is only a comment in {CONTRACT_FILE}."
-    return f"{risk}. Change that `run`, or the gate will stop starting it once it has."
-
-
-def accept(context: Context) -> Accepted:
+def accept(context: Context, *, created: bool = False) -> Accepted:
     contract, pin = contracts.accept(context)
     checks = {check.name: check.run for check in contract.checks}
     required = tuple(check.name for check in contract.required)
-    return Accepted(contract=contract.digest, checks=checks, required=required, pin=pin.id)
+    return Accepted(
+        contract=contract.digest, checks=checks, required=required, pin=pin.id, created=created
+    )
 
 
 def _notes_on_malformed(files: ProjectFiles) -> str:
@@ -87,19 +72,19 @@ def _notes_on_malformed(files: ProjectFiles) -> str:
 
 
 def _requiring_what_starts(context: Context, draft: str) -> str:
-    """Projects often configure a linter that only their CI installs.
+    """Projects often configure a linter that only CI installs, or a build that rewrites files.
 
     Tests are never excused, and neither is a build that they need.
     """
     checks = parse_contract(draft.encode()).checks
     needed = {need.name for check in checks if check.kind is Kind.TESTS for need in check.needs}
     optional = [c for c in checks if c.kind is not Kind.TESTS and c.name not in needed]
-    absent = [check.name for check in optional if not is_installed(context, check).ok]
-    required = [check.name for check in checks if check.name not in absent]
-    if not absent or not required:
+    excused = {
+        "Not installed here": [c.name for c in optional if not is_installed(context, c).ok],
+        "May rewrite your files": [c.name for c in optional if not c.unasked],
+    }
+    required = [c.name for c in checks if not any(c.name in names for names in excused.values())]
+    if len(required) in (0, len(checks)):
         return draft
-    return (
-        f"{draft}\n[contract]\n"
-        f"# Not installed here, so not required: {', '.join(absent)}.\n"
-        f"require = {json.dumps(required)}\n"
-    )
+    comments = (f"# {why}, so not required: {', '.join(x)}.\n" for why, x in excused.items() if x)
+    return f"{draft}\n[contract]\n{''.join(comments)}require = {json.dumps(required)}\n"

@@ -1,6 +1,6 @@
 """Reading what an agent wrote, its files and its message, in a time that it cannot stretch."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar
@@ -40,6 +40,7 @@ class Reading:
     """All the parsing of one judgement's changed files, which shares so many `seconds`."""
 
     def __init__(self, context: Context, seconds: float) -> None:
+        self.untried: set[str] = set()  # files that kept experiments from being run
         self._context = context
         self._seconds_left = seconds
         self._hopeless: set[str] = set()  # files that took too long by themselves
@@ -74,6 +75,9 @@ class Reading:
                 if not is_last_try:
                     self._try_each(read, others)
         return read({}), sorted(files)
+
+    def note_untried(self, paths: Collection[str]) -> None:
+        self.untried.update(self._hopeless.intersection(paths) or paths)
 
     def _try_each(self, read: Callable[[Files], object], files: Files) -> None:
         for path, versions in files.items():

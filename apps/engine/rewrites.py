@@ -6,7 +6,7 @@ from posixpath import normpath
 
 from upheld.domain.contracts.inputs import is_own_report, undeclared
 from upheld.domain.contracts.model import Check
-from upheld.domain.contracts.rewrites import Rewrite, barring_run
+from upheld.domain.contracts.rewrites import ONLY_WHEN_ASKED, Rewrite, barring_run, why_barred
 from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.evidence.record import EVIDENCE
@@ -41,8 +41,10 @@ def rewrite_by(context: Context, check: Check, run: Run) -> Rewrite | None:
     return Rewrite(check, run, [change.path for change in changes], lost)
 
 
-def barred_by(context: Context, check: Check) -> Run | None:
-    """The run that keeps Upheld from starting it unasked. Runs that it only saw do not count."""
+def reason_not_to_start(context: Context, check: Check) -> str | None:
+    """Why Upheld may not start it unasked. Runs that it only saw do not count."""
+    if not check.unasked:
+        return ONLY_WHEN_ASKED
     ledger, trusted = context.ledger, context.trust().believed()
     part = (ledger.recall(_REWRITING_PART + check.invocation) or b"").decode()
     found = (
@@ -50,7 +52,8 @@ def barred_by(context: Context, check: Check) -> Run | None:
     )
     pins = islice(merge(*found, key=lambda pin: -pin.order), _RUNS_SEARCHED)
     started = (p for p in pins if p.key in trusted and text_in(p.payload, "grade") == Grade.E1)
-    return barring_run(check, filter(None, (read_run(pin, ledger.recall) for pin in started)))
+    run = barring_run(check, filter(None, (read_run(pin, ledger.recall) for pin in started)))
+    return why_barred(check, run) if run else None
 
 
 def note_run_in_part(context: Context, whole: Check, run: Run) -> None:

@@ -8,7 +8,6 @@ from attrs import evolve
 from upheld.domain.contracts import settings
 from upheld.domain.contracts.inputs import run_lock
 from upheld.domain.contracts.model import Check, Contract
-from upheld.domain.contracts.rewrites import why_barred
 from upheld.domain.contracts.run_line import runs_exactly
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
@@ -19,7 +18,7 @@ from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any, contract_to_run
 from upheld.engine.recording import overtaking, record_run
 from upheld.engine.report_files import report_stamps, reported_counts
-from upheld.engine.rewrites import barred_by, rewrite_by
+from upheld.engine.rewrites import reason_not_to_start, rewrite_by
 from upheld.engine.watcher import Watcher
 
 
@@ -36,8 +35,8 @@ def run_checks(context: Context, names: Sequence[str], watcher: Watcher) -> tupl
         )
     for check in checks if context.is_for_an_agent else ():
         for each in (*_unbuilt(context, contract, check), check):
-            if run := barred_by(context, each):
-                raise InputError(f"`{each.name}` was not run. {why_barred(each, run)}")
+            if reason := reason_not_to_start(context, each):
+                raise InputError(f"`{each.name}` was not run. {reason}")
     runs: dict[str, Run] = {}
     for check in checks:
         for each in (*_unbuilt(context, contract, check), check):

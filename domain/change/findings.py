@@ -26,7 +26,7 @@ class FindingKind(StrEnum):
     STUB_LEFT = "stub_left"
     TEST_LITERAL_ANSWERED = "test_literal_answered"
     RUNNER_DETECTED = "runner_detected"
-    NOT_SEARCHED = "not_searched"  # files in which none could be looked for
+    NOT_SEARCHED = "not_searched"  # too much to read, for this search or for experiments
 
 
 @frozen(kw_only=True)

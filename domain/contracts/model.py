@@ -35,6 +35,7 @@ class Check:
     max_age: float | None = None
     inputs: tuple[str, ...] = ()  # none: the whole tree
     writes: tuple[str, ...] = ()
+    unasked: bool = True  # whether the gate and an agent's tools may start it
     run_files: str | None = None  # a line that runs only some test files, which are `{files}`
     also: tuple[str, ...] = ()  # other lines that an agent may type for it
     # The checks that build what it loads, at any remove, in the order in which they must run.

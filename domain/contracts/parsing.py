@@ -32,6 +32,7 @@ _CHECK: Mapping[str, settings.Reader] = {
     "max_age": settings.positive_seconds,
     "inputs": settings.patterns,
     "writes": settings.patterns,
+    "unasked": settings.boolean,
     "run_files": settings.line_with_files,
     "also": settings.texts,
     "needs": settings.texts,

@@ -10,6 +10,7 @@ from upheld.domain.evidence.history import Run
 from upheld.domain.wording import listed
 
 _FILES_NAMED = 20
+ONLY_WHEN_ASKED = "The contract lets nothing start it unasked. Run `upheld verify`."
 
 
 class Rewrite(NamedTuple):

@@ -65,7 +65,7 @@ def test_source_that_was_not_searched_for_shortcuts_is_no_pass():
     agent.edit("app.py", SWALLOWS)
     answer = agent.stop("I reworked it.")
     assert answer.receipt.startswith("CONDITIONAL")
-    assert "not searched for shortcuts: app.py." in answer.for_the_person
+    assert "not examined in full: app.py." in answer.for_the_person
     report = project.engine.verify(base="start")
     assert (report.verdict, [f.kind for f in report.findings]) == ("CONDITIONAL", ["not_searched"])
 
@@ -86,6 +86,23 @@ def test_no_experiment_rests_on_files_that_were_not_read():
     proof = project.engine.prove(base="start")
     assert proof.verdict == "UNKNOWN"
     assert "too slow to read" in proof.doubts[0].reason
+
+
+def test_files_that_were_searched_but_left_no_time_for_experiments_are_named():
+    project = Project()
+    run = project.deadlines.run
+
+    def each_takes_11_seconds(work, **limits):
+        answer = run(work, **limits)
+        project.clock.advance(11)
+        return answer
+
+    project.deadlines.run = each_takes_11_seconds
+    agent = Agent(project)
+    agent.edit("test_cart.py", TEST % "")
+    answer = agent.stop("I added a test.")
+    assert answer.receipt.startswith("CONDITIONAL")
+    assert "not examined in full: test_cart.py." in answer.for_the_person
 
 
 def test_a_long_message_is_read_to_its_end():

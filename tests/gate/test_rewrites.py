@@ -136,6 +136,14 @@ def test_it_is_not_started_for_a_check_that_needs_it_nor_for_a_claim():
     assert site.builds == 1
 
 
+def test_the_contract_can_keep_a_check_for_when_it_is_asked_for():
+    site = Site(BESIDE_ITS_INPUTS + "unasked = false\n", contract=CONTRACT + 'needs = ["build"]\n')
+    assert site.turn().receipt.startswith("UNKNOWN")
+    assert "lets nothing start it unasked" in site.turn("The build passes.").refusal
+    assert site.ran == []
+    assert site.engine.verify().verdict == "PASS"
+
+
 def test_another_sessions_edit_during_a_run_is_not_the_checks():
     site = Site(BESIDE_ITS_INPUTS)
     other = Agent(site, "two")

@@ -69,6 +69,7 @@ class Prover:
         try:
             change = self.split(origins)
         except NoAnswerError as error:
+            self._runner.reading.note_untried(origins)
             inquiry = Inquiry(self.laboratory, self.split({}), (), {})
             inquiry.results.append(error.doubt)
             return inquiry

@@ -58,7 +58,7 @@ def find_shortcuts(versions: Versions, tests_of: TestsOf) -> tuple[ChangeFinding
 
 def not_searched(paths: Sequence[str]) -> ChangeFinding:
     named = listed([*map(escaped, paths)], 3)
-    reason = f"Too large or too slow to read, so not searched for shortcuts: {named}."
+    reason = f"Too large or too slow to read, so not examined in full: {named}."
     return ChangeFinding(kind=FindingKind.NOT_SEARCHED, reason=reason)
 
 

@@ -40,21 +40,15 @@ def draft_contract(
     project: Project, can_start: CanStart = lambda _line, _folder: True
 ) -> str | None:
     """The text of a new `upheld.toml`, or None if the project shows no check."""
-    drafts = draft_checks(project, can_start)
-    return contract_text(drafts) if drafts else None
-
-
-def draft_checks(project: Project, can_start: CanStart) -> list[Draft]:
     root = Folder(project, partial(behind, project))
     packages = packages_of(root)
     found = _without_repeats(
         _without_needless_services(_drafts(project, root, packages, can_start))
     )
     if not found:
-        return []
+        return None
     needed = [needed_build(draft, found, root, packages) for draft in found]
     drafts = [made_safe(project, d, root, packages, is_needed=d in needed) for d in found]
-    kept = [draft for draft in drafts if not draft.is_left_out]
     prose = unread_prose(root, packages)
     by_folder = {package.folder.path: package for package in packages}
 
@@ -63,10 +57,10 @@ def draft_checks(project: Project, can_start: CanStart) -> list[Draft]:
         inputs = inputs_of(package, packages, root) if package else ()
         return draft._replace(
             inputs=inputs if may_read_prose(draft) else (*inputs, *prose),
-            needs=needed_build(draft, kept, root, packages),
+            needs=needed_build(draft, drafts, root, packages),
         )
 
-    return [finished(draft) for draft in drafts]
+    return contract_text([finished(draft) for draft in drafts])
 
 
 def _drafts(

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from upheld.domain.contracts.draft.workings import Workings, workings_of
-from upheld.domain.evidence.record import Kind
 from upheld.domain.tools.project import Project, Proposal
 
 
@@ -14,11 +13,6 @@ class Draft(NamedTuple):
     inputs: tuple[str, ...] = ()  # patterns that narrow the whole tree, the last match deciding
     needs: "Draft | None" = None  # the build whose output it loads
     rewrites: bool = False  # the project's own files, and has no form that does not
-
-    @property
-    def is_left_out(self) -> bool:
-        """Not merely of `require`, since a claim would still start it. Tests never are."""
-        return self.rewrites and self.proposal.kind is not Kind.TESTS
 
     @property
     def ecosystem(self) -> str:

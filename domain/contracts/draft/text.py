@@ -17,7 +17,6 @@ _FOOTER = """\
 # scope = ["src/", "tests/"]  # changes elsewhere fail
 # protect = [".github/"]      # changes here fail
 """
-_LEFT_OUT = "# Left out, since it may rewrite your files. To allow that, list them in `writes`."
 _WIDTH = 100
 
 
@@ -73,9 +72,8 @@ def _table(name: str, named: Mapping[str, Draft]) -> str:
     if proposal.writes:
         patterns = (_from_root(each, draft.folder) for each in proposal.writes)
         lines.append(_array("writes", patterns, "it may rewrite these"))
-    if draft.is_left_out:
-        lines = [lines[0], _LEFT_OUT, *lines[1:]]
-        return "".join(f"# {line}\n" for line in "\n".join(lines).split("\n"))
+    if draft.rewrites:
+        lines.append("unasked = false  # it may rewrite your files, so the gate does not start it")
     return "\n".join(lines) + "\n"
 
 

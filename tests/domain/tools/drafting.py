@@ -18,7 +18,7 @@ def checks(files):
     if text is None:
         return {}
     parse_contract(text.encode())  # every draft must be a valid contract
-    return tomllib.loads(text).get("checks", {})
+    return tomllib.loads(text)["checks"]
 
 
 def lines(files):

@@ -38,8 +38,9 @@ TSC = "npx --no-install tsc"
         ({"build": "run-p build:*", "build:js": "tsc", "build:docs": "automd"}, None),
     ],
 )
-def test_a_build_loses_the_steps_that_rewrite_files_or_is_left_out(scripts, line):
-    assert lines(FILES | package(**scripts)).get("build") == line
+def test_a_build_loses_the_steps_that_rewrite_files_or_is_not_started_unasked(scripts, line):
+    build = checks(FILES | package(**scripts))["build"]
+    assert (build["run"] if build.get("unasked", True) else None) == line
 
 
 @pytest.mark.parametrize(
@@ -60,8 +61,13 @@ def test_a_builds_own_script_is_read_for_what_it_writes(script, line):
 
 def test_only_a_build_that_tests_need_has_the_benefit_of_a_doubt():
     files = FILES | WRITES_SOMEWHERE | package(build="node build.js", test="jest")
-    assert list(checks(files)) == ["tests"]
-    assert checks(files | LOADS_THE_BUILD)["tests"]["needs"] == ["build"]
+    assert checks(files)["build"]["unasked"] is False
+    assert "unasked" not in checks(files | LOADS_THE_BUILD)["build"]
+
+
+def test_tests_still_need_a_build_that_has_no_safe_form():
+    found = checks(FILES | LOADS_THE_BUILD | package(build="ncc build -o types", test="jest"))
+    assert (found["build"]["unasked"], found["tests"]["needs"]) == (False, ["build"])
 
 
 def test_tests_need_the_safe_form_of_a_build():
@@ -88,12 +94,10 @@ def test_a_linter_or_a_test_runner_only_checks(scripts, line):
     assert (check["run"], check.get("writes")) == (line, None)
 
 
-def test_init_says_what_has_no_safe_form():
+def test_what_has_no_safe_form_is_required_only_if_it_runs_the_tests():
     world = World({"Makefile": "lint:\n\tpre-commit run -a\ntest:\n\tgofmt -w .\n\t./run.sh\n"})
-    accepted = upheld.Engine(**world.ports).init()
-    assert accepted.checks == {"tests": "make test"}
-    assert b'# run = "make lint"' in world.files.contents["upheld.toml"]
-    assert sorted(note.partition(" may rewrite")[0] for note in accepted.notes) == [
-        "`make lint`",
-        "`make test`",
-    ]
+    world.commands.on("command -v make")
+    assert upheld.Engine(**world.ports).init().required == ("tests",)
+    draft = world.files.contents["upheld.toml"].decode()
+    assert draft.count("unasked = false") == 2
+    assert "# May rewrite your files, so not required: lint." in draft
