@@ -64,6 +64,13 @@ def test_a_failure_that_may_be_the_confinements_is_nobodys(output, advice):
     assert not project.check(run=False).flaky
 
 
+def test_a_new_test_that_fails_confined_refutes_nothing():
+    agent = sandboxed(Shop())
+    agent.edit("test_app.py", OLD + NEEDS_FIX)
+    assert agent.stop("All tests pass.").refusal
+    assert agent.record == ["UNKNOWN"]
+
+
 def test_the_persons_verify_does_not_reuse_a_confined_failure():
     project = Shop()
     failing_when_confined(project, FAILED)

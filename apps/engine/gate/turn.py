@@ -272,7 +272,7 @@ class Turn:
     def _blame_for_confined_failure(
         self, check: Check, verdict: CheckVerdict, failure: Evidence, around: Circumstances
     ) -> Blame:
-        """It counts if the agent's own runs had it too, or if the base lacks it when confined."""
+        """It counts if the agent's own runs had it too, or if it passes on the confined base."""
         unconfined = around._replace(
             old=[each for each in around.old if not each.confined],
             admitted=[each for each in around.admitted if not each.confined],
@@ -282,7 +282,9 @@ class Turn:
         may_try = self._message is not None and self.session_changes
         base = self._opened().base_of(check, failure) if may_try else None
         if base and has_grown(failure, old := _failures([base])):
-            return blame_for_failure(check, verdict, around._replace(old=old, is_isolated=True))
+            blame = blame_for_failure(check, verdict, around._replace(old=old, is_isolated=True))
+            if not blame.fails_only_in_added_tests:  # the base does not have those
+                return blame
         return blame_on_confinement(check, verdict)
 
     def _opened(self) -> TurnExperiments:
