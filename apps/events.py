@@ -7,7 +7,7 @@ Make these by keyword or by position. Later releases may add fields at the end, 
 """
 
 from upheld.domain.confinement import Confinement, Reach
-from upheld.domain.gate.events import (
+from upheld.domain.journal.events import (
     Agent,
     Answer,
     CommandEnded,

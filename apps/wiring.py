@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from upheld.adapters.checkouts.shelter import FolderCheckouts
     from upheld.domain.machine import Machine
     from upheld.engine.context import Context
-    from upheld.engine.gate.door import Gate
+    from upheld.engine.record.dispatch import Gate
     from upheld.ports import Checkouts, Indexer, Remote, Request, Reviewers
 
 _LEDGER_NEIGHBOURS = ("", "-wal", "-shm", ".private", ".witness")
@@ -80,8 +80,8 @@ def real_ports(
 
 def real_gate(root: str, host_settings: Sequence[str]) -> Gate:
     """`Engine.gate` for a hook, which must not wait for the rest of the engine to load."""
-    from upheld.engine.gate.door import Gate
-    from upheld.engine.gate.trees import WatchedTrees
+    from upheld.engine.record.dispatch import Gate
+    from upheld.engine.record.trees import WatchedTrees
 
     workspace = real_workspace(root)
 

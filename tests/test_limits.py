@@ -15,15 +15,15 @@ from tests.support import repository, write
 from upheld.adapters.journal import FileJournal
 from upheld.adapters.tap.spool import FolderTaps
 from upheld.domain.change.weakening.finding import compare_suites
-from upheld.domain.contracts.draft import draft_contract
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.documents import parse_toml
+from upheld.domain.draft import draft_contract
 from upheld.domain.errors import InputError, LedgerError, UpheldError
-from upheld.domain.gate.journal import Checkpoint, Told, encoded
 from upheld.domain.gate.receipt import read_receipt
 from upheld.domain.gate.session import readable_entries
 from upheld.domain.handoff.sightings import sightings_in
 from upheld.domain.handoff.values import parse_json
+from upheld.domain.journal.entries import Checkpoint, Told, encoded
 from upheld.domain.maip.transcript import parse_document, transcript_in
 from upheld.domain.ranking import outcome_files
 from upheld.hosts import claude_code

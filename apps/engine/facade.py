@@ -47,10 +47,10 @@ if TYPE_CHECKING:
     from upheld.domain.change.proof.model import Proof
     from upheld.domain.gate.receipt import Receipt
     from upheld.engine.export import Export
-    from upheld.engine.gate.door import Gate
     from upheld.engine.handoff.facade import Handoffs
     from upheld.engine.maip.facade import Cases
     from upheld.engine.rank import Rankings
+    from upheld.engine.record.dispatch import Gate
     from upheld.engine.report.overview import Overview
     from upheld.engine.review.plan import Plan
     from upheld.engine.review.result import Review
@@ -124,8 +124,8 @@ class Engine:
     @cached_property
     def gate(self) -> Gate:
         """The gate, for a host of agents. It needs the ports `journal` and `work_trees`."""
-        from upheld.engine.gate.door import Gate
-        from upheld.engine.gate.trees import WatchedTrees
+        from upheld.engine.record.dispatch import Gate
+        from upheld.engine.record.trees import WatchedTrees
 
         context = self._context
         machine, journal = context.work_trees, context.journal

@@ -33,7 +33,7 @@ class Accepted:
 
 def init(context: Context) -> Accepted:
     """Whatever can be refused is refused before anything is written."""
-    from upheld.domain.contracts.draft import draft_contract
+    from upheld.domain.draft import draft_contract
 
     def can_start(line: str, folder: str) -> bool:
         return is_installed(context, Check(name="draft", run=line, cwd=folder or ".")).ok

@@ -4,8 +4,8 @@ import os
 import re
 
 from upheld.domain.confinement import Confinement
-from upheld.domain.gate import events
-from upheld.domain.gate.events import Agent, Answer
+from upheld.domain.journal import events
+from upheld.domain.journal.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
 from upheld.hosts import sandboxes
 from upheld.hosts.memory import SessionMemory

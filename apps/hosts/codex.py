@@ -9,8 +9,8 @@
 import re
 
 from upheld.domain.confinement import Confinement, Reach
-from upheld.domain.gate import events
-from upheld.domain.gate.events import Agent, Answer
+from upheld.domain.journal import events
+from upheld.domain.journal.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
 from upheld.hosts import claude_code, sandboxes
 from upheld.hosts.memory import SessionMemory

@@ -7,8 +7,8 @@ run Claude Code's settings, and has no limit on refusals there.
 import os
 
 from upheld.domain.confinement import Confinement
-from upheld.domain.gate import events
-from upheld.domain.gate.events import Agent, Answer
+from upheld.domain.journal import events
+from upheld.domain.journal.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
 from upheld.hosts import sandboxes
 from upheld.hosts.memory import SessionMemory

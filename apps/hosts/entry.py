@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-    from upheld.domain.gate.events import Answer, Event
+    from upheld.domain.journal.events import Answer, Event
 
     Payload = dict[str, Any]
 

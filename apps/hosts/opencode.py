@@ -7,8 +7,8 @@ it has seen of the session: its root, its kind of agent, its model and its last 
 import os
 
 from upheld.domain.confinement import Confinement
-from upheld.domain.gate import events
-from upheld.domain.gate.events import Agent, Answer
+from upheld.domain.journal import events
+from upheld.domain.journal.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
 from upheld.hosts.memory import SessionMemory
 from upheld.hosts.payloads import (

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from upheld.domain.gate import events
+from upheld.domain.journal import events
 
 MAX_CHARS = 10_000  # past this, Claude Code shows a file's path instead of the text
 MAX_OUTPUT_BYTES = 64 << 20

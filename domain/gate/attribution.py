@@ -26,9 +26,9 @@ are judged with the next ones.
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from upheld.domain.gate import journal
-from upheld.domain.gate.journal import CallBegan, JournalEntry
 from upheld.domain.gate.session import Displaced, Edit, Session, SessionEdits
+from upheld.domain.journal import entries
+from upheld.domain.journal.entries import CallBegan, JournalEntry
 
 _ELSEWHERE_KEPT = 200
 _TIMES_KEPT = 50  # for each file; another session asks of them when it folds its own calls
@@ -40,11 +40,11 @@ OthersEdits = Callable[[str, float, float], set[str]]
 
 
 def fold(
-    session: Session, entries: Iterable[JournalEntry], diff: Diff, others: OthersEdits
+    session: Session, logged: Iterable[JournalEntry], diff: Diff, others: OthersEdits
 ) -> Session:
     """Apply the entries to `session`, in place, and return what results."""
-    for entry in entries:
-        if isinstance(entry, journal.Checkpoint):
+    for entry in logged:
+        if isinstance(entry, entries.Checkpoint):
             session = Session.from_json(entry.session)
         else:
             _Fold(session, diff, others).apply(entry)
@@ -52,7 +52,7 @@ def fold(
 
 
 def edits_between(
-    entries: Sequence[JournalEntry],
+    logged: Sequence[JournalEntry],
     root: str,
     since: float,
     until: float,
@@ -64,17 +64,17 @@ def edits_between(
     One of our `own` edits that only fell within a call of theirs is not theirs.
     """
     calls: dict[str, CallBegan] = {}
-    for entry in entries:
+    for entry in logged:
         is_in_time = since <= entry.time <= until
         match entry:
-            case journal.Checkpoint() if entry.time >= since:
+            case entries.Checkpoint() if entry.time >= since:
                 files = Session.from_json(entry.session).edits_in(root).files
                 yield from _edited_between(files, since, until)
-            case journal.FileEdited() if entry.root == root and is_in_time:
+            case entries.FileEdited() if entry.root == root and is_in_time:
                 yield entry.path
             case CallBegan() if entry.root == root:
                 calls[entry.call_id] = entry
-            case journal.CallEnded() if entry.root == root and is_in_time:
+            case entries.CallEnded() if entry.root == root and is_in_time:
                 if call := calls.get(entry.call_id):
                     ours = _edited_between(own, call.time, entry.time) - set(call.named)
                     yield from (diff(root, call.tree, entry.tree) or set()) - ours
@@ -92,36 +92,36 @@ class _Fold(NamedTuple):
     def apply(self, entry: JournalEntry) -> None:  # noqa: C901  # a case for each kind
         session = self.session
         match entry:
-            case journal.Started():
+            case entries.Started():
                 session.is_followed = True
                 session.model = entry.model or session.model
-            case journal.Prompted():
+            case entries.Prompted():
                 self._prompted(entry)
-            case journal.HeadSeen():
+            case entries.HeadSeen():
                 session.is_followed = True
                 if session.edits_in(entry.root).head is None:
                     session.edits_in(entry.root).head = entry.commit
-            case journal.FileEdited():
+            case entries.FileEdited():
                 self._begin(entry.root, entry.tree, entry.time)
                 self._credit(entry, {entry.path}, deliberate={entry.path}, time=entry.time)
-            case journal.NamedElsewhere():
+            case entries.NamedElsewhere():
                 paths = dict.fromkeys([*session.elsewhere, *entry.paths])
                 session.elsewhere = list(paths)[-_ELSEWHERE_KEPT:]
             case CallBegan():
                 session.has_run_commands = True
                 session.edits_in(entry.root).open_calls[entry.call_id] = entry
-            case journal.CallEnded():
+            case entries.CallEnded():
                 self._call_ended(entry)
-            case journal.StopReached():
+            case entries.StopReached():
                 self._stop_reached(entry)
-            case journal.Told():
+            case entries.Told():
                 session.said += entry.keys
-            case journal.TreeJudged():
+            case entries.TreeJudged():
                 self._tree_judged(entry)
-            case journal.StopAnswered():
+            case entries.StopAnswered():
                 self._stop_answered(entry)
 
-    def _prompted(self, entry: journal.Prompted) -> None:
+    def _prompted(self, entry: entries.Prompted) -> None:
         session = self.session
         session.is_followed = True
         session.model = entry.model or session.model
@@ -131,14 +131,14 @@ class _Fold(NamedTuple):
         session.refusals = {}
         self._next_turn(entry.time)
 
-    def _call_ended(self, entry: journal.CallEnded) -> None:
+    def _call_ended(self, entry: entries.CallEnded) -> None:
         open_calls = self.session.edits_in(entry.root).open_calls
         if call := open_calls.get(entry.call_id):
             self._settle(call, entry)
             if not entry.goes_on:
                 del open_calls[entry.call_id]
 
-    def _stop_reached(self, entry: journal.StopReached) -> None:
+    def _stop_reached(self, entry: entries.StopReached) -> None:
         edits = self.session.edits_in(entry.root)
         for call in edits.open_calls.values():
             self._settle(call, entry)
@@ -149,13 +149,13 @@ class _Fold(NamedTuple):
             self._settle(since_last_stop, entry)
         edits.last_stop = entry.tree
 
-    def _tree_judged(self, entry: journal.TreeJudged) -> None:
+    def _tree_judged(self, entry: entries.TreeJudged) -> None:
         edits = self.session.edits_in(entry.root)
         edits.admitted, edits.last_stop = entry.admitted, entry.tree
         if edits.before_turn:
             edits.last_judged = entry.tree
 
-    def _stop_answered(self, entry: journal.StopAnswered) -> None:
+    def _stop_answered(self, entry: entries.StopAnswered) -> None:
         session = self.session
         if not entry.subagent:
             session.model = entry.model or session.model
@@ -176,7 +176,7 @@ class _Fold(NamedTuple):
         for edits in session.trees.values():
             edits.open_calls = {}  # from here on, a change could as well be the person's
 
-    def _settle(self, call: CallBegan, end: journal.CallEnded | journal.StopReached) -> None:
+    def _settle(self, call: CallBegan, end: entries.CallEnded | entries.StopReached) -> None:
         """Share out what changed during a call."""
         if end.tree == call.tree:
             return
@@ -203,7 +203,7 @@ class _Fold(NamedTuple):
 
     def _credit(
         self,
-        step: CallBegan | journal.FileEdited,
+        step: CallBegan | entries.FileEdited,
         paths: Collection[str],
         *,
         deliberate: Collection[str],

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from attrs import asdict, define, field
 
-from upheld.domain.gate.journal import CallBegan, Checkpoint, JournalEntry, decoded
+from upheld.domain.journal.entries import CallBegan, Checkpoint, JournalEntry, decoded
 from upheld.domain.shapes import has_shape
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from upheld.domain.gate.journal import CallBegan
 from upheld.domain.gate.session import Displaced, Edit, Session, SessionEdits
+from upheld.domain.journal.entries import CallBegan
 
 FORMAT_1 = "session/1/"  # before a session's id, its name in the ledger's private store
 

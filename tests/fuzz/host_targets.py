@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 from tests.fuzz import seeds
 from tests.support import FIXTURES
-from upheld.domain.gate.events import Answer
+from upheld.domain.journal.events import Answer
 from upheld.hosts import claude_code, codex, copilot, cursor, gemini, opencode
 from upheld.hosts.setup import settings_file
 from upheld.hosts.setup.subscriptions import HOSTS

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from zlib import crc32
 
 from tests.fuzz import seeds
-from upheld.domain.contracts.draft import draft_contract
-from upheld.domain.contracts.draft.ci_files import ci_jobs
-from upheld.domain.contracts.draft.workings import behind
 from upheld.domain.contracts.parsing import parse_contract
+from upheld.domain.draft import draft_contract
+from upheld.domain.draft.ci_files import ci_jobs
+from upheld.domain.draft.effects import behind
 from upheld.domain.errors import InputError
 from upheld.domain.tools.project import Folder
 from upheld.domain.tools.tasks import Trace

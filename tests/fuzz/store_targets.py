@@ -7,29 +7,30 @@ from upheld.adapters.tap.spool import run_in
 from upheld.domain import tap
 from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.contracts.parsing import parse_contract
-from upheld.domain.gate import attribution, journal
+from upheld.domain.gate import attribution
 from upheld.domain.gate.receipt import Receipt, ReceiptCheck, ReceiptClaim, read_receipt
 from upheld.domain.gate.session import Session, readable_entries
 from upheld.domain.handoff import carried, values
+from upheld.domain.journal import entries
 from upheld.domain.masking.masker import Masker
 from upheld.domain.observed_runs import Surroundings
 from upheld.domain.observed_runs.tapped import checks_among
 from upheld.domain.verdicts import Verdict
 
 CHECKS = parse_contract(b'[checks.tests]\nrun = "A=b pytest -q"\n').checks
-CALL = journal.CallBegan(2.0, "/r", "", "c", "t1", "/r", ["a.py"], brings_history=True)
+CALL = entries.CallBegan(2.0, "/r", "", "c", "t1", "/r", ["a.py"], brings_history=True)
 TURN = (
-    journal.Started(0.0, "model"),
-    journal.Prompted(1.0, "model", by_person=True),
-    journal.HeadSeen(1.0, "/r", "commit"),
-    journal.FileEdited(1.5, "/r", "", "b.py", "t0"),
-    journal.NamedElsewhere(1.6, ["/a"]),
+    entries.Started(0.0, "model"),
+    entries.Prompted(1.0, "model", by_person=True),
+    entries.HeadSeen(1.0, "/r", "commit"),
+    entries.FileEdited(1.5, "/r", "", "b.py", "t0"),
+    entries.NamedElsewhere(1.6, ["/a"]),
     CALL,
-    journal.CallEnded(3.0, "/r", "c", "t2", "t1", goes_on=True),
-    journal.StopReached(4.0, "/r", "t3"),
-    journal.Told(4.0, ["key"]),
-    journal.TreeJudged(5.0, "/r", "t3", {"tests": "pin"}),
-    journal.StopAnswered(5.0, "", "model", refused=False, closes_turn=True),
+    entries.CallEnded(3.0, "/r", "c", "t2", "t1", goes_on=True),
+    entries.StopReached(4.0, "/r", "t3"),
+    entries.Told(4.0, ["key"]),
+    entries.TreeJudged(5.0, "/r", "t3", {"tests": "pin"}),
+    entries.StopAnswered(5.0, "", "model", refused=False, closes_turn=True),
 )
 RUN = tap.TappedRun(
     "/r", "/r", ["pytest", "-q"], "/bin/pytest", ["A"], {"A": "d"}, "s", "t", "t", {}, 0, 1.0, 2.0
@@ -62,8 +63,8 @@ def journal_lines(data):
 
 def journal_seeds():
     session = _folded([*TURN[:6], TURN[6]._replace(goes_on=False)])
-    checkpoint = journal.Checkpoint(3.0, session.to_json())
-    return [*map(journal.encoded, TURN), *[journal.encoded(checkpoint)] * 3]
+    checkpoint = entries.Checkpoint(3.0, session.to_json())
+    return [*map(entries.encoded, TURN), *[entries.encoded(checkpoint)] * 3]
 
 
 def spooled_run(data):

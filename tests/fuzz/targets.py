@@ -14,8 +14,8 @@ from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.narrowing import narrowed
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.evidence.reports import read_reports
-from upheld.domain.gate import shell_guard
 from upheld.domain.handoff import bundles, digests, sightings, state, values
+from upheld.domain.journal import shell_guard
 from upheld.domain.maip import referee, reply
 from upheld.domain.maip.transcript import parse_document
 from upheld.domain.masking.shapes import redact

@@ -8,7 +8,7 @@ import upheld
 from tests.engine.project import Project
 from tests.gate.session import ROOT, Agent
 from upheld import events
-from upheld.domain.gate import journal
+from upheld.domain.journal import entries
 from upheld.fakes import World
 
 
@@ -43,9 +43,9 @@ def test_a_line_that_cannot_be_read_costs_no_other(project, line):
 
 
 def test_an_entry_comes_back_as_it_was_written():
-    entry = journal.CallBegan(1.5, "/a\nb", "", "call", "tree", named=["caf\udce9"])
-    assert b"\n" not in journal.encoded(entry)
-    assert list(journal.decoded([journal.encoded(entry)])) == [entry]
+    entry = entries.CallBegan(1.5, "/a\nb", "", "call", "tree", named=["caf\udce9"])
+    assert b"\n" not in entries.encoded(entry)
+    assert list(entries.decoded([entries.encoded(entry)])) == [entry]
 
 
 def test_a_host_that_reports_only_stops_is_judged_on_what_changed_between_them(project):

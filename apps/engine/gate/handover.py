@@ -15,12 +15,11 @@ from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.gate.events import Agent
 from upheld.domain.handoff.items import NOTE, SESSION
+from upheld.domain.journal.events import Agent
 from upheld.domain.ledger.pins import Pin, text_in
 from upheld.engine.context import Context
 from upheld.engine.gate.session import OpenSession
-from upheld.engine.gate.trees import WatchedTree
 from upheld.engine.gate.turn import Turn
 from upheld.engine.handoff.offer import (
     file_as_it_is,
@@ -29,6 +28,7 @@ from upheld.engine.handoff.offer import (
     record_offer,
     worktree_key,
 )
+from upheld.engine.record.trees import WatchedTree
 
 _DRAFT_VERSION = 1
 _MOST_FILES = 100  # a stop must stay quick; the state says how many more there are

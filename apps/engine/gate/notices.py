@@ -6,13 +6,13 @@ from upheld.domain.change.bounds import judge_bounds
 from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import InputError
 from upheld.domain.gate.decision import Force, Remark
-from upheld.domain.gate.events import Agent, Answer
 from upheld.domain.gate.remarks import CONTRACT_EDITED, NOT_ACCEPTED
+from upheld.domain.journal.events import Agent, Answer
 from upheld.domain.wording import listed
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_on_disk, contract_text
 from upheld.engine.gate.session import OpenSession
-from upheld.engine.gate.trees import WatchedTree, WatchedTrees
+from upheld.engine.record.trees import WatchedTree, WatchedTrees
 
 
 def answer_unaccepted(session: OpenSession) -> Answer:

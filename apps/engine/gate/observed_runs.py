@@ -20,7 +20,7 @@ from upheld.domain.verdicts import Grade, Verdict
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.contents import ProjectFiles
 from upheld.engine.context import Context
-from upheld.engine.gate.trees import WatchedTree, WatchedTrees
+from upheld.engine.record.trees import WatchedTree, WatchedTrees
 from upheld.engine.recording import overtaking, record_run
 from upheld.engine.report_files import reported_counts
 from upheld.ports import WorkTrees

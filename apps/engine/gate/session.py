@@ -6,13 +6,14 @@ from functools import cached_property
 
 from upheld.domain.evidence.history import read_run
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.gate import attribution, journal
+from upheld.domain.gate import attribution
 from upheld.domain.gate.decision import Remark, decide
-from upheld.domain.gate.events import Agent
-from upheld.domain.gate.journal import JournalEntry
 from upheld.domain.gate.session import Edit, Session, readable_entries
 from upheld.domain.gate.upgrade import FORMAT_1, from_format_1
-from upheld.engine.gate.trees import WatchedTrees
+from upheld.domain.journal import entries
+from upheld.domain.journal.entries import JournalEntry
+from upheld.domain.journal.events import Agent
+from upheld.engine.record.trees import WatchedTrees
 
 _A_MOMENT = 0.002  # seconds; pins are dated to the millisecond
 
@@ -29,7 +30,7 @@ class OpenSession:
 
     def append(self, entry: JournalEntry) -> None:
         state = self.state  # folded before the entry is written, so that it is applied once
-        self._journal.append(self.agent.session, journal.encoded(entry))
+        self._journal.append(self.agent.session, entries.encoded(entry))
         attribution.fold(state, [entry], self._diff, self.edited_by_others)
 
     def reach_stop(self) -> None:
@@ -42,7 +43,7 @@ class OpenSession:
             needs_head = any(call.brings_history for call in calls)
             committed = tree.workspace.tree_of("HEAD") if needs_head else None
             self.append(
-                journal.StopReached(self.trees.now(), tree.root, tree.fingerprint(), committed)
+                entries.StopReached(self.trees.now(), tree.root, tree.fingerprint(), committed)
             )
 
     def unsaid(self, remarks: Sequence[Remark]) -> tuple[str, ...]:
@@ -51,7 +52,7 @@ class OpenSession:
             return ()
         decision = decide(remarks, said=self.state.said, refusals=0, may_block=False)
         if decision.keys:
-            self.append(journal.Told(self.trees.now(), list(decision.keys)))
+            self.append(entries.Told(self.trees.now(), list(decision.keys)))
         return decision.notices
 
     def condense(self) -> None:
@@ -59,18 +60,16 @@ class OpenSession:
         lines = self._journal.read(self.agent.session)
         state = self._fold(lines)
         if not any(edits.open_calls for edits in state.trees.values()):
-            checkpoint = journal.Checkpoint(self.trees.now(), state.to_json())
-            self._journal.condense(self.agent.session, lines, journal.encoded(checkpoint))
+            checkpoint = entries.Checkpoint(self.trees.now(), state.to_json())
+            self._journal.condense(self.agent.session, lines, entries.encoded(checkpoint))
 
     def edited_by_others(
         self, root: str, since: float, until: float, own: Mapping[str, Edit] | None = None
     ) -> set[str]:
         return {
             path
-            for entries in self._others_active_since(since)
-            for path in attribution.edits_between(
-                entries, root, since, until, self._diff, own or {}
-            )
+            for logged in self._others_active_since(since)
+            for path in attribution.edits_between(logged, root, since, until, self._diff, own or {})
         }
 
     def _others_active_since(self, time: float) -> Iterator[list[JournalEntry]]:
@@ -81,12 +80,12 @@ class OpenSession:
             yield list(readable_entries(lines))
 
     def _fold(self, lines: Sequence[bytes]) -> Session:
-        entries = list(readable_entries(lines))
-        began = entries[0].time if entries else self.trees.now()
+        logged = list(readable_entries(lines))
+        began = logged[0].time if logged else self.trees.now()
         start = Session(began=began, turn_began=began)
-        if not (entries and isinstance(entries[0], journal.Checkpoint)):
+        if not (logged and isinstance(logged[0], entries.Checkpoint)):
             start = self._begun_without_journal() or start
-        return attribution.fold(start, entries, self._diff, self.edited_by_others)
+        return attribution.fold(start, logged, self._diff, self.edited_by_others)
 
     def _begun_without_journal(self) -> Session | None:
         ledger = self.trees.own.context.ledger

@@ -9,11 +9,11 @@ from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.model import Contract
 from upheld.domain.evidence.pace import expected_seconds
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.gate import journal
-from upheld.domain.gate.events import Agent, Answer, SessionStarts
 from upheld.domain.handoff.brief import Handover, brief
 from upheld.domain.handoff.items import FILE, SESSION, text_of_note
 from upheld.domain.handoff.state import HandoffState
+from upheld.domain.journal import entries
+from upheld.domain.journal.events import Agent, Answer, SessionStarts
 from upheld.domain.ledger.pins import Pin
 from upheld.domain.wording import duration, listed
 from upheld.engine.check_status import CheckStatus
@@ -23,11 +23,11 @@ from upheld.engine.gate.health import note_hooks_fire
 from upheld.engine.gate.notices import answer_unaccepted, on_contract
 from upheld.engine.gate.observed_runs import install_taps
 from upheld.engine.gate.session import OpenSession
-from upheld.engine.gate.trees import WatchedTree, WatchedTrees
 from upheld.engine.handoff.ack import Recomputation, acknowledge
 from upheld.engine.handoff.sources import LedgerSource
 from upheld.engine.handoff.state import chain_of
 from upheld.engine.masking import masker_of
+from upheld.engine.record.trees import WatchedTree, WatchedTrees
 
 _CHECKS_LISTED = 12
 _SESSIONS_KEPT = 200
@@ -48,7 +48,7 @@ def answer_start(trees: WatchedTrees, event: SessionStarts) -> Answer:
             return Answer(briefing=(introduction,))
         tree.renew_watchlist()
         note_hooks_fire(context, contract)
-        session.append(journal.Started(trees.now(), agent.model))
+        session.append(entries.Started(trees.now(), agent.model))
         tree.journal.forget(keep=_SESSIONS_KEPT)
         brief = _take_over(tree, contract, agent)
         return Answer(

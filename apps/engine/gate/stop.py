@@ -17,10 +17,11 @@ from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
-from upheld.domain.gate import events, journal, remarks
+from upheld.domain.gate import remarks
 from upheld.domain.gate.blame import admitted_failures, claims_on_excuses
 from upheld.domain.gate.decision import STOP, Decision, Remark, decide
 from upheld.domain.gate.receipt import ReceiptClaim, receipt_of
+from upheld.domain.journal import entries, events
 from upheld.domain.masking.masker import Masker
 from upheld.domain.masking.nested import masked_throughout
 from upheld.domain.verdicts import Verdict
@@ -28,13 +29,13 @@ from upheld.engine.change import judge_change
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.claim_records import record_claim
 from upheld.engine.gate.notices import answer_unaccepted, on_contract
-from upheld.engine.gate.recorder import sign_tapped_runs
 from upheld.engine.gate.session import OpenSession
-from upheld.engine.gate.trees import WatchedTrees
 from upheld.engine.gate.turn import Turn
 from upheld.engine.masking import masker_of
 from upheld.engine.pause import is_paused
 from upheld.engine.reading import read_in_time
+from upheld.engine.record.recorder import sign_tapped_runs
+from upheld.engine.record.trees import WatchedTrees
 from upheld.engine.status import keep_receipt
 
 StopEvent = events.Stops | events.TaskEnds | events.WillCompact
@@ -235,18 +236,18 @@ class _Stop:
 
         now = session.trees.now()
         if left != found:  # a check that rewrites files did so on the agent's behalf
-            session.append(journal.CallBegan(now, root, agent.subagent, "the gate", found))
-            session.append(journal.CallEnded(now, root, "the gate", left))
+            session.append(entries.CallBegan(now, root, agent.subagent, "the gate", found))
+            session.append(entries.CallEnded(now, root, "the gate", left))
         admitted = admitted_failures(turn.edits.admitted, turn.blames.values(), self._message)
-        session.append(journal.TreeJudged(now, root, left, admitted))
+        session.append(entries.TreeJudged(now, root, left, admitted))
 
     def _conclude(self, decision: Decision) -> None:
         session, agent, now = self._session, self._agent, self._session.trees.now()
         if decision.keys:
-            session.append(journal.Told(now, list(decision.keys)))
+            session.append(entries.Told(now, list(decision.keys)))
         refused = bool(decision.refusal)
         closes_turn = self._ends_turn and not refused
-        session.append(journal.StopAnswered(now, agent.subagent, agent.model, refused, closes_turn))
+        session.append(entries.StopAnswered(now, agent.subagent, agent.model, refused, closes_turn))
         if self._is_main:
             session.condense()
 

@@ -38,7 +38,7 @@ from upheld.engine.check_runner import CheckRunner
 from upheld.engine.claims import Authorship
 from upheld.engine.contents import changes_since, versions_of
 from upheld.engine.gate.session import OpenSession
-from upheld.engine.gate.trees import WatchedTree
+from upheld.engine.record.trees import WatchedTree
 from upheld.engine.watcher import Watcher
 
 if TYPE_CHECKING:

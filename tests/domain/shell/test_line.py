@@ -6,7 +6,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from upheld.domain.contracts.model import Check
-from upheld.domain.gate.shell_guard import refusal
+from upheld.domain.journal.shell_guard import refusal
 from upheld.domain.observed_runs import Surroundings, observe_runs
 from upheld.domain.shell import read_only
 from upheld.domain.shell.line import read_line

@@ -3,8 +3,8 @@
 import json
 import tomllib
 
-from upheld.domain.contracts.draft import draft_contract
 from upheld.domain.contracts.parsing import parse_contract
+from upheld.domain.draft import draft_contract
 from upheld.fakes.files import FakeFiles
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
 from tests.domain.tools.drafting import Project, checks, lines, package
-from upheld.domain.contracts.draft import draft_contract
+from upheld.domain.draft import draft_contract
 
 PYTEST = {"tests/test_a.py": "def test_a(): pass\n"}
 CASE = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pass\n"

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.domain.tools.drafting import Project, checks, lines, package
-from upheld.domain.contracts.draft import draft_contract
+from upheld.domain.draft import draft_contract
 
 PYTEST = {"tests/test_a.py": "def test_a(): pass\n"}
 WORKFLOW = ".github/workflows/ci.yml"

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from upheld.domain.contracts.draft.workings import trace_of, workings_of
+from upheld.domain.draft.effects import effects_of, trace_of
 from upheld.domain.evidence.record import Kind
 from upheld.domain.tools.project import Folder, Project
 from upheld.domain.tools.tasks import FinalCommand
@@ -31,7 +31,7 @@ def rewrites(project: Project, folder: Folder, line: str, *, in_doubt: bool = Fa
     *_, root = folder.upwards()
     places = [place for command in trace.commands for place in _places_named(command, folder)]
     return (
-        workings_of(project, line, folder.path).rewrites
+        effects_of(project, line, folder.path).rewrites
         or any(_is_the_projects(root, path) for path in trace.outputs)
         or any(_is_the_projects(folder, place) for place in places)
         or any(_script_rewrites(each, folder, in_doubt) for each in trace.commands)

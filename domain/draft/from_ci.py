@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from upheld.domain.contracts.draft.ci_files import CiJob, CiStep, ci_jobs
-from upheld.domain.contracts.draft.model import Draft
-from upheld.domain.contracts.draft.portable import portable_line
-from upheld.domain.contracts.draft.workings import workings_of
+from upheld.domain.draft.ci_files import CiJob, CiStep, ci_jobs
+from upheld.domain.draft.effects import effects_of
+from upheld.domain.draft.model import Draft
+from upheld.domain.draft.portable import portable_line
 from upheld.domain.evidence.record import Kind
 from upheld.domain.shell.steps import Step, steps_of
 from upheld.domain.shell.syntax import TooComplexError
@@ -44,12 +44,12 @@ class _Candidate(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        workings = self.draft.workings
-        return not (self.needs_service or workings.installs or self.is_side_line)
+        effects = self.draft.effects
+        return not (self.needs_service or effects.installs or self.is_side_line)
 
     @property
     def needs_service(self) -> bool:
-        return _has_services(self.job) or self.draft.workings.needs_service
+        return _has_services(self.job) or self.draft.effects.needs_service
 
     @property
     def is_side_line(self) -> bool:
@@ -62,7 +62,7 @@ class _Candidate(NamedTuple):
         return (
             self.is_side_line,
             self.needs_service,
-            self.draft.workings.installs_on_machine,
+            self.draft.effects.installs_on_machine,
             re.search(_SIDE_LINE, self.job.name) is not None,
             re.search(_SIDE_LINE, self.job.file) is not None,
             self.job.is_for_windows,
@@ -88,9 +88,9 @@ def _adds_to(candidate: _Candidate, earlier: _Candidate) -> bool:
         return True
     if new.folder != old.folder or not new.shares_ecosystem(old):
         return not candidate.is_side_line
-    if set(new.workings.commands) <= set(old.workings.commands):
+    if set(new.effects.commands) <= set(old.effects.commands):
         return False
-    tools, old_tools = new.workings.tools, old.workings.tools
+    tools, old_tools = new.effects.tools, old.effects.tools
     if new.proposal.kind is not Kind.TESTS:
         return bool(tools - old_tools)
     is_another_job = not recognise(shlex.split(new.proposal.run)).direct and bool(tools)
@@ -137,22 +137,22 @@ def _draft(project: Project, folder: Folder, command: Step, source: str) -> Draf
     if line is None or not line.isprintable() or not _may_be_check(shlex.split(line), folder):
         return None
     line = _without_installing_targets(project, environment_of(folder).adopted(line), folder)
-    workings = workings_of(project, line, folder.path)
-    kind = workings.kind
-    if kind is None or kind is Kind.BUILD or workings.is_unfit or workings.rewrites:
+    effects = effects_of(project, line, folder.path)
+    kind = effects.kind
+    if kind is None or kind is Kind.BUILD or effects.is_unfit or effects.rewrites:
         return None
     env = {k: v for k, v in command.env.items() if re.fullmatch(_MATTERS, k) and _is_fixed(v)}
-    proposal = Proposal(workings.ecosystem or "ci", kind, line, env=env, source=source)
-    if workings.ecosystem == "node":
+    proposal = Proposal(effects.ecosystem or "ci", kind, line, env=env, source=source)
+    if effects.ecosystem == "node":
         proposal = npm.with_side_effects(folder, proposal)
-    return None if lints_by_hooks(folder, proposal) else Draft(proposal, folder.path, workings)
+    return None if lints_by_hooks(folder, proposal) else Draft(proposal, folder.path, effects)
 
 
 def _without_installing_targets(project: Project, line: str, folder: Folder) -> str:
     """`make deps lint` becomes `make lint`."""
     if not re.fullmatch(r"make( \w[\w-]*){2,8}", line):
         return line
-    targets = {name: workings_of(project, f"make {name}", folder.path) for name in line.split()[1:]}
+    targets = {name: effects_of(project, f"make {name}", folder.path) for name in line.split()[1:]}
     kept = [name for name, each in targets.items() if each.kind or not each.installs]
     return " ".join(["make", *kept]) if kept else line
 

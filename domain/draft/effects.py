@@ -69,7 +69,7 @@ _PUBLISHES = r"(?<!\S)(publish|deploy|upload|release:\w+|push)(?!\S)"
 _IS_PARTIAL = r"\bnx (affected|test)\b|--(changed|onlyChanged|since)\b"
 
 
-class Workings(NamedTuple):
+class CommandEffects(NamedTuple):
     kind: Kind | None  # the check that it is
     kinds: frozenset[Kind]  # all that it checks on the way
     ecosystem: str  # empty if no program tells
@@ -112,7 +112,7 @@ def behind(project: Project, line: str, folder: str) -> Behind:
     )
 
 
-def workings_of(project: Project, line: str, folder: str) -> Workings:
+def effects_of(project: Project, line: str, folder: str) -> CommandEffects:
     heads = [each.words for each in Trace(line, folder, lambda _: None).commands]
     finals = [each.words for each in trace_of(project, line, folder).commands]
     checked = [_kinds(words) for words in finals]
@@ -125,7 +125,7 @@ def workings_of(project: Project, line: str, folder: str) -> Workings:
         kinds = kinds | named if is_check else frozenset()
     known = [found for words in finals if (found := find_tool(words))]
     by_weight = (Kind.TESTS, Kind.LINT, Kind.TYPES, Kind.BUILD)
-    return Workings(
+    return CommandEffects(
         kind=next((kind for kind in by_weight if kind in (named & kinds or kinds)), None),
         kinds=kinds,
         ecosystem=next(filter(None, map(_ecosystem, [*heads, *_tests_first(finals)])), ""),

@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from upheld.domain.contracts.draft.model import Draft
-from upheld.domain.contracts.draft.text import literal_pattern
-from upheld.domain.contracts.draft.workspaces import Package
+from upheld.domain.draft.model import Draft
+from upheld.domain.draft.text import literal_pattern
+from upheld.domain.draft.workspaces import Package
 from upheld.domain.evidence.record import Kind
 from upheld.domain.tools.project import Folder
 
@@ -61,8 +61,8 @@ def unread_prose(root: Folder, packages: Sequence[Package]) -> tuple[str, ...]:
 
 def may_read_prose(draft: Draft) -> bool:
     """A linter that is not known may be one for prose."""
-    is_unknown_lint = draft.proposal.kind is Kind.LINT and not draft.workings.tools
-    return is_unknown_lint or draft.workings.runs(_READS_PROSE)
+    is_unknown_lint = draft.proposal.kind is Kind.LINT and not draft.effects.tools
+    return is_unknown_lint or draft.effects.runs(_READS_PROSE)
 
 
 def _names(code: str, file: str) -> bool:

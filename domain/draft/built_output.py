@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from upheld.domain.contracts.draft.model import Draft
-from upheld.domain.contracts.draft.workspaces import Package, with_dependencies
+from upheld.domain.draft.model import Draft
+from upheld.domain.draft.workspaces import Package, with_dependencies
 from upheld.domain.evidence.record import Kind
 from upheld.domain.tools.project import Folder
 
@@ -27,7 +27,7 @@ def needed_build(
     tested = [each for each in packages if draft.folder in (".", each.folder.path)]
     used = [other for each in tested for other in with_dependencies(each, packages)[1:]]
     loads = any(_is_entered_by_output(each.folder) for each in used) or _loads_output(
-        root.at(draft.folder), draft.workings.commands
+        root.at(draft.folder), draft.effects.commands
     )
     return nearest[0] if nearest and loads else None
 

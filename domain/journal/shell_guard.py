@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
-from upheld.domain.gate.targets import targets_of, with_piped_names
+from upheld.domain.journal.targets import targets_of, with_piped_names
 from upheld.domain.shell.line import Line
 from upheld.domain.shell.steps import Step
 from upheld.domain.shell.words import MARK, absolute, is_within

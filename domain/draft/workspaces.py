@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from upheld.domain.contracts.draft.ci_files import read_yaml, texts_in
-from upheld.domain.contracts.draft.text import literal_pattern
+from upheld.domain.draft.ci_files import read_yaml, texts_in
+from upheld.domain.draft.text import literal_pattern
 from upheld.domain.tools.project import Folder
 
 MAX_PACKAGES = 200

@@ -1,7 +1,7 @@
 import pytest
 
-from upheld.domain.gate.guard import is_guarded
-from upheld.domain.gate.shell_guard import PERSON_ONLY, refusal
+from upheld.domain.journal.guard import is_guarded
+from upheld.domain.journal.shell_guard import PERSON_ONLY, refusal
 from upheld.domain.shell.line import read_line
 
 ROOT = "/home/dev/project"

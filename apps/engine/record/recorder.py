@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from upheld.domain.gate import events, journal
-from upheld.domain.gate.events import Agent, Answer
-from upheld.domain.gate.guard import is_guarded
-from upheld.domain.gate.journal import JournalEntry
-from upheld.engine.gate.trees import WatchedTree, WatchedTrees
+from upheld.domain.journal import entries, events
+from upheld.domain.journal.entries import JournalEntry
+from upheld.domain.journal.events import Agent, Answer
+from upheld.domain.journal.guard import is_guarded
+from upheld.engine.record.trees import WatchedTree, WatchedTrees
 
 if TYPE_CHECKING:
     from upheld.domain.shell.line import Line
@@ -23,7 +23,7 @@ class Recorder:
 
     def turn_begins(self, event: events.TurnBegins) -> Answer:
         model = "" if self._agent.subagent else self._agent.model
-        self._append(self._trees.own, journal.Prompted(self._trees.now(), model, event.by_person))
+        self._append(self._trees.own, entries.Prompted(self._trees.now(), model, event.by_person))
         return GO_AHEAD
 
     def file_will_change(self, event: events.FileWillChange) -> Answer:
@@ -36,11 +36,11 @@ class Recorder:
         tree = self._trees.around(real_path)
         path = tree.relative(real_path) if tree else None
         if tree is None or path is None:
-            self._append(self._trees.own, journal.NamedElsewhere(self._trees.now(), [event.path]))
+            self._append(self._trees.own, entries.NamedElsewhere(self._trees.now(), [event.path]))
             return GO_AHEAD
         self._note_head(tree)
         before = self._tree_before_earlier_edit(tree, path) or tree.fingerprint()
-        edit = journal.FileEdited(self._trees.now(), tree.root, self._agent.subagent, path, before)
+        edit = entries.FileEdited(self._trees.now(), tree.root, self._agent.subagent, path, before)
         self._append(tree, edit)
         return self._warning_on_bounds(tree, path)
 
@@ -52,7 +52,7 @@ class Recorder:
             return GO_AHEAD
         home = self._machine.home()
         with own.looking_ahead():
-            from upheld.domain.gate.shell_guard import refusal
+            from upheld.domain.journal.shell_guard import refusal
             from upheld.domain.shell.line import read_line
 
             line = read_line(event.command, folder, home)
@@ -65,7 +65,7 @@ class Recorder:
             for tree in dict.fromkeys(filter(None, reached)):
                 self._begin_call(tree, event.call_id, line)
             if outside := [path for path in line.file_names if own.relative(path) is None]:
-                self._append(own, journal.NamedElsewhere(self._trees.now(), outside))
+                self._append(own, entries.NamedElsewhere(self._trees.now(), outside))
         return GO_AHEAD
 
     def command_ended(self, event: events.CommandEnded) -> Answer:
@@ -78,7 +78,7 @@ class Recorder:
     def _begin_call(self, tree: WatchedTree, call_id: str, line: "Line | None") -> None:
         self._note_head(tree)
         now, subagent = self._trees.now(), self._agent.subagent
-        call = journal.CallBegan(now, tree.root, subagent, call_id, tree.fingerprint())
+        call = entries.CallBegan(now, tree.root, subagent, call_id, tree.fingerprint())
         if line and tree.watchlist:
             named = (tree.relative(self._machine.real_path(path)) for path in line.file_names)
             call = call._replace(
@@ -93,7 +93,7 @@ class Recorder:
     def _end_call(
         self,
         tree: WatchedTree,
-        call: journal.CallBegan,
+        call: entries.CallBegan,
         event: events.CommandEnded,
         tapped: set[str],
     ) -> None:
@@ -102,7 +102,7 @@ class Recorder:
         goes_on = event.in_background or call.detached
         now = self._trees.now()
         self._append(
-            tree, journal.CallEnded(now, tree.root, call.call_id, after, committed, goes_on)
+            tree, entries.CallEnded(now, tree.root, call.call_id, after, committed, goes_on)
         )
         # A call that changed the tree proves nothing about it.
         if (
@@ -118,32 +118,32 @@ class Recorder:
                 tree, self._machine, event.command, call.folder, event.result, tapped
             )
 
-    def _open_calls(self, call_id: str) -> list[journal.CallBegan]:
+    def _open_calls(self, call_id: str) -> list[entries.CallBegan]:
         """The call's start in each work tree that it was followed in. Hosts may reuse an id."""
-        calls: dict[str, journal.CallBegan] = {}
+        calls: dict[str, entries.CallBegan] = {}
         for entry in self._newest_first(self._trees.own):
-            if isinstance(entry, journal.Prompted) and entry.by_person:
+            if isinstance(entry, entries.Prompted) and entry.by_person:
                 break
-            if isinstance(entry, journal.CallEnded) and entry.call_id == call_id:
+            if isinstance(entry, entries.CallEnded) and entry.call_id == call_id:
                 break
-            if isinstance(entry, journal.CallBegan) and entry.call_id == call_id:
+            if isinstance(entry, entries.CallBegan) and entry.call_id == call_id:
                 calls.setdefault(entry.root, entry)
         return list(calls.values())
 
     def _note_head(self, tree: WatchedTree) -> None:
         """The fold keeps the first, so there is no need to ask git while the journal has one."""
-        writes = (journal.HeadSeen, journal.FileEdited, journal.CallBegan)
-        entries = self._newest_first(tree)
-        if not any(isinstance(entry, writes) and entry.root == tree.root for entry in entries):
+        writes = (entries.HeadSeen, entries.FileEdited, entries.CallBegan)
+        earlier = self._newest_first(tree)
+        if not any(isinstance(entry, writes) and entry.root == tree.root for entry in earlier):
             commit = tree.workspace.commit_of("HEAD") or ""
-            self._append(tree, journal.HeadSeen(self._trees.now(), tree.root, commit))
+            self._append(tree, entries.HeadSeen(self._trees.now(), tree.root, commit))
 
     def _tree_before_earlier_edit(self, tree: WatchedTree, path: str) -> str | None:
         """Only a file's first edit in a turn tells what it held before, so the rest ask no git."""
         for entry in self._newest_first(tree):
-            if isinstance(entry, journal.StopAnswered) and entry.closes_turn:
+            if isinstance(entry, entries.StopAnswered) and entry.closes_turn:
                 break
-            if isinstance(entry, journal.FileEdited) and (entry.root, entry.path) == (
+            if isinstance(entry, entries.FileEdited) and (entry.root, entry.path) == (
                 tree.root,
                 path,
             ):
@@ -172,10 +172,10 @@ class Recorder:
         return Answer(refusal=reason) if is_watched else GO_AHEAD
 
     def _newest_first(self, tree: WatchedTree) -> Iterator[JournalEntry]:
-        return journal.decoded(reversed(tree.journal.read(self._agent.session)))
+        return entries.decoded(reversed(tree.journal.read(self._agent.session)))
 
     def _append(self, tree: WatchedTree, entry: JournalEntry) -> None:
-        tree.journal.append(self._agent.session, journal.encoded(entry))
+        tree.journal.append(self._agent.session, entries.encoded(entry))
 
 
 def sign_tapped_runs(trees: WatchedTrees) -> set[str]:

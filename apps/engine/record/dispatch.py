@@ -6,14 +6,14 @@ and the ledger, the keys and the rules are loaded by the few events that judge o
 
 from typing import TYPE_CHECKING
 
-from upheld.domain.gate import events
-from upheld.domain.gate.events import Answer
-from upheld.engine.gate.recorder import Recorder
+from upheld.domain.journal import events
+from upheld.domain.journal.events import Answer
+from upheld.engine.record.recorder import Recorder
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from upheld.engine.gate.trees import WatchedTrees
+    from upheld.engine.record.trees import WatchedTrees
 
 
 class Gate:

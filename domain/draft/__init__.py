@@ -9,20 +9,20 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from upheld.domain.contracts.draft.built_output import needed_build
-from upheld.domain.contracts.draft.from_ci import drafts_from_ci
-from upheld.domain.contracts.draft.from_tools import (
+from upheld.domain.draft.built_output import needed_build
+from upheld.domain.draft.effects import behind
+from upheld.domain.draft.from_ci import drafts_from_ci
+from upheld.domain.draft.from_tools import (
     completed,
     drafts_from_tools,
     is_covered,
     offers,
 )
-from upheld.domain.contracts.draft.model import Draft
-from upheld.domain.contracts.draft.prose import may_read_prose, unread_prose
-from upheld.domain.contracts.draft.safe_forms import made_safe
-from upheld.domain.contracts.draft.text import contract_text
-from upheld.domain.contracts.draft.workings import behind
-from upheld.domain.contracts.draft.workspaces import Package, inputs_of, packages_of
+from upheld.domain.draft.model import Draft
+from upheld.domain.draft.prose import may_read_prose, unread_prose
+from upheld.domain.draft.safe_forms import made_safe
+from upheld.domain.draft.text import contract_text
+from upheld.domain.draft.workspaces import Package, inputs_of, packages_of
 from upheld.domain.evidence.record import Kind
 from upheld.domain.tools.npm import FANS_OUT, PICKS_PACKAGES
 from upheld.domain.tools.project import Folder, Project
@@ -89,7 +89,7 @@ def _drafts(
         if not is_covered(draft, in_ci) and not _gives_way(draft, in_packages, FANS_OUT)
     ]
     # A root's tests that neither CI nor a workspace's tool runs may be just the root's own.
-    for_all = [d for d in at_root if d.proposal.kind is not Kind.TESTS or d.workings.runs(r"\bnx ")]
+    for_all = [d for d in at_root if d.proposal.kind is not Kind.TESTS or d.effects.runs(r"\bnx ")]
     drafts = [*in_ci, *at_root, *(d for d in in_packages if not is_covered(d, [*in_ci, *for_all]))]
     if any(draft.proposal.kind is Kind.TESTS for draft in in_ci):
         return drafts
@@ -102,18 +102,18 @@ def _gives_way(draft: Draft, in_packages: Sequence[Draft], pattern: str) -> bool
     Tests then have inputs of their own, and a linter that rewrites files is known to.
     """
     kind = draft.proposal.kind
-    return draft.workings.runs(pattern) and any(
-        each.proposal.kind is kind and (kind is Kind.TESTS or each.workings.rewrites)
+    return draft.effects.runs(pattern) and any(
+        each.proposal.kind is kind and (kind is Kind.TESTS or each.effects.rewrites)
         for each in in_packages
     )
 
 
 def _installs_needlessly(draft: Draft, project: Project, root: Folder) -> bool:
     """Whether it installs on the user's machine, while another command does its job without."""
-    if not draft.workings.installs_on_machine:
+    if not draft.effects.installs_on_machine:
         return False
     others = drafts_from_tools(project, root.at(draft.folder))
-    return is_covered(draft, [each for each in others if not each.workings.installs_on_machine])
+    return is_covered(draft, [each for each in others if not each.effects.installs_on_machine])
 
 
 def _starts_only_in_ci(draft: Draft, project: Project, root: Folder, can_start: CanStart) -> bool:
@@ -139,17 +139,17 @@ def _beside(project: Project, root: Folder, drafts: Sequence[Draft]) -> list[Dra
 
 
 def _without_needless_services(drafts: Sequence[Draft]) -> list[Draft]:
-    plain = {draft.proposal.kind for draft in drafts if not draft.workings.needs_service}
-    return [d for d in drafts if not (d.workings.needs_service and d.proposal.kind in plain)]
+    plain = {draft.proposal.kind for draft in drafts if not draft.effects.needs_service}
+    return [d for d in drafts if not (d.effects.needs_service and d.proposal.kind in plain)]
 
 
 def _without_repeats(drafts: Sequence[Draft]) -> list[Draft]:
     """Leaves out a check whose every command another one runs. Of two equals, the first stays."""
     kept: list[Draft] = []
-    for draft in sorted(drafts, key=lambda each: -len(set(each.workings.commands))):
-        commands = set(draft.workings.commands)
+    for draft in sorted(drafts, key=lambda each: -len(set(each.effects.commands))):
+        commands = set(draft.effects.commands)
         if not commands or not any(
-            other.folder == draft.folder and commands <= set(other.workings.commands)
+            other.folder == draft.folder and commands <= set(other.effects.commands)
             for other in kept
             if draft.proposal.kind is not Kind.TESTS or other.proposal.kind is Kind.TESTS
         ):

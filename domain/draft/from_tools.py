@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from upheld.domain.contracts.draft.model import Draft, draft_of
-from upheld.domain.contracts.draft.portable import report_options
+from upheld.domain.draft.model import Draft, draft_of
+from upheld.domain.draft.portable import report_options
 from upheld.domain.tools.commands import find_tool, leading_tool
 from upheld.domain.tools.project import Folder, Project, Proposal
 from upheld.domain.tools.python import environment_of
@@ -20,7 +20,7 @@ def offers(project: Project, folder: Folder) -> list[Draft]:
             key = (proposal.ecosystem, proposal.kind)
             if key not in firsts:
                 draft = draft_of(project, proposal, folder.path)
-                if not (draft.workings.is_unfit or lints_by_hooks(folder, proposal)):
+                if not (draft.effects.is_unfit or lints_by_hooks(folder, proposal)):
                     firsts[key] = draft
     return list(firsts.values())
 
@@ -43,7 +43,7 @@ def is_covered(draft: Draft, by: Sequence[Draft]) -> bool:
     """Whether the project's own word on this kind of check makes `draft` needless."""
     kind = draft.proposal.kind
     return any(
-        kind in (other.proposal.kind, *other.workings.kinds)
+        kind in (other.proposal.kind, *other.effects.kinds)
         and other.shares_ecosystem(draft)
         and other.folder in (".", draft.folder)
         for other in by
@@ -57,7 +57,7 @@ def completed(draft: Draft, offered: Sequence[Draft]) -> Draft:
     if (twin := next(twins, None)) is None:
         return draft
     own, usual = draft.proposal, twin.proposal
-    is_direct = draft.workings.commands == (own.run.replace("'", ""),)
+    is_direct = draft.effects.commands == (own.run.replace("'", ""),)
     is_same_tool = _programs(draft) == _programs(twin)
     if "&&" in usual.run and is_direct and _programs(draft) <= _programs(twin):
         return twin  # the tool needs steps before it, which CI spreads over several commands
@@ -80,7 +80,7 @@ def _reporting_like(usual: Proposal, own: Proposal, is_direct: bool) -> Proposal
 
 def _programs(draft: Draft) -> set[str]:
     """The known programs that do its work."""
-    commands = [command.split() for command in draft.workings.commands]
+    commands = [command.split() for command in draft.effects.commands]
     known = (find_tool(words) or leading_tool(words) for words in commands if words)
     return {found.tool.name.split()[0] for found in known if found}
 
@@ -91,11 +91,11 @@ def _is_task(draft: Draft) -> bool:
 
 
 def _is_plain(task: Draft, folder: Folder) -> bool:
-    workings, environment = task.workings, environment_of(folder)
+    effects, environment = task.effects, environment_of(folder)
     # Such a task counts on a virtualenv that its user has activated, and a hook has none.
     misses_environment = environment.is_own and any(
-        environment.adopted(command) != command for command in workings.commands
+        environment.adopted(command) != command for command in effects.commands
     )
-    is_known = _is_task(task) and bool(workings.tools) and workings.kind is task.proposal.kind
-    has_effects = workings.rewrites or workings.needs_service or workings.installs
+    is_known = _is_task(task) and bool(effects.tools) and effects.kind is task.proposal.kind
+    has_effects = effects.rewrites or effects.needs_service or effects.installs
     return is_known and not (has_effects or misses_environment)

@@ -7,10 +7,10 @@ it write, and any other step that writes is left out.
 import re
 from collections.abc import Iterator, Sequence
 
-from upheld.domain.contracts.draft.model import Draft, draft_of
-from upheld.domain.contracts.draft.side_effects import rewrites
-from upheld.domain.contracts.draft.workings import workings_of
-from upheld.domain.contracts.draft.workspaces import Package
+from upheld.domain.draft.effects import effects_of
+from upheld.domain.draft.model import Draft, draft_of
+from upheld.domain.draft.side_effects import rewrites
+from upheld.domain.draft.workspaces import Package
 from upheld.domain.evidence.record import Kind
 from upheld.domain.tools import npm
 from upheld.domain.tools.project import Folder, Project
@@ -38,7 +38,7 @@ def made_safe(
     """
     folder, proposal = root.at(draft.folder), draft.proposal
     is_build = proposal.kind is Kind.BUILD
-    fans_out = is_build and draft.workings.runs(npm.FANS_OUT)
+    fans_out = is_build and draft.effects.runs(npm.FANS_OUT)
     if fans_out and any(rewrites(project, each.folder, "npm run build") for each in packages):
         return draft._replace(rewrites=True)
     safe: Draft | None = draft
@@ -59,7 +59,7 @@ def _safe_form(project: Project, folder: Folder, draft: Draft) -> Draft | None:
     source = f"{proposal.source}, less what makes `{proposal.run}` rewrite your files"
     safe = draft_of(project, proposal._replace(run=line, source=source), draft.folder)
     is_build = proposal.kind is Kind.BUILD
-    return safe if (_builds(safe) if is_build else proposal.kind in safe.workings.kinds) else None
+    return safe if (_builds(safe) if is_build else proposal.kind in safe.effects.kinds) else None
 
 
 def _safe_steps(
@@ -78,18 +78,18 @@ def _safe_steps(
     else:
         for pattern, replacement in _ONLY_CHECKING:
             step = re.sub(pattern, replacement, step)
-        is_own_job = kind is Kind.LINT or kind in workings_of(project, step, folder.path).kinds
+        is_own_job = kind is Kind.LINT or kind in effects_of(project, step, folder.path).kinds
         if is_own_job and not rewrites(project, folder, step):
             yield from _safe_steps(project, folder, kind, step, depth)
 
 
 def _hides_other_work(project: Project, folder: Folder, step: str) -> bool:
     """As `run-p build:*` does, which cannot be left out for the sake of one of its jobs."""
-    return len(workings_of(project, step, folder.path).commands) > 1
+    return len(effects_of(project, step, folder.path).commands) > 1
 
 
 def _builds(draft: Draft) -> bool:
     """What is left may only clean up, or check."""
     idle = r"(npx --no-install |pnpm exec |yarn |bun run )?(rimraf|del|del-cli|shx|premove)\b"
-    busy = [command for command in draft.workings.commands if not re.match(idle, command)]
-    return bool(busy) and draft.workings.kind is not Kind.LINT
+    busy = [command for command in draft.effects.commands if not re.match(idle, command)]
+    return bool(busy) and draft.effects.kind is not Kind.LINT

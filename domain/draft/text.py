@@ -5,7 +5,7 @@ import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import chain, count
 
-from upheld.domain.contracts.draft.model import Draft
+from upheld.domain.draft.model import Draft
 from upheld.domain.evidence.record import Kind
 
 _HEADER = """\
