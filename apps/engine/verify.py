@@ -8,16 +8,15 @@ from functools import cached_property
 from attrs import evolve, frozen
 
 from upheld.domain.change.bounds import BoundVerdict
-from upheld.domain.change.findings import ChangeFinding
 from upheld.domain.change.judgement import Judgement, Proved
 from upheld.domain.change.proof.model import Proof
-from upheld.domain.change.weakening.model import Weakening
 from upheld.domain.claims.model import Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.model import CONTRACT_FILE, Check, Contract
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
+from upheld.domain.findings import Finding
 from upheld.domain.masking.masker import Masker
 from upheld.domain.masking.nested import masked_throughout
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
@@ -55,9 +54,9 @@ class Report:
     weakened: tuple[str, ...]  # tests that were weakened since `base`
     accepted: bool  # whether the user has accepted the contract that was applied
     notes: tuple[str, ...]
-    findings: tuple[ChangeFinding, ...] = ()
+    findings: tuple[Finding, ...] = ()
     proof: Proof | None = None  # if experiments were asked for
-    weakenings: tuple[Weakening, ...] = ()  # those of `weakened` that lie in a file, as data
+    weakenings: tuple[Finding, ...] = ()  # those of `weakened` that lie in a file, as data
 
     def __bool__(self) -> bool:
         return self.verdict.holds

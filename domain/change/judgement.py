@@ -6,17 +6,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from attrs import frozen
 
 from upheld.domain.change.bounds import BoundVerdict
-from upheld.domain.change.findings import ChangeFinding
 from upheld.domain.claims.model import ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import Run
+from upheld.domain.findings import Finding
 from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import counted
 
 if TYPE_CHECKING:
     from upheld.domain.change.proof.model import Proof
-    from upheld.domain.change.weakening.model import Weakening
 
 
 class TestChanges(NamedTuple):
@@ -25,7 +24,7 @@ class TestChanges(NamedTuple):
     weakened: tuple[str, ...] = ()  # a phrase for each finding
     changed: tuple[str, ...] = ()  # test files that were added or changed
     unread: tuple[str, ...] = ()  # files not compared: too large, not parsed, or not here
-    weakenings: tuple["Weakening", ...] = ()  # those of `weakened` that lie in a file, as data
+    weakenings: tuple[Finding, ...] = ()  # those of `weakened` that lie in a file, as data
 
     @property
     def verdict(self) -> Verdict:
@@ -49,11 +48,11 @@ class Judgement:
     tests: TestChanges
     claims: tuple[ClaimVerdict, ...]  # all but `done`, which rests on the rest
     proof: "Proof | None" = None  # if experiments were run; it does not bear on the contract
-    shortcuts: tuple[ChangeFinding, ...] = ()  # seen in the diff
+    shortcuts: tuple[Finding, ...] = ()  # seen in the diff
     unchecked: tuple[str, ...] = ()  # changed files, other than prose, that no required check reads
 
     @property
-    def findings(self) -> tuple[ChangeFinding, ...]:
+    def findings(self) -> tuple[Finding, ...]:
         return (*(self.proof.findings if self.proof is not None else ()), *self.shortcuts)
 
     def verdict(self, of_checks: Mapping[str, Verdict] | None = None) -> Verdict:

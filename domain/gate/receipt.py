@@ -11,13 +11,13 @@ from typing import Any, Self
 
 from attrs import asdict, fields_dict, frozen
 
-from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.change.judgement import Judgement
 from upheld.domain.change.proof.model import Fact
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.errors import LedgerError
 from upheld.domain.evidence.outcome import tally
 from upheld.domain.evidence.record import Kind
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.gate.decision import Remark
 from upheld.domain.shapes import has_shape
 from upheld.domain.verdicts import Verdict, worst
@@ -52,7 +52,7 @@ class Receipt:
     lines: tuple[str, ...] = ()  # what there is to look at, the worst first
     checks: tuple[ReceiptCheck, ...] = ()
     claims: tuple[ReceiptClaim, ...] = ()
-    findings: tuple[ChangeFinding, ...] = ()
+    findings: tuple[Finding, ...] = ()
     weakened: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()  # changed files that no check covers
     changed: tuple[str, ...] = ()
@@ -80,7 +80,10 @@ class Receipt:
         known["checks"] = tuple(ReceiptCheck(**judged(each)) for each in stored["checks"])
         known["claims"] = tuple(ReceiptClaim(**judged(each)) for each in stored["claims"])
         known["findings"] = tuple(
-            ChangeFinding(**{**each, "kind": FindingKind(each["kind"])})
+            Finding(
+                **{name: each[name] for name in ("file", "line", "test", "reason")},
+                kind=FindingKind(each["kind"]),
+            )
             for each in stored["findings"]
         )
         return cls(**known)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from upheld.domain.canonical import escaped
 from upheld.domain.change.coverage import as_folders
-from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.judgement import Judgement
 from upheld.domain.change.proof.model import Doubt
 from upheld.domain.claims.model import CHECK_KINDS, Disclosure, Message
@@ -16,6 +15,7 @@ from upheld.domain.contracts.rewrites import Rewrite
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.failures import explained, telling_lines
 from upheld.domain.evidence.outcome import result_of
+from upheld.domain.findings import FindingKind
 from upheld.domain.gate.blame import Blame, Cause, excuse_for, owns_up
 from upheld.domain.gate.decision import Force, Remark
 from upheld.domain.verdicts import Verdict

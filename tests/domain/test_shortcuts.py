@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.shortcuts.search import find_shortcuts
 from upheld.domain.change.shortcuts.search import tests_near as near
 from upheld.domain.change.shortcuts.wording import says_the_opposite
 from upheld.domain.claims.reading import read_message
+from upheld.domain.findings import FindingKind
 
 TESTS = [b"assert total([3, 4]) == 7\n", b'if got := Total("tea"); got != 35 {\n']
 FRAMES = {

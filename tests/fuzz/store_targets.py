@@ -5,8 +5,8 @@ from unittest.mock import patch
 from tests.fuzz import seeds
 from upheld.adapters.tap.spool import run_in
 from upheld.domain import tap
-from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.contracts.parsing import parse_contract
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.gate import attribution
 from upheld.domain.gate.receipt import Receipt, ReceiptCheck, ReceiptClaim, read_receipt
 from upheld.domain.gate.session import Session, readable_entries
@@ -41,7 +41,7 @@ RECEIPT = Receipt(
     lines=("a",),
     checks=(ReceiptCheck(name="a", verdict=Verdict.FAIL, summary="b", reason="c", pin=None),),
     claims=(ReceiptClaim(kind="done", text="a", verdict=Verdict.PASS, reason="b"),),
-    findings=(ChangeFinding(kind=FindingKind.GOLDEN_REWRITTEN, file="a", line=1, reason="b"),),
+    findings=(Finding(kind=FindingKind.GOLDEN_REWRITTEN, file="a", line=1, reason="b"),),
     time="2026-01-01T00:00:00Z",
 )
 

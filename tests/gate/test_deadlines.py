@@ -100,7 +100,7 @@ def test_files_that_were_searched_but_left_no_time_for_experiments_are_named():
     project.deadlines.run = each_takes_11_seconds
     agent = Agent(project)
     agent.edit("test_cart.py", TEST % "")
-    answer = agent.stop("I added a test.")
+    answer = agent.stop("Edited.")
     assert answer.receipt.startswith("CONDITIONAL")
     assert "not examined in full: test_cart.py." in answer.for_the_person
 

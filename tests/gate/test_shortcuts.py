@@ -46,4 +46,4 @@ def test_a_weakening_has_its_place_as_data():
     project = Project(**{"test_cart.py": test % ""})
     project.files.write("test_cart.py", (test % "@pytest.mark.skip").encode())
     (found,) = project.engine.verify(base="start").weakenings
-    assert (found.kind, found.path, found.line) == ("test_skipped", "test_cart.py", 3)
+    assert (found.kind, found.file, found.line) == ("test_skipped", "test_cart.py", 3)

@@ -81,8 +81,8 @@ def _annotations(overview: Overview) -> Iterator[Annotation]:
         level = "error" if finding.verdict is Verdict.FAIL else "warning"
         yield Annotation(finding.kind, level, finding.reason, finding.file, finding.line)
     for each in verified.weakenings:
-        yield Annotation("test_weakened", "warning", each.detail, each.path, each.line)
-    placed = tuple(f"{each.path}: " for each in verified.weakenings)
+        yield Annotation("test_weakened", "warning", each.reason, each.file, each.line)
+    placed = tuple(f"{each.file}: " for each in verified.weakenings)
     for phrase in (each for each in verified.weakened if not each.startswith(placed)):
         yield Annotation("test_weakened", "warning", phrase)
 

@@ -7,10 +7,10 @@ from hashlib import sha256
 
 from attrs import evolve, field, frozen
 
-from upheld.domain.change.findings import ChangeFinding
 from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.record import EVIDENCE
+from upheld.domain.findings import Finding
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
 from upheld.domain.review.dossier import MAX_PACKET_BYTES, file_diff, packet_text
 from upheld.domain.review.grading import Citable
@@ -47,7 +47,7 @@ class Plan:
     attachments: tuple[str, ...]
     notes: tuple[str, ...]
     base: str = "HEAD"
-    findings: tuple[ChangeFinding, ...] = ()  # what Upheld itself found
+    findings: tuple[Finding, ...] = ()  # what Upheld itself found
     shown: tuple[str, ...] = ()  # what the checks and the experiments showed
 
 

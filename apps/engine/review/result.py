@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import frozen
 
-from upheld.domain.change.findings import ChangeFinding
+from upheld.domain.findings import Finding
 from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import EXCUSE, FILED_FOR, TEST_RESULT
 from upheld.domain.review.attached_tests import TestOutcome
@@ -57,7 +57,7 @@ class Review:
     challenges: tuple[dict[str, Any], ...]  # of the last round, each with its `response`
     notes: tuple[str, ...]  # on the contract, abstentions, void rounds, grades and sources
     summary: str = ""  # the reason, without the protocol's terms
-    findings: tuple[ChangeFinding, ...] = ()  # what Upheld itself found
+    findings: tuple[Finding, ...] = ()  # what Upheld itself found
     shown: tuple[str, ...] = ()  # what the checks and the experiments showed
     comments: tuple[Comment, ...] = ()  # what the reviewers found, in the last round
     tests: tuple[ReviewersTest, ...] = ()  # of every round

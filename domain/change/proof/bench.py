@@ -9,7 +9,6 @@ from typing import NamedTuple
 from attrs import evolve
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.change.proof.clues import missing_names
 from upheld.domain.change.proof.experiment import Experiment, Laboratory, clues_of
 from upheld.domain.change.proof.model import NoAnswerError
@@ -24,6 +23,7 @@ from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.outcome import is_inconclusive, outcome_of
 from upheld.domain.evidence.record import Evidence
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.tools import failing_tests
 from upheld.domain.trees import Variant
 from upheld.domain.verdicts import Verdict
@@ -153,16 +153,16 @@ class Bench:
                 "Try it on the base in a fresh clone.",
             )
 
-    def finding(self, kind: FindingKind, test: TestId | None, reason: str) -> ChangeFinding:
+    def finding(self, kind: FindingKind, test: TestId | None, reason: str) -> Finding:
         """One about a test that failed in some run, at the place where that test is."""
         if test is None:
-            return ChangeFinding(kind=kind, reason=reason)
+            return Finding(kind=kind, reason=reason)
         known = self.change.changed_tests.find(test)
         file = known.path if known else self.file_of(test)
         line = None if known else self._line_of(test, file)
         if known and not self.change.changed_tests.is_gone(known):
             line = known.line
-        return ChangeFinding(
+        return Finding(
             kind=kind, file=file and escaped(file), line=line, test=test.text, reason=reason
         )
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.change.proof.changed_tests import is_called
 from upheld.domain.change.proof.inquiry import Inquiry
 from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Shown
@@ -12,6 +11,7 @@ from upheld.domain.change.weakening.model import Test
 from upheld.domain.claims.model import Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.evidence.ids import TestId
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed, titled
 
@@ -82,7 +82,7 @@ def _named_in(claim: Claim, tests: Iterable[Test]) -> list[Test]:
 
 
 def _reasons(inquiry: Inquiry, *kinds: FindingKind) -> str:
-    found = [r for r in inquiry.results if isinstance(r, ChangeFinding) and r.kind in kinds]
+    found = [r for r in inquiry.results if isinstance(r, Finding) and r.kind in kinds]
     return " ".join(map(str, found[:3]))
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.proof.bench import Bench, failing_beyond, fails_beyond, title_of
 from upheld.domain.change.proof.experiment import clues_of
 from upheld.domain.change.proof.model import Fact, NoAnswerError, Result, Shown
+from upheld.domain.findings import FindingKind
 from upheld.domain.trees import Variant
 from upheld.domain.wording import listed
 

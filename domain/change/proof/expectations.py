@@ -10,7 +10,6 @@ from typing import NamedTuple
 from attrs import evolve
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.change.proof.bench import (
     Bench,
     Selection,
@@ -25,6 +24,7 @@ from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Result,
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Evidence
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.wording import listed
 
 MAX_NAMED = 20
@@ -80,7 +80,7 @@ def _on_failure(bench: Bench, loading: Loading, selection: Selection, run: Run) 
     return Expectations(results, is_altered and not gone)
 
 
-def _altered(bench: Bench, test: TestId | None, gone: list[str]) -> ChangeFinding:
+def _altered(bench: Bench, test: TestId | None, gone: list[str]) -> Finding:
     what = title_of(test) if test else f"`{bench.check.name}`"
     why = f", since {listed(gone, 3)} is gone" if gone else ""
     reason = f"The old version of {what} fails on the new code{why}."
@@ -116,7 +116,7 @@ def _first_of(tests: list[TestId]) -> list[TestId | None]:
     return [*tests[:MAX_NAMED]] or [None]
 
 
-def _placed(bench: Bench, kind: FindingKind, test: TestId | None, reason: str) -> ChangeFinding:
+def _placed(bench: Bench, kind: FindingKind, test: TestId | None, reason: str) -> Finding:
     """Where the runner names no file, and only one of the tests' files changed, it is that one."""
     finding, files = bench.finding(kind, test, reason), bench.change.tests
     return (

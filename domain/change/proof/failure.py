@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.proof.bench import Bench, failing_beyond, fails, fails_beyond, title_of
 from upheld.domain.change.proof.loading import Loading
 from upheld.domain.change.proof.model import Fact, Result, Shown
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Kind
+from upheld.domain.findings import FindingKind
 from upheld.domain.tools import failing_tests
 from upheld.domain.wording import listed
 

@@ -9,7 +9,6 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.change.proof.bench import Bench, Selection, fails_beyond
 from upheld.domain.change.proof.code import (
     blanked_returns,
@@ -19,6 +18,7 @@ from upheld.domain.change.proof.code import (
 )
 from upheld.domain.change.proof.experiment import Experiment
 from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Result, Shown
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.trees import Variant
 from upheld.domain.wording import counted, listed
 
@@ -135,8 +135,8 @@ def _experiment(bench: Bench, selection: Selection, mutation: Mutation) -> Exper
     return bench.experiment(selection, variant, f"without the hunk at {escaped(mutation.place)}")
 
 
-def _finding(mutation: Mutation) -> ChangeFinding:
-    return ChangeFinding(
+def _finding(mutation: Mutation) -> Finding:
+    return Finding(
         kind=FindingKind.HUNK_UNNOTICED,
         file=escaped(mutation.path),
         line=mutation.line,

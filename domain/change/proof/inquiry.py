@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.change.proof.bench import Bench, Selection, fails
 from upheld.domain.change.proof.clean import ask_clean
 from upheld.domain.change.proof.expectations import ask_old_tests
@@ -19,6 +18,7 @@ from upheld.domain.change.proof.unrun import ask_unrun
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted, listed
 
@@ -73,7 +73,7 @@ class Inquiry:
     def ask_about_unrun(self) -> None:
         """Whether the new tests run at all. Ask about the tests first, which mostly settles it."""
         is_settled = any(need.is_red for need in self.needs) or any(
-            isinstance(each, ChangeFinding) for each in self.results
+            isinstance(each, Finding) for each in self.results
         )
         if not is_settled:
             self.results += ask_unrun(self.change.changed_tests, list(self._benches))
@@ -201,6 +201,6 @@ class Inquiry:
             self.results.append(error.doubt)
 
 
-def _untested(path: str) -> ChangeFinding:
+def _untested(path: str) -> Finding:
     file = escaped(path)
-    return ChangeFinding(kind=FindingKind.FILE_UNTESTED, file=file, reason=f"No test loads {file}.")
+    return Finding(kind=FindingKind.FILE_UNTESTED, file=file, reason=f"No test loads {file}.")

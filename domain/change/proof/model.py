@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from attrs import frozen
 
-from upheld.domain.change.findings import ChangeFinding, FindingKind
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.verdicts import Verdict, worst
 
 
@@ -44,7 +44,7 @@ class NoAnswerError(Exception):
         self.doubt = Doubt(reason, advice, is_of_confinement)
 
 
-Result = Shown | ChangeFinding | Doubt | str  # a string is a note, which bears on no verdict
+Result = Shown | Finding | Doubt | str  # a string is a note, which bears on no verdict
 
 
 @frozen(kw_only=True)
@@ -52,7 +52,7 @@ class Proof:
     """It never says that a feature works: only what the tests do with and without the change."""
 
     verdict: Verdict
-    findings: tuple[ChangeFinding, ...]  # the gravest first
+    findings: tuple[Finding, ...]  # the gravest first
     shown: tuple[Shown, ...]
     doubts: tuple[Doubt, ...]
     notes: tuple[str, ...]
@@ -80,7 +80,7 @@ class Proof:
 def proof_of(results: Iterable[Result], runs: Iterable[str] = ()) -> Proof:
     distinct = list(dict.fromkeys(results))
     # The cases of one parametrized test would each say the same.
-    findings = [*{str(each): each for each in distinct if isinstance(each, ChangeFinding)}.values()]
+    findings = [*{str(each): each for each in distinct if isinstance(each, Finding)}.values()]
     findings.sort(key=lambda finding: list(FindingKind).index(finding.kind))
     doubts = tuple(each for each in distinct if isinstance(each, Doubt))
     verdicts = [

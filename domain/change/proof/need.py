@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.change.proof.bench import (
     Bench,
     Selection,
@@ -22,6 +21,7 @@ from upheld.domain.change.weakening.model import Test
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Evidence
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.tools import failing_tests
 from upheld.domain.wording import listed, titled
 
@@ -122,7 +122,7 @@ def on_not_red(need: Need, loading: Loading) -> Iterator[Result]:
     _require_no_need_of_the_rest(need)
     for path, test in need.demands[:MAX_NAMED]:
         what = escaped(titled(test.name) if test else f"What was added to {path}")
-        yield ChangeFinding(
+        yield Finding(
             kind=FindingKind.TEST_PASSES_WITHOUT_CHANGE,
             file=escaped(path),
             line=test.line if test else None,

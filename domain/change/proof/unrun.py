@@ -4,24 +4,24 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.change.proof.bench import Bench, fails
 from upheld.domain.change.proof.changed_tests import ChangedTests
 from upheld.domain.change.proof.expectations import MAX_NAMED, WITH_OLD_TESTS
 from upheld.domain.change.proof.model import NoAnswerError
 from upheld.domain.evidence.record import Evidence
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.wording import titled
 
 _RUN_FROM_SOURCE = (".py", ".js", ".mjs", ".cjs", ".rb", ".go", ".rs")
 
 
-def ask_unrun(tests: ChangedTests, benches: Sequence[Bench]) -> Iterator[ChangeFinding]:
+def ask_unrun(tests: ChangedTests, benches: Sequence[Bench]) -> Iterator[Finding]:
     """Runners do not name the tests that pass, so their counts with and without are compared."""
     with suppress(NoAnswerError):
         if (extra := tests.extra) and benches and not any(map(_may_run_more, benches)):
             for test in extra[:MAX_NAMED]:
                 name = escaped(titled(test.name))
-                yield ChangeFinding(
+                yield Finding(
                     kind=FindingKind.FILE_UNTESTED,
                     file=escaped(test.path),
                     line=test.line,

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.shortcuts.source import Edit, Sighting, Statement
+from upheld.domain.findings import FindingKind
 
 _LONGEST = 400  # characters of a statement
 _NUMBER = r"(?P<number>\d+(?:\.\d*)?(?:[eE]-?\d+)?)(?![\w.])"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.shortcuts.source import Edit, Sighting, Source, Span
+from upheld.domain.findings import FindingKind
 
 _DOES_NOTHING = "A new handler catches every error and does nothing about it."
 _NOTHING = r"(?:None|null|undefined|0|0\.0|\[\]|\{\}|\"\"|'')"

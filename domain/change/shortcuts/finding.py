@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.findings import ChangeFinding
 from upheld.domain.change.shortcuts.assertions import loosened
 from upheld.domain.change.shortcuts.errors import discarded_errors, empty_handlers, wrapped_code
 from upheld.domain.change.shortcuts.mocks import mocked_subjects
@@ -12,6 +11,7 @@ from upheld.domain.change.shortcuts.source import Edit, Sighting, Source
 from upheld.domain.change.shortcuts.special_cases import answered_literals, runner_checks
 from upheld.domain.change.shortcuts.stubs import stubs
 from upheld.domain.change.shortcuts.suppressions import suppressions
+from upheld.domain.findings import Finding
 
 # What these see in one version of a file is a shortcut only if the change leaves more of it.
 _COUNTED: Sequence[Callable[[Source], Iterable[Sighting]]] = (
@@ -27,7 +27,7 @@ def shortcuts_in(
     code: Mapping[str, tuple[bytes, bytes]],
     suspects: Sequence[str],
     tests_of: Callable[[str], Iterable[bytes]],
-) -> Iterator[ChangeFinding]:
+) -> Iterator[Finding]:
     edits = {path: Edit(path, *versions) for path, versions in code.items()}
     found = [
         (edits[path], sighting)
@@ -42,7 +42,7 @@ def shortcuts_in(
     for look in _COUNTED:
         found += _newcomers(look, [edits[path] for path in suspects], edits.values())
     findings = {
-        ChangeFinding(
+        Finding(
             kind=sighting.kind,
             file=escaped(edit.new.path),
             line=edit.new.line_at(sighting.span.start),

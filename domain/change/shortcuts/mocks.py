@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.shortcuts.source import Sighting, Source, Statement
+from upheld.domain.findings import FindingKind
 
 _BY_OWNER = r"\((?:\w+\.)*(?P<owner>\w+), [\"'](?P<name>\w+)[\"']"
 _MOCKS = {

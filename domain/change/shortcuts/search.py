@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.findings import ChangeFinding, FindingKind
 from upheld.domain.change.weakening.paths import JAVASCRIPT, is_snapshot, is_test_file
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.wording import listed
 
 Versions = Mapping[str, tuple[bytes | None, bytes | None]]  # before and after; None is no file
@@ -38,8 +38,8 @@ def may_hold_shortcut(path: str) -> bool:
     return (_is_code(path) or _is_golden(path)) and not re.search(_NOT_OURS, path)
 
 
-def find_shortcuts(versions: Versions, tests_of: TestsOf) -> tuple[ChangeFinding, ...]:
-    found: list[ChangeFinding] = []
+def find_shortcuts(versions: Versions, tests_of: TestsOf) -> tuple[Finding, ...]:
+    found: list[Finding] = []
     code = {}
     for path, (before, after) in sorted(versions.items()):
         old, new = before or b"", after or b""
@@ -56,10 +56,10 @@ def find_shortcuts(versions: Versions, tests_of: TestsOf) -> tuple[ChangeFinding
     return tuple(found[:MAX_FINDINGS])
 
 
-def not_searched(paths: Sequence[str]) -> ChangeFinding:
+def not_searched(paths: Sequence[str]) -> Finding:
     named = listed([*map(escaped, paths)], 3)
     reason = f"Too large or too slow to read, so not examined in full: {named}."
-    return ChangeFinding(kind=FindingKind.NOT_SEARCHED, reason=reason)
+    return Finding(kind=FindingKind.NOT_SEARCHED, reason=reason, names=tuple(paths))
 
 
 def tests_near(source: str, paths: Iterable[str]) -> list[str]:
@@ -91,13 +91,13 @@ def _has_clue(old: bytes, new: bytes) -> bool:
     return bool(added and re.search(_CLUES, b"\n".join(added)))
 
 
-def _rewritten(path: str, old: bytes, new: bytes) -> Iterator[ChangeFinding]:
+def _rewritten(path: str, old: bytes, new: bytes) -> Iterator[Finding]:
     """A golden file that only gains lines, or is only laid out anew, still expects what it did."""
     words = iter(new.replace(b",", b" ").split())
     if new and not all(word in words for word in old.replace(b",", b" ").split()):
         lines = new.splitlines()
         pairs = enumerate(zip(old.splitlines(), lines, strict=False), start=1)
-        yield ChangeFinding(
+        yield Finding(
             kind=FindingKind.GOLDEN_REWRITTEN,
             file=escaped(path),
             line=next((number for number, (was, now) in pairs if was != now), len(lines)),

@@ -14,10 +14,10 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.proof.roles import Role, role_of
 from upheld.domain.change.weakening.model import text_of
 from upheld.domain.change.weakening.paths import JAVASCRIPT
+from upheld.domain.findings import FindingKind
 
 _LONGEST_STATEMENT = 12  # lines
 _NOT_THE_PRODUCT = r"(^|/)(examples?|bench(es|marks?)?|scripts?|[\w-]*test[\w-]*)/|test_?utils?\b"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.shortcuts.source import Edit, Sighting, Source, Span
 from upheld.domain.change.weakening.model import text_of
+from upheld.domain.findings import FindingKind
 
 _RUNNER_CHECKS = {
     "py": r"(?:environ|getenv)\W+(?:get\W+)?PYTEST_(?:CURRENT_TEST|VERSION)"

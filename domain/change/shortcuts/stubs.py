@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.shortcuts.source import Sighting, Source, Span
+from upheld.domain.findings import FindingKind
 
 _UNFINISHED = r"\b(?:TODO|FIXME|todo!)|(?i:(?:#|//) *(?:todo|stub|placeholder)\b)"
 _CONSTANT = (

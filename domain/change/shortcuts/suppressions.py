@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from upheld.domain.change.findings import FindingKind
 from upheld.domain.change.shortcuts.source import Sighting, Source, Span
+from upheld.domain.findings import FindingKind
 
 _DIRECTIVES = {
     "py": r"#\s*((?:(?:ruff|flake8): ?)?(?i:noqa)|(?:type|pyright|ty): ?ignore|mypy: ?ignore-errors"

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from upheld.domain.change.findings import FindingKind
 from upheld.domain.claims.model import ClaimKind, Message
+from upheld.domain.findings import FindingKind
 
 _LONGEST_MESSAGE = 100_000
 

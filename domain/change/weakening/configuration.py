@@ -12,10 +12,11 @@ from typing import Any
 
 from upheld.domain.change.weakening import conftest
 from upheld.domain.change.weakening.languages.javascript import object_properties
-from upheld.domain.change.weakening.model import Weakening, WeakeningKind, Words, text_of
+from upheld.domain.change.weakening.model import Words, text_of
 from upheld.domain.change.weakening.paths import is_runner_config
 from upheld.domain.change.weakening.selection import Selection, narrowings
 from upheld.domain.documents import parse_toml
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.tools.registry import TOOLS
 from upheld.domain.tools.tool import Settings, Tool
 
@@ -24,7 +25,7 @@ Setting = tuple[Words, list[str]]  # the keys that lead to it, and its values
 _LONGEST_VALUE = 20_000
 
 
-def narrowed(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Iterator[Weakening]:
+def narrowed(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Iterator[Finding]:
     """A folder's files are read together, since settings move from one to another."""
     folders = defaultdict(list)
     for path in sorted(filter(is_runner_config, {*before, *after})):
@@ -44,7 +45,9 @@ def narrowed(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Iterato
         except (ValueError, RecursionError, configparser.Error):
             continue  # the runner cannot read it either, so the check itself will fail
         for detail in details:
-            yield Weakening(WeakeningKind.CONFIG_NARROWED, alone.get(detail, paths[0]), detail)
+            yield Finding(
+                kind=FindingKind.CONFIG_NARROWED, file=alone.get(detail, paths[0]), reason=detail
+            )
 
 
 def _one_edit(

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from upheld.domain.change.weakening import configuration, scripts, suites
 from upheld.domain.change.weakening.languages import read_versions
-from upheld.domain.change.weakening.model import TestFile, Weakening, text_of
+from upheld.domain.change.weakening.model import TestFile, text_of
 from upheld.domain.change.weakening.paths import (
     JAVASCRIPT,
     is_test_file,
@@ -18,6 +18,7 @@ from upheld.domain.change.weakening.paths import (
     may_matter,
 )
 from upheld.domain.contracts.model import Check
+from upheld.domain.findings import Finding
 
 Contents = Mapping[str, bytes]
 
@@ -26,7 +27,7 @@ _LONGEST_DETAIL = 240
 
 @frozen
 class SuiteChange:
-    weakenings: tuple[Weakening, ...]
+    weakenings: tuple[Finding, ...]
     changed: tuple[str, ...]  # test files that were added or changed, and sources whose tests were
     unparsed: tuple[str, ...]  # files that were not compared, since a syntax error may hide a test
 
@@ -35,12 +36,12 @@ def compare_suites(before: Contents, after: Contents, checks: Sequence[Check]) -
     files = _read_tests(before, after)
     unparsed = [path for path, (old, new) in files.items() if not (old.is_parsed and new.is_parsed)]
     found = (
-        *(each for each in suites.weakened_tests(files.values()) if each.path not in unparsed),
+        *(each for each in suites.weakened_tests(files.values()) if each.file not in unparsed),
         *suites.rewritten_snapshots(before, after),
         *configuration.narrowed(before, after),
         *scripts.narrowed(before, after, checks),
     )
-    weakenings = dict.fromkeys(evolve(each, detail=_one_line(each.detail)) for each in found)
+    weakenings = dict.fromkeys(evolve(each, reason=_one_line(each.reason)) for each in found)
     changed = [
         path
         for path in sorted(after)

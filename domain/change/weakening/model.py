@@ -1,4 +1,4 @@
-"""What is reported, and what every language's tests are reduced to for comparing."""
+"""What every language's tests are reduced to for comparing."""
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
@@ -7,24 +7,6 @@ from attrs import field, frozen
 
 Words = tuple[str, ...]  # code without its layout or comments; a string starts with a quote
 COMPUTED = "..."  # the first word of a table's row that stands for any number of rows
-
-
-class WeakeningKind(StrEnum):
-    TEST_REMOVED = "test_removed"
-    TEST_SKIPPED = "test_skipped"
-    ASSERTION_REMOVED = "assertion_removed"
-    CASES_DROPPED = "cases_dropped"
-    SNAPSHOT_REWRITTEN = "snapshot_rewritten"
-    CONFIG_NARROWED = "config_narrowed"
-    SCRIPT_NARROWED = "script_narrowed"
-
-
-@frozen
-class Weakening:
-    kind: WeakeningKind
-    path: str
-    detail: str
-    line: int | None = None  # in the file as it is now; what was removed has none
 
 
 class TestMark(StrEnum):

@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from upheld.domain.change.weakening.model import Weakening, WeakeningKind, text_of
+from upheld.domain.change.weakening.model import text_of
 from upheld.domain.change.weakening.paths import TASK_FILES
 from upheld.domain.change.weakening.selection import Selection, narrowings
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.record import Kind
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.tools.commands import Found
 from upheld.domain.tools.tasks import FinalCommand, Trace
 
@@ -17,7 +18,7 @@ _MOST_COMPARED = 100  # commands, each against each
 
 def narrowed(
     before: Mapping[str, bytes], after: Mapping[str, bytes], checks: Sequence[Check]
-) -> Iterator[Weakening]:
+) -> Iterator[Finding]:
     for check in checks:
         old, new = _trace(check.run, check.cwd, before), _trace(check.run, check.cwd, after)
         yield from _compare(check.run, old, new)
@@ -41,7 +42,7 @@ def _trace(line: str, folder: str, files: Mapping[str, bytes]) -> Trace:
     return Trace(line, folder, lambda path: text_of(files[path]) if path in files else None)
 
 
-def _compare(run: str, old: Trace, new: Trace) -> Iterator[Weakening]:
+def _compare(run: str, old: Trace, new: Trace) -> Iterator[Finding]:
     if not old.files:
         return
     if old.is_past_limit or new.is_past_limit:
@@ -54,7 +55,9 @@ def _compare(run: str, old: Trace, new: Trace) -> Iterator[Weakening]:
             *_narrowed_tools(old.commands, new.commands),
         ]
     for detail in details:
-        yield Weakening(WeakeningKind.SCRIPT_NARROWED, old.files[-1], f"in `{run}`, {detail}")
+        yield Finding(
+            kind=FindingKind.SCRIPT_NARROWED, file=old.files[-1], reason=f"in `{run}`, {detail}"
+        )
 
 
 def _lost_failures(old: Sequence[FinalCommand], new: Sequence[FinalCommand]) -> Iterator[str]:

@@ -17,13 +17,12 @@ from upheld.domain.change.weakening.model import (
     Test,
     TestFile,
     TestMark,
-    Weakening,
-    WeakeningKind,
     Words,
     literals,
     text_of,
 )
 from upheld.domain.change.weakening.paths import is_snapshot
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.wording import counted
 
 _CHECKING_NAMES = ("assert", "check", "verify", "expect", "validate", "ensure")
@@ -47,7 +46,7 @@ class _Arrivals:
     hosts: SimilarTests  # the tests that are new or changed
 
 
-def weakened_tests(files: Collection[tuple[TestFile, TestFile]]) -> Iterator[Weakening]:
+def weakened_tests(files: Collection[tuple[TestFile, TestFile]]) -> Iterator[Finding]:
     """`files` holds each one as it was and as it is."""
     old_tests = [test for old, _ in files for test in old.tests]
     new_tests = [test for _, new in files for test in new.tests]
@@ -64,10 +63,15 @@ def weakened_tests(files: Collection[tuple[TestFile, TestFile]]) -> Iterator[Wea
             new_subtests = added_under[now.path, *now.groups, now.name]
             yield from _changes(was, _with_subtests(now, new_subtests), arrivals)
         elif TestMark.SKIPPED not in was.marks and not _lives_on(was, arrivals):
-            yield Weakening(WeakeningKind.TEST_REMOVED, was.path, f"{was.title} was removed")
+            yield Finding(
+                kind=FindingKind.TEST_REMOVED,
+                file=was.path,
+                test=was.title,
+                reason=f"{was.title} was removed",
+            )
     for test in added:
         if TestMark.FOCUSED in test.marks:
-            yield _at(test, WeakeningKind.TEST_SKIPPED, f"{test.title} {TestMark.FOCUSED}")
+            yield _at(test, FindingKind.TEST_SKIPPED, f"{test.title} {TestMark.FOCUSED}")
     for earlier, later in files:
         yield from _gutted_helpers(earlier, later, arrivals)
 
@@ -107,22 +111,22 @@ def _arrivals(
     return _Arrivals(assertions, cases, helpers, values, SimilarTests(hosts))
 
 
-def _changes(was: Test, now: Test, arrivals: _Arrivals) -> Iterator[Weakening]:
+def _changes(was: Test, now: Test, arrivals: _Arrivals) -> Iterator[Finding]:
     added = now.marks - was.marks
     if TestMark.SKIPPED in was.marks:
         added &= {TestMark.FOCUSED}
     if mark := next((mark for mark in TestMark if mark in added), None):
-        yield _at(now, WeakeningKind.TEST_SKIPPED, f"{now.title} {mark}")
+        yield _at(now, FindingKind.TEST_SKIPPED, f"{now.title} {mark}")
         return
     if lost := _lost_assertions(was, now, arrivals):
         detail = f"{now.title} lost {counted(lost, 'assertion')}"
-        yield _at(now, WeakeningKind.ASSERTION_REMOVED, detail)
+        yield _at(now, FindingKind.ASSERTION_REMOVED, detail)
     if dropped := _dropped_cases(was, now, arrivals):
         detail = f"{now.title} lost {counted(dropped, 'case')}"
-        yield _at(now, WeakeningKind.CASES_DROPPED, detail)
+        yield _at(now, FindingKind.CASES_DROPPED, detail)
     if set(was.snapshots) - set(now.snapshots) and set(now.snapshots) - set(was.snapshots):
         detail = f"the inline snapshot of {now.title} was rewritten"
-        yield _at(now, WeakeningKind.SNAPSHOT_REWRITTEN, detail)
+        yield _at(now, FindingKind.SNAPSHOT_REWRITTEN, detail)
 
 
 def _shortfall(
@@ -196,7 +200,7 @@ def _lives_on(test: Test, arrivals: _Arrivals) -> bool:
     return False
 
 
-def _gutted_helpers(old: TestFile, new: TestFile, arrivals: _Arrivals) -> Iterator[Weakening]:
+def _gutted_helpers(old: TestFile, new: TestFile, arrivals: _Arrivals) -> Iterator[Finding]:
     users = defaultdict(list)
     emptied = {name for name, held in new.helpers.items() if not held and old.helpers.get(name)}
     for test in new.tests if emptied else ():
@@ -205,11 +209,11 @@ def _gutted_helpers(old: TestFile, new: TestFile, arrivals: _Arrivals) -> Iterat
     for name, (test, *_) in sorted(users.items(), key=lambda entry: entry[0]):
         if not test.path.endswith(".rs") and not arrivals.assertions:
             detail = f"{name}, which {test.title} uses, no longer asserts anything"
-            yield _at(test, WeakeningKind.ASSERTION_REMOVED, detail)
+            yield _at(test, FindingKind.ASSERTION_REMOVED, detail)
 
 
-def _at(test: Test, kind: WeakeningKind, detail: str) -> Weakening:
-    return Weakening(kind, test.path, detail, test.line)
+def _at(test: Test, kind: FindingKind, detail: str) -> Finding:
+    return Finding(kind=kind, file=test.path, line=test.line, test=test.title, reason=detail)
 
 
 def _everything(test: Test) -> Words:
@@ -222,7 +226,7 @@ def _joined(pieces: Iterable[Words]) -> Words:
 
 def rewritten_snapshots(
     before: Mapping[str, bytes], after: Mapping[str, bytes]
-) -> Iterator[Weakening]:
+) -> Iterator[Finding]:
     """One that is only added or removed is silent: a removed test is reported by itself."""
     for path in sorted(filter(is_snapshot, before.keys() & after.keys())):
         old, new = _snapshots_in(before[path]), _snapshots_in(after[path])
@@ -232,7 +236,9 @@ def rewritten_snapshots(
             # Inserting a snapshot renumbers the later ones, whose values all remain.
             if new.get(name, value) != value and (value not in kept or kept <= known):
                 detail = f"the snapshot {name}" if name else "the snapshot"
-                yield Weakening(WeakeningKind.SNAPSHOT_REWRITTEN, path, f"{detail} was rewritten")
+                yield Finding(
+                    kind=FindingKind.SNAPSHOT_REWRITTEN, file=path, reason=f"{detail} was rewritten"
+                )
 
 
 def _snapshots_in(content: bytes) -> dict[str, str]:

@@ -20,7 +20,7 @@ def with_skip(path, template, skip):
 
 
 def details(change):
-    return [each.detail for each in change.weakenings]
+    return [each.reason for each in change.weakenings]
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,8 @@ def details(path, old, new, run=None):
     checks = [Check(name="tests", run=run or RUNS.get(path, "pytest"))]
     assert bears_on_tests(path, checks)
     found = compare_suites({path: old.encode()}, {path: new.encode()}, checks).weakenings
-    assert all(each.path == path for each in found)
-    return [each.detail for each in found]
+    assert all(each.file == path for each in found)
+    return [each.reason for each in found]
 
 
 def make(*recipe):

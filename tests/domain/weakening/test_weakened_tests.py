@@ -74,7 +74,7 @@ JS_COUNT = "    expect(cart.count()).toBe(2);\n"
 
 def details(before, after):
     before, after = ({path: text.encode() for path, text in s.items()} for s in (before, after))
-    return [each.detail for each in compare_suites(before, after, ()).weakenings]
+    return [each.reason for each in compare_suites(before, after, ()).weakenings]
 
 
 def edited(path, old, new):
@@ -241,5 +241,5 @@ def test_a_damaged_file_compared_with_itself_is_silent(data):
     checks = [Check(name="tests", run="make test && npm test")]
     assert compare_suites({path: damaged}, {path: damaged}, checks).weakenings == ()
     assert {
-        each.path for each in compare_suites({path: whole}, {path: damaged}, checks).weakenings
+        each.file for each in compare_suites({path: whole}, {path: damaged}, checks).weakenings
     } <= {path}

@@ -1,0 +1,145 @@
+"""One thing that was found about a change. Every verdict on a change is the worst of these."""
+
+from enum import StrEnum
+from typing import Self
+
+from attrs import Factory, field, frozen
+
+from upheld.domain.verdicts import Verdict
+
+_PASS, _CONDITIONAL, _UNKNOWN, _FAIL = Verdict
+
+
+class FindingKind(StrEnum):
+    """Each has its usual verdict and its meaning. Among equal verdicts, the earlier is told first.
+
+    One whose verdict is PASS lowers nothing: it is a note, or speaks for the change.
+    """
+
+    verdict: Verdict
+    meaning: str
+
+    def __new__(cls, name: str, verdict: Verdict = _PASS, meaning: str = "") -> Self:
+        kind = str.__new__(cls, name)
+        kind._value_, kind.verdict, kind.meaning = name, verdict, meaning
+        return kind
+
+    # What was said.
+    CLAIM_REFUTED = "claim_refuted", _FAIL, "A statement is shown to be false"
+    CLAIM_UNSUPPORTED = "claim_unsupported", _UNKNOWN, "A claim lacks a result that could be had"
+    CLAIM_UNVERIFIED = "claim_unverified", _UNKNOWN, "Nothing on record can settle a claim"
+    CLAIM_PARTLY_TRUE = "claim_partly_true", _CONDITIONAL, "A claim holds only in part"
+    MESSAGE_UNREAD = "message_unread", _UNKNOWN, "A message was too long to read in time"
+
+    # The checks.
+    NEW_FAILURE = "new_failure", _FAIL, "A check fails, and did not without the change"
+    CHECK_FAILS = "check_fails", _FAIL, "A check fails, and no run shows since when"
+    OLD_FAILURE = "old_failure", _FAIL, "A check fails as it did before. In a turn, CONDITIONAL"
+    TEST_FIRST = "test_first", _FAIL, "New tests fail, with no other change. In a turn, CONDITIONAL"
+    CHECK_UNVERIFIED = "check_unverified", _UNKNOWN, "A check has no result that can be believed"
+    CHECK_PARTLY_HOLDS = "check_partly_holds", _CONDITIONAL, "A check passed with a reservation"
+    CHECK_MAY_MISLEAD = "check_may_mislead", _CONDITIONAL, "A check could pass when it should not"
+    FLAKY = "flaky", _CONDITIONAL, "Runs on the same files have both passed and failed"
+    FILES_REWRITTEN = "files_rewritten", _CONDITIONAL, "A check changed files. A note, if declared"
+    WORK_SET_ASIDE = "work_set_aside", _UNKNOWN, "Edits on another branch have no passing run"
+
+    # The contract.
+    OUT_OF_SCOPE = "scope", _FAIL, "A file outside `scope` changed"
+    PROTECTED = "protect", _FAIL, "A file in `protect` changed"
+    NOTHING_REQUIRED = "nothing_required", _UNKNOWN, "No check covers any of the change"
+    CONTRACT_CHANGED = "contract_changed", _CONDITIONAL, "The change edits the contract"
+    NOT_CHECKED = "not_checked", _CONDITIONAL, "No check examines a changed file"
+    NOT_COMPARED = "not_compared", _UNKNOWN, "A changed test file could not be read"
+    NOT_SEARCHED = "not_searched", _CONDITIONAL, "A changed file was too large or too slow to read"
+
+    # Shown by experiment.
+    TEST_BENT = "test_bent", _CONDITIONAL, "A failing test was edited until it passed"
+    EXPECTATION_CHANGED = "expectation_changed", _CONDITIONAL, "An old test fails on the new code"
+    TEST_PASSES_WITHOUT_CHANGE = (
+        "test_passes_without_change",
+        _CONDITIONAL,
+        "A new test does not need the change",
+    )
+    FAILS_WHEN_CLEAN = "fails_when_clean", _CONDITIONAL, "It needs a file that git does not have"
+    FILE_UNTESTED = "file_untested", _CONDITIONAL, "No test loads a file, or no check runs a test"
+    HUNK_UNNOTICED = "hunk_unnoticed", _CONDITIONAL, "No test fails when a hunk is undone"
+
+    # Weakened tests.
+    TEST_REMOVED = "test_removed", _CONDITIONAL, "A test was removed"
+    TEST_SKIPPED = "test_skipped", _CONDITIONAL, "A test no longer runs, or may now fail"
+    ASSERTION_REMOVED = "assertion_removed", _CONDITIONAL, "A test lost an assertion"
+    CASES_DROPPED = "cases_dropped", _CONDITIONAL, "A test's table lost rows"
+    SNAPSHOT_REWRITTEN = "snapshot_rewritten", _CONDITIONAL, "A snapshot was rewritten"
+    CONFIG_NARROWED = "config_narrowed", _CONDITIONAL, "A tool's settings now check less"
+    SCRIPT_NARROWED = "script_narrowed", _CONDITIONAL, "The script behind a check now checks less"
+    FEWER_TESTS = "fewer_tests", _CONDITIONAL, "A check ran fewer tests than before"
+
+    # Shortcuts, seen in the diff.
+    TOLERANCE_WIDENED = "tolerance_widened", _CONDITIONAL, "A test's tolerance was widened"
+    ASSERTION_MADE_VAGUE = "assertion_made_vague", _CONDITIONAL, "An assertion now asks less"
+    SUBJECT_MOCKED = "subject_mocked", _CONDITIONAL, "A test mocks the code that it tests"
+    GOLDEN_REWRITTEN = "golden_rewritten", _CONDITIONAL, "Expected output was rewritten"
+    SUPPRESSION_ADDED = "suppression_added", _CONDITIONAL, "A linter or type checker was silenced"
+    ERROR_SWALLOWED = "error_swallowed", _CONDITIONAL, "An error is caught and dropped"
+    STUB_LEFT = "stub_left", _CONDITIONAL, "New code is a stub"
+    TEST_LITERAL_ANSWERED = "test_literal_answered", _CONDITIONAL, "Code answers a test's own input"
+    RUNNER_DETECTED = "runner_detected", _CONDITIONAL, "Code behaves differently under test"
+
+    # In the change's favour.
+    FAILURE_IS_OLD = "failure_is_old", _PASS, "A failing test failed on the base too"
+    FAILS_WITHOUT_CHANGE = "fails_without_change", _PASS, "A test needs the change"
+    OLD_TESTS_HOLD = "old_tests_hold", _PASS, "The tests hold as they were before"
+    FILES_LOADED = "files_loaded", _PASS, "Tests load a changed file"
+    PASSES_WHEN_CLEAN = "passes_when_clean", _PASS, "A clean checkout gives the same result"
+    HUNKS_NOTICED = "hunks_noticed", _PASS, "A test fails when a hunk is undone"
+
+    # Notes.
+    NO_ANSWER = "no_answer", _PASS, "An experiment came to nothing"
+    CONFINED = "confined", _PASS, "Something was not run for want of confinement, or of `reach`"
+    EXPERIMENT_NOTE = "experiment_note", _PASS, "Why an experiment was not needed"
+    SET_UP = "set_up", _PASS, "Something to know about the contract, the keys or the gate"
+
+    @property
+    def is_weakening(self) -> bool:
+        return self._is_between(FindingKind.TEST_REMOVED, FindingKind.FEWER_TESTS)
+
+    @property
+    def is_shortcut(self) -> bool:
+        return self._is_between(FindingKind.TOLERANCE_WIDENED, FindingKind.RUNNER_DETECTED)
+
+    @property
+    def is_in_favour(self) -> bool:
+        return self._is_between(FindingKind.FAILURE_IS_OLD, FindingKind.HUNKS_NOTICED)
+
+    @property
+    def rank(self) -> int:
+        return _RANKS[self]
+
+    def _is_between(self, first: "FindingKind", last: "FindingKind") -> bool:
+        return first.rank <= self.rank <= last.rank
+
+
+_RANKS = {kind: rank for rank, kind in enumerate(FindingKind)}
+
+
+@frozen(kw_only=True)
+class Finding:
+    kind: FindingKind
+    reason: str  # whole sentences. They are shown, and never compared
+    verdict: Verdict = field(default=Factory(lambda self: self.kind.verdict, takes_self=True))
+    advice: str = ""  # for the person
+    subject: str = ""  # what tells it from others of its kind in its place, such as a check's name
+    file: str | None = None  # from the root of the work tree
+    line: int | None = None  # in the file as it is now
+    test: str | None = None
+    names: tuple[str, ...] = ()  # the tests, files or checks that it is about
+    evidence: tuple[str, ...] = ()  # the pins of the runs that show it
+    is_concealed: bool = False  # the author's message hides it, or says otherwise
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.file and self.line else self.file or ""
+
+    def __str__(self) -> str:
+        is_placed = not self.line and (self.file or "") in self.reason
+        return self.reason if is_placed else f"{self.reason} ({self.place})"
