@@ -3,7 +3,7 @@
     agent = Agent(session="42", name="my-agent")
     answer = engine.gate.handle(Stops(agent, "All tests pass."))
 
-Make these by keyword or by position. Later releases may add fields at the end, with defaults.
+Give an event's required fields by position or by keyword, and the others by keyword.
 """
 
 from upheld.domain.confinement import Confinement, Reach

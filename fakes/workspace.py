@@ -53,6 +53,9 @@ class FakeWorkspace:
     def user_name(self) -> str | None:
         return "test"
 
+    def names(self) -> tuple[str, str]:
+        return "project", "main"
+
     def fingerprint(self, disregard: Collection[str] = ()) -> str:
         rules = {"": GitIgnoreSpec.from_lines(tool_artifacts.PATTERNS)}
         untracked = tool_artifacts.outside_marked_folders(
@@ -64,6 +67,9 @@ class FakeWorkspace:
             self._files.contents.__contains__,
         )
         return self._keep(self._tracked_and(untracked))
+
+    def completed(self, tree: str) -> str:
+        return tree  # this checkout leaves nothing out
 
     def tree_of(self, ref: str) -> str:
         commit = self._commit(ref)
@@ -112,19 +118,13 @@ class FakeWorkspace:
             raise TreeGoneError(f"The content of {path!r} in tree {tree} is not kept.")
         return self._blobs[blob]
 
-    def read_many(self, tree: str, paths: Collection[str]) -> Mapping[str, bytes | None]:
-        blobs = self._tree(tree)
-        kept = (path for path in paths if path not in blobs or blobs[path] in self._blobs)
-        return {path: self.read(tree, path) for path in kept}
-
-    def read_scattered(
+    def read_many(
         self, places: Collection[tuple[str, str]]
-    ) -> Mapping[tuple[str, str], bytes]:
+    ) -> Mapping[tuple[str, str], bytes | None]:
         found = {}
-        for tree, path in places:
+        for place in places:
             with suppress(TreeGoneError):
-                if (content := self.read(tree, path)) is not None:
-                    found[tree, path] = content
+                found[place] = self.read(*place)
         return found
 
     def _commit(self, ref: str) -> str | None:

@@ -20,14 +20,11 @@ class Files(Protocol):
     def names(self, folder: str) -> Sequence[str]:
         """What is directly in the folder, sorted. Empty if there is no such folder."""
 
-
-class EditableFiles(Files, Protocol):
-    """What files may also offer, so that work which was handed over can be put in place."""
-
     def is_plain_place(self, path: str) -> bool:
         """Whether it is a regular file, or could become one, with no link on the way to it."""
 
     def remove(self, path: str) -> None:
         """Delete the file, which must exist."""
 
-    def set_executable(self, path: str, executable: bool) -> None: ...
+    def set_executable(self, path: str, executable: bool) -> None:
+        """Let the file be run, or no longer."""

@@ -26,9 +26,5 @@ class WorkTrees(Protocol):
     def ports_at(self, root: str) -> Mapping[str, Any]:
         """The `workspace`, `files`, `commands`, `ledger` and `journal` of another work tree."""
 
-
-class DatedWorkTrees(WorkTrees, Protocol):
-    """What a machine may also offer, so that an edit is noticed although its hook was killed."""
-
     def changed_at(self, path: str) -> float:
         """When the file was last written, in seconds since 1970. If it is gone, its folder was."""

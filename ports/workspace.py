@@ -17,11 +17,21 @@ class Workspace(Protocol):
     def user_name(self) -> str | None:
         """The name that git would put on a commit, if one is set."""
 
+    def names(self) -> tuple[str, str]:
+        """The project's name, and the branch's, which is empty if none is checked out."""
+
     def fingerprint(self, disregard: Collection[str] = ()) -> str:
         """The git tree id of what is on disk.
 
         Untracked files count, unless they are ignored, are tools' droppings, or are test reports:
         `disregard` has the paths of those, or their folders, or patterns for them.
+        """
+
+    def completed(self, tree: str) -> str:
+        """The current fingerprint, with what the checkout leaves out put back as git has it.
+
+        That is what lies outside a sparse checkout, and submodules and LFS files not yet fetched.
+        Compare this with a commit, since what a checkout merely leaves out is no change.
         """
 
     def tree_of(self, ref: str) -> str:
@@ -57,35 +67,7 @@ class Workspace(Protocol):
         Raises TreeGoneError for a large file whose content was hashed but not kept.
         """
 
-
-class BatchReader(Protocol):
-    """What a workspace may also offer, so that a large change is not read file by file."""
-
-    def read_many(self, tree: str, paths: Collection[str]) -> Mapping[str, bytes | None]:
-        """As `read`, for each path. One whose content is not kept is left out."""
-
-
-class ScatteredReader(Protocol):
-    """What a workspace may also offer, since each edit of a turn starts from another tree."""
-
-    def read_scattered(
+    def read_many(
         self, places: Collection[tuple[str, str]]
-    ) -> Mapping[tuple[str, str], bytes]:
-        """The content at each tree and path. It may leave any out, for `read` to explain."""
-
-
-class PartialCheckout(Protocol):
-    """What a workspace offers if its work tree may lack some of what git tracks."""
-
-    def completed(self, tree: str) -> str:
-        """The current fingerprint, with what the checkout leaves out put back as git has it.
-
-        That is what lies outside a sparse checkout, and submodules and LFS files not yet fetched.
-        """
-
-
-class NamedCheckout(Protocol):
-    """What a workspace may also offer, so that a report can say what it is about."""
-
-    def names(self) -> tuple[str, str]:
-        """The project's name, and the branch's, which is empty if none is checked out."""
+    ) -> Mapping[tuple[str, str], bytes | None]:
+        """As `read`, for each tree and path. What is no longer kept is left out."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from upheld.domain.trees import Change, Checkout, Entry
 
 _MOST_SELECTED = 100
+_MOST_READ_BY_NAME = 200  # for more files, it is quicker to list their trees
 # After `TREE:`, git takes these for the end of a line, or for a name that `git describe` gave.
 _MISREAD = r"[\n\r]|-g[0-9a-fA-F]+$"
 _STATUSES: dict[str, Literal["added", "modified", "deleted"]] = {
@@ -130,12 +131,26 @@ class GitWorkspace:
         return [Change(path, _STATUSES[letter]) for letter, path in pairs]
 
     def read(self, tree: str, path: str) -> bytes | None:
-        contents = self.read_many(tree, [path])
+        contents = self._read_in(tree, [path])
         if path not in contents:
             raise TreeGoneError(f"The content of {path!r} in tree {tree} is not kept.")
         return contents[path]
 
-    def read_many(self, tree: str, paths: Collection[str]) -> Mapping[str, bytes | None]:
+    def read_many(
+        self, places: Collection[tuple[str, str]]
+    ) -> Mapping[tuple[str, str], bytes | None]:
+        found: dict[tuple[str, str], bytes | None] = {}
+        if 0 < len(places) <= _MOST_READ_BY_NAME:
+            found.update(self._read_by_name(places))
+        lacking: dict[str, list[str]] = {}
+        for tree, path in sorted({*places} - found.keys()):
+            lacking.setdefault(tree, []).append(path)
+        for tree, paths in lacking.items():
+            with suppress(TreeGoneError):
+                found |= {(tree, p): content for p, content in self._read_in(tree, paths).items()}
+        return found
+
+    def _read_in(self, tree: str, paths: Collection[str]) -> Mapping[str, bytes | None]:
         wanted = {path for path in paths if _is_plain_path(path)}
         # Git matches each entry against each path, so for many it is quicker to list them all.
         selection = sorted(wanted) if len(wanted) <= _MOST_SELECTED else []
@@ -149,9 +164,8 @@ class GitWorkspace:
         kept = {entry.path: blobs[entry.id] for entry in files if entry.id in blobs}
         return {**dict.fromkeys(absent), **kept}
 
-    def read_scattered(
-        self, places: Collection[tuple[str, str]]
-    ) -> Mapping[tuple[str, str], bytes]:
+    def _read_by_name(self, places: Collection[tuple[str, str]]) -> dict[tuple[str, str], bytes]:
+        """One call of git, however many the trees. It cannot say why it leaves one out."""
         names = {
             f"{tree}:{path}": (tree, path)
             for tree, path in places

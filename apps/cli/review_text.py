@@ -18,7 +18,7 @@ Row = tuple[Text | str, ...]
 
 
 def render_review(result: Review, saved_tests: Sequence[str]) -> None:
-    say(badge(result.verdict), f"  {result.summary}")
+    say(badge(result.verdict), f"  {result.reason}")
     spent = f"{counted(result.rounds, 'round')}, {counted(result.calls, 'call')}"
     say(plain(f"{result.case}: {counted(len(result.votes), 'reviewer')}, {spent}.", "dim"))
     sections = {

@@ -28,7 +28,7 @@ from upheld.domain.evidence.record import Kind
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 from upheld.engine.check_runner import CheckRunner
-from upheld.engine.contents import as_committed, origins_since, versions_of
+from upheld.engine.contents import origins_since, versions_of
 from upheld.engine.reading import Files
 
 _OF_RUNS = (*CHECK_KINDS, ClaimKind.CHECKS_PASS, ClaimKind.SCRIPT_PASSES)
@@ -230,7 +230,7 @@ class ClaimJudge:
     def _uncommitted(self) -> dict[str, str]:
         workspace = self._context.workspace
         return dict(
-            workspace.diff(workspace.tree_of("HEAD"), as_committed(workspace, self._runner.tree))
+            workspace.diff(workspace.tree_of("HEAD"), workspace.completed(self._runner.tree))
         )
 
     @cached_property

@@ -26,7 +26,7 @@ from upheld.engine.change import judge_change
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.claim_records import record_claim
 from upheld.engine.claims import Authorship
-from upheld.engine.contents import as_committed, changes_since, origins_since
+from upheld.engine.contents import changes_since, origins_since
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted, committed_text, contract_at, contract_to_run
 from upheld.engine.masking import masker_of
@@ -209,7 +209,7 @@ class _ChangeSinceCommit:
 
     @property
     def outcome(self) -> str:
-        return as_committed(self._runner.context.workspace, self._runner.tree)
+        return self._runner.context.workspace.completed(self._runner.tree)
 
     def verdict(self, check: Check) -> CheckVerdict:
         return self._runner.verdict(check)

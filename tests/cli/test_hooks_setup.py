@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from tests.support import ROOT, git, write
 from upheld.domain.errors import InputError
 from upheld.hosts.setup import checkup, installing
-from upheld.hosts.setup.launch import LAUNCH, launch_line
+from upheld.hosts.setup.launch import launch_line
 from upheld.hosts.setup.settings_file import MAX_BYTES, SettingsFile
 from upheld.hosts.setup.subscriptions import CLAUDE_CODE
 
@@ -29,7 +29,6 @@ THIS_INSTALLATION = {"command": launch_line(portable=False)}
 
 THEIR_HOOK = {"type": "command", "command": "upheld hook && notify-send done"}
 THEIRS = {"env": {"NAME": "é"}, "hooks": {"Stop": [{"hooks": [THEIR_HOOK]}]}, "model": "opus"}
-WITH_ARGS = {"command": sys.executable, "args": [*LAUNCH, "hook"]}
 PLUGIN_ON = {"enabledPlugins": {"upheld@upheld": True}}
 
 
@@ -79,13 +78,6 @@ def test_the_hook_is_one_line_that_any_shell_can_start(upheld, tmp_path, monkeyp
     (line,) = THIS_INSTALLATION.values()
     done = subprocess.run(line, shell=True, input=b"[]", capture_output=True, check=True)
     assert "Upheld failed" in json.loads(done.stdout)["systemMessage"]
-
-
-def test_entries_with_args_are_named_by_doctor_and_replaced_by_install(upheld):
-    write(upheld.folder, {LOCAL_FILE: json.dumps(hooks_with(WITH_ARGS))})
-    assert "use `args`" in upheld("doctor").stdout
-    assert upheld.json("hooks", "install")["warnings"] == []
-    assert load(upheld.folder / LOCAL_FILE) == hooks_with(THIS_INSTALLATION)
 
 
 def test_shared_hooks_go_to_the_root_and_name_no_path_of_this_machine(upheld):
@@ -144,8 +136,8 @@ def test_any_other_settings_are_kept(data, indent):
 @pytest.mark.parametrize(
     "old",
     [
-        {"command": "/gone/bin/python", "args": [*LAUNCH, "hook"]},
-        {"command": "upheld", "args": ["hook"]},
+        {"command": THIS_INSTALLATION["command"].replace(sys.executable, "/gone/bin/python")},
+        {"command": "upheld hook"},
         {"command": "python3 -m upheld hook"},
     ],
 )
@@ -195,7 +187,6 @@ def test_a_malformed_file_is_named_and_left_alone(tmp_path, content, complaint):
         (hooks_with(THIS_INSTALLATION), PLUGIN_ON, "fire twice"),
         (hooks_with(THIS_INSTALLATION), hooks_with(PORTABLE), "fire twice"),
         (hooks_with({"command": "/gone/python -m upheld hook"}), {}, "/gone/python"),
-        (hooks_with(WITH_ARGS), {}, "use `args`"),
         ({"hooks": {"Stop": [groups(THIS_INSTALLATION)["Stop"]]}}, {}, "for SessionStart"),
         ([], {}, "must be an object"),
     ],

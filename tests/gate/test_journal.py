@@ -1,7 +1,5 @@
 """The journal under the gate: what it keeps, and the sessions that it must carry on."""
 
-import json
-
 import pytest
 
 import upheld
@@ -128,58 +126,6 @@ def test_a_newly_accepted_contract_is_heeded_at_once(project):
 def test_an_engine_without_the_gates_ports_says_which():
     with pytest.raises(upheld.UpheldError, match="journal"):
         _ = upheld.Engine(**World().ports | {"journal": None}).gate
-
-
-def begin_in_format_1(project, text, **more):
-    """Leaves the session as a release without a journal did, after one edit of `app.py`."""
-    before, runs = project.workspace.fingerprint(), project.engine.log(kind="evidence")
-    project.clock.advance(1)
-    project.files.write("app.py", text.encode())
-    work = {
-        **dict.fromkeys(["baseline", "resumed", "turn_tree"], before),
-        **dict.fromkeys(["edits", "recent"], {"app.py": before}),  # noqa: RUF024
-        "head": "",
-        "mark": runs[0].pin.order if runs else 0,
-        "left": None,
-        "editors": [""],
-        "incidental": [],
-        "disclosed": {},
-        "open_calls": {},
-        "brought": [],
-        "parked": {},
-    }
-    now = project.clock.now().timestamp()
-    session = {
-        "began": now,
-        "turn_began": now,
-        "turn": 1,
-        "model": "model-a",
-        "changed": True,
-        "refusals": {},
-        "said": [],
-        "elsewhere": [],
-        "last_place": {"": ROOT},
-        "places": {ROOT: work},
-    }
-    project.ledger.revise("session/1/one", lambda _: json.dumps(session | more).encode())
-    agent = Agent(project, subagent="not prompted")
-    agent.who = agent.who._replace(subagent="")
-    return agent
-
-
-def test_a_session_of_format_1_keeps_its_edits_and_its_refusals(project):
-    agent = begin_in_format_1(project, "bug", refusals={"": 2})
-    assert agent.stop("Done.").refusal
-    assert "NOT UPHELD" in agent.stop("Done.").notices[0]
-
-
-def test_a_session_of_format_1_keeps_its_old_failures(project):
-    project.files.write("app.py", b"bug")
-    project.engine.run()
-    project.files.write("README.md", b"a week later")
-    agent = begin_in_format_1(project, "bug, and more")
-    agent.edit("README.md", "after the upgrade")
-    assert not agent.stop("Done.").refusal
 
 
 def test_a_refusal_about_a_subagents_worktree_names_it_and_a_command_that_fails(project):

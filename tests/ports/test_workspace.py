@@ -147,12 +147,14 @@ def test_a_large_file_counts_but_is_not_kept(project, workspace):
     assert len(workspace.read(tree, "big")) == 5_000_000
 
 
-@pytest.mark.parametrize("count", [2, 150])
+@pytest.mark.parametrize("count", [2, 250])
 def test_many_files_are_read_at_once_but_for_those_not_kept(project, workspace, count):
     files = {f"src/{number}\n": f"{number}\n\n".encode() for number in range(count)} | {"nil": b""}
     project.write(files | {"big": bytes(5_000_000), "unasked": "u"})
-    found = workspace.read_many(workspace.fingerprint(), [*files, "big", "absent", "src"])
-    assert found == files | {"absent": None, "src": None}
+    tree = workspace.fingerprint()
+    found = workspace.read_many([(tree, path) for path in [*files, "big", "absent", "src"]])
+    expected = files | {"absent": None, "src": None}
+    assert found == {(tree, path): content for path, content in expected.items()}
 
 
 def test_files_are_read_from_several_trees_at_once(project, workspace):
@@ -161,10 +163,22 @@ def test_files_are_read_from_several_trees_at_once(project, workspace):
     project.write({"a b": "new\n", "big": bytes(5_000_000)})
     new = workspace.fingerprint()
     wanted = {(old, "a b"): b"old", (new, "a b"): b"new\n", (new, "src/c"): b"c"}
-    others = [(old, "no 12"), (new, "src"), (new, "big"), ("HEAD", "a b"), ("0" * 40, "a b")]
-    found = dict(workspace.read_scattered([*others, (old, "a\nb"), *wanted]))
-    assert found.pop((old, "a\nb"), b"odd") == b"odd"
-    assert found == wanted
+    wanted |= {(old, "a\nb"): b"odd", (old, "no 12"): None, (new, "src"): None}
+    not_kept = [(new, "big"), ("HEAD", "a b"), ("0" * 40, "a b")]
+    assert workspace.read_many([*not_kept, *wanted]) == wanted
+
+
+def test_a_whole_checkout_is_complete_as_it_is(project, workspace):
+    project.write({"a": "1"})
+    project.commit()
+    project.write({"b": "2"})
+    assert workspace.completed(workspace.fingerprint()) == workspace.fingerprint()
+
+
+def test_the_project_and_its_branch_have_names(workspace):
+    project, branch = workspace.names()
+    assert project
+    assert branch == "main"
 
 
 def test_refs_and_ids_name_commits(project, workspace):

@@ -107,7 +107,7 @@ async def test_a_void_round_reopens_with_the_next_challenger():
 async def test_an_objection_on_real_evidence_stands_and_an_invented_one_does_not():
     standing = await Bench(positions(e={"verdict": "FAIL"})).review(rounds=2)
     assert (standing.state, standing.verdict) == ("S8_SUSPENDED", "UNKNOWN")
-    assert "says FAIL on E2" in standing.reason
+    assert "says FAIL on E2" in " ".join(standing.objections)
     invented = await Bench(
         positions(e={"verdict": "FAIL", "evidence_refs": ["app.py:99"]})
     ).review()
@@ -138,7 +138,7 @@ async def test_no_pass_over_a_failing_contract():
     bench.files.write("app.py", b"bug")
     result = await bench.review()
     assert (result.holds, result.rounds) == (False, 1)
-    assert "contract's verdict is FAIL" in result.reason
+    assert "contract's verdict is FAIL" in " ".join(result.objections)
 
 
 @pytest.mark.parametrize("trouble", [TimeoutError(), RuntimeError("boom"), "No JSON here."])

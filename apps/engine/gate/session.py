@@ -1,21 +1,15 @@
 """A session's journal, folded, with git and the other sessions' journals at hand."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from upheld.domain.evidence.history import read_run
-from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.gate import attribution
 from upheld.domain.gate.decision import Remark, decide
 from upheld.domain.gate.session import Edit, Session, readable_entries
-from upheld.domain.gate.upgrade import FORMAT_1, from_format_1
 from upheld.domain.journal import entries
 from upheld.domain.journal.entries import JournalEntry
 from upheld.domain.journal.events import Agent
 from upheld.engine.record.trees import WatchedTrees
-
-_A_MOMENT = 0.002  # seconds; pins are dated to the millisecond
 
 
 class OpenSession:
@@ -83,22 +77,7 @@ class OpenSession:
         logged = list(readable_entries(lines))
         began = logged[0].time if logged else self.trees.now()
         start = Session(began=began, turn_began=began)
-        if not (logged and isinstance(logged[0], entries.Checkpoint)):
-            start = self._begun_without_journal() or start
         return attribution.fold(start, logged, self._diff, self.edited_by_others)
-
-    def _begun_without_journal(self) -> Session | None:
-        ledger = self.trees.own.context.ledger
-
-        def time_after(order: int) -> float:
-            runs = (
-                read_run(pin, ledger.recall) for pin in ledger.find(EVIDENCE) if pin.order <= order
-            )
-            run = next(filter(None, runs), None) if order else None
-            return run.time.timestamp() + _A_MOMENT if run else 0
-
-        stored = ledger.recall(FORMAT_1 + self.agent.session)
-        return from_format_1(json.loads(stored), time_after) if stored else None
 
     def _diff(self, root: str, old: str, new: str) -> set[str] | None:
         tree = self.trees.at(root)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -43,7 +43,6 @@ from upheld.engine.watcher import Watcher
 
 if TYPE_CHECKING:
     from upheld.engine.gate.experiments import TurnExperiments
-    from upheld.ports.work_trees import DatedWorkTrees
 
 _SECONDS_TO_EDIT = 2  # a file tool's edit is noted before it is made
 
@@ -220,9 +219,7 @@ class Turn:
 
     def _strays(self) -> list[str]:
         session, edits, root = self._session, self.edits, self.tree.root
-        if not hasattr(session.trees.machine, "changed_at"):
-            return []
-        changed_at = cast("DatedWorkTrees", session.trees.machine).changed_at
+        changed_at = session.trees.machine.changed_at
         began = session.state.turn_began
         differing = {
             *changes_since(self.tree.workspace, "HEAD", self.tree.fingerprint()),

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
-from typing import cast
 
 from upheld.domain.canonical import escaped, unescaped
 from upheld.domain.errors import InputError
@@ -22,7 +21,7 @@ from upheld.engine.context import Context
 from upheld.engine.handoff.offer import MAX_FILE_BYTES, LocalFiles
 from upheld.engine.handoff.sources import PinSource, payload_of
 from upheld.engine.masking import masker_of
-from upheld.ports.files import EditableFiles
+from upheld.ports.files import Files
 
 _EXECUTABLE = "100755"
 
@@ -62,7 +61,7 @@ def pack(context: Context, offered: Offered, allowed: Collection[str]) -> list[C
     files, secrets, size = [], [], 0
     _require_as_offered(context, offered)
     for path in paths:
-        if not _editable(context).is_plain_place(path):
+        if not context.files.is_plain_place(path):
             raise InputError(f"{escaped(path)} is no plain file, and cannot travel. Commit it.")
         content = context.files.read(path, MAX_CARRIED_BYTES)
         if (size := size + len(content or b"")) > MAX_CARRIED_BYTES:
@@ -86,7 +85,7 @@ def pack(context: Context, offered: Offered, allowed: Collection[str]) -> list[C
 
 def _require_as_offered(context: Context, offered: Offered) -> None:
     """An edit that was since stashed or undone would be left behind without a word."""
-    files = _editable(context)
+    files = context.files
     for path in filter(files.is_plain_place, offered):
         if sha256_of(files.read(path, MAX_FILE_BYTES)) != offered[path]:
             raise InputError(f"{escaped(path)} has changed since it was offered. Make a new offer.")
@@ -94,7 +93,7 @@ def _require_as_offered(context: Context, offered: Offered) -> None:
 
 def unpack(context: Context, carried: Sequence[CarriedFile], offered: Offered) -> list[str]:
     """Write them all, or none if any is refused. Returns the paths that changed."""
-    files = _editable(context)
+    files = context.files
     for each in carried:
         if not (may_be_written(each.path) and files.is_plain_place(each.path)):
             raise InputError(
@@ -120,7 +119,7 @@ def unpack(context: Context, carried: Sequence[CarriedFile], offered: Offered) -
 
 
 def _write_all(
-    files: EditableFiles, due: Sequence[CarriedFile], before: Mapping[str, bytes | None]
+    files: Files, due: Sequence[CarriedFile], before: Mapping[str, bytes | None]
 ) -> None:
     def put(path: str, content: bytes | None) -> None:
         if content is not None:
@@ -138,11 +137,3 @@ def _write_all(
 def _ids_in_head(context: Context) -> dict[str, str]:
     workspace = context.workspace
     return {entry.path: entry.id for entry in workspace.entries(workspace.tree_of("HEAD"))}
-
-
-def _editable(context: Context) -> EditableFiles:
-    if not hasattr(context.files, "is_plain_place"):
-        raise InputError(
-            "This engine's `files` cannot tell a link from a file, so none can travel."
-        )
-    return cast(EditableFiles, context.files)

@@ -1,7 +1,6 @@
 """What a report is about, for a reader who has not seen the project."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
 
 from attrs import frozen
 
@@ -9,9 +8,6 @@ from upheld.domain.canonical import escaped
 from upheld.domain.errors import UpheldError
 from upheld.engine.contents import changes_since
 from upheld.engine.context import Context
-
-if TYPE_CHECKING:
-    from upheld.ports.workspace import NamedCheckout
 
 
 @frozen(kw_only=True)
@@ -28,14 +24,12 @@ class Subject:
 def subject_of(context: Context, base: str | None, tree: str) -> Subject:
     workspace = context.workspace
     with suppress(UpheldError):
-        names = (
-            cast("NamedCheckout", workspace).names() if hasattr(workspace, "names") else ("", "")
-        )
+        project, branch = workspace.names()
         uncommitted = changes_since(workspace, "HEAD", tree)
         changed = uncommitted if base is None else changes_since(workspace, base, tree)
         return Subject(
-            project=escaped(names[0]),
-            branch=escaped(names[1]),
+            project=escaped(project),
+            branch=escaped(branch),
             commit=workspace.commit_of("HEAD") or "",
             has_uncommitted_edits=bool(uncommitted),
             changed=tuple(map(escaped, changed)),

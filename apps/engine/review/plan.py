@@ -19,7 +19,7 @@ from upheld.domain.review.recipes import shared_models
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict, worst
 from upheld.engine.check_status import CheckStatus
-from upheld.engine.contents import as_committed, changes_since, versions_of
+from upheld.engine.contents import changes_since, versions_of
 from upheld.engine.context import Context
 from upheld.engine.contracts import committed_text, contract_if_any, contract_text
 from upheld.engine.maip.standing import Standings
@@ -188,7 +188,7 @@ def _change(context: Context, base: str, tree: str) -> tuple[list[str], str]:
             f"{len(changed):,} files differ, over the limit of {_MOST_FILES:,}. Review fewer."
         )
     start = workspace.tree_of(workspace.fork_point(base) or base)
-    versions = versions_of(workspace, dict.fromkeys(changed, start), as_committed(workspace, tree))
+    versions = versions_of(workspace, dict.fromkeys(changed, start), workspace.completed(tree))
     diff = "".join(
         file_diff(path, *versions[path])
         if path in versions

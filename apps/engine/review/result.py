@@ -15,9 +15,6 @@ from upheld.domain.verdicts import Verdict
 from upheld.engine.review.plan import Plan
 from upheld.engine.stored_case import StoredCase
 
-NOTHING_MOVED = "No verdict was agreed, and another round moved nobody. It is for you to decide."
-_NO_AGREEMENT = "The panel did not converge."
-
 
 @frozen(kw_only=True)
 class Vote:
@@ -56,7 +53,7 @@ class Review:
     votes: tuple[Vote, ...]
     challenges: tuple[dict[str, Any], ...]  # of the last round, each with its `response`
     notes: tuple[str, ...]  # on the contract, abstentions, void rounds, grades and sources
-    summary: str = ""  # the reason, without the protocol's terms
+    objections: tuple[str, ...] = ()  # what keeps the panel from converging, in MAIP's terms
     findings: tuple[Finding, ...] = ()  # what Upheld itself found
     shown: tuple[str, ...] = ()  # what the checks and the experiments showed
     comments: tuple[Comment, ...] = ()  # what the reviewers found, in the last round
@@ -106,7 +103,7 @@ def review_of(stored: StoredCase, plan: Plan, calls: int, stopped: str | None = 
             }
             for each in (shown.challenges.values() if shown else ())
         ),
-        summary=stopped or _in_plain_words(stored, reason),
+        objections=tuple(figures["blocking_objections"]) if shown else (),
         findings=plan.findings,
         shown=plan.shown,
         comments=tuple(comments_of(shown.positions.values() if shown else ())),
@@ -132,18 +129,9 @@ def _conclusion(stored: StoredCase, figures: dict[str, Any]) -> tuple[Verdict, s
         )
     if cause and cause["msg_type"] == "SUSPEND":
         return Verdict.UNKNOWN, cause["payload"]["reason"]
-    sentences = [_NO_AGREEMENT, *figures["blocking_objections"]]
-    return Verdict.UNKNOWN, " ".join(sentences)
-
-
-def _in_plain_words(stored: StoredCase, reason: str) -> str:
-    if reason.startswith(NOTHING_MOVED):
-        return NOTHING_MOVED
-    if not reason.startswith(_NO_AGREEMENT):
-        return reason
     if stored.case.round and not stored.case.round.meets_contract:
-        return "The reviewers cannot pass a change whose checks do not."
-    return "The reviewers did not come to agree. It is for you to decide."
+        return Verdict.UNKNOWN, "The reviewers cannot pass a change whose checks do not."
+    return Verdict.UNKNOWN, "The reviewers did not come to agree. It is for you to decide."
 
 
 def _tests(stored: StoredCase) -> Iterator[ReviewersTest]:

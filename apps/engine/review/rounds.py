@@ -53,7 +53,7 @@ from upheld.engine.maip.standing import Standings
 from upheld.engine.review.attached_tests import try_test
 from upheld.engine.review.calls import Asker, OutOfCallsError
 from upheld.engine.review.plan import Plan, citable_in
-from upheld.engine.review.result import NOTHING_MOVED, Review, review_of
+from upheld.engine.review.result import Review, review_of
 from upheld.engine.stored_case import StoredCase, case_names
 from upheld.engine.watcher import Watcher
 
@@ -126,8 +126,8 @@ def _open(context: Context, plan: Plan, adjudicator: str | None) -> str:
 
 
 def _stop_for_a_person(writer: CaseWriter) -> None:
-    objections = writer.stored.case.convergence()["blocking_objections"]
-    rulings.suspend(writer, "other", " ".join([NOTHING_MOVED, *objections]))
+    reason = "No verdict was agreed, and another round moved nobody. It is for you to decide."
+    rulings.suspend(writer, "other", reason)
 
 
 class _Rounds:

@@ -76,14 +76,8 @@ def _faults(host: Host, files: Sequence[HooksFile], places: Sequence[str]) -> It
 
 
 def _faults_in_claude_code(files: Sequence[SettingsFile], places: Sequence[str]) -> Iterator[str]:
-    for file in files:
-        if any("args" in handler for handler in file.ours.values()):
-            yield (
-                f"The hooks in {file.path} use `args`, which Copilot, Codex and Claude Code before "
-                f"2.1.139 drop. Run `{_install_command(CLAUDE_CODE, file.path)}` to replace them."
-            )
     # The client runs identical commands once.
-    lines = {(words(each), "args" in each) for file in files for each in file.ours.values()}
+    lines = {words(each) for file in files for each in file.ours.values()}
     if len(lines) + (_PLUGIN in places) > 1:
         yield f"The hooks fire twice, from {' and '.join(places)}. Keep them in one place."
     deciding = next((file for file in files if "disableAllHooks" in file.data), None)
@@ -95,7 +89,7 @@ def _program(handler: Handler) -> str:
     if is_portable(handler):
         return "upheld"
     program, *arguments = words(handler)
-    is_literal = "args" in handler or arguments == [*LAUNCH, "hook"]
+    is_literal = arguments == [*LAUNCH, "hook"]
     return program if is_literal else os.path.expanduser(os.path.expandvars(program))
 
 

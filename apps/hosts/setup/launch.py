@@ -28,10 +28,7 @@ def launch_line(options: Sequence[str] = (), *, portable: bool) -> str:
 
 def words(handler: Handler) -> tuple[str, ...]:
     """The program that a handler starts, and its arguments up to the options of `hook`."""
-    command, args = str(handler.get("command")), handler.get("args")
-    if isinstance(args, list):
-        return (command, *map(str, args))
-    command = re.sub(r"(?<= hook)( --(host|event|from) [\w.-]+)+$", "", command)
+    command = re.sub(r"(?<= hook)( --(host|event|from) [\w.-]+)+$", "", str(handler.get("command")))
     with suppress(ValueError):  # an open quote
         return tuple(shlex.split(command.removeprefix("exec ")))
     return (command,)
