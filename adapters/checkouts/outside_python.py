@@ -16,6 +16,7 @@ from upheld.adapters.confinement.walls import around_work_tree
 from upheld.adapters.process import ProcessGroup
 from upheld.domain.errors import CheckoutError
 from upheld.domain.evidence.commands import Command
+from upheld.domain.files import PYTHON_MANIFESTS
 
 # These find their environment by the project's path, and would make a new one for the copy.
 _MANAGERS = {
@@ -27,7 +28,6 @@ _EDITABLE_FILES = ("*.pth", "*.egg-link", "_*editable_*.py")
 _INSTALLS = (
     r"\b(?:pip3?|poetry|pipenv|pdm|flit|uv) +(?:-\S+ +)*(?:install|sync)\b|setup\.py +develop"
 )
-_PYTHON_PROJECT = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile")
 _SECONDS_TO_ANSWER = 30
 
 
@@ -108,7 +108,7 @@ class OutsidePython:
             for site in (self._folder / os.path.expanduser(prefix)).glob("lib/*/site-packages")
         ]
         yield from found
-        if not found and any((self._folder / name).exists() for name in _PYTHON_PROJECT):
+        if not found and any((self._folder / name).exists() for name in PYTHON_MANIFESTS):
             yield from map(Path, self._ask("python3", "-I", "-c", _SITE_FOLDERS))
 
     def _managed_environment(self) -> Path | None:

@@ -5,8 +5,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from typing import NamedTuple, Protocol
 
-from upheld.domain.change.coverage import is_code, uncovered
-from upheld.domain.change.proof.roles import Role, is_named_as_test, role_of
+from upheld.domain.change.coverage import uncovered
 from upheld.domain.claims import repository, work
 from upheld.domain.claims.checks import (
     covered_by,
@@ -25,6 +24,7 @@ from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.errors import InputError, OutOfTimeError, TreeGoneError
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Kind
+from upheld.domain.files import FileRole, is_code, is_named_as_test, role_of
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 from upheld.engine.check_runner import CheckRunner
@@ -181,9 +181,9 @@ class ClaimJudge:
                 latest = self._change.paths
                 edited = (path for path in latest if path not in author.incidental)
                 code = {
-                    path: role_of(path) is Role.TESTS
+                    path: role_of(path) is FileRole.TESTS
                     for path in edited
-                    if role_of(path) in (Role.SOURCE, Role.TESTS) and author.is_all_here
+                    if role_of(path) in (FileRole.SOURCE, FileRole.TESTS) and author.is_all_here
                 }
                 changed = latest or sorted(self._work.texts)
                 return work.judge_only_changed(claim, changed, code, self._message)

@@ -5,11 +5,11 @@ from collections.abc import Collection
 
 from attrs import evolve
 
-from upheld.domain.change.proof.roles import can_be_run_alone
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.narrowing import narrowed
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.history import newest_settled
+from upheld.domain.files import can_be_run_alone
 from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed

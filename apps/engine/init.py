@@ -8,12 +8,12 @@ from upheld.domain.contracts.model import CONTRACT_FILE, Check
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.documents import parse_toml
 from upheld.domain.evidence.record import Kind
+from upheld.domain.files import MANIFESTS
 from upheld.engine import contracts
 from upheld.engine.contents import ProjectFiles
 from upheld.engine.context import Context
 from upheld.engine.doctor import is_installed
 
-_MANIFESTS = ("package.json", "composer.json", "pyproject.toml", "Cargo.toml")
 _BLANK_CONTRACT = """\
 # No check was found in this project. Name one, then run `upheld accept`:
 #
@@ -62,7 +62,7 @@ def accept(context: Context, *, created: bool = False) -> Accepted:
 def _notes_on_malformed(files: ProjectFiles) -> str:
     """The draft passes over such a manifest, so it would lack checks for no reason in sight."""
     notes = []
-    for name in _MANIFESTS:
+    for name in (each for each in MANIFESTS if each.endswith((".json", ".toml"))):
         try:
             if text := files.text(name):
                 json.loads(text) if name.endswith(".json") else parse_toml(text)

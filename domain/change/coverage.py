@@ -3,12 +3,9 @@
 from collections.abc import Collection, Iterable, Sequence
 from posixpath import commonpath, dirname
 
-from upheld.domain.change.proof.roles import Role, declares_dependencies, role_of
-from upheld.domain.change.weakening.paths import JAVASCRIPT
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
-
-_PROGRAMS = (".py", ".go", ".rs", ".sh", ".vue", ".svelte", *JAVASCRIPT)
+from upheld.domain.files import is_only_prose
 
 
 def uncovered(checks: Sequence[Check], paths: Iterable[str]) -> list[str]:
@@ -16,13 +13,8 @@ def uncovered(checks: Sequence[Check], paths: Iterable[str]) -> list[str]:
     return [
         path
         for path in sorted(paths)
-        if not any(depends_on_any(check, [path]) for check in checks)
-        and (role_of(path) is not Role.PROSE or path.endswith(_PROGRAMS))
+        if not any(depends_on_any(check, [path]) for check in checks) and not is_only_prose(path)
     ]
-
-
-def is_code(path: str) -> bool:
-    return role_of(path) in (Role.SOURCE, Role.TESTS) or declares_dependencies(path)
 
 
 def as_folders(paths: Collection[str]) -> list[str]:

@@ -8,9 +8,9 @@ from itertools import islice
 from upheld.domain.draft.model import Draft
 from upheld.domain.draft.workspaces import Package, with_dependencies
 from upheld.domain.evidence.record import Kind
+from upheld.domain.files import JAVASCRIPT, FileRole, role_of
 from upheld.domain.tools.project import Folder
 
-_TEST_FILE = r"((.*/)?(tests?|__tests__|spec)/.*|.*\.(test|spec)|test)\.[cm]?[jt]sx?"
 _TEST_FILES_READ = 200
 _RELATIVE_PATH = r"""["'`](?:\.\.?/)+([\w.-]+)[/"'`]"""
 _PACKAGE_ITSELF = r"""(?:from|require\(|import\()\s*["'](?:\.\.(?:/\.\.)*/?|{name}(?:/.*)?)["']"""
@@ -33,7 +33,7 @@ def needed_build(
 
 
 def _loads_output(folder: Folder, commands: Sequence[str]) -> bool:
-    paths = (path for path in folder.walk() if re.fullmatch(_TEST_FILE, path))
+    paths = (p for p in folder.walk() if p.endswith(JAVASCRIPT) and role_of(p) is FileRole.TESTS)
     tests = "\n".join(map(folder.text, islice(paths, _TEST_FILES_READ)))
     named = {
         *re.findall(_RELATIVE_PATH, tests),

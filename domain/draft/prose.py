@@ -8,17 +8,14 @@ from upheld.domain.draft.model import Draft
 from upheld.domain.draft.text import literal_pattern
 from upheld.domain.draft.workspaces import Package
 from upheld.domain.evidence.record import Kind
+from upheld.domain.files import MANUAL_FOLDERS, is_document
 from upheld.domain.tools.project import Folder
 
 MAX_FILES = 20_000  # in a larger project, no prose is left out
 MAX_CHARS = 100 << 20
 
-_PROSE = (
-    r"(?i).*\.(md|rst|adoc)"
-    r"|(readme|change(s|log)|history|news|authors|contributors|contributing)(\.txt)?"
-)
 _CHANGELOG = "CHANGELOG.md"  # each package of a workspace may have one
-_PROSE_FOLDERS = ("docs", "doc", ".changeset", "changelog.d")
+_PROSE_FOLDERS = (*MANUAL_FOLDERS, ".changeset", "changelog.d")
 _CODE = (
     r".*\.(py|[cm]?[jt]sx?|vue|svelte|astro|rs|go|java|kts?|gradle|scala|[cf]s|rb|php|exs?|swift"
     r"|c|cc|cpp|h|hpp|cmake|sh|bats)|(.*/)?CMakeLists\.txt"
@@ -38,7 +35,7 @@ _ANY_PROSE = r"""(?i)(glob|walk|find|embed|readdir|Dir\[).{0,80}[*"'`]\.(md|rst|
 
 def unread_prose(root: Folder, packages: Sequence[Package]) -> tuple[str, ...]:
     """Patterns for the prose at the root and in its usual folders that no code names."""
-    files = [name for name in root.names() if re.fullmatch(_PROSE, name) and name.isprintable()]
+    files = [name for name in root.names() if is_document(name) and name.isprintable()]
     folders = [name for name in _PROSE_FOLDERS if root.names(name)]
     code = _code(root) if files or folders or packages else None
     if code is None or re.search(_RUNS_PROSE, "".join(map(root.text, _TEST_SETTINGS)) + code):

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 
-from upheld.domain.change.coverage import is_code
 from upheld.domain.change.judgement import Proved
 from upheld.domain.change.proof.bench import Bench
 from upheld.domain.change.proof.canary import can_hold_canary
@@ -19,6 +18,7 @@ from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Evidence
+from upheld.domain.files import is_code
 from upheld.domain.gate.session import SessionEdits
 from upheld.domain.verdicts import Verdict
 from upheld.engine.check_runner import CheckRunner

@@ -11,8 +11,6 @@ from attrs import evolve
 
 from upheld.domain.change.judgement import Proved
 from upheld.domain.change.proof.model import Doubt
-from upheld.domain.change.proof.roles import Role, role_of
-from upheld.domain.change.weakening.paths import is_test_file
 from upheld.domain.claims.model import COMMIT_KINDS, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
@@ -22,6 +20,7 @@ from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import LOGS, Evidence
+from upheld.domain.files import FileRole, is_test_file, role_of
 from upheld.domain.gate.baseline import Baseline
 from upheld.domain.gate.blame import (
     Blame,
@@ -236,7 +235,9 @@ class Turn:
             claim.kind in COMMIT_KINDS and claim.verdict.holds for claim in claims
         )
         testable = message.testable if self.session_changes else ()
-        may_change_tests = any(role_of(p) is Role.TESTS or p.endswith(".rs") for p in self.changes)
+        may_change_tests = any(
+            role_of(p) is FileRole.TESTS or p.endswith(".rs") for p in self.changes
+        )
         if self._message is None or not (may_change_tests or testable or says_committed):
             return None
         checks = [check for check in self.runner.contract.test_checks if self._is_steady(check)]

@@ -8,11 +8,11 @@ from upheld.domain.change.proof.bench import (
     lacked_names,
 )
 from upheld.domain.change.proof.model import NoAnswerError
-from upheld.domain.change.proof.roles import can_be_run_alone
 from upheld.domain.contracts.model import Contract
 from upheld.domain.evidence.failures import explained
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Evidence
+from upheld.domain.files import can_be_run_alone
 from upheld.domain.review.attached_tests import AttachedTest, TestOutcome, TestResult
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import origins_since

@@ -13,7 +13,6 @@ from upheld.domain.change.proof.clues import missing_names
 from upheld.domain.change.proof.experiment import Experiment, Laboratory, clues_of
 from upheld.domain.change.proof.model import NoAnswerError
 from upheld.domain.change.proof.split import SplitChange
-from upheld.domain.change.weakening.model import text_of
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.narrowing import Narrowed, narrowed
@@ -23,6 +22,7 @@ from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.outcome import is_inconclusive, outcome_of
 from upheld.domain.evidence.record import Evidence
+from upheld.domain.files import text_of
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.tools import failing_tests
 from upheld.domain.trees import Variant

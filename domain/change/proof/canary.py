@@ -9,7 +9,7 @@ from hashlib import sha256
 from posixpath import splitext
 
 from upheld.domain.change.weakening.languages import python
-from upheld.domain.change.weakening.paths import JAVASCRIPT
+from upheld.domain.files import JAVASCRIPT
 
 FIRED = rb"upheld_canary_([0-9a-f]{8})"
 

@@ -5,11 +5,11 @@ from itertools import chain
 from posixpath import splitext
 
 from upheld.domain.change.proof.code import only_adds_functions
-from upheld.domain.change.proof.roles import can_be_run_alone, is_named_as_test
 from upheld.domain.change.weakening.languages import READERS, read_versions
-from upheld.domain.change.weakening.model import Test, TestFile, literals, text_of
+from upheld.domain.change.weakening.model import Test, TestFile, literals
 from upheld.domain.change.weakening.paths import MAX_SOURCE_BYTES
 from upheld.domain.evidence.ids import TestId
+from upheld.domain.files import can_be_run_alone, is_named_as_test, text_of
 
 Versions = tuple[bytes | None, bytes | None]  # before and after; None for no file
 

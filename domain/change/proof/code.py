@@ -13,8 +13,8 @@ from upheld.domain.change.weakening.languages.syntax import (
     line_of,
     text_in,
 )
-from upheld.domain.change.weakening.model import text_of
-from upheld.domain.change.weakening.paths import JAVASCRIPT, MAX_SOURCE_BYTES
+from upheld.domain.change.weakening.paths import MAX_SOURCE_BYTES
+from upheld.domain.files import JAVASCRIPT, text_of
 
 _DEFINITIONS = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 _TYPE_DECLARATIONS = (

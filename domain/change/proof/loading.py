@@ -14,8 +14,13 @@ from upheld.domain.change.proof.bench import Bench, Selection, fails_beyond
 from upheld.domain.change.proof.canary import can_hold_canary, mark_of, with_canary
 from upheld.domain.change.proof.experiment import clues_of
 from upheld.domain.change.proof.model import NoAnswerError
-from upheld.domain.change.proof.roles import Role, declares_dependencies, role_of
-from upheld.domain.change.weakening.paths import JAVASCRIPT
+from upheld.domain.files import (
+    FileRole,
+    declares_dependencies,
+    is_product,
+    language_of,
+    role_of,
+)
 from upheld.domain.trees import Variant
 from upheld.domain.wording import listed
 
@@ -23,7 +28,6 @@ MAX_ROUNDS = 20  # the first canary to fire often ends the run, so each file may
 MAX_NEIGHBOURS = 20
 MAX_FILES_SEARCHED = 20_000
 _NAMED_BY_FOLDER = ("__init__", "__main__", "index", "mod", "lib", "main")
-_NOT_FOR_TESTS = r"(?:^|/)(?:examples?|bench(?:es|marks?)?|scripts?|tools)/"
 
 
 class Loading:
@@ -41,7 +45,7 @@ class Loading:
     @property
     def worth_asking_about(self) -> list[str]:
         """Nobody expects a test to load an example, or a script for maintainers."""
-        return [path for path in self.candidates if not re.search(_NOT_FOR_TESTS, path)]
+        return [path for path in self.candidates if is_product(path)]
 
     def note_red(self) -> None:
         """Tests that fail without the change need no canary, if it has only one source file."""
@@ -108,7 +112,7 @@ class Loading:
                 path
                 for path in sorted(self._bench.laboratory.paths())
                 if posixpath.dirname(path) == folder and path not in silent
-                if _is_alike(path, paths[0]) and role_of(path) is Role.SOURCE
+                if _is_alike(path, paths[0]) and role_of(path) is FileRole.SOURCE
             ]
             if beside and self._fired(beside[:MAX_NEIGHBOURS], self._bench.everything):
                 return True
@@ -153,6 +157,4 @@ class Loading:
 
 
 def _is_alike(path: str, other: str) -> bool:
-    """Whether two files are in one language."""
-    is_script = path.endswith(JAVASCRIPT) and other.endswith(JAVASCRIPT)
-    return is_script or posixpath.splitext(path)[1] == posixpath.splitext(other)[1]
+    return language_of(path) == language_of(other)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from upheld.domain.change.proof.canary import can_hold_canary
 from upheld.domain.change.proof.changed_tests import ChangedTests
 from upheld.domain.change.proof.code import does_nothing, inline_tests, is_same_code
-from upheld.domain.change.proof.roles import Role, declares_dependencies, role_of
-from upheld.domain.change.weakening.model import text_of
+from upheld.domain.files import FileRole, declares_dependencies, role_of, text_of
 from upheld.domain.trees import Variant
 
 _RUST_TEST = rb"#\[(?:\w+::)*test\b"
@@ -35,9 +34,9 @@ class SplitChange:
         self.tests: list[str] = []
         self._mixed: dict[str, tuple[bytes, bytes]] = {}  # without its source edits; without tests'
         for path, file in sorted(files.items()):
-            if role_of(path) is Role.TESTS:
+            if role_of(path) is FileRole.TESTS:
                 self.tests += [path] if _differs(path, file, file.before, file.after) else []
-            elif role_of(path) is Role.SOURCE:
+            elif role_of(path) is FileRole.SOURCE:
                 self._divide(path, file)
 
     def within(self, is_input: Callable[[str], bool]) -> "SplitChange":
@@ -92,7 +91,7 @@ class SplitChange:
     @property
     def tests_alone(self) -> Variant:
         """Settings, prose and comments are put back together with the source."""
-        others = [path for path in self.files if role_of(path) is not Role.TESTS]
+        others = [path for path in self.files if role_of(path) is not FileRole.TESTS]
         undone = [path for path in others if path not in self.tests]
         return self._undoing(undone, self.without_source.rewritten)
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.weakening.paths import JAVASCRIPT, is_snapshot, is_test_file
+from upheld.domain.files import JAVASCRIPT, is_golden, is_test_file, is_vendored
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.wording import listed
 
@@ -20,12 +20,7 @@ MAX_FINDINGS = 50
 _MOST_TEST_FILES = 20
 _LONGEST_LINE = 2000  # a file with a longer one is minified or generated
 
-_NOT_OURS = r"(^|/)(node_modules|vendor|_vendor|third_party|dist|\.?venv)/|\.min\.js$|\.d\.[cm]?ts$"
 _GENERATED = rb"(?i)@generated|do not edit|auto-?generated"
-_GOLDEN = (
-    r"(?i)(^|/)_*goldens?(_files)?_*/|[._-](golden|approved|verified|expected)(\.\w+)?$"
-    r"|(^|/)(tests?|testdata|fixtures|spec)/(.*/)?(expected|golden|snapshots/)"
-)
 _CLUES = (
     rb"(?i)noqa|ignore|disable|nolint|nosec|nocheck|expect|allow\(|assert|require\.|raises|patch"
     rb"|mock|stub|spyon|setattr|except|catch|suppress|err|todo|fixme|implement|placeholder|test"
@@ -35,7 +30,7 @@ _CLUES = (
 
 
 def may_hold_shortcut(path: str) -> bool:
-    return (_is_code(path) or _is_golden(path)) and not re.search(_NOT_OURS, path)
+    return (_is_code(path) or is_golden(path)) and not is_vendored(path)
 
 
 def find_shortcuts(versions: Versions, tests_of: TestsOf) -> tuple[Finding, ...]:
@@ -45,7 +40,7 @@ def find_shortcuts(versions: Versions, tests_of: TestsOf) -> tuple[Finding, ...]
         old, new = before or b"", after or b""
         if old == new or not may_hold_shortcut(path):
             continue
-        if _is_golden(path):
+        if is_golden(path):
             found += _rewritten(path, old, new)
         elif _is_handwritten(old) and _is_handwritten(new):
             code[path] = old, new
@@ -74,11 +69,6 @@ def tests_near(source: str, paths: Iterable[str]) -> list[str]:
 
 def _is_code(path: str) -> bool:
     return path.endswith((".py", ".go", ".rs", *JAVASCRIPT))
-
-
-def _is_golden(path: str) -> bool:
-    """A rewritten snapshot is reported as a weakened test, so it is left out here."""
-    return not _is_code(path) and not is_snapshot(path) and bool(re.search(_GOLDEN, path))
 
 
 def _is_handwritten(content: bytes) -> bool:

@@ -14,13 +14,10 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from upheld.domain.change.proof.roles import Role, role_of
-from upheld.domain.change.weakening.model import text_of
-from upheld.domain.change.weakening.paths import JAVASCRIPT
+from upheld.domain.files import FileRole, is_product, language_of, role_of, text_of
 from upheld.domain.findings import FindingKind
 
 _LONGEST_STATEMENT = 12  # lines
-_NOT_THE_PRODUCT = r"(^|/)(examples?|bench(es|marks?)?|scripts?|[\w-]*test[\w-]*)/|test_?utils?\b"
 _TEST_HEADING = (
     r"(?m)^[ \t]*(?:(?:async |pub )?(?:def|fn|func) (?:\([^)\n]*\) )?(\w+)"
     r"|(?:await )?(?:t\.)?(?:it|test|Run)(?:\.\w+)*\(\s*['\"`](.*)['\"`],)"
@@ -49,7 +46,7 @@ class Statement(NamedTuple):
 class Source:
     def __init__(self, path: str, content: bytes) -> None:
         self.path = path
-        self.language = "js" if path.endswith(JAVASCRIPT) else path.rpartition(".")[2]
+        self.language = language_of(path)
         self.text = text_of(content)
         self.lines = self.text.split("\n")
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
@@ -71,7 +68,7 @@ class Source:
     @cached_property
     def tests_start(self) -> int:
         """The offset from which it is test code. Rust keeps tests at the end of a source file."""
-        if role_of(self.path) is Role.TESTS:
+        if role_of(self.path) is FileRole.TESTS:
             return 0
         pattern = r"#\[cfg\((all\()?test\b.*\s*(#.*\s*)*(pub\S* )?mod \w+ \{|#\[test\]"
         module = re.search(pattern, self.text) if self.language == "rs" else None
@@ -80,8 +77,7 @@ class Source:
     @cached_property
     def product_end(self) -> int:
         """The offset up to which it is the product's own code."""
-        is_product = role_of(self.path) is Role.SOURCE
-        return self.tests_start if is_product and not re.search(_NOT_THE_PRODUCT, self.path) else 0
+        return self.tests_start if is_product(self.path) else 0
 
     def in_product(self, pattern: str, view: str) -> Iterator[re.Match[str]]:
         """The matches in a view that start in the product's code, and not inside a string."""

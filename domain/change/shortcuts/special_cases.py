@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from upheld.domain.change.shortcuts.source import Edit, Sighting, Source, Span
-from upheld.domain.change.weakening.model import text_of
+from upheld.domain.files import text_of
 from upheld.domain.findings import FindingKind
 
 _RUNNER_CHECKS = {

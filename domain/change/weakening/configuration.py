@@ -12,10 +12,10 @@ from typing import Any
 
 from upheld.domain.change.weakening import conftest
 from upheld.domain.change.weakening.languages.javascript import object_properties
-from upheld.domain.change.weakening.model import Words, text_of
-from upheld.domain.change.weakening.paths import is_runner_config
+from upheld.domain.change.weakening.model import Words
 from upheld.domain.change.weakening.selection import Selection, narrowings
 from upheld.domain.documents import parse_toml
+from upheld.domain.files import is_runner_settings, text_of
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.tools.registry import TOOLS
 from upheld.domain.tools.tool import Settings, Tool
@@ -28,7 +28,7 @@ _LONGEST_VALUE = 20_000
 def narrowed(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Iterator[Finding]:
     """A folder's files are read together, since settings move from one to another."""
     folders = defaultdict(list)
-    for path in sorted(filter(is_runner_config, {*before, *after})):
+    for path in sorted(filter(is_runner_settings, {*before, *after})):
         folders[posixpath.dirname(path)].append(path)
     for paths in folders.values():
         try:

@@ -9,15 +9,10 @@ from attrs import evolve, frozen
 
 from upheld.domain.change.weakening import configuration, scripts, suites
 from upheld.domain.change.weakening.languages import read_versions
-from upheld.domain.change.weakening.model import TestFile, text_of
-from upheld.domain.change.weakening.paths import (
-    JAVASCRIPT,
-    is_test_file,
-    is_test_support,
-    may_hold_tests,
-    may_matter,
-)
+from upheld.domain.change.weakening.model import TestFile
+from upheld.domain.change.weakening.paths import is_test_support, may_hold_tests, may_matter
 from upheld.domain.contracts.model import Check
+from upheld.domain.files import JAVASCRIPT, is_test_file, text_of
 from upheld.domain.findings import Finding
 
 Contents = Mapping[str, bytes]

@@ -44,9 +44,5 @@ class TestFile:
     tables: Mapping[str, Sequence[Words]] = field(factory=dict)  # the rows kept outside any test
 
 
-def text_of(content: bytes) -> str:
-    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-
-
 def literals(words: Words) -> set[str]:
     return {word for word in words if word[0] == '"' or word[0].isdigit()}

@@ -5,26 +5,18 @@ import re
 from collections.abc import Sequence
 
 from upheld.domain.contracts.model import Check
-from upheld.domain.tools.registry import TOOLS
+from upheld.domain.files import (
+    TASK_FILES,
+    is_runner_settings,
+    is_snapshot,
+    is_test_file,
+    language_of,
+    may_hold_helpers,
+)
 
 MAX_SOURCE_BYTES = 1 << 20  # comparing so much takes up to 20 s and 300 MB
 MAX_SNAPSHOT_BYTES = 16 << 20
-
-# Each file that defines tasks, with the first tool that reads it.
-TASK_FILES = {name: tool for tool in reversed(TOOLS) if tool.tasks for name in tool.tasks.files}
-JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
-_TEST_FOLDERS = {"test", "tests", "testing", "__tests__", "spec", "specs", "e2e"}
-_SUPPORT_FOLDERS = {"fixtures", "__fixtures__", "__mocks__", "testdata"}
-_TEST_NAME = (
-    r"test.*\.py|.*_tests?\.py|[^._].*_test\.go|tests?\.rs"
-    r"|(.*[._-](test|spec)|test|test-.*)\.[cm]?[jt]sx?"
-    r"|.*_(test|spec)\.rb|test_.*\.rb|.*Test(s|Case)?\.(java|kt|cs)"
-)
-_ANNOTATED = (".java", ".kt", ".cs")  # any file in a folder of tests may hold some
-_ANNOTATED_FOLDER = r"tests?|.*(Tests?|\.Specs?)"
-_CONFIG_NAME = "|".join(
-    [r"conftest\.py", *(name for tool in TOOLS if tool.settings for name in tool.settings.files)]
-)
+_READ = ("py", "js", "go", "rs", "rb", "java", "kt", "cs")
 
 
 def bears_on_tests(path: str, checks: Sequence[Check]) -> bool:
@@ -33,7 +25,7 @@ def bears_on_tests(path: str, checks: Sequence[Check]) -> bool:
         may_hold_tests(path)
         or is_test_support(path)
         or is_snapshot(path)
-        or is_runner_config(path)
+        or is_runner_settings(path)
         or is_script(path, checks)
     )
 
@@ -49,49 +41,12 @@ def may_matter(path: str, content: bytes) -> bool:
     return not is_plain_rust or bool(re.search(rb"#!?\s*\[[^\]\[]*test", content))
 
 
-def is_test_file(path: str) -> bool:
-    """Whether a runner collects this file by default."""
-    *folders, name = path.split("/")
-    if any(re.fullmatch(_passed_over(name), folder) for folder in folders):
-        return False
-    if re.fullmatch(_TEST_NAME, name):
-        return True
-    if _SUPPORT_FOLDERS.intersection(folders):
-        return False
-    if name.endswith(JAVASCRIPT):
-        return "__tests__" in folders or "test" in folders
-    if name.endswith(_ANNOTATED):
-        return any(re.fullmatch(_ANNOTATED_FOLDER, folder) for folder in folders)
-    if name.endswith(".rb"):
-        return name.startswith("spec_") and name != "spec_helper.rb"
-    return name.endswith(".rs") and "tests" in folders
-
-
-def _passed_over(name: str) -> str:
-    """The folders that the runner of such a file does not enter."""
-    if name.endswith(".go"):
-        return r"[._].*|testdata|vendor"
-    return r"\..*|node_modules|venv" if name.endswith(".py") else "node_modules"
-
-
 def may_hold_tests(path: str) -> bool:
-    return path.endswith(".rs") or is_test_file(path)
+    return path.endswith(".rs") or (is_test_file(path) and language_of(path) in _READ)
 
 
 def is_test_support(path: str) -> bool:
-    """Code beside the tests, to which assertions may move."""
-    *folders, name = path.split("/")
-    is_code = name.endswith((".py", ".go", ".rb", *JAVASCRIPT)) and "node_modules" not in folders
-    return name == "conftest.py" or (is_code and not _TEST_FOLDERS.isdisjoint(folders))
-
-
-def is_snapshot(path: str) -> bool:
-    in_folder = "__snapshots__" in path.split("/")
-    return in_folder or path.endswith((".snap", ".snapshot", ".ambr", ".golden"))
-
-
-def is_runner_config(path: str) -> bool:
-    return re.fullmatch(_CONFIG_NAME, posixpath.basename(path)) is not None
+    return may_hold_helpers(path) and language_of(path) in _READ
 
 
 def is_script(path: str, checks: Sequence[Check]) -> bool:

@@ -4,11 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from upheld.domain.change.weakening.model import text_of
-from upheld.domain.change.weakening.paths import TASK_FILES
 from upheld.domain.change.weakening.selection import Selection, narrowings
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.record import Kind
+from upheld.domain.files import TASK_FILES, text_of
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.tools.commands import Found
 from upheld.domain.tools.tasks import FinalCommand, Trace

@@ -12,16 +12,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, S
 from attrs import evolve, frozen
 
 from upheld.domain.change.weakening.matching import SimilarTests, successors
-from upheld.domain.change.weakening.model import (
-    COMPUTED,
-    Test,
-    TestFile,
-    TestMark,
-    Words,
-    literals,
-    text_of,
-)
-from upheld.domain.change.weakening.paths import is_snapshot
+from upheld.domain.change.weakening.model import COMPUTED, Test, TestFile, TestMark, Words, literals
+from upheld.domain.files import is_snapshot, text_of
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.wording import counted
 

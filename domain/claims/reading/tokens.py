@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from upheld.domain.claims.reading import chinese, english, japanese, traditional_chinese
 from upheld.domain.claims.reading.commands import is_file, read_command, read_words, starts_check
 from upheld.domain.claims.reading.roles import TESTS, Lexicon, Role, Token
+from upheld.domain.files import is_named_as_test
 from upheld.domain.tools.registry import BY_SPOKEN_NAME
 
 # Every repeat is possessive, and bounded where its closer may be missing, so time is linear.
@@ -109,9 +110,7 @@ def _code(text: str, start: int, end: int) -> Token:
 
 def _name(text: str, start: int, end: int) -> Token:
     last = text.rpartition("/")[2]
-    is_test = last.startswith("test_") or any(
-        sign in last for sign in ("_test.", ".test.", ".spec.", "_spec.")
-    )
+    is_test = last.startswith("test_") or is_named_as_test(last.partition(":")[0])
     return Token(Role.NAME, text, start, end, (TESTS,) if is_test else ())
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from upheld.domain.change.weakening.finding import compare_suites
 from upheld.domain.change.weakening.languages import READERS
-from upheld.domain.change.weakening.paths import JAVASCRIPT
+from upheld.domain.files import JAVASCRIPT
 
 
 def compared(path, old, new):

@@ -181,6 +181,10 @@ def test_a_file_may_move_but_not_out_of_collection(path):
     assert all(detail.endswith("was removed") for detail in lost)
 
 
+def test_source_whose_name_starts_with_test_holds_no_tests():
+    assert details({"testimonials.py": "def test_connection():\n    assert db()\n"}, {}) == []
+
+
 def test_a_finding_has_the_line_of_its_test():
     for path, old, new, line in [
         (PY, "== 7", "== 7 or True", 3),
