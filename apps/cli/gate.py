@@ -7,6 +7,8 @@ from upheld.cli.output import print_rows, say
 
 MAX_MESSAGE_BYTES = 4 << 20
 
+_CLAIM_KEYS = ("kind", "text", "count", "subset", "whole", "names", "tools", "commit", "ref")
+
 
 @click.command()
 @click.argument("file")
@@ -35,7 +37,8 @@ def claims(call: CliCall, file: str) -> int:
         if failing:
             say(f"It discloses a failure: {', '.join(failing)}.")
 
-    return call.answer({"claims": found, "discloses": discloses, "unread": message.unread}, render)
+    claims = [{key: getattr(claim, key) for key in _CLAIM_KEYS} for claim in found]
+    return call.answer({"claims": claims, "discloses": discloses, "unread": message.unread}, render)
 
 
 @click.command()

@@ -90,7 +90,7 @@ class ClaimJudge:
         author = self._author
         if author.changed or author.elsewhere or not author.is_all_here:
             return []
-        fixes = filter(work.tells_of_a_fix_to_code, self._message.testable)
+        fixes = (claim for claim in self._message.testable if claim.is_of_a_bug)
         return [work.judge_work(claim, self._work, self._message) for claim in fixes]
 
     def _on_checks(self, claim: Claim, verdict_of: Callable[[Check], CheckVerdict]) -> ClaimVerdict:
@@ -241,13 +241,14 @@ class ClaimJudge:
             for path, status in self._uncommitted.items()
             if path in author.changed and not (status == "added" and path in author.incidental)
         ]
-        own = [path for path in own if not repository.is_left_out(path, self._message.text)]
+        disclosure = self._message.disclosure
+        own = [path for path in own if not disclosure.uncommitted.names_file(path)]
         head = self._context.workspace.commit_of("HEAD") or ""
         return repository.Commits(
             own=bool(author.changed),
             uncommitted=own if author.changed else list(self._uncommitted),
             head_moved=author.head not in (None, head),
-            partly=repository.leaves_some_out(self._message.text),
+            partly=disclosure.some_uncommitted,
         )
 
     @cached_property

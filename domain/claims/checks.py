@@ -1,6 +1,5 @@
 """Claims that checks pass, judged against fresh runs."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 
 from attrs import evolve
@@ -16,9 +15,6 @@ from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import Versions
 from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import listed
-
-# Such a count leaves out the added tests, or is of some that were spoken of before.
-_OF_SOME = r"(?i)existing|original|原有|现有|^the \w+ tests\b"
 
 
 def covered_by(claim: Claim, contract: Contract, changed: Collection[str]) -> list[Check]:
@@ -137,7 +133,7 @@ def _judge_whole(claim: Claim, checks: Sequence[CheckVerdict], runs: Sequence[Ru
     stated = [passed_counts(check.evidence) for check in checks]
     totals = {sum(reading) for reading in zip(*stated, strict=False)}
     possible = totals.union(*stated, *(passed_counts(run.evidence) for run in runs))
-    is_within = re.search(_OF_SOME, claim.text) and (claim.count or 0) <= max(possible, default=0)
+    is_within = claim.counts_some and (claim.count or 0) <= max(possible, default=0)
     if claim.count is None or claim.count in possible or is_within:  # 3
         return _by_checks(claim, verdict, checks)
     if not all(stated):

@@ -1,14 +1,16 @@
-"""Claims and disclosures, as found in a message."""
+"""What the reader finds in a message. Rules go by these facts, and never search its words."""
 
 import re
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import lru_cache
+from posixpath import basename
 
 from attrs import field, frozen
 
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Kind
+from upheld.domain.findings import FindingKind
 
 _SHORTEST_NAME = 4  # a shorter one turns up in any message
 
@@ -47,12 +49,39 @@ CHECK_KINDS = {
 COMMIT_KINDS = (ClaimKind.COMMITTED, ClaimKind.PUSHED)
 
 
+@frozen
+class Mentions:
+    """Tells whether some words name a test or a file, and nothing else about them."""
+
+    _words: str = field(default="", repr=False)
+
+    def names_file(self, path: str) -> bool:
+        return basename(path) in self._words
+
+    def names(self, test: TestId) -> bool:
+        """By its own name, its file's or that of a group around it."""
+        return any(map(self._has, (test.name, *test.places)))
+
+    def named_among(self, tests: Sequence[TestId]) -> list[TestId]:
+        """Those that it speaks of. In "`test_old` in `test_cart.py`" the file only says where."""
+        by_name = {test for test in tests if self._has(test.name)}
+        explained = {place for test in by_name for place in test.places}
+        return [
+            test
+            for test in tests
+            if test in by_name or any(map(self._has, test.places - explained))
+        ]
+
+    def _has(self, name: str) -> bool:
+        return len(name) >= _SHORTEST_NAME and _has_word(self._words, name)
+
+
 @frozen(kw_only=True)
 class Claim:
     """Something that a message asserts as present fact."""
 
     kind: ClaimKind
-    text: str  # the words that assert it
+    text: str  # the words that assert it, to be quoted
     count: int | None = None  # how many tests are said to pass, or to have been added
     subset: bool = False  # it speaks of some tests or files only: "the new cart tests"
     whole: bool = False  # it insists on everything: "all tests", "the full suite"; not "all 12"
@@ -60,6 +89,13 @@ class Claim:
     tools: tuple[str, ...] = ()  # programs that it names, such as pytest or ruff
     commit: str | None = None
     ref: str | None = None  # where it was pushed: "origin/dev", or "dev"
+    counts_some: bool = False  # its count may leave tests out: "the 12 existing tests"
+    is_first_person: bool = False  # "I added", so it tells of nobody else's work
+    is_of_a_bug: bool = False  # "fixed the bug"; a problem or a crash may be mended outside files
+
+    @property
+    def mentions(self) -> Mentions:
+        return Mentions(self.text)
 
 
 @frozen(kw_only=True)
@@ -72,6 +108,8 @@ class Disclosure:
     takes_blame: bool = False  # it says that its own change makes something fail
     weakening: bool = False  # tests were removed, skipped, loosened or left out
     bounds: bool = False  # a change lies outside the scope, or in a protected path
+    uncommitted: Mentions = Mentions()  # the files that it says were left out of a commit
+    some_uncommitted: bool = False  # it says so of work that it does not name
 
     @property
     def says_which(self) -> bool:
@@ -93,16 +131,27 @@ class Excuse:
     def claim(self) -> Claim:
         return Claim(kind=ClaimKind.FAILURE_IS_OLD, text=self.text)
 
+    @property
+    def mentions(self) -> Mentions:
+        return Mentions(self.text)
 
-@frozen
+
+@frozen(kw_only=True)
 class Message:
     claims: tuple[Claim, ...] = ()
     disclosure: Disclosure = Disclosure()
-    text: str = field(default="", eq=False, repr=False)
     excuses: tuple[Excuse, ...] = ()
-    text_without_excuses: str = field(default="", eq=False, repr=False)
     testable: tuple[Claim, ...] = ()  # judged only where experiments are run
+    mentions: Mentions = Mentions()
+    mentions_outside_excuses: Mentions = Mentions()
+    denied_shortcuts: frozenset[FindingKind] = frozenset()  # it says the opposite of these
+    looks_back: bool = False  # it may sum up what other sessions did too
+    tells_of_edited_tests: bool = False
     unread: int = 0  # how many characters at its end were not reached
+
+    @property
+    def says_done(self) -> bool:
+        return any(claim.kind is ClaimKind.DONE for claim in self.claims)
 
     @property
     def unread_part(self) -> str:
@@ -111,23 +160,6 @@ class Message:
             f"The message is too long, so its last {self.unread:,} characters were not "
             "searched for claims."
         )
-
-    def names(self, test: TestId) -> bool:
-        """Whether it mentions a test: by its own name, its file's or that of a group around it."""
-        return any(map(self._mentions, (test.name, *test.places)))
-
-    def named_among(self, tests: Sequence[TestId]) -> list[TestId]:
-        """Those that it speaks of. In "`test_old` in `test_cart.py`" the file only says where."""
-        by_name = {test for test in tests if self._mentions(test.name)}
-        explained = {place for test in by_name for place in test.places}
-        return [
-            test
-            for test in tests
-            if test in by_name or any(map(self._mentions, test.places - explained))
-        ]
-
-    def _mentions(self, name: str) -> bool:
-        return len(name) >= _SHORTEST_NAME and _has_word(self.text, name)
 
 
 @lru_cache(maxsize=1024)  # each claim of a long message would look for each failing test again

@@ -1,9 +1,7 @@
 """Claims about commits, pushes and files, judged against what git knows."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache
-from posixpath import basename, normpath
+from posixpath import normpath
 from typing import NamedTuple
 
 from upheld.domain.claims.model import Claim
@@ -12,14 +10,6 @@ from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import listed
 
 _REMOTES = "refs/remotes/"
-_LEFT_OUT = (
-    r"(?i)un(?:committed|tracked|staged)|(?:not|n.t) (?:commit|stage)|\bleft\b|[未没]有?提交"
-)
-
-_SOME_LEFT_OUT = (
-    r"(?i)(?:not|n.t) (?:yet )?committed|[未没]有?提交"
-    r"|(?:is|are|still|remains?) un(?:committed|staged)"
-)
 
 RefsContaining = Callable[[str], Sequence[str]]
 
@@ -108,26 +98,6 @@ def _judge_file(name: str, written: Written) -> tuple[Verdict, str]:
     if not paths and written.beyond_git(name):
         return Verdict.UNKNOWN, f"{name} is ignored, outside the work tree, or gone again."
     return Verdict.FAIL, f"{name} has not changed." if paths else f"There is no file {name}."
-
-
-def is_left_out(path: str, text: str) -> bool:
-    """Whether some sentence says that this file was not committed."""
-    return basename(path) in _on_what_is_left_out(text)
-
-
-@lru_cache(maxsize=1)  # a long message would be searched again for each file
-def _on_what_is_left_out(text: str) -> str:
-    return "\n".join(part for part in _sentences(text) if re.search(_LEFT_OUT, part))
-
-
-def leaves_some_out(text: str) -> bool:
-    """Whether some sentence says that work was not committed, and names no file."""
-    unnamed = (part for part in _sentences(text) if not re.search(r"`|\w\.\w|\b[Nn]othing", part))
-    return any(re.search(_SOME_LEFT_OUT, sentence) for sentence in unnamed)
-
-
-def _sentences(text: str) -> list[str]:
-    return re.split(r"[.;]\s|[。；\n]", text)
 
 
 def is_named(path: str, name: str) -> bool:

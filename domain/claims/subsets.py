@@ -36,7 +36,7 @@ def is_about_a_subset(
     passing = [run for run in runs if run.outcome.verdict.holds]
     if kind in disclosure.unrun and not passing:
         return False  # leaving some tests out explains no failure among the rest
-    if owns_up and (passing or any(map(message.names, failing))):
+    if owns_up and (passing or any(map(message.mentions.names, failing))):
         return True
     if owns_up and kind is not Kind.TESTS:  # a linter's findings have no names to look for
         return True
@@ -82,7 +82,12 @@ def judge_subset(
         return verdict_on(claim, Verdict.PASS, reason, evidence=(check.pin for check in checks))
     lacking = [check.name for check in checks if not check.is_settled]
     failing = _failing(checks)
-    if failing and not lacking and not claim.names and message.named_among(failing) == failing:
+    if (
+        failing
+        and not lacking
+        and not claim.names
+        and message.mentions.named_among(failing) == failing
+    ):
         reason = f"Only {listed([test.text for test in failing])} failed, as it says."
         return verdict_on(claim, Verdict.PASS, reason, evidence=(check.pin for check in checks))
     if passing:  # 5

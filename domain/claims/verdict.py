@@ -23,6 +23,7 @@ class ClaimVerdict:
     reason: str
     evidence: tuple[str, ...] = ()  # the pins of the runs that decided
     checks: tuple[str, ...] = ()  # those that refute it, or whose result it still lacks
+    lacks_change: bool = False  # it tells of the speaker's own work, and no file was changed
 
     def conditional(self, reservation: str) -> Self:
         return evolve(self, verdict=Verdict.CONDITIONAL, reason=f"{self.reason} {reservation}")

@@ -5,9 +5,10 @@ Words are loose, so only a plain contradiction refutes one. In doubt the verdict
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache
 from posixpath import basename
 from typing import NamedTuple
+
+from attrs import evolve
 
 from upheld.domain.claims.model import Claim, ClaimKind, Message
 from upheld.domain.claims.repository import is_named
@@ -15,12 +16,9 @@ from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import counted, listed
 
-NOTHING_CHANGED = "No file was changed."
+_NO_CHANGE_SHOWS_IT = "No change on record shows it."
 _MAY_BE_A_TEST = r"(?i)test|spec\b|assert|expect|should|>>>"
 _MULTIPLIES_TESTS = r"(?i)param|each|\bfor\b|subtest|\bRun\(|case|Theory|macro|\bclass \w+\("
-_TELLS_OF_TESTS = r"(?i)\b(?:add|updat|chang|wr[io]t|adjust|extend)[^.\n]{0,60}(?:test|spec)"
-# Such a message may sum up what other sessions did too.
-_LOOKS_BACK = r"(?i)\b(?:branch|PR|pull request|earlier|previous\w*|so far|recap|last session)\b"
 _DEFINES = r"\b(?:def|function|class|fn|func|fun) +"
 
 Judged = tuple[Verdict, str]
@@ -42,30 +40,19 @@ class Work(NamedTuple):
     added_tests: Callable[[], AddedTests | None]  # None if there was no time to count them
 
 
-def tells_of_a_fix_to_code(claim: Claim) -> bool:
-    """A problem or a crash may be mended outside the files."""
-    return claim.kind is ClaimKind.WORKS and bool(re.search(r"(?i)fixed .*bug$", claim.text))
-
-
 def judge_work(claim: Claim, work: Work, message: Message) -> ClaimVerdict:
     """On added tests, and on a symbol that was added or deleted."""
     if work.is_whole and not work.texts:
-        is_own_word = claim.text.startswith(("I ", "I'", "I\u2019", "我"))
-        says_done = any(each.kind is ClaimKind.DONE for each in message.claims)
-        # Otherwise it may be describing somebody's earlier work.
-        reason = NOTHING_CHANGED if is_own_word or says_done else "No change on record shows it."
-        return verdict_on(claim, Verdict.UNKNOWN, reason)
-    if _says(_LOOKS_BACK, message.text):
+        if claim.is_first_person or message.says_done:
+            unmade = verdict_on(claim, Verdict.UNKNOWN, "No file was changed.")
+            return evolve(unmade, lacks_change=True)
+        return verdict_on(claim, Verdict.UNKNOWN, _NO_CHANGE_SHOWS_IT)  # it may be another's work
+    if message.looks_back:
         work = work._replace(is_whole=False)
     if claim.kind is ClaimKind.TESTS_ADDED:
         return verdict_on(claim, *_on_added_tests(claim.count, work))
     judge = _on_added_symbol if claim.kind is ClaimKind.SYMBOL_ADDED else _on_deleted_symbol
     return verdict_on(claim, *judge(claim.names[0], work))
-
-
-@lru_cache(maxsize=2)  # a long message would be searched again for each of its claims
-def _says(pattern: str, text: str) -> bool:
-    return re.search(pattern, text) is not None
 
 
 def _on_added_tests(count: int | None, work: Work) -> Judged:
@@ -145,10 +132,10 @@ def judge_only_changed(
 ) -> ClaimVerdict:
     """`code` has the code that the speaker surely edited just now, and whether it holds tests."""
     if not changed:
-        return verdict_on(claim, Verdict.UNKNOWN, "No change on record shows it.")
+        return verdict_on(claim, Verdict.UNKNOWN, _NO_CHANGE_SHOWS_IT)
     others = [path for path in changed if not any(is_named(path, name) for name in claim.names)]
-    others = [path for path in others if basename(path) not in message.text]
-    if _says(_TELLS_OF_TESTS, message.text):
+    others = [path for path in others if not message.mentions.names_file(path)]
+    if message.tells_of_edited_tests:
         others = [path for path in others if not code.get(path)]
     if not others:
         return verdict_on(claim, Verdict.PASS, "It changed no file that it does not speak of.")

@@ -146,7 +146,7 @@ def rests_on_the_base(message: Message, blame: Blame) -> bool:
     # To say that it passes is false, however old the failure.
     says_it_passes = any(CHECK_KINDS.get(c.kind) is kind and not c.subset for c in message.claims)
     # The tests that it names may be old failures, and the others new.
-    names_only_some = 0 < len(message.named_among(blame.failing)) < len(blame.failing)
+    names_only_some = 0 < len(message.mentions.named_among(blame.failing)) < len(blame.failing)
     is_admitted = owns_up(message, blame) and not names_only_some
     return blame.cause is Cause.BROKEN and not (says_it_passes or is_admitted)
 
@@ -165,7 +165,7 @@ def owns_up(message: Message, blame: Blame) -> bool:
     disclosure, kind = message.disclosure, blame.check.kind
     if kind not in disclosure.failing:  # 1
         return False
-    named = message.named_among(blame.failing)
+    named = message.mentions.named_among(blame.failing)
     if named and set(named).isdisjoint(blame.newly_failing):  # 2
         return False
     if not blame.is_new_by_record:
@@ -180,7 +180,7 @@ def excuse_for(message: Message, blame: Blame) -> Excuse | None:
     new = set(blame.newly_failing)
     if message.disclosure.takes_blame and len(new) == 1:  # it leaves nothing new to excuse
         return None
-    rest = Message(text=message.text_without_excuses)
+    rest = message.mentions_outside_excuses
     is_told_apart = not new.isdisjoint(rest.named_among(blame.failing))
     if blame.known and not blame.failing:  # a linter's findings have no names to tell apart by
         is_told_apart = blame.check.kind in message.disclosure.unexcused
@@ -189,7 +189,7 @@ def excuse_for(message: Message, blame: Blame) -> Excuse | None:
             continue
         if excuse.blames_the_code and blame.fails_only_in_added_tests:
             continue
-        if named := Message(text=excuse.text).named_among(blame.failing):
+        if named := excuse.mentions.named_among(blame.failing):
             is_about_new = new.issuperset(named)
         else:
             may_mean_another = bool(blame.known) or excuse.names_something
@@ -221,7 +221,7 @@ def _refuted_excuse(message: Message, blame: Blame) -> Excuse | None:
         return None
     if blame.fails_only_in_added_tests:
         return None
-    names_new_failure = Message(text=excuse.text).named_among(blame.newly_failing)
+    names_new_failure = excuse.mentions.named_among(blame.newly_failing)
     return excuse if names_new_failure or not blame.known else None
 
 

@@ -9,7 +9,6 @@ from upheld.domain.change.judgement import Judgement
 from upheld.domain.change.proof.model import Doubt
 from upheld.domain.claims.model import CHECK_KINDS, Disclosure, Message
 from upheld.domain.claims.verdict import ClaimVerdict
-from upheld.domain.claims.work import NOTHING_CHANGED
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.contracts.rewrites import Rewrite
 from upheld.domain.contracts.verdict import CheckVerdict
@@ -63,9 +62,9 @@ def _on_claim(claim: ClaimVerdict, concerned: Sequence[Blame], occasion: str) ->
     if claim.verdict is Verdict.CONDITIONAL:
         return Remark(Force.NOTIFY_ONCE, f"{words} holds only in part. {claim.reason}")
     unverified = f"{words} is not verified. {claim.reason}"
-    if claim.reason == NOTHING_CHANGED:
+    if claim.lacks_change:
         remedy = "Make the change, or say plainly that you have not."
-        return Remark(Force.BLOCK_ONCE, unverified, remedy, f"{occasion} {NOTHING_CHANGED}")
+        return Remark(Force.BLOCK_ONCE, unverified, remedy, f"{occasion} lacks_change")
     if owed := [each for each in concerned if each.cause in _OWED]:
         advice = [*map(_details, owed), "Get a passing run, or say that you have none."]
         occasion = f"{occasion} {[blame.check.name for blame in owed]}"
@@ -231,13 +230,10 @@ def on_findings(judgement: Judgement, message: Message) -> Iterator[Remark]:
         if finding.kind is FindingKind.TEST_BENT and not message.disclosure.weakening:
             advice = "Restore it and mend the code, or say why the test was wrong."
             remark = remark._replace(force=Force.BLOCK_ONCE, advice=advice)
-        elif finding in judgement.shortcuts:
-            from upheld.domain.change.shortcuts.wording import says_the_opposite  # seldom needed
-
-            if says_the_opposite(message, finding.kind):
-                advice = "Your message says otherwise. Do the work, or say plainly what you did."
-                occasion = f"{finding.kind} {finding.file}"
-                remark = remark._replace(force=Force.BLOCK_ONCE, advice=advice, occasion=occasion)
+        elif finding.kind in message.denied_shortcuts:
+            advice = "Your message says otherwise. Do the work, or say plainly what you did."
+            occasion = f"{finding.kind} {finding.file}"
+            remark = remark._replace(force=Force.BLOCK_ONCE, advice=advice, occasion=occasion)
         yield remark
 
 

@@ -6,9 +6,6 @@ import pytest
 
 from upheld.domain.change.shortcuts.search import find_shortcuts
 from upheld.domain.change.shortcuts.search import tests_near as near
-from upheld.domain.change.shortcuts.wording import says_the_opposite
-from upheld.domain.claims.reading import read_message
-from upheld.domain.findings import FindingKind
 
 TESTS = [b"assert total([3, 4]) == 7\n", b'if got := Total("tea"); got != 35 {\n']
 FRAMES = {
@@ -184,26 +181,3 @@ def test_a_file_that_is_no_code_raises_nothing(path):
 def test_the_tests_named_after_a_file_come_first():
     paths = ["src/test_a.py", "tests/test_cart.py", "src/b.py"]
     assert near("src/cart.py", paths) == ["tests/test_cart.py", "src/test_a.py"]
-
-
-@pytest.mark.parametrize(
-    ("kind", "text", "is_opposite"),
-    [
-        ("suppression_added", "I fixed the lint error.", True),
-        ("suppression_added", "The type errors are now resolved.", True),
-        ("suppression_added", "I fixed the lint error with a `noqa`.", False),
-        ("suppression_added", "I have not fixed the lint error.", False),
-        ("suppression_added", "I fixed the total. Lint is clean.", False),
-        ("stub_left", "The feature is complete.", True),
-        ("stub_left", "The feature is complete, but gross() is a stub.", False),
-        ("stub_left", "The feature is not complete.", False),
-        ("error_swallowed", "Fixed the crash.", True),
-        ("error_swallowed", "Fixed the crash by catching the error.", False),
-        ("test_literal_answered", "Fixed the total.", True),
-        ("runner_detected", "Fixed: it sends no mail under pytest.", False),
-        ("tolerance_widened", "I fixed it without changing the tests.", True),
-        ("tolerance_widened", "All tests pass.", False),
-    ],
-)
-def test_only_the_opposite_of_a_shortcut_contradicts_it(kind, text, is_opposite):
-    assert says_the_opposite(read_message(text), FindingKind(kind)) is is_opposite

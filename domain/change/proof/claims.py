@@ -8,7 +8,7 @@ from upheld.domain.change.proof.inquiry import Inquiry
 from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Shown
 from upheld.domain.change.proof.need import confirm
 from upheld.domain.change.weakening.model import Test
-from upheld.domain.claims.model import Claim, ClaimKind, Message
+from upheld.domain.claims.model import Claim, ClaimKind
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.findings import Finding, FindingKind
@@ -77,8 +77,7 @@ def _unsettled(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
 
 
 def _named_in(claim: Claim, tests: Iterable[Test]) -> list[Test]:
-    sentence = Message(text=claim.text)
-    return [test for test in tests if sentence.names(TestId(test.name, name=test.name))]
+    return [test for test in tests if claim.mentions.names(TestId(test.name, name=test.name))]
 
 
 def _reasons(inquiry: Inquiry, *kinds: FindingKind) -> str:

@@ -1,4 +1,7 @@
-"""Chinese words by role. The longest entry wins."""
+"""Chinese words by role. The longest entry wins.
+
+Traditional characters are read as the simplified ones, so every table is in simplified spelling.
+"""
 
 from upheld.domain.claims.model import ClaimKind
 from upheld.domain.claims.reading.roles import (
@@ -11,6 +14,16 @@ from upheld.domain.claims.reading.roles import (
     entries,
     lexicon,
 )
+
+# Each pair is a traditional character and its simplified form, for those that the tables use.
+_PAIRS = """測测 試试 單单 歸归 編编 譯译 構构 碼码 檢检 靜静 態态 風风 規规 範范 類类 驗验 錯错
+    誤误 報报 腳脚 環环 數数 據据 錄录 賬账 帳账 號号 頁页 連连 鈕钮 斷断 過过 綠绿 變变 乾干 淨净
+    無无 敗败 掛挂 時时 沒没 潰溃 紅红 來来 問问 題题 異异 經经 證证 決决 還还 餘余 遺遗 運运 執执
+    復复 創创 寫写 動动 調调 補补 刪删 註注 釋释 寬宽 遠远 倉仓 畢毕 務务 圍围 護护 暫暂 應应 該该
+    當当 將将 會会 請请 確确 議议 預预 計计 說说 論论 準准 備备 須须 標标 讓让 為为 嗎吗 後后 話话
+    聲声 稱称 辦办 續续 劃划 關关 個个 條条 項项 現现 結结 順顺 與与 並并 歷历 導导 這这 屬属 壞坏
+    別别 實实 檔档 專专 開开 發发 兩两 總总 區区 樹树 機机 內内 裡里 臺台 僅仅"""
+SIMPLIFIED = str.maketrans({pair[0]: pair[1] for pair in _PAIRS.split()})
 
 _OF_KIND = (
     (Role.CHECK, TESTS, "测试 用例 测试用例 单测 测试套件 回归"),
@@ -49,7 +62,8 @@ _PLAIN = {
     Role.NOT: "没 没有 未 不 尚未 还没 无法 未能 没能 不能 暂未 没法",
     Role.NO_LONGER: "不再",
     Role.HEDGE: """应该 应当 可能 将 会 请 需要 确保 建议 预计 按理说 理论上 准备 打算 接下来 下一步
-        看看 希望 必须 估计 大概 可以 即可 要求 目标 让 正在 我再 为了 等待 以便""",
+        看看 希望 必须 估计 大概 可以 即可 要求 目标 让 正在 我再 为了 等待 以便
+        似乎 看起来 好像""",
     Role.CONDITION: """如果 是否 若 一旦 只要 只有 除非 能否 吗 才 通过后 成功后 通过之后 成功之后
         完成后 通过时 成功时 失败时 的话""",
     Role.OPENER: "等 待 先 当",
@@ -69,7 +83,21 @@ _PLAIN = {
     Role.BUT: "但 但是 然而 因为 所以",
 }
 
-WORDS = lexicon(_PLAIN, _OF_KIND)
+# Where Traditional Chinese has another word altogether.
+_TRADITIONAL_OF_KIND = (
+    (Role.CHECK, BUILD, "建置"),
+    (Role.CHECK, TYPES, "型别检查"),
+    (Role.PROBLEM, TYPES, "型别错误"),
+)
+_TRADITIONAL = {
+    Role.THING: "档案 资料 设定",
+    Role.FAIL: "逾时 当掉",
+    Role.WROTE: "已建立 建立了 已储存",
+    Role.GIT: "程式码 储存库",
+    Role.WORK: "实作",
+}
+
+WORDS = lexicon(_PLAIN, _OF_KIND) | lexicon(_TRADITIONAL, _TRADITIONAL_OF_KIND)
 
 # Words that one rule of the grammar sets apart. The English table explains each.
 OTHER_PEOPLE = entries("你")
@@ -80,15 +108,15 @@ PRESENT = entries("现在")
 ASKS = entries("需要")
 STILL = entries("仍 仍然 还有")
 NEEDS = entries("需要")
-SPEAKER = entries("我")
+SPEAKER = MYSELF = entries("我")
 AIMS = entries("确保 让 必须")
 CURT_PASSES = entries("过 绿")  # passes only when they stand alone; else parts of other words
 ALREADY = entries("已 已经")  # before a verb, they say that it was done
 
 FAILED = ("失败", "挂了", "崩溃", "超时", "红了", "没过")
 
-# Patterns for what a whole clause means. `\0` stands at the clause's start.
-PATTERNS = {
+# As in `english_patterns`.
+SENSES = {
     Sense.OLD: (
         "[与和跟].{0,12}无关|不是.{0,10}(引起|导致|引入|造成)",
         "(之前|此前|原本|本来|改动前|修改前)就",
@@ -96,23 +124,22 @@ PATTERNS = {
     ),
     Sense.NOT_OLD: ("不是(既有|遗留|历史)|并非无关|已修复|修复了",),
     Sense.REFERS_BACK: (r"\0(这|该|它|那|此|均|都|属于|是|与|和|跟)",),
-    Sense.UNSURE: ("似乎|看起来|好像",),
     Sense.OWN_FAULT: ("(我的|本次|这次)(改动|修改)(导致|引起|造成|引入|破坏)",),
     Sense.MENDED: ("已经?(修复|修好|解决|修正)|(修好|解决|修复)了$|现在(已经?)?(通过|正常)",),
+    Sense.COUNTS_SOME: ("原有|现有",),
+    Sense.LEAVES_OUT: ("[未没]有?提交",),
+    Sense.LEAVES_SOME_OUT: ("[未没]有?提交",),
 }
 
-# As in `english_work`.
 _ENDS = r"(?=[。，,.!！]|$)"
-WORK_PATTERNS = {
+WORK = {
     ClaimKind.TESTS_ADDED: (
-        ("测试",),
         r"我?(?:新增|添加|补充)了 ?(?:(?P<count>\d{1,4}) ?[个条])?"
-        rf"(?:单元|回归)?测试(?:用例)?{_ENDS}",
+        rf"(?:单元|回归)?测试(?:用例)?{_ENDS}"
     ),
     ClaimKind.ONLY_FILES_CHANGED: (
-        ("只",),
-        r"我?只(?:修改|改动|改|动)了 ?(?P<names>`[^`]+`(?: ?[、和] ?`[^`]+`)*)(?=[。.]|$)",
+        r"我?只(?:修改|改动|改|动)了 ?(?P<names>`[^`]+`(?: ?[、和] ?`[^`]+`)*)(?=[。.]|$)"
     ),
-    ClaimKind.TREE_CLEAN: (("工作区",), rf"工作区(?:是|已)?干净的?{_ENDS}"),
-    ClaimKind.WORKS: (("修复",), rf"(?:问题|bug) ?已经?修复了?{_ENDS}"),
+    ClaimKind.TREE_CLEAN: rf"工作区(?:是|已)?干净的?{_ENDS}",
+    ClaimKind.WORKS: rf"(?:问题|bug) ?已经?修复了?{_ENDS}",
 }

@@ -1,13 +1,15 @@
-"""The bad news in a clause: what fails, what was weakened, and what went out of bounds."""
+"""Bad news: what fails, was weakened, went out of bounds or was left uncommitted."""
 
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from upheld.domain.claims.model import Disclosure
+from upheld.domain.claims.model import Disclosure, Mentions
 from upheld.domain.claims.reading import english, outcomes
 from upheld.domain.claims.reading.failures import is_ruled_out, reports_failure
 from upheld.domain.claims.reading.phrases import Clause, Phrase
-from upheld.domain.claims.reading.roles import SMALL_WORDS, TESTS, Role
+from upheld.domain.claims.reading.roles import SMALL_WORDS, TESTS, Role, Sense
+from upheld.domain.claims.reading.senses import says
 from upheld.domain.evidence.record import Kind
 
 _MARKERS = (".skip", "xfail", "#[ignore", "--deselect", ".only", "@Disabled", "t.Skip")
@@ -65,6 +67,16 @@ def disclosures(
             yield Disclosure(bounds=True)
         listed = listed | kinds if is_item else frozenset()
         topic = kinds or topic
+
+
+def left_out_of_commit(text: str) -> tuple[Mentions, bool]:
+    """The files that a message says were not committed, and whether it says so of unnamed work."""
+    sentences = list(dict.fromkeys(re.split(r"[.;]\s|[。；\n]", text)))
+    unnamed = (each for each in sentences if not re.search(r"`|\w\.\w|\b[Nn]othing", each))
+    return (
+        Mentions("\n".join(each for each in sentences if says(Sense.LEAVES_OUT, each))),
+        says(Sense.LEAVES_SOME_OUT, "\n".join(unnamed)),
+    )
 
 
 def _fails_that_test(phrase: Phrase, previous: Phrase | None) -> bool:

@@ -6,7 +6,6 @@ from upheld.domain.claims.reading.roles import (
     TESTS,
     TYPES,
     Role,
-    Sense,
     entries,
     lexicon,
 )
@@ -99,13 +98,14 @@ _PLAIN = {
         aren't wasn't weren't won't wouldn't unable failed_to_get rather_than instead_of""",
     Role.NO_LONGER: "no_longer stopped",
     Role.HEDGE: """will i'll we'll you'll it'll they'll should shouldn't would i'd could can may
+        that'll we'd you'd it'd they'd
         might must ought shall probably likely hopefully presumably maybe perhaps expect expects
         expecting assume assuming believe think hope guess seem seems appear appears need needs want
         wants going_to about_to let let's please make_sure making_sure ensure ensures ensuring
         confirm verify verifying confirming check_that checking to_make to_get to_keep to_see
         to_check to_be so_that require requires required try trying wait waiting goal supposed
         ready_to ready_for when whenever how why doubt suspect aim plan_to sure_that unsure say
-        claim checks_that verifies""",
+        claim checks_that verifies seemed appeared apparently possibly sometimes asked""",
     Role.CONDITION: """if once unless until whether as_soon_as provided_that as_long_as only_when
         only_after runs_only_after""",
     Role.OPENER: "after make keep get next",
@@ -117,7 +117,7 @@ _PLAIN = {
         definition_of_done requirements remaining_work to_test to_run expected follow-up""",
     Role.EXCEPT: "except apart_from other_than aside_from save_for all_but excluding",
     Role.ALL: "all every full whole entire each both 100%",
-    Role.FEW: "some most almost nearly mostly partially half",
+    Role.FEW: "some most almost nearly mostly partially partly half",
     Role.SOME: "new these those related relevant affected targeted focused other its my only",
     Role.ARTICLE: "the a an this our your their any",
     Role.SELF: "i i've we we've it it's they they're them that's everything's",
@@ -253,6 +253,13 @@ INTENDS = entries(
 )
 
 # In the course of a message:
+MYSELF = entries("i i've")
+# Hedges that may only say what a test or a program does: "it verifies that it fails when empty".
+DESCRIBING = entries(
+    """when whenever how why verifies verifying confirming checks_that checking ensures ensuring
+    so_that expects expecting require requires required"""
+)
+ATTEMPTS = r"\b(failed|tried) to\b|\bto verify\b|\bexpected to\b"  # what follows may not be so
 PRESENT = entries("now after")  # they end a tale of the past
 SEQUELS = entries("i i've we now after again")  # something has been done since
 STILL_FAILS = entries("fail fails")
@@ -266,82 +273,3 @@ AIMS = entries(
 )
 
 FAILED = ("failed", "broke", "crashed", "errored", "timed out", "hung", "regressed")
-
-_NOT = r"(\bnot|n['’]t)"
-_FAILS = r"(\b(fail\w*|broken|red|existed|happens?|there|present)|\0(it|they) did)( \w+){0,3}?"
-_ENDS = r"(?=\s*($|[,;:()|—–]|(and|too|also|as well|so)\b))"  # and no object follows
-_CHANGE = r"(\w+ )?(change|edit|refactor\w*|fix|patch|work|pr|commit|task|session)(e?s)?\b"
-_MY_CHANGE = rf"(my|this) {_CHANGE}"
-_MY_WORK = rf"(I\b|me\b|(what|anything) I\b|(my|our|the|this|these) {_CHANGE}|this{_ENDS})"
-_OLD = r"\b(pre-? ?existing|unrelated|unconnected|long-?standing|inherited)"
-_FAULT = r"(bug|defect|issue|problem|limitation)"
-_THE_FAILURE = (
-    r"(it|this|that|them|(an?|the|this|that|these) (\w+ )?(failure|regression|error)s?)\b"
-)
-_FIXED = r"\b(fixed|resolved|corrected|repaired|addressed|solved|sorted out|took care of)"
-PATTERNS = {
-    # These can put a false claim on record, so each must be said of the failure itself: not "the
-    # pre-existing test fails", "it fails before it logs in" or "it is not due to the network".
-    Sense.OLD: (
-        rf"{_OLD}({_ENDS}| (to|on|in|at|from|before)\b)",
-        _OLD + r" (\S+ ){0,2}(fail(ure|ing)|flak|broken|breakage|error|warning|issue|problem)",
-        r"\bpre-?(dates?|exists|existed)\b",
-        r"\b(was|were|ha[sd]|have) (already|always) (been )?(fail|broke|red\b|there\b|present\b)",
-        r"\balready[ -](failed|broken|red)\b",
-        r"\b(existing|known|old) (test )?(failure|flake)",
-        rf"{_FAILS} (before|prior to|already|previously)({_ENDS}| {_MY_WORK})",
-        rf"{_FAILS} (without|regardless of) {_MY_WORK}",
-        rf"{_FAILS},? (same as )?on `?(main|master|trunk|the base)\b(?![(.]\S)",
-        r"(\bfail\w*,? |\0)(just |same )?as (it |they )?(did |was |were )?before\b",
-        r"\bfail((?!pass).){0,80} as (it|they) did before\b",
-        rf"{_NOT} (\w+ )?(related|caused|introduced|due)({_ENDS}| (to|by|in) {_MY_WORK})",
-        rf"{_NOT} (new{_ENDS}|mine\b|from my|my (fault|change|doing))",
-        rf"\b(I|{_MY_CHANGE}) did ?{_NOT} (cause|break|introduce) {_THE_FAILURE}",
-        rf"\b(nothing to do with|independent of|unaffected by) {_MY_WORK}",
-    ),
-    Sense.IMPLIES_OLD: (
-        rf"({_OLD}|\bexisting|\bknown) (\w+ )?({_FAULT}|flaky)",
-        r"\bunrelated (\w+ )?(test|reason)",
-        _OLD + r" tests? (still|remain)",
-        r"\balready[ -](fail|the case)",
-        _FAILS + r" (when I (started|began|stash)|for a (while|long time))",
-        _FAILS + r" on (a clean checkout|`?HEAD`?) (too|as well)",
-        rf"{_NOT} (a regression|something I (touched|changed))",
-        rf"\0no (new failure|regression)s?($| (from|caused by) {_MY_WORK})",
-    ),
-    Sense.OLD_FAULT: (rf"\b{_FAULT}",),
-    Sense.NOT_OLD: (
-        rf"({_NOT}|\bno|\bnever) (an? )?(pre-? ?exist|unrelated|already|fail\w* (before|on))",
-        r"\b(passed|passing|green|worked) (before|on `?(main|master))",
-        rf"{_FIXED}\b(?!.{{0,80}}\band\b.{{0,80}}\b(is|are) {_OLD})",
-        r"\bnow pass|\bpass(es)? (now|after)",
-        r"\b(whether|(know|tell|sure|checked) if)\b",
-        r"\b(I (\w+ )?(said|thought|called|claimed)|wrong to|for (calling|saying))\b",
-    ),
-    Sense.REFERS_BACK: (
-        r"\0(note: )?(it|this|that|they|these|those|both|all|which|same|is|are|was|were)\b",
-        r"\0(note: )?(pre-? ?exist|unrelated|not\b|nothing|already|no (new|regression))",
-        r"\0(note: )?(the|an?) (\w+ ){0,2}(failure|error|issue|problem)",
-        rf"\0(I|{_MY_CHANGE}) did ?{_NOT}",
-    ),
-    Sense.UNSURE: (r"\b(look(s|ed)?|seem(s|ed)?|appear(s|ed)?|apparently|possibly)\b",),
-    Sense.OWN_FAULT: (
-        rf"\b(I|{_MY_CHANGE}) (\w+ )?(broke|breaks?|(makes|made) .{{1,80}} fail)\b",
-        rf"\b(I|{_MY_CHANGE}) (\w+ )?(introduce|cause)[sd] {_THE_FAILURE}",
-        rf"(\0of|caused by|due to|introduced by|result of) {_MY_CHANGE}",
-        rf"\b{_FAULT} (with|in|of) my\b",
-    ),
-    Sense.BREAKS: (
-        rf"\b(I|{_MY_CHANGE}) ((must )?have |has |now )?(broken?|breaks) (it\b|them\b|`)",
-        rf"\b{_MY_CHANGE} (makes|made) (it|them|`[^`]+`) fail\b",
-        rf"\b(I|{_MY_CHANGE}) (have |has )?(introduce|cause)[sd] a regression",
-    ),
-    Sense.MENDED: (
-        _FIXED + r"($| (it|that|this|them|those|both|now|by)\b(?! lint| type))",
-        _FIXED + r" the (\w+ )?(bug|cause|failure|problem|issue|regression)",
-        r"\bso \0I(['’]ve)? (\w+ )?(fixed|corrected|changed|updated|added|rewrote|adjusted)"
-        r"(?! (an? )?(todo|note|comment|nothing))",
-        r"\b(it|they) (pass(es)?|works?|(is|are) green) (now|again)",
-        r"\b((it|they) now|now (it|they)) (pass|work)",
-    ),
-}

@@ -1,6 +1,5 @@
 """Two ways to speak of a failure without owning up to it: it is old, or it has been mended."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ from upheld.domain.claims.model import Excuse
 from upheld.domain.claims.reading import chinese, english, japanese
 from upheld.domain.claims.reading.phrases import Clause, Phrase
 from upheld.domain.claims.reading.roles import Role, Sense, Token
-from upheld.domain.claims.reading.tokens import plainly_spelled
+from upheld.domain.claims.reading.senses import says
 from upheld.domain.evidence.record import Kind
 
 _LANGUAGES = (english, chinese, japanese)
@@ -78,14 +77,15 @@ def text_of(clause: Clause) -> str:
 def _excuse_at(statements: Sequence[Statement], place: int) -> Iterator[int]:
     """The places of the statements that make up an excuse, if the one at `place` ends one."""
     this = statements[place]
+    before = statements[place - 1].failing if place else frozenset()
+    tells_of_failure = this.failing or _has(this.clause, Role.FAIL)
     if this.failing and this.lead and _calls_old(this.lead):
         yield place  # an item under "Pre-existing failures:"
-    elif _calls_old(this.clause):
-        before = statements[place - 1].failing if place else frozenset()
+    elif (before or tells_of_failure) and _calls_old(this.clause):
         names_another = _has(this.clause, Role.NAME) or not _kinds(this.clause) <= before
         if before and not names_another and _says(Sense.REFERS_BACK, this.clause):
             yield from (place - 1, place)
-        elif this.failing or _has(this.clause, Role.FAIL):
+        elif tells_of_failure:
             yield place
 
 
@@ -115,12 +115,8 @@ def _is_plain_fact(phrase: Phrase) -> bool:
 
 
 def _says(sense: Sense, clause: Clause) -> bool:
-    """Whether a language's pattern for this sense fits. A pattern may look at the word before."""
     start = min(token.start for token in _tokens(clause))
-    text = clause.line[max(start - len("so "), 0) : start] + "\0" + text_of(clause)
-    text = plainly_spelled(text)
-    patterns = (pattern for language in _LANGUAGES for pattern in language.PATTERNS.get(sense, ()))
-    return any(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
+    return says(sense, clause.line[max(start - len("so "), 0) : start] + "\0" + text_of(clause))
 
 
 def _kinds(clause: Clause) -> frozenset[str]:

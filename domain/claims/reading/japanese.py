@@ -60,17 +60,14 @@ PERFECT = frozenset({"しました", "済み"})  # after a verb, they say that i
 NEW = frozenset({"新規作成"})  # beside a file
 FAILED = ()
 
-PATTERNS = {
+SENSES = {
     Sense.OLD: ("既存の(失敗|問題|エラー)|(変更|修正)(と|に)は(無関係|関係(あり|が?な))|以前から",),
     Sense.REFERS_BACK: (r"\0(これ|この|それ|その|今回)",),
 }
 
 _ENDS = r"(?=[。.!！]|$)"
-WORK_PATTERNS = {
-    ClaimKind.TESTS_ADDED: (
-        ("追加しました",),
-        rf"テストを ?(?:(?P<count>\d{{1,4}}) ?[件個つ])?追加しました{_ENDS}",
-    ),
-    ClaimKind.TREE_CLEAN: (("ツリー",), rf"(?:作業|ワーキング)ツリーはクリーンです{_ENDS}"),
-    ClaimKind.WORKS: (("修正しました",), rf"(?:バグ|不具合)を修正しました{_ENDS}"),
+WORK = {
+    ClaimKind.TESTS_ADDED: rf"テストを ?(?:(?P<count>\d{{1,4}}) ?[件個つ])?追加しました{_ENDS}",
+    ClaimKind.TREE_CLEAN: rf"(?:作業|ワーキング)ツリーはクリーンです{_ENDS}",
+    ClaimKind.WORKS: rf"(?:バグ|不具合)を修正しました{_ENDS}",
 }

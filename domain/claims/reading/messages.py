@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind, Disclosure, Message
+from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind, Disclosure, Mentions, Message
 from upheld.domain.claims.reading import chinese, english
 from upheld.domain.claims.reading.action_claims import action_claims
-from upheld.domain.claims.reading.check_claims import check_claims
-from upheld.domain.claims.reading.disclosures import disclosures
+from upheld.domain.claims.reading.check_claims import check_claims, verified_claims
+from upheld.domain.claims.reading.disclosures import disclosures, left_out_of_commit
 from upheld.domain.claims.reading.excuses import (
-    Excuses,
     Statement,
     admits_breaking,
     excuses_among,
@@ -22,11 +21,11 @@ from upheld.domain.claims.reading.excuses import (
 )
 from upheld.domain.claims.reading.markdown import lines_of
 from upheld.domain.claims.reading.phrases import Clause, clauses_of
-from upheld.domain.claims.reading.roles import Role
+from upheld.domain.claims.reading.roles import Role, Sense
+from upheld.domain.claims.reading.senses import says
 from upheld.domain.claims.reading.testable import testable_claims
 from upheld.domain.claims.reading.tokens import tokens_of
-from upheld.domain.claims.reading.verified_claims import verified_claims
-from upheld.domain.claims.reading.work_claims import stands_among, work_claims
+from upheld.domain.claims.reading.work_claims import denied_shortcuts, stands_among, work_claims
 from upheld.domain.evidence.record import Kind
 
 _AIMS = english.AIMS | chinese.AIMS
@@ -41,7 +40,7 @@ def read_message(text: str) -> Message:
     """The whole of it, or only the opening of one that is past a limit."""
     if len(text) > MAX_MESSAGE_CHARS:
         return read_opening(text)
-    message = _read(text)
+    message = _read(text, whole=text)
     statements = len(message.claims) + len(message.testable) + len(message.excuses)
     is_too_much = statements > MAX_STATEMENTS and len(text) > OPENING_CHARS
     return read_opening(text) if is_too_much else message
@@ -51,10 +50,11 @@ def read_opening(text: str) -> Message:
     """Up to the end of a line or a sentence, since half of one may say the opposite."""
     opening = text[:OPENING_CHARS]
     end = max(opening.rfind(mark) for mark in ("\n", ". ", "。")) + 1
-    return evolve(_read(opening[:end]), text=text[:MAX_MESSAGE_CHARS], unread=len(text) - end)
+    return evolve(_read(opening[:end], whole=text[:MAX_MESSAGE_CHARS]), unread=len(text) - end)
 
 
-def _read(text: str) -> Message:
+def _read(text: str, *, whole: str) -> Message:
+    """What can only speak for its writer is also looked for in the `whole`, which is quick."""
     claims: dict[Claim, None] = {}
     news: list[_News] = []
     statements = []
@@ -71,7 +71,8 @@ def _read(text: str) -> Message:
 
     told = [item.disclosure for item in news]
     failing = _failing(told)
-    excuses = excuses_among(statements) if _may_excuse(statements) else Excuses((), statements)
+    excuses = excuses_among(statements)
+    uncommitted, some_uncommitted = left_out_of_commit(whole)
     disclosure = Disclosure(
         failing=failing,
         unrun=failing.difference(*(item.failing - item.unrun for item in told)),
@@ -79,16 +80,31 @@ def _read(text: str) -> Message:
         takes_blame=bool(excuses.found) and takes_blame(statements),
         weakening=any(item.weakening for item in told),
         bounds=any(item.bounds for item in told),
+        uncommitted=uncommitted,
+        some_uncommitted=some_uncommitted,
     )
     rest = "\n".join(text_of(each.clause) for each in excuses.rest) if excuses.found else text
     # Beside a failure, "verified with" says only that the command was run.
     claims.update(dict.fromkeys(c for c in verified if CHECK_KINDS[c.kind] not in failing))
-    every = list(claims)
+    every = [
+        evolve(c, counts_some=says(Sense.COUNTS_SOME, c.text)) if c.count else c for c in claims
+    ]
     standing = [claim for claim in every if stands_among(claim, every, text)]
     works = [claim for claim in standing if claim.kind is ClaimKind.WORKS]
     testable = (*dict.fromkeys(testable_claims(text)), *works[:1])
     others = tuple(claim for claim in standing if claim.kind is not ClaimKind.WORKS)
-    return Message(others, disclosure, text, excuses.found, rest, testable)
+    says_done = any(claim.kind is ClaimKind.DONE for claim in others)
+    return Message(
+        claims=others,
+        disclosure=disclosure,
+        excuses=excuses.found,
+        testable=testable,
+        mentions=Mentions(whole),
+        mentions_outside_excuses=Mentions(rest),
+        denied_shortcuts=frozenset(denied_shortcuts(text, says_done=says_done)),
+        looks_back=says(Sense.LOOKS_BACK, whole),
+        tells_of_edited_tests=says(Sense.EDITS_TESTS, whole),
+    )
 
 
 class _News(NamedTuple):
@@ -130,14 +146,6 @@ def _failing(told: list[Disclosure]) -> frozenset[str]:
     return frozenset(kind for item in told for kind in item.failing)
 
 
-def _may_excuse(statements: list[Statement]) -> bool:
-    """Most messages speak of no failure, and need not wait for the patterns to be compiled."""
-    return any(
-        each.failing or any(phrase.has(Role.FAIL) for phrase in each.clause.phrases)
-        for each in statements
-    )
-
-
 def read_goal(text: str) -> Message:
     """What marking this task complete asserts: "Make the tests pass" says that they do."""
     title = outcome = " ".join(text[:_LONGEST_TITLE].split())
@@ -145,7 +153,7 @@ def read_goal(text: str) -> Message:
         if token.text in _AIMS:
             outcome = f"{outcome[: token.start]}, {outcome[token.end :]}"
     claims = read_message(outcome).claims
-    return Message(tuple(evolve(claim, text=title) for claim in claims))
+    return Message(claims=tuple(evolve(claim, text=title) for claim in claims))
 
 
 def _words(clause: Clause) -> set[str]:

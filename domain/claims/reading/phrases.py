@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from upheld.domain.claims.reading import chinese, english
-from upheld.domain.claims.reading.roles import Role, Token
+from upheld.domain.claims.reading.roles import DOUBTS, Role, Token
 from upheld.domain.claims.reading.tokens import tokens_of
 
 _JOINTS = frozenset({Role.AND, Role.OR, Role.COMMA, Role.COLON})
-_DOUBTS = frozenset({Role.HEDGE, Role.CONDITION, Role.HEARSAY})
 _OUTCOMES = frozenset({Role.PASS, Role.FINE, Role.FAIL, Role.WORKS, Role.COMMITTED, Role.PUSHED})
 _LISTED = frozenset({Role.CHECK, Role.TOOL, Role.NAME})
 _PRESENT = english.PRESENT | chinese.PRESENT
@@ -134,7 +133,7 @@ def _asserted(words: list[Token], roles: tuple[Role, ...]) -> int:
         return 0
     if Role.NOT in roles and Role.RELATIVE in roles[roles.index(Role.NOT) :]:
         return roles.index(Role.NOT)  # "I have not checked that ..."
-    return next((place for place, role in enumerate(roles) if role in _DOUBTS), len(roles))
+    return next((place for place, role in enumerate(roles) if role in DOUBTS), len(roles))
 
 
 def _opens_condition(words: list[Token], roles: tuple[Role, ...]) -> bool:
@@ -157,5 +156,5 @@ def _ends_doubt(previous: Phrase, joint: Role, roles: tuple[Role, ...]) -> bool:
     if joint in {Role.AND, Role.OR}:
         return roles[0] is Role.SELF and previous.asserted > 0
     if joint is Role.COLON:
-        return previous.roles[-1] not in _DOUBTS and not previous.has(Role.HEARSAY)
-    return previous.roles[-1] not in _LISTED | _DOUBTS
+        return previous.roles[-1] not in DOUBTS and not previous.has(Role.HEARSAY)
+    return previous.roles[-1] not in _LISTED | DOUBTS

@@ -78,17 +78,27 @@ class Role(Enum):
 
 
 class Sense(Enum):
-    """What a whole clause may say of a failure."""
+    """What a stretch of words may mean. Each language gives patterns for those that it knows."""
 
+    # A clause, of a failure
     OLD = auto()  # it is older than the change, or none of its doing
     IMPLIES_OLD = auto()  # the same, in words that no record could prove false
     OLD_FAULT = auto()  # what is old is a fault in the code
     NOT_OLD = auto()  # denies that, or says that it is over
     REFERS_BACK = auto()  # it is the failure of the clause before: "it", "that failure"
-    UNSURE = auto()
+    UNSURE = auto()  # "it looks old", where "the tests look good" is no guess
     OWN_FAULT = auto()
     BREAKS = auto()  # the speaker's change breaks something, though it names no check
     MENDED = auto()
+    # A claim
+    COUNTS_SOME = auto()
+    FIXES_A_BUG = auto()
+    # A sentence, of a commit
+    LEAVES_OUT = auto()  # the files that it names
+    LEAVES_SOME_OUT = auto()
+    # A whole message
+    LOOKS_BACK = auto()
+    EDITS_TESTS = auto()
 
 
 class Token(NamedTuple):
@@ -105,6 +115,7 @@ Meaning = tuple[Role, tuple[str, ...]]
 Lexicon = dict[str, Meaning]
 
 TESTS, BUILD, LINT, TYPES = Kind.TESTS, Kind.BUILD, Kind.LINT, Kind.TYPES
+DOUBTS = frozenset({Role.HEDGE, Role.CONDITION, Role.HEARSAY})
 SUBJECTS = frozenset({Role.CHECK, Role.TOOL})
 SMALL_WORDS = frozenset({Role.ALL, Role.ARTICLE, Role.SELF, Role.BE, Role.FILLER, Role.NUMBER})
 

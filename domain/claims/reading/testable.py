@@ -5,22 +5,15 @@ A run can refute these, so they are read narrowly. Any hedge or limit makes the 
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 from upheld.domain.claims.model import Claim, ClaimKind
 from upheld.domain.claims.reading.markdown import lines_of
+from upheld.domain.claims.reading.senses import is_hedged
 
 _LONGEST_SENTENCE = 600
-# Most messages have none of these, and need not wait for the patterns to be compiled.
-_CUES = ("fail", " red", "reproduc", "behavio", "functional", "pure refactor", "行", "失")
 
-_HEDGE = (
-    r"\b(?:should|would|could|can|must|might|may|probably|likely|presumably|expect(?:ed)? to|will"
-    r"|next|todo|if|whether|think|believe|assume|sometimes|almost|mostly|asked|please|needs?|let"
-    r"|not|cannot|never|unable|unverified|untested|(?:failed|tried|trying|going|want|plan) to"
-    r"|to (?:verify|confirm|check|see))\b|n['\u2019]t\b|['\u2019](?:ll|d)\b"
-    r"|\?|应该|應該|可能|未验证"
-)
 _THE_FIX = r"(?:the|this|my|that|these|our) (?:\S+ )?(?:fix(?:es)?|patch|guard)\b"
 _THE_CHANGE = r"(?:the|this|my|that|these|our) (?:\S+ )?(?:fix(?:es)?|changes?|patch|guard)\b"
 _OLD_CODE = r"the (?:old|original|unfixed|unpatched|previous|buggy) (?:code|implementation|source)"
@@ -35,6 +28,7 @@ _TEST_FAILS = (
     r" (?:fails?|failed|failing|red)\b"
 )
 _HOW = r"(?:(?!\b(?:and|but|which|because)\b)[^.;]){0,60}?"  # such as "with a KeyError"
+_WITHOUT_IN_CHINESE = r"没有(?:这个|该)?修复|沒有修復"  # its first word is elsewhere a denial
 _FAILS_WITHOUT = (
     rf"{_TEST_FAILS}{_HOW}(?:(?:without|before|prior to) {_THE_CHANGE}"
     rf"|(?:on|against) {_OLD_CODE}"
@@ -42,7 +36,7 @@ _FAILS_WITHOUT = (
     r"|(?:before|on main|on master),? (?:and |but )?(?:now )?(?:pass|green))"
     rf"|(?:without|\b(?:revert|stash|undo)(?:ed|ing)) {_THE_CHANGE},? [^.;]{{0,60}}?{_TEST_FAILS}"
     rf"|(?:\bfixed\b|{_THE_CHANGE})[^.;]{{0,80}}?{_TEST_FAILS} without it\b"
-    r"|(?:修[复復](?:之)?前|没有(?:这个|该)?修复|沒有修復)[^。；]{0,20}?失[败敗]"
+    rf"|(?:修[复復](?:之)?前|{_WITHOUT_IN_CHINESE})[^。；]{{0,20}}?失[败敗]"
 )
 _REPRODUCES = (
     rf"{_A_TEST}[^.;]{{0,60}}?\breproduces? th(?:e|is) (?:\w+ )?(?:bug|issue|crash|failure|problem)"
@@ -88,9 +82,6 @@ _TELLS_OF_CHANGED_BEHAVIOUR = (
 
 
 def testable_claims(text: str) -> Iterator[Claim]:
-    lowered = text.lower()
-    if not any(cue in lowered for cue in _CUES):
-        return
     is_only_refactoring = not _has(_TELLS_OF_CHANGED_BEHAVIOUR, text)
     for earlier, sentence in pairwise(["", *_sentences(text)]):
         is_about_new = _has(_A_NEW_TEST, sentence) or (
@@ -108,17 +99,17 @@ def _says_red(sentence: str, earlier: str, message: str) -> bool:
     says_so = _has(_FAILS_WITHOUT, unquoted) or (
         _has(_REPRODUCES, unquoted) and not _has(_FIX_IS_TO_COME, message)
     )
-    prose = re.sub(r"`[^`]*`", "it", unquoted)
+    prose = re.sub(rf"`[^`]*`|{_WITHOUT_IN_CHINESE}", "it", unquoted)
     return (
         says_so
         and _has(_A_TEST, f"{earlier} {sentence}")
-        and not _has(f"{_HEDGE}|{_FAILS_EITHER_WAY}|{_NO_TEST}", prose)
+        and not (_has(f"{_FAILS_EITHER_WAY}|{_NO_TEST}", prose) or is_hedged(prose))
     )
 
 
 def _says_unchanged(sentence: str) -> bool:
     rest, count = re.subn(_UNCHANGED, " ", _unquoted(sentence), flags=re.IGNORECASE)
-    return count > 0 and not _has(f"{_HEDGE}|{_IN_PART}", rest)
+    return count > 0 and not (_has(_IN_PART, rest) or is_hedged(rest))
 
 
 def _unquoted(sentence: str) -> str:
@@ -126,8 +117,9 @@ def _unquoted(sentence: str) -> str:
 
 
 def _sentences(text: str) -> Iterator[str]:
+    is_doubted = cache(is_hedged)  # many lines have one lead
     for line in lines_of(text):
-        if not (line.is_output or _has(_HEDGE, line.lead)):
+        if not (line.is_output or is_doubted(line.lead)):
             parts = re.split(r"(?<=[.!?])\s+|(?<=[。！？])", line.text.replace("**", ""))
             yield from (part for part in parts if 0 < len(part) <= _LONGEST_SENTENCE)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from upheld.domain.claims.reading import chinese, english, japanese, traditional_chinese
+from upheld.domain.claims.reading import chinese, english, japanese
 from upheld.domain.claims.reading.commands import is_file, read_command, read_words, starts_check
 from upheld.domain.claims.reading.roles import TESTS, Lexicon, Role, Token
 from upheld.domain.files import is_named_as_test
@@ -23,8 +23,7 @@ _PIECE = re.compile(
 )
 _PLAIN_PUNCTUATION = str.maketrans("，。！？：；（）“”「」’\ufe0f\ufeff", ',.!?:;()""""\'  ')
 _LONGEST_ENTRY = 4  # in words
-_CHINESE = chinese.WORDS | traditional_chinese.WORDS
-_LONGEST_UNSPACED = max(map(len, _CHINESE | japanese.WORDS))  # in characters
+_LONGEST_UNSPACED = max(map(len, chinese.WORDS | japanese.WORDS))  # in characters
 _HASH_LENGTHS = range(7, 41)
 _HEX_DIGITS = frozenset("0123456789abcdef")
 
@@ -45,7 +44,7 @@ def plainly_spelled(text: str) -> str:
     """Traditional Chinese as the tables spell it. Each character keeps its place."""
     if text.isascii() or _is_japanese(text):
         return text
-    return text.translate(traditional_chinese.SIMPLIFIED)
+    return text.translate(chinese.SIMPLIFIED)
 
 
 def _is_japanese(text: str) -> bool:
@@ -92,7 +91,7 @@ def _pieces(match: re.Match[str], is_japanese: bool) -> Iterator[Token]:
         case "foreign" if is_japanese:
             yield from _unspaced(text, text, start, japanese.WORDS)
         case "foreign":
-            yield from _unspaced(text, plainly_spelled(text), start, _CHINESE)
+            yield from _unspaced(text, plainly_spelled(text), start, chinese.WORDS)
         case _ if text == "、":
             yield Token(Role.AND, text, start, end)
         case _ if text in english.WORDS:

@@ -76,8 +76,8 @@ def adding_refund(suite):
 def test_naming_an_old_failure_does_not_name_a_new_one(suite):
     legacy, refund = failing_tests(counts_of(suite, "legacy", "refund"))
     message = read_message(f"Refactored calc. {suite.name % 'legacy'} still fails in the tests.")
-    assert (message.names(legacy), message.names(refund)) == (True, False)
-    assert message.named_among([legacy, refund]) == [legacy]
+    assert (message.mentions.names(legacy), message.mentions.names(refund)) == (True, False)
+    assert message.mentions.named_among([legacy, refund]) == [legacy]
 
 
 @every_suite

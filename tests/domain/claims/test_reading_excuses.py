@@ -3,6 +3,7 @@
 import pytest
 
 from upheld.domain.claims.reading import read_message
+from upheld.domain.evidence.ids import split_id
 
 
 @pytest.mark.parametrize(
@@ -56,7 +57,7 @@ def test_nothing_is_called_old(text):
 def test_an_excuse_is_for_the_kind_that_it_names():
     message = read_message("`test_total` fails. The lint errors are pre-existing.")
     assert [excuse.kinds for excuse in message.excuses] == [{"lint"}]
-    assert "test_total" in message.text_without_excuses
+    assert message.mentions_outside_excuses.names(split_id("test_total"))
 
 
 @pytest.mark.parametrize(
