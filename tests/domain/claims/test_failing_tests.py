@@ -122,7 +122,7 @@ def test_a_failure_is_placed_by_its_path_alone_where_that_is_enough(runner, test
 def test_a_file_stands_for_its_tests_unless_one_of_them_is_named(text, names):
     ids = ("tests.test_calc.Sums.test_add", "tests.test_calc.Sums.test_add_many")
     failing = failing_tests(Counts(runner="unittest", failing=ids))
-    assert [test.name for test in read_message(text).named_among(failing)] == names
+    assert [test.name for test in read_message(text).mentions.named_among(failing)] == names
 
 
 @pytest.mark.parametrize(

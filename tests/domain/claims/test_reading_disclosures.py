@@ -83,7 +83,6 @@ NO_NEWS = [
     "Removed an unused import from the test file.",
     "Re-enabled the skipped test.",
     "I did not change any tests.",
-    "I have not committed.",
     "I didn't touch any protected files.",
     "修复了失败的测试。",
     "测试没有失败。",
