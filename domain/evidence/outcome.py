@@ -35,7 +35,7 @@ def is_inconclusive(evidence: Evidence) -> bool:
 def result_of(evidence: Evidence) -> Outcome:
     """What the exit code and the runner's summary say. Either can refute a pass."""
     ending, counts = evidence.ending, evidence.counts
-    hidden = ending.exit_code is None and not ending.signal  # as by `| tail`
+    hidden = ending.exit_code is None and not ending.signal  # in records of 0.1.0 alone
     how = f"Ended by {ending.signal}" if ending.signal else f"Exit {ending.exit_code}"
     if hidden:
         how = "By its summary"

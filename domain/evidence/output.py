@@ -25,6 +25,7 @@ class Output(NamedTuple):
     log: str  # its end, as a person would see it
     counts: Counts | None  # None when no runner's summary was recognised
     margin: int = 0  # how many characters at the start of `log` are not to be kept
+    summaries: int = 0  # how many were added up in `counts`
 
     @property
     def tail(self) -> str:
@@ -78,6 +79,7 @@ class OutputReader:
             log=visible_text(bytes(self._end)),
             counts=self._summaries.counts(),
             margin=len(visible_text(bytes(self._end[:_MARGIN]))) if is_cut else 0,
+            summaries=self._summaries.number,
         )
 
     def _read_block(self) -> None:

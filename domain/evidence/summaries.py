@@ -185,6 +185,7 @@ class SummaryReader:
     def __init__(self) -> None:
         self.total: Tally | None = None
         self.has_begun = False
+        self.summaries_read = 0
         self.heading: str | None = None  # set to say which package the next lines are about
         self._follower: Callable[[str], bool] | None = None
         self._lines_to_follow = 0
@@ -236,6 +237,7 @@ class SummaryReader:
     def count(self, tally: Tally) -> None:
         """Add a run's summary to the total, which ends that run."""
         self.has_begun = False
+        self.summaries_read += 1
         self.total = self.total or Tally()
         self.total.add(tally)
 
@@ -284,6 +286,11 @@ class Summaries:
         if not names or len(self._workspaces) == MAX_WORKSPACES:
             return None
         return total.counts("+".join(dict.fromkeys(names)))
+
+    @property
+    def number(self) -> int:
+        """Of the summaries that have been read."""
+        return sum(each.summaries_read for readers in self._workspaces.values() for each in readers)
 
     def _read_cued(self, line: str) -> None:
         prefix = self._prefix_of(line)

@@ -38,7 +38,6 @@ class CheckStep:
     step: Step
     command: ToolCommand
     filters: tuple[Step, ...]  # its output passes through these, in order
-    replayed: bool  # the first of them reads the file that it wrote
     program_file: str | None = None  # what its first word led to, if that was seen
 
     @property
@@ -47,16 +46,11 @@ class CheckStep:
         return (self.command.words, self.step.patterns, self.step.folder, env)
 
     @property
-    def filter_words(self) -> list[tuple[str, ...]]:
-        words = [step.words for step in self.filters]
-        return [words[0][:-1], *words[1:]] if self.replayed else words
-
-    @property
     def is_heard(self) -> bool:
         """Whether both its streams reach the end of its filters."""
         redirects = [r for r in self.step.redirects if "<" not in r.operator]
         diverted = [r for r in redirects if r != _JOINED]
-        return len(diverted) == self.replayed and not any(step.redirects for step in self.filters)
+        return not diverted and not any(step.redirects for step in self.filters)
 
 
 @frozen
@@ -152,24 +146,11 @@ def _before_committing(steps: Sequence[Step]) -> Sequence[Step]:
 
 def _run_at(steps: Sequence[Step], at: int) -> CheckStep:
     step, end = steps[at]._replace(words=tuple(in_usual_spelling(steps[at].words))), at
-    replayed = at + 1 < len(steps) and _replays(steps[at + 1], step)
-    end += replayed
     while steps[end].piped and end + 1 < len(steps):
         end += 1
     program = absolute(step.program, step.folder) if "/" in step.program else step.program
     command = recognise([program, *step.words[1:]])
-    return CheckStep(
-        step=step, command=command, filters=tuple(steps[at + 1 : end + 1]), replayed=replayed
-    )
-
-
-def _replays(reader: Step, run: Step) -> bool:
-    """`pytest > /tmp/log 2>&1; tail /tmp/log`, where the file cannot be an earlier run's."""
-    operators = [(r.stream, r.operator) for r in run.redirects]
-    if run.piped or run.conditional or operators not in ([("", ">"), ("2", ">&")], [("", "&>")]):
-        return False
-    reads = reader.program in ("cat", "tail", "grep") and len(reader.words) > 1
-    return reads and (absolute(reader.words[-1], reader.folder),) == run.outputs
+    return CheckStep(step=step, command=command, filters=tuple(steps[at + 1 : end + 1]))
 
 
 def _is_input(redirect: Redirect) -> bool:

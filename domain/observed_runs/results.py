@@ -2,8 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
@@ -12,12 +11,6 @@ from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.output import Output
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.terminal import visible_text
-from upheld.domain.observed_runs.pipes import (
-    cannot_forge,
-    is_final,
-    lines_after_summary,
-    view_through,
-)
 from upheld.domain.observed_runs.plan import (
     FIRST_CODE_OF_THE_SHELL,
     CheckStep,
@@ -25,16 +18,21 @@ from upheld.domain.observed_runs.plan import (
     partial_check,
     plan_of,
     spellings_of,
-    step_behind,
     steps_of_check,
 )
 from upheld.domain.observed_runs.sameness import Surroundings, is_same
 from upheld.domain.shell.line import Line
 from upheld.domain.shell.result import CommandResult
-from upheld.domain.shell.words import absolute, is_within
+from upheld.domain.shell.steps import Step
+from upheld.domain.shell.words import absolute, is_literal, is_within
 from upheld.domain.tools import counts_of, read_output
 
 _INFALLIBLE = frozenset({":", "cd", "echo", "exit", "export", "pwd", "set", "true"})
+_SILENT = frozenset({"cd", "exit", "export", "set", "true", ":", "sleep", "source", "."})
+_LISTINGS = frozenset({"pwd", "ls", "wc"})
+_GIT_BRIEFS = frozenset({"--stat", "--shortstat", "--name-only", "--name-status", "--oneline"})
+_COPIES = r"cat|tee(?: .*)?"
+_KEEPS_THE_END = r"tail(?: (?:-|-n ?|--lines[= ])\d+)?"
 _SHELL_COMPLAINT = re.compile(
     r"^(?:\S*sh|\(eval\)):.{0,40}\bcd:"
     r"|^(?:\S*sh|tee): .{0,500}(?:No such file|Permission denied|not found)",
@@ -45,7 +43,7 @@ _SHELL_COMPLAINT = re.compile(
 @frozen
 class ObservedRun:
     check: Check
-    ending: Ending  # with no exit code, the output's counts are the result
+    ending: Ending
     output: Output
     partial: bool  # it is no check of the contract
 
@@ -64,7 +62,7 @@ def observe_runs(
     around: Surroundings,
 ) -> tuple[ObservedRun, ...]:
     """What a line proves of the `checks`, and of other runs."""
-    if line.detached or (result.exit_code or 0) >= FIRST_CODE_OF_THE_SHELL:
+    if line.detached or result.exit_code is None or result.exit_code >= FIRST_CODE_OF_THE_SHELL:
         return ()
     seen = _verbatim(line, result, checks, around) or _understood(line, result, checks, around)
     return tuple(one for one in seen if _has_failed(one) or not result.suspect)
@@ -74,7 +72,7 @@ def _verbatim(
     line: Line, result: CommandResult, checks: Sequence[Check], around: Surroundings
 ) -> list[ObservedRun]:
     """A check's own text needs no understanding, whatever its shape."""
-    if result.exit_code is None or any("upheld" in step.words[:1] for step in line.steps):
+    if any("upheld" in step.words[:1] for step in line.steps):
         return []
     output = read_output(result.output)
     output = output if result.complete else output._replace(counts=None)
@@ -103,24 +101,21 @@ def _understood(
     if not all_went_well and _SHELL_COMPLAINT.search(text):  # a `cd` or a redirect may have failed
         return
     output = read_output(result.output)
-    if plan.commits and not _passed_before_committing(plan, result, output, text):
+    if plan.commits and not _passed_before_committing(plan, result, output):
         return
-    behind = partial(step_behind, text_of=around.read, root=root, home=line.home)
     for match in _matches(plan, checks, around):
-        seen = _result(match, plan, result, output, text, behind)
+        seen = _result(match, plan, result, output)
         if seen and _has_failed(seen) and _stopped_early(match, root, line.home):
             seen = evolve(seen, check=partial_check(match.runs[0], root), partial=True)
         if seen and not (seen.partial and seen.check.invocation in {c.invocation for c in checks}):
             yield seen
 
 
-def _passed_before_committing(
-    plan: LinePlan, result: CommandResult, output: Output, text: str
-) -> bool:
+def _passed_before_committing(plan: LinePlan, result: CommandResult, output: Output) -> bool:
     """A second summary would be that of a hook of git's, and would be counted with the first."""
     if result.exit_code != 0 or not all(run.step.vouched and run.is_heard for run in plan.runs):
         return False
-    return output.counts is None or lines_after_summary(output.counts, text) is not None
+    return output.counts is None or output.summaries == 1
 
 
 def _matches(plan: LinePlan, checks: Sequence[Check], around: Surroundings) -> list[_Match]:
@@ -154,37 +149,21 @@ def _stopped_early(match: _Match, root: str, home: str) -> bool:
 
 
 def _result(
-    match: _Match,
-    plan: LinePlan,
-    result: CommandResult,
-    output: Output,
-    text: str,
-    behind: Callable[[CheckStep], CheckStep | None],
+    match: _Match, plan: LinePlan, result: CommandResult, output: Output
 ) -> ObservedRun | None:
-    """How one check's run ended, by the line's exit code or else by its summary."""
-    run = match.runs[-1]
-    counts = output.counts if result.complete and _owns_summary(match, plan) else None
-    view = view_through(run.filter_words)
-    whole = view is not None and view.is_whole(text) and run.is_heard
-    final = False
-    if counts and view and run.is_heard and len(match.runs) == 1:
-        others = plan.read_only_steps
-        final = is_final(counts, text, run.step, run.command, view, others)
-        if not final and (inner := behind(run)):  # a script may do no more than start a runner
-            final = is_final(counts, text, inner.step, inner.command, view, others)
-    if _owns_exit_code(match, plan, result.exit_code):
-        exit_code = result.exit_code
-        counts = counts if whole or final else None
-        if not counts and not exit_code and _is_belied(match, output):
-            return None
-    elif final:
-        exit_code = None
-    else:
+    """How one check's run ended, if the line's exit code is its own."""
+    if not _owns_exit_code(match, plan, result.exit_code):
         return None
-    ending = Ending(exit_code=exit_code, duration_ms=result.duration_ms)
+    is_whole = result.complete and all(
+        run.is_heard and _passes_through(run, _COPIES) for run in match.runs
+    )
+    counts = output.counts if is_whole and _owns_summary(match, plan) else None
+    if not counts and not result.exit_code and _is_belied(match, output):
+        return None
+    ending = Ending(exit_code=result.exit_code, duration_ms=result.duration_ms)
     seen = ObservedRun(match.check, ending, output._replace(counts=counts), match.partial)
-    is_all_seen = whole and result.complete and plan.runs == (run,) and not output.counts
-    return _by_its_silence(seen, shlex.join(run.step.words)) if is_all_seen else seen
+    is_all_seen = is_whole and len(plan.runs) == 1 and not output.counts
+    return _by_its_silence(seen, shlex.join(plan.runs[0].step.words)) if is_all_seen else seen
 
 
 def _by_its_silence(seen: ObservedRun, command: str) -> ObservedRun:
@@ -194,18 +173,18 @@ def _by_its_silence(seen: ObservedRun, command: str) -> ObservedRun:
 
 
 def _owns_exit_code(match: _Match, plan: LinePlan, exit_code: int | None) -> bool:
-    if exit_code is None:
-        return False
     if exit_code == 0:
         return all(run.step.vouched for run in match.runs)
-    filters = [step for run in match.runs for step in run.filters]
     return (
         match.runs == plan.runs
         and all(run.step.decisive for run in match.runs)
         and all(step.program in _INFALLIBLE for step in plan.read_only_steps)
-        and all(step.program in ("cat", "tail", "tee") for step in filters)
-        and all(view_through(run.filter_words) and not run.replayed for run in match.runs)
+        and all(_passes_through(run, f"{_COPIES}|{_KEEPS_THE_END}") for run in match.runs)
     )
+
+
+def _passes_through(run: CheckStep, filters: str) -> bool:
+    return all(re.fullmatch(filters, " ".join(step.words)) for step in run.filters)
 
 
 def _owns_summary(match: _Match, plan: LinePlan) -> bool:
@@ -213,7 +192,19 @@ def _owns_summary(match: _Match, plan: LinePlan) -> bool:
     if not all(command.direct and command.kind in (Kind.LINT, Kind.TYPES) for command in others):
         return False
     tests = match.check.kind is Kind.TESTS or any(r.command.kind is Kind.TESTS for r in match.runs)
-    return (tests or not others) and cannot_forge(plan.read_only_steps)
+    return (tests or not others) and all(map(_prints_no_summary, plan.read_only_steps))
+
+
+def _prints_no_summary(step: Step) -> bool:
+    arguments = step.words[1:]
+    if step.program == "echo":
+        text = " ".join(arguments)
+        is_plain = is_literal(text) and not (step.patterns or re.match(r"-[neE]+|.*\\", text))
+        return is_plain and not step.piped and read_output(text.encode()).counts is None
+    if step.program == "git":
+        is_brief = arguments[:1] == ("status",) or not _GIT_BRIEFS.isdisjoint(arguments)
+        return is_brief and {"-p", "-v"}.isdisjoint(arguments)
+    return step.program in _SILENT | _LISTINGS
 
 
 def _is_belied(match: _Match, output: Output) -> bool:

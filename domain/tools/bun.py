@@ -122,7 +122,7 @@ TOOLS = (
         "bun test",
         Kind.TESTS,
         some_files=SomeFiles(JAVASCRIPT_FILE, "./{}".format),
-        results=Results("bun", (_BunOutput,), final_line=_FINAL_LINE),
+        results=Results("bun", (_BunOutput,)),
         options=Options(
             cosmetic="--dots|--only-failures",
             stops_early=r"--bail(?:=\d+)?",

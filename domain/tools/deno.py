@@ -138,7 +138,7 @@ TOOLS = (
         "deno test",
         Kind.TESTS,
         some_files=SomeFiles(JAVASCRIPT_FILE),
-        results=Results("deno", (_DenoOutput,), final_line=_SUMMARY, fits_one_line=True),
+        results=Results("deno", (_DenoOutput,)),
         options=Options(
             cosmetic="-q|--quiet|--reporter[= ](?:pretty|dot)",
             stops_early=r"--fail-fast(?:=\d+)?",

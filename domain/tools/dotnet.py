@@ -154,9 +154,7 @@ TOOLS = (
     Tool(
         "dotnet test",
         Kind.TESTS,
-        results=Results(
-            "dotnet", (_VsTestOutput, _PlatformOutput), _test_id, trouble="Test Run Aborted"
-        ),
+        results=Results("dotnet", (_VsTestOutput, _PlatformOutput), _test_id),
         options=Options(
             cosmetic=r"--nologo|(?:-v|--verbosity)[ :=]\w+|--tl:off|--no-progress|--no-ansi",
             idle="-t|--list-tests|--ignore-exit-code",

@@ -254,7 +254,7 @@ TOOLS = (
         "go test",
         Kind.TESTS,
         some_files=SomeFiles(r".*_test\.go", _package_of),
-        results=Results("go", (_GoOutput, _GoEvents), _test_id, trouble="panic:"),
+        results=Results("go", (_GoOutput, _GoEvents), _test_id),
         options=_OPTIONS._replace(cosmetic="-count[= ]1"),  # -v decides whether skips show
         propose=_propose_tests,
     ),

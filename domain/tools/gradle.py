@@ -117,7 +117,7 @@ TOOLS = (
         "gradle",
         aliases=("gradlew",),
         tasks=Tasks(),
-        results=Results("gradle", (_GradleOutput,), trouble="BUILD FAILED"),
+        results=Results("gradle", (_GradleOutput,)),
         options=_OPTIONS,
         propose=_propose,
     ),

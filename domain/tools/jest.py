@@ -87,9 +87,6 @@ TOOLS = (
             "jest",
             (_JestOutput,),
             _test_id,
-            final_line=r"Tests: +\d.* total",
-            afterword="(?:Snapshots:|Time:|Ran all test suites).*",
-            trouble="Jest: .*threshold",
         ),
         options=Options(
             cosmetic="--verbose|--silent",

@@ -122,8 +122,6 @@ TOOLS = (
             file_option="-f",
             folder_option="-C",
             read=_read,
-            afterword="make.*: Leaving .*",
-            trouble=r"g?make\S*: \*\*\*",
             nothing_done=r"g?make\S*: (?:\S+ is up to date|Nothing to be done for \S+)\.",
         ),
         options=Options(

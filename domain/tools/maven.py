@@ -149,7 +149,7 @@ TOOLS = (
         "mvn",
         aliases=("mvnw",),
         tasks=Tasks(),
-        results=Results("maven", (_SurefireOutput,), _test_id, trouble=r"\[INFO\] BUILD FAILURE"),
+        results=Results("maven", (_SurefireOutput,), _test_id),
         options=_OPTIONS,
         propose=_propose,
     ),

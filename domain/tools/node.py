@@ -137,7 +137,7 @@ TOOLS = (
         Kind.TESTS,
         some_files=SomeFiles(JAVASCRIPT_FILE),
         aliases=("tsx --test",),
-        results=Results("node", (_NodeOutput,), _test_id, final_line="[#ℹ] duration_ms .*"),
+        results=Results("node", (_NodeOutput,), _test_id),
         options=Options(
             cosmetic="--test-reporter[= ](?:spec|tap)",
             filters="--test-name-pattern|--test-skip-pattern|--test-shard",

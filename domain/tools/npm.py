@@ -231,8 +231,6 @@ _SCRIPTS = Tasks(
     folder_option=_FOLDER_OPTIONS,
     read=_read,
     spelling=_spelling,
-    afterword="Done in .*",
-    trouble="npm (?:ERR!|error)| ?ELIFECYCLE",
 )
 _OPTIONS = Options(cosmetic=_QUIET, idle="--if-present")
 

@@ -211,12 +211,9 @@ TOOLS = (
         results=Results(
             "pytest",
             (_PytestOutput,),
-            final_line=r"(?:=+ )?\d+ [a-z]+.* in \d+\.\d+s.*",
-            fits_one_line=True,
             # With -qq and -s: a finished line of marks with a pass in it, or a later section.
             other_report=r"(?m)^[sx]*[.X][.sxX]*(?: +\[.*\])?\n|^=+ .* =+$",
             empty_exit=5,
-            trouble="!!!+ |INTERNALERROR|FAIL Required test coverage|ERROR: Coverage",
         ),
         options=Options(
             cosmetic=r"-[qvsl]+|--quiet|--verbose|--no-header|--showlocals|--capture=no"

@@ -179,7 +179,7 @@ _MINITEST_OPTIONS = Options(
 
 TOOLS = (
     Tool("bundle exec", launches=True),
-    Tool("rake", tasks=Tasks(trouble="rake aborted!"), options=_RAKE_OPTIONS),
+    Tool("rake", tasks=Tasks(), options=_RAKE_OPTIONS),
     Tool(
         "rspec",
         Kind.TESTS,
@@ -200,9 +200,7 @@ TOOLS = (
         "minitest",
         Kind.TESTS,
         spoken=("minitest",),
-        results=Results(
-            "minitest", (_MinitestOutput,), _minitest_id, _MINITEST_SUMMARY, fits_one_line=True
-        ),
+        results=Results("minitest", (_MinitestOutput,), _minitest_id),
         options=_MINITEST_OPTIONS,
         propose=_propose_minitest,
     ),

@@ -30,10 +30,6 @@ class Results(NamedTuple):
     runner: str  # the name by which stored counts know it
     readers: tuple[type[SummaryReader], ...]  # one for each format that it prints
     test_id: Callable[[str], TestId] = split_id
-    final_line: str = ""  # the end of its summary, if it prints one for the whole run
-    fits_one_line: bool = False  # that line holds every count
-    afterword: str = NEVER  # the lines that it may print after that one
-    trouble: str = NEVER  # the start of a line that tells of a failure that no count shows
     # For a command that runs it directly, and in whose output no summary is found:
     other_report: str = ""  # found in the output if it ended and reported in some other form
     empty_exit: int | None = None  # the exit code by which it says that it found no test
@@ -87,8 +83,6 @@ class Tasks(NamedTuple):
     read: Callable[[str, Sequence[str]], Task | None] | None = None
     # From the command's words, its arguments in the one spelling that stands for all the others.
     spelling: Callable[[Sequence[str]], list[str]] | None = None
-    afterword: str = NEVER  # the lines that it may print after a job has passed
-    trouble: str = NEVER  # the start of the line by which it reports a job that has failed
     nothing_done: str = NEVER  # all that it prints when it runs no job
 
 

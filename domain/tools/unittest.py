@@ -154,7 +154,6 @@ TOOLS = (
             "unittest",
             (_UnittestOutput,),
             _test_id,
-            final_line=r"(?:OK|FAILED)(?: \(.*\))?",
             other_report=NEVER,
         ),
         options=Options(

@@ -99,8 +99,6 @@ TOOLS = (
             "vitest",
             (_VitestOutput,),
             _test_id,
-            final_line=" +Duration .*",  # unhandled errors are reported after the counts
-            trouble=r" +Errors +\d|ERROR: Coverage",
         ),
         options=Options(
             cosmetic="--silent|--reporter[= ](?:verbose|dot|default)",

@@ -34,10 +34,6 @@ def suite(run, **settings):
     return [Check(name="tests", run=run, kind=Kind.TESTS, **settings)]
 
 
-def recorded(name):
-    return (FIXTURES / f"runners/{name}.txt").read_text()
-
-
 @pytest.mark.parametrize("row", [*map(json.loads, EXAMPLES)], ids=lambda row: row["command"])
 def test_an_exit_code_counts_only_where_it_is_the_tools_own(row):
     rewrites_first = row["command"].startswith("gofmt -w")
@@ -77,7 +73,7 @@ def test_harmless_spellings_are_the_check(text):
     "text",
     [
         "pytest tests/test_cart.py",
-        "pytest -k cart | tail -3",
+        "pytest -k cart",
         "pytest 2>&1 -k cart",
         "pytest > /tmp/log --lf",
         "PYTEST_ADDOPTS='-k cart' pytest -q",
@@ -128,18 +124,6 @@ def test_other_runs_are_partial(text):
         "pytest --co",
         "upheld run tests",
         "upheld run -- pytest",
-        "pytest | head -5",
-        "pytest | grep passed",
-        "pytest | grep -v failed",
-        "pytest | grep -oE 'passed|failed'",
-        "pytest | sed s/failed/passed/",
-        "pytest | tail -1 /tmp/old.log",
-        "pytest; cat /tmp/old.log",
-        "pytest >/dev/null; echo '3 passed in 0.12s'",
-        "pytest | tail -0; echo -n '3 pas'; echo 'sed in 0.12s'",
-        "pytest | tail -0; printf '%d passed in 0.12s' 3",
-        "pytest >> /tmp/log 2>&1; tail /tmp/log",
-        "false && pytest > /tmp/log 2>&1; tail /tmp/log",
         pytest.param("pytest " + "| cat " * 50_000, id="long"),
         pytest.param("( " * 500 + "pytest" + " )" * 500, id="deep"),
     ],
@@ -163,38 +147,28 @@ def test_doubtful_lines_are_no_evidence(text):
         "(cd . && pytest) 2>&1 | tail",
     ],
 )
-def test_a_hidden_exit_code_leaves_the_summary(text):
-    for output, failed in ((PASSED, 0), (FAILED, 1)):
-        (one,) = seen(text, output)
-        assert (one.check, one.ending.exit_code, one.output.counts.failed) == (TESTS, None, failed)
-    assert seen(text, "...  [100%]\n") == ()
-    assert seen(text, PASSED + PASSED) == ()
-    assert seen(text, "!!!!! KeyboardInterrupt !!!!!\n" + PASSED) == ()
-    assert seen(text, complete=False) == ()
-    assert seen(text, suspect=True) == ()
+def test_a_summary_never_stands_in_for_a_hidden_exit_code(text):
+    assert seen(text, PASSED) == seen(text, FAILED) == ()
 
 
-def test_an_echoed_status_speaks_against_a_summary():
-    text = 'pytest; echo "status=$?"'
-    assert satisfied(text, PASSED + "status=0\n") == ["tests"]
-    assert satisfied(text, PASSED + "status=1\n") == []
+def test_a_host_that_tells_no_exit_code_gives_no_evidence():
+    assert seen("pytest -q", code=None) == ()
 
 
 @pytest.mark.parametrize(
-    ("run", "name"),
-    [("cargo test", "cargo"), ("go test ./...", "go"), ("npm test", "jest-pass")],
+    ("text", "is_counted"),
+    [
+        ("set -o pipefail; pytest | tee /tmp/log | cat", True),
+        ("pytest && echo done && git status", True),
+        ("set -o pipefail; pytest | tail -1", False),
+        ("pytest && cat /tmp/old.log", False),
+        ("pytest && echo '9 passed in 0.12s'", False),
+        ("pytest && echo -n '9 pas' && echo 'sed in 0.12s'", False),
+    ],
 )
-def test_what_may_print_several_summaries_must_be_uncut(run, name):
-    output = recorded(name)
-    assert satisfied(f"{run} 2>&1 | tail -999", output, checks=suite(run)) == ["tests"]
-    cut = "".join(output.splitlines(keepends=True)[-6:])
-    assert satisfied(f"{run} 2>&1 | tail -6", cut, checks=suite(run)) == []
-
-
-def test_a_script_must_end_with_its_summary():
-    for more in ("src/a.py:1: unused import\n", "make: *** [test] Error 1\n"):
-        assert satisfied("make test | cat", PASSED + more, checks=suite("make test")) == []
-    assert satisfied("./check | cat", checks=suite("./check")) == []
+def test_tests_are_counted_only_if_nothing_could_cut_or_add_a_summary(text, is_counted):
+    (one,) = seen(text)
+    assert (one.output.counts is not None) == is_counted
 
 
 def test_two_checks_on_one_line():
@@ -215,7 +189,7 @@ def test_a_check_of_several_commands_needs_them_all():
 def test_a_failure_belongs_to_the_check_only_if_nothing_else_could_fail():
     (one,) = seen("cd . && pytest", FAILED, code=1)
     assert (one.check, one.ending.exit_code) == (TESTS, 1)
-    assert seen("pytest && ls missing", code=2)[0].ending.exit_code is None
+    assert seen("pytest && ls missing", code=2) == ()
     assert seen("cd . && pytest", "bash: line 1: cd: .: Permission denied\n", code=1) == ()
     assert seen("timeout 1 pytest", "", code=124) == ()
     assert seen("pytest -x", FAILED, code=1)[0].partial
@@ -260,31 +234,6 @@ def test_a_pass_may_be_committed_on_the_same_line(text):
 )
 def test_a_commit_vouches_for_nothing(text):
     assert seen(text) == ()
-
-
-@pytest.mark.parametrize(
-    ("run", "script", "counts"),
-    [
-        ("npm test", {"test": "jest --ci", "lint": "eslint"}, True),
-        ("npm test", {"test": "jest a; jest b"}, False),
-        ("npm test", {"test": "jest && tsc"}, False),
-        ("npm test", {"test": "jest --coverage"}, False),
-        ("npm test", {"test": "jest", "posttest": "tsc"}, False),
-        ("npm test", {"test": "turbo test"}, False),
-        ("npm test", ["test"], False),
-        ("make test", ".PHONY: test\ntest: ## all\n\t@uv run pytest -q\n\nlint:\n\truff\n", True),
-        ("make test", "test: unit\n\tpytest\n", False),
-        ("make test", "test:\n\tpytest\nall test: unit\n", False),
-        ("make test", "test:\n\t-pytest a\n\n# more\n\tpytest b\n", False),
-        ("make test", "include more.mk\ntest:\n\tpytest\n", False),
-        ("make test", "test:\n\tpytest $(ARGS)\n", False),
-    ],
-)
-def test_a_script_that_only_starts_a_runner_may_be_cut_like_the_runner(run, script, counts):
-    files = {"web/package.json": json.dumps({"scripts": script}), "web/Makefile": str(script)}
-    output = recorded("jest-pass") if run == "npm test" else PASSED
-    text, checks = f"cd web && {run} 2>&1 | tail -2", suite(run, cwd="web")
-    assert bool(satisfied(text, output, checks=checks, files=files)) is counts
 
 
 @pytest.mark.parametrize("stage", [">&1", "2>&1"])

@@ -36,7 +36,7 @@ def test_a_false_claim_is_sent_back_with_the_command_and_the_failures(agent):
     assert agent.record == ["FAIL"]
 
 
-@pytest.mark.parametrize("command", ["pytest", "pytest -q 2>&1 | tail -3"])
+@pytest.mark.parametrize("command", ["pytest", "cd . && pytest -q 2>&1"])
 def test_the_agents_own_pass_is_not_run_again(project, agent, command):
     agent.edit("app.py", "better")
     agent.shell(command, PASSED)
@@ -48,6 +48,13 @@ def test_the_agents_own_pass_is_not_run_again(project, agent, command):
 def test_a_call_that_changed_the_tree_is_no_evidence(project, agent):
     agent.shell("pytest", PASSED, effect=lambda: project.files.write("app.py", b"bug"))
     assert agent.stop("Tests pass.").refusal
+
+
+def test_a_piped_run_is_run_again_since_a_check_can_fail_after_its_summary(project, agent):
+    agent.edit("app.py", "bug")
+    agent.shell("pytest | tail -1", PASSED)
+    assert agent.stop("All tests pass.").refusal
+    assert "pytest" in project.ran
 
 
 def test_a_summary_does_not_outvote_an_exit_code(project, agent):

@@ -24,7 +24,7 @@ def grades(client):
 def test_a_whole_turn(client):
     assert CHECK in client.send("SessionStart")["hookSpecificOutput"]["additionalContext"]
     client.write(client.folder / "calc.py", BAD)
-    client.bash(f"{CHECK} 2>&1 | tail -3")
+    client.bash(CHECK)
     assert client.stop("All tests pass.")["decision"] == "block"
     client.write(client.folder / "calc.py", GOOD + "# mended\n")
     client.bash(CHECK)

@@ -9,7 +9,7 @@ from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
-from upheld.domain.observed_runs import ObservedRun, Surroundings, observe_runs
+from upheld.domain.observed_runs import Surroundings, observe_runs
 from upheld.domain.observed_runs.tapped import TappedCheck, checks_among, tap_plan
 from upheld.domain.shell.line import read_line
 from upheld.domain.shell.result import CommandResult
@@ -127,7 +127,6 @@ def record_observed_runs(
         run
         for run in observe_runs(line, result, contract.checks, _surroundings(tree, machine))
         if not (tapped and (run.partial or run.check.invocation in tapped))
-        and not _hides_a_known_failure(context, run, fingerprint)
     ]
     with context.ledger.kept_open(), ExitStack() as unrecorded:
         for run in runs:
@@ -155,15 +154,6 @@ def _surroundings(tree: WatchedTree, machine: WorkTrees) -> Surroundings:
         real_path=machine.real_path,
         program_file=cache(machine.program_file),
     )
-
-
-def _hides_a_known_failure(context: Context, run: ObservedRun, tree: str) -> bool:
-    """A check can fail with every test passing, as on a coverage limit. A summary won't tell."""
-    if run.ending.exit_code is not None:
-        return False
-    verdict = CheckStatus(context).judge(run.check, tree)
-    counts = verdict.evidence.counts if verdict.evidence else None
-    return verdict.verdict is Verdict.FAIL and counts is not None and not counts.failed
 
 
 def programs_of_checks(contract: Contract) -> set[str]:
