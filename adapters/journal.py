@@ -1,11 +1,11 @@
 """The Journal port, as a folder with one file for each session. Every hook loads this."""
 
-import fcntl
 import os
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from upheld.adapters.file_locks import locked
 from upheld.adapters.private_folders import make_private
 from upheld.adapters.work_trees import explaining_failures
 from upheld.domain.errors import LedgerError
@@ -96,8 +96,7 @@ class FileJournal:
     def _locked(self) -> Iterator[None]:
         with explaining_failures(self._folder()):
             make_private(self._folder())
-            with open(self._path("lock"), "ab") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX)
+            with locked(self._path("lock")):
                 yield
 
 

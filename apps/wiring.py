@@ -17,7 +17,7 @@ from upheld.adapters.work_trees import DiskWorkTrees, store_of
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from upheld.adapters.checkouts.shelter import FolderCheckouts
+    from upheld.adapters.checkouts.copy_store import FolderCheckouts
     from upheld.domain.machine import Machine
     from upheld.engine.context import Context
     from upheld.engine.record.dispatch import Gate
@@ -161,7 +161,7 @@ class _LateCheckouts:
 
 
 def _folder_checkouts(workspace: GitWorkspace) -> FolderCheckouts:
-    from upheld.adapters.checkouts.shelter import FolderCheckouts
+    from upheld.adapters.checkouts.copy_store import FolderCheckouts
 
     return FolderCheckouts(workspace, _copies_folder(), hidden=[os.path.join(home(), "keys")])
 

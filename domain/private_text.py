@@ -10,14 +10,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from upheld.domain.private_state import SEALED_TEXT
+
 Recall = Callable[[str], bytes | None]  # reads the private store
-
-_PREFIX = "text/1/"
-
-
-def name_of(digest: str) -> str:
-    """Its name in the private store."""
-    return _PREFIX + digest
 
 
 def sealed(fields: Mapping[str, Any], key: str) -> tuple[str, bytes]:
@@ -28,7 +23,7 @@ def sealed(fields: Mapping[str, Any], key: str) -> tuple[str, bytes]:
 
 def recalled(digest: str, recall: Recall) -> dict[str, Any]:
     """The fields that were sealed. Empty if they are another machine's, or were damaged."""
-    stored = recall(name_of(digest)) if digest else None
+    stored = recall(SEALED_TEXT.name(digest)) if digest else None
     if stored and _digest(stored) == digest:
         with suppress(ValueError, TypeError):
             return dict(json.loads(stored.partition(b"\n")[2]))

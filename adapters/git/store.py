@@ -5,7 +5,6 @@ No shelf leans on another, so pruning is deleting a folder. No tree leans on the
 so `git gc` cannot break one.
 """
 
-import fcntl
 import os
 import time
 import zlib
@@ -13,6 +12,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
 
+from upheld.adapters.file_locks import locked
 from upheld.adapters.git.location import Location
 from upheld.adapters.git.process import Git, joined, quoted
 from upheld.adapters.private_folders import make_private, own_folder
@@ -138,10 +138,8 @@ def remove(path: str) -> None:
 
 @contextmanager
 def _locked(folder: str) -> Iterator[None]:
-    """Exclude other threads and processes. The system frees the lock if its holder dies."""
     make_private(folder)
-    with open(f"{folder}/store.lock", "ab") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(f"{folder}/store.lock"):
         yield
 
 

@@ -4,17 +4,16 @@ A lock is `flock` on a file. Its holder unlinks the file before letting go, so w
 flock must check that the file is still the one under that name.
 """
 
-import fcntl
 import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
+from upheld.adapters.file_locks import take_lock
 from upheld.adapters.private_folders import make_private
 from upheld.adapters.sqlite.failures import explaining_system
 
-_POLL_SECONDS = 0.01
 _SWEEP_ABOVE = 64
 
 
@@ -27,8 +26,7 @@ def hold(beside: str, name: str, timeout: float) -> Iterator[bool]:
     with explaining_system(folder):
         make_private(folder)
         _sweep(folder)
-        while (held := _take(path)) is None and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
+        held = _take(path, deadline)
     try:
         yield held is not None
     finally:
@@ -36,16 +34,15 @@ def hold(beside: str, name: str, timeout: float) -> Iterator[bool]:
             _release(path, held)
 
 
-def _take(path: str) -> int | None:
+def _take(path: str, deadline: float = 0) -> int | None:
     while True:
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not take_lock(descriptor, deadline - time.monotonic()):
+                return None
             with suppress(FileNotFoundError):
                 if os.path.samestat(os.fstat(descriptor), os.stat(path)):
                     return os.dup(descriptor)  # the lock lasts as long as any duplicate
-        except BlockingIOError:
-            return None
         finally:
             os.close(descriptor)
 

@@ -3,7 +3,6 @@
 A run is two files. `NAME.output` grows while it runs, and `NAME.run` appears whole at its end.
 """
 
-import fcntl
 import json
 import os
 import time
@@ -13,6 +12,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
+from upheld.adapters.file_locks import locked
 from upheld.adapters.private_folders import make_private
 from upheld.adapters.work_trees import explaining_failures
 
@@ -58,8 +58,7 @@ class FolderTaps:
         if not self._ended():
             yield []
             return
-        with explaining_failures(self._folder()), open(self._path("lock"), "ab") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with explaining_failures(self._folder()), locked(self._path("lock")):
             names = self._ended()
             try:
                 yield sorted(filter(None, map(self._read, names)), key=lambda each: each[0].began)

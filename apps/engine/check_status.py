@@ -22,11 +22,10 @@ from upheld.domain.evidence.history import (
 )
 from upheld.domain.evidence.record import EVIDENCE, Evidence
 from upheld.domain.ledger.pins import Pin
+from upheld.domain.private_state import BUILT_FROM, OVERTAKEN
 from upheld.domain.trees import Entry
 from upheld.engine.context import Context
-
-OVERTAKEN = "overtaken/1/"  # with a pin's id, a name in the private store
-_BUILT = "built/1/"  # likewise, with a work tree and a command
+from upheld.engine.private_state import PrivateValue
 
 
 class CheckStatus:
@@ -59,10 +58,10 @@ class CheckStatus:
 
         The record cannot tell: its pass may be another worktree's, or older than the last build.
         """
-        return (self._context.ledger.recall(self._built_name(check)) or b"").decode()
+        return self._built_from(check).get() or ""
 
     def note_built(self, check: Check, subject: str) -> None:
-        self._context.ledger.revise(self._built_name(check), lambda _: subject.encode() or None)
+        self._built_from(check).put(subject or None)
 
     def is_built(self, check: Check, tree: str) -> bool:
         """Whether its output on disk comes from the inputs that it has in this tree."""
@@ -73,8 +72,9 @@ class CheckStatus:
 
     def is_overtaken(self, run: Run) -> bool:
         """Whether this is a pass, and a later run on its inputs has left no pin."""
-        ledger = self._context.ledger
-        return run.outcome.verdict.holds and ledger.recall(OVERTAKEN + run.pin.id) is not None
+        return run.outcome.verdict.holds and bool(
+            self._context.private(OVERTAKEN, run.pin.id).get()
+        )
 
     def runs_of(self, check: Check, before: float | None = None) -> Sequence[Run]:
         """Its latest runs on any tree, newest first. `before` is in seconds since 1970."""
@@ -133,8 +133,9 @@ class CheckStatus:
             self._subjects[check.invocation, check.name, tree] = subject_of(check, inputs, built)
         return self._subjects[check.invocation, check.name, tree]
 
-    def _built_name(self, check: Check) -> str:
-        return f"{_BUILT}{self._context.workspace.checkout().worktree}/{check.invocation}"
+    def _built_from(self, check: Check) -> PrivateValue[str]:
+        worktree = self._context.workspace.checkout().worktree
+        return self._context.private(BUILT_FROM, worktree, check.invocation)
 
     def entries(self, tree: str) -> Sequence[Entry]:
         if tree not in self._listings:

@@ -13,8 +13,10 @@ from upheld.domain.canonical import timestamp
 from upheld.domain.confinement import Confinement
 from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.ledger.pins import Pin, Tip, seal
+from upheld.domain.private_state import SEALED_TEXT, StateKey, Value
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import TRUST, Purpose, Trust, trust_of
+from upheld.engine.private_state import PrivateValue
 
 if TYPE_CHECKING:
     from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Vault, Workspace
@@ -68,10 +70,14 @@ class Context:
         """Sign a payload and append it to the ledger."""
         return self.recorder()(path, payload)
 
+    def private(self, key: StateKey[Value], *parts: object) -> PrivateValue[Value]:
+        """A place in the private store. The key's entry in its table says what `parts` are."""
+        return PrivateValue(self.ledger, key, key.name(*parts))
+
     def keep_private(self, fields: Mapping[str, Any]) -> str:
         """Store text that must not leave this machine, and give the digest that a pin may hold."""
         digest, stored = private_text.sealed(fields, key=self.entropy.token(16))
-        self.ledger.revise(private_text.name_of(digest), lambda _: stored)
+        self.private(SEALED_TEXT, digest).put(stored)
         return digest
 
     def read_run(self, pin: Pin) -> Run | None:

@@ -7,6 +7,7 @@ from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.contracts.parsing import MAX_CONTRACT_BYTES, parse_contract
 from upheld.domain.errors import ContractError
 from upheld.domain.ledger.pins import Pin
+from upheld.domain.private_state import ACCEPTED_CONTRACT
 from upheld.engine.context import Context
 
 
@@ -62,7 +63,7 @@ def accepted_contract(context: Context) -> Contract | None:
     pins = context.ledger.find(ACCEPTANCE)
     if next(pins, None) is None or (digest := accepted(context)) is None:
         return None
-    content = context.ledger.recall(f"contract/{digest}") or contract_text(context)
+    content = context.private(ACCEPTED_CONTRACT, digest).get() or contract_text(context)
     contract = parse_contract(content or b"")
     return contract if contract.digest == digest else None
 
@@ -71,7 +72,7 @@ def accept(context: Context) -> tuple[Contract, Pin]:
     content = _required_text(context)
     contract = parse_contract(content)
     context.user()  # a missing key is reported before anything is stored
-    context.ledger.revise(f"contract/{contract.digest}", lambda _: content)
+    context.private(ACCEPTED_CONTRACT, contract.digest).put(content)
     pin = context.record(ACCEPTANCE, acceptance(contract, context.workspace.checkout()))
     if context.journal:
         context.journal.write_note(b"")  # what the hooks had noted of the last contract

@@ -10,12 +10,13 @@ from attrs import evolve, frozen
 from upheld.domain.change.proof.experiment import EXPERIMENT
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import InputError
-from upheld.domain.evidence.record import EVIDENCE, LOGS
+from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.gate.decision import STOP
 from upheld.domain.handoff.items import FILE, NOTE, SESSION, text_of_note
 from upheld.domain.handoff.manifest import HANDOFF
 from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
 from upheld.domain.pin_kinds import SUMMARIES, summary_of
+from upheld.domain.private_state import RUN_LOG
 from upheld.domain.trust.keys import Trust
 from upheld.domain.wording import listed
 from upheld.engine.context import Context
@@ -62,9 +63,7 @@ def log(
 def show(context: Context, prefix: str) -> LogEntry:
     pin = pin_named(context, prefix)
     run = context.read_run(pin) if pin.path in _RUNS else None
-    output = (context.ledger.recall(f"{LOGS}{pin.id}") or b"").decode() or (
-        run and run.evidence.tail
-    )
+    output = context.private(RUN_LOG, pin.id).get() or (run and run.evidence.tail)
     entry = _entry(context, pin, trust_if_any(context))
     return evolve(entry, log=masker_of(context).mask_values(output) if output else None)
 

@@ -14,16 +14,16 @@ from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.outcome import failure_to_start, outcome_of
 from upheld.domain.evidence.output import Output
-from upheld.domain.evidence.record import EVIDENCE, LOGS, TAIL_LINES_OF_A_PASS, Evidence
+from upheld.domain.evidence.record import EVIDENCE, TAIL_LINES_OF_A_PASS, Evidence
 from upheld.domain.masking.masker import Masker
 from upheld.domain.masking.nested import masked_throughout
+from upheld.domain.private_state import OVERTAKEN, RUN_LOG
 from upheld.domain.verdicts import Grade, Verdict
-from upheld.engine.check_status import OVERTAKEN, CheckStatus
+from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.masking import masker_of
 from upheld.engine.rewrites import changes_by
 
-LOGS_KEPT = 100
 _CHANGES_NAMED = 50
 
 
@@ -38,9 +38,10 @@ def overtaking(context: Context, check: Check, tree: str) -> Iterator[None]:
     if last is None or not last.outcome.verdict.holds:
         yield
         return
-    context.ledger.revise(OVERTAKEN + last.pin.id, lambda _: b"1")
+    overtaken = context.private(OVERTAKEN, last.pin.id)
+    overtaken.put(True)
     yield  # an exception leaves the pass withdrawn
-    context.ledger.revise(OVERTAKEN + last.pin.id, lambda _: None)
+    overtaken.put(None)
 
 
 def record_run(
@@ -119,6 +120,5 @@ def sign_run(
     evidence = evolve(evidence, output_digest=digest)
     pin = context.record(path, evidence.to_payload() | masked_throughout(about, mask))
     if output.log != evidence.tail:
-        context.ledger.revise(f"{LOGS}{pin.id}", lambda _: output.log.encode())
-        context.ledger.forget(LOGS, keep=LOGS_KEPT)
+        context.private(RUN_LOG, pin.id).put(output.log)
     return Run(pin, evidence)

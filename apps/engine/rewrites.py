@@ -11,12 +11,12 @@ from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.ledger.pins import Pin, text_in
+from upheld.domain.private_state import REWRITING_PART
 from upheld.domain.trees import Change
 from upheld.domain.verdicts import Grade
 from upheld.engine.context import Context
 
 _RUNS_SEARCHED = 1000
-_REWRITING_PART = "rewriting-part/1/"  # with a check's invocation, a name in the private store
 
 
 def changes_by(context: Context, check: Check, before: str, after: str) -> list[Change]:
@@ -46,7 +46,7 @@ def reason_not_to_start(context: Context, check: Check) -> str | None:
     if not check.unasked:
         return ONLY_WHEN_ASKED
     ledger, trusted = context.ledger, context.trust().believed()
-    part = (ledger.recall(_REWRITING_PART + check.invocation) or b"").decode()
+    part = context.private(REWRITING_PART, check.invocation).get()
     found = (
         ledger.find(EVIDENCE, ("invocation", each)) for each in {check.invocation, part} if each
     )
@@ -59,8 +59,7 @@ def reason_not_to_start(context: Context, check: Check) -> str | None:
 def note_run_in_part(context: Context, whole: Check, run: Run) -> None:
     """A run of some test files has a command of its own, which the record ties to no check."""
     if undeclared(whole, run.evidence.rewrote):
-        part = run.evidence.invocation.encode()
-        context.ledger.revise(_REWRITING_PART + whole.invocation, lambda _: part)
+        context.private(REWRITING_PART, whole.invocation).put(run.evidence.invocation)
 
 
 def content_before(context: Context, pin: Pin, path: str) -> bytes:

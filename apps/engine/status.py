@@ -4,12 +4,13 @@ import json
 
 from attrs import evolve
 
-from upheld.domain.gate.receipt import RECEIPT_VERSION, Receipt, read_receipt
+from upheld.domain.gate.receipt import Receipt, read_receipt
+from upheld.domain.private_state import RECEIPT
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted_contract
+from upheld.engine.private_state import PrivateValue
 
-_RECEIPTS = f"receipt/{RECEIPT_VERSION}/"  # with a worktree's name
 _NONE_YET = Receipt(
     verdict=Verdict.UNKNOWN,
     headline=f"{Verdict.UNKNOWN} · no agent's turn has been judged here yet",
@@ -18,11 +19,11 @@ _NONE_YET = Receipt(
 
 
 def keep_receipt(context: Context, receipt: Receipt) -> None:
-    context.ledger.revise(_name(context), lambda _: json.dumps(receipt.to_json()).encode())
+    _last_receipt(context).put(json.dumps(receipt.to_json()).encode())
 
 
 def status(context: Context) -> Receipt:
-    stored = context.ledger.recall(_name(context))
+    stored = _last_receipt(context).get()
     if stored is None:
         return _NONE_YET
     receipt, contract = read_receipt(stored), accepted_contract(context)
@@ -30,5 +31,5 @@ def status(context: Context) -> Receipt:
     return evolve(receipt, is_current=tree == receipt.tree)
 
 
-def _name(context: Context) -> str:
-    return _RECEIPTS + context.workspace.checkout().worktree
+def _last_receipt(context: Context) -> PrivateValue[bytes]:
+    return context.private(RECEIPT, context.workspace.checkout().worktree)

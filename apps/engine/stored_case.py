@@ -10,7 +10,6 @@ which is all that the protocol's fold reads. Around that chain stand:
 - refusals of illegal steps, whose penalties the orchestrator's next message announces.
 """
 
-import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -40,6 +39,7 @@ from upheld.domain.maip.pins import (
     enlistment_bytes,
 )
 from upheld.domain.maip.states import CaseState
+from upheld.domain.private_state import DOSSIER, NAMES_TO_MASK
 from upheld.domain.trust.keys import Purpose
 from upheld.engine.context import Context
 
@@ -215,9 +215,13 @@ class StoredCase:
                     found[signed.message["msg_id"]] = signed, str(payload.get("salt", ""))
         return sorted(found.values(), key=lambda each: str(each[0].message.get("issued_at")))
 
+    def dossier(self) -> str | None:
+        """The evidence in full. Only the machine that opened the case has it."""
+        return self.context.private(DOSSIER, self.opening.ledger_sha256).get()
+
     def names_to_mask(self) -> list[str]:
         """The names to redact. The list is itself personal data, so it is kept private."""
-        return list(json.loads(self.context.ledger.recall(f"maip/names/{self.id}") or b"[]"))
+        return list(self.context.private(NAMES_TO_MASK, self.id).get() or ())
 
     def refusals(self) -> list[dict[str, Any]]:
         return list(self._believed_payloads(REFUSAL))

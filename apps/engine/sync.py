@@ -11,10 +11,10 @@ Unless asked, it stops a chain before the first pin that holds private text. Tha
 what an earlier release wrote, since the ledger lets no later one continue such a chain.
 """
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
+from typing import Any
 
 from attrs import Factory, astuple, frozen
 
@@ -23,6 +23,7 @@ from upheld.domain.errors import RemoteError
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.ledger.signatures import creator_of
 from upheld.domain.pin_kinds import holds_private_text
+from upheld.domain.private_state import SYNC_BOOKMARKS
 from upheld.domain.sync import (
     FULL_BATCH_BYTES,
     MAX_BATCH_BYTES,
@@ -39,6 +40,7 @@ from upheld.domain.sync import (
 )
 from upheld.domain.trust.keys import Purpose
 from upheld.engine.context import Context
+from upheld.engine.private_state import PrivateValue
 from upheld.engine.trust import trust_if_any
 from upheld.ports import Ledger
 from upheld.ports.remote import Connection
@@ -147,7 +149,7 @@ class _Exchange:
         self._connection = connection
         self._dry_run = dry_run
         self._receiver = _Receiver(self._ledger, connection, dry_run=dry_run)
-        self._marks = _recall_marks(self._ledger, connection.address)
+        self._marks = _recall_marks(self._context, connection.address)
         self._sent: list[Sent] = []
         self._problems: dict[tuple[str, str], Problem] = {}  # one of each kind for a ref
 
@@ -182,7 +184,7 @@ class _Exchange:
 
     def _keep(self, marks: dict[str, _Bookmark], before: dict[str, _Bookmark]) -> None:
         if marks != before and not self._dry_run:
-            _keep_marks(self._ledger, self._connection.address, marks)
+            _keep_marks(self._context, self._connection.address, marks)
 
     def _receive(self) -> dict[str, _Parcel]:
         """Take in what is new, and return what each ref lacks."""
@@ -243,24 +245,23 @@ class _Exchange:
         )
 
 
-def _recall_marks(ledger: Ledger, address: str) -> dict[str, _Bookmark]:
+def _recall_marks(context: Context, address: str) -> dict[str, _Bookmark]:
     """The bookmarks by ref, less any for pins that a restored ledger no longer holds."""
-    stored = json.loads(ledger.recall(_marks_name(address)) or b"{}")
+    stored = _stored_marks(context, address).get() or {}
     marks = {ref: _Bookmark(commit, ChainEnd(*end)) for ref, (commit, end) in stored.items()}
     return {
         ref: mark
         for ref, mark in marks.items()
-        if mark.end.id is None or ledger.starting_with(mark.end.id)
+        if mark.end.id is None or context.ledger.starting_with(mark.end.id)
     }
 
 
-def _keep_marks(ledger: Ledger, address: str, marks: dict[str, _Bookmark]) -> None:
-    content = json.dumps({ref: astuple(mark) for ref, mark in marks.items()}).encode()
-    ledger.revise(_marks_name(address), lambda _: content)
+def _keep_marks(context: Context, address: str, marks: dict[str, _Bookmark]) -> None:
+    _stored_marks(context, address).put({ref: astuple(mark) for ref, mark in marks.items()})
 
 
-def _marks_name(address: str) -> str:
-    return f"sync/1/{digest(escaped(address))}"
+def _stored_marks(context: Context, address: str) -> PrivateValue[Any]:
+    return context.private(SYNC_BOOKMARKS, digest(escaped(address)))
 
 
 class _Receiver:

@@ -13,6 +13,7 @@ from attrs import astuple
 
 from upheld.domain.errors import LedgerError
 from upheld.domain.ledger.pins import Pin
+from upheld.domain.private_state import INTACT_PINS
 from upheld.engine.context import Context
 
 _DIGEST_BYTES = 16
@@ -20,8 +21,8 @@ _WORTH_KEEPING = 500  # fewer are checked in a moment
 
 
 def intact_among(context: Context, path: str, pins: Iterable[Pin]) -> list[Pin]:
-    name = f"intact/1{path}"
-    stored = context.ledger.recall(name) or b""
+    vetted = context.private(INTACT_PINS, path)
+    stored = vetted.get() or b""
     known = {stored[at : at + _DIGEST_BYTES] for at in range(0, len(stored), _DIGEST_BYTES)}
     intact, new = [], []
     for pin in pins:
@@ -32,7 +33,7 @@ def intact_among(context: Context, path: str, pins: Iterable[Pin]) -> list[Pin]:
             new.append(digest)
     if len(new) >= _WORTH_KEEPING:
         with suppress(LedgerError):  # it only saves time
-            context.ledger.revise(name, lambda _: stored + b"".join(new))
+            vetted.put(stored + b"".join(new))
     return intact
 
 

@@ -5,7 +5,6 @@
 - Whatever a translator keeps, such as the agent's last message.
 """
 
-import fcntl
 import json
 import os
 import time
@@ -13,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
+from upheld.adapters.file_locks import take_lock
 from upheld.adapters.private_folders import make_private
 from upheld.adapters.work_trees import explaining_failures
 
@@ -71,7 +71,7 @@ class SessionMemory:
     def _opened(self) -> Iterator[dict[str, Any]]:
         """A file that a killed hook left half written reads as an empty one."""
         with explaining_failures(self._folder), self._file() as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
+            take_lock(file.fileno())
             file.seek(0)
             before, kept = file.read(), {"version": _VERSION}
             with suppress(ValueError, KeyError, TypeError):

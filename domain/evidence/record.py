@@ -10,7 +10,6 @@ from upheld.domain.evidence.commands import Ending
 from upheld.domain.verdicts import Grade
 
 EVIDENCE = "/upheld/evidence"
-LOGS = "log/"  # before a pin's id, the private name of its output beyond the tail
 TAIL_LINES = 40
 TAIL_LINES_OF_A_PASS = 4  # its summary; it is kept for good, and the rest explains nothing
 TAIL_CHARS = 4000

@@ -13,8 +13,8 @@ from tests.prove.shop import CART, CART_TESTS, FIXED, TEST_OF_FIX, TESTS, shop
 from tests.prove.snapshot import snapshot
 from tests.runner_projects import UPHELD
 from tests.support import commit, git, repository, write
-from upheld.adapters.checkouts import shelter
-from upheld.adapters.checkouts.shelter import FolderCheckouts
+from upheld.adapters.checkouts import copy_store
+from upheld.adapters.checkouts.copy_store import FolderCheckouts
 from upheld.adapters.git.workspace import GitWorkspace
 from upheld.domain.errors import CheckoutError
 from upheld.domain.evidence.commands import Command
@@ -72,12 +72,12 @@ def test_a_caller_waits_for_the_copy_until_its_holder_is_gone(project):
 
 
 def test_copies_of_work_trees_that_are_gone_unused_or_too_many_are_pruned(tmp_path, monkeypatch):
-    monkeypatch.setattr(shelter, "MOST_WORK_TREES", 2)
+    monkeypatch.setattr(copy_store, "MOST_WORK_TREES", 2)
     gone, unused, first, second, third = (Project(tmp_path, name) for name in "abcde")
     gone.run()
     unused.run()
     shutil.rmtree(gone.folder)
-    long_ago = time.time() - shelter.UNUSED_SECONDS - 1
+    long_ago = time.time() - copy_store.UNUSED_SECONDS - 1
     os.utime(unused.copied().parents[1] / "origin", (long_ago, long_ago))
     first.run()
     assert (gone.copied(), unused.copied()) == (None, None)

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from tests.support import git, repository, write
-from upheld.adapters.checkouts.shelter import FolderCheckouts
+from upheld.adapters.checkouts.copy_store import FolderCheckouts
 from upheld.adapters.commands import ShellCommands
 from upheld.adapters.confinement.seatbelt import Seatbelt
 from upheld.adapters.confinement.trial import confiner, passes_trial

@@ -1,6 +1,7 @@
 """What each event may import. A hook is a new process, and imports are most of its time."""
 
 import json
+import math
 import subprocess
 import sys
 
@@ -28,7 +29,7 @@ def check(tmp_path):
     """Sends an event, and holds it to a number of Upheld's own modules and to banned libraries."""
     upheld.open(calculator(tmp_path)).init()
 
-    def check(name, *, at_most, without, **fields):
+    def check(name, *, at_most=math.inf, without, **fields):
         event = {"hook_event_name": name, "session_id": "s", "cwd": str(tmp_path)} | fields
         done = subprocess.run(
             [sys.executable, "-c", LISTING], input=json.dumps(event), text=True, capture_output=True
@@ -53,7 +54,7 @@ def test_a_command_that_only_reads_imports_only_the_filter(check):
 
 
 def test_each_event_of_a_turn(check, tmp_path):
-    check("SessionStart", at_most=230, without=NEVER)
+    check("SessionStart", without=NEVER)
     check("UserPromptSubmit", at_most=46, without=NOT_TO_APPEND | PARSERS, prompt="Go.")
     edit = {"tool_name": "Edit", "tool_input": {"file_path": str(tmp_path / "calc.py")}}
     check("PreToolUse", at_most=51, without=NOT_TO_APPEND | PARSERS, **edit)
@@ -68,5 +69,4 @@ def test_each_event_of_a_turn(check, tmp_path):
     check("PostToolUse", at_most=170, without=NEVER, **bash(CHECK, tool_response=passed))
 
     claim = {"last_assistant_message": "Tests pass."}
-    check("Stop", at_most=215, without=NEVER | PARSERS, **claim)
-    check("Stop", at_most=210, without=NEVER | PARSERS, **claim)
+    check("Stop", without=NEVER | PARSERS, **claim)

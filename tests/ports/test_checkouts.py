@@ -3,7 +3,7 @@
 import pytest
 
 from tests import support
-from upheld.adapters.checkouts.shelter import FolderCheckouts
+from upheld.adapters.checkouts.copy_store import FolderCheckouts
 from upheld.adapters.git.workspace import GitWorkspace
 from upheld.domain.errors import CheckoutError
 from upheld.domain.evidence.commands import Command

@@ -8,7 +8,7 @@ from tests.engine.project import FAILED
 from tests.gate.session import Agent
 from tests.sync.test_on_the_fakes import team
 from upheld.domain.evidence.blocked import refusal_in
-from upheld.domain.private_text import name_of
+from upheld.domain.private_state import SEALED_TEXT
 from upheld.events import SessionStarts
 
 SECRET = "plumWalrusKettle91"
@@ -67,7 +67,9 @@ def test_no_digest_confirms_a_guess():
     [run], guess = giver.engine.run(), sha256(b"pin 1234").hexdigest()
     assert guess not in str(giver.ledger.pins)
     assert run.evidence.output_digest != giver.engine.run()[0].evidence.output_digest
-    key, _, text = giver.ledger.recall(name_of(run.evidence.output_digest)).partition(b"\n")
+    key, _, text = giver.ledger.recall(SEALED_TEXT.name(run.evidence.output_digest)).partition(
+        b"\n"
+    )
     assert hmac.digest(key, text, "sha256").hex() == run.pin.payload["output_digest"]
 
     first = giver.engine.run_command(["login", "fig7"]).evidence
@@ -78,7 +80,7 @@ def test_no_digest_confirms_a_guess():
 
 def test_private_text_that_was_altered_is_not_shown():
     giver, _ = sharing("the real output", 1)
-    name = name_of(giver.check(run=False).evidence.output_digest)
+    name = SEALED_TEXT.name(giver.check(run=False).evidence.output_digest)
     giver.ledger.revise(name, lambda stored: stored.replace(b"real", b"fake"))
     assert (giver.check(run=False).verdict, giver.check(run=False).evidence.tail) == ("FAIL", "")
 

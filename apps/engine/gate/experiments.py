@@ -20,14 +20,12 @@ from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Evidence
 from upheld.domain.files import is_code
 from upheld.domain.gate.session import SessionEdits
+from upheld.domain.private_state import OLD_FAILURE
 from upheld.domain.verdicts import Verdict
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import origins_since
 from upheld.engine.proving.laboratory import CopyLaboratory
 from upheld.engine.proving.prover import Prover
-
-_OLD_FAILURES = "old-failure/1/"  # with a session's first tree and a check, a private name
-_OLD_FAILURES_KEPT = 100
 
 
 class TurnExperiments:
@@ -42,10 +40,10 @@ class TurnExperiments:
 
     def base_of(self, check: Check, failure: Evidence) -> Run | None:
         """The check's run without the session's edits, if that can be had and believed."""
-        ledger, origins = self._runner.context.ledger, self._edits.before_session
-        name = f"{_OLD_FAILURES}{self._edits.baseline}/{check.invocation}"
-        known = (ledger.recall(name) or b"").decode()
-        for run in map(self._runner.context.read_run, ledger.starting_with(known) if known else ()):
+        context, origins = self._runner.context, self._edits.before_session
+        old_failure = context.private(OLD_FAILURE, self._edits.baseline, check.invocation)
+        known = old_failure.get()
+        for run in map(context.read_run, context.ledger.starting_with(known) if known else ()):
             if run and not has_grown(failure, [run.evidence]):
                 return run  # an earlier turn has settled it
         # Once a rebase has been through a file, no tree has it without the session's edit.
@@ -62,8 +60,7 @@ class TurnExperiments:
             self.doubts.append(error.doubt)
             return None
         if not base.has_new_failure:
-            ledger.revise(name, lambda _: base.run.pin.id.encode())
-            ledger.forget(_OLD_FAILURES, keep=_OLD_FAILURES_KEPT)
+            old_failure.put(base.run.pin.id)
         return base.run
 
     def prove(

@@ -18,6 +18,7 @@ from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.handoff.items import NOTE, SESSION
 from upheld.domain.journal.events import Agent
 from upheld.domain.ledger.pins import Pin, text_in
+from upheld.domain.private_state import HANDOVER
 from upheld.engine.context import Context
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.turn import Turn
@@ -34,7 +35,6 @@ _DRAFT_VERSION = 1
 _MOST_FILES = 100  # a stop must stay quick; the state says how many more there are
 _MOST_OF_A_KIND = 5
 _PINS_SEARCHED = 50
-_OFFERS_KEPT = 400
 
 
 def keep_state(turn: Turn, session: OpenSession) -> None:
@@ -60,28 +60,28 @@ def keep_state(turn: Turn, session: OpenSession) -> None:
     ]
     draft = {
         "v": _DRAFT_VERSION,
-        "names": _names(tree, agent),
+        "names": [HANDOVER.name(name) for name in _names(tree, agent)],
         "state": state,
         "files": list(_payloads(context, changed[:_MOST_FILES])),
         "pins": [*(each.pin for each in verdicts if each.pin), *(pin.id for pin in others)],
     }
     for name in _names(tree, agent):
-        context.ledger.revise(name, lambda _: json.dumps(draft).encode())
+        context.private(HANDOVER, name).put(json.dumps(draft))
 
 
 def last_offer(tree: WatchedTree, agent: Agent) -> str | None:
     """This session's own, or else the newest in its work tree. A draft is offered now."""
-    ledger = tree.context.ledger
-    ledger.forget("handover/", keep=_OFFERS_KEPT)
-    with ledger.lock(f"handover/{tree.root}", timeout=5):  # sessions may start together
-        stored = next(filter(None, map(ledger.recall, _names(tree, agent))), b"")
-        if not stored.startswith(b"{"):
-            return stored.decode() or None
+    context = tree.context
+    with context.ledger.lock(HANDOVER.name(tree.root), timeout=5):  # sessions may start together
+        kept = (context.private(HANDOVER, name).get() for name in _names(tree, agent))
+        stored = next(filter(None, kept), "")
+        if not stored.startswith("{"):
+            return stored or None
         if (draft := json.loads(stored))["v"] != _DRAFT_VERSION:
             return None
-        offer = _offer(tree.context, draft).id
+        offer = _offer(context, draft).id
         for name in draft["names"]:
-            ledger.revise(name, lambda now: offer.encode() if now == stored else now)
+            context.private(HANDOVER, name.removeprefix(HANDOVER.prefix)).replace(stored, offer)
         return offer
 
 
@@ -100,7 +100,7 @@ def notes_left(context: Context) -> list[Pin]:
 
 
 def _names(tree: WatchedTree, agent: Agent) -> tuple[str, str]:
-    return f"handover/{tree.root}\n{agent.session}", f"handover/{tree.root}"
+    return f"{tree.root}\n{agent.session}", tree.root
 
 
 def _payloads(context: Context, paths: list[str]) -> Iterator[dict[str, Any]]:

@@ -1,17 +1,15 @@
 """Whether the gate is at work, for `doctor`: the hooks fire, and it is not paused."""
 
-import json
 from collections.abc import Iterator
 
 from attrs import astuple
 
 from upheld.domain.canonical import timestamp
 from upheld.domain.contracts.model import Contract
+from upheld.domain.private_state import HEARTBEAT
 from upheld.engine.context import Context
 from upheld.engine.doctor import Finding, Note, can_start
 from upheld.engine.pause import is_paused
-
-_LAST_START = "gate/heartbeat/1"
 
 NEVER_FIRED = Note.of(
     "hooks fire",
@@ -22,13 +20,11 @@ NEVER_FIRED = Note.of(
 def note_hooks_fire(context: Context, contract: Contract) -> None:
     """Also notes which checks can start, since the hooks' PATH need not be the person's."""
     checks = [astuple(can_start(context, check)) for check in contract.required]
-    stored = json.dumps({"time": timestamp(context.clock.now()), "checks": checks})
-    context.ledger.revise(_LAST_START, lambda _: stored.encode())
+    context.private(HEARTBEAT).put({"time": timestamp(context.clock.now()), "checks": checks})
 
 
 def gate_findings(context: Context) -> Iterator[Finding]:
-    if stored := context.ledger.recall(_LAST_START):
-        last = json.loads(stored)
+    if last := context.private(HEARTBEAT).get():
         yield Finding(NEVER_FIRED.name, True, f"A session last started at {last['time']}.")
         for name, ok, message in last["checks"]:
             yield Finding(f"{name}, from hooks", ok, message)

@@ -19,7 +19,7 @@ from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
-from upheld.domain.evidence.record import LOGS, Evidence
+from upheld.domain.evidence.record import Evidence
 from upheld.domain.files import FileRole, is_test_file, role_of
 from upheld.domain.gate.baseline import Baseline
 from upheld.domain.gate.blame import (
@@ -31,6 +31,7 @@ from upheld.domain.gate.blame import (
     blame_without_failure,
     rests_on_the_base,
 )
+from upheld.domain.private_state import RUN_LOG
 from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict
 from upheld.engine.check_runner import CheckRunner
@@ -306,7 +307,7 @@ class Turn:
             others_changed=sorted(p for p in self._others_changes if depends_on_any(check, [p])),
             passed_before_that=baseline.passed_before_others_edited(state.turn_began, now),
             added=self._added_among(verdict.evidence) if verdict.evidence else (),
-            log=(ledger.recall(f"{LOGS}{verdict.pin}") or b"").decode(errors="replace"),
+            log=self.tree.context.private(RUN_LOG, verdict.pin).get() or "",
         )
 
     def _added_among(self, evidence: Evidence) -> list[TestId]:

@@ -1,6 +1,5 @@
 """Opening a case or an appeal, taking on its participants, and exporting it."""
 
-import json
 from collections.abc import Collection, Mapping
 from functools import partial
 from hashlib import sha256
@@ -22,6 +21,7 @@ from upheld.domain.maip.reply import redacted
 from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import DELEGATED_OFFICES
 from upheld.domain.masking.shapes import redact
+from upheld.domain.private_state import DOSSIER, NAMES_TO_MASK
 from upheld.engine.context import Context
 from upheld.engine.maip.case_writer import CaseWriter, identity_of, writing_to
 from upheld.engine.maip.standing import Standings
@@ -45,11 +45,12 @@ def open_case(
             raise StepError("5.2", f"Case {opening.case} is already open. Choose another name.")
     mask = partial(masker_of(context).mask, names=names)
     if evidence or hashes or conclusions:
-        dossier = admission.dossier_of(evidence, hashes, conclusions or {}, mask).encode()
+        dossier = admission.dossier_of(evidence, hashes, conclusions or {}, mask)
         refs = [*evidence, *(f"{name} sha256:{digest}" for name, digest in hashes.items())]
-        opening = evolve(opening, evidence_refs=refs, ledger_sha256=sha256(dossier).hexdigest())
-        context.ledger.revise(f"maip/dossier/{opening.ledger_sha256}", lambda _: dossier)
-    context.ledger.revise(f"maip/names/{opening.case}", lambda _: json.dumps([*names]).encode())
+        sealed_as = sha256(dossier.encode()).hexdigest()
+        opening = evolve(opening, evidence_refs=refs, ledger_sha256=sealed_as)
+        context.private(DOSSIER, sealed_as).put(dossier)
+    context.private(NAMES_TO_MASK, opening.case).put([*names])
     public = {
         name: redacted(getattr(opening, name), mask)
         for name in ("question", "evidence_refs", "reserved")
@@ -66,7 +67,7 @@ def appeal_of(
 ) -> Opening:
     heard = stored.opening
     mask = partial(masker_of(stored.context).mask, names=stored.names_to_mask())
-    dossier = (stored.context.ledger.recall(f"maip/dossier/{heard.ledger_sha256}") or b"").decode()
+    dossier = stored.dossier() or ""
     is_new = any(
         admission.is_new_evidence(each, heard, dossier, mask) for each in evidence.values()
     )

@@ -1,6 +1,5 @@
 """A participant's side: its packet, and its reply."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,9 +10,9 @@ from upheld.domain.maip.messages.seals import SignedMessage
 from upheld.domain.maip.packet import Packet, Phase
 from upheld.domain.maip.pins import COMMITMENT, StepError, commitment
 from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply, read_reply
+from upheld.domain.private_state import BLIND_POSITION
 from upheld.domain.wording import listed
 from upheld.engine.maip.case_writer import CaseWriter, identity_of
-from upheld.engine.maip.rounds import held_name
 from upheld.engine.stored_case import StoredCase
 
 _DEBATE = ("CALL", "POSITION", "CHALLENGE", "REBUTTAL", "CONVERGENCE_REPORT")
@@ -34,7 +33,6 @@ def packet(
     owed = [each.msg_id for each in stored.case.unanswered(now) if each.target_agent == agent]
     due = Phase.REBUTTAL if owed else Phase.CHALLENGE
     phase = phase or (Phase.POSITION if stored.is_blind() else due)
-    dossier = stored.context.ledger.recall(f"maip/dossier/{stored.opening.ledger_sha256}")
     return Packet(
         case=stored.id,
         agent=agent,
@@ -43,7 +41,7 @@ def packet(
         round=current.number,
         question=stored.opening.question,
         ledger_sha256=stored.opening.ledger_sha256 or "",
-        dossier=_NOT_HERE if dossier is None else dossier.decode(),
+        dossier=stored.dossier() or _NOT_HERE,
         messages=[message for message in stored.visible() if _is_shown(message, phase)],
         reserved=_reserved(stored),
         must_challenge=agent == current.challenger,
@@ -144,8 +142,7 @@ def _hold(writer: CaseWriter, signed: SignedMessage) -> None:
     writer.vet(signed)
     salt = context.entropy.token(16)
     digest = commitment(signed.text, salt)
-    held = json.dumps(signed.to_payload() | {"salt": salt}).encode()
-    context.ledger.revise(held_name(stored, digest), lambda _: held)
+    context.private(BLIND_POSITION, stored.id, digest).put(signed.to_payload() | {"salt": salt})
     filed = {"case": stored.id, "round": stored.round_number, "agent": signed.agent}
     context.record(COMMITMENT, filed | {"digest": digest})
     writer.reload()

@@ -1,6 +1,5 @@
 """The orchestrator's steps in a round: call, broadcast and report."""
 
-import json
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -17,6 +16,7 @@ from upheld.domain.maip.vocabulary import (
     REBUTTAL_HOURS,
     VERIFIERS,
 )
+from upheld.domain.private_state import BLIND_POSITION
 from upheld.domain.wording import listed
 from upheld.engine.maip.case_writer import CaseWriter
 from upheld.engine.maip.standing import Standings
@@ -142,18 +142,12 @@ def report(writer: CaseWriter, *, void: bool, excuse: str | None = None) -> None
     writer.announce("CONVERGENCE_REPORT", payload)
 
 
-def held_name(stored: StoredCase, digest: str) -> str:
-    """Where the private store keeps a blind position."""
-    return f"maip/position/{stored.id}/{digest}"
-
-
 def _revealed(stored: StoredCase) -> dict[str, tuple[SignedMessage, str]]:
     """The positions that are at hand and fit their commitments, each with its salt."""
     commitments = {agent: stored.commitments()[agent] for agent in stored.unbroadcast()}
     at_hand = list(stored.waiting())
     for digest in commitments.values():
-        if kept := stored.context.ledger.recall(held_name(stored, digest)):
-            held = json.loads(kept)
+        if held := stored.context.private(BLIND_POSITION, stored.id, digest).get():
             at_hand.append((SignedMessage.read(held), held["salt"]))
     return {
         signed.agent: (signed, salt)

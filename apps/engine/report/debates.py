@@ -97,11 +97,10 @@ def _debate(stored: StoredCase, records: Records) -> Debate:
     verdict = status.verdict if decided else None
     if not ruling and is_unanimous_fail(stored.case):  # it never converges, and is over
         verdict = Verdict.FAIL
-    dossier = records.ledger.recall(f"maip/dossier/{stored.opening.ledger_sha256}") or b""
     openings = records.ledger.find(OPENING, ("case", stored.id))
     return Debate(
         time=min(pin.time for pin in openings),
-        tree=tree_in(dossier.decode(errors="replace")),
+        tree=tree_in(stored.dossier() or ""),
         dissenters=() if stored.unbroadcast() else _dissenters(stored),
         case=stored.id,
         credit=records.credit(stored.orchestrator, Purpose.CLAIMS),

@@ -13,12 +13,13 @@ from attrs import evolve
 
 from upheld.domain.contracts.reviewer import Request, Reviewer
 from upheld.domain.errors import InputError, ReviewerError
+from upheld.domain.private_state import REVIEW_ANSWER
 from upheld.domain.review.panel import ATTEMPTS
 from upheld.engine.context import Context
 from upheld.engine.masking import masker_of
+from upheld.engine.private_state import PrivateValue
 from upheld.engine.watcher import Watcher
 
-_ANSWERS_KEPT = 2000
 _ERROR_CHARS = 600
 
 
@@ -31,12 +32,12 @@ class Asker:
         self, context: Context, case: str, watcher: Watcher, *, jobs: int, max_calls: int
     ) -> None:
         self._context = context
-        self._prefix = f"review/answer/{case}"
+        self._case = case
         self._watcher = watcher
         self._slots = asyncio.Semaphore(jobs)
         self._max_calls = max_calls
-        context.ledger.forget("review/answer/", keep=_ANSWERS_KEPT)
-        self.calls = int(context.ledger.recall(f"{self._prefix}/calls") or 0)
+        self._calls_made = context.private(REVIEW_ANSWER, case, "calls")
+        self.calls = int(self._calls_made.get() or 0)
 
     async def consult(
         self, reviewer: Reviewer, request: Request, take: Callable[[str], object]
@@ -60,8 +61,8 @@ class Asker:
 
     def failure(self, request: Request) -> str | None:
         """How its program failed to answer, if it did. A bad answer is no failure."""
-        kept = (self._context.ledger.recall(self._name(request, n)) for n in range(ATTEMPTS))
-        failures = (json.loads(answer).get("failure") for answer in kept if answer)
+        kept = (self._kept(request, n).get() for n in range(ATTEMPTS))
+        failures = (answer.get("failure") for answer in kept if answer)
         return next(filter(None, failures), None)
 
     def _offer(
@@ -71,21 +72,21 @@ class Asker:
             take(answer["text"])
         except InputError as error:
             # Kept, so that a resumed review does not refuse and penalise it a second time.
-            self._keep(request, attempt, answer | {"refusal": str(error)[:_ERROR_CHARS]})
+            self._kept(request, attempt).put(answer | {"refusal": str(error)[:_ERROR_CHARS]})
             return str(error)[:_ERROR_CHARS]
         return None
 
     async def _answer(self, reviewer: Reviewer, request: Request, attempt: int) -> dict[str, str]:
-        if kept := self._context.ledger.recall(self._name(request, attempt)):
-            return dict(json.loads(kept))
+        if kept := self._kept(request, attempt).get():
+            return dict(kept)
         async with self._slots:
             if self.calls >= self._max_calls:
                 raise OutOfCallsError
             self.calls += 1
-            self._context.ledger.revise(f"{self._prefix}/calls", lambda _: b"%d" % self.calls)
+            self._calls_made.put(self.calls)
             self._watcher.asked(reviewer.name, request.phase, request.round)
             answer = await self._call(reviewer, request)
-        self._keep(request, attempt, answer)
+        self._kept(request, attempt).put(answer)
         return answer
 
     async def _call(self, reviewer: Reviewer, request: Request) -> dict[str, str]:
@@ -107,14 +108,9 @@ class Asker:
             raise ReviewerError("The engine has no `reviewers` port with which to run a command.")
         return await self._context.reviewers.ask(reviewer.run, request)
 
-    def _keep(self, request: Request, attempt: int, answer: dict[str, str]) -> None:
-        self._context.ledger.revise(
-            self._name(request, attempt), lambda _: json.dumps(answer).encode()
-        )
-
-    def _name(self, request: Request, attempt: int) -> str:
+    def _kept(self, request: Request, attempt: int) -> PrivateValue[Any]:
         call = (request.round, request.phase, request.agent, request.challenge, attempt)
-        return f"{self._prefix}/{'/'.join(map(str, call))}"
+        return self._context.private(REVIEW_ANSWER, self._case, *call)
 
 
 def _told(request: Request, trouble: str | None) -> Request:

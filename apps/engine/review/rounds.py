@@ -21,6 +21,7 @@ from upheld.domain.maip.pins import Opening
 from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply, read_reply
 from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import FILED_FOR
+from upheld.domain.private_state import UNFINISHED_REVIEW
 from upheld.domain.review.attached_tests import (
     TestOutcome,
     TestResult,
@@ -80,12 +81,14 @@ async def review(
         raise InputError("At least one call must be allowed at a time.")
     # A mended command may take over a seat, so commands are no part of a review's identity.
     seats = [[escaped(each.name), each.role, each.tier] for each in plan.panel]
-    name = f"review/unfinished/{digest([plan.ledger_sha256, seats, plan.rounds])}"
-    with context.ledger.lock(name, timeout=0) as alone, context.ledger.kept_open():
+    unfinished = context.private(
+        UNFINISHED_REVIEW, digest([plan.ledger_sha256, seats, plan.rounds])
+    )
+    with context.ledger.lock(unfinished.name, timeout=0) as alone, context.ledger.kept_open():
         if not alone:
             raise InputError("This same review is running already. Wait for it to end.")
-        case = _unfinished(context, name) or _open(context, plan, adjudicator)
-        context.ledger.revise(name, lambda _: case.encode())
+        case = _if_resumable(context, unfinished.get()) or _open(context, plan, adjudicator)
+        unfinished.put(case)
         cap = plan.most_calls if max_calls is None else max_calls
         watcher.reviewing([each.name for each in plan.panel], cap, [*shared_models(plan.panel)])
         asker = Asker(context, case, watcher, jobs=jobs, max_calls=cap)
@@ -95,16 +98,16 @@ async def review(
         except OutOfCallsError:
             stopped = f"It reached the cap of {cap} calls. Run it again with a higher one to go on."
             return review_of(running.stored, plan, asker.calls, stopped)
-        context.ledger.revise(name, lambda _: None)
+        unfinished.put(None)
         return review_of(running.stored, plan, asker.calls)
 
 
-def _unfinished(context: Context, name: str) -> str | None:
+def _if_resumable(context: Context, case: str | None) -> str | None:
     """The case of this same review that was interrupted, if it can still go on."""
-    if kept := context.ledger.recall(name):
-        current = StoredCase(context, kept.decode()).case.round
+    if case:
+        current = StoredCase(context, case).case.round
         if current is None or context.clock.now() < current.deadline:
-            return kept.decode()
+            return case
     return None
 
 

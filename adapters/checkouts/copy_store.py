@@ -8,7 +8,6 @@ copies/                  private to the user, since a copy may hold their `.env`
   DIGEST-caches/         what tools cache when they are confined in the work tree itself
 """
 
-import fcntl
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -21,6 +20,7 @@ from upheld.adapters.checkouts.copy import RelocatedCopy, explained_errors
 from upheld.adapters.checkouts.mirror import remove
 from upheld.adapters.checkouts.survey import Survey
 from upheld.adapters.confinement.trial import confiner
+from upheld.adapters.file_locks import take_lock
 from upheld.adapters.git.workspace import GitWorkspace
 from upheld.domain.confinement import Confiner
 from upheld.domain.errors import CheckoutError
@@ -29,7 +29,6 @@ from upheld.ports.checkouts import Copy
 MAX_COPY_BYTES = 8 << 30
 MOST_WORK_TREES = 8
 UNUSED_SECONDS = 14 * 24 * 60 * 60
-_POLL_SECONDS = 0.1
 
 
 class FolderCheckouts:
@@ -142,19 +141,10 @@ def _discard(home: Path) -> None:
 def _locked(
     home: Path, deadline: float, on_waiting: Callable[[], None] = lambda: None
 ) -> Iterator[bool]:
-    """The system frees the lock if its holder dies. The file stays, since others may wait on it."""
+    """Whether the copy is ours. The lock's file stays, since others may wait on it."""
     with explained_errors():
         lock = open(f"{home}.lock", "ab")  # noqa: SIM115 (the next line closes it)
     with lock:
-        if not _try_lock(lock.fileno()):
+        if not take_lock(lock.fileno(), timeout=0):
             on_waiting()
-        while not (is_ours := _try_lock(lock.fileno())) and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
-        yield is_ours
-
-
-def _try_lock(descriptor: int) -> bool:
-    with suppress(BlockingIOError):
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return True
-    return False
+        yield take_lock(lock.fileno(), deadline - time.monotonic())
