@@ -74,11 +74,11 @@ def real_ports(
         "journal": _journal(root),
         "taps": real_taps(root),
         "checkouts": real_checkouts(git),
-        "work_trees": _work_trees(root, ledger, ()),
+        "work_trees": _work_trees(root, ledger, lambda _: ()),
     }
 
 
-def real_gate(root: str, host_settings: Sequence[str]) -> Gate:
+def real_gate(root: str, host_settings: Callable[[str], Sequence[str]]) -> Gate:
     """`Engine.gate` for a hook, which must not wait for the rest of the engine to load."""
     from upheld.engine.record.dispatch import Gate
     from upheld.engine.record.trees import WatchedTrees
@@ -177,12 +177,12 @@ def _journal(root: Callable[[], str]) -> FileJournal:
 
 
 def _work_trees(
-    root: Callable[[], str], ledger: str | None, host_settings: Sequence[str]
+    root: Callable[[], str], ledger: str | None, host_settings: Callable[[str], Sequence[str]]
 ) -> DiskWorkTrees:
     def guarded() -> list[str]:
         named = _named_ledger(ledger)
         ledger_files = [named + suffix for suffix in _LEDGER_NEIGHBOURS] if named else []
-        return [home(), store_of(root()), *ledger_files, *host_settings]
+        return [home(), store_of(root()), *ledger_files, *host_settings(root())]
 
     return DiskWorkTrees(root, guarded, lambda other: real_ports(other, ledger))
 

@@ -26,9 +26,9 @@ from upheld.domain.handoff.values import parse_json
 from upheld.domain.journal.entries import Checkpoint, Told, encoded
 from upheld.domain.maip.transcript import parse_document, transcript_in
 from upheld.domain.ranking import outcome_files
-from upheld.hosts import claude_code
+from upheld.hosts.registry import CLAUDE_CODE
+from upheld.hosts.setup.launch import entries_for
 from upheld.hosts.setup.settings_file import SettingsFile
-from upheld.hosts.setup.subscriptions import CLAUDE_CODE
 
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 SECONDS = 10
@@ -143,7 +143,7 @@ def test_settings_are_not_written_larger_than_they_can_be_read(tmp_path):
     path = tmp_path / "settings.json"
     path.write_text(saved := json.dumps({"note": "a" * (MIB - 100)}))
     with pytest.raises(InputError, match="would be over the limit"):
-        SettingsFile.read(str(path)).with_hooks(CLAUDE_CODE.entries(portable=True)).save()
+        SettingsFile.read(str(path)).with_hooks(entries_for(CLAUDE_CODE, portable=True)).save()
     assert path.read_text() == saved
 
 
@@ -217,8 +217,8 @@ def test_a_ci_file_has_up_to_32_open_brackets(depth, is_read):
 @pytest.mark.parametrize("duration", [float("inf"), float("nan"), 10**30, -1])
 def test_a_duration_that_no_run_can_have_is_left_out(duration):
     call = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_response": {"stdout": ""}}
-    with_it = claude_code.events_of(call | {"duration_ms": duration}, "/", None)
-    assert with_it == claude_code.events_of(call, "/", None)
+    with_it = CLAUDE_CODE.events_of(call | {"duration_ms": duration}, "/", None)
+    assert with_it == CLAUDE_CODE.events_of(call, "/", None)
 
 
 @pytest.mark.parametrize("name", TARGETS)

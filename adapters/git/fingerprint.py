@@ -11,14 +11,13 @@ from collections.abc import Collection, Mapping
 from stat import S_ISDIR, S_ISLNK, S_ISREG, S_IXUSR
 from typing import NamedTuple
 
-from upheld.adapters.git import cache
 from upheld.adapters.git.absent import SUBMODULE, is_lfs_pointer
 from upheld.adapters.git.blobs import SYMLINK, File, Hasher
 from upheld.adapters.git.index import REMOVED, PrivateIndex
 from upheld.adapters.git.location import Location, locate
 from upheld.adapters.git.process import Git, GitFailedError, records
 from upheld.adapters.git.stamps import stamp, status_of
-from upheld.adapters.git.store import Shelf, Store, content_of
+from upheld.adapters.git.store import IndexCopy, Shelf, Store, content_of
 from upheld.adapters.work_trees import is_exposed
 from upheld.domain import tool_artifacts
 
@@ -68,7 +67,7 @@ class _Survey:
         self._own_files = own_files
         self._left_out = tuple(sorted(_within(location.root, own_files)))
         self._index = PrivateIndex(location, shelf, self._left_out)
-        self._cache = cache.load(shelf)
+        self._cache = shelf.load_cache()
 
     def tree(self) -> str:
         baseline = self._cache.get("baseline")
@@ -78,16 +77,16 @@ class _Survey:
         edits = self._edits(baseline, self._find(baseline))
         if edits != self._cache["edits"]:
             self._cache.update({"edits": edits, "tree": self._index.tree_with(edits)})
-        cache.save(self._shelf, self._cache)
+        self._shelf.save_cache(self._cache)
         return self._cache["tree"]
 
-    def _still_serves(self, baseline: cache.IndexCopy) -> bool:
+    def _still_serves(self, baseline: IndexCopy) -> bool:
         is_worth_renewing = len(self._cache["hashes"]) <= _MOST_RECHECKED
         return self._index.is_current(baseline) or (
             is_worth_renewing and self._index.renew(baseline)
         )
 
-    def _find(self, baseline: cache.IndexCopy) -> _Findings:
+    def _find(self, baseline: IndexCopy) -> _Findings:
         git = self._index.git
         with (
             git.start("diff-files", "-z", "--raw", "--ignore-submodules=all") as differing,
@@ -133,7 +132,7 @@ class _Survey:
             paths, lambda path: os.path.exists(self._on_disk(path))
         )
 
-    def _edits(self, baseline: cache.IndexCopy, found: _Findings) -> dict[str, str]:
+    def _edits(self, baseline: IndexCopy, found: _Findings) -> dict[str, str]:
         edits = dict.fromkeys(found.deleted, REMOVED)
         turned_off = _turned_off(found.settings)
         files = {}
@@ -161,7 +160,7 @@ class _Survey:
             self._index.git.look_up(*_FILTER_COMMANDS) != self._shelf.git.look_up(*_FILTER_COMMANDS)
         )
 
-    def _filters(self, baseline: cache.IndexCopy, found: _Findings) -> list[str]:
+    def _filters(self, baseline: IndexCopy, found: _Findings) -> list[str]:
         new = (path for path in found.candidates if path.endswith(".gitattributes"))
         paths = [self._on_disk(path) for path in sorted({*baseline["attributes"], *new})]
         paths.append(f"{self._location.common_dir}/info/attributes")

@@ -10,11 +10,10 @@ import time
 from collections.abc import Mapping
 
 from upheld.adapters.git.absent import SUBMODULE, lfs_paths
-from upheld.adapters.git.cache import IndexCopy
 from upheld.adapters.git.location import Location
 from upheld.adapters.git.process import Git, joined, quoted
 from upheld.adapters.git.stamps import SECOND, stamp, status_of
-from upheld.adapters.git.store import Shelf, content_of, remove
+from upheld.adapters.git.store import IndexCopy, Shelf, content_of, remove
 from upheld.domain.errors import WorkspaceError
 
 REMOVED = ""

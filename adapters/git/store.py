@@ -5,12 +5,14 @@ No shelf leans on another, so pruning is deleting a folder. No tree leans on the
 so `git gc` cannot break one.
 """
 
+import json
 import os
 import time
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
+from typing import TypedDict
 
 from upheld.adapters.file_locks import locked
 from upheld.adapters.git.location import Location
@@ -21,6 +23,30 @@ SHELF_SECONDS = 7 * 24 * 60 * 60
 _TOKEN_BYTES = 16
 
 
+class IndexCopy(TypedDict):
+    """What is known of the private copy of the user's index."""
+
+    source: str  # the stamp of the user's index
+    digest: str  # of its paths, modes and ids
+    left_out: list[str]  # prefixes of paths that the copy omits
+    stamp: str  # of the copy
+    tree: str
+    submodules: dict[str, str]  # path: commit
+    attributes: list[str]  # paths of .gitattributes files
+    in_lfs: list[str]  # paths
+    watched: dict[str, tuple[str, int]]  # path: mode, and the ctime at which it was clean
+
+
+class Cache(TypedDict, total=False):
+    """What one fingerprint of a worktree leaves for the next. Losing it costs only time."""
+
+    baseline: IndexCopy
+    filters: list[str]  # all that decides what git's clean filters do
+    hashes: dict[str, tuple[str, str]]  # path: stamp, blob id
+    edits: dict[str, str]  # how the work tree last differed from the baseline,
+    tree: str  # and the tree which that gave
+
+
 class Shelf:
     """Where one worktree writes this week. Worktrees share `objects`; each has its `caches`."""
 
@@ -29,6 +55,22 @@ class Shelf:
         self.objects = f"{folder}/objects"
         self.caches = f"{folder}/caches/" + (f"linked-{worktree}" if worktree else "main")
         self.git = Git(folder, GIT_DIR=folder)
+        self._cache_file = f"{self.caches}/cache-3"
+
+    def load_cache(self) -> Cache:
+        saved = content_of(self._cache_file)
+        checksum, _, body = saved.partition(b"\n")
+        cache: Cache = json.loads(body) if checksum == _checksum(body) else {}
+        if saved and not ("tree" in cache and self.holds(cache["tree"])):
+            self.discard_damaged_objects()
+            return {}
+        return cache
+
+    def save_cache(self, cache: Cache) -> None:
+        body = json.dumps(cache).encode()
+        content = _checksum(body) + b"\n" + body
+        if content != content_of(self._cache_file):
+            publish(self._cache_file, content)
 
     def holds(self, object_id: str) -> bool:
         return _is_sound(f"{self.objects}/{object_id[:2]}/{object_id[2:]}")
@@ -141,6 +183,10 @@ def _locked(folder: str) -> Iterator[None]:
     make_private(folder)
     with locked(f"{folder}/store.lock"):
         yield
+
+
+def _checksum(body: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(body)
 
 
 def _is_token(content: bytes) -> bool:

@@ -9,11 +9,11 @@ from upheld.adapters.git.location import locate
 from upheld.cli.call import CliCall, shared_options, with_call
 from upheld.cli.output import say
 from upheld.domain.errors import WorkspaceError
-from upheld.hosts.places import DEFAULT_HOST
+from upheld.hosts.host import Host
+from upheld.hosts.registry import CLAUDE_CODE, HOSTS
 from upheld.hosts.setup import installing
 from upheld.hosts.setup.checkup import places_with_hooks
-from upheld.hosts.setup.installing import Reach, SettingsEdit
-from upheld.hosts.setup.subscriptions import CLAUDE_CODE, HOSTS, Host
+from upheld.hosts.setup.installing import Audience, SettingsEdit
 from upheld.wiring import real_checkouts, real_taps, real_workspace
 
 
@@ -21,7 +21,7 @@ def _with_place(function: Callable[..., int]) -> Callable[..., int]:
     host = click.option(
         "--host",
         type=click.Choice(list(HOSTS), case_sensitive=False),
-        help=f"The program that the agent runs in. Default: {DEFAULT_HOST}.",
+        help=f"The program that the agent runs in. Default: {CLAUDE_CODE.name}.",
     )
     user = click.option("--user", is_flag=True, help="Your own settings, for every project.")
     shared = click.option("--shared", is_flag=True, help="The project's settings, to be committed.")
@@ -50,8 +50,8 @@ def install(call: CliCall, host: str | None, shared: bool, user: bool) -> int:
       upheld hooks install --user
       upheld hooks install --host codex
     """
-    chosen, (reach, root) = HOSTS[host or DEFAULT_HOST], _place(shared, user)
-    change = installing.install(chosen, reach, root)
+    chosen, (audience, root) = HOSTS[host or CLAUDE_CODE.name], _place(shared, user)
+    change = installing.install(chosen, audience, root)
 
     def render() -> None:
         render_installation(change, chosen)
@@ -75,8 +75,8 @@ def uninstall(call: CliCall, host: str | None, shared: bool, user: bool) -> int:
     Example:
       upheld hooks uninstall --shared
     """
-    chosen, (reach, root) = HOSTS[host or DEFAULT_HOST], _place(shared, user)
-    change = installing.uninstall(chosen, reach, root)
+    chosen, (audience, root) = HOSTS[host or CLAUDE_CODE.name], _place(shared, user)
+    change = installing.uninstall(chosen, audience, root)
     if root:
         real_checkouts(real_workspace(root)).remove()
         if chosen is CLAUDE_CODE:
@@ -91,15 +91,15 @@ def uninstall(call: CliCall, host: str | None, shared: bool, user: bool) -> int:
     return call.answer(change, render)
 
 
-def _place(shared: bool, user: bool) -> tuple[Reach, str | None]:
+def _place(shared: bool, user: bool) -> tuple[Audience, str | None]:
     """Whom the hooks are for, and the root of the work tree if there is one."""
     if shared and user:
         raise click.UsageError("Give --shared or --user, not both.")
     if user:
         with suppress(WorkspaceError):
-            return Reach.USER, locate(".").root
-        return Reach.USER, None
-    return Reach.SHARED if shared else Reach.LOCAL, locate(".").root
+            return Audience.USER, locate(".").root
+        return Audience.USER, None
+    return Audience.SHARED if shared else Audience.LOCAL, locate(".").root
 
 
 def render_installation(change: SettingsEdit, host: Host) -> None:

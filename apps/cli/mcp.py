@@ -6,10 +6,11 @@ import click
 
 from upheld.cli.call import CliCall, with_call
 from upheld.cli.output import as_json
+from upheld.domain.confinement import Confinement
 from upheld.domain.errors import InputError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.engine.context import Context
-from upheld.hosts.sandboxes import of_any_host
+from upheld.hosts.registry import with_settings_read_only
 from upheld.wiring import real_ports
 
 
@@ -35,7 +36,8 @@ def mcp(call: CliCall) -> int:
     def open_context() -> Context:
         identity = call.identity or DEFAULT_IDENTITY
         ports = real_ports(".", call.ledger)
-        return Context(**ports, identity=identity, is_for_an_agent=True, sandbox=of_any_host())
+        sandbox = with_settings_read_only(Confinement())
+        return Context(**ports, identity=identity, is_for_an_agent=True, sandbox=sandbox)
 
     server_for(open_context, as_json).run("stdio")
     return 0

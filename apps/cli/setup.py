@@ -14,11 +14,10 @@ from upheld.engine.doctor import Note, is_installed
 from upheld.engine.gate.health import NEVER_FIRED
 from upheld.engine.init import Accepted
 from upheld.engine.machine import confinement_finding, machine_findings
-from upheld.hosts.places import DEFAULT_HOST
+from upheld.hosts.registry import CLAUDE_CODE, HOSTS
 from upheld.hosts.setup import installing
 from upheld.hosts.setup.checkup import examined, places_with_hooks
-from upheld.hosts.setup.installing import Reach
-from upheld.hosts.setup.subscriptions import HOSTS
+from upheld.hosts.setup.installing import Audience
 from upheld.wiring import real_machine
 
 
@@ -28,8 +27,8 @@ from upheld.wiring import real_machine
     "host",
     type=click.Choice(list(HOSTS), case_sensitive=False),
     is_flag=False,
-    flag_value=DEFAULT_HOST,
-    help=f"Also install the hooks, for {DEFAULT_HOST} or the host that you name.",
+    flag_value=CLAUDE_CODE.name,
+    help=f"Also install the hooks, for {CLAUDE_CODE.name} or the host that you name.",
 )
 @with_call
 def init(call: CliCall, host: str | None) -> int:
@@ -44,7 +43,7 @@ def init(call: CliCall, host: str | None) -> int:
       upheld init --hooks codex
     """
     accepted = call.engine.init()
-    edit = installing.install(HOSTS[host], Reach.LOCAL, call.root) if host else None
+    edit = installing.install(HOSTS[host], Audience.LOCAL, call.root) if host else None
 
     def render() -> None:
         _render(accepted, call.context)

@@ -1,6 +1,6 @@
-"""The programs that agents run in. Each has a translator, and none holds a rule.
+"""The programs that agents run in. Each has a module with one `Host`, and none holds a rule.
 
-A translator turns its host's payload into the gate's events, and the gate's answer into the reply
-that its host understands. `entry` is the hook that calls them. `places` says where each host keeps
-its settings, and `setup/` puts the hooks there.
+A host's module turns its payloads into the gate's events, and the gate's answer into a reply that
+it understands. It also says where its settings are, and which events start the hook. `entry` is
+that hook, `registry` lists the hosts, and `setup/` puts the hook into their settings.
 """

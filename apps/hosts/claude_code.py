@@ -7,7 +7,7 @@ from upheld.domain.confinement import Confinement
 from upheld.domain.journal import events
 from upheld.domain.journal.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
-from upheld.hosts import sandboxes
+from upheld.hosts.host import TO_A_PROMPT, TO_A_STOP, Host, Places, Subscription
 from upheld.hosts.memory import SessionMemory
 from upheld.hosts.payloads import (
     SECONDS_FOR_CHECKS,
@@ -42,11 +42,11 @@ _LONGEST_MS = 2**53  # the largest whole number that a pin can hold
 _REFUSED = 2  # the exit code that the client takes for a refusal
 
 
-def session_of(payload: Payload) -> str:
+def _session_of(payload: Payload) -> str:
     return text(payload, "session_id")
 
 
-def sandbox_of(payload: Payload, root: str) -> Confinement | None:
+def _sandbox_of(payload: Payload, root: str) -> Confinement | None:
     """The transcript has the model's instructions on it. Its proxy for the network is not ours."""
     transcript = text(payload, "transcript_path")
     told = newest_line_anywhere(
@@ -57,21 +57,21 @@ def sandbox_of(payload: Payload, root: str) -> Confinement | None:
     if not (
         told
         or newest_line_anywhere(transcript, '"sandboxed":true', lambda line: line.get("sandboxed"))
-        or sandboxes.is_set(NAME, root, "sandbox", "enabled")
+        or HOST.places.turn_on(root, "sandbox", "enabled")
     ):
         return None
     line = re.search(r"(?m)^Filesystem: (.*)", text(table(told, "attachment"), "content"))
     files = table({"rules": line and line[1]}, "rules")
     kept = texts(table(files, "write"), "denyWithinAllow")
     in_project = (path for path in kept if path.startswith(f"{root}/"))
-    sandbox = sandboxes.of_any_host(".claude/", *in_project)
-    return sandbox._replace(hidden=texts(table(files, "read"), "denyOnly"))
+    hidden = texts(table(files, "read"), "denyOnly")
+    return Confinement(read_only=(".claude/", *in_project), hidden=hidden)
 
 
-def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
+def _events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
     kind = text(payload, "agent_type")
     agent = Agent(
-        session=session_of(payload),
+        session=_session_of(payload),
         name=f"{NAME}/{kind}" if kind else NAME,
         subagent=text(payload, "agent_id"),
         model=text(payload, "model"),
@@ -100,7 +100,7 @@ def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[even
     return []
 
 
-def reply_to(payload: Payload, answer: Answer) -> Reply:
+def _reply_to(payload: Payload, answer: Answer) -> Reply:
     name, refusal = payload.get("hook_event_name"), refusal_of(answer)
     if answer.shell_setup:
         _set_up_shell(answer.shell_setup)
@@ -186,3 +186,43 @@ def _is_waiting(payload: Payload) -> bool:
         isinstance(task, dict) and task.get("status", "running") in ("running", "pending")
         for task in tasks
     )
+
+
+_TO_RUNS = Subscription(tools="^(Bash|PowerShell|mcp__.*)$")
+
+HOST = Host(
+    name=NAME,
+    title="Claude Code",
+    program="claude",
+    places=Places(
+        local=".claude/settings.local.json",
+        shared=".claude/settings.json",
+        user_folder=".claude",
+        user_name="settings.json",
+        moved_by="CLAUDE_CONFIG_DIR",
+        managed=(
+            "/etc/claude-code/managed-settings.json",
+            "/Library/Application Support/ClaudeCode/managed-settings.json",
+        ),
+    ),
+    session_of=_session_of,
+    events_of=_events_of,
+    reply_to=_reply_to,
+    sandbox_of=_sandbox_of,
+    subscriptions={
+        "SessionStart": Subscription(),
+        "SubagentStart": Subscription(),
+        "UserPromptSubmit": TO_A_PROMPT,
+        "PreToolUse": Subscription(
+            tools="^(Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|mcp__.*)$"
+        ),
+        "PostToolUse": _TO_RUNS,
+        "PostToolUseFailure": _TO_RUNS,
+        "Stop": TO_A_STOP,
+        "SubagentStop": Subscription(),
+        "TaskCompleted": Subscription(),
+        "PreCompact": Subscription(),
+    },
+    must_start_in_root=True,
+    least_version="2.1.358",
+)

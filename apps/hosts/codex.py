@@ -10,14 +10,14 @@ import re
 
 from upheld.domain.confinement import Confinement, Reach
 from upheld.domain.journal import events
-from upheld.domain.journal.events import Agent, Answer
+from upheld.domain.journal.events import Agent
 from upheld.domain.shell.result import CommandResult
-from upheld.hosts import claude_code, sandboxes
+from upheld.hosts import claude_code
+from upheld.hosts.host import TO_A_PROMPT, TO_A_STOP, Host, Places, Subscription
 from upheld.hosts.memory import SessionMemory
 from upheld.hosts.payloads import (
     SECONDS_FOR_CHECKS,
     Payload,
-    Reply,
     exit_code,
     newest_line_anywhere,
     newest_lines,
@@ -33,11 +33,11 @@ NAME = "codex"
 _CUT = r"(?m)^Warning: truncated output|…\d+ \w+ truncated…|\.\.\. \d+ bytes omitted"
 
 
-def session_of(payload: Payload) -> str:
+def _session_of(payload: Payload) -> str:
     return text(payload, "session_id")
 
 
-def sandbox_of(payload: Payload, root: str) -> Confinement | None:
+def _sandbox_of(payload: Payload, root: str) -> Confinement | None:
     """Each turn's policy is in the transcript. Without one, it is taken to be the default."""
     turn = newest_line_anywhere(
         text(payload, "transcript_path"),
@@ -49,15 +49,17 @@ def sandbox_of(payload: Payload, root: str) -> Confinement | None:
     if policy.get("type") in ("danger-full-access", "external-sandbox"):
         return None
     reach = Reach(texts(policy, "writable_roots"), network=policy.get("network_access") is True)
-    return sandboxes.of_any_host(".codex/", ".agents", ".aws")._replace(
-        reach=reach, writes_project=policy.get("type") != "read-only"
+    return Confinement(
+        read_only=(".codex/", ".agents", ".aws"),
+        reach=reach,
+        writes_project=policy.get("type") != "read-only",
     )
 
 
-def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
+def _events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
     kind = text(payload, "agent_type")
     agent = Agent(
-        session=session_of(payload),
+        session=_session_of(payload),
         name=f"{NAME}/{kind}" if kind else NAME,
         subagent=text(payload, "agent_id"),
         model=text(payload, "model"),
@@ -79,10 +81,6 @@ def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[even
         case "SubagentStop" if agent.subagent:
             return [events.Stops(agent, message)]
     return []
-
-
-def reply_to(payload: Payload, answer: Answer) -> Reply:
-    return claude_code.reply_to(payload, answer)
 
 
 def _tool_starts(payload: Payload, agent: Agent, folder: str) -> list[events.Event]:
@@ -120,3 +118,34 @@ def _result(payload: Payload, call_id: str) -> CommandResult | None:
             return CommandResult(code, output.encode(), is_whole, duration_ms=duration_ms)
     output = text(payload, "tool_response")
     return CommandResult(None, output.encode(), not re.search(_CUT, output))
+
+
+HOST = Host(
+    name=NAME,
+    title="Codex CLI",
+    program="codex",
+    places=Places(
+        local=".codex/hooks.json",
+        shared=".codex/hooks.json",
+        user_folder=".codex",
+        user_name="hooks.json",
+        moved_by="CODEX_HOME",
+        trust="config.toml",
+    ),
+    session_of=_session_of,
+    events_of=_events_of,
+    reply_to=claude_code.HOST.reply_to,
+    sandbox_of=_sandbox_of,
+    subscriptions={
+        "SessionStart": Subscription(),
+        "SubagentStart": Subscription(),
+        "UserPromptSubmit": TO_A_PROMPT,
+        "PreToolUse": Subscription(tools="^(Bash|apply_patch|mcp__.*)$"),
+        "PostToolUse": Subscription(tools="^(Bash|mcp__.*)$"),
+        "Stop": TO_A_STOP,
+        "SubagentStop": Subscription(),
+        "PreCompact": Subscription(),
+    },
+    least_version="0.177.3",
+    caveat="Codex skips a hook until you trust it. Start `codex` here, and approve the new hooks.",
+)

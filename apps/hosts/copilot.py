@@ -18,7 +18,7 @@ from upheld.domain.confinement import Confinement
 from upheld.domain.journal import events
 from upheld.domain.journal.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
-from upheld.hosts import sandboxes
+from upheld.hosts.host import TO_A_PROMPT, TO_A_STOP, Host, Places, Subscription
 from upheld.hosts.memory import SessionMemory
 from upheld.hosts.payloads import (
     SECONDS_FOR_CHECKS,
@@ -53,22 +53,22 @@ _ENDING_CHARS = 200
 _LOOKS_AT_TRANSCRIPT, _SECONDS_BETWEEN_LOOKS = 100, 0.05
 
 
-def session_of(payload: Payload) -> str:
+def _session_of(payload: Payload) -> str:
     fields = _in_one_spelling(payload)
     return text(fields, "parentagentid") or text(fields, "sessionid")
 
 
-def sandbox_of(payload: Payload, root: str) -> Confinement | None:
+def _sandbox_of(payload: Payload, root: str) -> Confinement | None:
     transcript = text(_in_one_spelling(payload), "transcriptpath")
     has_applied = newest_line_anywhere(transcript, '"sandboxApplied":"true"', bool)
-    is_on = has_applied or sandboxes.is_set(NAME, root, "sandbox", "enabled")
-    return sandboxes.of_any_host() if is_on else None
+    is_on = has_applied or HOST.places.turn_on(root, "sandbox", "enabled")
+    return Confinement() if is_on else None
 
 
-def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
+def _events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
     fields = _in_one_spelling(payload)
     kind, subagent = text(fields, "agenttype"), text(fields, "agentid")
-    agent = Agent(session_of(payload), f"{NAME}/{kind}" if kind else NAME, subagent)
+    agent = Agent(_session_of(payload), f"{NAME}/{kind}" if kind else NAME, subagent)
     match text(fields, "hookeventname").lower():
         case "sessionstart" | "subagentstart":
             return [events.SessionStarts(agent)]
@@ -91,7 +91,7 @@ def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[even
     return []
 
 
-def reply_to(payload: Payload, answer: Answer) -> Reply:
+def _reply_to(payload: Payload, answer: Answer) -> Reply:
     """Only a line of progress reaches the person."""
     output = filled(additionalContext=briefing_of(answer))
     if refusal := refusal_of(answer):
@@ -186,3 +186,37 @@ def _moment(timestamp: object) -> float | None:
     with suppress(ValueError, OverflowError):
         return round(datetime.fromisoformat(str(timestamp)).timestamp() * 1000)
     return None
+
+
+HOST = Host(
+    name=NAME,
+    title="Copilot CLI",
+    program="copilot",
+    places=Places(
+        local=".github/hooks/upheld.local.json",
+        shared=".github/hooks/upheld.json",
+        user_folder=".copilot",
+        user_name="hooks/upheld.json",
+        moved_by="COPILOT_HOME",
+        trust="config.json",
+    ),
+    session_of=_session_of,
+    events_of=_events_of,
+    reply_to=_reply_to,
+    sandbox_of=_sandbox_of,
+    subscriptions={
+        "sessionStart": Subscription(),
+        "subagentStart": Subscription(),
+        "userPromptSubmitted": TO_A_PROMPT,
+        "preToolUse": Subscription(),
+        "postToolUse": Subscription(),
+        "postToolUseFailure": Subscription(),
+        "agentStop": TO_A_STOP,
+        "subagentStop": Subscription(),
+        "preCompact": Subscription(),
+    },
+    is_flat=True,
+    names_events=False,
+    least_version="1.0.102",
+    caveat="Copilot CLI runs a project's hooks only in a trusted folder.",
+)

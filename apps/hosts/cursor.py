@@ -10,7 +10,7 @@ from upheld.domain.confinement import Confinement
 from upheld.domain.journal import events
 from upheld.domain.journal.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
-from upheld.hosts import sandboxes
+from upheld.hosts.host import TO_A_PROMPT, TO_A_STOP, Host, Places, Subscription
 from upheld.hosts.memory import SessionMemory
 from upheld.hosts.payloads import (
     SECONDS_FOR_CHECKS,
@@ -30,17 +30,17 @@ NAME = "cursor"
 _FILE_TOOLS = ("Write", "Delete")
 
 
-def session_of(payload: Payload) -> str:
+def _session_of(payload: Payload) -> str:
     return text(payload, "parent_conversation_id") or text(payload, "conversation_id")
 
 
-def sandbox_of(payload: Payload, root: str) -> Confinement | None:
+def _sandbox_of(payload: Payload, root: str) -> Confinement | None:
     """No event says whether its sandbox is on, and by default it is."""
-    return sandboxes.of_any_host()
+    return Confinement()
 
 
-def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
-    agent = Agent(session_of(payload), NAME, model=text(payload, "model"))
+def _events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
+    agent = Agent(_session_of(payload), NAME, model=text(payload, "model"))
     is_complete = payload.get("status", "completed") == "completed"
     match text(payload, "hook_event_name").lower():
         case "sessionstart":
@@ -66,7 +66,7 @@ def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[even
     return []
 
 
-def reply_to(payload: Payload, answer: Answer) -> Reply:
+def _reply_to(payload: Payload, answer: Answer) -> Reply:
     """A stop has no way to tell the person anything. `upheld status` has the receipt."""
     name, refusal = text(payload, "hook_event_name").lower(), refusal_of(answer)
     if name == "pretooluse":
@@ -99,3 +99,36 @@ def _tool_ended(payload: Payload, agent: Agent) -> events.CommandEnded:
 def _command(payload: Payload) -> str | None:
     is_shell = payload.get("tool_name") == "Shell"
     return text(table(payload, "tool_input"), "command") if is_shell else None
+
+
+_TO_RUNS = Subscription(tools="^(Shell|MCP.*)$")
+
+HOST = Host(
+    name=NAME,
+    title="Cursor",
+    program="cursor",
+    places=Places(
+        local=".cursor/hooks.json",
+        shared=".cursor/hooks.json",
+        user_folder=".cursor",
+        user_name="hooks.json",
+    ),
+    session_of=_session_of,
+    events_of=_events_of,
+    reply_to=_reply_to,
+    sandbox_of=_sandbox_of,
+    subscriptions={
+        "sessionStart": Subscription(),
+        "beforeSubmitPrompt": TO_A_PROMPT,
+        "preToolUse": Subscription(tools="^(Shell|Write|Delete|MCP.*)$"),
+        "postToolUse": _TO_RUNS,
+        "postToolUseFailure": _TO_RUNS,
+        "afterAgentResponse": Subscription(),
+        "stop": TO_A_STOP,
+        "subagentStop": Subscription(),
+        "preCompact": Subscription(),
+    },
+    is_flat=True,
+    caveat="These hooks have not been tried with Cursor itself. It cannot show the receipt, "
+    "so read that with `upheld status`.",
+)

@@ -1,6 +1,7 @@
 """`upheld hook`: one payload on standard input, and the host's own kind of reply.
 
-This runs on every tool call. What cannot matter is dropped before the gate is imported.
+This runs on every tool call. What cannot matter is dropped before the gate or any host's module is
+imported, so the little that this takes to know of the hosts is here.
 """
 
 import json
@@ -11,16 +12,18 @@ from upheld.domain.shell.read_only import plainly_reads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import ModuleType
     from typing import Any
 
+    from upheld.domain.confinement import Confinement
     from upheld.domain.journal.events import Answer, Event
+    from upheld.hosts.host import Host
+    from upheld.hosts.payloads import Reply
 
     Payload = dict[str, Any]
 
 MAX_EVENT_BYTES = 64 << 20
 _SMALL_EVENT_BYTES = 1 << 20  # too few to be dense, so the limit on that need not be imported
-_TRANSLATORS = ("claude-code", "codex", "gemini", "copilot", "opencode", "cursor")
+HOST_NAMES = ("claude-code", "codex", "gemini", "copilot", "opencode", "cursor")
 _SHELL_TOOLS = ("Bash", "bash", "run_shell_command", "Shell")
 _SAME_EVENT = {
     "agentstop": "stop",
@@ -41,7 +44,8 @@ def main(arguments: "list[str] | None" = None) -> int:
     try:
         payload = {"hook_event_name": options.get("--event")} | json.loads(_read_payload())
         host = _host_of(payload, host)
-        return 0 if _cannot_matter(payload) else _answer(host, payload)
+        reply = None if _cannot_matter(payload) else _reply_to(host, payload)
+        return _print(reply) if reply else 0
     except (Exception, KeyboardInterrupt) as error:
         _tell_of_failure(error, host, payload)
         return 0
@@ -63,10 +67,8 @@ def _host_of(payload: "Payload", named: str) -> str:
     if "cursor_version" in payload:
         return "cursor"
     if named:
-        if named not in _TRANSLATORS:
-            raise ValueError(
-                f"No host is called {named!r}. Choose from: {', '.join(_TRANSLATORS)}."
-            )
+        if named not in HOST_NAMES:
+            raise ValueError(f"No host is called {named!r}. Choose from: {', '.join(HOST_NAMES)}.")
         return named
     if "COPILOT_CLI" in os.environ and "timestamp" in payload:
         return "copilot"
@@ -84,7 +86,7 @@ def _cannot_matter(payload: "Payload") -> bool:
     return plainly_reads(str(arguments.get("command", "")))
 
 
-def _answer(host: str, payload: "Payload") -> int:
+def _reply_to(host_name: str, payload: "Payload") -> "Reply | None":
     from upheld.adapters.work_trees import store_of, watched_root
 
     # Cursor starts a user's hooks in its own folder, and may leave `cwd` empty.
@@ -92,29 +94,26 @@ def _answer(host: str, payload: "Payload") -> int:
     folders = [str(each) for each in named if each] or [os.getcwd()]
     folder = next((each for each in folders if watched_root(each)), None)
     if folder is None or (root := watched_root(folder)) is None:
-        return 0
+        return None
     from upheld.hosts.memory import SessionMemory
     from upheld.hosts.payloads import refusal_of
 
-    translator = _translator(host)
-    memory = SessionMemory(store_of(root), translator.session_of(payload))
+    host = _load(host_name)
+    memory = SessionMemory(store_of(root), host.session_of(payload))
     with memory.answering(_kind_of(payload), source=" ".join(sys.orig_argv)) as is_ours:
-        found = translator.events_of(payload, folder, memory) if is_ours else []
+        found = host.events_of(payload, folder, memory) if is_ours else []
         if not found:
-            return 0
+            return None
         if _kind_of(payload) in _STOPS:
             _unwind_on_sigterm()
-        if _kind_of(payload) in _HEED_THE_SANDBOX and (box := translator.sandbox_of(payload, root)):
-            found = [
-                each._replace(agent=each.agent._replace(is_sandboxed=True, sandbox=box))
-                for each in found
-            ]
+        if _kind_of(payload) in _HEED_THE_SANDBOX and (box := host.sandbox_of(payload, root)):
+            found = _sandboxed(found, box)
         answer = _handle(found, root)
     if _kind_of(payload) == "stop":
         memory.note_refusal(refusal_of(answer))
     elif _kind_of(payload) == "sessionstart":
         memory.forget_old_sessions()
-    return _print(translator, payload, answer)
+    return host.reply_to(payload, answer)
 
 
 def _kind_of(payload: "Payload") -> str:
@@ -125,10 +124,9 @@ def _kind_of(payload: "Payload") -> str:
 
 def _handle(found: "list[Event]", root: str) -> "Answer":
     """One payload may be several events, as a patch of several files is."""
-    from upheld.hosts.places import guarded_files
     from upheld.wiring import real_gate
 
-    gate, briefing = real_gate(root, guarded_files(root)), list[str]()
+    gate, briefing = real_gate(root, _guarded_files), list[str]()
     for event in found:
         answer = gate.handle(event)
         briefing += answer.briefing
@@ -137,19 +135,36 @@ def _handle(found: "list[Event]", root: str) -> "Answer":
     return answer._replace(briefing=tuple(briefing))
 
 
-def _translator(host: str) -> "ModuleType":
-    module = f"upheld.hosts.{host.replace('-', '_')}"
+def _load(host_name: str) -> "Host":
+    """One host, without the registry, which loads them all."""
+    module = f"upheld.hosts.{host_name.replace('-', '_')}"
     __import__(module)
-    return sys.modules[module]
+    host: Host = sys.modules[module].HOST
+    return host
 
 
-def _print(translator: "ModuleType", payload: "Payload", answer: "Answer") -> int:
-    reply = translator.reply_to(payload, answer)
+def _guarded_files(root: str) -> list[str]:
+    from upheld.hosts.registry import guarded_files
+
+    return guarded_files(root)
+
+
+def _sandboxed(found: "list[Event]", sandbox: "Confinement") -> "list[Event]":
+    from upheld.hosts.registry import with_settings_read_only
+
+    sandbox = with_settings_read_only(sandbox)
+    return [
+        each._replace(agent=each.agent._replace(is_sandboxed=True, sandbox=sandbox))
+        for each in found
+    ]
+
+
+def _print(reply: "Reply") -> int:
     for output in filter(None, reply.outputs):
         print(json.dumps(output), flush=True)
     if reply.error:
         print(reply.error, file=sys.stderr, flush=True)
-    return int(reply.exit_code)
+    return reply.exit_code
 
 
 def _tell_of_failure(error: BaseException, host: str, payload: "Payload") -> None:

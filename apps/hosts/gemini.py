@@ -14,7 +14,7 @@ from upheld.domain.confinement import Confinement
 from upheld.domain.journal import events
 from upheld.domain.journal.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
-from upheld.hosts import sandboxes
+from upheld.hosts.host import TO_A_PROMPT, TO_A_STOP, Host, Places, Subscription
 from upheld.hosts.memory import SessionMemory
 from upheld.hosts.payloads import (
     SECONDS_FOR_CHECKS,
@@ -43,18 +43,18 @@ _START = r"(?:<untrusted_context>\s*)?Output: (?:\(empty\))?"
 _ENDING_CHARS = 2000
 
 
-def session_of(payload: Payload) -> str:
+def _session_of(payload: Payload) -> str:
     return text(payload, "session_id")
 
 
-def sandbox_of(payload: Payload, root: str) -> Confinement | None:
+def _sandbox_of(payload: Payload, root: str) -> Confinement | None:
     """In a container, the hooks are inside it too. Only a sandbox for tools leaves them outside."""
-    is_on = sandboxes.is_set(NAME, root, "security", "toolSandboxing")
-    return sandboxes.of_any_host(".gemini/") if is_on else None
+    is_on = HOST.places.turn_on(root, "security", "toolSandboxing")
+    return Confinement(read_only=(".gemini/",)) if is_on else None
 
 
-def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
-    agent = Agent(session_of(payload), NAME)
+def _events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
+    agent = Agent(_session_of(payload), NAME)
     match payload.get("hook_event_name"):
         case "SessionStart":
             return [events.SessionStarts(agent)]
@@ -71,7 +71,7 @@ def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[even
     return []
 
 
-def reply_to(payload: Payload, answer: Answer) -> Reply:
+def _reply_to(payload: Payload, answer: Answer) -> Reply:
     name = payload.get("hook_event_name")
     output = filled(systemMessage=notice_of(answer))
     if refusal := refusal_of(answer):
@@ -158,3 +158,39 @@ def _texts_in(arguments: Payload) -> list[str]:
     """Each kind of subagent has its own shape of result."""
     parts = [arguments, *(table(arguments, name) for name in arguments)]
     return [words for part in parts for name in part if (words := text(part, name))]
+
+
+HOST = Host(
+    name=NAME,
+    title="Gemini CLI",
+    program="gemini",
+    places=Places(
+        local=".gemini/settings.json",
+        shared=".gemini/settings.json",
+        user_folder=".gemini",
+        user_name="settings.json",
+        trust="trustedFolders.json",
+        managed=(
+            "/etc/gemini-cli/settings.json",
+            "/Library/Application Support/GeminiCli/settings.json",
+        ),
+    ),
+    session_of=_session_of,
+    events_of=_events_of,
+    reply_to=_reply_to,
+    sandbox_of=_sandbox_of,
+    subscriptions={
+        "SessionStart": Subscription(),
+        "BeforeAgent": TO_A_PROMPT,
+        "BeforeTool": Subscription(
+            tools="^(run_shell_command|write_file|replace|invoke_agent|complete_task|mcp_.*)$"
+        ),
+        "AfterTool": Subscription(tools="^(run_shell_command|invoke_agent|mcp_.*)$"),
+        "AfterAgent": TO_A_STOP,
+    },
+    is_loose=True,
+    ticks_per_second=1000,
+    must_start_in_root=True,
+    least_version="0.72.0",
+    caveat="Gemini CLI runs a project's hooks only in a trusted folder, and from its root.",
+)

@@ -6,10 +6,10 @@ it has seen of the session: its root, its kind of agent, its model and its last 
 
 import os
 
-from upheld.domain.confinement import Confinement
 from upheld.domain.journal import events
 from upheld.domain.journal.events import Agent, Answer
 from upheld.domain.shell.result import CommandResult
+from upheld.hosts.host import Host, Places
 from upheld.hosts.memory import SessionMemory
 from upheld.hosts.payloads import (
     SECONDS_FOR_CHECKS,
@@ -36,19 +36,14 @@ _WRITE_NOTHING = frozenset(
 )
 
 
-def session_of(payload: Payload) -> str:
+def _session_of(payload: Payload) -> str:
     return text(payload, "session_id")
 
 
-def sandbox_of(payload: Payload, root: str) -> Confinement | None:
-    """It has none."""
-    return None
-
-
-def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
+def _events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[events.Event]:
     subagent, kind = text(payload, "agent_id"), text(payload, "agent_type")
     name = f"{NAME}/{kind or 'subagent'}" if subagent else NAME
-    agent = Agent(session_of(payload), name, subagent, text(payload, "model"))
+    agent = Agent(_session_of(payload), name, subagent, text(payload, "model"))
     match payload.get("hook_event_name"):
         case "session.created":
             return [events.SessionStarts(agent)]
@@ -65,7 +60,7 @@ def events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[even
     return []
 
 
-def reply_to(payload: Payload, answer: Answer) -> Reply:
+def _reply_to(payload: Payload, answer: Answer) -> Reply:
     output = filled(
         refusal=refusal_of(answer), briefing=briefing_of(answer), notice=notice_of(answer)
     )
@@ -94,3 +89,22 @@ def _tool_ended(call: Payload, told: Payload, agent: Agent) -> list[events.Event
         # Once output is cut, even the file that it is saved in may lack its end.
         result = CommandResult(code, text(told, "output").encode(), not facts.get("truncated"))
     return [events.CommandEnded(agent, text(call, "callID"), command, result)]
+
+
+HOST = Host(
+    name=NAME,
+    title="OpenCode",
+    program="opencode",
+    places=Places(
+        local=".opencode/plugins/upheld.local.js",
+        shared=".opencode/plugins/upheld.js",
+        user_folder=".config",
+        user_name="opencode/plugins/upheld.js",
+        moved_by="XDG_CONFIG_HOME",
+    ),
+    session_of=_session_of,
+    events_of=_events_of,
+    reply_to=_reply_to,
+    sandbox_of=lambda payload, root: None,
+    least_version="1.19.5",
+)

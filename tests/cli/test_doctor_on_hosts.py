@@ -8,18 +8,18 @@ import pytest
 
 from tests.cli.program import Program
 from tests.support import ROOT, repository, write
+from upheld.hosts.registry import HOSTS
 from upheld.hosts.setup import obstacles
 from upheld.hosts.setup.checkup import read_hooks_file
 from upheld.hosts.setup.client_trust import codex_approvals
-from upheld.hosts.setup.obstacles import LEAST_VERSIONS
-from upheld.hosts.setup.subscriptions import HOSTS
+from upheld.hosts.setup.obstacles import version_of
 
 
 @pytest.fixture
 def upheld(tmp_path, monkeypatch):
     for name in ("CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_TRUST_WORKSPACE"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr(obstacles, "LEAST_VERSIONS", {})  # this machine's clients are not asked
+    monkeypatch.setattr(obstacles, "version_of", lambda _: None)  # no real client is asked
     files = {"upheld.toml": '[checks.tests]\nrun = "true"\n', "web/a.txt": ""}
     program = Program(repository(tmp_path / "project", files))
     program.engine.init()
@@ -117,7 +117,7 @@ def test_a_start_from_a_subfolder(upheld, flags, is_missed):
     ("printed", "is_old"), [("1.9.7", True), ("1.19.5", False), ("v1.100.0", False), ("", False)]
 )
 def test_an_old_client(upheld, tmp_path, monkeypatch, printed, is_old):
-    monkeypatch.setattr(obstacles, "LEAST_VERSIONS", {"opencode": "1.19.5"})
+    monkeypatch.setattr(obstacles, "version_of", version_of)
     write(tmp_path, {"bin/opencode": f"#!/bin/sh\necho {printed}\n"})
     (tmp_path / "bin/opencode").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
@@ -128,4 +128,4 @@ def test_an_old_client(upheld, tmp_path, monkeypatch, printed, is_old):
 @pytest.mark.parametrize("path", ["docs/guides/hosts.md", ".ci/install-tools"])
 def test_the_least_versions_are_those_that_are_documented_and_tried(path):
     text = (ROOT / path).read_text()
-    assert [version for version in LEAST_VERSIONS.values() if version not in text] == []
+    assert [name for name, host in HOSTS.items() if host.least_version not in text] == []

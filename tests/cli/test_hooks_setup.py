@@ -14,15 +14,15 @@ from hypothesis import strategies as st
 
 from tests.support import ROOT, git, write
 from upheld.domain.errors import InputError
+from upheld.hosts.registry import CLAUDE_CODE
 from upheld.hosts.setup import checkup, installing
-from upheld.hosts.setup.launch import launch_line
+from upheld.hosts.setup.launch import entries_for, launch_line
 from upheld.hosts.setup.settings_file import MAX_BYTES, SettingsFile
-from upheld.hosts.setup.subscriptions import CLAUDE_CODE
 
 LOCAL_FILE, SHARED_FILE, EVENTS = (
     CLAUDE_CODE.places.local,
     CLAUDE_CODE.places.shared,
-    CLAUDE_CODE.events,
+    CLAUDE_CODE.subscriptions,
 )
 PORTABLE = {"command": launch_line(portable=True)}
 THIS_INSTALLATION = {"command": launch_line(portable=False)}
@@ -33,7 +33,7 @@ PLUGIN_ON = {"enabledPlugins": {"upheld@upheld": True}}
 
 
 def groups(handler):
-    entries = CLAUDE_CODE.entries(portable=True)
+    entries = entries_for(CLAUDE_CODE, portable=True)
     return {
         event: each | {"hooks": [each["hooks"][0] | handler]} for event, each in entries.items()
     }
@@ -49,12 +49,12 @@ def load(path):
 
 def install(path):
     with mock.patch.object(installing, "_file_for", return_value=str(path)):
-        return installing.install(CLAUDE_CODE, installing.Reach.SHARED, None)
+        return installing.install(CLAUDE_CODE, installing.Audience.SHARED, None)
 
 
 def uninstall(path):
     with mock.patch.object(installing, "_file_for", return_value=str(path)):
-        return installing.uninstall(CLAUDE_CODE, installing.Reach.SHARED, None)
+        return installing.uninstall(CLAUDE_CODE, installing.Audience.SHARED, None)
 
 
 def test_by_default_the_hooks_are_local_and_stay_out_of_git(upheld):

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from tests.support import git, repository, write
+from upheld.hosts.registry import HOSTS
 from upheld.hosts.setup.checkup import installed, read_hooks_file
-from upheld.hosts.setup.installing import Reach, hosts_without_hooks, install, uninstall
-from upheld.hosts.setup.subscriptions import HOSTS
+from upheld.hosts.setup.installing import Audience, hosts_without_hooks, install, uninstall
 
 THEIRS = {
     "codex": '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}',
@@ -22,13 +22,13 @@ def root(tmp_path):
     return repository(tmp_path / "project", {"README.md": "hi"})
 
 
-@pytest.mark.parametrize("reach", Reach)
+@pytest.mark.parametrize("reach", Audience)
 @pytest.mark.parametrize("host", HOSTS.values(), ids=HOSTS)
 def test_install_can_be_repeated_and_undone(root, host, reach):
     first = install(host, reach, str(root))
     assert (first.changed, install(host, reach, str(root)).changed) == (True, False)
     assert first.file in installed(host, str(root))[0].message
-    assert bool(git(root, "status", "--porcelain")) == (reach is Reach.SHARED)
+    assert bool(git(root, "status", "--porcelain")) == (reach is Audience.SHARED)
     assert uninstall(host, reach, str(root)).changed
     assert installed(host, str(root)) == []
     assert sorted(path.name for path in root.iterdir()) == [".git", "README.md"]
@@ -39,20 +39,20 @@ def test_all_else_in_the_file_is_kept_and_no_path_of_this_machine_is_committed(r
     path = root / HOSTS[name].places.local
     write(root, {path: THEIRS[name]})
     git(root, "add", "-A")
-    assert "on the PATH" in install(HOSTS[name], Reach.LOCAL, str(root)).warnings[0]
+    assert "on the PATH" in install(HOSTS[name], Audience.LOCAL, str(root)).warnings[0]
     assert "python" not in path.read_text()
-    uninstall(HOSTS[name], Reach.LOCAL, str(root))
+    uninstall(HOSTS[name], Audience.LOCAL, str(root))
     assert path.read_bytes() == THEIRS[name].encode()
 
 
 def test_hooks_that_were_local_can_be_shared(root):
-    for reach in (Reach.LOCAL, Reach.SHARED):
+    for reach in (Audience.LOCAL, Audience.SHARED):
         install(HOSTS["codex"], reach, str(root))
     assert git(root, "status", "--porcelain") == "?? .codex/"
 
 
 def test_geminis_timeout_is_in_milliseconds(root):
-    with open(install(HOSTS["gemini"], Reach.LOCAL, str(root)).file) as file:
+    with open(install(HOSTS["gemini"], Audience.LOCAL, str(root)).file) as file:
         assert json.load(file)["hooks"]["AfterAgent"][0]["hooks"][0]["timeout"] == 600_000
 
 
@@ -60,7 +60,7 @@ def test_other_hosts_on_this_machine_are_found(root, tmp_path, monkeypatch):
     write(tmp_path, {"bin/codex": "", "bin/gemini": ""})
     for program in (tmp_path / "bin").iterdir():
         program.chmod(0o755)
-    install(HOSTS["gemini"], Reach.LOCAL, str(root))
+    install(HOSTS["gemini"], Audience.LOCAL, str(root))
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     assert [host.name for host in hosts_without_hooks(str(root))] == ["codex"]
 
@@ -77,18 +77,18 @@ def test_other_hosts_on_this_machine_are_found(root, tmp_path, monkeypatch):
 def test_geminis_comments_and_other_keys_are_kept(root, theirs):
     host = HOSTS["gemini"]
     write(root, {(path := root / host.places.local): theirs})
-    assert install(host, Reach.LOCAL, str(root)).warnings == []
+    assert install(host, Audience.LOCAL, str(root)).warnings == []
     assert re.findall("/[/*].*", path.read_text()) == re.findall("/[/*][^\r\n]*", theirs)
-    assert len(read_hooks_file(host, str(path)).ours) == len(host.events)
-    uninstall(host, Reach.LOCAL, str(root))
+    assert len(read_hooks_file(host, str(path)).ours) == len(host.subscriptions)
+    uninstall(host, Audience.LOCAL, str(root))
     assert path.read_bytes().rstrip(b"\n}") == theirs.encode().rstrip(b"\n}")
     assert installed(host, str(root)) == []
 
 
 def test_a_comment_written_among_our_hooks_outlives_them(root):
     host = HOSTS["gemini"]
-    install(host, Reach.LOCAL, str(root))
+    install(host, Audience.LOCAL, str(root))
     path = root / host.places.local
     path.write_text(path.read_text().replace("600000", "600000 // ten minutes"))
-    uninstall(host, Reach.LOCAL, str(root))
+    uninstall(host, Audience.LOCAL, str(root))
     assert path.read_text() == "{ // ten minutes\n}\n"

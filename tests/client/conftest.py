@@ -2,8 +2,8 @@ import pytest
 
 from tests.client.client import CLIENT, namespace
 from tests.client.scenario import Project
-from upheld.hosts.setup.installing import Reach, install
-from upheld.hosts.setup.subscriptions import CLAUDE_CODE
+from upheld.hosts.registry import CLAUDE_CODE
+from upheld.hosts.setup.installing import Audience, install
 
 
 @pytest.fixture
@@ -17,5 +17,5 @@ def unhooked(tmp_path):
 
 @pytest.fixture
 def project(unhooked):
-    install(CLAUDE_CODE, Reach.LOCAL, str(unhooked.folder))
+    install(CLAUDE_CODE, Audience.LOCAL, str(unhooked.folder))
     return unhooked

@@ -14,7 +14,8 @@ from tests.client.client import namespace
 from tests.client.hosts_model import edit, say, shell, tool
 from tests.client.scenario import CHECK, Project
 from tests.support import write
-from upheld.hosts.setup import obstacles, subscriptions
+from upheld.hosts import registry
+from upheld.hosts.setup import obstacles
 from upheld.hosts.setup.checkup import examined, read_hooks_file
 from upheld.hosts.setup.client_trust import codex_approvals
 
@@ -199,9 +200,9 @@ def test_claude_code_starts_a_change_and_codex_finishes_it(hosted):
 @pytest.mark.parametrize("hosted", ["codex", "gemini", "copilot"], indirect=True)
 def test_what_doctor_takes_for_trust_is_what_the_client_takes(hosted, monkeypatch):
     """No flag grants trust here."""
-    host, root = subscriptions.HOSTS[hosted.host], str(hosted.folder.resolve())
+    host, root = registry.HOSTS[hosted.host], str(hosted.folder.resolve())
     monkeypatch.setenv("HOME", str(hosted.home))
-    monkeypatch.setattr(obstacles, "LEAST_VERSIONS", {})  # so that no client is started outside
+    monkeypatch.setattr(obstacles, "version_of", lambda _: None)  # no client is started outside
 
     def problems():
         return [each.message for each in examined(host, root, root) if not each.ok]

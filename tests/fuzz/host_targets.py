@@ -8,11 +8,11 @@ from unittest.mock import patch
 from tests.fuzz import seeds
 from tests.support import FIXTURES
 from upheld.domain.journal.events import Answer
-from upheld.hosts import claude_code, codex, copilot, cursor, gemini, opencode
+from upheld.hosts import copilot
+from upheld.hosts.registry import HOSTS
 from upheld.hosts.setup import settings_file
-from upheld.hosts.setup.subscriptions import HOSTS
+from upheld.hosts.setup.launch import entries_for
 
-TRANSLATORS = (claude_code, codex, copilot, cursor, gemini, opencode)
 ANSWER = Answer(refusal="No.", briefing=("Hello.",))
 # Two hosts' payloads do not name their event, and two hosts have no recordings of their own.
 EVENTS = {
@@ -49,15 +49,15 @@ class Memory(dict):
         return False
 
 
-def payload(translator, data):
+def payload(host, data):
     try:
         fields = {"hook_event_name": None} | json.loads(data)
     except (ValueError, TypeError, RecursionError):
         return  # the hook reports it before any translator is called
-    translator.session_of(fields)
+    host.session_of(fields)
     with patch.object(copilot, "time", SimpleNamespace(sleep=lambda _: None)):
-        if translator.events_of(fields, "/repo", Memory()):
-            json.dumps(translator.reply_to(fields, ANSWER))
+        if host.events_of(fields, "/repo", Memory()):
+            json.dumps(host.reply_to(fields, ANSWER))
 
 
 def payloads(host):
@@ -84,7 +84,7 @@ def settings(host, data):
 @cache
 def entries(host):
     """One event's, since every other is spliced in the same way."""
-    return dict([*HOSTS[host].entries(portable=True).items()][:1])
+    return dict([*entries_for(HOSTS[host], portable=True).items()][:1])
 
 
 def _unrelated(file):
@@ -108,7 +108,7 @@ def settings_seeds(host):
 # The other hosts' settings have one of these three layouts.
 LAYOUTS = {"settings": "claude-code", "settings-flat": "cursor", "settings-loose": "gemini"}
 TARGETS = {
-    **{each.NAME: (partial(payload, each), partial(payloads, each.NAME)) for each in TRANSLATORS},
+    **{name: (partial(payload, host), partial(payloads, name)) for name, host in HOSTS.items()},
     **{
         name: (partial(settings, HOSTS[host]), partial(settings_seeds, HOSTS[host]))
         for name, host in LAYOUTS.items()

@@ -30,7 +30,7 @@ def message_at_stop(tmp_path, monkeypatch):
         monkeypatch.setattr(copilot.time, "sleep", lambda _: write(written + late))
         payload = {"hook_event_name": "agentStop", "transcriptPath": str(tmp_path / "events")}
         memory = SessionMemory(str(tmp_path), "session")
-        [stop] = copilot.events_of(payload | {"timestamp": stopped}, str(tmp_path), memory)
+        [stop] = copilot.HOST.events_of(payload | {"timestamp": stopped}, str(tmp_path), memory)
         return stop.message
 
     return heard

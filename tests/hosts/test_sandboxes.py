@@ -12,7 +12,7 @@ from upheld.hosts import claude_code, codex, copilot, cursor, gemini, opencode
 def sandbox(host, root, *lines):
     transcript = root / "transcript.jsonl"
     transcript.write_text("".join(json.dumps(x, separators=(",", ":")) + "\n" for x in lines))
-    return host.sandbox_of({"transcript_path": str(transcript)}, str(root))
+    return host.HOST.sandbox_of({"transcript_path": str(transcript)}, str(root))
 
 
 def turn(**policy):

@@ -7,11 +7,12 @@ from contextlib import suppress
 
 from upheld.domain.errors import InputError
 from upheld.engine.doctor import Finding
+from upheld.hosts.host import Host
+from upheld.hosts.registry import CLAUDE_CODE
 from upheld.hosts.setup.launch import LAUNCH, Handler, is_portable, words
 from upheld.hosts.setup.obstacles import Situation, obstacles
 from upheld.hosts.setup.plugin_file import PluginFile
 from upheld.hosts.setup.settings_file import SettingsFile
-from upheld.hosts.setup.subscriptions import CLAUDE_CODE, Host
 
 HooksFile = SettingsFile | PluginFile
 
@@ -19,7 +20,7 @@ _PLUGIN = "the Upheld plugin"
 
 
 def read_hooks_file(host: Host, path: str) -> HooksFile:
-    if not host.events:
+    if not host.subscriptions:
         return PluginFile.read(path)
     return SettingsFile.read(path, is_flat=host.is_flat, is_loose=host.is_loose)
 
@@ -66,7 +67,7 @@ def _places(host: Host, files: Sequence[HooksFile]) -> list[str]:
 def _faults(host: Host, files: Sequence[HooksFile], places: Sequence[str]) -> Iterator[str]:
     again = f"Run `{_install_command(host, places[0])}` again"
     events = {route[1] for file in files for route in file.ours if route}
-    if _PLUGIN not in places and (missing := [e for e in host.events if e not in events]):
+    if _PLUGIN not in places and (missing := [e for e in host.subscriptions if e not in events]):
         yield f"No hook is set for {', '.join(missing)}. {again}."
     programs = {_program(handler) for file in files for handler in file.ours.values()}
     for program in sorted(programs | ({"upheld"} if _PLUGIN in places else set())):
@@ -95,8 +96,8 @@ def _program(handler: Handler) -> str:
 
 def _install_command(host: Host, path: str) -> str:
     is_local = path.endswith(host.places.local)
-    reach = " --user" if path == host.places.user else "" if is_local else " --shared"
-    return f"upheld hooks install{'' if host is CLAUDE_CODE else f' --host {host.name}'}{reach}"
+    flag = " --user" if path == host.places.user else "" if is_local else " --shared"
+    return f"upheld hooks install{'' if host is CLAUDE_CODE else f' --host {host.name}'}{flag}"
 
 
 def _is_plugin_enabled(files: Sequence[SettingsFile]) -> bool:

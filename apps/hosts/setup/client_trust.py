@@ -12,7 +12,7 @@ from upheld.adapters.files import DiskFiles
 from upheld.adapters.work_trees import store_of
 from upheld.domain.documents import parse_toml
 from upheld.domain.errors import InputError
-from upheld.hosts.places import PLACES
+from upheld.hosts.registry import HOSTS
 from upheld.hosts.setup.settings_file import MAX_BYTES, SettingsFile
 from upheld.hosts.setup.splicing import without_comments
 
@@ -82,7 +82,8 @@ def _is_within(folder: str, outer: str) -> bool:
 
 
 def _trust_file(host: str) -> dict[str, Any]:
-    path = PLACES[host].in_user_folder(PLACES[host].trust)
+    places = HOSTS[host].places
+    path = places.in_user_folder(places.trust)
     text = (DiskFiles(os.getcwd).read(path, MAX_BYTES) or b"").decode("utf-8-sig", "replace")
     try:
         is_toml = path.endswith(".toml")

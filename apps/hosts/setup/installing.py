@@ -11,14 +11,15 @@ from attrs import frozen
 from upheld.adapters.files import DiskFiles
 from upheld.adapters.git.process import Git
 from upheld.domain.errors import InputError
+from upheld.hosts.host import Host
+from upheld.hosts.registry import HOSTS
 from upheld.hosts.setup.checkup import installed, places_with_hooks, read_hooks_file
-from upheld.hosts.setup.launch import LAUNCH, launch_line
+from upheld.hosts.setup.launch import LAUNCH, entries_for, launch_line, options_for
 from upheld.hosts.setup.plugin_file import PluginFile
 from upheld.hosts.setup.settings_file import MAX_BYTES, SettingsFile
-from upheld.hosts.setup.subscriptions import HOSTS, Host
 
 
-class Reach(Enum):
+class Audience(Enum):
     """Whom the hooks are for."""
 
     LOCAL = auto()  # this clone
@@ -33,31 +34,31 @@ class SettingsEdit:
     warnings: list[str]
 
 
-def install(host: Host, reach: Reach, root: str | None) -> SettingsEdit:
+def install(host: Host, audience: Audience, root: str | None) -> SettingsEdit:
     """`root` is the work tree, which only the user's own settings can do without."""
-    path, warnings = _file_for(host, reach, root), []
-    portable = reach is Reach.SHARED
-    if root and reach is Reach.LOCAL and _is_also_shared(host) and _is_tracked(root, path):
+    path, warnings = _file_for(host, audience, root), []
+    portable = audience is Audience.SHARED
+    if root and audience is Audience.LOCAL and _is_also_shared(host) and _is_tracked(root, path):
         portable = True
         warnings.append(f"{path} is in git, so its hooks find `upheld` on the PATH.")
     before = read_hooks_file(host, path)
     if not portable:
         _require_launch()
-    after = _with_hooks(before, host, portable=portable, for_user=reach is Reach.USER)
+    after = _with_hooks(before, host, portable=portable, for_user=audience is Audience.USER)
     if after != before:
         after.save()
-    if root and reach is not Reach.USER:
+    if root and audience is not Audience.USER:
         _set_excluded(root, path, not portable)
     warnings += (finding.message for finding in installed(host, root) if not finding.ok)
     return SettingsEdit(path, after != before, warnings)
 
 
-def uninstall(host: Host, reach: Reach, root: str | None) -> SettingsEdit:
-    before = read_hooks_file(host, path := _file_for(host, reach, root))
+def uninstall(host: Host, audience: Audience, root: str | None) -> SettingsEdit:
+    before = read_hooks_file(host, path := _file_for(host, audience, root))
     after = before.without_hooks()
     if after != before:
         after.save()
-    if root and reach is not Reach.USER and _is_also_shared(host):
+    if root and audience is not Audience.USER and _is_also_shared(host):
         _set_excluded(root, path, False)
     left = [f"The hooks are still in {place}." for place in places_with_hooks(host, root)]
     return SettingsEdit(path, after != before, left)
@@ -72,18 +73,20 @@ def hosts_without_hooks(root: str | None) -> list[Host]:
     ]
 
 
-def _file_for(host: Host, reach: Reach, root: str | None) -> str:
-    if root is None or reach is Reach.USER:
+def _file_for(host: Host, audience: Audience, root: str | None) -> str:
+    if root is None or audience is Audience.USER:
         return host.places.user
-    return os.path.join(root, host.places.shared if reach is Reach.SHARED else host.places.local)
+    return os.path.join(
+        root, host.places.shared if audience is Audience.SHARED else host.places.local
+    )
 
 
 def _with_hooks(
     file: SettingsFile | PluginFile, host: Host, *, portable: bool, for_user: bool
 ) -> SettingsFile | PluginFile:
     if isinstance(file, PluginFile):
-        return file.with_line(launch_line(host.options("", for_user), portable=portable))
-    return file.with_hooks(host.entries(portable=portable, for_user=for_user))
+        return file.with_line(launch_line(options_for(host, "", for_user), portable=portable))
+    return file.with_hooks(entries_for(host, portable=portable, for_user=for_user))
 
 
 def _is_also_shared(host: Host) -> bool:

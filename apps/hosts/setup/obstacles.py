@@ -10,19 +10,11 @@ from typing import NamedTuple
 
 from upheld.domain.errors import InputError
 from upheld.engine.doctor import Finding, Note
+from upheld.hosts.host import Host
+from upheld.hosts.registry import CLAUDE_CODE
 from upheld.hosts.setup import client_trust
 from upheld.hosts.setup.client_trust import setting
 from upheld.hosts.setup.settings_file import SettingsFile
-from upheld.hosts.setup.subscriptions import CLAUDE_CODE, Host
-
-# The slow tests run these versions, and no older one has been tried.
-LEAST_VERSIONS = {
-    "claude-code": "2.1.358",
-    "codex": "0.177.3",
-    "gemini": "0.72.0",
-    "copilot": "1.0.102",
-    "opencode": "1.19.5",
-}
 
 _SECONDS_FOR_VERSION = 20
 
@@ -91,8 +83,8 @@ def _trusts_folder(situation: Situation, root: str) -> bool:
 
 
 def _too_old(host: Host) -> str:
-    least = LEAST_VERSIONS.get(host.name)
-    if least and (version := _version_of(host.program)) and _numbers(version) < _numbers(least):
+    least = host.least_version
+    if least and (version := version_of(host.program)) and _numbers(version) < _numbers(least):
         return (
             f"{host.title} {version} is older than {least}, the oldest that the hooks were tried "
             "with, so they may not fire. Upgrade it."
@@ -100,7 +92,7 @@ def _too_old(host: Host) -> str:
     return ""
 
 
-def _version_of(program: str) -> str | None:
+def version_of(program: str) -> str | None:
     if path := shutil.which(program):
         with suppress(OSError, subprocess.TimeoutExpired):
             done = subprocess.run(
@@ -122,9 +114,7 @@ def _numbers(version: str) -> list[int]:
 
 def _subfolder(situation: Situation) -> str:
     host, root = situation.host, situation.root
-    if not root or os.path.samefile(root, situation.folder):
-        return ""
-    if host.name not in (CLAUDE_CODE.name, "gemini"):
+    if not (root and host.must_start_in_root) or os.path.samefile(root, situation.folder):
         return ""
     if [file.path for file in situation.with_hooks] != [os.path.join(root, host.places.shared)]:
         return ""

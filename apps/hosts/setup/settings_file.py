@@ -10,9 +10,8 @@ from attrs import evolve, frozen
 
 from upheld.adapters.files import DiskFiles
 from upheld.domain.errors import InputError
-from upheld.hosts.setup.launch import Handler, is_ours
+from upheld.hosts.setup.launch import Entries, Handler, is_ours
 from upheld.hosts.setup.splicing import Route, appended, removed, without_comments
-from upheld.hosts.setup.subscriptions import Entries
 
 MAX_BYTES = 1 << 20
 MAX_OWN_HOOKS = 100  # taking out each one reads the text again
