@@ -5,8 +5,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from upheld.adapters.file_locks import locked
-from upheld.adapters.private_folders import make_private
+from upheld.adapters.own_files import locked, make_private
 from upheld.adapters.work_trees import explaining_failures
 from upheld.domain.errors import LedgerError
 

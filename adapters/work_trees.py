@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from upheld.adapters.private_folders import own_folder
+from upheld.adapters.own_files import own_folder
 from upheld.domain.errors import LedgerError
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from upheld.adapters.git.workspace import GitWorkspace
 from upheld.adapters.journal import FileJournal
-from upheld.adapters.private_folders import own_folder
+from upheld.adapters.own_files import own_folder
 from upheld.adapters.system import SystemClock, SystemEntropy
 from upheld.adapters.tap.spool import FolderTaps
 from upheld.adapters.work_trees import DiskWorkTrees, store_of

@@ -20,8 +20,8 @@ from upheld.adapters.checkouts.copy import RelocatedCopy, explained_errors
 from upheld.adapters.checkouts.mirror import remove
 from upheld.adapters.checkouts.survey import Survey
 from upheld.adapters.confinement.trial import confiner
-from upheld.adapters.file_locks import take_lock
 from upheld.adapters.git.workspace import GitWorkspace
+from upheld.adapters.own_files import take_lock
 from upheld.domain.confinement import Confiner
 from upheld.domain.errors import CheckoutError
 from upheld.ports.checkouts import Copy

@@ -14,10 +14,9 @@ from contextlib import contextmanager, suppress
 from io import BytesIO
 from typing import TypedDict
 
-from upheld.adapters.file_locks import locked
 from upheld.adapters.git.location import Location
 from upheld.adapters.git.process import Git, joined, quoted
-from upheld.adapters.private_folders import make_private, own_folder
+from upheld.adapters.own_files import locked, make_private, own_folder
 
 SHELF_SECONDS = 7 * 24 * 60 * 60
 _TOKEN_BYTES = 16

@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
-from upheld.adapters.file_locks import take_lock
-from upheld.adapters.private_folders import make_private
+from upheld.adapters.own_files import make_private, take_lock
 from upheld.adapters.sqlite.failures import explaining_system
 
 _SWEEP_ABOVE = 64

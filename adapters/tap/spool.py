@@ -12,8 +12,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
-from upheld.adapters.file_locks import locked
-from upheld.adapters.private_folders import make_private
+from upheld.adapters.own_files import locked, make_private
 from upheld.adapters.work_trees import explaining_failures
 
 if TYPE_CHECKING:

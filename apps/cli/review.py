@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import click
 from rich.status import Status
 
-from upheld.adapters.private_folders import make_private
+from upheld.adapters.own_files import make_private
 from upheld.adapters.work_trees import store_of
 from upheld.cli.call import CliCall, read_text, with_call, write_file
 from upheld.cli.output import console, plain, print_note, say

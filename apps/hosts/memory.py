@@ -12,8 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
-from upheld.adapters.file_locks import take_lock
-from upheld.adapters.private_folders import make_private
+from upheld.adapters.own_files import make_private, take_lock
 from upheld.adapters.work_trees import explaining_failures
 
 _VERSION = 1
