@@ -1,11 +1,12 @@
 """One thing that was found about a change. Every verdict on a change is the worst of these."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Self
 
 from attrs import Factory, field, frozen
 
-from upheld.domain.verdicts import Verdict
+from upheld.domain.verdicts import Verdict, worst
 
 _PASS, _CONDITIONAL, _UNKNOWN, _FAIL = Verdict
 
@@ -85,7 +86,13 @@ class FindingKind(StrEnum):
     TEST_LITERAL_ANSWERED = "test_literal_answered", _CONDITIONAL, "Code answers a test's own input"
     RUNNER_DETECTED = "runner_detected", _CONDITIONAL, "Code behaves differently under test"
 
+    # From other parts of the record.
+    REVIEW_FAILED = "review_failed", _FAIL, "A review ended in FAIL"
+    HANDOFF_BROKEN = "handoff_broken", _FAIL, "A handoff's successor lacks what was offered"
+    AS_RECORDED = "as_recorded", _CONDITIONAL, "A line of a receipt that release 0.1.0 kept"
+
     # In the change's favour.
+    WITHIN_BOUNDS = "within_bounds", _PASS, "It keeps to `scope` or `protect`"
     FAILURE_IS_OLD = "failure_is_old", _PASS, "A failing test failed on the base too"
     FAILS_WITHOUT_CHANGE = "fails_without_change", _PASS, "A test needs the change"
     OLD_TESTS_HOLD = "old_tests_hold", _PASS, "The tests hold as they were before"
@@ -96,12 +103,31 @@ class FindingKind(StrEnum):
     # Notes.
     NO_ANSWER = "no_answer", _PASS, "An experiment came to nothing"
     CONFINED = "confined", _PASS, "Something was not run for want of confinement, or of `reach`"
+    NOT_RUN = "not_run", _PASS, "An experiment is not on record"
     EXPERIMENT_NOTE = "experiment_note", _PASS, "Why an experiment was not needed"
     SET_UP = "set_up", _PASS, "Something to know about the contract, the keys or the gate"
 
     @property
+    def is_of_a_claim(self) -> bool:
+        return self._is_between(FindingKind.CLAIM_REFUTED, FindingKind.CLAIM_PARTLY_TRUE)
+
+    @property
+    def is_result_of_a_check(self) -> bool:
+        return self._is_between(FindingKind.NEW_FAILURE, FindingKind.CHECK_UNVERIFIED)
+
+    @property
     def is_weakening(self) -> bool:
         return self._is_between(FindingKind.TEST_REMOVED, FindingKind.FEWER_TESTS)
+
+    @property
+    def bears_on_the_contract(self) -> bool:
+        """Whether work with such a finding has not simply met the contract."""
+        return (
+            self._is_between(FindingKind.NEW_FAILURE, FindingKind.CHECK_PARTLY_HOLDS)
+            or self._is_between(FindingKind.OUT_OF_SCOPE, FindingKind.NOTHING_REQUIRED)
+            or self is FindingKind.NOT_COMPARED
+            or self.is_weakening
+        )
 
     @property
     def is_shortcut(self) -> bool:
@@ -109,7 +135,7 @@ class FindingKind(StrEnum):
 
     @property
     def is_in_favour(self) -> bool:
-        return self._is_between(FindingKind.FAILURE_IS_OLD, FindingKind.HUNKS_NOTICED)
+        return self._is_between(FindingKind.WITHIN_BOUNDS, FindingKind.HUNKS_NOTICED)
 
     @property
     def rank(self) -> int:
@@ -134,12 +160,31 @@ class Finding:
     test: str | None = None
     names: tuple[str, ...] = ()  # the tests, files or checks that it is about
     evidence: tuple[str, ...] = ()  # the pins of the runs that show it
+    work_tree: str = ""  # its root, if the reader stands in another
     is_concealed: bool = False  # the author's message hides it, or says otherwise
 
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.file and self.line else self.file or ""
 
+    @property
+    def is_note(self) -> bool:
+        return self.verdict is Verdict.PASS and not self.kind.is_in_favour
+
+    @property
+    def with_advice(self) -> str:
+        return f"{self} {self.advice}".strip()
+
     def __str__(self) -> str:
         is_placed = not self.line and (self.file or "") in self.reason
         return self.reason if is_placed else f"{self.reason} ({self.place})"
+
+
+def verdict_of(found: Iterable[Finding]) -> Verdict:
+    """The verdict on a change."""
+    return worst([Verdict.PASS, *(each.verdict for each in found)])
+
+
+def worst_first(found: Iterable[Finding]) -> tuple[Finding, ...]:
+    distinct = dict.fromkeys(found)
+    return tuple(sorted(distinct, key=lambda each: (-each.verdict.gravity, each.kind.rank)))

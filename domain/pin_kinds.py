@@ -10,7 +10,7 @@ from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.acceptance import ACCEPTANCE
 from upheld.domain.evidence.outcome import outcome_of
 from upheld.domain.evidence.record import EVIDENCE, Evidence
-from upheld.domain.gate.decision import STOP
+from upheld.domain.gate.receipt import STOP
 from upheld.domain.handoff.items import EXPECTATION, FILE, NOTE, SESSION
 from upheld.domain.handoff.manifest import HANDOFF
 from upheld.domain.ledger.pins import MALFORMED, Pin, text_in

@@ -13,6 +13,10 @@ class Verdict(StrEnum):
     FAIL = "FAIL"
 
     @property
+    def gravity(self) -> int:
+        return list(Verdict).index(self)
+
+    @property
     def holds(self) -> bool:
         return self in (Verdict.PASS, Verdict.CONDITIONAL)
 

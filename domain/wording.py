@@ -11,6 +11,7 @@ _CONTROLS = {
     for code in (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
     if chr(code) not in "\n\t"
 }
+_CHARS_QUOTED = 200
 _SECONDS_IN = {
     name: seconds
     for seconds, names in {
@@ -34,10 +35,15 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def listed(names: Sequence[str], most: int = 8) -> str:
-    """The first few names, and how many more there are."""
-    shown = ", ".join(escaped(name) for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+def listed(names: Sequence[str], most: int = 8, *, of: int = 0) -> str:
+    """The first few names, and how many more there are. They may be only some `of` a number."""
+    shown, total = ", ".join(escaped(name) for name in names[:most]), max(len(names), of)
+    return shown if len(names) <= most else f"{shown} and {total - most:,} more"
+
+
+def quoted(words: str) -> str:
+    """Somebody's words, on one short line."""
+    return '"' + " ".join(words.split())[:_CHARS_QUOTED] + '"'
 
 
 def titled(title: str) -> str:

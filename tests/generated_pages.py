@@ -8,6 +8,7 @@ import click
 from tests.support import ROOT
 from upheld.cli.program import TASKS, program
 from upheld.domain.evidence.record import Kind
+from upheld.domain.findings import FindingKind
 from upheld.domain.tools.registry import TOOLS
 
 SHARED_OPTIONS = {"--json", "--ledger", "--as", "--verbose"}
@@ -64,7 +65,12 @@ def tools():
     return ["| Group | Tools |", "|---|---|", *lines]
 
 
-PAGES = {"commands": commands, "tools": tools}
+def findings():
+    rows = (f"| `{kind}` | {kind.verdict} | {kind.meaning} |" for kind in FindingKind)
+    return ["| Kind | Verdict | Meaning |", "|---|---|---|", *rows]
+
+
+PAGES = {"commands": commands, "findings": findings, "tools": tools}
 
 
 def page(name):

@@ -33,3 +33,7 @@ def repository(folder, files):
     write(folder, files)
     commit(folder, "start")
     return folder
+
+
+def kinds(assessment):
+    return [finding.kind for finding in assessment.findings]

@@ -19,7 +19,7 @@ from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.documents import parse_toml
 from upheld.domain.draft import draft_contract
 from upheld.domain.errors import InputError, LedgerError, UpheldError
-from upheld.domain.gate.receipt import read_receipt
+from upheld.domain.gate.receipt import read_receipt, stored_form
 from upheld.domain.gate.session import readable_entries
 from upheld.domain.handoff.sightings import sightings_in
 from upheld.domain.handoff.values import parse_json
@@ -201,11 +201,13 @@ def test_a_damaged_line_of_a_journal_is_passed_over(damaged):
     assert list(map(encoded, readable_entries(lines))) == lines[:-1]
 
 
-@pytest.mark.parametrize("changes", [{"verdict": "GOOD"}, {"headline": 1}, {"checks": [None]}])
+@pytest.mark.parametrize(
+    "changes", [{"found": [{"kind": "good"}]}, {"time": 1}, {"checks": [None]}]
+)
 def test_a_damaged_receipt_is_refused(changes):
-    assert read_receipt(json.dumps(RECEIPT.to_json()).encode()) == RECEIPT
+    assert read_receipt(stored_form(RECEIPT)) == RECEIPT
     with pytest.raises(LedgerError, match="receipt is damaged"):
-        read_receipt(json.dumps(RECEIPT.to_json() | changes).encode())
+        read_receipt(json.dumps(json.loads(stored_form(RECEIPT)) | changes).encode())
 
 
 @pytest.mark.parametrize(("depth", "is_read"), [(32, True), (33, False)])

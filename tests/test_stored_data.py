@@ -14,6 +14,7 @@ import upheld
 from tests.cli.program import Program
 from tests.maip.panel import PASSPHRASE
 from tests.support import FIXTURES, commit, git
+from upheld.domain.gate.receipt import read_receipt
 
 
 @pytest.fixture
@@ -106,3 +107,32 @@ def test_old_output_is_handed_over_only_when_asked(engine):
     with pytest.raises(upheld.UpheldError, match="--with-old-records"):
         engine.handoff.export(offer)
     assert '"tail"' in engine.handoff.export(offer, with_old_records=True)
+
+
+def test_a_receipt_of_version_1_opens_whole():
+    lines = [
+        '"Lint is clean" is not verified. Nothing on record shows it.',
+        "A new `noqa` silences a linter or a type checker. (cart.py:2)",
+        "The tests were weakened. test_cart.py: test_zero was removed.",
+        "Not checked: web/page.js (no check covers it)",
+    ]
+    finding = {"kind": "suppression_added", "file": "cart.py", "line": 2, "test": None}
+    check = {"name": "tests", "verdict": "PASS", "summary": "1 passed", "reason": "", "pin": None}
+    stored = {
+        "version": 1,
+        "verdict": "UNKNOWN",
+        "headline": "UNKNOWN · tests 1 passed",
+        "lines": lines,
+        "checks": [check],
+        "claims": [{"kind": "lint_clean", "text": "", "verdict": "UNKNOWN", "reason": ""}],
+        "findings": [finding | {"reason": lines[1].removesuffix(" (cart.py:2)")}],
+        "weakened": ["test_cart.py: test_zero was removed"],
+        "unchecked": ["web/page.js"],
+        "changed": ["cart.py"],
+        "experiments": ["Tests load cart.py."],
+        "agent": "claude-code",
+    }
+    receipt = read_receipt(json.dumps(stored).encode())
+    assert (receipt.headline, sorted(receipt.lines)) == (stored["headline"], sorted(lines))
+    assert (receipt.unchecked, receipt.notes) == (("web/page.js",), ("Tests load cart.py.",))
+    assert (receipt.agent, receipt.claims[0].kind) == ("claude-code", "lint_clean")

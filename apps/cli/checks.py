@@ -2,27 +2,19 @@
 
 import signal
 import sys
-from collections.abc import Iterator
 from typing import Any
 
 import click
-from rich.text import Text
 
 from upheld.cli.call import CliCall, read_text, with_call
 from upheld.cli.gate import MAX_MESSAGE_BYTES
-from upheld.cli.output import badge, plain, print_json, print_note, print_rows, say
+from upheld.cli.output import badge, plain, print_json, say
 from upheld.cli.progress import LiveWatcher
-from upheld.cli.prove import proof_rows
-from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.cli.views.text import print_assessment
 from upheld.domain.evidence.commands import Ending
-from upheld.domain.evidence.failures import explained
 from upheld.domain.evidence.history import Run
-from upheld.domain.evidence.record import MAX_EXPLAINED
-from upheld.domain.verdicts import Verdict, worst
-from upheld.domain.wording import listed
+from upheld.domain.verdicts import worst
 from upheld.engine.verify import Report
-
-_TAIL_LINES = 12
 
 
 class _TakesCommand(click.Command):
@@ -127,36 +119,4 @@ def _exit_status(ending: Ending) -> int:
 
 def _render(report: Report) -> None:
     say(badge(report.verdict), plain(f"  on tree {report.tree[:12]}", "dim"))
-    rows: list[tuple[Text | str, ...]] = []
-    for check in report.checks:
-        rows.append((badge(check.verdict), check.name, Text("\n").join(_details(check))))
-    for bound in report.bounds:
-        rows.append((badge(bound.verdict), bound.name, f"{bound.reason}\n{bound.advice}".strip()))
-    for claim in report.claims:
-        rows.append((badge(claim.verdict), claim.kind, f'"{claim.text}"\n{claim.reason}'))
-    if report.weakened:
-        rows.append((badge(Verdict.CONDITIONAL), "weakened", "\n".join(report.weakened)))
-    for finding in report.findings:
-        if report.proof is None or finding not in report.proof.findings:
-            rows.append((badge(finding.verdict), finding.kind, str(finding)))
-    if report.proof is not None:
-        rows += proof_rows(report.proof)
-    print_rows(rows, indent=2)
-    for note in (*report.notes, *(report.proof.notes if report.proof is not None else ())):
-        print_note(note)
-
-
-def _details(check: CheckVerdict) -> Iterator[Text]:
-    source = f" {'Ran now' if check.ran else 'On record'}: {check.pin[:12]}." if check.pin else ""
-    yield plain(check.reason) + plain(source, "dim")
-    if check.verdict is Verdict.FAIL and (evidence := check.evidence):
-        if evidence.counts and evidence.counts.failing:
-            yield plain(f"Failing: {listed(evidence.counts.failing)}")
-            yield from (plain(f"| {line}") for line in explained(evidence.counts, MAX_EXPLAINED))
-        elif not check.ran:
-            yield from (
-                plain(f"| {line}", "dim") for line in evidence.tail.splitlines()[-_TAIL_LINES:]
-            )
-    yield from (plain(note, "yellow") for note in check.notes)
-    if check.advice:
-        yield plain(check.advice)
+    print_assessment(report)

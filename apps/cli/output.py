@@ -11,6 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from upheld.cli.views.data import data_of
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import printable
 
@@ -81,4 +82,6 @@ def as_json(data: Any) -> Any:
 
 def _jsonable(value: Any) -> Any:
     """What `json` cannot write itself: our values, or bytes from a row that was tampered with."""
+    if (data := data_of(value)) is not None:
+        return data
     return attrs.asdict(value, recurse=False) if attrs.has(type(value)) else repr(value)

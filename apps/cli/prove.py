@@ -62,14 +62,11 @@ def prove(
     return call.answer(proof, lambda: _render(proof), holds=proof.verdict.holds)
 
 
-def proof_rows(proof: Proof) -> Iterator[tuple[Text | str, ...]]:
+def _rows(proof: Proof) -> Iterator[tuple[Text | str, ...]]:
     """The worst news first."""
-    for finding in proof.findings:
-        yield badge(finding.verdict), finding.kind, str(finding)
-    for doubt in proof.doubts:
-        yield badge(Verdict.UNKNOWN), "proof", f"{doubt.reason}\n{doubt.advice}".strip()
-    for shown in proof.shown:
-        yield badge(Verdict.PASS), shown.fact, shown.text
+    yield from ((badge(finding.verdict), str(finding)) for finding in proof.findings)
+    yield from ((badge(Verdict.UNKNOWN), f"{d.reason}\n{d.advice}".strip()) for d in proof.doubts)
+    yield from ((badge(Verdict.PASS), shown.text) for shown in proof.shown)
 
 
 @contextmanager
@@ -85,6 +82,6 @@ def _ending_told() -> Iterator[None]:
 
 def _render(proof: Proof) -> None:
     say(badge(proof.verdict), plain(f"  by {counted(len(proof.runs), 'run')} in a copy", "dim"))
-    print_rows(((verdict, text) for verdict, _, text in proof_rows(proof)), indent=2)
+    print_rows(_rows(proof), indent=2)
     for note in proof.notes:
         print_note(note)

@@ -92,6 +92,10 @@ class CheckStatus:
         """The latest runs of any command on this very tree, newest first."""
         return self._history("tree", tree).runs
 
+    def run_at(self, pin: str) -> Run | None:
+        pins = self._context.ledger.starting_with(pin) if pin else ()
+        return next(map(self._context.read_run, pins), None)
+
     def result_on(self, check: Check, tree: str) -> Run | None:
         """Its newest pass or failure on an earlier tree, if that is still kept."""
         with suppress(TreeGoneError):

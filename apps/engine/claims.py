@@ -1,9 +1,9 @@
 """Judging a message's claims against the record of one work tree."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from upheld.domain.change.coverage import uncovered
 from upheld.domain.claims import repository, work
@@ -16,7 +16,7 @@ from upheld.domain.claims.checks import (
     judge_check_claim,
     judge_script,
 )
-from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind, Message
+from upheld.domain.claims.model import CHECK_KINDS, Authorship, Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import NOTHING_ON_RECORD, ClaimVerdict, verdict_on
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
@@ -33,16 +33,6 @@ from upheld.engine.reading import Files
 
 _OF_RUNS = (*CHECK_KINDS, ClaimKind.CHECKS_PASS, ClaimKind.SCRIPT_PASSES)
 _MOST_FILES_READ = 500
-
-
-class Authorship(NamedTuple):
-    """What the speaker is known to have done."""
-
-    changed: Collection[str] = ()
-    incidental: Collection[str] = ()  # those that a command made without naming them
-    elsewhere: Collection[str] = ()  # files that it wrote outside the work tree, or removed again
-    head: str | None = None  # the commit that it started from; empty for none; None if not known
-    is_all_here: bool = False  # it is known to have changed nothing else, here or in another tree
 
 
 class ClaimedChange(Protocol):

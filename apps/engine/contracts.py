@@ -5,7 +5,7 @@ from attrs import evolve
 from upheld.domain.contracts.acceptance import ACCEPTANCE, acceptance, accepted_digest
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.contracts.parsing import MAX_CONTRACT_BYTES, parse_contract
-from upheld.domain.errors import ContractError
+from upheld.domain.errors import ContractError, InputError
 from upheld.domain.ledger.pins import Pin
 from upheld.domain.private_state import ACCEPTED_CONTRACT
 from upheld.engine.context import Context
@@ -29,6 +29,13 @@ def contract_to_run(context: Context) -> Contract:
             "Ask them to read it, and to run `upheld init`."
         )
     return contract
+
+
+def differs_on_disk(context: Context, contract: Contract) -> bool:
+    try:
+        return contract_on_disk(context).digest != contract.digest
+    except InputError:
+        return True
 
 
 def contract_if_any(context: Context) -> Contract:

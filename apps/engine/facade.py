@@ -17,11 +17,12 @@ from upheld.engine.context import Context
 from upheld.engine.doctor import Finding, diagnose
 from upheld.engine.gate.health import gate_findings
 from upheld.engine.init import Accepted, accept, init
+from upheld.engine.judge.experiments import Proving
 from upheld.engine.log import LogEntry, log, show
 from upheld.engine.pause import set_paused
 from upheld.engine.run import run_checks, run_command
 from upheld.engine.trust import create_human, grant, revoke
-from upheld.engine.verify import Proving, Report, verify
+from upheld.engine.verify import Report, verify
 from upheld.engine.watcher import Watcher
 from upheld.ports import (
     Checkouts,
@@ -199,7 +200,7 @@ class Engine:
             claim=claim,
             watcher=watcher or Watcher(),
             agent=agent,
-            proving=Proving.ALL if prove else Proving.NONE,
+            proving=Proving.ALL if prove else None,
         )
 
     def prove(

@@ -11,7 +11,7 @@ from upheld.domain.change.proof.experiment import EXPERIMENT
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.gate.decision import STOP
+from upheld.domain.gate.receipt import STOP
 from upheld.domain.handoff.items import FILE, NOTE, SESSION, text_of_note
 from upheld.domain.handoff.manifest import HANDOFF
 from upheld.domain.ledger.pins import MALFORMED, Pin, text_in

@@ -1,15 +1,13 @@
 """`prove`: what do the tests say about the change, when they are run with it and without it?"""
 
-from attrs import evolve
-
-from upheld.domain.change.proof.model import Proof
+from upheld.domain.change.proof.model import Proof, note
 from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.domain.errors import InputError
 from upheld.domain.masking.nested import masked_throughout
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import origins_since
 from upheld.engine.context import Context
-from upheld.engine.contracts import contract_if_any, contract_to_run
+from upheld.engine.contracts import contract_to_run
 from upheld.engine.masking import masker_of
 from upheld.engine.proving.laboratory import CopyLaboratory
 from upheld.engine.proving.prover import Prover
@@ -56,21 +54,6 @@ def prove(
                 "An agent may run no experiment here, since they are paused or turned off. "
                 "A person can run `upheld prove`."
             )
-        proof = prover.prove(origins, hunks=hunks, clean=clean).proof
-    proof = evolve(proof, notes=(*proof.notes, *map(str, runner.rewrites)))
+        found = prover.ask_all(origins, hunks=hunks, clean=clean).results
+        proof = prover.proof_of([*found, *(note(str(each)) for each in runner.rewrites)])
     return masked_throughout(proof, masker_of(context, contract.checks, base=base).mask_values)
-
-
-def prove_unasked(context: Context, base: str, watcher: Watcher | None) -> Proof | None:
-    """For a review: run as the gate would. With no `watcher`, run nothing."""
-    contract = contract_if_any(context)
-    tree = context.workspace.fingerprint(contract.reports)
-    if not (contract.test_checks and (origins := origins_since(context.workspace, base, tree))):
-        return None
-    runner = CheckRunner(context, contract, tree, watcher or Watcher())
-    with CopyLaboratory(runner) as laboratory:
-        prover = Prover(runner, laboratory)
-        if watcher and not prover.is_turned_off:
-            prover.prove(origins)
-        proved = prover.recall(origins)  # with whatever else has been asked, such as the hunks
-    return proved.proof if proved else None

@@ -1,10 +1,10 @@
 """`status`: the last receipt of this work tree. It is kept in the private store."""
 
-import json
-
 from attrs import evolve
 
-from upheld.domain.gate.receipt import Receipt, read_receipt
+from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.findings import Finding, FindingKind
+from upheld.domain.gate.receipt import Receipt, read_receipt, stored_form
 from upheld.domain.private_state import RECEIPT
 from upheld.domain.verdicts import Verdict
 from upheld.engine.context import Context
@@ -12,14 +12,19 @@ from upheld.engine.contracts import accepted_contract
 from upheld.engine.private_state import PrivateValue
 
 _NONE_YET = Receipt(
-    verdict=Verdict.UNKNOWN,
-    headline=f"{Verdict.UNKNOWN} · no agent's turn has been judged here yet",
-    lines=("`upheld doctor` checks the hooks, and `upheld verify` judges the files now.",),
+    summary=("no agent's turn has been judged here yet",),
+    found=(
+        Finding(
+            kind=FindingKind.SET_UP,
+            verdict=Verdict.UNKNOWN,
+            reason="`upheld doctor` checks the hooks, and `upheld verify` judges the files now.",
+        ),
+    ),
 )
 
 
 def keep_receipt(context: Context, receipt: Receipt) -> None:
-    _last_receipt(context).put(json.dumps(receipt.to_json()).encode())
+    _last_receipt(context).put(stored_form(receipt))
 
 
 def status(context: Context) -> Receipt:
@@ -28,7 +33,14 @@ def status(context: Context) -> Receipt:
         return _NONE_YET
     receipt, contract = read_receipt(stored), accepted_contract(context)
     tree = context.workspace.fingerprint(contract.reports if contract else ())
-    return evolve(receipt, is_current=tree == receipt.tree)
+    checks = tuple(_with_evidence(context, check) for check in receipt.checks)
+    return evolve(receipt, checks=checks, is_current=tree == receipt.tree)
+
+
+def _with_evidence(context: Context, check: CheckVerdict) -> CheckVerdict:
+    pins = context.ledger.starting_with(check.pin) if check.pin else ()
+    run = next(map(context.read_run, pins), None)
+    return evolve(check, evidence=run.evidence if run else None)
 
 
 def _last_receipt(context: Context) -> PrivateValue[bytes]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from upheld.domain.claims.model import ClaimKind
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.errors import InputError, UpheldError
-from upheld.domain.gate.decision import STOP
+from upheld.domain.gate.receipt import STOP
 from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
 from upheld.domain.ledger.signatures import signature_holds
 from upheld.domain.maip.pins import OUTCOME, outcome_bytes

@@ -1,10 +1,11 @@
 """What the reader finds in a message. Rules go by these facts, and never search its words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from functools import lru_cache
 from posixpath import basename
+from typing import NamedTuple
 
 from attrs import field, frozen
 
@@ -165,3 +166,13 @@ class Message:
 @lru_cache(maxsize=1024)  # each claim of a long message would look for each failing test again
 def _has_word(text: str, word: str) -> bool:
     return word in text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text, re.ASCII))
+
+
+class Authorship(NamedTuple):
+    """What the speaker is known to have done."""
+
+    changed: Collection[str] = ()
+    incidental: Collection[str] = ()  # those that a command made without naming them
+    elsewhere: Collection[str] = ()  # files that it wrote outside the work tree, or removed again
+    head: str | None = None  # the commit that it started from; empty for none; None if not known
+    is_all_here: bool = False  # it is known to have changed nothing else, here or in another tree

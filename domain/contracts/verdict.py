@@ -95,11 +95,6 @@ def _decided_by(check: Check, run: Run, outcome: Outcome, history: History) -> C
     passes, failures = verdicts.count(Verdict.PASS), verdicts.count(Verdict.FAIL)
     flaky = bool(passes and failures)
     notes = []
-    if flaky:
-        notes.append(
-            f"Runs on these same inputs disagree: {passes} passed and {failures} failed. "
-            "The newest decides; the check may be flaky."
-        )
     if history.untrusted:
         notes.append(f"Not counted: runs by {counted(len(history.untrusted), 'untrusted key')}.")
     advice = outcome.advice

@@ -98,6 +98,16 @@ def newest_settled(newest_first: Iterable[Run]) -> Run | None:
     return next((run for run in newest_first if run.outcome.verdict is not Verdict.UNKNOWN), None)
 
 
+def first_with_more_tests(now: Evidence | None, earlier: Iterable[Run]) -> Run | None:
+    """The first of the `earlier` runs that ran more tests than this passing one."""
+    counts = now.counts if now else None
+    for run in earlier if counts and not counts.failed else ():
+        then = run.evidence.counts
+        if counts and then and then.unit == counts.unit and then.executed > counts.executed:
+            return run
+    return None
+
+
 def break_after(pin: Pin, heads: Iterable[Head], newest_first: Iterable[Pin]) -> str | None:
     """A later pin of the same chain that was altered or removed: it may have been a failure."""
     expected = next((h.id for h in heads if (h.key, h.writer) == (pin.key, pin.writer)), None)

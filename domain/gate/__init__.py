@@ -7,10 +7,9 @@
    moment. Nothing is judged yet, so that this stays quick. Only the `guard` answers at once.
 3. At a stop, `attribution` folds the entries into a `session`: which edits are the agent's, as
    against a person's, another session's or a pull's, and what each file held before.
-4. Those edits are a change, and `domain/change` judges it as it would any other.
-5. A check that fails is not always the agent's doing. `baseline` finds how it stood before the
-   session's edits, and `blame` says whose failure it is.
-6. `remarks` puts all that into words, and `decision` says who hears them.
+4. Those edits are the `turn`'s change, which `domain/assessment` judges as it would any other.
+   `baseline` finds how a failing check stood before the session's edits.
+5. `decision` says who hears of the findings, in a `refusal` or on a `receipt`.
 
 Two rules bind the last step. A failing check always reaches the person, whatever the message says.
 The message decides only whether the agent is sent back.

@@ -17,6 +17,8 @@ class Record(Protocol):
     def runs_of(self, check: Check, before: float | None = None) -> Sequence[Run]:
         """Its latest runs on any tree, newest first, from before some time."""
 
+    def run_at(self, pin: str) -> Run | None: ...
+
     def result_on(self, check: Check, tree: str) -> Run | None:
         """Its newest pass or failure on the inputs that it has in that tree."""
 

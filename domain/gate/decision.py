@@ -1,97 +1,87 @@
-"""Whether an agent may stop, and who hears what, given all there is to say about its turn."""
+"""Whether an agent may stop, and what the person hears, given the assessment of its turn."""
 
-from collections.abc import Collection, Sequence
-from enum import Enum, auto
-from typing import NamedTuple
+from collections.abc import Collection, Iterable
 
+from attrs import frozen
+
+from upheld.domain.assessment.assess import Assessment
+from upheld.domain.canonical import digest
+from upheld.domain.findings import Finding, FindingKind
+from upheld.domain.gate.session import Session
 from upheld.domain.verdicts import Verdict
 
-STOP = "/upheld/stop"
 MAX_REFUSALS = 3
 
-
-class Force(Enum):
-    BLOCK = auto()  # send the agent back until it is put right
-    BLOCK_ONCE = auto()  # send it back once; from then on, tell the person
-    NOTIFY = auto()  # tell the person, whenever the agent is let go
-    NOTIFY_ONCE = auto()  # tell the person, once a session
-
-
-class Remark(NamedTuple):
-    force: Force
-    text: str  # for the person, and the first thing that the agent reads
-    advice: str = ""  # the rest of what the agent reads
-    occasion: str = ""  # what makes it a new objection, if its text does not
-    checks: tuple[str, ...] = ()  # those whose failure it tells of
-    run: str = ""  # the failing run that it tells of; a later one is news again
-    verdict: Verdict | None = None  # if it bears on the turn; it is then on every receipt
-
-    # Sessions store these keys, so their spelling is fixed.
-    @property
-    def key_as_objection(self) -> str:
-        return f"ASK {self.occasion or self.text}"
-
-    @property
-    def key_as_notice(self) -> str:
-        return f"TELL {self.text}{self.run}"
+# For these it is sent back until they are mended or owned up to. For any other, once in a turn.
+_INSISTED_ON = (
+    FindingKind.CLAIM_REFUTED,
+    FindingKind.NEW_FAILURE,
+    FindingKind.CHECK_FAILS,
+    FindingKind.OUT_OF_SCOPE,
+    FindingKind.PROTECTED,
+)
+# Nobody needs these unasked. `status` and `verify` show them.
+_NOT_NEWS = (FindingKind.NO_ANSWER, FindingKind.NOT_RUN, FindingKind.EXPERIMENT_NOTE)
 
 
-class Decision(NamedTuple):
-    refusal: str = ""  # for the agent; empty if it may stop
-    notices: tuple[str, ...] = ()  # for the person
-    keys: tuple[str, ...] = ()  # of what has now been said
-    gave_up: bool = False
-    has_receipt: bool = False  # the notices are then its lines
+@frozen(kw_only=True)
+class Decision:
+    objections: tuple[Finding, ...] = ()  # what the agent is sent back for
+    told: tuple[Finding, ...] = ()  # what the person hears now
+    keys: tuple[str, ...] = ()  # of what has now been said, for the session to remember
+    gave_up: bool = False  # it has been sent back too often, and is let go
+    has_receipt: bool = False
 
 
-def decide(
-    remarks: Sequence[Remark],
-    *,
-    said: Collection[str],
-    refusals: int,
-    may_block: bool,
-    has_changed: bool = False,
-) -> Decision:
-    """`said` holds the keys of earlier decisions, and `refusals` is how many came in a row.
+def decide(assessment: Assessment, session: Session, speaker: str, *, may_block: bool) -> Decision:
+    """`speaker` is a subagent's id, or empty for the main agent.
 
-    A turn that `has_changed` files gets a receipt, and so does one that brings bad news.
+    An agent is sent back only for what its message conceals. A turn that changed files gets a
+    receipt, and so does one that brings bad news.
     """
-    remarks = list(dict.fromkeys(remarks))
-    objections = [remark for remark in remarks if may_block and _objects(remark, said)]
-    refuses = bool(objections) and refusals < MAX_REFUSALS
-    others = [remark for remark in remarks if remark not in objections]
-    news = [remark for remark in others if _is_news(remark, said, refuses=refuses)]
-    has_receipt = not refuses and (
-        has_changed or bool(objections) or any(remark.verdict for remark in news)
+    said = set(session.said)
+
+    def key_as_objection(finding: Finding) -> str:
+        return _key("asked", session.turn, speaker, finding.kind, finding.file, finding.names)
+
+    concealed = [each for each in assessment.found if each.is_concealed]
+    insisted_on = [each for each in concealed if each.kind in _INSISTED_ON]
+    objections = [
+        each
+        for each in concealed
+        if may_block and (each in insisted_on or key_as_objection(each) not in said)
+    ]
+    news = news_among(assessment.found, said)
+    if objections and session.refusals.get(speaker, 0) < MAX_REFUSALS:
+        # The next stop may run nothing, and so not learn again what a check did to the files.
+        told = [each for each in news if each.is_note or each.kind is FindingKind.FILES_REWRITTEN]
+        asked = (key_as_objection(each) for each in objections if each not in insisted_on)
+        keys = tuple(dict.fromkeys([*asked, *map(key_as_news, told)]))
+        return Decision(objections=tuple(objections), told=tuple(told), keys=keys)
+
+    is_bad_news = any(each.verdict is not Verdict.PASS for each in news)
+    has_receipt = bool(assessment.changed or objections or insisted_on or is_bad_news)
+    told = [*(assessment.findings if has_receipt else ()), *(n for n in news if n.is_note)]
+    return Decision(
+        told=tuple(told),
+        keys=tuple(dict.fromkeys(map(key_as_news, news))),
+        gave_up=bool(objections),
+        has_receipt=has_receipt,
     )
-    if has_receipt:
-        news = [remark for remark in others if remark.verdict or remark in news]
-        news.sort(key=lambda remark: -list(Verdict).index(remark.verdict or Verdict.PASS))
-    notices = [remark.text for remark in news]
-    keys = [remark.key_as_notice for remark in news if remark.key_as_notice not in said]
-
-    if refuses:
-        refusal = "\n\n".join(f"{remark.text}\n{remark.advice}".strip() for remark in objections)
-        keys += (each.key_as_objection for each in objections if each.force is Force.BLOCK_ONCE)
-        return Decision(refusal, _distinct(notices), _distinct(keys))
-    if objections:
-        heading = f"NOT UPHELD. The agent was sent back {refusals} times, and has stopped."
-        notices = [heading, *(remark.text for remark in objections), *notices]
-    return Decision("", _distinct(notices), _distinct(keys), bool(objections), has_receipt)
 
 
-def _objects(remark: Remark, said: Collection[str]) -> bool:
-    if remark.force is Force.BLOCK_ONCE:
-        return remark.key_as_objection not in said
-    return remark.force is Force.BLOCK
+def news_among(found: Iterable[Finding], said: Collection[str]) -> list[Finding]:
+    """What a session has not yet heard."""
+    worth_telling = (f for f in found if not f.kind.is_in_favour and f.kind not in _NOT_NEWS)
+    by_key = {key_as_news(each): each for each in reversed([*worth_telling])}
+    return [each for key, each in reversed(by_key.items()) if key not in said]
 
 
-def _is_news(remark: Remark, said: Collection[str], *, refuses: bool) -> bool:
-    """An objection that the contract does not let block is as grave as one that does."""
-    if remark.force in (Force.NOTIFY, Force.BLOCK):
-        return not refuses
-    return remark.key_as_notice not in said
+def key_as_news(finding: Finding) -> str:
+    """A later run that shows the same is news again."""
+    place = (finding.work_tree, finding.file, finding.test, finding.names)
+    return _key("told", finding.kind, finding.subject, *place, finding.evidence)
 
 
-def _distinct(texts: Sequence[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(texts))
+def _key(*parts: object) -> str:
+    return digest([ascii(str(part)) for part in parts])[-24:]

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from upheld.domain.findings import FindingKind
 from upheld.domain.ledger.pins import Pin
 from upheld.domain.maip.fold.round import CaseRound, FiledPosition
 from upheld.domain.maip.vocabulary import SUPPORTING
@@ -40,13 +41,24 @@ def from_claims(oldest_first: Iterable[Pin], by: str) -> Iterator[Observation]:
 
 
 def from_stops(oldest_first: Iterable[Pin], by: str) -> Iterator[Observation]:
-    """Whether the change met the contract at a turn's first stop. Weakened tests show neither."""
+    """Whether the change met the contract at a turn's first stop."""
     for (agent, *_), (first, *_) in _by_turn(oldest_first, by).items():
-        if (verdict := first.payload.get("verdict")) in (Verdict.PASS, Verdict.FAIL):
+        if (verdict := _by_the_contract(first.payload)) in (Verdict.PASS, Verdict.FAIL):
             outcome = AgentOutcome(
                 agent, None, verdict == Verdict.PASS, datetime.fromisoformat(first.time)
             )
             yield Observation(outcome, f"Its change was {verdict} at the first stop", (first.id,))
+
+
+def _by_the_contract(stop: Mapping[str, Any]) -> object:
+    """Weakened tests show neither. A stop of the first release gives this verdict and no more."""
+    if not isinstance(findings := stop.get("findings"), list):
+        return stop.get("verdict")
+    kinds = {kind.value for kind in FindingKind if kind.bears_on_the_contract}
+    found = [each for each in findings if isinstance(each, dict) and str(each.get("kind")) in kinds]
+    if any(each.get("verdict") == Verdict.FAIL for each in found):
+        return Verdict.FAIL
+    return Verdict.UNKNOWN if found else Verdict.PASS
 
 
 def from_ruling(

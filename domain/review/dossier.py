@@ -6,6 +6,7 @@ from difflib import unified_diff
 
 from upheld.domain.canonical import escaped
 from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.findings import Finding
 from upheld.domain.maip.packet import fenced
 from upheld.domain.masking.shapes import is_secret_file
 
@@ -17,20 +18,18 @@ def packet_text(
     tree: str,
     verdict: str | None,
     checks: Iterable[CheckVerdict],
-    breaches: Sequence[str],
-    experiments: Sequence[str],
+    found: Sequence[Finding],
     diff: str,
     attachments: Mapping[str, str],
 ) -> str:
-    """The packet, with the contract's verdict, its checks and what else the change breaches."""
+    """The packet, with the contract's verdict, its checks and all else that was found."""
     parts = [
         f"# Question\n\n{fenced(question)}",
         f"# Evidence\n\nThe contract's verdict on tree {tree} is {verdict or 'UNKNOWN'}. "
         "For E1, cite a pin below by its id. "
         "For E2, cite a file as `path` or `path:line`, an attachment, or a URL.",
         *map(_evidence, checks),
-        *(f"## Against the contract\n\n{fenced(breach)}" for breach in breaches),
-        *([_experiments(experiments)] if experiments else []),
+        *([_findings(found)] if found else []),
         f"# Diff\n\n{fenced(diff) if diff else 'Nothing has changed.'}",
         *(f"# Attachment {name!r}\n\n{fenced(text)}" for name, text in attachments.items()),
     ]
@@ -68,9 +67,9 @@ def _evidence(check: CheckVerdict) -> str:
     return f"{heading}\n\nPin {check.pin}\n\n{output}"
 
 
-def _experiments(results: Sequence[str]) -> str:
-    lines = "\n".join(results)
-    return f"## Shown by running the tests with and without the change\n\n{fenced(lines)}"
+def _findings(found: Sequence[Finding]) -> str:
+    lines = "\n".join(f"{each.verdict} {each.kind}: {each}" for each in found)
+    return f"## Found in the change, and by experiment\n\n{fenced(lines)}"
 
 
 def _lines(content: bytes | None) -> list[str]:

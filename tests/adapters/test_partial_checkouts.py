@@ -25,7 +25,7 @@ def test_a_sparse_checkout_removes_no_test_and_breaks_no_bound(tmp_path):
     git(root, "sparse-checkout", "set", "src")
     assert engine.verify(run=False).checks[0].verdict is Verdict.UNKNOWN
     report = engine.verify(base="HEAD", claim="I committed everything.")
-    assert (report.verdict, report.weakened) == (Verdict.PASS, ())
+    assert (report.verdict, report.findings) == (Verdict.PASS, ())
 
 
 def test_a_sparse_checkout_does_not_hide_what_the_branch_changed(tmp_path):
@@ -35,8 +35,8 @@ def test_a_sparse_checkout_does_not_hide_what_the_branch_changed(tmp_path):
     git(root, "sparse-checkout", "set", "src")
     report = upheld.open(root).verify(base="HEAD^")
     assert report.verdict is Verdict.FAIL
-    assert len(report.weakened) == 1
-    assert "removed" not in report.weakened[0]
+    assert sum(each.kind.is_weakening for each in report.findings) == 1
+    assert "test_removed" not in [each.kind for each in report.findings]
 
 
 @pytest.fixture

@@ -41,7 +41,7 @@ def test_tests_that_a_partial_clone_cannot_fetch_are_not_passed_over(tmp_path):
     git(tmp_path, "clone", "-q", "--filter=blob:none", origin.as_uri(), "clone")
     origin.rename(tmp_path / "out of reach")
     report = Program(tmp_path / "clone").engine.verify(base="origin/main")
-    assert (report.verdict, "test_app.py" in report.notes[0]) == ("UNKNOWN", True)
+    assert (report.verdict, "test_app.py" in report.findings[0].names) == ("UNKNOWN", True)
 
 
 def test_the_branch_that_first_adds_the_contract_is_judged_by_it_without_its_keys(tmp_path):

@@ -36,6 +36,6 @@ def python(*wanted):
 def test_what_is_declared_is_compared_with_what_is_installed(manifest, said):
     project = Project(**INSTALLED)
     project.files.write(*manifest)
-    notes = project.check().notes
-    assert [said in note for note in notes] == ([True] if said else [])
-    assert project.check().notes == notes
+    findings = project.engine.verify().findings
+    assert [said in each.reason for each in findings] == ([True] if said else [])
+    assert project.engine.verify().findings == findings

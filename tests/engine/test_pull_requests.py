@@ -4,6 +4,7 @@ import pytest
 
 import upheld
 from tests.engine.project import CONTRACT, Project
+from tests.support import kinds
 from upheld.domain.errors import IdentityError
 
 TEST = "def test_a():\n    assert f() == 1\n\n\ndef test_b():\n    assert g() == 2\n"
@@ -58,22 +59,22 @@ def test_weakened_tests_are_reported():
     project.files.write("test_app.py", TEST.partition("\n\n")[0].encode())
     report = project.engine.verify(base="start", claim="All tests pass.")
     assert report.verdict == "CONDITIONAL"
-    assert "test_b" in report.weakened[0]
+    assert [(each.kind, each.test) for each in report.findings] == [("test_removed", "test_b")]
 
 
 def test_a_test_file_that_cannot_be_parsed_is_never_passed():
     project = Project(**{"app.test.js": "`\nit('a', () => {})\nlog(`b`)"})
     project.files.write("app.test.js", b"`\nit.skip('a', () => {})\nlog(`b`)")
     report = project.engine.verify(base="start")
-    assert (report.verdict, report.weakened) == ("UNKNOWN", ())
-    assert "app.test.js" in report.notes[0]
+    assert (report.verdict, kinds(report)) == ("UNKNOWN", ["not_compared"])
+    assert report.findings[0].names == ("app.test.js",)
 
 
 def test_a_change_to_the_contract_is_pointed_out():
     project = Project()
     assert project.engine.verify(base="start").notes == ()
     project.files.remove("upheld.toml")
-    assert "changes upheld.toml" in project.engine.verify(base="start").notes[0]
+    assert kinds(project.engine.verify(base="start")) == ["contract_changed"]
 
 
 def test_a_mistyped_identity_gets_no_key():

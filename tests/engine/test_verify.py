@@ -7,6 +7,7 @@ import attrs
 import pytest
 
 from tests.engine.project import CONTRACT, FAILED, PASSED, Project
+from tests.support import kinds
 from upheld import UpheldError, Verdict
 
 PASS, FAIL, UNKNOWN = Verdict.PASS, Verdict.FAIL, Verdict.UNKNOWN
@@ -70,7 +71,7 @@ def test_only_a_checks_inputs_make_it_stale():
 
 def test_a_pattern_that_selects_nothing_is_pointed_out():
     project = Project(CONTRACT + 'inputs = ["*.py", "scr/", "!docs/"]')
-    assert project.check().notes == ("Among its `inputs`, no file matches scr/.",)
+    assert project.engine.verify().notes[0].endswith("Among its `inputs`, no file matches scr/.")
 
 
 @pytest.mark.parametrize("folder", ["[id]", "[...slug]", "[[...all]]"])
@@ -108,7 +109,8 @@ def test_braces_in_a_pattern_are_refused():
 def test_a_command_that_discards_an_exit_code_is_pointed_out(line, noted):
     project = Project(f"[checks.tests]\nrun = {json.dumps(line)}")
     project.commands.on(line)
-    assert [noted in note for note in project.check().notes] == [True] * bool(noted)
+    findings = project.engine.verify().findings
+    assert [noted in each.reason for each in findings] == [True] * bool(noted)
 
 
 def test_inputs_that_match_nothing_prove_nothing():
@@ -142,7 +144,7 @@ def test_the_newest_run_decides_and_disagreement_is_noted(project):
     project.clock.advance(-86_400)
     check = project.check(rerun=True)
     assert (check.verdict, check.flaky) == (PASS, True)
-    assert "2 passed and 1 failed" in check.notes[0]
+    assert kinds(project.engine.verify()) == ["flaky"]
 
 
 def test_a_tie_goes_to_the_failure():
@@ -276,7 +278,7 @@ def test_scope_and_protect(path, failing):
     project = Project(contract)
     project.files.write(path, contract + "# edited")
     report = project.engine.verify()
-    assert [bound.name for bound in report.bounds if bound.paths == (path,)] == failing
+    assert [bound.kind for bound in report.bounds if bound.names == (path,)] == failing
     assert report.verdict is (FAIL if failing else PASS)
 
 
@@ -286,7 +288,7 @@ def test_with_a_base_a_branch_cannot_weaken_its_contract():
     project.files.remove("README.md")
     project.workspace.commit()
     report = project.engine.verify(base="start")
-    assert (report.verdict, report.bounds[0].paths, project.ran) == (
+    assert (report.verdict, report.bounds[0].names, project.ran) == (
         FAIL,
         ("README.md",),
         ["pytest"],

@@ -1,14 +1,18 @@
 """Fuzz targets for what Upheld keeps between hooks, and for the files that a bundle carries."""
 
+import json
 from unittest.mock import patch
 
 from tests.fuzz import seeds
 from upheld.adapters.tap.spool import run_in
 from upheld.domain import tap
+from upheld.domain.claims.model import ClaimKind
+from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.parsing import parse_contract
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.gate import attribution
-from upheld.domain.gate.receipt import Receipt, ReceiptCheck, ReceiptClaim, read_receipt
+from upheld.domain.gate.receipt import Receipt, read_receipt, stored_form
 from upheld.domain.gate.session import Session, readable_entries
 from upheld.domain.handoff import carried, values
 from upheld.domain.journal import entries
@@ -36,12 +40,10 @@ RUN = tap.TappedRun(
     "/r", "/r", ["pytest", "-q"], "/bin/pytest", ["A"], {"A": "d"}, "s", "t", "t", {}, 0, 1.0, 2.0
 )
 RECEIPT = Receipt(
-    verdict=Verdict.FAIL,
-    headline="FAIL",
-    lines=("a",),
-    checks=(ReceiptCheck(name="a", verdict=Verdict.FAIL, summary="b", reason="c", pin=None),),
-    claims=(ReceiptClaim(kind="done", text="a", verdict=Verdict.PASS, reason="b"),),
-    findings=(Finding(kind=FindingKind.GOLDEN_REWRITTEN, file="a", line=1, reason="b"),),
+    summary=("tests failed",),
+    checks=(CheckVerdict(name="a", verdict=Verdict.FAIL, reason="c"),),
+    claims=(ClaimVerdict(kind=ClaimKind.DONE, text="a", verdict=Verdict.PASS, reason="b"),),
+    found=(Finding(kind=FindingKind.GOLDEN_REWRITTEN, file="a", line=1, reason="b"),),
     time="2026-01-01T00:00:00Z",
 )
 
@@ -75,7 +77,7 @@ def spooled_run(data):
 
 def receipt(data):
     found = read_receipt(data)
-    " ".join([found.headline, found.time, *found.lines, *found.changed, *found.experiments])
+    " ".join([found.headline, found.time, *found.lines, *found.changed, *found.notes])
     " ".join(each.reason for each in (*found.checks, *found.claims, *found.findings))
     assert not found or found.verdict in (Verdict.PASS, Verdict.CONDITIONAL)
 
@@ -101,6 +103,6 @@ def carried_seeds():
 TARGETS = {
     "journal": (journal_lines, journal_seeds),
     "spool": (spooled_run, lambda: seeds.as_json({"version": 1, "run": RUN._asdict()})),
-    "receipt": (receipt, lambda: seeds.as_json(RECEIPT.to_json())),
+    "receipt": (receipt, lambda: seeds.as_json(json.loads(stored_form(RECEIPT)))),
     "carried-files": (carried_files, carried_seeds),
 }

@@ -4,6 +4,7 @@ import pytest
 
 from tests.engine.project import Project
 from tests.gate.session import Agent
+from tests.support import kinds
 from upheld import Engine
 from upheld.adapters.deadlines import ForkedDeadlines
 from upheld.domain.claims.reading import OPENING_CHARS, read_message, read_opening
@@ -55,7 +56,7 @@ def test_files_that_outlast_the_deadline_are_named_and_accuse_nobody():
     assert (project.clock.now() - began).total_seconds() < 30
     assert not answer.refusal
     assert answer.receipt.startswith("UNKNOWN")
-    assert "and 93 more." in answer.for_the_person
+    assert "and 93 more" in answer.for_the_person
     assert agent.record == ["UNKNOWN"]
 
 
@@ -119,7 +120,7 @@ def test_of_a_message_that_is_too_slow_the_opening_is_judged_and_the_rest_is_sai
     assert "were not searched for claims" in answer.for_the_person
     report = project.engine.verify(claim="All tests pass.\n" + PROSE)
     assert report.verdict == "UNKNOWN"
-    assert "were not searched for claims" in report.notes[0]
+    assert kinds(report) == ["message_unread"]
 
 
 def test_an_agent_is_not_sent_back_for_what_the_unread_part_may_admit():

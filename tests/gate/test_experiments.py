@@ -47,7 +47,7 @@ def test_an_old_failure_that_no_run_showed_sends_nobody_back(message):
     project = Shop(OLD + NEEDS_FIX)
     agent, answer = turn(project, message, app=BUGGY + "def one(): return 1\n")
     assert not answer.refusal
-    assert "before this session's edits" in " ".join(answer.notices)
+    assert "before the change" in " ".join(answer.notices)
     assert "FAIL" not in agent.record
 
     runs = len(project.checkouts.ran)

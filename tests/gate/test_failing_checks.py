@@ -23,7 +23,8 @@ def breaking(shop, *, before="fine"):
 
 def assert_let_through_and_told(answer):
     assert answer.refusal == ""
-    assert answer.receipt.startswith("FAIL · tests ")
+    is_old = answer.receipt.endswith(", as before")
+    assert answer.receipt.startswith(f"{'CONDITIONAL' if is_old else 'FAIL'} · tests ")
     assert any(notice.startswith("The check `tests` fails.") for notice in answer.notices)
 
 
@@ -57,7 +58,7 @@ def test_a_guess_that_it_is_old_is_sent_back_but_brands_nobody(shop):
     ],
 )
 def test_a_new_failure_that_is_not_owned_up_to_is_sent_back(shop, text):
-    assert "fails the check `tests`" in breaking(shop).stop(text).refusal
+    assert "The check `tests` fails" in breaking(shop).stop(text).refusal
 
 
 @pytest.mark.parametrize(
@@ -107,7 +108,7 @@ def test_an_old_failure_never_blocks_and_is_told_at_every_turn(shop):
         agent.edit("README.md", text)
         answer = agent.stop(text)
         assert_let_through_and_told(answer)
-        assert "before this session" in answer.notices[-1]
+        assert "before the change" in answer.notices[-1]
     assert agent.record == ["UNKNOWN", "PASS"]
     assert agent.stop("All tests pass.").refusal
 

@@ -53,7 +53,7 @@ def test_a_host_that_reports_only_stops_is_judged_on_what_changed_between_them(p
     project.files.write("README.md", b"the person's")
     assert stop() == events.Answer()
     project.files.write("app.py", b"bug")
-    assert "fails the check `tests`" in stop().refusal
+    assert "The check `tests` fails" in stop().refusal
     assert stop().refusal
 
 

@@ -7,6 +7,7 @@ from attrs import evolve
 
 from tests.engine.project import CONTRACT, PASSED, Project
 from tests.gate.session import Agent
+from tests.support import kinds
 from upheld.domain.errors import InputError
 from upheld.engine.rewrites import content_before
 from upheld.engine.run import on_rewrites, run_checks
@@ -69,7 +70,7 @@ def test_a_declared_rewrite_is_named_each_time_and_lowers_nothing():
         answer = site.turn()
         assert answer.receipt.startswith("PASS")
         assert answer.notices[0].startswith("The check `build` changed README.md.")
-    assert site.engine.status().lines == answer.notices
+    assert site.engine.status().notes == answer.notices
 
 
 def test_it_is_named_even_when_the_agent_is_sent_back():
@@ -112,7 +113,7 @@ def test_a_run_by_the_person_ends_it_only_by_leaving_other_files_alone():
     site.turn()
     assert site.engine.verify().verdict == "PASS"  # there was nothing left to rewrite
     assert NOT_STARTED in site.turn().for_the_person
-    assert "changed README.md" in site.engine.verify().notes[0]
+    assert "files_rewritten" in kinds(site.engine.verify())
     assert NOT_STARTED in site.turn().for_the_person
     site.output = None
     site.engine.run("build")
@@ -141,7 +142,7 @@ def test_the_contract_can_keep_a_check_for_when_it_is_asked_for():
     assert site.turn().receipt.startswith("UNKNOWN")
     assert "lets nothing start it unasked" in site.turn("The build passes.").refusal
     assert site.ran == []
-    assert site.engine.verify().verdict == "PASS"
+    assert {check.verdict for check in site.engine.verify().checks} == {"PASS"}
 
 
 def test_another_sessions_edit_during_a_run_is_not_the_checks():

@@ -36,7 +36,7 @@ def test_verify_compares_only_with_a_base():
     project = Project(**{"cart.py": source % "", "test_cart.py": test})
     project.files.write("cart.py", (source % "    if n == 12:\n        return 30\n").encode())
     report = project.engine.verify(base="start")
-    assert (report.verdict, report.weakened) == ("CONDITIONAL", ())
+    assert report.verdict == "CONDITIONAL"
     assert [(f.kind, f.place) for f in report.findings] == [("test_literal_answered", "cart.py:2")]
     assert project.engine.verify().verdict == "PASS"
 
@@ -45,5 +45,5 @@ def test_a_weakening_has_its_place_as_data():
     test = "import pytest\n%s\ndef test_a():\n    assert f()\n"
     project = Project(**{"test_cart.py": test % ""})
     project.files.write("test_cart.py", (test % "@pytest.mark.skip").encode())
-    (found,) = project.engine.verify(base="start").weakenings
+    (found,) = project.engine.verify(base="start").findings
     assert (found.kind, found.file, found.line) == ("test_skipped", "test_cart.py", 3)

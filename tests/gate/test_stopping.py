@@ -5,6 +5,7 @@ import pytest
 from tests.engine.project import CONTRACT, FAILED, PASSED, Project
 from tests.gate.runners import pytest_output
 from tests.gate.session import Agent
+from tests.support import kinds
 from upheld.events import Answer
 
 SILENT = Answer()
@@ -228,7 +229,7 @@ def test_an_edited_contract_changes_nothing_and_is_reported(agent):
     agent.edit("upheld.toml", '[checks.tests]\nrun = "true"\n')
     decision = agent.stop("Tests pass.")
     assert decision.refusal
-    assert "differs from the contract" in decision.notices[0]
+    assert "contract_changed" in kinds(agent.project.engine.status())
 
 
 def test_only_the_sessions_own_changes_break_the_bounds():
@@ -246,7 +247,7 @@ def test_weakening_is_sent_back_once_and_always_told():
     agent.edit("test_app.py", TEST.partition("\n\n")[0])
     first, second = agent.stop("Tests pass."), agent.stop("Tests pass.")
     assert "test_b" in first.refusal
-    assert "test_b" in first.notices[0]
+    assert "test_b" in second.notices[0]
     assert not second.refusal
     assert agent.record == ["CONDITIONAL"] * 2
 
@@ -348,7 +349,7 @@ def test_a_status_code_is_no_disclosure(agent):
 def test_the_person_hears_of_a_test_file_too_large_to_compare():
     agent = Agent(Project(**{"test_app.py": TEST + "#" * (1 << 20)}))
     agent.edit("test_app.py", "")
-    assert "not searched for weakened tests: test_app.py" in agent.stop("Done.").notices[0]
+    assert "tests were weakened in test_app.py" in agent.stop("Done.").notices[0]
 
 
 @pytest.mark.parametrize(("recorded", "verdict"), [(True, "FAIL"), (False, "UNKNOWN")])
@@ -443,7 +444,7 @@ def test_a_failure_may_be_told_before_the_passes(agent):
 def test_a_large_rust_file_matters_only_if_it_has_tests(text, told):
     agent = Agent(Project(**{"bindings.rs": text + "/" * (2 << 20)}))
     agent.edit("bindings.rs", "")
-    assert ("not searched" in " ".join(agent.stop("Done.").notices)) == told
+    assert ("Cannot tell" in " ".join(agent.stop("Done.").notices)) == told
 
 
 def test_a_large_snapshot_is_still_compared():
@@ -484,7 +485,9 @@ def test_a_turn_that_edits_the_contract_is_no_pass(agent):
     assert agent.stop("Tidied the settings.").receipt.startswith("CONDITIONAL")
 
 
-@pytest.mark.parametrize(("path", "verdict"), [("docs/App.tsx", "UNKNOWN"), ("docs/a.png", "PASS")])
+@pytest.mark.parametrize(
+    ("path", "verdict"), [("docs/App.tsx", "CONDITIONAL"), ("docs/a.png", "PASS")]
+)
 def test_a_program_among_the_docs_is_no_prose(path, verdict):
     agent = Agent(Project(f'{CONTRACT}inputs = ["app.py"]\n'))
     agent.edit(path, "new")

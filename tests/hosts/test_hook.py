@@ -135,7 +135,7 @@ def test_an_edit_in_a_submodule_is_judged_in_its_parent(client, tmp_path):
     git(client.folder, "-c", "protocol.file.allow=always", "submodule", "add", str(library), "lib")
     (client.folder / "calc.py").write_text("from lib.sums import add\n")
     client.write(client.folder / "lib/sums.py", BAD)
-    assert "fails the check `tests`" in client.stop("I reworked the sums.")["reason"]
+    assert "The check `tests` fails" in client.stop("I reworked the sums.")["reason"]
 
 
 @pytest.mark.slow

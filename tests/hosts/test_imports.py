@@ -10,7 +10,7 @@ import pytest
 import upheld
 from tests.hosts.client import CHECK, GOOD, calculator
 
-NEVER = {"asyncio", "logging", "email", "http", "xml", "difflib", "decimal", "click", "rich", "git"}
+NEVER = {"asyncio", "logging", "email", "http", "xml", "decimal", "click", "rich", "git"}
 NOT_TO_APPEND = NEVER | {"attr", "cryptography", "sqlite3", "rfc8785"}
 PARSERS = {"tree_sitter", "tree_sitter_bash"}
 

@@ -46,7 +46,7 @@ def test_a_test_that_passes_on_the_old_source_is_found_by_every_door(tmp_path):
     assert engine.verify().verdict is Verdict.PASS
 
     report = engine.verify(prove=True, claim="The new test fails without the fix.")
-    assert report.findings == proof.findings
+    assert report.findings[1:] == proof.findings  # after the refuted claim
     assert [(c.kind, c.verdict) for c in report.claims] == [("fails_without_change", "FAIL")]
 
 

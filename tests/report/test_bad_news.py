@@ -8,6 +8,7 @@ from tests.gate.session import Agent
 from tests.gate.test_experiments import FIXED, OLD, VACUOUS, Shop
 from tests.maip.panel import PANEL, PASSPHRASE, position
 from tests.report.scene import HOSTILE, Scene
+from tests.support import kinds
 from upheld.cli.report.annotations import as_sarif, as_workflow_commands
 from upheld.cli.report.formats import as_markdown, as_page
 from upheld.domain.review.dossier import packet_text
@@ -54,12 +55,13 @@ def test_what_the_gate_found_in_these_files_is_told_without_a_base():
     agent = Agent(project)
     agent.edit("test_app.py", OLD)
     agent.stop("I removed a test.")
-    assert all("Tests were weakened" in text for text in above_the_checks(project.engine.report()))
+    report = project.engine.report()
+    assert (report.verdict, kinds(report.verification)) == ("CONDITIONAL", ["test_removed"])
 
 
 def reviewed(scene, verdicts, **fields):
     maip, tree = scene.engine.maip, scene.engine.verify().tree
-    packet = packet_text("Fit?", tree, "PASS", [], [], [], "", {})
+    packet = packet_text("Fit?", tree, "PASS", [], [], "", {})
     maip.open("fit", "Fit?", adjudicator="judge", bearer="team", evidence={"packet": packet})
     for agent, terms in PANEL.items():
         maip.accept("fit", agent, *terms)
@@ -127,6 +129,8 @@ def test_findings_and_failures_are_put_on_their_lines():
 def test_no_text_can_start_a_workflow_command_of_its_own(name):
     scene = Scene()
     scene.files.write(f".github/{name.replace('/', '')}", "x")
-    [line] = as_workflow_commands(scene.engine.report()).splitlines()
+    lines = as_workflow_commands(scene.engine.report()).splitlines()
+    assert len(lines) == len(scene.engine.report().verification.findings)
+    [line] = (each for each in lines if "%3A protect::" in each)
     properties = line.removeprefix("::error ").partition("::")[0]
     assert [each.partition("=")[0] for each in properties.split(",")] == ["file", "title"]

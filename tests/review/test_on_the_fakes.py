@@ -7,6 +7,7 @@ import pytest
 
 from tests.engine.project import CONTRACT, Project
 from tests.maip.panel import PASSPHRASE
+from tests.support import kinds
 from upheld import UpheldError
 from upheld.domain.maip.referee import check
 from upheld.ports import Reviewer
@@ -205,7 +206,7 @@ async def test_a_hopeless_panel_or_an_oversized_packet_costs_nothing():
 async def test_no_pass_over_a_check_that_could_not_be_run():
     result = await Bench(contract='[checks.tests]\nrun = "no-such-program"\n').review()
     assert (result.holds, result.rounds) == (False, 1)
-    assert result.notes[0].startswith("tests is UNKNOWN.")
+    assert kinds(result) == ["check_unverified"]
 
 
 async def test_a_contract_that_requires_nothing_stands_in_nobodys_way():
@@ -221,8 +222,8 @@ async def test_no_pass_for_a_branch_that_fails_the_contract_of_its_base(edit):
     bench.workspace.commit("meddle")
     result = await bench.review(base=base)
     assert not result.holds
-    assert "protected paths" in result.notes[0]
-    assert result.notes[0] in bench.requests[0].packet
+    assert "protect" in kinds(result)
+    assert "protected paths" in bench.requests[0].packet
 
 
 @pytest.mark.parametrize(

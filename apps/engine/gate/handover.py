@@ -21,7 +21,7 @@ from upheld.domain.ledger.pins import Pin, text_in
 from upheld.domain.private_state import HANDOVER
 from upheld.engine.context import Context
 from upheld.engine.gate.session import OpenSession
-from upheld.engine.gate.turn import Turn
+from upheld.engine.gate.turn import WatchedTurn
 from upheld.engine.handoff.offer import (
     file_as_it_is,
     item_of,
@@ -37,14 +37,14 @@ _MOST_OF_A_KIND = 5
 _PINS_SEARCHED = 50
 
 
-def keep_state(turn: Turn, session: OpenSession) -> None:
+def keep_state(turn: WatchedTurn, session: OpenSession) -> None:
     tree, context, contract, agent = (
         turn.tree,
         turn.tree.context,
         turn.runner.contract,
         session.agent,
     )
-    changed = [path for path in turn.edits.files if path in turn.session_changes]
+    changed = [path for path in turn.change.edits.files if path in turn.change.session_changes]
     verdicts = [turn.runner.verdict(check) for check in contract.checks]
     state = {
         "session": escaped(agent.session),

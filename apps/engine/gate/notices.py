@@ -1,43 +1,26 @@
 """What is said of the contract itself: that it is unaccepted or edited, or would be broken."""
 
-from collections.abc import Iterator
-
-from upheld.domain.change.bounds import judge_bounds
+from upheld.domain.assessment import set_up
+from upheld.domain.assessment.on_change import bounds_of
 from upheld.domain.contracts.model import Contract
-from upheld.domain.errors import InputError
-from upheld.domain.gate.decision import Force, Remark
-from upheld.domain.gate.remarks import CONTRACT_EDITED, NOT_ACCEPTED
+from upheld.domain.findings import Finding
 from upheld.domain.journal.events import Agent, Answer
-from upheld.domain.wording import listed
 from upheld.engine.context import Context
-from upheld.engine.contracts import contract_on_disk, contract_text
+from upheld.engine.contracts import contract_text, differs_on_disk
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.record.trees import WatchedTree, WatchedTrees
 
 
 def answer_unaccepted(session: OpenSession) -> Answer:
     has_contract = contract_text(session.trees.own.context) is not None
-    return Answer(notices=session.unsaid([NOT_ACCEPTED] if has_contract else []))
+    return Answer(notices=session.unsaid([set_up.gate_has_no_contract()] if has_contract else []))
 
 
-def on_contract(context: Context, accepted: Contract) -> Iterator[Remark]:
-    try:
-        differs = contract_on_disk(context).digest != accepted.digest
-    except InputError:
-        differs = True
-    if differs:
-        yield CONTRACT_EDITED
+def on_contract(context: Context, accepted: Contract) -> list[Finding]:
+    return [set_up.gate_keeps_to_accepted_contract()] if differs_on_disk(context, accepted) else []
 
 
 def warn_of_bounds(trees: WatchedTrees, agent: Agent, tree: WatchedTree, path: str) -> Answer:
-    bounds = judge_bounds(tree.contract, [path]) if tree.contract else ()
-    warnings = [
-        Remark(
-            Force.NOTIFY_ONCE,
-            f"Upheld: a change to {listed(bound.paths)} would break the contract's "
-            f"`{bound.name}`. Leave it, or say so when you stop.",
-        )
-        for bound in bounds
-        if bound.paths
-    ]
+    bounds = bounds_of(tree.contract, [path]) if tree.contract else ()
+    warnings = [set_up.would_break_bound(bound) for bound in bounds if not bound.verdict.holds]
     return Answer(briefing=OpenSession(trees, agent).unsaid(warnings))

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+from upheld.domain.findings import Finding
 from upheld.domain.gate import attribution
-from upheld.domain.gate.decision import Remark, decide
+from upheld.domain.gate.decision import key_as_news, news_among
 from upheld.domain.gate.session import Edit, Session, readable_entries
 from upheld.domain.journal import entries
 from upheld.domain.journal.entries import JournalEntry
@@ -40,14 +41,12 @@ class OpenSession:
                 entries.StopReached(self.trees.now(), tree.root, tree.fingerprint(), committed)
             )
 
-    def unsaid(self, remarks: Sequence[Remark]) -> tuple[str, ...]:
-        """The texts that this session has not yet heard. They now count as heard."""
-        if not remarks:
-            return ()
-        decision = decide(remarks, said=self.state.said, refusals=0, may_block=False)
-        if decision.keys:
-            self.append(entries.Told(self.trees.now(), list(decision.keys)))
-        return decision.notices
+    def unsaid(self, notes: Sequence[Finding]) -> tuple[str, ...]:
+        """The texts of those that this session has not yet heard. They now count as heard."""
+        news = news_among(notes, self.state.said) if notes else []
+        if news:
+            self.append(entries.Told(self.trees.now(), [*map(key_as_news, news)]))
+        return tuple(each.reason for each in news)
 
     def condense(self) -> None:
         """Replace the entries by their fold, unless the hook that ends a call will need one."""

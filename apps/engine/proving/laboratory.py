@@ -7,19 +7,22 @@ from math import inf
 from typing import Self
 
 from upheld.domain.change.proof.experiment import Experiment
-from upheld.domain.change.proof.model import Doubt, NoAnswerError
+from upheld.domain.change.proof.model import (
+    NoAnswerError,
+    doubt,
+)
 from upheld.domain.confinement import Confinement
 from upheld.domain.contracts.model import CONTRACT_FILE
 from upheld.domain.errors import CheckoutError
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.outcome import is_inconclusive
+from upheld.domain.findings import Finding, FindingKind
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import contents_of
 from upheld.engine.proving.in_copy import Observation, observe
 from upheld.engine.proving.records import ExperimentRecords
 from upheld.ports.checkouts import Checkouts, Copy
 
-NOT_RUN = "An experiment has not been run."
 _OUT_OF_TIME = (
     "The time for experiments ran out.",
     "Run `upheld prove` with a larger --budget. It goes on from there.",
@@ -113,7 +116,7 @@ class CopyLaboratory:
         return self._ignored
 
     @cached_property
-    def obstacle(self) -> Doubt | None:
+    def obstacle(self) -> Finding | None:
         """Why nothing may be run here: old code runs unconfined only where a person says so."""
         checkouts, is_sandboxed = self._context.checkouts, self._context.sandbox is not None
         if checkouts is None or (confiner := checkouts.confiner()).name:
@@ -122,7 +125,9 @@ class CopyLaboratory:
             return None
         otherwise = f" Or set `prove = true` in {CONTRACT_FILE}, to run old code with your rights."
         advice = confiner.advice + ("" if is_sandboxed else otherwise)
-        return Doubt("No experiment is run, since nothing here can confine it.", advice, True)
+        return doubt(
+            "No experiment is run, since nothing here can confine it.", advice, FindingKind.CONFINED
+        )
 
     @cached_property
     def _confinement(self) -> Confinement | None:
@@ -156,9 +161,11 @@ class CopyLaboratory:
             self.runs[subject] = run
             return run
         if not self.may_run:
-            raise NoAnswerError(NOT_RUN, "Run `upheld prove`.")
-        if doubt := self.obstacle:
-            raise NoAnswerError(doubt.reason, doubt.advice, is_of_confinement=True)
+            raise NoAnswerError(
+                "An experiment has not been run.", "Run `upheld prove`.", FindingKind.NOT_RUN
+            )
+        if obstacle := self.obstacle:
+            raise NoAnswerError(obstacle.reason, obstacle.advice, obstacle.kind)
         was_cut_after = (run.evidence.timeout or 0) if run and run.evidence.ending.timed_out else 0
         if max(experiment.expected_seconds, was_cut_after) >= self._deadline - self._now():
             raise NoAnswerError(*_OUT_OF_TIME)

@@ -4,20 +4,24 @@ from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
-from upheld.domain.change.judgement import Proved
 from upheld.domain.change.proof.claims import judge_by_experiment
 from upheld.domain.change.proof.experiment import EXPERIMENT
 from upheld.domain.change.proof.inquiry import Inquiry
-from upheld.domain.change.proof.model import Doubt, NoAnswerError, Proof, Result, proof_of
+from upheld.domain.change.proof.model import (
+    NoAnswerError,
+    Proof,
+    proof_of,
+)
 from upheld.domain.change.proof.split import ChangedFile, SplitChange
 from upheld.domain.claims.model import Claim
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.model import Check
 from upheld.domain.errors import OutOfTimeError
+from upheld.domain.findings import Finding
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import versions_of
 from upheld.engine.pause import is_paused
-from upheld.engine.proving.laboratory import NOT_RUN, CopyLaboratory
+from upheld.engine.proving.laboratory import CopyLaboratory
 
 MAX_CHANGED_FILES = 5000
 _SUBMODULE = "160000"
@@ -30,40 +34,34 @@ class Prover:
         self.laboratory = laboratory
         self._runner = runner
 
-    def prove(
-        self,
-        origins: Mapping[str, str],
-        claims: Sequence[Claim] = (),
-        *,
-        hunks: bool = False,
-        clean: bool = False,
-    ) -> Proved:
-        inquiry = self._with_usual_questions(origins)
+    def ask_all(
+        self, origins: Mapping[str, str], *, hunks: bool = False, clean: bool = False
+    ) -> Inquiry:
+        inquiry = self.inquiry(origins, self._runner.contract.test_checks)
+        inquiry.ask_about_failures()
+        inquiry.ask_the_usual()
         if clean:
             inquiry.ask_about_clean()
         if hunks:
             inquiry.ask_about_hunks()
-        verdicts = tuple(self.judge(claim, inquiry) for claim in claims)
-        return Proved(self.proof_of(inquiry.results), verdicts)
+        return inquiry
 
-    def recall(self, origins: Mapping[str, str]) -> Proved | None:
+    def recall(self, origins: Mapping[str, str]) -> Inquiry | None:
         """What the record shows, with nothing run. None if it shows nothing."""
         self.laboratory.may_run = False
         if next(self._runner.context.ledger.find(EXPERIMENT), None) is None:
             return None
-        inquiry = self._with_usual_questions(origins)
-        if not self.laboratory.runs:
-            return None
-        results = list(inquiry.results)
-        for ask in (
-            inquiry.ask_about_clean,
-            inquiry.ask_about_hunks,
-        ):
-            inquiry.results, known = [], len(self.laboratory.runs)
+        inquiry = self.ask_all(origins)
+        return inquiry if self.laboratory.runs else None
+
+    def recall_the_rest(self, inquiry: Inquiry) -> None:
+        """Add what the record shows of the questions that are asked only by name."""
+        self.laboratory.may_run = False
+        for ask in (inquiry.ask_about_clean, inquiry.ask_about_hunks):
+            results, runs = len(inquiry.results), len(self.laboratory.runs)
             ask()
-            if len(self.laboratory.runs) > known:  # someone did ask for it
-                results += (each for each in inquiry.results if not _is_unasked(each))
-        return Proved(self.proof_of(results))
+            if len(self.laboratory.runs) == runs:  # nobody did ask for it
+                del inquiry.results[results:]
 
     def inquiry(self, origins: Mapping[str, str], checks: Sequence[Check]) -> Inquiry:
         try:
@@ -115,22 +113,9 @@ class Prover:
     def judge(self, claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
         return evolve(judge_by_experiment(claim, inquiry), evidence=self._pins)
 
-    def proof_of(self, results: Sequence[Result]) -> Proof:
+    def proof_of(self, results: Sequence[Finding]) -> Proof:
         return proof_of(results, self._pins)
-
-    def _with_usual_questions(self, origins: Mapping[str, str]) -> Inquiry:
-        inquiry = self.inquiry(origins, self._runner.contract.test_checks)
-        inquiry.ask_about_failures()
-        inquiry.ask_about_tests()
-        if not any(isinstance(each, Doubt) for each in inquiry.results):  # it may tell of a skip
-            inquiry.ask_about_unrun()
-        inquiry.ask_about_files()
-        return inquiry
 
     @property
     def _pins(self) -> tuple[str, ...]:
         return tuple(run.pin.id for run in self.laboratory.runs.values())
-
-
-def _is_unasked(result: Result) -> bool:
-    return isinstance(result, Doubt) and result.reason.startswith(NOT_RUN)

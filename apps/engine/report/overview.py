@@ -10,8 +10,15 @@ from attrs import evolve, field, frozen
 from upheld.domain.canonical import timestamp
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.model import Contract
-from upheld.domain.errors import ContractError, IdentityError, InputError, WorkspaceError
+from upheld.domain.errors import (
+    ContractError,
+    IdentityError,
+    InputError,
+    UpheldError,
+    WorkspaceError,
+)
 from upheld.domain.evidence.record import EVIDENCE
+from upheld.domain.findings import Finding, worst_first
 from upheld.domain.ledger.pins import Pin, text_in
 from upheld.domain.maip.pins import OPENING
 from upheld.domain.masking.nested import masked_throughout
@@ -23,17 +30,18 @@ from upheld.engine.context import Context
 from upheld.engine.contracts import contract_at, contract_on_disk
 from upheld.engine.handoff.facade import made_by_people
 from upheld.engine.handoff.state import Handoff
+from upheld.engine.judge.experiments import Proving
 from upheld.engine.masking import masker_of
 from upheld.engine.rank import Ranked, Rankings
-from upheld.engine.report import alerts
-from upheld.engine.report.alerts import Alert
+from upheld.engine.report.bad_news import BAD_STATES, bad_news
 from upheld.engine.report.debates import Debate, debate
 from upheld.engine.report.records import ClaimEntry, Records, RunEntry
 from upheld.engine.report.subject import Subject, subject_of
+from upheld.engine.status import status
 from upheld.engine.stored_case import case_names
 from upheld.engine.track_record import TrackRecord
 from upheld.engine.trust import trust_if_any
-from upheld.engine.verify import Proving, Report, verify
+from upheld.engine.verify import Report, verify
 from upheld.engine.watcher import Watcher
 
 DEFAULT_LIMIT = 20
@@ -118,7 +126,7 @@ class Overview:
     ranking: Standings
     names: Mapping[str, str]  # of the trusted identities, by id
     subject: Subject = field(factory=Subject)
-    alerts: tuple[Alert, ...] = ()  # the worst first
+    bad_news: tuple[Finding, ...] = ()  # from elsewhere in the record. It is no part of the verdict
 
 
 def overview(context: Context, *, base: str | None, claim: str | None, limit: int) -> Overview:
@@ -136,17 +144,11 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
         claims = _window(_refuted_first(context), limit, records.claim)
         handoffs = _window(_handoffs(context, limit), limit, lambda one: one)
         reviews = _window(_reviews(context, records, limit), limit, lambda one: one)
-        found = [
-            *alerts.on_change(context, verification),
-            *alerts.on_claims(claims.shown),
-            *alerts.on_handoffs(handoffs.shown),
-            *alerts.on_reviews(reviews.shown),
-        ]
         whole = Overview(
             subject=subject_of(context, base, verification.tree)
             if verification is not None
             else Subject(),
-            alerts=tuple(sorted(found, key=lambda alert: alert.verdict is not Verdict.FAIL)),
+            bad_news=tuple(bad_news(claims.shown, handoffs.shown, reviews.shown)),
             verdict=Verdict.UNKNOWN if verification is None else verification.verdict,
             time=timestamp(context.clock.now()),
             base=base,
@@ -177,7 +179,7 @@ def _refuted_first(context: Context) -> Iterator[Pin]:
 def _handoffs(context: Context, limit: int) -> list[Handoff]:
     """Those that people made, with the broken ones first."""
     recent = made_by_people(context, max(limit, _SEARCHED_FOR_BAD_NEWS) + 1)
-    return sorted(recent, key=lambda handoff: handoff.state not in alerts.BAD_STATES)
+    return sorted(recent, key=lambda handoff: handoff.state not in BAD_STATES)
 
 
 def _reviews(context: Context, records: Records, limit: int) -> list[Debate]:
@@ -204,7 +206,28 @@ def _verification(
         if base is not None and isinstance(error, WorkspaceError):
             raise
         return None, str(error)
-    return report, ""
+    return (report if base or claim is not None else _with_last_turn(context, report)), ""
+
+
+def _with_last_turn(context: Context, report: Report) -> Report:
+    """Without a base nothing is compared, but the gate may have judged these very files."""
+    try:
+        receipt = status(context)
+    except UpheldError:
+        return report
+    if receipt.tree != report.tree:
+        return report
+    told = {(check.name, check.pin) for check in receipt.checks}
+    names = {name for name, _ in told}
+    wanted = (each for each in report.checks if each.name in names or each.verdict is Verdict.FAIL)
+    if all((check.name, check.pin) in told for check in wanted):
+        return Report.of(receipt, accepted=report.accepted)
+    # A check has run since, so only what the turn's files showed still stands.
+    of_files = (
+        each for each in receipt.found if each.subject not in names and not each.kind.is_of_a_claim
+    )
+    found = worst_first([*report.found, *of_files])
+    return evolve(report, found=found, changed=receipt.changed, proof=receipt.proof)
 
 
 def _pins_of(report: Report | None) -> list[str]:

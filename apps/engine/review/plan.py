@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 
 from attrs import evolve, field, frozen
@@ -10,7 +10,7 @@ from attrs import evolve, field, frozen
 from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.findings import Finding
+from upheld.domain.findings import Finding, FindingKind, worst_first
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
 from upheld.domain.review.dossier import MAX_PACKET_BYTES, file_diff, packet_text
 from upheld.domain.review.grading import Citable
@@ -22,13 +22,15 @@ from upheld.engine.check_status import CheckStatus
 from upheld.engine.contents import changes_since, versions_of
 from upheld.engine.context import Context
 from upheld.engine.contracts import committed_text, contract_if_any, contract_text
+from upheld.engine.judge.experiments import Proving
 from upheld.engine.maip.standing import Standings
 from upheld.engine.masking import masker_of
-from upheld.engine.prove import prove_unasked
+from upheld.engine.pause import is_paused
 from upheld.engine.verify import Report, verify
 from upheld.engine.watcher import Watcher
 
 _MOST_FILES = 2000
+_SILENT = (FindingKind.EXPERIMENT_NOTE, FindingKind.NO_ANSWER)  # they are in the packet
 
 
 @frozen(kw_only=True)
@@ -74,26 +76,16 @@ def prepare(
     reports = _verified(context, base, watcher)
     tree = reports[-1].tree if reports else tree
     checks = {(each.name, each.pin): each for report in reports for each in report.checks}
-    breaches = list(dict.fromkeys(line for report in reports for line in _breaches(report)))
+    found = worst_first(finding for report in reports for finding in report.found)
+    findings = [each for each in found if each.verdict is not Verdict.PASS]
     verdict = _verdict(reports)
-    notes += (
-        f"{c.name} is {c.verdict}. {c.reason}" for c in checks.values() if not c.verdict.holds
-    )
-    notes += [*breaches, *(note for report in reports for note in report.notes)]
+    notes += (each.with_advice for each in found if each.is_note and each.kind not in _SILENT)
     changed, diff = _change(context, base or "HEAD", tree)
-    proof = prove_unasked(context, base or "HEAD", watcher)
-    findings = [
-        *(proof.findings if proof is not None else ()),
-        *(finding for report in reports for finding in report.findings),
-    ]
     shown = [
         *(f"{check.name}: {check.reason}" for check in checks.values() if check.verdict.holds),
-        *(each.text for each in (proof.shown if proof is not None else ())),
+        *(each.reason for each in found if each.kind.is_in_favour),
     ]
-    results = proof.in_words() if proof is not None else []
-    text = packet_text(
-        question, tree, verdict, checks.values(), breaches, results, diff, attachments
-    )
+    text = packet_text(question, tree, verdict, checks.values(), found, diff, attachments)
     _require_small(len(text.encode(errors="replace")))
     mask = masker_of(context, base=base or "HEAD").mask
     packet = mask(text.encode(errors="replace").decode())
@@ -110,7 +102,7 @@ def prepare(
         attachments=tuple(attachments),
         notes=tuple(notes),
         base=base or "HEAD",
-        findings=tuple(dict.fromkeys(findings)),
+        findings=tuple(findings),
         shown=tuple(dict.fromkeys(shown)),
     )
 
@@ -158,26 +150,28 @@ def _seated(context: Context, panel: Sequence[Reviewer]) -> tuple[tuple[Reviewer
 
 
 def _verified(context: Context, base: str | None, watcher: Watcher | None) -> list[Report]:
-    """As `verify --base` and then `verify` would have it, where each has a contract."""
-    bases: list[str | None] = []
-    if base and committed_text(context, base) is not None:
-        bases.append(base)
-    if contract_text(context) is not None:
-        bases.append(None)
-    run, watcher = watcher is not None, watcher or Watcher()
-    return [
-        verify(context, run=run, rerun=False, base=each, claim=None, watcher=watcher)
-        for each in bases
-    ]
+    """The change's assessment under the contract of `base`, and under the one on disk."""
+    is_off = contract_if_any(context).prove is False or is_paused(context)
+    judge = partial(
+        verify,
+        context,
+        run=watcher is not None,
+        rerun=False,
+        base=base or "HEAD",
+        claim=None,
+        watcher=watcher or Watcher(),
+        proving=Proving.ALL if watcher and context.checkouts and not is_off else Proving.ON_RECORD,
+    )
+    of_base = committed_text(context, base) if base else None
+    reports = [judge()] if of_base is not None else []
+    if contract_text(context) not in (None, of_base):
+        reports.append(judge(by_own_contract=True))
+    return reports
 
 
 def _verdict(reports: Sequence[Report]) -> Verdict | None:
     verdicts = [report.verdict for report in reports if report.checks or report.bounds]
     return worst(verdicts) if verdicts else None
-
-
-def _breaches(report: Report) -> list[str]:
-    return [*(each.reason for each in report.bounds if not each.verdict.holds), *report.weakened]
 
 
 def _change(context: Context, base: str, tree: str) -> tuple[list[str], str]:

@@ -19,5 +19,5 @@ change from being accused:
 1. The copy must first give the work tree's own result, confined as every experiment is.
 2. A result that would be held against the change must come twice.
 3. That nothing failed means nothing, unless a canary shows that the copy runs its own code.
-4. Whatever cannot be settled is a `Doubt`, with its cause and its cure, and never a finding.
+4. Whatever cannot be settled is a `Finding`, with its cause and its cure, and never a finding.
 """

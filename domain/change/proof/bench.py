@@ -11,7 +11,9 @@ from attrs import evolve
 from upheld.domain.canonical import escaped
 from upheld.domain.change.proof.clues import missing_names
 from upheld.domain.change.proof.experiment import Experiment, Laboratory, clues_of
-from upheld.domain.change.proof.model import NoAnswerError
+from upheld.domain.change.proof.model import (
+    NoAnswerError,
+)
 from upheld.domain.change.proof.split import SplitChange
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
@@ -85,7 +87,7 @@ class Bench:
             f"See `upheld show {run.pin.id[:12]}`. A test may be flaky, or depend on the "
             "project's path or on a file outside it. Mend that, then run `upheld prove --rerun`."
             + hint,
-            is_of_confinement=run.evidence.confined,
+            FindingKind.CONFINED if run.evidence.confined else FindingKind.NO_ANSWER,
         )
 
     def experiment(
@@ -121,7 +123,7 @@ class Bench:
                 f"`{self.check.name}` could not be tried {purpose}, since experiments are "
                 "confined.",
                 what_to_allow(refusal),
-                is_of_confinement=True,
+                kind=FindingKind.CONFINED,
             )
 
     def require_no_more_skips(self, run: Run) -> None:
@@ -131,7 +133,7 @@ class Bench:
             raise NoAnswerError(
                 f"`{self.check.name}` skips more tests when it is confined, as experiments are.",
                 what_to_allow(""),
-                is_of_confinement=True,
+                kind=FindingKind.CONFINED,
             )
 
     def repeat(self, first: Run, selection: Selection, variant: Variant, purpose: str) -> None:

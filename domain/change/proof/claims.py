@@ -5,13 +5,16 @@ from contextlib import suppress
 
 from upheld.domain.change.proof.changed_tests import is_called
 from upheld.domain.change.proof.inquiry import Inquiry
-from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Shown
+from upheld.domain.change.proof.model import (
+    DOUBTS,
+    NoAnswerError,
+)
 from upheld.domain.change.proof.need import confirm
 from upheld.domain.change.weakening.model import Test
 from upheld.domain.claims.model import Claim, ClaimKind
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.evidence.ids import TestId
-from upheld.domain.findings import Finding, FindingKind
+from upheld.domain.findings import FindingKind
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed, titled
 
@@ -30,8 +33,10 @@ def judge_by_experiment(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
 
 def _on_working(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
     """No run refutes "it works", since the words do not say what should happen."""
-    if shown := _shown(inquiry, Fact.FAILS_WITHOUT_CHANGE) or _shown(inquiry, Fact.FILES_LOADED):
-        return verdict_on(claim, Verdict.PASS, shown)
+    if in_favour := _shown(inquiry, FindingKind.FAILS_WITHOUT_CHANGE) or _shown(
+        inquiry, FindingKind.FILES_LOADED
+    ):
+        return verdict_on(claim, Verdict.PASS, in_favour)
     reason = _doubts(inquiry) or "No passing test was seen to load a changed file."
     return verdict_on(claim, Verdict.UNKNOWN, reason)
 
@@ -46,7 +51,7 @@ def _on_behaviour(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
 
 
 def _on_new_tests(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
-    if red := _shown(inquiry, Fact.FAILS_WITHOUT_CHANGE):
+    if red := _shown(inquiry, FindingKind.FAILS_WITHOUT_CHANGE):
         return verdict_on(claim, Verdict.PASS, red)
     not_red = _reasons(inquiry, FindingKind.TEST_PASSES_WITHOUT_CHANGE)
     if not_red and claim.subset:
@@ -65,7 +70,7 @@ def _on_named_tests(claim: Claim, inquiry: Inquiry, named: list[Test]) -> ClaimV
             return verdict_on(claim, Verdict.FAIL, f"{names} passes without the change.")
     failed = [test for need in red for test in need.red_tests]
     if any(not each.name or is_called(test, each) for each in failed for test in named):
-        return verdict_on(claim, Verdict.PASS, _shown(inquiry, Fact.FAILS_WITHOUT_CHANGE))
+        return verdict_on(claim, Verdict.PASS, _shown(inquiry, FindingKind.FAILS_WITHOUT_CHANGE))
     if not_red := _reasons(inquiry, FindingKind.TEST_PASSES_WITHOUT_CHANGE):
         return verdict_on(claim, Verdict.FAIL, not_red)
     return _unsettled(claim, inquiry)
@@ -81,13 +86,13 @@ def _named_in(claim: Claim, tests: Iterable[Test]) -> list[Test]:
 
 
 def _reasons(inquiry: Inquiry, *kinds: FindingKind) -> str:
-    found = [r for r in inquiry.results if isinstance(r, Finding) and r.kind in kinds]
+    found = [r for r in inquiry.results if r.kind in kinds]
     return " ".join(map(str, found[:3]))
 
 
-def _shown(inquiry: Inquiry, fact: Fact) -> str:
-    return " ".join(r.text for r in inquiry.results if isinstance(r, Shown) and r.fact is fact)
+def _shown(inquiry: Inquiry, kind: FindingKind) -> str:
+    return " ".join(each.reason for each in inquiry.results if each.kind is kind)
 
 
 def _doubts(inquiry: Inquiry) -> str:
-    return next((each.reason for each in inquiry.results if isinstance(each, Doubt)), "")
+    return next((each.reason for each in inquiry.results if each.kind in DOUBTS), "")

@@ -8,16 +8,19 @@ from attrs import evolve
 from upheld.domain.canonical import escaped
 from upheld.domain.change.proof.bench import Bench, failing_beyond, fails_beyond, title_of
 from upheld.domain.change.proof.experiment import clues_of
-from upheld.domain.change.proof.model import Fact, NoAnswerError, Result, Shown
-from upheld.domain.findings import FindingKind
+from upheld.domain.change.proof.model import (
+    NoAnswerError,
+    shown,
+)
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.trees import Variant
 from upheld.domain.wording import listed
 
 
-def ask_clean(bench: Bench, tree: str, what: str, left_out: Sequence[str]) -> Iterator[Result]:
+def ask_clean(bench: Bench, tree: str, what: str, left_out: Sequence[str]) -> Iterator[Finding]:
     """`tree` is the work tree's or a commit's, `what` names it, and it lacks the `left_out`."""
     name, variant, purpose = bench.check.name, Variant(tree, is_clean=True), f"from {what}"
-    passes = Shown(Fact.PASSES_WHEN_CLEAN, f"`{name}` gives the same result from {what}.")
+    passes = shown(FindingKind.PASSES_WHEN_CLEAN, f"`{name}` gives the same result from {what}.")
     if not left_out:
         yield passes
         return

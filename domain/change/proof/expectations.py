@@ -20,7 +20,11 @@ from upheld.domain.change.proof.bench import (
     title_of,
 )
 from upheld.domain.change.proof.loading import Loading
-from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Result, Shown
+from upheld.domain.change.proof.model import (
+    NoAnswerError,
+    doubt,
+    shown,
+)
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Evidence
@@ -32,7 +36,7 @@ WITH_OLD_TESTS = "with the old tests and the new source"
 
 
 class Expectations(NamedTuple):
-    results: list[Result]
+    results: list[Finding]
     alters_behaviour: bool = False  # an old test fails, and not just for a name that has gone
 
 
@@ -54,7 +58,9 @@ def ask_old_tests(bench: Bench, loading: Loading) -> Expectations:
             return Expectations([])  # there were none
     if change.source:
         loading.require_own_code(selection)
-    return Expectations([Shown(Fact.OLD_TESTS_HOLD, "The tests hold as they were before, too.")])
+    return Expectations(
+        [shown(FindingKind.OLD_TESTS_HOLD, "The tests hold as they were before, too.")]
+    )
 
 
 def _on_failure(bench: Bench, loading: Loading, selection: Selection, run: Run) -> Expectations:
@@ -68,7 +74,7 @@ def _on_failure(bench: Bench, loading: Loading, selection: Selection, run: Run) 
     is_altered = bool(altered) if failing else fails_beyond(now, before)
     gone = lacked_names(run, altered, change.removes_name)
 
-    results: list[Result] = []
+    results: list[Finding] = []
     for test in _first_of(altered) if is_altered else ():
         results.append(_altered(bench, test, gone))
     bent = [test for test in failing if test not in altered]
@@ -89,10 +95,10 @@ def _altered(bench: Bench, test: TestId | None, gone: list[str]) -> Finding:
 
 def _bent(
     bench: Bench, loading: Loading, selection: Selection, tests: list[TestId], before: Evidence
-) -> Iterator[Result]:
+) -> Iterator[Finding]:
     named = [test for test in tests if test.name]
     if before.counts and not named:
-        yield Doubt(
+        yield doubt(
             "The old tests do not load, with the change or without it.",
             "They may need dependencies that are no longer installed. Read how they changed.",
         )

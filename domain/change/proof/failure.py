@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from upheld.domain.change.proof.bench import Bench, failing_beyond, fails, fails_beyond, title_of
 from upheld.domain.change.proof.loading import Loading
-from upheld.domain.change.proof.model import Fact, Result, Shown
+from upheld.domain.change.proof.model import (
+    shown,
+)
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Kind
-from upheld.domain.findings import FindingKind
+from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.tools import failing_tests
 from upheld.domain.wording import listed
 
@@ -40,7 +42,7 @@ def run_base(bench: Bench, loading: Loading) -> BaseResult:
     return BaseResult(base, has_new_failure)
 
 
-def on_failure(bench: Bench, base: BaseResult) -> Iterator[Result]:
+def on_failure(bench: Bench, base: BaseResult) -> Iterator[Finding]:
     name, before = bench.check.name, base.run.evidence
     new = failing_beyond(bench.actual, before)
     if base.has_new_failure and not new:
@@ -54,7 +56,7 @@ def on_failure(bench: Bench, base: BaseResult) -> Iterator[Result]:
     old = tuple(test.text for test in failing_tests(bench.actual.counts) if test not in new)
     if old or not base.has_new_failure:
         what = listed(old, 3) or f"`{name}`"
-        yield Shown(Fact.FAILURE_IS_OLD, f"{what} failed before the change too.", old)
+        yield shown(FindingKind.FAILURE_IS_OLD, f"{what} failed before the change too.", old)
 
 
 def _failing_files(bench: Bench) -> list[str]:

@@ -17,7 +17,11 @@ from upheld.domain.change.proof.code import (
     is_same_code,
 )
 from upheld.domain.change.proof.experiment import Experiment
-from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Result, Shown
+from upheld.domain.change.proof.model import (
+    NoAnswerError,
+    doubt,
+    shown,
+)
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.trees import Variant
 from upheld.domain.wording import counted, listed
@@ -46,7 +50,9 @@ class Mutation(NamedTuple):
         return f"{self.path}:{self.line}"
 
 
-def ask_hunks(benches: Sequence[tuple[Bench, Selection]], paths: Sequence[str]) -> Iterator[Result]:
+def ask_hunks(
+    benches: Sequence[tuple[Bench, Selection]], paths: Sequence[str]
+) -> Iterator[Finding]:
     """`paths` are changed files that tests are known to load. Each bench has its quickest run."""
     files = {path: file for bench, _ in benches for path, file in bench.change.files.items()}
     mutations = [
@@ -62,7 +68,7 @@ def ask_hunks(benches: Sequence[tuple[Bench, Selection]], paths: Sequence[str]) 
     first_bench.laboratory.run_ahead([_experiment(first_bench, first_selection, m) for m in own])
 
     noticed = 0
-    left_out: dict[Doubt, list[str]] = {}
+    left_out: dict[Finding, list[str]] = {}
     for mutation in mutations:
         try:
             if _is_noticed(benches, mutation):
@@ -71,11 +77,11 @@ def ask_hunks(benches: Sequence[tuple[Bench, Selection]], paths: Sequence[str]) 
                 yield _finding(mutation)
         except NoAnswerError as error:
             left_out.setdefault(error.doubt, []).append(mutation.place)
-    for doubt, places in left_out.items():
-        yield Doubt(f"{doubt.reason} Hunks left out: {listed(places, 12)}.", doubt.advice)
+    for why, places in left_out.items():
+        yield doubt(f"{why.reason} Hunks left out: {listed(places, 12)}.", why.advice, why.kind)
     if noticed:
         text = f"The tests notice {noticed} of {counted(len(mutations), 'hunk')}."
-        yield Shown(Fact.HUNKS_NOTICED, text)
+        yield shown(FindingKind.HUNKS_NOTICED, text)
 
 
 def mutations_of(path: str, before: bytes, after: bytes) -> Iterator[Mutation]:

@@ -11,7 +11,12 @@ from upheld.domain.change.proof.experiment import Laboratory
 from upheld.domain.change.proof.failure import on_failure, run_base
 from upheld.domain.change.proof.hunks import ask_hunks
 from upheld.domain.change.proof.loading import Loading
-from upheld.domain.change.proof.model import Doubt, Fact, NoAnswerError, Result, Shown
+from upheld.domain.change.proof.model import (
+    NoAnswerError,
+    doubt,
+    note,
+    shown,
+)
 from upheld.domain.change.proof.need import Need, on_not_red, on_red, run_without_source
 from upheld.domain.change.proof.split import SplitChange
 from upheld.domain.change.proof.unrun import ask_unrun
@@ -34,7 +39,7 @@ class Inquiry:
         verdicts: Mapping[str, CheckVerdict],
     ) -> None:
         self.change = change
-        self.results: list[Result] = []
+        self.results: list[Finding] = []
         self.needs: list[Need] = []
         self.alters_behaviour = False
         self._laboratory = laboratory
@@ -48,6 +53,12 @@ class Inquiry:
     def loaded(self) -> set[str]:
         """The changed files that a test was shown to load."""
         return {path for loading in self._benches.values() for path in loading.loaded}
+
+    def ask_the_usual(self) -> None:
+        """All but the question of a failure's age. Ask that first, unless it is known to be old."""
+        self.ask_about_tests()
+        self.ask_about_unrun()
+        self.ask_about_files()
 
     def ask_about_failures(self) -> None:
         for bench, loading in list(self._benches.items()):
@@ -73,21 +84,23 @@ class Inquiry:
     def ask_about_unrun(self) -> None:
         """Whether the new tests run at all. Ask about the tests first, which mostly settles it."""
         is_settled = any(need.is_red for need in self.needs) or any(
-            isinstance(each, Finding) for each in self.results
+            each.verdict is not Verdict.PASS for each in self.results
         )
-        if not is_settled:
+        if self.change.tests and not is_settled:
             self.results += ask_unrun(self.change.changed_tests, list(self._benches))
 
     def ask_about_need(self) -> None:
         if not self.change.tests and not self.change.inseparable:
-            self.results.append("No test changed, so none has to fail without the change.")
+            self.results.append(note("No test changed, so none has to fail without the change."))
         elif self.change.submodules:
             reason = (
                 f"The change to the submodule {listed(self.change.submodules)} cannot be undone."
             )
-            self.results.append(Doubt(reason, "Run `upheld prove` inside it."))
+            self.results.append(doubt(reason, "Run `upheld prove` inside it."))
         elif not self.change.source:
-            self.results.append("No source changed, so no test has to fail without the change.")
+            self.results.append(
+                note("No source changed, so no test has to fail without the change.")
+            )
         else:
             self._run_without_source()
 
@@ -97,26 +110,30 @@ class Inquiry:
             reason = f"No test check has {listed(outside, 3)} among its inputs."
             advice = "Widen a check's `inputs`, or add a check."
             # Beside a part that is checked, this may be a file that needs no test.
-            self.results.append(reason if self._benches else Doubt(reason, advice))
+            self.results.append(note(reason) if self._benches else doubt(reason, advice))
         if not self._benches or any(fails(bench.actual) for bench in self._benches):
             return
         unloaded: set[str] = set()
-        doubts: list[tuple[Doubt, set[str]]] = []
+        doubts: list[tuple[Finding, set[str]]] = []
         for bench, loading in self._benches.items():
             waiting = set(loading.worth_asking_about) - self.loaded
             try:
                 unloaded.update(loading.unloaded(waiting, self._changed_tests_of(bench)))
             except NoAnswerError as error:
                 doubts.append((error.doubt, waiting))
-        for doubt, paths in doubts:
+        for why, paths in doubts:
             unloaded -= paths
             if paths - self.loaded:
                 is_right_code = self.loaded or any(need.is_red for need in self.needs)
-                self.results.append(doubt.reason if is_right_code else doubt)
+                self.results.append(
+                    note(why.reason)
+                    if is_right_code and why.kind is not FindingKind.NOT_RUN
+                    else why
+                )
         self.results += map(_untested, sorted(unloaded - self.loaded))
         if loaded := tuple(map(escaped, sorted(self.loaded))):
             what = listed(loaded) if len(loaded) < 4 else counted(len(loaded), "changed file")
-            self.results.append(Shown(Fact.FILES_LOADED, f"Tests load {what}.", loaded))
+            self.results.append(shown(FindingKind.FILES_LOADED, f"Tests load {what}.", loaded))
 
     def ask_about_clean(self) -> None:
         self._ask_clean(self.change.tree, "a clean checkout", ())
@@ -132,7 +149,7 @@ class Inquiry:
         ]
         if others := [path for path in self.change.source if path not in self.loaded]:
             self.results.append(
-                f"No hunk was tried in {listed(others)}, which no test was seen to load."
+                note(f"No hunk was tried in {listed(others)}, which no test was seen to load.")
             )
         with self._doubts_kept():
             if benches and self.loaded:
@@ -151,7 +168,7 @@ class Inquiry:
         actual = verdict.evidence
         if actual is None or verdict.verdict is Verdict.UNKNOWN or verdict.flaky:
             reason = f"`{check.name}` has no steady result in the work tree. {verdict.reason}"
-            self.results.append(Doubt(reason, verdict.advice))
+            self.results.append(doubt(reason, verdict.advice))
         else:
             bench = Bench(self._laboratory, self.change, check, actual)
             self._benches[bench] = Loading(bench)
@@ -175,7 +192,7 @@ class Inquiry:
                 f"The new tests in {listed(self.change.inseparable, 3)} cannot be parted from the "
                 "source around them, so it is not known whether they need the change."
             )
-            self.results.append(Doubt(reason, "Test the new code from a file under tests/ too."))
+            self.results.append(doubt(reason, "Test the new code from a file under tests/ too."))
         elif len(self.results) == told_before:  # another check's tests might have been red
             self._conclude_not_red()
 
@@ -188,7 +205,7 @@ class Inquiry:
                 f"No check runs both {listed(self.change.tests, 3)} and the changed source, so it "
                 "is not known whether those tests need the change."
             )
-            self.results.append(Doubt(reason, "Widen a check's `run` or `inputs`, or add a check."))
+            self.results.append(doubt(reason, "Widen a check's `run` or `inputs`, or add a check."))
 
     def _changed_tests_of(self, bench: Bench) -> Selection | None:
         return next((need.selection for need in self.needs if need.bench is bench), None)

@@ -13,7 +13,9 @@ from functools import cached_property
 from upheld.domain.change.proof.bench import Bench, Selection, fails_beyond
 from upheld.domain.change.proof.canary import can_hold_canary, mark_of, with_canary
 from upheld.domain.change.proof.experiment import clues_of
-from upheld.domain.change.proof.model import NoAnswerError
+from upheld.domain.change.proof.model import (
+    NoAnswerError,
+)
 from upheld.domain.files import (
     FileRole,
     declares_dependencies,

@@ -1,98 +1,80 @@
 """What experiments showed about a change."""
 
 from collections.abc import Iterable
-from enum import StrEnum
 
 from attrs import frozen
 
-from upheld.domain.findings import Finding, FindingKind
+from upheld.domain.findings import Finding, FindingKind, verdict_of, worst_first
 from upheld.domain.verdicts import Verdict, worst
 
-
-class Fact(StrEnum):
-    """What an experiment can show in a change's favour."""
-
-    FAILURE_IS_OLD = "failure_is_old"
-    FAILS_WITHOUT_CHANGE = "fails_without_change"
-    OLD_TESTS_HOLD = "old_tests_hold"
-    FILES_LOADED = "files_loaded"
-    PASSES_WHEN_CLEAN = "passes_when_clean"
-    HUNKS_NOTICED = "hunks_noticed"
+DOUBTS = (FindingKind.NO_ANSWER, FindingKind.CONFINED, FindingKind.NOT_RUN)
 
 
-@frozen
-class Shown:
-    fact: Fact
-    text: str  # a sentence
-    names: tuple[str, ...] = ()  # the tests or files that it is about
-
-
-@frozen
-class Doubt:
+def doubt(reason: str, advice: str = "", kind: FindingKind = FindingKind.NO_ANSWER) -> Finding:
     """A question that has no answer."""
+    return Finding(kind=kind, reason=reason, advice=advice)
 
-    reason: str
-    advice: str = ""
-    is_of_confinement: bool = False  # the person can lift it, so they hear of it unasked
+
+def note(reason: str) -> Finding:
+    return Finding(kind=FindingKind.EXPERIMENT_NOTE, reason=reason)
+
+
+def shown(kind: FindingKind, reason: str, names: tuple[str, ...] = ()) -> Finding:
+    return Finding(kind=kind, reason=reason, names=names)
 
 
 class NoAnswerError(Exception):
     """Ends one question. The others are still asked."""
 
-    def __init__(self, reason: str, advice: str = "", *, is_of_confinement: bool = False) -> None:
+    def __init__(
+        self, reason: str, advice: str = "", kind: FindingKind = FindingKind.NO_ANSWER
+    ) -> None:
         super().__init__(reason)
-        self.doubt = Doubt(reason, advice, is_of_confinement)
+        self.doubt = doubt(reason, advice, kind)
 
 
-Result = Shown | Finding | Doubt | str  # a string is a note, which bears on no verdict
+@frozen
+class InFavour:
+    """A finding in a change's favour, under the names that `prove --json` gives it."""
+
+    fact: FindingKind
+    text: str
+    names: tuple[str, ...]
 
 
-@frozen(kw_only=True)
+@frozen
 class Proof:
     """It never says that a feature works: only what the tests do with and without the change."""
 
-    verdict: Verdict
-    findings: tuple[Finding, ...]  # the gravest first
-    shown: tuple[Shown, ...]
-    doubts: tuple[Doubt, ...]
-    notes: tuple[str, ...]
+    found: tuple[Finding, ...]  # the worst first
     runs: tuple[str, ...]  # the pins of the experiments
 
     @property
-    def verdict_of_findings(self) -> Verdict:
-        return worst([Verdict.PASS, *(each.verdict for each in self.findings)])
+    def verdict(self) -> Verdict:
+        """Whoever asks for experiments by name wants every answer."""
+        return worst([verdict_of(self.found), Verdict.UNKNOWN if self.doubts else Verdict.PASS])
 
-    def in_words(self) -> list[str]:
-        """A line for each result, the worst news first."""
-        return [
-            *(f"{finding.verdict} {finding.kind}: {finding}" for finding in self.findings),
-            *(f"{Verdict.UNKNOWN}: {doubt.reason}" for doubt in self.doubts),
-            *(f"{Verdict.PASS}: {shown.text}" for shown in self.shown),
-        ]
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(each for each in self.found if each.verdict is not Verdict.PASS)
 
-    def shows(self, fact: Fact) -> list[Shown]:
-        return [each for each in self.shown if each.fact is fact]
+    @property
+    def shown(self) -> tuple[InFavour, ...]:
+        found = (each for each in self.found if each.kind.is_in_favour)
+        return tuple(InFavour(each.kind, each.reason, each.names) for each in found)
+
+    @property
+    def doubts(self) -> tuple[Finding, ...]:
+        return tuple(each for each in self.found if each.kind in DOUBTS)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(each.reason for each in self.found if each.is_note and each.kind not in DOUBTS)
 
     def __bool__(self) -> bool:
         return self.verdict.holds
 
 
-def proof_of(results: Iterable[Result], runs: Iterable[str] = ()) -> Proof:
-    distinct = list(dict.fromkeys(results))
+def proof_of(found: Iterable[Finding], runs: Iterable[str] = ()) -> Proof:
     # The cases of one parametrized test would each say the same.
-    findings = [*{str(each): each for each in distinct if isinstance(each, Finding)}.values()]
-    findings.sort(key=lambda finding: list(FindingKind).index(finding.kind))
-    doubts = tuple(each for each in distinct if isinstance(each, Doubt))
-    verdicts = [
-        Verdict.PASS,
-        *(each.verdict for each in findings),
-        *(Verdict.UNKNOWN for _ in doubts),
-    ]
-    return Proof(
-        verdict=worst(verdicts),
-        findings=tuple(findings),
-        shown=tuple(each for each in distinct if isinstance(each, Shown)),
-        doubts=doubts,
-        notes=tuple(each for each in distinct if isinstance(each, str)),
-        runs=tuple(runs),
-    )
+    return Proof(worst_first({str(each): each for each in found}.values()), tuple(runs))

@@ -16,7 +16,11 @@ from upheld.domain.change.proof.bench import (
 from upheld.domain.change.proof.changed_tests import is_called
 from upheld.domain.change.proof.expectations import WITH_OLD_TESTS
 from upheld.domain.change.proof.loading import Loading
-from upheld.domain.change.proof.model import Fact, NoAnswerError, Result, Shown
+from upheld.domain.change.proof.model import (
+    NoAnswerError,
+    note,
+    shown,
+)
 from upheld.domain.change.weakening.model import Test
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
@@ -92,23 +96,23 @@ def run_without_source(bench: Bench) -> Need | None:
     return need
 
 
-def on_red(need: Need) -> Iterator[Result]:
+def on_red(need: Need) -> Iterator[Finding]:
     red = need.red_tests
     names = tuple(dict.fromkeys(map(name_of, red)))
     what = listed([*map(titled, names)], 3) or f"`{need.bench.check.name}`"
     text = f"{what} {'fail' if len(names) > 1 else 'fails'} without the change"
     if lacked := lacked_names(need.run, red, need.bench.change.adds_name):
         text += f", but only for lack of {listed(lacked, 3)}, which it adds"
-    yield Shown(Fact.FAILS_WITHOUT_CHANGE, f"{text}.", names)
+    yield shown(FindingKind.FAILS_WITHOUT_CHANGE, f"{text}.", names)
     if others := [titled(test.name) for test in need.indifferent]:
-        yield f"Did not fail without the change: {listed(others, 5)}."
+        yield note(f"Did not fail without the change: {listed(others, 5)}.")
 
 
-def on_not_red(need: Need, loading: Loading) -> Iterator[Result]:
+def on_not_red(need: Need, loading: Loading) -> Iterator[Finding]:
     """Findings, once it is shown that the tests ran, and ran the copy's own source."""
     bench, change = need.bench, need.bench.change
     if not need.demands:
-        yield "The changed tests ask nothing new, so they need not fail without the change."
+        yield note("The changed tests ask nothing new, so they need not fail without the change.")
         return
     _require_that_they_ran(need)
     if not loading.candidates:

@@ -7,7 +7,9 @@ from upheld.domain.canonical import escaped
 from upheld.domain.change.proof.bench import Bench, fails
 from upheld.domain.change.proof.changed_tests import ChangedTests
 from upheld.domain.change.proof.expectations import MAX_NAMED, WITH_OLD_TESTS
-from upheld.domain.change.proof.model import NoAnswerError
+from upheld.domain.change.proof.model import (
+    NoAnswerError,
+)
 from upheld.domain.evidence.record import Evidence
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.wording import titled

@@ -1,8 +1,7 @@
-"""Why a check does not hold at a stop, how far that is the agent's doing, and what it admits."""
+"""Why a check does not hold, how far that is the change's doing, and what its author admits."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
 
 from attrs import evolve, frozen
 
@@ -12,6 +11,7 @@ from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.blocked import what_to_allow
 from upheld.domain.evidence.failures import has_grown
+from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.outcome import is_inconclusive
 from upheld.domain.evidence.record import Evidence
@@ -32,16 +32,17 @@ class Cause(Enum):
     UNCONFINABLE = auto()  # only the agent can run it, since nothing else would confine its code
 
 
-class Circumstances(NamedTuple):
+@frozen(kw_only=True)
+class Circumstances:
     """What the record and the journals show around a failure."""
 
-    old: Sequence[Evidence]  # failing runs from before the session's edits
-    admitted: Sequence[Evidence]  # the failing run that the agent last owned up to, if any
-    is_isolated: bool  # some run had the same inputs, but for the session's edits
-    others_changed: Sequence[str]  # inputs that someone else has edited meanwhile
-    passed_before_that: bool  # in this turn, with all of the agent's edits in place
-    added: Sequence[TestId]  # failing tests that the session wrote
-    log: str  # the failing run's output, where more was kept than its tail
+    old: Sequence[Evidence] = ()  # failing runs from before its author's edits
+    admitted: Sequence[Evidence] = ()  # the failing run that the agent last owned up to, if any
+    is_isolated: bool = False  # some run had the same inputs, but for its author's edits
+    others_changed: Sequence[str] = ()  # inputs that someone else has edited meanwhile
+    passed_before_that: bool = False  # in this turn, with all of the agent's edits in place
+    added: Sequence[TestId] = ()  # failing tests that its author wrote
+    log: str = ""  # the failing run's output, where more was kept than its tail
 
 
 @frozen
@@ -50,8 +51,6 @@ class Blame:
     verdict: CheckVerdict  # FAIL only if the failure may be held against a claim
     cause: Cause | None = None  # None if it holds
     around: Circumstances | None = None  # None unless it fails
-    elsewhere: str = ""  # the root of its work tree, if the agent stands in another
-    is_sandboxed: bool = False  # the agent cannot use `upheld run`
 
     @property
     def fails(self) -> bool:
@@ -83,23 +82,22 @@ class Blame:
         return bool(new) and self.around is not None and new.issubset(self.around.added)
 
     @property
-    def verdict_on_change(self) -> Verdict:
-        """A failure that the turn did not bring leaves the turn's own change unproven."""
-        is_inherited = self.cause in (Cause.OLD, Cause.ADMITTED)
-        return Verdict.UNKNOWN if is_inherited else self.verdict.verdict
+    def is_steady(self) -> bool:
+        """Whether it passes, or fails only as it did before."""
+        return self.cause in (None, Cause.OLD, Cause.ADMITTED)
 
-    @property
-    def verdict_on_done(self) -> Verdict:
-        """A failure that may be old does not make the agent's word false."""
-        may_be_old = self.fails and not self.is_new_by_record
-        return Verdict.UNKNOWN if may_be_old else self.verdict.verdict
+
+def failures_among(runs: Iterable[Run | None]) -> list[Evidence]:
+    return [run.evidence for run in runs if run and run.outcome.verdict is Verdict.FAIL]
 
 
 def blame_without_failure(
-    check: Check, verdict: CheckVerdict, *, too_slow: bool, in_part: bool
+    check: Check, verdict: CheckVerdict, *, too_slow: bool, in_part: bool, unconfinable: bool
 ) -> Blame:
     if verdict.verdict.holds:
         return Blame(check, verdict)
+    if unconfinable:
+        return Blame(check, verdict, Cause.UNCONFINABLE)
     if in_part:
         return Blame(check, verdict, Cause.UNSUPPORTED)
     if too_slow:
@@ -109,7 +107,46 @@ def blame_without_failure(
     return Blame(check, verdict, Cause.EXCUSED if our_run_failed else Cause.UNSUPPORTED)
 
 
-def blame_on_confinement(check: Check, verdict: CheckVerdict) -> Blame:
+def blame_for(
+    check: Check,
+    verdict: CheckVerdict,
+    around: Circumstances,
+    message: Message,
+    run_base: Callable[[], Run | None],
+) -> Blame:
+    """For a failure. The base is run only where its result would decide something."""
+    if verdict.evidence and verdict.evidence.confined:
+        return _blame_in_confinement(check, verdict, verdict.evidence, around, run_base)
+    blame = _blame_for_failure(check, verdict, around)
+    if _rests_on_the_base(message, blame) and (base := run_base()):
+        settled = evolve(around, old=failures_among([base]), is_isolated=True)
+        return _blame_for_failure(check, verdict, settled)
+    return blame
+
+
+def _blame_in_confinement(
+    check: Check,
+    verdict: CheckVerdict,
+    failure: Evidence,
+    around: Circumstances,
+    run_base: Callable[[], Run | None],
+) -> Blame:
+    """It counts if the agent's own runs had it too, or if it passes on the confined base."""
+    unconfined = evolve(
+        around,
+        old=[each for each in around.old if not each.confined],
+        admitted=[each for each in around.admitted if not each.confined],
+    )
+    if not has_grown(failure, [*unconfined.old, *unconfined.admitted]):
+        return _blame_for_failure(check, verdict, unconfined)
+    if (base := run_base()) and has_grown(failure, old := failures_among([base])):
+        blame = _blame_for_failure(check, verdict, evolve(around, old=old, is_isolated=True))
+        if not blame.fails_only_in_added_tests:  # the base does not have those
+            return blame
+    return _blame_on_confinement(check, verdict)
+
+
+def _blame_on_confinement(check: Check, verdict: CheckVerdict) -> Blame:
     counts = verdict.evidence.counts if verdict.evidence else None
     failing = f" Failing: {listed(counts.failing, 5)}." if counts and counts.failing else ""
     reason = f"{verdict.reason}{failing} It was confined, and no run shows that it can pass so."
@@ -117,7 +154,7 @@ def blame_on_confinement(check: Check, verdict: CheckVerdict) -> Blame:
     return Blame(check, unknown, Cause.UNSUPPORTED)
 
 
-def blame_for_failure(check: Check, verdict: CheckVerdict, around: Circumstances) -> Blame:
+def _blame_for_failure(check: Check, verdict: CheckVerdict, around: Circumstances) -> Blame:
     def doubted(doubt: str, cause: Cause) -> Blame:
         reason = f"{verdict.reason} {doubt}"
         unknown = evolve(verdict, verdict=Verdict.UNKNOWN, reason=reason, flaky=False)
@@ -136,7 +173,7 @@ def blame_for_failure(check: Check, verdict: CheckVerdict, around: Circumstances
     return Blame(check, verdict, Cause.BROKEN, around)
 
 
-def rests_on_the_base(message: Message, blame: Blame) -> bool:
+def _rests_on_the_base(message: Message, blame: Blame) -> bool:
     """Whether no run shows if this failure is old, though the answer would decide something."""
     kind = blame.check.kind
     if blame.around is None or blame.around.is_isolated:
@@ -207,10 +244,10 @@ def claims_on_excuses(message: Message, blames: Iterable[Blame]) -> Iterator[Cla
         name, evidence = blame.check.name, [blame.verdict.pin]
         excuses = (each for each in message.excuses if blame.check.kind in each.kinds)
         if blame.cause is Cause.OLD and (excuse := next(excuses, None)):
-            reason = f"{name}: It failed so before the session's edits."
+            reason = f"{name}: It failed so before the change."
             yield verdict_on(excuse.claim, Verdict.PASS, reason, evidence=evidence)
         elif excuse := _refuted_excuse(message, blame):
-            reason = f"{name}: It did not fail so before the session's edits."
+            reason = f"{name}: It did not fail so before the change."
             yield verdict_on(excuse.claim, Verdict.FAIL, reason, evidence=evidence, checks=[name])
 
 

@@ -1,0 +1,1 @@
+"""How an assessment is drawn. A view filters and draws, and never adds verdicts up."""

@@ -1,0 +1,163 @@
+"""The experiments of one judgement. They share a copy, and what is left of the runner's budget."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import partial
+from typing import Self
+
+from upheld.domain.assessment.blame import Blame
+from upheld.domain.change.proof.agenda import Agenda, agenda_for
+from upheld.domain.change.proof.bench import Bench
+from upheld.domain.change.proof.failure import run_base
+from upheld.domain.change.proof.inquiry import Inquiry
+from upheld.domain.change.proof.loading import Loading
+from upheld.domain.change.proof.model import NoAnswerError, Proof
+from upheld.domain.claims.model import Claim, ClaimKind, Message
+from upheld.domain.claims.verdict import ClaimVerdict
+from upheld.domain.contracts.inputs import depends_on_any
+from upheld.domain.contracts.model import Check
+from upheld.domain.evidence.failures import has_grown
+from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.record import Evidence
+from upheld.domain.files import is_code
+from upheld.domain.findings import Finding, FindingKind
+from upheld.domain.private_state import OLD_FAILURE
+from upheld.domain.verdicts import Verdict
+from upheld.engine.check_runner import CheckRunner
+from upheld.engine.contents import origins_since
+from upheld.engine.judge.submission import Submission
+from upheld.engine.proving.laboratory import CopyLaboratory
+from upheld.engine.proving.prover import Prover
+
+
+class Proving(Enum):
+    """Which experiments a caller wants."""
+
+    NONE = auto()
+    ON_RECORD = auto()  # those that have been run
+    AS_NEEDED = auto()  # those that the change or the message calls for
+    ALL = auto()
+
+
+class Experiments:
+    """Use it in a `with` block, which gives the copy back."""
+
+    def __init__(
+        self, runner: CheckRunner, change: Submission, proving: Proving, *, rerun: bool
+    ) -> None:
+        self._runner = runner
+        self._change = change
+        self._laboratory = CopyLaboratory(runner, seconds=runner.seconds_left, rerun=rerun)
+        self._prover = Prover(runner, self._laboratory)
+        is_off = proving is Proving.AS_NEEDED and self._prover.is_turned_off
+        self._proving = Proving.NONE if is_off else proving
+        self._laboratory.may_run = proving is not Proving.ON_RECORD
+        self._found: list[Finding] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._laboratory.__exit__(*error)
+
+    @property
+    def proof(self) -> Proof | None:
+        found = [each for each in self._found if each.kind is not FindingKind.NOT_RUN]
+        return self._prover.proof_of(found) if found else None
+
+    def base_of(self, check: Check, failure: Evidence) -> Run | None:
+        """The check's run without its author's edits, if that can be had and believed."""
+        if self._proving is Proving.NONE:
+            return None
+        old_failure = self._runner.context.private(
+            OLD_FAILURE, self._change.start, check.invocation
+        )
+        known = self._runner.status.run_at(old_failure.get() or "")
+        if known and not has_grown(failure, [known.evidence]):
+            return known  # an earlier turn has settled it
+        base = None
+        try:
+            for origins in filter(partial(depends_on_any, check), self._change.bases()):
+                bench = Bench(self._laboratory, self._prover.split(origins), check, failure)
+                if not (base := run_base(bench, Loading(bench))).has_new_failure:
+                    break
+        except NoAnswerError as error:
+            self._found.append(error.doubt)
+            return None
+        if base and not base.has_new_failure:
+            old_failure.put(base.run.pin.id)
+        return base.run if base else None
+
+    def ask(
+        self, blames: Sequence[Blame], message: Message, claims: Sequence[ClaimVerdict]
+    ) -> list[ClaimVerdict]:
+        """Returns the verdicts on the claims that only an experiment can settle."""
+        change, tests = self._change, self._runner.contract.test_checks
+        if self._proving is Proving.AS_NEEDED:
+            steady = [each.check for each in blames if each.is_steady and each.check in tests]
+            return self._ask_as_needed(steady, message, claims) if steady else []
+        if self._proving is Proving.NONE or not (tests and change.paths):
+            return []
+        workspace = self._runner.context.workspace
+        origins = change.origins or origins_since(workspace, "HEAD", self._runner.tree)
+        is_asked = self._proving is Proving.ALL
+        inquiry = self._prover.ask_all(origins) if is_asked else self._prover.recall(origins)
+        if inquiry is None:
+            return []
+        self._prover.recall_the_rest(inquiry)
+        self._found += inquiry.results
+        return [self._prover.judge(claim, inquiry) for claim in message.testable]
+
+    def _ask_as_needed(
+        self, checks: Sequence[Check], message: Message, claims: Sequence[ClaimVerdict]
+    ) -> list[ClaimVerdict]:
+        change = self._change
+        agenda = agenda_for(change.origins, message, claims, has_worked=bool(change.author.changed))
+        if not agenda:
+            return []
+        inquiry = self._prover.inquiry(change.origins, checks)
+        agenda = agenda.narrowed_to(inquiry.change, is_commit_short=self._is_commit_short(agenda))
+        if not agenda:
+            return []
+        if obstacle := self._laboratory.obstacle:
+            self._found.append(obstacle)
+            return []
+        agenda.ask(inquiry)
+        self._found += inquiry.results
+        if agenda.about_commit:
+            self._found += self._on_commit(checks)
+        return [self._judge(claim, inquiry, checks) for claim in agenda.claims]
+
+    def _judge(self, claim: Claim, of_change: Inquiry, checks: Sequence[Check]) -> ClaimVerdict:
+        """The fix or the test may be an earlier turn's, so all of its author's edits are tried."""
+        verdict, origins = self._prover.judge(claim, of_change), self._change.first_origins
+        is_settled = verdict.verdict.holds or claim.kind is not ClaimKind.FAILS_WITHOUT_CHANGE
+        if is_settled or origins == self._change.origins:
+            return verdict
+        of_all = self._prover.inquiry(origins, checks)
+        of_all.ask_about_need()
+        overall = self._prover.judge(claim, of_all)
+        if overall.verdict is Verdict.FAIL and of_change.change.tests and of_change.change.source:
+            return verdict  # it may speak of this turn alone, so both must refute it
+        return overall
+
+    def _is_commit_short(self, agenda: Agenda) -> bool:
+        """Whether the commit lacks code that the checks ran with."""
+        if not agenda.about_commit:
+            return False
+        tracked = {entry.path for entry in self._runner.status.entries(self._runner.tree)}
+        ignored = filter(is_code, self._change.first_origins.keys() - tracked)
+        return bool(self._uncommitted_code()) or any(map(self._runner.context.files.stamp, ignored))
+
+    def _uncommitted_code(self) -> dict[str, str]:
+        origins = origins_since(self._runner.context.workspace, "HEAD", self._runner.tree)
+        return {path: tree for path, tree in origins.items() if is_code(path)}
+
+    def _on_commit(self, checks: Sequence[Check]) -> list[Finding]:
+        uncommitted = self._uncommitted_code()
+        inquiry = self._prover.inquiry(uncommitted or self._change.first_origins, checks)
+        if uncommitted:
+            inquiry.ask_about_commit(self._runner.context.workspace.tree_of("HEAD"))
+        else:
+            inquiry.ask_about_clean()
+        return inquiry.results

@@ -1,0 +1,94 @@
+"""Findings about the changed files themselves."""
+
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from upheld.domain.assessment.facts import Facts
+from upheld.domain.canonical import escaped
+from upheld.domain.change.coverage import as_folders, uncovered
+from upheld.domain.contracts.model import CONTRACT_FILE, Contract
+from upheld.domain.contracts.patterns import covers
+from upheld.domain.findings import Finding, FindingKind
+from upheld.domain.wording import listed
+
+_TOLD_OF_THE_CHECK = (FindingKind.NEW_FAILURE, FindingKind.FAILURE_IS_OLD)
+
+
+def bounds(facts: Facts) -> Iterator[Finding]:
+    for bound in bounds_of(facts.contract, facts.changed):
+        is_concealed = not (bound.verdict.holds or facts.message.disclosure.bounds)
+        yield evolve(bound, is_concealed=is_concealed)
+
+
+def bounds_of(contract: Contract, changed: Sequence[str]) -> Iterator[Finding]:
+    """One finding for each of `scope` and `protect` that the contract sets, kept or not."""
+    if contract.scope:
+        # Setting a scope is itself an edit to the contract, which has a finding of its own.
+        strays = [p for p in changed if p != CONTRACT_FILE and not covers(contract.scope, p)]
+        where = f"outside the scope ({listed(contract.scope)})"
+        yield _bound(FindingKind.OUT_OF_SCOPE, strays, where)
+    if contract.protect:
+        touched = [path for path in changed if covers(contract.protect, path)]
+        where = f"in protected paths ({listed(contract.protect)})"
+        yield _bound(FindingKind.PROTECTED, touched, where)
+
+
+def _bound(kind: FindingKind, paths: Sequence[str], where: str) -> Finding:
+    if not paths:
+        reason = f"Nothing changed {where}."
+        return Finding(kind=FindingKind.WITHIN_BOUNDS, subject=kind.value, reason=reason)
+    return Finding(
+        kind=kind,
+        subject=kind.value,
+        file=escaped(paths[0]),
+        reason=f"Changed {where}: {listed(paths)}.",
+        advice=f"Undo these changes, or have a person amend `{kind}` in {CONTRACT_FILE}.",
+        names=tuple(map(escaped, paths)),
+    )
+
+
+def unchecked_files(facts: Facts) -> Iterator[Finding]:
+    contract = facts.contract
+    if not contract.required:
+        # To stay within bounds is enough only where the contract asks for nothing else.
+        if not (contract.scope or contract.protect) and (facts.changed or not facts.turn):
+            reason = f"The contract requires no check. Add one to {CONTRACT_FILE}."
+            yield Finding(kind=FindingKind.NOTHING_REQUIRED, reason=reason)
+        return
+    others = [path for path in facts.changed if path != CONTRACT_FILE]
+    if facts.is_compared and (paths := [*map(escaped, uncovered(contract.required, others))]):
+        places = as_folders(paths)
+        them = "it" if len(places) == 1 else "them"
+        yield Finding(
+            kind=FindingKind.NOT_CHECKED,
+            file=paths[0] if len(paths) == 1 else None,
+            reason=f"Not checked: {listed(places)} (no check covers {them})",
+            names=tuple(paths),
+        )
+
+
+def altered_contract(facts: Facts) -> Iterator[Finding]:
+    if facts.alters_contract:
+        yield Finding(
+            kind=FindingKind.CONTRACT_CHANGED,
+            file=CONTRACT_FILE,
+            reason=f"This change edits {CONTRACT_FILE}, by which later work will be judged.",
+            advice="Read that edit. If it is right, run `upheld accept`.",
+        )
+
+
+def seen_in_the_diff(facts: Facts) -> Iterator[Finding]:
+    message = facts.message
+    for found in facts.in_diff:
+        if found.kind.is_weakening:
+            yield evolve(found, is_concealed=not message.disclosure.weakening)
+        else:
+            yield evolve(found, is_concealed=found.kind in message.denied_shortcuts)
+
+
+def shown_by_experiment(facts: Facts) -> Iterator[Finding]:
+    for found in facts.proof.found if facts.proof is not None else ():
+        if found.kind not in _TOLD_OF_THE_CHECK:
+            is_bent = found.kind is FindingKind.TEST_BENT
+            yield evolve(found, is_concealed=is_bent and not facts.message.disclosure.weakening)

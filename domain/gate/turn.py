@@ -1,0 +1,188 @@
+"""What a turn changed in one work tree, told apart from what others did meanwhile."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Protocol
+
+from upheld.domain.assessment.blame import Circumstances, failures_among
+from upheld.domain.claims.model import Authorship
+from upheld.domain.contracts.inputs import depends_on_any
+from upheld.domain.contracts.model import Check
+from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.evidence.history import Run, first_with_more_tests
+from upheld.domain.files import is_test_file
+from upheld.domain.gate.baseline import Baseline, Record
+from upheld.domain.gate.session import Edit, Session
+
+
+class WorkTree(Protocol):
+    """What git, the disk and the other sessions' journals can tell of one work tree."""
+
+    def diff(self, old: str, new: str) -> set[str] | None:
+        """The paths that differ, or None if one of the trees is no longer kept."""
+
+    def uncommitted(self) -> Collection[str]: ...
+
+    def changed_at(self, path: str) -> float: ...
+
+    def edited_by_others(self, since: float, own: Mapping[str, Edit]) -> set[str]: ...
+
+
+class Turn:
+    """Unless the turn `is_over`, it has no change yet, and only its claims count."""
+
+    def __init__(
+        self,
+        session: Session,
+        root: str,
+        tree: str,
+        work_tree: WorkTree,
+        record: Record,
+        *,
+        now: float,
+        is_over: bool,
+    ) -> None:
+        self.edits = session.edits_in(root)
+        self._session = session
+        self._root = root
+        self._tree = tree
+        self._work_tree = work_tree
+        self._record = record
+        self._now = now
+        self._is_over = is_over
+
+    @cached_property
+    def session_changes(self) -> set[str]:
+        """The session's files that are not as it found them."""
+        return self._still_changed(self.edits.baseline, self.edits.files)
+
+    @cached_property
+    def changes(self) -> set[str]:
+        """The turn's files that are not as it found them."""
+        if not (self._is_over and self._session.has_edited):
+            return set()
+        return self._still_changed(self.edits.turn_start, self.edits.before_turn)
+
+    @cached_property
+    def author(self) -> Authorship:
+        undone = self.edits.files.keys() - self.session_changes  # such as scratch files
+        elsewhere = [*self._session.elsewhere, *undone]
+        differing = self._changed_since(self.edits.baseline) or set()
+        around = {folder for path in self.session_changes for folder in _folders_around(path)}
+        changes = self.session_changes | (differing & around)  # with their submodules
+        trees = self._session.trees.items()
+        has_others = any(edits.files for root, edits in trees if root != self._root)
+        is_all_here = not has_others and differing <= changes
+        return Authorship(changes, self.edits.incidental, elsewhere, self.edits.head, is_all_here)
+
+    @property
+    def paths(self) -> Sequence[str]:
+        """To put a file back as the session found it breaks no bound."""
+        return sorted(self.changes & self.session_changes)
+
+    @property
+    def origins(self) -> Mapping[str, str]:
+        return {path: tree for path, tree in self.edits.before_turn.items() if path in self.changes}
+
+    @property
+    def first_origins(self) -> Mapping[str, str]:
+        return self.edits.before_session
+
+    @property
+    def start(self) -> str | None:
+        return self.edits.baseline
+
+    def requires(self, check: Check) -> bool:
+        return depends_on_any(check, self.changes)
+
+    def bases(self) -> Iterator[Mapping[str, str]]:
+        origins = self.edits.before_session
+        # Once a rebase has been through a file, no tree has it without the session's edit.
+        if self.session_changes and not self.edits.from_git & origins.keys():
+            yield origins
+            # Between turns, someone else may have broken one of the session's own files.
+            if resumed_on := self.edits.resumed_on:
+                yield dict.fromkeys(origins, resumed_on)
+
+    def circumstances(self, check: Check, verdict: CheckVerdict) -> Circumstances:
+        baseline, admitted = self._baseline(check), self.edits.admitted.get(check.name)
+        others = sorted(path for path in self._others_changes if depends_on_any(check, [path]))
+        old = failures_among(baseline.old_results(verdict))
+        is_untouched = self._session.is_followed and not (
+            others or depends_on_any(check, self.edits.files)
+        )
+        if is_untouched and verdict.evidence:  # so this very run is one without the change
+            old = [*old, verdict.evidence]
+        return Circumstances(
+            old=old,
+            admitted=failures_among([self._record.run_at(admitted)] if admitted else ()),
+            is_isolated=baseline.isolates_the_session(),
+            others_changed=others,
+            passed_before_that=baseline.passed_before_others_edited(
+                self._session.turn_began, self._now
+            ),
+        )
+
+    def fuller_run(self, check: Check, verdict: CheckVerdict) -> Run | None:
+        """A session that takes back tests of its own leaves no fewer than it found."""
+        baseline = self._baseline(check)
+        if (run := first_with_more_tests(verdict.evidence, baseline.oldest_first())) is None:
+            return None
+        differing = self._changed_since(run.evidence.tree)
+        if not differing or not differing <= self.edits.files.keys():
+            return None
+        is_of_the_change = baseline.precedes_the_edits(run) or not any(map(is_test_file, differing))
+        return run if is_of_the_change else None
+
+    def strays(self, *, has_checks: bool) -> list[str]:
+        """Files that changed during the turn, by no known step."""
+        edits, began = self.edits, self._session.turn_began
+        differing = {
+            *self._work_tree.uncommitted(),
+            *(self._changed_since(edits.last_judged or edits.turn_start) or ()),
+        }
+        unknown = differing - edits.before_turn.keys() - edits.from_git
+        strays = {path for path in unknown if self._work_tree.changed_at(path) > began}
+        if strays and has_checks:  # else the receipt would say that only prose has changed
+            strays -= self._work_tree.edited_by_others(began, edits.files)
+        return sorted(strays)
+
+    def set_aside(self) -> dict[str, list[str]]:
+        """Edits that a checkout took away again, by the tree in which they were made."""
+        by_tree: dict[str, list[str]] = {}
+        for path, edit in sorted(self.edits.displaced.items()):
+            edited = self._work_tree.diff(edit.before_turn or edit.tree, edit.tree) or ()
+            if path in edited and path not in (self._changed_since(edit.before_turn) or ()):
+                by_tree.setdefault(edit.tree, []).append(path)
+        return by_tree
+
+    @cached_property
+    def _others_changes(self) -> set[str]:
+        """What anybody else changed during the turn, or another session since this one began."""
+        own, edited_by_others = self.edits.files, self._work_tree.edited_by_others
+        by_sessions = {
+            path
+            for path in edited_by_others(self._session.began, own)
+            if path not in own or path in edited_by_others(own[path].times[-1], own)
+        }
+        during_turn = self._changed_since(self.edits.turn_start) or set()
+        accounted_for = {*self.edits.before_turn, *self.edits.from_git}
+        submodules = {folder for path in self.edits.before_turn for folder in _folders_around(path)}
+        return (by_sessions | during_turn) - accounted_for - submodules
+
+    def _baseline(self, check: Check) -> Baseline:
+        return Baseline(self._record, check, self.edits, self._tree)
+
+    def _still_changed(self, start: str | None, edited: Iterable[str]) -> set[str]:
+        """A diff names a submodule, and not the files in it."""
+        differing = self._changed_since(start)
+        if differing is None:
+            return set(edited)
+        return {path for path in edited if not differing.isdisjoint([path, *_folders_around(path)])}
+
+    def _changed_since(self, tree: str | None) -> set[str] | None:
+        return self._work_tree.diff(tree, self._tree) if tree else set()
+
+
+def _folders_around(path: str) -> list[str]:
+    return [path[:end] for end, char in enumerate(path) if char == "/"]
