@@ -3,8 +3,7 @@
     engine = upheld.open(".")
     engine.verify().verdict
 
-The names in `__all__`, `upheld.events`, `upheld.ports` and `upheld.fakes` are offered.
-All else is internal.
+The manual's page on Python says what is offered. All else is internal.
 """
 
 # Every hook call runs this file, so it imports nothing until a name is asked for.
@@ -41,14 +40,12 @@ def open(
     from upheld.domain.canonical import can_be_os_name
     from upheld.domain.errors import InputError
     from upheld.engine.facade import Engine
-    from upheld.wiring import real_ports, real_remote, real_reviewers
+    from upheld.wiring import real_ports
 
     for name in (fspath(path), fspath(ledger or "")):
         if not can_be_os_name(name):
             raise InputError(f"{name!a} cannot be a path: it holds a NUL or half of a character.")
-    ports = real_ports(fspath(path), fspath(ledger) if ledger else None)
-    reviewers = real_reviewers(lambda: ports["workspace"].root)
-    return Engine(**ports, reviewers=reviewers, remote=real_remote(fspath(path)), identity=identity)
+    return Engine(**real_ports(fspath(path), fspath(ledger) if ledger else None), identity=identity)
 
 
 if not TYPE_CHECKING:

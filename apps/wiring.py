@@ -1,4 +1,8 @@
-"""The one place where real adapters are chosen. Nothing is touched until a use case asks."""
+"""The one place where real adapters are chosen. Nothing is touched until a use case asks.
+
+Every hook loads this, so an adapter that the hooks around tool calls can do without is imported
+where it is made.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +25,7 @@ if TYPE_CHECKING:
     from upheld.domain.machine import Machine
     from upheld.engine.context import Context
     from upheld.engine.record.dispatch import Gate
-    from upheld.ports import Checkouts, Indexer, Remote, Request, Reviewers
+    from upheld.ports import Checkouts, Ports
 
 _LEDGER_NEIGHBOURS = ("", "-wal", "-shm", ".private", ".witness")
 
@@ -37,11 +41,23 @@ def real_workspace(start: str, ledger: str | None = None) -> GitWorkspace:
     return GitWorkspace(os.path.abspath(start), own_files=list(own_files))
 
 
-def real_ports(
-    start: str, ledger: str | None = None, workspace: GitWorkspace | None = None
-) -> dict[str, Any]:
-    """The ports for the work tree around `start`, as keyword arguments for an engine."""
-    # Most hooks need none of these.
+def real_ports(start: str, ledger: str | None = None, indexer: str | None = None) -> Ports:
+    """The ports for the work tree around `start`. `indexer` is the URL of one, if any is wanted."""
+    from upheld.adapters.remote import GitRemote
+    from upheld.adapters.reviewers import ShellReviewers
+
+    workspace = real_workspace(start, ledger)
+    ports = _ports_of_a_gate(workspace, ledger)
+    ports["remote"] = GitRemote(os.path.abspath(start))
+    ports["reviewers"] = ShellReviewers(lambda: workspace.root)
+    if indexer is not None:
+        from upheld.adapters.indexer import MetaIdIndexer
+
+        ports["indexer"] = MetaIdIndexer(indexer)
+    return ports
+
+
+def _ports_of_a_gate(git: GitWorkspace, ledger: str | None) -> Ports:
     from upheld.adapters.commands import ShellCommands
     from upheld.adapters.deadlines import ForkedDeadlines
     from upheld.adapters.environment import ProcessEnvironment
@@ -52,7 +68,6 @@ def real_ports(
     from upheld.adapters.sqlite.private import FileVault
 
     named = _named_ledger(ledger)
-    git = workspace or real_workspace(start, ledger)
 
     def root() -> str:
         return git.root
@@ -88,12 +103,12 @@ def real_gate(root: str, host_settings: Callable[[str], Sequence[str]]) -> Gate:
     def open_context() -> Context:
         from upheld.engine.context import Context
 
-        return Context(**real_ports(root, workspace=workspace))
+        return Context(**_ports_of_a_gate(workspace, None))
 
-    machine, journal = _work_trees(lambda: root, None, host_settings), _journal(lambda: root)
+    work_trees, journal = _work_trees(lambda: root, None, host_settings), _journal(lambda: root)
     taps = real_taps(lambda: root)
     return Gate(
-        lambda: WatchedTrees(machine, SystemClock(), workspace, journal, taps, open_context)
+        lambda: WatchedTrees(work_trees, SystemClock(), workspace, journal, taps, open_context)
     )
 
 
@@ -120,34 +135,6 @@ def real_machine(root: str, ledger: str | None) -> Machine:
         "copies of all projects": [_copies_folder()],
     }
     return examine(file, stores)
-
-
-def real_indexer(url: str) -> Indexer:
-    from upheld.adapters.indexer import MetaIdIndexer
-
-    return MetaIdIndexer(url)
-
-
-def real_remote(start: str) -> Remote:
-    from upheld.adapters.remote import GitRemote
-
-    return GitRemote(os.path.abspath(start))
-
-
-def real_reviewers(root: Callable[[], str]) -> Reviewers:
-    return _LateReviewers(root)
-
-
-class _LateReviewers:
-    """Every engine has reviewers, and only one that reviews should wait for asyncio to load."""
-
-    def __init__(self, root: Callable[[], str]) -> None:
-        self._root = root
-
-    async def ask(self, command: str, request: Request) -> str:
-        from upheld.adapters.reviewers import ShellReviewers
-
-        return await ShellReviewers(self._root).ask(command, request)
 
 
 class _LateCheckouts:
@@ -184,7 +171,10 @@ def _work_trees(
         ledger_files = [named + suffix for suffix in _LEDGER_NEIGHBOURS] if named else []
         return [home(), store_of(root()), *ledger_files, *host_settings(root())]
 
-    return DiskWorkTrees(root, guarded, lambda other: real_ports(other, ledger))
+    def ports_at(other: str) -> Ports:
+        return _ports_of_a_gate(real_workspace(other, ledger), ledger)
+
+    return DiskWorkTrees(root, guarded, ports_at)
 
 
 def _named_ledger(ledger: str | None) -> str | None:

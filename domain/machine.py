@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+
+from attrs import frozen
 
 Version = tuple[int, ...]
 
@@ -16,7 +17,8 @@ _SHARED = (
 )
 
 
-class Machine(NamedTuple):
+@frozen
+class Machine:
     git: Version
     sqlite: Version
     file_system: str  # that of the ledger's folder; empty if it is not known

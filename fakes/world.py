@@ -1,5 +1,5 @@
 from collections.abc import Mapping
-from typing import Any
+from typing import cast
 
 from upheld.fakes.checkouts import FakeCheckouts
 from upheld.fakes.clock import FakeClock
@@ -17,6 +17,7 @@ from upheld.fakes.taps import FakeTaps
 from upheld.fakes.vault import FakeVault
 from upheld.fakes.work_trees import FakeWorkTrees
 from upheld.fakes.workspace import FakeWorkspace
+from upheld.ports import Ports
 
 
 class World:
@@ -41,24 +42,7 @@ class World:
         self.checkouts = FakeCheckouts(self.files, self.workspace, self.commands)
 
     @property
-    def ports(self) -> dict[str, Any]:
+    def ports(self) -> Ports:
         """The keyword arguments of `upheld.Engine`."""
-        names = (
-            "commands",
-            "files",
-            "workspace",
-            "signer",
-            "clock",
-            "deadlines",
-            "entropy",
-            "ledger",
-            "environment",
-            "vault",
-            "reviewers",
-            "remote",
-            "journal",
-            "work_trees",
-            "taps",
-            "checkouts",
-        )
-        return {name: getattr(self, name) for name in names}
+        ports = {name: port for name, port in vars(self).items() if name in Ports.__annotations__}
+        return cast(Ports, ports)

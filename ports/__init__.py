@@ -1,9 +1,11 @@
 """What the engine needs from the world, and the values that cross that line."""
 
+from typing import NotRequired, TypedDict
+
 from upheld.domain.confinement import Confinement, Confiner, Reach
 from upheld.domain.contracts.reviewer import Request, Reviewer
 from upheld.domain.evidence.commands import Command, Ending
-from upheld.domain.handoff.sightings import Sighting
+from upheld.domain.handoff.reported_pins import ReportedPin
 from upheld.domain.ledger.pins import Head, Pin, Tip
 from upheld.domain.trees import Change, Checkout, Entry, Variant
 from upheld.ports.checkouts import Checkouts, Copy
@@ -19,6 +21,7 @@ from upheld.ports.ledger import Ledger
 from upheld.ports.remote import Connection, Remote
 from upheld.ports.reviewers import Reviewers
 from upheld.ports.signer import Signer
+from upheld.ports.taps import Taps
 from upheld.ports.vault import Vault
 from upheld.ports.work_trees import WorkTrees
 from upheld.ports.workspace import Workspace
@@ -45,16 +48,40 @@ __all__ = [
     "Journal",
     "Ledger",
     "Pin",
+    "Ports",
     "Reach",
     "Remote",
+    "ReportedPin",
     "Request",
     "Reviewer",
     "Reviewers",
-    "Sighting",
     "Signer",
+    "Taps",
     "Tip",
     "Variant",
     "Vault",
     "WorkTrees",
     "Workspace",
 ]
+
+
+class Ports(TypedDict):
+    """The keyword arguments of `upheld.Engine`. Without an optional one, it lacks that feature."""
+
+    commands: Commands
+    files: Files
+    workspace: Workspace
+    signer: Signer
+    clock: Clock
+    entropy: Entropy
+    ledger: Ledger
+    checkouts: NotRequired[Checkouts | None]  # experiments
+    deadlines: NotRequired[Deadlines | None]  # an end to a parse that takes too long
+    environment: NotRequired[Environment | None]  # masking secrets by value
+    indexer: NotRequired[Indexer | None]  # handoffs on a public chain
+    journal: NotRequired[Journal | None]  # the gate, with `work_trees`
+    remote: NotRequired[Remote | None]  # sync
+    reviewers: NotRequired[Reviewers | None]  # reviewers that are commands
+    taps: NotRequired[Taps | None]  # seeing an agent's own runs from inside its shell
+    vault: NotRequired[Vault | None]  # baits
+    work_trees: NotRequired[WorkTrees | None]

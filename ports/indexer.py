@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from upheld.domain.handoff.sightings import Sighting
+from upheld.domain.handoff.reported_pins import ReportedPin
 
 
 class Indexer(Protocol):
@@ -11,8 +11,8 @@ class Indexer(Protocol):
     be read is never mistaken for what is not there.
     """
 
-    def pin(self, pin_id: str) -> Sighting | None:
+    def pin(self, pin_id: str) -> ReportedPin | None:
         """None if the indexer knows no such pin. Not `readable` if it lacks only the body."""
 
-    def pins_at(self, path: str) -> Sequence[Sighting]:
+    def pins_at(self, path: str) -> Sequence[ReportedPin]:
         """Every pin at exactly this path, once, in no set order. One may lack its body."""

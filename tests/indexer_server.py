@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest import mock
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from upheld.ports import Sighting
+from upheld.ports import ReportedPin
 
 PATH = "/protocols/statehandoff"
 CREATOR = "idq1w508d6qejxtdg4y5r3zarvary0c5xw7ky30xwh"
@@ -22,8 +22,8 @@ def id_of(name):
     return hashlib.sha256(str(name).encode()).hexdigest() + "i0"
 
 
-def sighting(name, **fields):
-    usual = Sighting(id_of(name), CREATOR, PATH, json.dumps({"name": name}), height=100)
+def reported(name, **fields):
+    usual = ReportedPin(id_of(name), CREATOR, PATH, json.dumps({"name": name}), height=100)
     return usual._replace(**fields)
 
 
@@ -144,9 +144,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(sightings=()):
+def serving(reported_pins=()):
     with IndexerServer() as server, mock.patch.dict(os.environ, no_proxy="*"):
-        for seen in sightings:
+        for seen in reported_pins:
             server.publish(seen)
         threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
         try:

@@ -16,7 +16,7 @@ from tests.maip.panel import PANEL, PASSPHRASE, REBUTTAL, challenge, position
 from tests.support import git, repository
 from upheld.fakes import FakeSigner, World
 from upheld.ports import Reviewer
-from upheld.wiring import real_ports, real_remote
+from upheld.wiring import real_ports
 
 FILES = {"upheld.toml": '[checks.tests]\nrun = "true"\n', "a.py": "a = 1\n"}
 NOW = datetime(2026, 3, 1, tzinfo=UTC)
@@ -260,7 +260,7 @@ def test_each_argument_in_turn_on_real_adapters(method, tmp_path_factory, monkey
     def new_ports():
         monkeypatch.setenv("UPHELD_HOME", str(tmp_path_factory.mktemp("keys")))
         folder = str(repository(tmp_path_factory.mktemp("repo"), FILES))
-        ports = real_ports(folder) | {"remote": real_remote(folder)}
+        ports = real_ports(folder)
         if method == "sync":
             git(folder, "remote", "add", "origin", folder)
         # A human's real key takes long to unlock, on purpose.

@@ -21,7 +21,7 @@ from upheld.domain.draft import draft_contract
 from upheld.domain.errors import InputError, LedgerError, UpheldError
 from upheld.domain.gate.receipt import read_receipt, stored_form
 from upheld.domain.gate.session import readable_entries
-from upheld.domain.handoff.sightings import sightings_in
+from upheld.domain.handoff.reported_pins import reported_in
 from upheld.domain.handoff.values import parse_json
 from upheld.domain.journal.entries import Checkpoint, Told, encoded
 from upheld.domain.maip.transcript import parse_document, transcript_in
@@ -95,7 +95,7 @@ def test_a_small_file_of_a_costly_shape_is_refused(refusal, tmp_path, shape):
     [
         lambda: parse_json(DENSE, "file"),
         lambda: parse_document(DENSE, "file"),
-        lambda: sightings_in("{}\n" * 2_000_001),
+        lambda: reported_in("{}\n" * 2_000_001),
         lambda: outcome_files.read_outcomes(DENSE.encode(), "file"),
     ],
 )

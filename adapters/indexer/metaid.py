@@ -12,7 +12,7 @@ from anyio.from_thread import start_blocking_portal
 from upheld.adapters.indexer.replies import Conversation, Limits, NotFoundError, quoted
 from upheld.domain.errors import IndexerError, InputError
 from upheld.domain.handoff.fields import normal_id
-from upheld.domain.handoff.sightings import Sighting
+from upheld.domain.handoff.reported_pins import ReportedPin
 from upheld.domain.wording import counted, duration
 
 _PAGE_SIZE = 100  # Some versions silently turn anything larger into 20.
@@ -32,15 +32,15 @@ class MetaIdIndexer:
         self._limits = limits or Limits()
         self._tls = httpx.create_ssl_context()
 
-    def pin(self, pin_id: str) -> Sighting | None:
+    def pin(self, pin_id: str) -> ReportedPin | None:
         pin_id = normal_id(pin_id)
         # Ids come from other people's pins: nothing but an id may become part of a URL.
         if not _PIN_ID.fullmatch(pin_id):
             return None
         return self._read(lambda conversation: _pin(conversation, pin_id))
 
-    def pins_at(self, path: str) -> list[Sighting]:
-        async def read(conversation: Conversation) -> list[Sighting]:
+    def pins_at(self, path: str) -> list[ReportedPin]:
+        async def read(conversation: Conversation) -> list[ReportedPin]:
             listed = await _walk(conversation, path, self._limits.pages)
             return await _with_bodies(conversation, listed, self._limits.connections)
 
@@ -85,16 +85,16 @@ def _checked_url(text: str) -> httpx.URL:
     return url
 
 
-async def _pin(conversation: Conversation, pin_id: str) -> Sighting | None:
+async def _pin(conversation: Conversation, pin_id: str) -> ReportedPin | None:
     try:
-        return _sighting_in(await conversation.ask(f"pin/{pin_id}"))
+        return _reported_in(await conversation.ask(f"pin/{pin_id}"))
     except NotFoundError:
         return None
 
 
-async def _walk(conversation: Conversation, path: str, most_pages: int) -> list[Sighting]:
+async def _walk(conversation: Conversation, path: str, most_pages: int) -> list[ReportedPin]:
     """Only an empty cursor ends a list. Neither a short page nor `total` shows that it is whole."""
-    listed: dict[str, Sighting] = {}
+    listed: dict[str, ReportedPin] = {}
     cursor = "0"
     followed = set()
     for _ in range(most_pages):
@@ -114,10 +114,10 @@ async def _walk(conversation: Conversation, path: str, most_pages: int) -> list[
 
 
 async def _with_bodies(
-    conversation: Conversation, listed: list[Sighting], connections: int
-) -> list[Sighting]:
+    conversation: Conversation, listed: list[ReportedPin], connections: int
+) -> list[ReportedPin]:
     waiting = iter(listed)
-    fetched: dict[str, Sighting] = {}
+    fetched: dict[str, ReportedPin] = {}
 
     async def fetch_waiting() -> None:
         for row in waiting:
@@ -132,21 +132,21 @@ async def _with_bodies(
     return [fetched[row.pin_id] for row in listed]
 
 
-async def _with_body(conversation: Conversation, row: Sighting) -> Sighting:
+async def _with_body(conversation: Conversation, row: ReportedPin) -> ReportedPin:
     """A pin whose body the node lacks stays unreadable, and the derivation weighs that (H-9)."""
-    sighting = await _pin(conversation, row.pin_id) or row
-    if sighting.pin_id != row.pin_id:
-        raise IndexerError(f"asked for {row.pin_id}, it sent {sighting.pin_id}")
-    if row.confirmed and not sighting.confirmed:
+    reported = await _pin(conversation, row.pin_id) or row
+    if reported.pin_id != row.pin_id:
+        raise IndexerError(f"asked for {row.pin_id}, it sent {reported.pin_id}")
+    if row.confirmed and not reported.confirmed:
         raise IndexerError(f"it calls {row.pin_id} both confirmed and unconfirmed")
-    return sighting
+    return reported
 
 
 # What pins and pages say. A field of the wrong type is refused, never guessed at.
 
 
 class _Page(NamedTuple):
-    listed: list[Sighting]  # none readable: lists hold only summaries, which may be cut
+    listed: list[ReportedPin]  # none readable: lists hold only summaries, which may be cut
     next_cursor: str
 
 
@@ -157,28 +157,28 @@ def _page_in(data: Any) -> _Page:
     return _Page([_without_body(row) for row in _nullable(data, "list", list)], next_cursor)
 
 
-def _sighting_in(record: Any) -> Sighting:
-    sighting = _without_body(record)
+def _reported_in(record: Any) -> ReportedPin:
+    reported = _without_body(record)
     try:
         body = base64.b64decode(_nullable(record, "contentBody", str), validate=True)
     except ValueError:
-        return sighting
+        return reported
     is_whole = len(body) == _field(record, "contentLength", int)
     # A modify replaces the body, and the stated length may still be that of the first.
-    is_replacement = sighting.modified and bool(body)
+    is_replacement = reported.modified and bool(body)
     if not (is_whole or is_replacement):
-        return sighting
-    return sighting._replace(payload=_text_of(body), readable=True)
+        return reported
+    return reported._replace(payload=_text_of(body), readable=True)
 
 
-def _without_body(record: Any) -> Sighting:
+def _without_body(record: Any) -> ReportedPin:
     pin_id = normal_id(_field(record, "id", str))
     if not _PIN_ID.fullmatch(pin_id):
         raise IndexerError(f"it gave {quoted(pin_id)} as a pin's id")
     status = _field(record, "status", int)
     height = _field(record, "genesisHeight", int)
     history = _nullable(record, "modify_history", list)
-    return Sighting(
+    return ReportedPin(
         pin_id=pin_id,
         creator=_nullable(record, "globalMetaId", str),
         path=_field(record, "path", str),

@@ -10,13 +10,15 @@ from typing import Any, TypeVar
 import click
 
 from upheld.adapters.files import DiskFiles
+from upheld.adapters.git.workspace import GitWorkspace
 from upheld.cli.output import print_json, say
 from upheld.domain.errors import InputError, WorkspaceError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.domain.wording import printable
 from upheld.engine.context import Context
 from upheld.engine.facade import Engine
-from upheld.wiring import real_indexer, real_ports, real_remote, real_reviewers
+from upheld.ports import Ports
+from upheld.wiring import real_ports, real_workspace
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -49,18 +51,12 @@ class CliCall:
 
     @cached_property
     def engine(self) -> Engine:
-        ports: dict[str, Any] = self._ports | {
-            "reviewers": real_reviewers(lambda: self._ports["workspace"].root),
-            "remote": real_remote("."),
-        }
-        if self.indexer is not None:
-            ports["indexer"] = real_indexer(self.indexer)
-        return Engine(**self._traced(ports), identity=self.identity or DEFAULT_IDENTITY)
+        return Engine(**self._ports, identity=self.identity or DEFAULT_IDENTITY)
 
     @property
     def context(self) -> Context:
         """For the use cases that only the command line offers."""
-        return Context(**self._traced(self._ports), identity=self.identity or DEFAULT_IDENTITY)
+        return Context(**self._ports, identity=self.identity or DEFAULT_IDENTITY)
 
     @property
     def folder(self) -> str:
@@ -71,18 +67,18 @@ class CliCall:
         """A path as the user gave it, from the root of the work tree."""
         folder, name = os.path.split(os.path.abspath(path))
         located = os.path.join(os.path.realpath(folder), name)
-        return os.path.relpath(located, os.path.realpath(self._ports["workspace"].root))
+        return os.path.relpath(located, os.path.realpath(self._workspace.root))
 
     @property
     def root(self) -> str | None:
         """The root of the work tree, if this is one."""
         with suppress(WorkspaceError):
-            return str(self._ports["workspace"].root)
+            return self._workspace.root
         return None
 
     def tree(self) -> str | None:
         """The work tree's fingerprint as it is now, if this is one."""
-        return str(self._ports["workspace"].fingerprint()) if self.root else None
+        return self._workspace.fingerprint() if self.root else None
 
     def answer(self, data: Any, render: Callable[[], None], *, holds: bool = True) -> int:
         """Print `data` as JSON, or else render it for a person. Returns the exit code."""
@@ -101,10 +97,12 @@ class CliCall:
         return self.answer({"file": path}, lambda: say(f"Wrote {path}."))
 
     @cached_property
-    def _ports(self) -> dict[str, Any]:
-        return real_ports(".", self.ledger)
+    def _workspace(self) -> GitWorkspace:
+        return real_workspace(".", self.ledger)
 
-    def _traced(self, ports: dict[str, Any]) -> dict[str, Any]:
+    @cached_property
+    def _ports(self) -> Ports:
+        ports = real_ports(".", self.ledger, self.indexer)
         if not self.verbose:
             return ports
         from upheld.cli.tracing import traced  # structlog is slow to import

@@ -3,23 +3,19 @@
 import json
 import sys
 from base64 import b64encode
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import click
 
-from upheld.cli.call import CliCall, old_records_option, with_call
-from upheld.cli.output import plain, print_rows, say
+from upheld.cli.call import CliCall, old_records_option, with_call, write_file
+from upheld.cli.output import badge, plain, print_rows, say
 from upheld.domain.ledger.audit import Audit
 from upheld.domain.wording import counted
 from upheld.engine.log import LogEntry
 from upheld.engine.log import log as list_pins
 from upheld.engine.rewrites import content_before
-
-if TYPE_CHECKING:
-    from upheld.engine.sync import Sync
-from upheld.cli.call import write_file
-from upheld.cli.output import badge
+from upheld.engine.sync import Sync
 
 
 @click.command()
@@ -191,7 +187,7 @@ def sync(call: CliCall, remote: str | None, dry_run: bool, with_old_records: boo
     return call.answer(data, lambda: _render_sync(result), holds=result.ok)
 
 
-def _render_sync(result: "Sync") -> None:
+def _render_sync(result: Sync) -> None:
     sent, received = counted(len(result.sent), "record"), counted(result.received, "record")
     if result.dry_run:
         say(f"Would send {sent} to {result.remote}, and receive {received}.")

@@ -9,7 +9,7 @@ from upheld.cli.output import as_json
 from upheld.domain.confinement import Confinement
 from upheld.domain.errors import InputError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
-from upheld.engine.context import Context
+from upheld.engine.facade import AgentsEngine
 from upheld.hosts.registry import with_settings_read_only
 from upheld.wiring import real_ports
 
@@ -33,11 +33,12 @@ def mcp(call: CliCall) -> int:
         )
     from upheld.hosts.mcp_server import server_for
 
-    def open_context() -> Context:
-        identity = call.identity or DEFAULT_IDENTITY
-        ports = real_ports(".", call.ledger)
-        sandbox = with_settings_read_only(Confinement())
-        return Context(**ports, identity=identity, is_for_an_agent=True, sandbox=sandbox)
+    def open_engine() -> AgentsEngine:
+        sandbox, identity = (
+            with_settings_read_only(Confinement()),
+            call.identity or DEFAULT_IDENTITY,
+        )
+        return AgentsEngine(sandbox, identity=identity, **real_ports(".", call.ledger))
 
-    server_for(open_context, as_json).run("stdio")
+    server_for(open_engine, as_json).run("stdio")
     return 0

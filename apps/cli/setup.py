@@ -10,10 +10,9 @@ from upheld.cli.output import as_json, mark, print_note, print_rows, say
 from upheld.domain.contracts.model import CONTRACT_FILE, Check, Contract
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_on_disk
-from upheld.engine.doctor import Note, is_installed
+from upheld.engine.doctor import diagnose_confinement, diagnose_machine, is_installed
 from upheld.engine.gate.health import NEVER_FIRED
 from upheld.engine.init import Accepted
-from upheld.engine.machine import confinement_finding, machine_findings
 from upheld.hosts.registry import CLAUDE_CODE, HOSTS
 from upheld.hosts.setup import installing
 from upheld.hosts.setup.checkup import examined, places_with_hooks
@@ -47,7 +46,7 @@ def init(call: CliCall, host: str | None) -> int:
 
     def render() -> None:
         _render(accepted, call.context)
-        say(confinement_finding(call.context.commands.confiner()).message)
+        say(diagnose_confinement(call.context.commands.confiner()).message)
         if host and edit:
             render_installation(edit, HOSTS[host])
         steps = _next_steps(accepted, call.root)
@@ -82,14 +81,13 @@ def doctor(call: CliCall) -> int:
     hooks = [finding for host in HOSTS.values() for finding in examined(host, call.root, ".")]
     findings = list(call.engine.doctor())
     if call.root:
-        findings += machine_findings(real_machine(call.root, call.ledger))
-    findings += [confinement_finding(call.context.commands.confiner()), *hooks]
+        findings += diagnose_machine(real_machine(call.root, call.ledger))
+    findings += [diagnose_confinement(call.context.commands.confiner()), *hooks]
     if any(each.ok for each in hooks) and all(each.name != NEVER_FIRED.name for each in findings):
         findings.append(NEVER_FIRED)
     ok = all(finding.ok for finding in findings)
     rows = [
-        ("note" if isinstance(each, Note) else mark(each.ok), each.name, each.message)
-        for each in findings
+        ("note" if each.is_note else mark(each.ok), each.name, each.message) for each in findings
     ]
     return call.answer({"ok": ok, "findings": findings}, lambda: print_rows(rows), holds=ok)
 

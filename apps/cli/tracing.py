@@ -7,16 +7,17 @@ story, and neither the use cases nor the hooks need import a logger.
 import reprlib
 import sys
 import time
-from typing import Any
+from typing import Any, cast
 
 import structlog
 
 from upheld.domain.evidence.commands import Command
 from upheld.domain.masking.masker import Masker
 from upheld.engine.masking import secrets_of
+from upheld.ports import Ports
 
 
-def traced(ports: dict[str, Any]) -> dict[str, Any]:
+def traced(ports: Ports) -> Ports:
     log = structlog.wrap_logger(
         structlog.PrintLogger(sys.stderr),
         processors=[
@@ -24,8 +25,8 @@ def traced(ports: dict[str, Any]) -> dict[str, Any]:
             structlog.processors.LogfmtRenderer(key_order=["timestamp", "event"]),
         ],
     )
-    masker = Masker(secrets_of(ports["environment"]))
-    return {name: _Traced(name, port, log, masker) for name, port in ports.items()}
+    masker = Masker(secrets_of(environment) if (environment := ports.get("environment")) else ())
+    return cast(Ports, {name: _Traced(name, port, log, masker) for name, port in ports.items()})
 
 
 class _Traced:

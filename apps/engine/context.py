@@ -19,19 +19,31 @@ from upheld.domain.trust.keys import TRUST, Purpose, Trust, trust_of
 from upheld.engine.private_state import PrivateValue
 
 if TYPE_CHECKING:
-    from upheld.ports import Clock, Commands, Entropy, Files, Ledger, Signer, Vault, Workspace
-    from upheld.ports.checkouts import Checkouts
-    from upheld.ports.deadlines import Deadlines
-    from upheld.ports.environment import Environment
-    from upheld.ports.journal import Journal
-    from upheld.ports.remote import Remote
-    from upheld.ports.reviewers import Reviewers
-    from upheld.ports.taps import Taps
-    from upheld.ports.work_trees import WorkTrees
+    from upheld.ports import (
+        Checkouts,
+        Clock,
+        Commands,
+        Deadlines,
+        Entropy,
+        Environment,
+        Files,
+        Indexer,
+        Journal,
+        Ledger,
+        Remote,
+        Reviewers,
+        Signer,
+        Taps,
+        Vault,
+        Workspace,
+        WorkTrees,
+    )
 
 
 @frozen(kw_only=True)
 class Context:
+    """Its first fields are those of `Ports`."""
+
     commands: Commands
     files: Files
     workspace: Workspace
@@ -40,6 +52,7 @@ class Context:
     entropy: Entropy
     ledger: Ledger
     environment: Environment | None = None
+    indexer: Indexer | None = None
     vault: Vault | None = None
     reviewers: Reviewers | None = None
     remote: Remote | None = None

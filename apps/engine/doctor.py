@@ -1,4 +1,4 @@
-"""`doctor`: is everything in place?"""
+"""`doctor`: is everything in place, in the project and on the machine?"""
 
 import re
 import shlex
@@ -8,11 +8,13 @@ from itertools import islice
 
 from attrs import evolve, frozen
 
+from upheld.domain.confinement import Confiner
 from upheld.domain.contracts.model import CONTRACT_FILE, Check
 from upheld.domain.contracts.run_line import needed_programs
 from upheld.domain.errors import InputError, LedgerError, UpheldError
 from upheld.domain.ledger.audit import audit
-from upheld.domain.wording import counted, listed
+from upheld.domain.machine import LEAST_GIT, LEAST_GIT_FOR_SYNC, Machine, dotted
+from upheld.domain.wording import counted, listed, size_in_words
 from upheld.engine.context import Context
 from upheld.engine.contracts import accepted, contract_on_disk
 
@@ -25,41 +27,43 @@ _FINDS_MODULE = (
 
 
 @frozen
-class Finding:
+class Diagnosis:
+    """How one part of the set-up stands."""
+
     name: str
     ok: bool
     message: str
-
-
-@frozen
-class Note(Finding):
-    """Something to know, which is no problem."""
+    is_note: bool = False  # something to know, which is no problem
 
     @classmethod
-    def of(cls, name: str, message: str) -> "Note":
-        return cls(name, True, message)
+    def note(cls, name: str, message: str) -> "Diagnosis":
+        return cls(name, True, message, is_note=True)
 
 
-def diagnose(context: Context) -> Iterator[Finding]:
-    """Each finding in turn, skipping those that an earlier fault would only repeat."""
-    yield (repository := _finding("repository", partial(_repository, context)))
-    yield (key := _finding("key", partial(_key, context)))
+def diagnose(context: Context) -> Iterator[Diagnosis]:
+    """Each part in turn, skipping those that an earlier fault would only repeat."""
+    yield (repository := _probed("repository", partial(_repository, context)))
+    yield (key := _probed("key", partial(_key, context)))
     if not repository.ok:
         return
-    yield (ledger := _finding("ledger", partial(_ledger, context)))
-    yield (contract := _finding("contract", partial(_contract, context)))
+    yield (ledger := _probed("ledger", partial(_ledger, context)))
+    yield (contract := _probed("contract", partial(_contract, context)))
     if not contract.ok:
         return
     if key.ok and ledger.ok:
-        yield _finding("acceptance", partial(_acceptance, context))
+        yield _probed("acceptance", partial(_acceptance, context))
     on_disk = contract_on_disk(context)
     for check in on_disk.checks:
         found = is_installed(context, check)
         is_excused = not found.ok and check not in on_disk.required
-        yield Note.of(found.name, f"{found.message} It is not required.") if is_excused else found
+        yield (
+            Diagnosis.note(found.name, f"{found.message} It is not required.")
+            if is_excused
+            else found
+        )
 
 
-def is_installed(context: Context, check: Check) -> Finding:
+def is_installed(context: Context, check: Check) -> Diagnosis:
     """For `python -m mypy`, the module must be there as well as the program."""
     found = can_start(context, check)
     if found.ok and (module := re.match(r"(\S*python3?) -m (\w+)", check.run)):
@@ -67,20 +71,20 @@ def is_installed(context: Context, check: Check) -> Finding:
         lookup = evolve(check.command, line=line, timeout=10)
         if context.commands.run(lookup, lambda _: None).exit_code != 0:
             lack = f"`{module[1]}` has no module {module[2]}. Install it, or correct `run`."
-            return Finding(found.name, False, lack)
+            return Diagnosis(found.name, False, lack)
     return found
 
 
-def can_start(context: Context, check: Check) -> Finding:
+def can_start(context: Context, check: Check) -> Diagnosis:
     """Whether the shell finds the programs that the check starts. The check itself is not run."""
-    return _finding(f"check {check.name}", partial(_programs, context, check))
+    return _probed(f"check {check.name}", partial(_programs, context, check))
 
 
-def _finding(name: str, probe: Callable[[], str]) -> Finding:
+def _probed(name: str, probe: Callable[[], str]) -> Diagnosis:
     try:
-        return Finding(name, True, probe())
+        return Diagnosis(name, True, probe())
     except UpheldError as error:
-        return Finding(name, False, str(error))
+        return Diagnosis(name, False, str(error))
 
 
 def _repository(context: Context) -> str:
@@ -136,3 +140,43 @@ def _programs(context: Context, check: Check) -> str:
     if not names:
         return "Only a run can tell which programs it needs."
     return f"{listed(names)} {'is' if len(names) == 1 else 'are'} found."
+
+
+def diagnose_machine(machine: Machine) -> Iterator[Diagnosis]:
+    yield _git(machine)
+    if machine.shares_ledger:
+        yield Diagnosis.note(
+            "storage",
+            f"The ledger is on a shared file system ({machine.file_system}), where use from two "
+            "machines or containers can damage it. Set UPHELD_LEDGER to a file on a local disk.",
+        )
+    if machine.has_wal_reset_bug:
+        yield Diagnosis.note(
+            "SQLite",
+            f"Python's SQLite is {dotted(machine.sqlite)}. Before 3.51.3, a very rare race between "
+            "writers can damage a database. `upheld sync` keeps a copy of the ledger.",
+        )
+    sizes = (f"{name} {size_in_words(size)}" for name, size in machine.stores.items())
+    yield Diagnosis("disk", True, f"{', '.join(sizes) or 'Nothing is stored yet'}.")
+
+
+def diagnose_confinement(confiner: Confiner) -> Diagnosis:
+    if confiner.name:
+        return Diagnosis("confinement", True, f"Experiments are confined by {confiner.name}.")
+    if confiner.is_disposable:
+        return Diagnosis.note(
+            "confinement", "This machine is declared disposable, so nothing is confined."
+        )
+    lack = "Nothing here can confine a run, so no experiment is run, nor a sandboxed agent's check."
+    return Diagnosis.note("confinement", f"{lack} {confiner.advice}")
+
+
+def _git(machine: Machine) -> Diagnosis:
+    found = f"This is git {dotted(machine.git)}"
+    if machine.git < LEAST_GIT:
+        return Diagnosis("git", False, f"{found}. Upgrade it to {dotted(LEAST_GIT)} or later.")
+    if machine.git < LEAST_GIT_FOR_SYNC:
+        return Diagnosis.note(
+            "git", f"{found}, and `upheld sync` needs {dotted(LEAST_GIT_FOR_SYNC)}."
+        )
+    return Diagnosis("git", True, f"{found}.")

@@ -1,62 +1,45 @@
 """The engine as a host sees it: one object, whose methods return values."""
 
-from __future__ import annotations
-
+import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
+from upheld.domain.change.proof.model import Proof
+from upheld.domain.confinement import Confinement
 from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
+from upheld.domain.gate.receipt import Receipt
 from upheld.domain.ledger.audit import Audit, audit
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import Grant
 from upheld.engine.context import Context
-from upheld.engine.doctor import Finding, diagnose
-from upheld.engine.gate.health import gate_findings
+from upheld.engine.doctor import Diagnosis, diagnose
+from upheld.engine.export import Export, export
+from upheld.engine.gate.health import diagnose_gate
+from upheld.engine.handoff.facade import Handoffs
 from upheld.engine.init import Accepted, accept, init
 from upheld.engine.judge.experiments import Proving
 from upheld.engine.log import LogEntry, log, show
+from upheld.engine.maip.facade import Cases
 from upheld.engine.pause import set_paused
-from upheld.engine.run import run_checks, run_command
+from upheld.engine.prove import prove
+from upheld.engine.rank import Rankings
+from upheld.engine.record.dispatch import Gate
+from upheld.engine.record.trees import WatchedTrees
+from upheld.engine.report.overview import Overview, overview
+from upheld.engine.review.plan import Plan, prepare
+from upheld.engine.review.result import Review
+from upheld.engine.review.rounds import review
+from upheld.engine.run import on_rewrites, run_checks, run_command
+from upheld.engine.status import status
+from upheld.engine.sync import Sync, sync
 from upheld.engine.trust import create_human, grant, revoke
 from upheld.engine.verify import Report, verify
 from upheld.engine.watcher import Watcher
-from upheld.ports import (
-    Checkouts,
-    Clock,
-    Commands,
-    Deadlines,
-    Entropy,
-    Environment,
-    Files,
-    Indexer,
-    Journal,
-    Ledger,
-    Remote,
-    Reviewers,
-    Signer,
-    Vault,
-    Workspace,
-    WorkTrees,
-)
-
-# A command should not wait for the parts that it does not use.
-if TYPE_CHECKING:
-    from upheld.domain.change.proof.model import Proof
-    from upheld.domain.gate.receipt import Receipt
-    from upheld.engine.export import Export
-    from upheld.engine.handoff.facade import Handoffs
-    from upheld.engine.maip.facade import Cases
-    from upheld.engine.rank import Rankings
-    from upheld.engine.record.dispatch import Gate
-    from upheld.engine.report.overview import Overview
-    from upheld.engine.review.plan import Plan
-    from upheld.engine.review.result import Review
-    from upheld.engine.sync import Sync
-    from upheld.ports.taps import Taps
+from upheld.ports import Ports
 
 
 class _ReviewOptions(TypedDict, total=False):
@@ -79,80 +62,34 @@ class Engine:
     A verdict is a value, whatever it says. Only what a person must put right raises UpheldError.
     """
 
-    def __init__(
-        self,
-        *,
-        commands: Commands,
-        files: Files,
-        workspace: Workspace,
-        signer: Signer,
-        clock: Clock,
-        entropy: Entropy,
-        ledger: Ledger,
-        environment: Environment | None = None,
-        indexer: Indexer | None = None,
-        vault: Vault | None = None,
-        reviewers: Reviewers | None = None,
-        remote: Remote | None = None,
-        journal: Journal | None = None,
-        work_trees: WorkTrees | None = None,
-        taps: Taps | None = None,
-        checkouts: Checkouts | None = None,
-        deadlines: Deadlines | None = None,
-        identity: str = DEFAULT_IDENTITY,
-    ) -> None:
-        self._context = Context(
-            commands=commands,
-            files=files,
-            workspace=workspace,
-            signer=signer,
-            clock=clock,
-            entropy=entropy,
-            ledger=ledger,
-            environment=environment,
-            vault=vault,
-            reviewers=reviewers,
-            remote=remote,
-            journal=journal,
-            work_trees=work_trees,
-            taps=taps,
-            checkouts=checkouts,
-            deadlines=deadlines,
-            identity=identity,
-        )
-        self._indexer = indexer
+    def __init__(self, *, identity: str = DEFAULT_IDENTITY, **ports: Unpack[Ports]) -> None:
+        self._context = Context(**ports, identity=identity)
 
     @cached_property
     def gate(self) -> Gate:
         """The gate, for a host of agents. It needs the ports `journal` and `work_trees`."""
-        from upheld.engine.record.dispatch import Gate
-        from upheld.engine.record.trees import WatchedTrees
-
         context = self._context
-        machine, journal = context.work_trees, context.journal
-        if machine is None or journal is None:
+        work_trees, journal = context.work_trees, context.journal
+        if work_trees is None or journal is None:
             raise InputError("The gate needs two more ports. Pass `journal` and `work_trees`.")
         return Gate(
             lambda: WatchedTrees(
-                machine, context.clock, context.workspace, journal, context.taps, lambda: context
+                work_trees, context.clock, context.workspace, journal, context.taps, lambda: context
             )
         )
 
     @cached_property
     def handoff(self) -> Handoffs:
-        from upheld.engine.handoff.facade import Handoffs
 
-        return Handoffs(self._context, self._indexer)
+        return Handoffs(self._context)
 
     @cached_property
     def maip(self) -> Cases:
-        from upheld.engine.maip.facade import Cases
 
         return Cases(self._context)
 
     @cached_property
     def ranking(self) -> Rankings:
-        from upheld.engine.rank import Rankings
 
         return Rankings(self._context)
 
@@ -218,8 +155,6 @@ class Engine:
 
         `budget` is in seconds. Experiments that are on record are not run again, unless `rerun`.
         """
-        from upheld.engine.prove import prove
-
         return prove(
             self._context,
             base=base or "HEAD",
@@ -233,14 +168,10 @@ class Engine:
 
     def status(self) -> Receipt:
         """The receipt of the last turn that the gate judged in this work tree."""
-        from upheld.engine.status import status
-
         return status(self._context)
 
     def review(self, question: str, **options: Unpack[_ReviewOptions]) -> Review:
         """`review_async`, for a caller with no event loop."""
-        import asyncio  # slow to import, and most commands have no use for it
-
         return asyncio.run(self.review_async(question, **options))
 
     async def review_async(
@@ -262,9 +193,6 @@ class Engine:
         Checks that lack fresh evidence are run first, and hold up the event loop meanwhile.
         With `run_tests`, so do the tests that reviewers attach. Those run with your rights.
         """
-        from upheld.engine.review.plan import prepare
-        from upheld.engine.review.rounds import review
-
         context, watcher = self._context, watcher or Watcher()
         plan = prepare(
             context,
@@ -295,8 +223,6 @@ class Engine:
         rounds: int = DEFAULT_ROUND_LIMIT,
     ) -> Plan:
         """The packet, and the most calls that a review could make. Nothing is run."""
-        from upheld.engine.review.plan import prepare
-
         return prepare(
             self._context,
             question,
@@ -309,8 +235,6 @@ class Engine:
 
     def export(self, *pins: str) -> Export:
         """Sign these runs, or those that decide the checks now, as in-toto attestations."""
-        from upheld.engine.export import export
-
         return export(self._context, pins)
 
     def sync(
@@ -320,16 +244,12 @@ class Engine:
 
         Earlier releases' pins that hold output or a private note go only `with_old_records`.
         """
-        from upheld.engine.sync import sync
-
         return sync(self._context, remote, dry_run=dry_run, with_old_records=with_old_records)
 
     def report(
         self, *, base: str | None = None, claim: str | None = None, limit: int = 20
     ) -> Overview:
         """The verdict, and the newest `limit` of each kind of record. No check is run."""
-        from upheld.engine.report.overview import overview
-
         return overview(self._context, base=base, claim=claim, limit=limit)
 
     def log(self, *, limit: int | None = 20, kind: str | None = None) -> Sequence[LogEntry]:
@@ -345,11 +265,11 @@ class Engine:
         heads = self._context.ledger.heads()  # first, so that a pin appended now is no gap
         return audit(self._context.ledger.find(), heads)
 
-    def doctor(self) -> Sequence[Finding]:
+    def doctor(self) -> Sequence[Diagnosis]:
         """Check the set-up, without running any check."""
         found = list(diagnose(self._context))
-        if any(finding.name == "ledger" and finding.ok for finding in found):
-            found += gate_findings(self._context)
+        if any(each.name == "ledger" and each.ok for each in found):
+            found += diagnose_gate(self._context)
         return tuple(found)
 
     def pause(self) -> None:
@@ -379,3 +299,14 @@ class Engine:
     def trusted(self) -> Sequence[Grant]:
         """Every key that is or was trusted, the user's own first."""
         return tuple(self._context.trust().grants.values())
+
+
+class AgentsEngine(Engine):
+    """For an agent's calls. It obeys only the contract that a person accepted, and confines it."""
+
+    def __init__(self, sandbox: Confinement, *, identity: str, **ports: Unpack[Ports]) -> None:
+        self._context = Context(**ports, identity=identity, is_for_an_agent=True, sandbox=sandbox)
+
+    def rewrites_by(self, runs: Sequence[Run]) -> list[str]:
+        """What these runs, which have just ended, did to the work tree."""
+        return on_rewrites(self._context, runs)

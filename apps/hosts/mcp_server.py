@@ -16,13 +16,7 @@ from mcp.types import ToolAnnotations
 
 from upheld.domain.contracts.verdict import outcome_unless_blocked
 from upheld.domain.errors import UpheldError
-from upheld.engine.context import Context
-from upheld.engine.handoff.facade import Handoffs
-from upheld.engine.prove import prove as run_experiments
-from upheld.engine.run import on_rewrites, run_checks
-from upheld.engine.status import status as last_receipt
-from upheld.engine.verify import verify as judge
-from upheld.engine.watcher import Watcher
+from upheld.engine.facade import AgentsEngine
 
 _INSTRUCTIONS = (
     "Upheld checks work against signed runs of the project's checks. Call `verify` before you say "
@@ -36,14 +30,16 @@ _RUNS = ToolAnnotations(read_only_hint=False)
 Json = dict[str, Any]
 
 
-def server_for(open_context: Callable[[], Context], as_json: Callable[[Any], Json]) -> MCPServer:
-    """Each call gets a context of its own, since calls come on any thread."""
+def server_for(
+    open_engine: Callable[[], AgentsEngine], as_json: Callable[[Any], Json]
+) -> MCPServer:
+    """Each call gets an engine of its own, since calls come on any thread."""
     server = MCPServer("upheld", instructions=_INSTRUCTIONS, version=version("upheld"))
 
     @contextmanager
-    def opened() -> Iterator[Context]:
+    def opened() -> Iterator[AgentsEngine]:
         try:
-            yield open_context()
+            yield open_engine()
         except UpheldError as error:
             raise ToolError(str(error)) from error
 
@@ -53,19 +49,17 @@ def server_for(open_context: Callable[[], Context], as_json: Callable[[Any], Jso
 
         Give what you are about to tell the person as `claim`, and that is judged too.
         """
-        with opened() as context:
-            return as_json(
-                judge(context, run=True, rerun=False, base=None, claim=claim, watcher=Watcher())
-            )
+        with opened() as engine:
+            return as_json(engine.verify(claim=claim))
 
     @server.tool(annotations=_RUNS)
     def run_check(name: str) -> Json:
         """Run one check of the contract by its name, such as `tests`, and record the result."""
-        with opened() as context:
-            *_, run = runs = run_checks(context, [name], Watcher())
+        with opened() as engine:
+            *_, run = runs = engine.run(name)
             facts = {"pin": run.pin.id, "evidence": run.evidence}
             outcome = outcome_unless_blocked(run)
-            return as_json(outcome) | as_json(facts | {"notes": on_rewrites(context, runs)})
+            return as_json(outcome) | as_json(facts | {"notes": engine.rewrites_by(runs)})
 
     @server.tool(annotations=_RUNS)
     def prove(base: str = "HEAD", hunks: bool = False, clean: bool = False) -> Json:
@@ -74,29 +68,19 @@ def server_for(open_context: Callable[[], Context], as_json: Callable[[Any], Jso
         It shows whether the new tests need the change, and whether a failure is old. `hunks` also
         undoes each hunk in turn, and `clean` also runs without the files that git ignores.
         """
-        with opened() as context:
-            proof = run_experiments(
-                context,
-                base=base,
-                hunks=hunks,
-                clean=clean,
-                jobs=1,
-                budget=None,
-                rerun=False,
-                watcher=Watcher(),
-            )
-            return as_json(proof)
+        with opened() as engine:
+            return as_json(engine.prove(base=base, hunks=hunks, clean=clean))
 
     @server.tool(annotations=_READS)
     def status() -> Json:
         """The receipt of the last turn that Upheld's hooks judged in this work tree."""
-        with opened() as context:
-            return as_json(last_receipt(context))
+        with opened() as engine:
+            return as_json(engine.status())
 
     @server.tool(annotations=_ADDS)
     def handoff_note(text: str) -> Json:
         """Leave a note that later sessions in this work tree are shown, in any host."""
-        with opened() as context:
-            return {"pin": Handoffs(context, None).note(text)}
+        with opened() as engine:
+            return {"pin": engine.handoff.note(text)}
 
     return server

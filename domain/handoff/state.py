@@ -1,6 +1,6 @@
 """The state of a handoff, as a pure function of a set of pins (H-8 to H-11).
 
-1. The sightings of each pin are merged. Offers and acks that reuse a nonce are void.
+1. The reports of each pin are merged. Offers and acks that reuse a nonce are void.
 2. Each fact about the offer supports a state: a flaw INVALID, and a doubt UNKNOWN.
 3. If there is no such fact, each valid ack supports PARTIAL, BROKEN or SETTLED.
 4. The handoff's state is the join of them all, which is the greatest in a total order (H-9.rule).
@@ -19,10 +19,10 @@ from upheld.domain.errors import InputError
 from upheld.domain.handoff.digests import content_hash
 from upheld.domain.handoff.fields import normal_id
 from upheld.domain.handoff.manifest import HANDOFF, Ack, Offer, read_ack, read_offer
-from upheld.domain.handoff.sightings import (
+from upheld.domain.handoff.reported_pins import (
     MergedPin,
     PinVersion,
-    Sighting,
+    ReportedPin,
     by_pin,
     merged_pin,
     was_parsed_too_deeply,
@@ -86,10 +86,10 @@ class _Fact(NamedTuple):
     reason: str
 
 
-def derive(offer_id: str, sightings: Iterable[Sighting]) -> Derivation:
-    """The state of one offer. No payload makes this raise, and no order of sightings changes it."""
+def derive(offer_id: str, reported_pins: Iterable[ReportedPin]) -> Derivation:
+    """The state of one offer. No payload makes this raise, and no order of reports changes it."""
     offer_id = normal_id(offer_id)
-    seen = by_pin(sightings)
+    seen = by_pin(reported_pins)
     records = {
         pin_id: merged_pin(pin_id, group)
         for pin_id, group in seen.items()
@@ -165,7 +165,7 @@ def _doubts(pin: MergedPin) -> Iterator[str]:
     if not pin.versions:
         yield "Its payload is not available, or cannot be read as JSON."
     elif pin.version is None:
-        yield "Its sightings disagree on its creator, path or payload."
+        yield "Its reports disagree on its creator, path or payload."
     elif pin.version.creator is None:
         yield "Its creator is not an `idq1` identity."
     if not pin.paths:
@@ -227,7 +227,7 @@ def _unanswered(unhashable: Sequence[str]) -> _Fact:
 
 
 def _audit_items(
-    offer: Offer | None, seen: Mapping[str, Sequence[Sighting]]
+    offer: Offer | None, seen: Mapping[str, Sequence[ReportedPin]]
 ) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
     """The items that are unseen, unhashable, and different from what was declared."""
     unseen, unhashable, changed = [], [], []

@@ -13,15 +13,15 @@ from tests.indexer_server import (
     page,
     record_of,
     reply,
+    reported,
     serving,
-    sighting,
     success,
 )
 from upheld.adapters.indexer import Limits, MetaIdIndexer
 from upheld.domain.errors import IndexerError, InputError
-from upheld.domain.handoff.sightings import hash_of
+from upheld.domain.handoff.reported_pins import hash_of
 
-PIN = sighting("a")
+PIN = reported("a")
 RECORD = record_of(PIN)
 ROUTE = f"/api/pin/{PIN.pin_id}"
 WAITING = PIN._replace(confirmed=False, height=None)
@@ -61,7 +61,7 @@ def drip(start, drop):
 
 @pytest.mark.parametrize(("pins", "longest_page", "pages"), [(101, 100, 3), (7, 2, 5)])
 def test_a_list_is_read_to_its_empty_cursor(pins, longest_page, pages):
-    published = [sighting(number) for number in range(pins)]
+    published = [reported(number) for number in range(pins)]
     with serving(published) as server:
         server.longest_page = longest_page
         assert sorted(reader(server).pins_at(PATH)) == sorted(published)
@@ -110,7 +110,7 @@ def test_a_cut_summary_is_never_the_body(server):
 
 
 def test_bodies_are_fetched_a_few_at_a_time():
-    published = [sighting(number) for number in range(6)]
+    published = [reported(number) for number in range(6)]
     together = threading.Barrier(3, timeout=10)
     connections = set()
 
@@ -172,13 +172,13 @@ def test_a_body_that_is_no_text_has_no_hash_and_spoils_no_list(server):
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        (success(record_of(sighting("b"))), f"it sent {id_of('b')}"),
+        (success(record_of(reported("b"))), f"it sent {id_of('b')}"),
         (success(record_of(WAITING)), "both confirmed and unconfirmed"),
         (reply(b"", 403), "HTTP 403"),
     ],
 )
 def test_a_listed_pin_that_cannot_be_had_makes_the_read_partial(server, answer, cause):
-    server.publish(sighting("b"))
+    server.publish(reported("b"))
     server.script[ROUTE] = [answer]
     with pytest.raises(IndexerError, match=cause):
         reader(server).pins_at(PATH)

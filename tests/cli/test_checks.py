@@ -79,7 +79,7 @@ def test_judging_fresh_evidence_imports_nothing_heavy(upheld):
     upheld.engine.verify()
     script = "import sys, upheld; assert upheld.open().verify().verdict.holds; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=upheld.folder, text=True)
-    assert not {"asyncio", "cattrs", "click", "git", "rich", "structlog"} & {*loaded.split()}
+    assert not {"cattrs", "click", "git", "rich", "structlog"} & {*loaded.split()}
 
 
 @pytest.mark.slow

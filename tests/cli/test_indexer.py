@@ -5,14 +5,14 @@ import json
 import pytest
 
 from tests.cli.program import Program
-from tests.indexer_server import CREATOR, LIST, PATH, failure, id_of, serving, sighting, success
+from tests.indexer_server import CREATOR, LIST, PATH, failure, id_of, reported, serving, success
 
 pytestmark = pytest.mark.slow
 
 SUCCESSOR = "idq1970463ym8fqmgawe4lylktne97ahhw4kqehkch"
 OFFER, ACK = id_of("offer"), id_of("ack")
 # Enough that the offer's summary is cut.
-ITEMS = [sighting(number, path="/protocols/simplenote") for number in range(30)]
+ITEMS = [reported(number, path="/protocols/simplenote") for number in range(30)]
 
 
 class Chain:
@@ -28,7 +28,7 @@ class Chain:
     def publish(self, name, creator, *args):
         done = self.run(*args, "--payload")
         assert done.returncode == 0, done.stderr
-        self.server.publish(sighting(name, creator=creator, payload=done.stdout))
+        self.server.publish(reported(name, creator=creator, payload=done.stdout))
         return json.loads(done.stdout)
 
     def offer(self, *more, name="offer"):
@@ -74,9 +74,9 @@ def test_a_list_that_lacks_the_offer_itself_is_unknown(chain):
 def test_a_stranger_without_a_body_cannot_undo_a_full_ack(chain):
     chain.offer()
     ack = chain.run("ack", OFFER, "--payload").stdout
-    chain.server.publish(sighting("stranger"), contentBody=None)
+    chain.server.publish(reported("stranger"), contentBody=None)
     assert chain.state() == "UNKNOWN"
-    chain.server.publish(sighting("ack", creator=SUCCESSOR, payload=ack))
+    chain.server.publish(reported("ack", creator=SUCCESSOR, payload=ack))
     answer = json.loads(chain.run("state", OFFER, "--json").stdout)
     assert (answer["state"], id_of("stranger") in answer["reason"]) == ("SETTLED", True)
 
@@ -101,7 +101,7 @@ def test_prev_is_followed_and_each_offer_keeps_its_own_state(chain):
 
 def test_an_inner_json_string_that_arrives_parsed_is_unknown_and_no_mismatch(chain, tmp_path):
     inner = {"steps": [1, 2]}
-    item = sighting("plan", path="/protocols/plan", payload=json.dumps({"plan": json.dumps(inner)}))
+    item = reported("plan", path="/protocols/plan", payload=json.dumps({"plan": json.dumps(inner)}))
     chain.server.publish(item)
     offer = chain.publish(
         "offer", CREATOR, "offer", "--to", SUCCESSOR, "--from", CREATOR, "--pin", item.pin_id

@@ -1,7 +1,8 @@
 import pytest
+from attrs import evolve
 
 from upheld.domain.machine import Machine, file_system_of, version_in
-from upheld.engine.machine import machine_findings
+from upheld.engine.doctor import diagnose_machine
 
 SOUND = Machine(git=(2, 39, 5), sqlite=(3, 51, 3), file_system="ext4", stores={"ledger": 3 << 20})
 LINUX = "/dev/sda1 on / type ext4 (rw)\nnas:/homes on /home/my files type nfs4 (rw,vers=4.2)\n"
@@ -9,7 +10,7 @@ MACOS = "/dev/disk3s1 on / (apfs, local)\n//me@nas/work on /Volumes/work (smbfs,
 
 
 def said(**facts):
-    return {each.name: each for each in machine_findings(SOUND._replace(**facts))}
+    return {each.name: each for each in diagnose_machine(evolve(SOUND, **facts))}
 
 
 def test_a_sound_machine_gets_its_git_and_its_sizes():

@@ -14,7 +14,7 @@ from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.narrowing import narrowed
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.evidence.reports import read_reports
-from upheld.domain.handoff import bundles, digests, sightings, state, values
+from upheld.domain.handoff import bundles, digests, reported_pins, state, values
 from upheld.domain.journal import shell_guard
 from upheld.domain.maip import referee, reply
 from upheld.domain.maip.transcript import parse_document
@@ -103,15 +103,15 @@ def narrowing(data):
 
 
 def pins_file(data):
-    seen = sightings.sightings_in(text(data))
-    for sighting in seen:
-        state.derive(sighting.pin_id, seen)
+    seen = reported_pins.reported_in(text(data))
+    for reported in seen:
+        state.derive(reported.pin_id, seen)
 
 
 def bundle(data):
     _, pins = bundles.read_bundle(values.parse_json(text(data), "bundle"))
     for pin in pins:
-        sightings.hash_of(sightings.sighting_of(pin))
+        reported_pins.hash_of(reported_pins.as_reported(pin))
 
 
 def proof(data):

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from tests.support import git, repository
+from upheld.adapters.remote import GitRemote
 from upheld.domain.errors import RemoteError
 from upheld.fakes import FakeRemote
-from upheld.wiring import real_remote
 
 REF, OTHER = "refs/upheld/one", "refs/upheld/two"
 
@@ -19,7 +19,7 @@ def clones(request, tmp_path):
     git(tmp_path, "init", "-q", "--bare", "hub")
     for name in "ab":
         git(repository(tmp_path / name, {}), "remote", "add", "origin", "../hub")
-    return [real_remote(str(tmp_path / name)) for name in "ab"]
+    return [GitRemote(str(tmp_path / name)) for name in "ab"]
 
 
 def test_batches_arrive_in_order_and_within_the_limit(clones):
@@ -57,7 +57,7 @@ def test_a_git_remote_is_not_given_the_signing_key(tmp_path, monkeypatch):
     git(clone, "remote", "add", "origin", "../hub")
     git(clone, "config", "remote.origin.uploadpack", "env >seen; git upload-pack")
     monkeypatch.setenv("UPHELD_SIGNING_KEY", "secret")
-    with real_remote(str(clone)).connect(None) as connection:
+    with GitRemote(str(clone)).connect(None) as connection:
         connection.fetch(bool)
     assert "UPHELD_SIGNING_KEY" not in (clone / "seen").read_text()
 
@@ -67,6 +67,6 @@ def test_a_clone_that_cannot_store_a_batch_says_so(tmp_path):
     for number in range(256):  # a file stands where each folder of objects belongs
         shutil.rmtree(folder := clone / ".git" / "objects" / f"{number:02x}", ignore_errors=True)
         folder.touch()
-    remote = real_remote(str(clone))
+    remote = GitRemote(str(clone))
     with remote.connect(".") as connection, pytest.raises(RemoteError, match="git failed"):
         connection.commit(None, b"batch")

@@ -2,8 +2,6 @@ import asyncio
 import json
 import os
 import select
-import subprocess
-import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from types import MappingProxyType
@@ -12,10 +10,10 @@ import pytest
 from attrs import asdict, evolve
 
 from upheld.adapters import reviewers as adapter
+from upheld.adapters.reviewers import ShellReviewers
 from upheld.domain.errors import ReviewerError
 from upheld.fakes import FakeReviewers
 from upheld.ports import Request
-from upheld.wiring import real_reviewers
 
 pytestmark = pytest.mark.asyncio
 
@@ -34,7 +32,7 @@ SCRIPTS = {
 @pytest.fixture
 def shell(tmp_path, monkeypatch):
     monkeypatch.setattr(adapter, "_GRACE_SECONDS", 0.2)
-    return real_reviewers(lambda: str(tmp_path))
+    return ShellReviewers(lambda: str(tmp_path))
 
 
 @pytest.fixture(params=["real", "fake"])
@@ -166,7 +164,7 @@ class TestHowAShellEnds:
 
     async def test_one_that_cannot_start_says_so(self, shell, tmp_path):
         assert "could not be started" in await failure(shell, "echo \0")
-        assert "gone" in await failure(real_reviewers(lambda: str(tmp_path / "gone")), "cat")
+        assert "gone" in await failure(ShellReviewers(lambda: str(tmp_path / "gone")), "cat")
 
     async def test_standard_error_is_drained_in_constant_memory(self, shell):
         tracemalloc.start()
@@ -215,10 +213,3 @@ async def test_the_fake_lists_its_requests_and_lets_a_handler_raise():
         await fake.ask("broken", HOT)
     await failure(fake, "unscripted", COLD)
     assert fake.asked == [HOT, COLD]
-
-
-async def test_wiring_loads_no_asyncio_until_a_reviewer_is_asked():
-    program = (
-        "import sys, upheld.wiring as w; w.real_reviewers(str); print('asyncio' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program]) == b"False\n"

@@ -31,7 +31,7 @@ def install_taps(trees: WatchedTrees, contract: Contract) -> str:
     """The line that loads them in the agent's shell. Empty if there are none."""
     if trees.taps is None or not contract.tap:
         return ""
-    plan = tap_plan(contract, _surroundings(trees.own, trees.machine))
+    plan = tap_plan(contract, _surroundings(trees.own, trees.work_trees))
     return trees.taps.install(trees.own.root, plan) if plan.programs else ""
 
 
@@ -44,7 +44,7 @@ def record_tapped_runs(trees: WatchedTrees, spooled: Sequence[Spooled]) -> set[s
             continue
         outputs = {run.salt: output for run, output in fresh}
         runs = [run for run, _ in fresh if run.root == tree.root]
-        around = _surroundings(tree, trees.machine)
+        around = _surroundings(tree, trees.work_trees)
         with tree.context.ledger.kept_open():
             found = list(checks_among(runs, tree.contract.checks, around))
             status = CheckStatus(tree.context)
@@ -109,7 +109,7 @@ def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes
 
 def record_observed_runs(
     tree: WatchedTree,
-    machine: WorkTrees,
+    work_trees: WorkTrees,
     command: str,
     folder: str,
     result: CommandResult,
@@ -122,10 +122,10 @@ def record_observed_runs(
     context, contract, fingerprint = tree.context, tree.contract, tree.fingerprint()
     if contract is None:
         return
-    line = read_line(command, folder, machine.home())
+    line = read_line(command, folder, work_trees.home())
     runs = [
         run
-        for run in observe_runs(line, result, contract.checks, _surroundings(tree, machine))
+        for run in observe_runs(line, result, contract.checks, _surroundings(tree, work_trees))
         if not (tapped and (run.partial or run.check.invocation in tapped))
     ]
     with context.ledger.kept_open(), ExitStack() as unrecorded:
@@ -145,14 +145,14 @@ def record_observed_runs(
             )
 
 
-def _surroundings(tree: WatchedTree, machine: WorkTrees) -> Surroundings:
+def _surroundings(tree: WatchedTree, work_trees: WorkTrees) -> Surroundings:
     return Surroundings(
         root=tree.root,
-        home=machine.home(),
+        home=work_trees.home(),
         read=cache(ProjectFiles(tree.context.files).text),
         names=cache(ProjectFiles(tree.context.files).names),
-        real_path=machine.real_path,
-        program_file=cache(machine.program_file),
+        real_path=work_trees.real_path,
+        program_file=cache(work_trees.program_file),
     )
 
 

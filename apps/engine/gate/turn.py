@@ -68,7 +68,7 @@ class WatchedTurn:
         return changes_since(self.tree.workspace, "HEAD", self.tree.fingerprint())
 
     def changed_at(self, path: str) -> float:
-        return self._session.trees.machine.changed_at(f"{self.tree.root}/{path}")
+        return self._session.trees.work_trees.changed_at(f"{self.tree.root}/{path}")
 
     def edited_by_others(self, since: float, own: Mapping[str, Edit]) -> set[str]:
         session = self._session

@@ -11,7 +11,7 @@ from upheld.domain.handoff.digests import Item, content_hash
 from upheld.domain.handoff.fields import Mismatch
 from upheld.domain.handoff.items import FILE
 from upheld.domain.handoff.manifest import HANDOFF, Offer, ack_payload
-from upheld.domain.handoff.sightings import hash_of, was_parsed_too_deeply
+from upheld.domain.handoff.reported_pins import hash_of, was_parsed_too_deeply
 from upheld.domain.handoff.state import HandoffState
 from upheld.domain.handoff.values import payload_value
 from upheld.domain.ledger.pins import MALFORMED
@@ -69,25 +69,25 @@ class Recomputation:
         return self._local.tree
 
     def _compare(self, item: Item) -> Iterator[Difference]:
-        sighting = next(iter(self._source.pins(item.pin_id)), None)
-        actual = sighting and hash_of(sighting)
+        reported = next(iter(self._source.pins(item.pin_id)), None)
+        actual = reported and hash_of(reported)
         # The cHash does not cover the path, which says what to compare: only the signature does.
         if (
-            sighting is None
+            reported is None
             or actual is None
-            or (self._source.signed and not sighting.confirmed)
+            or (self._source.signed and not reported.confirmed)
             or (
                 actual != item.c_hash
                 and not self._source.signed
-                and was_parsed_too_deeply(payload_value(sighting.payload), item.c_hash)
+                and was_parsed_too_deeply(payload_value(reported.payload), item.c_hash)
             )
         ):
             yield Difference(pin_id=item.pin_id, name=item.pin_id, kind="unseen")
         elif actual != item.c_hash:
             yield Difference(pin_id=item.pin_id, name=item.pin_id, kind="changed", actual=actual)
-        elif self._local and sighting.path == FILE:
-            yield from _compare_file(item, self._local.rebuilt(sighting.payload))
-        elif self._context and sighting.path == EVIDENCE:
+        elif self._local and reported.path == FILE:
+            yield from _compare_file(item, self._local.rebuilt(reported.payload))
+        elif self._context and reported.path == EVIDENCE:
             for run in map(self._context.read_run, self._context.ledger.starting_with(item.pin_id)):
                 if run and not _is_fresh(CheckStatus(self._context), run.evidence, self.tree):
                     yield Difference(pin_id=item.pin_id, name=run.evidence.command, kind="stale")

@@ -16,7 +16,7 @@ from upheld.domain.handoff.digests import Item
 from upheld.domain.handoff.fields import id_field, normal_id, normal_identity
 from upheld.domain.handoff.items import note_text
 from upheld.domain.handoff.manifest import HANDOFF, MAX_NOTE, last_nonce, offer_payload
-from upheld.domain.handoff.sightings import hash_of, sighting_of, sightings_in
+from upheld.domain.handoff.reported_pins import as_reported, hash_of, reported_in
 from upheld.domain.handoff.values import parse_json
 from upheld.domain.ledger.pins import Pin, text_in
 from upheld.domain.pin_kinds import holds_private_text
@@ -36,7 +36,6 @@ from upheld.engine.handoff.state import Handoff, audit_handoff, chain_of, name_o
 from upheld.engine.log import first, is_between_sessions, pin_named
 from upheld.engine.masking import masker_of
 from upheld.engine.trust import resolve
-from upheld.ports import Indexer
 
 _ID_LENGTH = 66
 
@@ -49,9 +48,8 @@ class Handoffs:
     States come from `pins` if it is given, else from the engine's indexer, else from the ledger.
     """
 
-    def __init__(self, context: Context, indexer: Indexer | None) -> None:
+    def __init__(self, context: Context) -> None:
         self._context = context
-        self._indexer = indexer
         self._ledger = LedgerSource(context.ledger)
 
     def offer(
@@ -230,14 +228,15 @@ class Handoffs:
 
     def _source(self, pins: str | None) -> PinSource:
         if pins is None:
-            return IndexerSource(self._indexer) if self._indexer else self._ledger
+            indexer = self._context.indexer
+            return IndexerSource(indexer) if indexer else self._ledger
         try:  # first, since a pin's payload may look like a bundle
-            return ListSource(sightings_in(pins), signed=False)
+            return ListSource(reported_in(pins), signed=False)
         except InputError:
             if not bundles.looks_like_one(pins):
                 raise
         _, signed = bundles.read_bundle(parse_json(pins, "The bundle"))
-        return ListSource([sighting_of(pin) for pin in signed], signed=True)
+        return ListSource([as_reported(pin) for pin in signed], signed=True)
 
     def _id(self, text: str, source: PinSource) -> str:
         pin_id = normal_id(text)

@@ -1,29 +1,25 @@
 """Where a handoff's pins are read from."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from upheld.domain.errors import IndexerError
 from upheld.domain.handoff.fields import normal_id
 from upheld.domain.handoff.manifest import HANDOFF
-from upheld.domain.handoff.sightings import Sighting, hash_of, sighting_of
+from upheld.domain.handoff.reported_pins import ReportedPin, as_reported, hash_of
 from upheld.domain.handoff.values import payload_value
 from upheld.domain.ledger.pins import text_in
-
-if TYPE_CHECKING:
-    from upheld.ports import Indexer, Ledger
+from upheld.ports import Indexer, Ledger
 
 
 class PinSource(Protocol):
     signed: bool  # False if the source is taken at its word for who made each pin
 
-    def pins(self, pin_id: str) -> Sequence[Sighting]:
+    def pins(self, pin_id: str) -> Sequence[ReportedPin]:
         """Every report of this pin."""
 
-    def handoffs(self, field: str, value: str) -> Iterable[Sighting]:
+    def handoffs(self, field: str, value: str) -> Iterable[ReportedPin]:
         """At least the offers and acks whose payload has this value in this field."""
 
 
@@ -33,28 +29,28 @@ class LedgerSource:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
 
-    def pins(self, pin_id: str) -> Sequence[Sighting]:
+    def pins(self, pin_id: str) -> Sequence[ReportedPin]:
         found = self._ledger.starting_with(pin_id) if len(pin_id) > 64 else ()
-        return [sighting_of(pin) for pin in found]
+        return [as_reported(pin) for pin in found]
 
-    def handoffs(self, field: str, value: str) -> Iterator[Sighting]:
-        return map(sighting_of, self._ledger.find(HANDOFF, (field, value)))
+    def handoffs(self, field: str, value: str) -> Iterator[ReportedPin]:
+        return map(as_reported, self._ledger.find(HANDOFF, (field, value)))
 
 
 class ListSource:
     """The pins of a file."""
 
-    def __init__(self, sightings: Sequence[Sighting], *, signed: bool) -> None:
+    def __init__(self, reported_pins: Sequence[ReportedPin], *, signed: bool) -> None:
         self.signed = signed
-        self._all = sightings
-        self._by_id: dict[str, list[Sighting]] = {}
-        for sighting in sightings:
-            self._by_id.setdefault(normal_id(sighting.pin_id), []).append(sighting)
+        self._all = reported_pins
+        self._by_id: dict[str, list[ReportedPin]] = {}
+        for reported in reported_pins:
+            self._by_id.setdefault(normal_id(reported.pin_id), []).append(reported)
 
-    def pins(self, pin_id: str) -> Sequence[Sighting]:
+    def pins(self, pin_id: str) -> Sequence[ReportedPin]:
         return self._by_id.get(pin_id, ())
 
-    def handoffs(self, field: str, value: str) -> Iterable[Sighting]:
+    def handoffs(self, field: str, value: str) -> Iterable[ReportedPin]:
         return self._all
 
     def starting_with(self, prefix: str) -> list[str]:
@@ -66,14 +62,14 @@ class IndexerSource:
 
     def __init__(self, indexer: Indexer) -> None:
         self._indexer = indexer
-        self._seen: dict[str, Sighting | None] = {}
+        self._seen: dict[str, ReportedPin | None] = {}
 
-    def pins(self, pin_id: str) -> Sequence[Sighting]:
+    def pins(self, pin_id: str) -> Sequence[ReportedPin]:
         if pin_id not in self._seen:
             self._seen[pin_id] = self._indexer.pin(pin_id)
         return list(filter(None, [self._seen[pin_id]]))
 
-    def handoffs(self, field: str, value: str) -> Iterable[Sighting]:
+    def handoffs(self, field: str, value: str) -> Iterable[ReportedPin]:
         return self._path
 
     def require_listed(self, offer_id: str) -> None:
@@ -86,18 +82,18 @@ class IndexerSource:
             )
 
     @cached_property
-    def _path(self) -> Sequence[Sighting]:
+    def _path(self) -> Sequence[ReportedPin]:
         return self._indexer.pins_at(HANDOFF)  # an indexer cannot filter by content
 
 
-def bearing_on(source: PinSource, offer_id: str) -> list[Sighting]:
+def bearing_on(source: PinSource, offer_id: str) -> list[ReportedPin]:
     """The offer, its acks, and whatever shares a nonce with one of those."""
     own = [*source.pins(offer_id), *source.handoffs("offer", offer_id)]
     if isinstance(source, IndexerSource):
         source.require_listed(offer_id)
     if not isinstance(source, LedgerSource):
         return own
-    nonces = {text_in(sighting.payload, "nonce") for sighting in own} - {""}
+    nonces = {text_in(reported.payload, "nonce") for reported in own} - {""}
     return [*own, *(other for nonce in nonces for other in source.handoffs("nonce", nonce))]
 
 

@@ -158,12 +158,12 @@ def name_of(source: PinSource, pin_id: str) -> str:
 
 def _derive(source: PinSource, offer_id: str) -> Derivation:
     """One offer's state. It is derived twice, since only the offer can name its items."""
-    sightings = bearing_on(source, offer_id)
-    first = derive(offer_id, sightings)
+    reported_pins = bearing_on(source, offer_id)
+    first = derive(offer_id, reported_pins)
     if first.offer is None:
         return first
     items = (each for item in first.offer.items for each in source.pins(item.pin_id))
-    return derive(offer_id, [*sightings, *items])
+    return derive(offer_id, [*reported_pins, *items])
 
 
 def _last_part(source: PinSource, offer: Offer) -> str | None:

@@ -18,7 +18,7 @@ GO_AHEAD = Answer()
 class Recorder:
     def __init__(self, trees: WatchedTrees, agent: Agent) -> None:
         self._trees = trees
-        self._machine = trees.machine
+        self._work_trees = trees.work_trees
         self._agent = agent
 
     def turn_begins(self, event: events.TurnBegins) -> Answer:
@@ -27,7 +27,7 @@ class Recorder:
         return GO_AHEAD
 
     def file_will_change(self, event: events.FileWillChange) -> Answer:
-        real_path, guarded = self._machine.real_path(event.path), self._machine.guarded()
+        real_path, guarded = self._work_trees.real_path(event.path), self._work_trees.guarded()
         if any(is_guarded(path, guarded) for path in (event.path, real_path)):
             refusal = (
                 f"{event.path} holds Upheld's record, keys or hooks. Ask a person to change it."
@@ -45,18 +45,18 @@ class Recorder:
         return self._warning_on_bounds(tree, path)
 
     def command_starts(self, event: events.CommandStarts) -> Answer:
-        own, folder = self._trees.own, self._machine.real_path(event.folder)
+        own, folder = self._trees.own, self._work_trees.real_path(event.folder)
         if event.command is None:
             if own.watchlist:
                 self._begin_call(own, event.call_id, None)
             return GO_AHEAD
-        home = self._machine.home()
+        home = self._work_trees.home()
         with own.looking_ahead():
             from upheld.domain.journal.shell_guard import refusal
             from upheld.domain.shell.line import read_line
 
             line = read_line(event.command, folder, home)
-        if reason := refusal(line, self._machine.guarded()):
+        if reason := refusal(line, self._work_trees.guarded()):
             return self._refuse(reason)
         if line.could_write:
             reached = [
@@ -80,7 +80,7 @@ class Recorder:
         now, subagent = self._trees.now(), self._agent.subagent
         call = entries.CallBegan(now, tree.root, subagent, call_id, tree.fingerprint())
         if line and tree.watchlist:
-            named = (tree.relative(self._machine.real_path(path)) for path in line.file_names)
+            named = (tree.relative(self._work_trees.real_path(path)) for path in line.file_names)
             call = call._replace(
                 folder=line.cwd,
                 named=[path for path in named if path],
@@ -115,7 +115,7 @@ class Recorder:
             from upheld.engine.gate.observed_runs import record_observed_runs
 
             record_observed_runs(
-                tree, self._machine, event.command, call.folder, event.result, tapped
+                tree, self._work_trees, event.command, call.folder, event.result, tapped
             )
 
     def _open_calls(self, call_id: str) -> list[entries.CallBegan]:

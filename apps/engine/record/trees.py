@@ -144,16 +144,16 @@ class WatchedTrees:
 
     def __init__(
         self,
-        machine: "WorkTrees",
+        work_trees: "WorkTrees",
         clock: "Clock",
         workspace: "Workspace",
         journal: "Journal",
         taps: "Taps | None",
         open_context: "Callable[[], Context]",
     ) -> None:
-        self.machine = machine
+        self.work_trees = work_trees
         self.taps = taps
-        self.own = WatchedTree(machine.root(), workspace, journal, open_context)
+        self.own = WatchedTree(work_trees.root(), workspace, journal, open_context)
         self._clock = clock
         self._opened = {self.own.root: self.own}
 
@@ -163,17 +163,17 @@ class WatchedTrees:
     def at(self, root: str) -> WatchedTree | None:
         """None if it has no accepted contract, or is a worktree that has been removed."""
         if root not in self._opened:
-            if self.machine.root_around(root) != root:
+            if self.work_trees.root_around(root) != root:
                 return None
             self._opened[root] = self._open(root)
         return self._opened[root] if self._opened[root].watchlist else None
 
     def around(self, path: str) -> WatchedTree | None:
-        root = self.machine.root_around(path)
+        root = self.work_trees.root_around(path)
         return self.at(root) if root else None
 
     def _open(self, root: str) -> WatchedTree:
-        ports = self.machine.ports_at(root)
+        ports = self.work_trees.ports_at(root)
 
         def open_context() -> "Context":
             from attrs import evolve

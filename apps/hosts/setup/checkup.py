@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from upheld.domain.errors import InputError
-from upheld.engine.doctor import Finding
+from upheld.engine.doctor import Diagnosis
 from upheld.hosts.host import Host
 from upheld.hosts.registry import CLAUDE_CODE
 from upheld.hosts.setup.launch import LAUNCH, Handler, is_portable, words
@@ -29,33 +29,33 @@ def places_with_hooks(host: Host, root: str | None) -> list[str]:
     return _places(host, _read_all(host, root)[0])
 
 
-def installed(host: Host, root: str | None) -> list[Finding]:
+def installed(host: Host, root: str | None) -> list[Diagnosis]:
     """Where the hooks are, and what keeps them from working. Empty if they are surely nowhere."""
-    name = _finding_name(host)
+    name = _name_in_doctor(host)
     files, complaints = _read_all(host, root)
-    unreadable = [Finding(name, False, complaint) for complaint in complaints]
+    unreadable = [Diagnosis(name, False, complaint) for complaint in complaints]
     if not (places := _places(host, files)):
         return unreadable
     faults = [*_faults(host, files, places)]
     if host is CLAUDE_CODE:
         faults += _faults_in_claude_code(_settings_among(files), places)
     return [
-        Finding(name, True, f"Installed in {' and '.join(places)}."),
+        Diagnosis(name, True, f"Installed in {' and '.join(places)}."),
         *unreadable,
-        *(Finding(name, False, fault) for fault in faults),
+        *(Diagnosis(name, False, fault) for fault in faults),
     ]
 
 
-def examined(host: Host, root: str | None, folder: str) -> list[Finding]:
+def examined(host: Host, root: str | None, folder: str) -> list[Diagnosis]:
     """As `installed`, and then why the client would not run the hooks, if started in `folder`."""
     findings, files = installed(host, root), _read_all(host, root)[0]
     if _places(host, files):
         situation = Situation(host, root, folder, _settings_among(files))
-        findings += obstacles(_finding_name(host), situation)
+        findings += obstacles(_name_in_doctor(host), situation)
     return findings
 
 
-def _finding_name(host: Host) -> str:
+def _name_in_doctor(host: Host) -> str:
     return "hooks" if host is CLAUDE_CODE else f"{host.name} hooks"
 
 

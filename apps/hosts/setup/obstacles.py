@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from upheld.domain.errors import InputError
-from upheld.engine.doctor import Finding, Note
+from upheld.engine.doctor import Diagnosis
 from upheld.hosts.host import Host
 from upheld.hosts.registry import CLAUDE_CODE
 from upheld.hosts.setup import client_trust
@@ -40,17 +40,17 @@ class Situation(NamedTuple):
         return next((value for value in values if value is not None), None)
 
 
-def obstacles(name: str, situation: Situation) -> Iterator[Finding]:
+def obstacles(name: str, situation: Situation) -> Iterator[Diagnosis]:
     try:
-        yield from (Finding(name, False, reason) for reason in _refusals(situation))
+        yield from (Diagnosis(name, False, reason) for reason in _refusals(situation))
     except InputError as error:
-        yield Finding(name, False, str(error))
+        yield Diagnosis(name, False, str(error))
     if too_old := _too_old(situation.host):
         # Claude Code had hooks long before the tried version. The others' are new, and changing.
         is_likely_fine = situation.host is CLAUDE_CODE
-        yield Note.of(name, too_old) if is_likely_fine else Finding(name, False, too_old)
+        yield Diagnosis.note(name, too_old) if is_likely_fine else Diagnosis(name, False, too_old)
     yield from (
-        Note.of(name, note) for note in (_subfolder(situation), _sandbox(situation)) if note
+        Diagnosis.note(name, note) for note in (_subfolder(situation), _sandbox(situation)) if note
     )
 
 

@@ -8,32 +8,32 @@ from hypothesis import strategies as st
 from tests.domain.handoff.sets import ANY_JSON, AWKWARD, EXAMPLES, c_hash, fixture, nested, pin_id
 from upheld.domain.handoff.digests import Item, content_hash
 from upheld.domain.handoff.manifest import HANDOFF, offer_payload
-from upheld.domain.handoff.sightings import Sighting, sightings_in
+from upheld.domain.handoff.reported_pins import ReportedPin, reported_in
 from upheld.domain.handoff.state import derive
 
 CASES = fixture("state-cases")
 E1, E2, E3 = (EXAMPLES[name] for name in ("E1_offer", "E2_ack_complete", "E3_ack_mismatch"))
 GIVER, TAKER = E1["handoff"]["predecessor"], E1["handoff"]["successor"]
-OFFER = Sighting(E2["offer"], GIVER, HANDOFF, E1)
+OFFER = ReportedPin(E2["offer"], GIVER, HANDOFF, E1)
 TWIN = OFFER._replace(pin_id=pin_id("twin"))
-FULL = Sighting(pin_id("full"), TAKER, HANDOFF, E2)
-MISMATCH = Sighting(pin_id("mismatch"), TAKER, HANDOFF, E3)
+FULL = ReportedPin(pin_id("full"), TAKER, HANDOFF, E2)
+MISMATCH = ReportedPin(pin_id("mismatch"), TAKER, HANDOFF, E3)
 
 
-def derived(*sightings):
+def derived(*reported_pins):
     """The derivation, which must be the same in every order."""
-    first, *others = (derive(OFFER.pin_id, order) for order in permutations(sightings))
+    first, *others = (derive(OFFER.pin_id, order) for order in permutations(reported_pins))
     assert all(other == first for other in others)
     return first
 
 
-def saying(sighting, **fields):
-    return sighting._replace(payload=sighting.payload | fields)
+def saying(reported, **fields):
+    return reported._replace(payload=reported.payload | fields)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_state_cases(case):
-    result = derive(case["offer"], sightings_in(json.dumps(case["pins"])))
+    result = derive(case["offer"], reported_in(json.dumps(case["pins"])))
     ignored = [each.pin_id for each in result.ignored]
     assert {"state": result.state, "ignored": ignored} == case["expect"]
     assert all(each.reason for each in (result, *result.ignored))
@@ -41,11 +41,11 @@ def test_state_cases(case):
 
 @given(st.lists(st.sampled_from(CASES), min_size=1, max_size=3), st.randoms())
 def test_no_order_or_duplication_changes_a_derivation(cases, random):
-    # The cases share pin ids, so a mixture holds sightings that disagree.
-    sightings = sightings_in(json.dumps([pin for case in cases for pin in case["pins"]]))
-    mixed = sightings + random.choices(sightings, k=5)
+    # The cases share pin ids, so a mixture holds reports that disagree.
+    reported_pins = reported_in(json.dumps([pin for case in cases for pin in case["pins"]]))
+    mixed = reported_pins + random.choices(reported_pins, k=5)
     random.shuffle(mixed)
-    assert derive(cases[0]["offer"], mixed) == derive(cases[0]["offer"], sightings)
+    assert derive(cases[0]["offer"], mixed) == derive(cases[0]["offer"], reported_pins)
 
 
 def test_e2_settles_e3_breaks_and_together_they_contradict():
@@ -98,7 +98,7 @@ def test_an_acks_nonce_collides_across_offers():
         ({"revoked": True}, "INVALID"),
     ],
 )
-def test_a_second_sighting_of_the_offer(change, state):
+def test_a_second_as_reported_the_offer(change, state):
     assert derived(OFFER, OFFER._replace(**change), FULL).state == state
 
 
@@ -130,7 +130,7 @@ def test_the_audit_tells_items_apart():
     items = [Item(pin_id(number), content_hash({})) for number in range(4)]
     offer = OFFER._replace(payload=offer_payload(GIVER, TAKER, items, E1["nonce"]))
     bodies = [{}, {"swapped": True}, {"text": "\ud800"}]
-    pins = [Sighting(pin_id(number), GIVER, "/note", body) for number, body in enumerate(bodies)]
+    pins = [ReportedPin(pin_id(number), GIVER, "/note", body) for number, body in enumerate(bodies)]
     result = derived(offer, *pins)
     assert result.state == "UNKNOWN"
     assert result.changed == (pin_id(1),)

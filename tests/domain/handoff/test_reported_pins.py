@@ -7,7 +7,7 @@ from tests.domain.handoff.sets import AWKWARD, nested
 from tests.pinning import OURS
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.digests import content_hash
-from upheld.domain.handoff.sightings import Sighting, hash_of, sighting_of, sightings_in
+from upheld.domain.handoff.reported_pins import ReportedPin, as_reported, hash_of, reported_in
 
 PAYLOAD = {"text": "one\u2028line"}
 ENTRY = {"pinId": "a", "creator": "idq1a", "confirmed": True, "path": "/p", "payload": PAYLOAD}
@@ -25,12 +25,12 @@ LINE = json.dumps(ENTRY, ensure_ascii=False)
     ids=["lines", "cr", "crlf-and-blanks", "array"],
 )
 def test_a_file_reads_alike_however_it_was_saved(text):
-    assert sightings_in(text) == [Sighting("a", "idq1a", "/p", PAYLOAD)] * 2
+    assert reported_in(text) == [ReportedPin("a", "idq1a", "/p", PAYLOAD)] * 2
 
 
 def test_what_an_entry_leaves_out_is_not_assumed():
-    expected = Sighting("a", "", "", None, confirmed=False, readable=False)
-    assert sightings_in('{"pinId": "a", "height": -1}') == [expected]
+    expected = ReportedPin("a", "", "", None, confirmed=False, readable=False)
+    assert reported_in('{"pinId": "a", "height": -1}') == [expected]
 
 
 @pytest.mark.parametrize(
@@ -50,21 +50,21 @@ def test_what_an_entry_leaves_out_is_not_assumed():
 )
 def test_a_bad_file_is_refused_with_the_place(text, message):
     with pytest.raises(InputError, match=message):
-        sightings_in(text)
+        reported_in(text)
 
 
 def test_a_signed_pin_is_confirmed_only_while_intact():
     (pin,) = OURS.chain(1, text="x")
-    expected = Sighting(pin.id, pin.creator, "/note", {"text": "x"}, writer="w", seq=1)
-    assert sighting_of(pin) == expected
+    expected = ReportedPin(pin.id, pin.creator, "/note", {"text": "x"}, writer="w", seq=1)
+    assert as_reported(pin) == expected
     for name in ("id", "path", "payload", "key", "writer", "seq", "sig"):
         for value in (*AWKWARD, nested(5000)):
-            assert not sighting_of(evolve(pin, **{name: value})).confirmed
+            assert not as_reported(evolve(pin, **{name: value})).confirmed
 
 
 def test_a_payload_hashes_alike_as_value_and_as_text():
-    sighting = Sighting("a", "", "", PAYLOAD)
-    as_text = sighting._replace(payload=json.dumps(PAYLOAD))
-    assert hash_of(sighting) == hash_of(as_text) == content_hash(PAYLOAD)
-    assert hash_of(sighting._replace(readable=False)) is None
-    assert hash_of(sighting._replace(payload="{")) is None
+    reported = ReportedPin("a", "", "", PAYLOAD)
+    as_text = reported._replace(payload=json.dumps(PAYLOAD))
+    assert hash_of(reported) == hash_of(as_text) == content_hash(PAYLOAD)
+    assert hash_of(reported._replace(readable=False)) is None
+    assert hash_of(reported._replace(payload="{")) is None

@@ -1,6 +1,6 @@
 """Pins as a source reports them: the ledger, an export, a file of pins or an indexer.
 
-A pin may be sighted several times, and the sightings may disagree. They are merged into one account
+A pin may be reported several times, and the reports may disagree. They are merged into one account
 of it, which does not depend on their order.
 """
 
@@ -25,7 +25,7 @@ _LAYOUTS: tuple[dict[str, Any], ...] = ({"separators": (",", ":")}, {}, {"indent
 _Fact = TypeVar("_Fact")
 
 
-class Sighting(NamedTuple):
+class ReportedPin(NamedTuple):
     pin_id: str
     creator: str
     path: str
@@ -39,7 +39,7 @@ class Sighting(NamedTuple):
     seq: int | None = None
 
 
-def sighting_of(pin: Pin) -> Sighting:
+def as_reported(pin: Pin) -> ReportedPin:
     """A signed pin, which is confirmed if its id and signature hold."""
     try:
         creator = pin.creator
@@ -47,7 +47,7 @@ def sighting_of(pin: Pin) -> Sighting:
         creator = ""
     # A signed string is a value, and must not be taken for the text of another.
     payload = json.dumps(pin.payload) if isinstance(pin.payload, str) else pin.payload
-    return Sighting(
+    return ReportedPin(
         pin_id=_text(pin.id),
         creator=creator,
         path=_text(pin.path),
@@ -58,10 +58,10 @@ def sighting_of(pin: Pin) -> Sighting:
     )
 
 
-def hash_of(sighting: Sighting) -> str | None:
+def hash_of(reported: ReportedPin) -> str | None:
     """The pin's cHash, or None if it cannot be hashed."""
     try:
-        return content_hash(payload_value(sighting.payload)) if sighting.readable else None
+        return content_hash(payload_value(reported.payload)) if reported.readable else None
     except InputError:
         return None
 
@@ -82,28 +82,28 @@ def was_parsed_too_deeply(value: Any, declared: str) -> bool:
     )
 
 
-def sightings_in(text: str) -> list[Sighting]:
+def reported_in(text: str) -> list[ReportedPin]:
     """The pins of a JSON array, or of JSON Lines. A bad payload is left for the derivation."""
     refuse_dense(text, _FILE)
     if text.lstrip().startswith("["):
         entries = enumerate(decoded(text, _FILE), 1)
-        return [_sighting(entry, f"Entry {number}") for number, entry in entries]
+        return [_read_entry(entry, f"Entry {number}") for number, entry in entries]
     # Not `splitlines`: it also splits at characters that JSON allows inside a string.
     lines = enumerate(StringIO(text, newline=None), 1)
     return [
-        _sighting(decoded(line.rstrip("\n"), _FILE, number), f"Line {number}")
+        _read_entry(decoded(line.rstrip("\n"), _FILE, number), f"Line {number}")
         for number, line in lines
         if line.strip()
     ]
 
 
-def _sighting(entry: Any, place: str) -> Sighting:
+def _read_entry(entry: Any, place: str) -> ReportedPin:
     if not isinstance(entry, dict) or not _text(entry.get("pinId")).strip():
         raise InputError(
             f"{place} of the pins file is not a pin. "
             "Each is an object with pinId, creator, confirmed, modified, path and payload."
         )
-    return Sighting(
+    return ReportedPin(
         pin_id=entry["pinId"],
         creator=_text(entry.get("creator")),
         path=_text(entry.get("path")),
@@ -134,7 +134,7 @@ def _text(value: Any) -> str:
 
 
 class PinVersion(NamedTuple):
-    """What one readable sighting says that the pin is."""
+    """What one readable report says that the pin is."""
 
     creator: str | None
     path: str
@@ -142,11 +142,11 @@ class PinVersion(NamedTuple):
 
 
 class MergedPin(NamedTuple):
-    """All that the sightings of one pin say of it."""
+    """All that the reports of one pin say of it."""
 
     pin_id: str
     paths: frozenset[str]
-    versions: tuple[PinVersion, ...]  # none if unreadable, several if the sightings disagree
+    versions: tuple[PinVersion, ...]  # none if unreadable, several if the reports disagree
     confirmed: bool
     modified: bool
     revoked: bool
@@ -155,43 +155,43 @@ class MergedPin(NamedTuple):
 
     @property
     def version(self) -> PinVersion | None:
-        """The version that every sighting agrees on."""
+        """The version that every report agrees on."""
         return self.versions[0] if len(self.versions) == 1 else None
 
 
-def by_pin(sightings: Iterable[Sighting]) -> dict[str, list[Sighting]]:
+def by_pin(reported_pins: Iterable[ReportedPin]) -> dict[str, list[ReportedPin]]:
     groups = defaultdict(list)
-    for sighting in sightings:
-        groups[normal_id(sighting.pin_id)].append(sighting)
+    for reported in reported_pins:
+        groups[normal_id(reported.pin_id)].append(reported)
     return dict(groups)
 
 
-def merged_pin(pin_id: str, sightings: Sequence[Sighting]) -> MergedPin:
+def merged_pin(pin_id: str, reported_pins: Sequence[ReportedPin]) -> MergedPin:
     # A forged copy of a signed pin is unconfirmed, and must not put the real one in dispute.
-    believed = [each for each in sightings if each.confirmed] or sightings
+    believed = [each for each in reported_pins if each.confirmed] or reported_pins
     links = {(each.writer, each.seq) for each in believed if each.writer and each.seq is not None}
     return MergedPin(
         pin_id=pin_id,
         paths=frozenset(each.path for each in believed if each.path),
         versions=_versions(believed),
         confirmed=believed[0].confirmed,
-        modified=any(each.modified for each in sightings),
-        revoked=any(each.revoked for each in sightings),
+        modified=any(each.modified for each in reported_pins),
+        revoked=any(each.revoked for each in reported_pins),
         height=_undisputed({each.height for each in believed if each.height is not None}),
         link=_undisputed(links),
     )
 
 
-def _versions(sightings: Iterable[Sighting]) -> tuple[PinVersion, ...]:
+def _versions(reported_pins: Iterable[ReportedPin]) -> tuple[PinVersion, ...]:
     distinct = {}
-    for sighting in sightings:
-        if not sighting.readable:
+    for reported in reported_pins:
+        if not reported.readable:
             continue
         try:
-            value = payload_value(sighting.payload)
+            value = payload_value(reported.payload)
         except InputError:
             continue
-        version = PinVersion(normal_identity(sighting.creator), sighting.path, value)
+        version = PinVersion(normal_identity(reported.creator), reported.path, value)
         # Compared as text, since Python takes `true` for 1, and NaN for unlike itself.
         distinct[json.dumps(version, sort_keys=True)] = version
     return tuple(distinct.values())
