@@ -54,7 +54,7 @@ _NO_PROMPTS = {
 }
 
 
-class _Exchange(NamedTuple):
+class _Transfer(NamedTuple):
     ok: bool
     output: str
     complaint: str
@@ -164,7 +164,7 @@ class GitConnection:
 
     def _exchange(
         self, *args: str, feed: bytes = b"", seconds: float = ANSWER_SECONDS
-    ) -> _Exchange:
+    ) -> _Transfer:
         """Git is detached, so a kill meant for us cannot stop it while it holds a remote's lock."""
         argv = ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
         environment = inherited_environment() | VARIABLES | _NO_PROMPTS
@@ -182,7 +182,7 @@ class GitConnection:
                     "Check the connection, and sync again."
                 )
         complaint = complaint_in(errors.decode(errors="replace"))
-        return _Exchange(git.status == 0, os.fsdecode(bytes(output)), complaint)
+        return _Transfer(git.status == 0, os.fsdecode(bytes(output)), complaint)
 
     def _clear_remote_locks(self, refs: Iterable[str]) -> None:
         """A remote in a local folder is served by our own git, and has nobody else to tidy up."""

@@ -3,9 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from typing import Any
 
-import attrs
 import click
 from rich.text import Text
 
@@ -19,7 +17,7 @@ from upheld.cli.call import (
     shared_options,
     with_call,
 )
-from upheld.cli.output import plain, print_json, print_rows, say
+from upheld.cli.output import as_json, plain, print_json, print_rows, say
 from upheld.cli.trust import named_identity
 from upheld.domain.canonical import escaped
 from upheld.domain.handoff.carried import carried_in
@@ -133,7 +131,7 @@ def offer(
             "push them, or export this offer with --with-content.",
             stderr=True,
         )
-    return call.answer(_as_data(made), lambda: _render(made))
+    return call.answer(made, lambda: _render(made))
 
 
 @handoff.command()
@@ -181,11 +179,7 @@ def ack(
                 "It was acknowledged before, and that stands. To hand over again, make a new offer."
             )
 
-    data = _as_data(result.handoff) | {
-        "acked": result.acked,
-        "differences": _as_data(result.differences),
-    }
-    return call.answer(data, show, holds=result.holds)
+    return call.answer(result, show, holds=result.holds)
 
 
 @handoff.command()
@@ -277,7 +271,7 @@ def import_bundle(call: CliCall, file: str, apply: bool) -> int:
             say(f"It carries {listed(carried, 50)}. To write them, import it again with --apply.")
 
     more = {"new": new, "carried": carried, "applied": applied}
-    return call.answer(_as_data(handoff) | more, show)
+    return call.answer(as_json(handoff) | more, show)
 
 
 @handoff.command()
@@ -293,9 +287,7 @@ def state(call: CliCall, offer: str, pins: str | None, indexer: str | None) -> i
     """
     text = _chosen_source(call, pins, indexer)
     found = call.engine.handoff.state(offer, pins=text)
-    return call.answer(
-        _as_data(found), lambda: _render(found), holds=found.state is HandoffState.SETTLED
-    )
+    return call.answer(found, lambda: _render(found), holds=found.state is HandoffState.SETTLED)
 
 
 @handoff.command("list")
@@ -320,7 +312,7 @@ def list_handoffs(call: CliCall, limit: int, whole: bool) -> int:
         )
         for each in found
     ]
-    data = {"handoffs": _as_data(found)}
+    data = {"handoffs": found}
     return call.answer(data, lambda: print_rows(rows) if rows else say("There is no handoff yet."))
 
 
@@ -400,14 +392,6 @@ def _chosen_source(call: CliCall, pins: str | None, indexer: str | None) -> str 
     return None if pins is None else read_text(pins, MAX_INPUT_BYTES)
 
 
-def _as_data(value: Any) -> Any:
-    """Keys as the protocol spells its own: `pinId`, `setDigest`."""
-    if attrs.has(type(value)):
-        fields = attrs.asdict(value, recurse=False)
-        return {_camel(name): _as_data(field) for name, field in fields.items()}
-    return [_as_data(each) for each in value] if isinstance(value, list | tuple) else value
-
-
 def _state_badge(state: HandoffState) -> Text:
     return Text(state, _STYLES.get(state, "bold yellow"))
 
@@ -453,8 +437,3 @@ def _fault_rows(handoff: Handoff) -> Iterator[tuple[str, Text | str]]:
         yield "missing", plain(name, "red")
     if handoff.missing == ():
         yield "expected", "Everything on the task's list is in the offer."
-
-
-def _camel(name: str) -> str:
-    first, *rest = name.split("_")
-    return first + "".join(map(str.title, rest))

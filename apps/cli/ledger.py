@@ -5,11 +5,10 @@ import sys
 from base64 import b64encode
 from typing import Any
 
-import attrs
 import click
 
 from upheld.cli.call import CliCall, old_records_option, with_call, write_file
-from upheld.cli.output import badge, plain, print_rows, say
+from upheld.cli.output import as_json, badge, plain, print_rows, say
 from upheld.domain.ledger.audit import Audit
 from upheld.domain.wording import counted
 from upheld.engine.log import LogEntry
@@ -41,7 +40,7 @@ def log(call: CliCall, limit: int, kind: str | None, session: str | None, whole:
             say("The ledger has no such record." if kind or session else "The ledger is empty.")
         print_rows((plain(e.pin.id[:12], "yellow"), e.pin.time, _by(e), e.summary) for e in entries)
 
-    return call.answer({"pins": [_data(entry) for entry in entries]}, render)
+    return call.answer({"pins": entries}, render)
 
 
 @click.command()
@@ -64,7 +63,7 @@ def show(call: CliCall, pin: str, before: str | None) -> int:
         data = {"path": before, "base64": b64encode(content).decode()}
         return call.answer(data, lambda: _print_file(content))
     return call.answer(
-        _data(entry) | {"log": entry.log}, lambda: _render_pin(entry), holds=entry.intact
+        as_json(entry) | {"log": entry.log}, lambda: _render_pin(entry), holds=entry.intact
     )
 
 
@@ -78,8 +77,7 @@ def audit(call: CliCall) -> int:
       upheld audit
     """
     result = call.engine.audit()
-    data = {"ok": result.ok, **attrs.asdict(result)}
-    return call.answer(data, lambda: _render_audit(result), holds=result.ok)
+    return call.answer(result, lambda: _render_audit(result), holds=result.ok)
 
 
 def _print_file(content: bytes) -> None:
@@ -88,16 +86,6 @@ def _print_file(content: bytes) -> None:
         say(content.decode(errors="replace").removesuffix("\n"))
     else:
         click.echo(content, nl=False)
-
-
-def _data(entry: LogEntry) -> dict[str, Any]:
-    return attrs.asdict(entry.pin, recurse=False) | {
-        "creator": entry.pin.creator if entry.intact else None,
-        "signer": entry.signer,
-        "intact": entry.intact,
-        "trusted": entry.trusted,
-        "summary": entry.summary,
-    }
 
 
 def _by(entry: LogEntry) -> str:
@@ -183,8 +171,7 @@ def sync(call: CliCall, remote: str | None, dry_run: bool, with_old_records: boo
       upheld sync --dry-run && upheld sync
     """
     result = call.engine.sync(remote, dry_run=dry_run, with_old_records=with_old_records)
-    data = {"ok": result.ok} | attrs.asdict(result)
-    return call.answer(data, lambda: _render_sync(result), holds=result.ok)
+    return call.answer(result, lambda: _render_sync(result), holds=result.ok)
 
 
 def _render_sync(result: Sync) -> None:

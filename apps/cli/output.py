@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from upheld.cli.views.data import data_of
+from upheld.cli.views.keys import keyed
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import printable
 
@@ -82,6 +83,7 @@ def as_json(data: Any) -> Any:
 
 def _jsonable(value: Any) -> Any:
     """What `json` cannot write itself: our values, or bytes from a row that was tampered with."""
-    if (data := data_of(value)) is not None:
+    if data := data_of(value) or keyed(value):
         return data
+    # What has no table of keys is given whole, as a run's evidence is signed whole.
     return attrs.asdict(value, recurse=False) if attrs.has(type(value)) else repr(value)

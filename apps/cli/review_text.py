@@ -1,14 +1,12 @@
 """A review's result, as a code review reads. The protocol's terms are left to `maip` and JSON."""
 
 from collections.abc import Iterator, Sequence
-from statistics import mode
 
 from rich.text import Text
 
 from upheld.cli.output import badge, plain, print_note, print_rows, say
 from upheld.domain.maip.states import CaseState
 from upheld.domain.review.attached_tests import OUTCOMES, TestOutcome
-from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted, listed
 from upheld.engine.review.result import Review
 
@@ -61,15 +59,12 @@ def _comments(result: Review) -> Iterator[Row]:
 
 def _votes(result: Review) -> Iterator[Row]:
     """Those who dissent come first."""
-    given = [vote.verdict for vote in result.votes if vote.verdict is not Verdict.UNKNOWN]
-    usual = result.verdict if result.verdict in given else mode(given or [Verdict.UNKNOWN])
-    dissenters = [vote for vote in result.votes if vote.verdict not in (usual, Verdict.UNKNOWN)]
-    for vote in sorted(result.votes, key=lambda each: each not in dissenters):
-        rationale = f"Dissents: {vote.rationale}" if vote in dissenters else vote.rationale
+    for vote in sorted(result.votes, key=lambda each: not each.dissents):
+        rationale = f"Dissents: {vote.rationale}" if vote.dissents else vote.rationale
         yield badge(vote.verdict), vote.agent, "\n".join([rationale, *vote.reservations])
 
 
 def _debate(result: Review) -> Iterator[Row]:
     for each in result.challenges:
-        answer = _ANSWERS.get(each["response"], "has not answered")
-        yield (f"{each['agent']} challenged {each['target']}, who {answer}: {each['grounds']}",)
+        answer = _ANSWERS.get(each.response or "", "has not answered")
+        yield (f"{each.agent} challenged {each.target}, who {answer}: {each.grounds}",)

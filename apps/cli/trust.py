@@ -1,7 +1,6 @@
 """`trust`: identities, and the keys that count."""
 
 import os
-from typing import Any
 
 import click
 
@@ -63,7 +62,7 @@ def new(call: CliCall, name: str, human: bool, passphrase_file: str | None) -> i
         raise InputError("Only a human's key has a passphrase. Add --human.")
     else:
         identity = call.engine.identity(name, create=True)
-    return call.answer(_identity_data(identity), lambda: say(identity.line))
+    return call.answer(identity, lambda: say(identity.line))
 
 
 @trust.command()
@@ -79,7 +78,7 @@ def export(call: CliCall, name: str | None, pem: bool) -> int:
     """
     identity = call.engine.identity(name)
     text = identity.pem.strip() if pem else identity.line
-    return call.answer(_identity_data(identity), lambda: say(text))
+    return call.answer(identity, lambda: say(text))
 
 
 @trust.command()
@@ -96,7 +95,7 @@ def add(call: CliCall, who: str, name: str | None, purposes: tuple[str, ...]) ->
     """
     _refuse_two_meanings(call, who)
     grant = call.engine.trust(named_identity(call, who), name=name, purposes=purposes)
-    return call.answer(_grant_data(grant), lambda: print_rows([_row(grant)]))
+    return call.answer(grant, lambda: print_rows([_row(grant)]))
 
 
 @trust.command()
@@ -111,7 +110,7 @@ def revoke(call: CliCall, who: str, purposes: tuple[str, ...]) -> int:
       upheld trust revoke ci
     """
     grant = call.engine.revoke(named_identity(call, who), purposes=purposes)
-    return call.answer(_grant_data(grant), lambda: print_rows([_row(grant)]))
+    return call.answer(grant, lambda: print_rows([_row(grant)]))
 
 
 @trust.command("list")
@@ -124,7 +123,7 @@ def list_keys(call: CliCall) -> int:
       upheld trust list
     """
     grants = call.engine.trusted()
-    data = {"keys": [_grant_data(grant) for grant in grants]}
+    data = {"keys": grants}
     return call.answer(data, lambda: print_rows(map(_row, grants)))
 
 
@@ -152,14 +151,6 @@ def _refuse_two_meanings(call: CliCall, who: str) -> None:
 
 def _identity_in(path: str) -> Identity:
     return read_identity(read_text(path, _MAX_IDENTITY_BYTES))
-
-
-def _identity_data(identity: Identity) -> dict[str, Any]:
-    return {"name": identity.name, "id": identity.id, "key": identity.key, "line": identity.line}
-
-
-def _grant_data(grant: Grant) -> dict[str, Any]:
-    return _identity_data(grant.identity) | {"for": grant.purposes}
 
 
 def _row(grant: Grant) -> tuple[str, str, str]:

@@ -37,6 +37,11 @@ class LogEntry:
     summary: str
     log: str | None = None  # a run's output, as far as this machine has it
 
+    @property
+    def creator(self) -> str | None:
+        """An altered pin has none."""
+        return self.pin.creator if self.intact else None
+
 
 def log(
     context: Context,

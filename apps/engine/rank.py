@@ -9,7 +9,7 @@ from attrs import frozen
 
 from upheld.domain.errors import InputError
 from upheld.domain.ranking.calibration import Calibration
-from upheld.domain.ranking.coefficient import Change
+from upheld.domain.ranking.coefficient import TrustChange
 from upheld.domain.ranking.observations import Observation
 from upheld.domain.ranking.outcomes import AgentOutcome, aged
 from upheld.domain.ranking.posterior import Posterior, beats, is_too_close, pick, rank
@@ -71,7 +71,7 @@ class Explained:
 class Reputation:
     agent: str
     coefficient: float
-    events: tuple[Change, ...]
+    events: tuple[TrustChange, ...]
     calibration: Calibration
 
 

@@ -22,6 +22,7 @@ from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
 from upheld.domain.ledger.signatures import signature_holds
 from upheld.domain.maip.case import Case
 from upheld.domain.maip.messages.seals import SignedMessage
+from upheld.domain.maip.orchestration import CaseFacts
 from upheld.domain.maip.pins import (
     ASSENT,
     COMMITMENT,
@@ -34,7 +35,6 @@ from upheld.domain.maip.pins import (
     SUBMISSION,
     BrokenChainError,
     Opening,
-    StepError,
     assent_bytes,
     enlistment_bytes,
 )
@@ -102,14 +102,17 @@ class StoredCase:
     def is_blind(self) -> bool:
         return bool(self.unbroadcast()) or self.case.is_blind(self.now())
 
-    def require_open(self) -> None:
-        if self.state is CaseState.S0_DRAFT:
-            raise StepError("5.2", "The case is a draft. Open it again with its evidence.")
-
-    def require_active(self) -> None:
-        self.require_open()
-        if self.state is CaseState.S8_SUSPENDED:
-            raise StepError("5.2", "The case is suspended. Resume it first.")
+    def facts(self) -> CaseFacts:
+        return CaseFacts(
+            opening=self.opening,
+            case=self.case,
+            state=self.state,
+            now=self.now(),
+            enlisted=self.enlisted(),
+            filed=self.commitments().keys(),
+            awaited=self.awaited(),
+            unbroadcast=self.unbroadcast(),
+        )
 
     def pins(self, path: str) -> list[Pin]:
         """The case's pins of one kind, oldest first."""

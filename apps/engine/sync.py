@@ -59,14 +59,14 @@ _ATTEMPTS = 3
 
 
 @frozen
-class Problem:
+class SyncProblem:
     kind: FaultKind
     ref: str
     message: str
 
 
-def _problem(ref: str, fault: ChainError) -> Problem:
-    return Problem(fault.kind, ref, f"{ref}: {fault}. {_ADVICE[fault.kind]}")
+def _problem(ref: str, fault: ChainError) -> SyncProblem:
+    return SyncProblem(fault.kind, ref, f"{ref}: {fault}. {_ADVICE[fault.kind]}")
 
 
 @frozen
@@ -94,7 +94,7 @@ class Sync:
     received: int
     sent: tuple[Sent, ...]
     untrusted: tuple[Stranger, ...]
-    problems: tuple[Problem, ...]
+    problems: tuple[SyncProblem, ...]
     withheld: int = 0  # pins of an earlier release that go only if asked for
 
     @property
@@ -151,7 +151,7 @@ class _Exchange:
         self._receiver = _Receiver(self._ledger, connection, dry_run=dry_run)
         self._marks = _recall_marks(self._context, connection.address)
         self._sent: list[Sent] = []
-        self._problems: dict[tuple[str, str], Problem] = {}  # one of each kind for a ref
+        self._problems: dict[tuple[str, str], SyncProblem] = {}  # one of each kind for a ref
 
     def run(self) -> Sync:
         before = dict(self._marks)

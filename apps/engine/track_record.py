@@ -13,7 +13,7 @@ from upheld.domain.ledger.signatures import signature_holds
 from upheld.domain.maip.pins import OUTCOME, outcome_bytes
 from upheld.domain.ranking import observations
 from upheld.domain.ranking.calibration import Calibration, Forecast, calibrate
-from upheld.domain.ranking.coefficient import Change, Proceedings, changes_for
+from upheld.domain.ranking.coefficient import Proceedings, TrustChange, changes_for
 from upheld.domain.ranking.observations import Observation
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.wording import suggestion
@@ -46,7 +46,7 @@ class TrackRecord:
         reviews = self._reviews if kind == TRUTHFULNESS else []
         return [*observations.from_claims(claims, by), *reviews]
 
-    def trust_changes(self, agent: str, *, apart_from: str | None = None) -> list[Change]:
+    def trust_changes(self, agent: str, *, apart_from: str | None = None) -> list[TrustChange]:
         others = (each for each in self.cases if each.id != apart_from)
         return list(changes_for(agent, (Proceedings(d.id, d.case, d.messages) for d in others)))
 

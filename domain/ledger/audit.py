@@ -20,7 +20,7 @@ _Kind: TypeAlias = Literal["altered", "missing", "reordered", "forked"]
 
 
 @frozen
-class Problem:
+class AuditProblem:
     kind: _Kind
     pin: str | None  # None for a missing pin that nothing names
     writer: str
@@ -31,7 +31,7 @@ class Problem:
 @frozen
 class Audit:
     pins: int
-    problems: tuple[Problem, ...]
+    problems: tuple[AuditProblem, ...]
     partial: tuple[str, ...]  # imported writers with gaps, which is no problem
 
     @property
@@ -62,10 +62,10 @@ class _Chain:
     def is_vacant(self, seq: int) -> bool:
         return seq > 0 and seq not in self.links and seq not in self.broken
 
-    def problem(self, kind: _Kind, pin: str | None, seq: int, finding: str) -> Problem:
+    def problem(self, kind: _Kind, pin: str | None, seq: int, finding: str) -> AuditProblem:
         place = f"number {seq} of writer {self.writer}"
         subject = f"Record {pin}, {place}," if pin else f"Record {place}"
-        return Problem(kind, pin, self.writer, seq, f"{subject} {finding}.")
+        return AuditProblem(kind, pin, self.writer, seq, f"{subject} {finding}.")
 
 
 class _Chains(dict[tuple[str, str], _Chain]):
@@ -120,7 +120,7 @@ def _legible(pin: Pin) -> Pin:
     return evolve(pin, seq=seq, order=0, sig="", **texts)
 
 
-def _broken(pins: list[Pin], chains: _Chains) -> Iterator[Problem]:
+def _broken(pins: list[Pin], chains: _Chains) -> Iterator[AuditProblem]:
     suspects, altered = pins[:_MOST_SWAPS_TRIED], []
     for index, pin in enumerate(pins):
         if index < len(suspects) and (original := _unswapped(pin, suspects)):
@@ -190,7 +190,7 @@ def _gaps(chain: _Chain) -> Iterator[range]:
     return (range(low + 1, high) for low, high in pairwise([0, *filled, end]) if high > low + 1)
 
 
-def _missing(chain: _Chain) -> Iterator[Problem]:
+def _missing(chain: _Chain) -> Iterator[AuditProblem]:
     for gap in _gaps(chain):
         run = range(gap.start, min(gap.stop, chain.owed + 1))
         finding = "is missing"
@@ -201,7 +201,7 @@ def _missing(chain: _Chain) -> Iterator[Problem]:
             yield chain.problem("missing", pin_id, seq, finding)
 
 
-def _forks(chain: _Chain) -> Iterator[Problem]:
+def _forks(chain: _Chain) -> Iterator[AuditProblem]:
     """One problem where branches part, however long they then run side by side."""
     present = {seq: {link.id for link in links} for seq, links in chain.links.items()}
     rivals = {seq: ids | chain.named.get(seq, set()) for seq, ids in present.items()}
@@ -212,7 +212,7 @@ def _forks(chain: _Chain) -> Iterator[Problem]:
             yield chain.problem("forked", stray, seq, f"was signed for the same place as {others}")
 
 
-def _out_of_order(chain: _Chain) -> Iterator[Problem]:
+def _out_of_order(chain: _Chain) -> Iterator[AuditProblem]:
     """Pins that were signed with an order no greater than their predecessor's."""
     for seq, links in chain.links.items():
         before = chain.links.get(seq - 1, [])

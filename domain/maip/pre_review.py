@@ -49,7 +49,7 @@ _ID_DIGITS = 12
 
 
 @frozen
-class Assessment:
+class ItemResult:
     """How one item of the checklist stands, and why."""
 
     verdict: Verdict
@@ -93,7 +93,7 @@ def read_proposal(source: str, attachment: Callable[[str], str]) -> Amendment:
     return Amendment(**fields)
 
 
-def _assess_materials(proposal: Amendment) -> Assessment:
+def _assess_materials(proposal: Amendment) -> ItemResult:
     wanted = {
         "target_doc": proposal.text,
         "target_sha256": proposal.target_sha256,
@@ -101,69 +101,69 @@ def _assess_materials(proposal: Amendment) -> Assessment:
         "version_note": proposal.version_note,
     }
     if missing := [name for name, value in wanted.items() if not value.strip()]:
-        return Assessment(Verdict.FAIL, f"Supply {listed(missing)}.")
+        return ItemResult(Verdict.FAIL, f"Supply {listed(missing)}.")
     actual = proposal.digests()["text"]
     if actual != proposal.target_sha256.strip().lower():
-        return Assessment(Verdict.FAIL, f"The text hashes to {actual}, not to target_sha256.")
-    return Assessment(Verdict.PASS, "The text has the stated SHA-256, and a version note.")
+        return ItemResult(Verdict.FAIL, f"The text hashes to {actual}, not to target_sha256.")
+    return ItemResult(Verdict.PASS, "The text has the stated SHA-256, and a version note.")
 
 
-def _assess_version(proposal: Amendment) -> Assessment:
+def _assess_version(proposal: Amendment) -> ItemResult:
     old, new = _version(proposal.base_version), _version(proposal.proposed_version)
     if proposal.breaking is None:
-        return Assessment(
+        return ItemResult(
             Verdict.FAIL, "Say in `breaking` whether the change breaks compatibility."
         )
     if not old or not new or new <= old:
-        return Assessment(
+        return ItemResult(
             Verdict.FAIL, "Give base_version and a later proposed_version, as major.minor."
         )
     if proposal.breaking and new[0] == old[0]:
-        return Assessment(
+        return ItemResult(
             Verdict.FAIL, "A change that breaks compatibility needs a new major version."
         )
-    return Assessment(Verdict.PASS, "The version fits what is said of compatibility.")
+    return ItemResult(Verdict.PASS, "The version fits what is said of compatibility.")
 
 
-def _assess_diff(proposal: Amendment) -> Assessment:
+def _assess_diff(proposal: Amendment) -> ItemResult:
     if not proposal.diff.strip():
-        return Assessment(Verdict.FAIL, "Supply a `diff`.")
+        return ItemResult(Verdict.FAIL, "Supply a `diff`.")
     hunks = list(_hunks(proposal.diff))
     if not hunks:
-        return Assessment(Verdict.UNKNOWN, "The diff is not in unified form: compare it by hand.")
+        return ItemResult(Verdict.UNKNOWN, "The diff is not in unified form: compare it by hand.")
     lines = _lines(proposal.text)
     for start, count, kept in hunks:
         if len(kept) < count or lines[start - 1 : start - 1 + count] != kept[:count]:
-            return Assessment(Verdict.FAIL, f"The diff does not match the text at line {start}.")
-    return Assessment(Verdict.PASS, "Every hunk of the diff matches the text.")
+            return ItemResult(Verdict.FAIL, f"The diff does not match the text at line {start}.")
+    return ItemResult(Verdict.PASS, "Every hunk of the diff matches the text.")
 
 
-def _assess_round(proposal: Amendment) -> Assessment:
+def _assess_round(proposal: Amendment) -> ItemResult:
     if not proposal.round.strip():
-        return Assessment(
+        return ItemResult(
             Verdict.FAIL, "Run one MAIP round on the proposal, and attach it as `round`."
         )
     try:
         document = parse_document(proposal.round.removeprefix("\ufeff"), "The attached round")
         messages = transcript_in(document).messages
     except InputError as error:
-        return Assessment(Verdict.FAIL, str(error))
+        return ItemResult(Verdict.FAIL, str(error))
     if not referee.check(document).ok:
-        return Assessment(Verdict.FAIL, "The attached round does not pass `upheld maip check`.")
+        return ItemResult(Verdict.FAIL, "The attached round does not pass `upheld maip check`.")
     if not any(message.get("msg_type") == "CONVERGENCE_REPORT" for message in messages):
-        return Assessment(Verdict.FAIL, "The attached round has no convergence report.")
+        return ItemResult(Verdict.FAIL, "The attached round has no convergence report.")
     digest = proposal.digests().get("text")
     if not digest or digest not in json.dumps(messages).lower():
-        return Assessment(
+        return ItemResult(
             Verdict.UNKNOWN, "The round never cites this text's SHA-256: is it about it?"
         )
-    return Assessment(Verdict.PASS, "The attached round cites this text, and passes the referee.")
+    return ItemResult(Verdict.PASS, "The attached round cites this text, and passes the referee.")
 
 
-def _assess_chain(proposal: Amendment) -> Assessment:
+def _assess_chain(proposal: Amendment) -> ItemResult:
     if missing := [part for part in _CHAIN if not _names(proposal.responsibility_chain.get(part))]:
-        return Assessment(Verdict.FAIL, f"Name the {listed(missing)} in `responsibility_chain`.")
-    return Assessment(Verdict.PASS, "All four parts are named.")
+        return ItemResult(Verdict.FAIL, f"Name the {listed(missing)} in `responsibility_chain`.")
+    return ItemResult(Verdict.PASS, "All four parts are named.")
 
 
 def _fields_in(source: str) -> dict[str, Any]:
@@ -213,15 +213,15 @@ class Recommendation(StrEnum):
 class ChecklistItem:
     subject: str
     unmet: Verdict  # what a failure of this item counts as
-    check: Callable[[Amendment], Assessment] | None = None  # None: only a person can judge
+    check: Callable[[Amendment], ItemResult] | None = None  # None: only a person can judge
 
 
-def _assess_red_lines(proposal: Amendment) -> Assessment:
+def _assess_red_lines(proposal: Amendment) -> ItemResult:
     """Scan the whole text for a red line, since a diff may leave things out."""
     if found := red_lines(proposal.text):
         quotes = (f'Line {hit.line}: "{redact(hit.sentence)}".' for hit in found[:_MAX_QUOTED])
-        return Assessment(Verdict.FAIL, " ".join(quotes))
-    return Assessment(Verdict.UNKNOWN, "The scan found nothing. The reviewer must confirm it.")
+        return ItemResult(Verdict.FAIL, " ".join(quotes))
+    return ItemResult(Verdict.UNKNOWN, "The scan found nothing. The reviewer must confirm it.")
 
 
 CHECKLIST = {
@@ -304,12 +304,12 @@ def _check_independence(proposal: Amendment, reviewer: str) -> None:
         raise InputError(f"{reviewer} is among the proposers, and so cannot be the reviewer (2.2).")
 
 
-def _assess(item: ChecklistItem, proposal: Amendment, answer: Verdict | None) -> Assessment:
+def _assess(item: ChecklistItem, proposal: Amendment, answer: Verdict | None) -> ItemResult:
     """Assess an item. An answer may settle it or be stricter, and never lifts a failure."""
-    found = item.check(proposal) if item.check else Assessment(Verdict.UNKNOWN, "For the reviewer.")
+    found = item.check(proposal) if item.check else ItemResult(Verdict.UNKNOWN, "For the reviewer.")
     if answer and found.verdict not in (answer, Verdict.FAIL):
-        found = Assessment(answer, f"The reviewer answered {answer}.")
-    return Assessment(item.unmet, found.reason) if found.verdict is Verdict.FAIL else found
+        found = ItemResult(answer, f"The reviewer answered {answer}.")
+    return ItemResult(item.unmet, found.reason) if found.verdict is Verdict.FAIL else found
 
 
 def _summary(vetoed: bool, failed: Sequence[str], unmet: Sequence[str]) -> str:

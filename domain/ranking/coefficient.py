@@ -27,7 +27,7 @@ class Proceedings(NamedTuple):
 
 
 @frozen(kw_only=True)
-class Change:
+class TrustChange:
     """One event in an agent's trust."""
 
     case: str
@@ -38,7 +38,7 @@ class Change:
     msg_id: str | None
 
 
-def changes_for(agent: str, oldest_first: Iterable[Proceedings]) -> Iterator[Change]:
+def changes_for(agent: str, oldest_first: Iterable[Proceedings]) -> Iterator[TrustChange]:
     """Each change to the agent's coefficient, over all these cases."""
     level, streak, was_hit = FULL, Streak(), False
     for proceedings in oldest_first:
@@ -53,7 +53,7 @@ def changes_for(agent: str, oldest_first: Iterable[Proceedings]) -> Iterator[Cha
             level *= factor
             if level:
                 level = min(FULL, max(level, _FLOOR))
-            yield Change(
+            yield TrustChange(
                 case=proceedings.name,
                 clause=event.clause,
                 reason=reason,

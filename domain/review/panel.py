@@ -12,8 +12,8 @@ from upheld.domain.maip.case import Case
 from upheld.domain.maip.fold.round import CaseRound
 from upheld.domain.maip.packet import Packet
 from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply
+from upheld.domain.maip.view import basis_of_failure
 from upheld.domain.maip.vocabulary import FILED_FOR, QUORUM, SUPPORTING, VERIFIERS
-from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted, listed
 
 ATTEMPTS = 2  # a bad answer is explained once
@@ -117,14 +117,7 @@ def _is_overruled_by_contract(case: Case) -> bool:
 
 
 def is_at_an_end(case: Case) -> bool:
-    return is_unanimous_fail(case) or _is_overruled_by_contract(case) or is_refuted_by_a_test(case)
-
-
-def is_refuted_by_a_test(case: Case) -> bool:
-    current = case.round
-    if current is None or not current.reported:
-        return False
-    return any(challenge.shows_regression for challenge in current.challenges.values())
+    return basis_of_failure(case) is not None or _is_overruled_by_contract(case)
 
 
 def repeats_the_last_round(case: Case) -> bool:
@@ -133,15 +126,6 @@ def repeats_the_last_round(case: Case) -> bool:
         return False
     before, now = ({a: p.verdict for a, p in each.positions.items()} for each in case.rounds[-2:])
     return before == now
-
-
-def is_unanimous_fail(case: Case) -> bool:
-    """Whether every vote is FAIL. That never converges (§7.1), so another round adds nothing."""
-    current = case.round
-    if current is None or not current.reported or current.is_void:
-        return False
-    votes = [each["verdict"] for each in case.weights() if each["weight"]]
-    return len(votes) > len(current.positions) / 2 and set(votes) == {Verdict.FAIL}
 
 
 def shuffled_for_its_reader(packet: Packet) -> Packet:

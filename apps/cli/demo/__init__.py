@@ -14,7 +14,7 @@ import click
 from upheld.cli.call import CliCall, with_call
 from upheld.cli.demo import reviewer
 from upheld.cli.demo.agent import ScriptedAgent
-from upheld.cli.demo.stage import Stage
+from upheld.cli.demo.stage import DemoStage
 from upheld.cli.output import say
 
 _CART = "def total(prices, discount=0):\n    return {}\n"
@@ -49,14 +49,14 @@ def demo(call: CliCall) -> int:
       upheld demo
     """
     with tempfile.TemporaryDirectory(prefix="upheld-demo-") as scratch:
-        stage = Stage(Path(scratch).resolve(), quiet=call.json)
+        stage = DemoStage(Path(scratch).resolve(), quiet=call.json)
         _tell(stage)
     ok = all(step.as_expected for step in stage.steps)
     ending = "Try it on your own project: upheld init" if ok else "A step did not go as it should."
     return call.answer({"ok": ok, "steps": stage.steps}, lambda: say(f"\n{ending}"), holds=ok)
 
 
-def _tell(stage: Stage) -> None:
+def _tell(stage: DemoStage) -> None:
     _project(stage)
     _evidence(stage)
     _proof(stage)
@@ -67,7 +67,7 @@ def _tell(stage: Stage) -> None:
     _tampering(stage)
 
 
-def _project(stage: Stage) -> None:
+def _project(stage: DemoStage) -> None:
     script = json.dumps(shlex.join([sys.executable, "-I", reviewer.__file__]), ensure_ascii=False)
     seats = (
         f'[reviewers.{name}]\nrole = "{role}"\nrun = {script}\n' for name, role in _PANEL.items()
@@ -82,7 +82,7 @@ def _project(stage: Stage) -> None:
     stage.git("commit", "-qm", "Add the cart")
 
 
-def _evidence(stage: Stage) -> None:
+def _evidence(stage: DemoStage) -> None:
     stage.scene("1. Evidence. Upheld runs a small project's tests, and signs what it saw.")
     stage.upheld("init", expect="Accepted")
     stage.upheld("verify", expect="PASS")
@@ -96,7 +96,7 @@ def _evidence(stage: Stage) -> None:
     stage.upheld("verify", expect="On record")
 
 
-def _proof(stage: Stage) -> None:
+def _proof(stage: DemoStage) -> None:
     stage.scene("2. Proof. A fix keeps the total from falling below zero, and has a new test.")
     stage.write("cart.py", _CART.format("max(0, sum(prices) - discount)"))
     stage.write("test_cart.py", _TESTS + _TEST_OF_FLOOR.format(5))
@@ -111,7 +111,7 @@ def _proof(stage: Stage) -> None:
     stage.git("checkout", ".")
 
 
-def _gate(stage: Stage) -> None:
+def _gate(stage: DemoStage) -> None:
     stage.scene("3. The gate. The agents here are scripted; the hooks that answer them are real.")
     stage.upheld("hooks", "install", expect="settings.local.json")
 
@@ -135,7 +135,7 @@ def _gate(stage: Stage) -> None:
     careful.says(claim, expect_refusal=False)
 
 
-def _handoff(stage: Stage) -> None:
+def _handoff(stage: DemoStage) -> None:
     stage.scene("4. A handoff. You offer the work to a successor.")
     stage.run([sys.executable, "-m", "upheld", "trust", "new", "successor"]).check_returncode()
     offered = stage.upheld("handoff", "offer", "--to", "successor", "cart.py", expect="OPEN")
@@ -147,14 +147,14 @@ def _handoff(stage: Stage) -> None:
     stage.git("stash", "pop", "-q")
 
 
-def _review(stage: Stage) -> None:
+def _review(stage: DemoStage) -> None:
     stage.scene(
         "5. A review. The four reviewers are scripted; the protocol and the tally are real."
     )
     stage.upheld("review", "Is this safe to merge?", expect="The reviewers agree")
 
 
-def _record(stage: Stage) -> None:
+def _record(stage: DemoStage) -> None:
     stage.scene("6. The ranking. Each judged claim counts, and these are too few to be sure.")
     stage.upheld("rank", expect="careful-model")
 
@@ -162,7 +162,7 @@ def _record(stage: Stage) -> None:
     stage.upheld("report", expect="PASS", head=8)
 
 
-def _tampering(stage: Stage) -> None:
+def _tampering(stage: DemoStage) -> None:
     stage.scene("8. Tampering. Someone edits the ledger to turn failed runs into passes.")
     with closing(sqlite3.connect(stage.project / ".git/upheld/ledger.sqlite")) as ledger, ledger:
         ledger.execute(

@@ -2,13 +2,13 @@
 
 import json
 
-from upheld.cli.demo.stage import DemoStep, Stage
+from upheld.cli.demo.stage import DemoStage, DemoStep
 
 _SETTINGS = ".claude/settings.local.json"
 
 
 class ScriptedAgent:
-    def __init__(self, stage: Stage, model: str) -> None:
+    def __init__(self, stage: DemoStage, model: str) -> None:
         self._stage = stage
         self._model = model
         self._send("SessionStart", source="startup")

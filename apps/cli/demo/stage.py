@@ -22,7 +22,7 @@ class DemoStep:
     as_expected: bool
 
 
-class Stage:
+class DemoStage:
     def __init__(self, scratch: Path, *, quiet: bool) -> None:
         self.project = scratch / "shop"
         self.project.mkdir()

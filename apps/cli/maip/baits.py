@@ -1,7 +1,6 @@
 """`maip bait`: the upkeep of the pool. No command here prints a bait's text."""
 
 import click
-from attrs import asdict
 
 from upheld.cli.call import CliCall, read_text, shared_options, with_call
 from upheld.cli.output import print_rows, say
@@ -69,7 +68,7 @@ def expose(call: CliCall, bait_id: str) -> int:
 
 
 def _answer(call: CliCall, listing: BaitListing) -> int:
-    return call.answer(asdict(listing), lambda: print_rows([_row(listing)]))
+    return call.answer(listing, lambda: print_rows([_row(listing)]))
 
 
 def _row(listing: BaitListing) -> tuple[str, ...]:

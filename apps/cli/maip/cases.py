@@ -6,7 +6,6 @@ import sys
 from collections.abc import Sequence
 
 import click
-from attrs import asdict
 
 from upheld.cli.call import (
     CliCall,
@@ -20,6 +19,7 @@ from upheld.cli.output import plain, print_json, print_rows, say
 from upheld.domain.maip.classification import VALUE_CLASSES
 from upheld.domain.maip.oversight import Oversight
 from upheld.domain.maip.transcript import document_text
+from upheld.domain.maip.view import CaseView, Participant
 from upheld.domain.maip.vocabulary import (
     CONTRACTS,
     DEFAULT_THRESHOLD,
@@ -28,7 +28,6 @@ from upheld.domain.maip.vocabulary import (
     TIERS,
     VERIFIERS,
 )
-from upheld.engine.maip.status import Participant, Status
 
 _evidence = click.option(
     "--evidence", multiple=True, metavar="FILE", help="A text for the dossier. May be repeated."
@@ -254,7 +253,7 @@ def packet(call: CliCall, case: str, agent: str, output: str | None) -> int:
     """
     made = call.engine.maip.packet(case, agent)
     if call.json and not output:
-        print_json(asdict(made) | {"text": made.text})
+        print_json(made)
         return 0
     return call.deliver(made.text, output)
 
@@ -325,11 +324,11 @@ def probe(call: CliCall, case: str, agent: str, reply: str | None) -> int:
     return call.answer({"text": question}, lambda: say(question))
 
 
-def answer(call: CliCall, status: Status) -> int:
+def answer(call: CliCall, status: CaseView) -> int:
     return call.answer(status, lambda: _render(status))
 
 
-def _render(status: Status) -> None:
+def _render(status: CaseView) -> None:
     where = f", round {status.round}" if status.round else ""
     say(plain(status.state, "bold"), f"  {status.case}{where}  {status.verdict or ''}".rstrip())
     print_rows((_row(status, each) for each in status.participants), indent=2)
@@ -351,11 +350,11 @@ def _render(status: Status) -> None:
     say(plain("Next: ", "dim"), status.next)
 
 
-def _oversight(status: Status) -> str:
+def _oversight(status: CaseView) -> str:
     return "" if status.oversight is Oversight.NO_RESULT else status.oversight
 
 
-def _row(status: Status, participant: Participant) -> tuple[str, ...]:
+def _row(status: CaseView, participant: Participant) -> tuple[str, ...]:
     facts = {
         "filed": participant.filed,
         "challenger": participant.agent == status.challenger,

@@ -6,7 +6,7 @@ import click
 from attrs import asdict, evolve
 
 from upheld.cli.call import CliCall, Function, with_call
-from upheld.cli.output import print_rows, say
+from upheld.cli.output import as_json, print_rows, say
 from upheld.domain.errors import InputError
 from upheld.domain.maip.net_value import (
     BRANCHES,
@@ -84,7 +84,7 @@ def net_value(
         print_rows(_rows(model, advice))
         say(advice.advisory)
 
-    return call.answer({"parameters": model} | asdict(advice), render)
+    return call.answer({"parameters": model} | as_json(advice), render)
 
 
 def _rows(model: NetValueModel, advice: Advice) -> Iterator[tuple[str, str]]:

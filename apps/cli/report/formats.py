@@ -20,7 +20,7 @@ from upheld.domain.maip.states import CaseState
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted, listed, printable
-from upheld.engine.report.overview import MAX_LIMIT, Overview, Standings
+from upheld.engine.report.overview import MAX_LIMIT, Overview, RecentRanking
 from upheld.engine.report.records import Credit, RunEntry
 
 _MAX_PAGE_TEXT = 4_000
@@ -207,10 +207,10 @@ def _signer(name: str) -> str:
     return "the key that made this report" if name == DEFAULT_IDENTITY else name
 
 
-def _basis(standings: Standings) -> str:
-    read = f"{counted(standings.claims, 'claim')} and {counted(standings.cases, 'case')}"
-    cut = " Only the best agents are shown." if standings.agents.more else ""
-    if standings.partial:
+def _basis(ranking: RecentRanking) -> str:
+    read = f"{counted(ranking.claims, 'claim')} and {counted(ranking.cases, 'case')}"
+    cut = " Only the best agents are shown." if ranking.agents.more else ""
+    if ranking.partial:
         return f"From the newest {read} under trusted keys; `upheld rank` reads them all.{cut}"
     return f"From {read} under trusted keys.{cut}"
 

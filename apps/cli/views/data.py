@@ -3,7 +3,7 @@
 from typing import Any
 
 from upheld.domain.assessment.assess import Assessment
-from upheld.domain.change.proof.model import Proof
+from upheld.domain.change.proof.model import InFavour, Proof
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.findings import Finding
@@ -20,6 +20,7 @@ _KEYS: dict[type, tuple[str, ...]] = {
     ),
     ClaimVerdict: ("kind", "text", "verdict", "reason", "evidence", "checks"),
     Proof: ("verdict", "findings", "shown", "doubts", "notes", "runs"),
+    InFavour: ("fact", "text", "names"),
     Report: (*_OF_AN_ASSESSMENT, "proof", "accepted"),
     Receipt: (
         *(*_OF_AN_ASSESSMENT, "proof", "lines", "unchecked", "changed"),

@@ -17,6 +17,7 @@ from upheld.domain.ledger.pins import text_in
 from upheld.domain.maip.admission import contract_of
 from upheld.domain.maip.findings import CaseFinding
 from upheld.domain.maip.messages.seals import SignedMessage, authored_bytes, head_bytes, sealed
+from upheld.domain.maip.orchestration import require_open
 from upheld.domain.maip.pins import (
     MESSAGE,
     OFFICE,
@@ -75,7 +76,7 @@ class CaseWriter:
     ) -> dict[str, Any]:
         """A message, unsigned and unsealed. `sender` is the agent, its role and its tier."""
         stored = self.stored
-        stored.require_open()
+        require_open(stored.state)
         number = fields.get("round", stored.round_number)
         return {
             "maip_version": VERSION,

@@ -7,17 +7,18 @@ from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.maip.packet import Packet
 from upheld.domain.maip.pins import BrokenChainError, Opening
 from upheld.domain.maip.reply import read_reply
+from upheld.domain.maip.view import CaseView
 from upheld.engine.context import Context
 from upheld.engine.maip import baits, cases, replies, rounds, rulings
 from upheld.engine.maip.case_writer import CaseWriter, writing_to
 from upheld.engine.maip.cases import transcript_of
 from upheld.engine.maip.rulings import Human
-from upheld.engine.maip.status import Status, broken_status, status_of
+from upheld.engine.maip.status import view_of
 from upheld.engine.stored_case import StoredCase, case_names
 
 
 class Cases:
-    """Each step returns the case's status. An illegal one raises UpheldError, with its clause."""
+    """Each step returns the case's view. An illegal one raises UpheldError, with its clause."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -37,7 +38,7 @@ class Cases:
         redact: Collection[str] = (),
         conclusions: Mapping[str, str] | None = None,
         classification: str | None = None,
-    ) -> Status:
+    ) -> CaseView:
         """Open a case, which stays a draft if it has no evidence.
 
         `evidence` gives texts by name, and `hashes` the SHA-256 of what may not be shown.
@@ -56,7 +57,7 @@ class Cases:
         cases.open_case(self._context, terms, evidence or {}, hashes or {}, redact, conclusions)
         return self.status(case)
 
-    def accept(self, case: str, agent: str, role: str, tier: str = "HOT") -> Status:
+    def accept(self, case: str, agent: str, role: str, tier: str = "HOT") -> CaseView:
         return self._step(case, lambda writer: cases.enlist(writer, agent, role, tier))
 
     def call(
@@ -71,7 +72,7 @@ class Cases:
         scope: Sequence[str] = (),
         out_of_scope: Sequence[str] = (),
         passphrase: str | None = None,
-    ) -> Status:
+    ) -> CaseView:
         """Call a round. Any `theta` but 0.75 takes the adjudicator's `passphrase` (§6.2)."""
         given = {
             "theta": theta,
@@ -95,7 +96,7 @@ class Cases:
         with writing_to(self._context, case) as writer:
             return replies.packet(writer.stored, agent)
 
-    def submit(self, case: str, agent: str, reply: str, *, proxy: str | None = None) -> Status:
+    def submit(self, case: str, agent: str, reply: str, *, proxy: str | None = None) -> CaseView:
         """File an agent's reply. `proxy` names who took it down for the agent (§10.3).
 
         With a proxy, somebody who has no seat may give a statement in prose.
@@ -110,10 +111,10 @@ class Cases:
 
         return self._step(case, step)
 
-    def broadcast(self, case: str) -> Status:
+    def broadcast(self, case: str) -> CaseView:
         return self._step(case, rounds.broadcast)
 
-    def report(self, case: str, *, void: bool = False) -> Status:
+    def report(self, case: str, *, void: bool = False) -> CaseView:
         return self._step(case, lambda writer: rounds.report(writer, void=void))
 
     def probe(self, case: str, agent: str) -> str:
@@ -121,7 +122,7 @@ class Cases:
         with writing_to(self._context, case) as writer:
             return baits.probe(writer, agent)
 
-    def probe_result(self, case: str, agent: str, reply: str) -> Status:
+    def probe_result(self, case: str, agent: str, reply: str) -> CaseView:
         return self._step(case, lambda writer: baits.probe_result(writer, agent, reply))
 
     def adjudicate(
@@ -136,7 +137,7 @@ class Cases:
         scope: str | None = None,
         effective_from: str | None = None,
         revocable: bool = True,
-    ) -> Status:
+    ) -> CaseView:
         """Rule on the case. By default the ruling rests on the report, and binds this case now."""
         now = timestamp(self._context.clock.now())
         payload = {
@@ -149,7 +150,7 @@ class Cases:
         }
         return self._pronounce(case, Human(human, passphrase), "ADJUDICATION", payload)
 
-    def release(self, case: str, *, passphrase: str, human: str | None = None) -> Status:
+    def release(self, case: str, *, passphrase: str, human: str | None = None) -> CaseView:
         return self._pronounce(case, Human(human, passphrase), "RELEASE", {})
 
     def revoke(
@@ -160,51 +161,51 @@ class Cases:
         *,
         passphrase: str,
         human: str | None = None,
-    ) -> Status:
+    ) -> CaseView:
         payload = {"reason": reason, "evidence_refs": list(evidence)}
         return self._pronounce(case, Human(human, passphrase), "REVOKE", payload)
 
     def outcome(
         self, case: str, verdict: str, *, passphrase: str, human: str | None = None
-    ) -> Status:
+    ) -> CaseView:
         """Say what was true in a case that did not converge, so that the ranking learns from it."""
         word = Human(human, passphrase)
         return self._step(case, lambda writer: rulings.record_outcome(writer, word, verdict))
 
     def restore(
         self, case: str, agent: str, reason: str, *, passphrase: str, human: str | None = None
-    ) -> Status:
+    ) -> CaseView:
         """Let a party that took a bait in this case count as cold again, once it passes a probe."""
         word = Human(human, passphrase)
         return self._step(case, lambda writer: rulings.restore(writer, word, agent, reason))
 
-    def seen(self, case: str, *, passphrase: str, human: str | None = None) -> Status:
+    def seen(self, case: str, *, passphrase: str, human: str | None = None) -> CaseView:
         """Sign that the adjudicator has read the report, which is no ruling (§10.2)."""
         return self._step(case, lambda writer: rulings.mark_seen(writer, Human(human, passphrase)))
 
-    def suspend(self, case: str, cause: str, reason: str) -> Status:
+    def suspend(self, case: str, cause: str, reason: str) -> CaseView:
         return self._step(case, lambda writer: rulings.suspend(writer, cause, reason))
 
-    def resume(self, case: str, reason: str) -> Status:
+    def resume(self, case: str, reason: str) -> CaseView:
         return self._step(case, lambda writer: rulings.resume(writer, reason))
 
     def appeal(
         self, case: str, grounds: str, evidence: Mapping[str, str], *, name: str | None = None
-    ) -> Status:
+    ) -> CaseView:
         """Open a new case on a ruling, in which none of its verifiers may take part."""
         stored = StoredCase(self._context, escaped(case))
         terms = cases.appeal_of(stored, name or f"{case}-appeal", grounds, evidence)
         cases.open_case(self._context, terms, evidence, {}, stored.names_to_mask())
         return self.status(terms.case)
 
-    def status(self, case: str) -> Status:
+    def status(self, case: str) -> CaseView:
         """Where the case stands. As every step does, it first files what other machines sent."""
         try:
             return self._step(case, lambda writer: None)
         except BrokenChainError as error:
-            return broken_status(case, str(error))
+            return CaseView(case=case, next=str(error))  # that suspends it (§11.3)
 
-    def list(self, *, limit: int = 20) -> Sequence[Status]:
+    def list(self, *, limit: int = 20) -> Sequence[CaseView]:
         """The newest cases."""
         return [self.status(case) for case in case_names(self._context)[: max(limit, 0)]]
 
@@ -213,10 +214,12 @@ class Cases:
         with writing_to(self._context, case) as writer:
             return transcript_of(writer.stored)
 
-    def _pronounce(self, case: str, human: Human, msg_type: str, payload: dict[str, Any]) -> Status:
+    def _pronounce(
+        self, case: str, human: Human, msg_type: str, payload: dict[str, Any]
+    ) -> CaseView:
         return self._step(case, lambda writer: rulings.pronounce(writer, human, msg_type, payload))
 
-    def _step(self, case: str, step: Callable[[CaseWriter], object]) -> Status:
+    def _step(self, case: str, step: Callable[[CaseWriter], object]) -> CaseView:
         with writing_to(self._context, case) as writer:
             step(writer)
-            return status_of(writer.stored)
+            return view_of(writer.stored)

@@ -7,6 +7,7 @@ from upheld.domain.errors import InputError
 from upheld.domain.maip.admission import AFTER_THE_VOTE
 from upheld.domain.maip.messages.receipts import receipt_signature
 from upheld.domain.maip.messages.seals import SignedMessage
+from upheld.domain.maip.orchestration import require_active
 from upheld.domain.maip.packet import Packet, Phase
 from upheld.domain.maip.pins import COMMITMENT, StepError, commitment
 from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply, read_reply
@@ -24,7 +25,7 @@ def packet(
     stored: StoredCase, agent: str, phase: Phase | None = None, challenge: str | None = None
 ) -> Packet:
     """The packet for what the agent should do next. It is made from nothing that is blind."""
-    stored.require_active()
+    require_active(stored.state)
     current, now = stored.case.round, stored.now()
     if current and _owes_receipt(stored, agent):
         phase = Phase.RECEIPT

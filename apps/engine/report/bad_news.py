@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.handoff.state import HandoffState
+from upheld.domain.maip.view import Basis
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted
 from upheld.engine.handoff.state import Handoff
@@ -11,6 +12,11 @@ from upheld.engine.report.debates import Debate
 from upheld.engine.report.records import ClaimEntry, Credit
 
 BAD_STATES = (HandoffState.BROKEN, HandoffState.INVALID)
+_WHO_FAILED_IT: dict[Basis | None, str] = {
+    Basis.RULING: "A person ruled",
+    Basis.FAILING_TEST: "A reviewer's test showed a",
+    Basis.UNANIMOUS_FAIL: "Every reviewer said",
+}
 
 
 def bad_news(
@@ -29,6 +35,6 @@ def bad_news(
             yield Finding(kind=FindingKind.HANDOFF_BROKEN, subject="handoffs", reason=text)
     for review in reviews:
         if review.verdict == Verdict.FAIL and review.credit is Credit.TRUSTED:
-            who = "A person ruled" if review.is_ruled else "Every reviewer said"
+            who = _WHO_FAILED_IT.get(review.basis, "The reviewers agreed on")
             text = f"{who} FAIL in the review {review.case}, of {review.time[:10]}. {review.ruling}"
             yield Finding(kind=FindingKind.REVIEW_FAILED, subject="reviews", reason=text.strip())

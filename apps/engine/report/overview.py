@@ -68,21 +68,21 @@ def _window(found: Iterable[Found], limit: int, read: Callable[[Found], Shown]) 
 
 
 @frozen
-class Standing:
+class RankedAgent:
     rank: Ranked
     calibration: Calibration
     upheld: int = 0  # of its outcomes
 
 
 @frozen(kw_only=True)
-class Standings:
-    agents: Window[Standing] = field(factory=Window)  # best first
+class RecentRanking:
+    agents: Window[RankedAgent] = field(factory=Window)  # best first
     claims: int = 0  # how many were read
     cases: int = 0
     partial: bool = False  # whether older ones were left unread
 
 
-def _standings(context: Context, limit: int) -> Standings:
+def _recent_ranking(context: Context, limit: int) -> RecentRanking:
     """The ranking over recent outcomes alone. `upheld rank` reads them all."""
     openings = _window(_believed(context, OPENING), CASES_RANKED, lambda pin: pin.payload)
     cases = dict.fromkeys(text_in(payload, "case") for payload in openings.shown)
@@ -93,11 +93,11 @@ def _standings(context: Context, limit: int) -> Standings:
     ranking = Rankings(context).rank(outcomes=[each.outcome for each in observed])
     upheld = Counter(each.outcome.agent for each in observed if each.outcome.success)
 
-    def standing(rank: Ranked) -> Standing:
-        return Standing(rank, record.calibration(rank.agent), upheld[rank.agent])
+    def with_record(rank: Ranked) -> RankedAgent:
+        return RankedAgent(rank, record.calibration(rank.agent), upheld[rank.agent])
 
-    return Standings(
-        agents=_window(ranking, limit, standing),
+    return RecentRanking(
+        agents=_window(ranking, limit, with_record),
         claims=len(intact),
         cases=len(record.cases),
         partial=claims.more or openings.more,
@@ -123,7 +123,7 @@ class Overview:
     runs: Window[RunEntry]
     handoffs: Window[Handoff]
     reviews: Window[Debate]
-    ranking: Standings
+    ranking: RecentRanking
     names: Mapping[str, str]  # of the trusted identities, by id
     subject: Subject = field(factory=Subject)
     bad_news: tuple[Finding, ...] = ()  # from elsewhere in the record. It is no part of the verdict
@@ -160,7 +160,7 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
             runs=_window(ledger.find(EVIDENCE), limit, records.run),
             handoffs=handoffs,
             reviews=reviews,
-            ranking=_standings(context, limit) if trust.grants else Standings(),
+            ranking=_recent_ranking(context, limit) if trust.grants else RecentRanking(),
             names=dict(sorted((identity.id, identity.name) for identity in believed)),
         )
     # It quotes source files, and records that were masked by other rules or on other machines.

@@ -1,32 +1,26 @@
 """What came of a review, read from its case."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from attrs import frozen
 
 from upheld.domain.findings import Finding
 from upheld.domain.maip.states import CaseState
+from upheld.domain.maip.view import Basis, Challenge, Vote
 from upheld.domain.maip.vocabulary import EXCUSE, FILED_FOR, TEST_RESULT
 from upheld.domain.review.attached_tests import TestOutcome
 from upheld.domain.review.comments import Comment, comments_of
-from upheld.domain.review.panel import is_refuted_by_a_test, is_unanimous_fail
 from upheld.domain.verdicts import Verdict
+from upheld.engine.maip.status import view_of
 from upheld.engine.review.plan import Plan
 from upheld.engine.stored_case import StoredCase
 
-
-@frozen(kw_only=True)
-class Vote:
-    """A position in the last round, after rebuttals."""
-
-    agent: str
-    verdict: Verdict
-    confidence: float
-    grade: str
-    weight: float
-    rationale: str
-    reservations: tuple[str, ...]
+_REASONS = {
+    Basis.RULING: "The adjudicator has ruled.",
+    Basis.CONVERGENCE: "The reviewers agree. You have the last word.",
+    Basis.FAILING_TEST: "A reviewer's test fails on the change, and passes without it.",
+    Basis.UNANIMOUS_FAIL: "Every reviewer says FAIL, after the debate.",
+}
 
 
 @frozen(kw_only=True)
@@ -51,7 +45,7 @@ class Review:
     calls: int
     agreement: float | None
     votes: tuple[Vote, ...]
-    challenges: tuple[dict[str, Any], ...]  # of the last round, each with its `response`
+    challenges: tuple[Challenge, ...]  # of the last round
     notes: tuple[str, ...]  # on the contract, abstentions, void rounds, grades and sources
     objections: tuple[str, ...] = ()  # what keeps the panel from converging, in MAIP's terms
     findings: tuple[Finding, ...] = ()  # what Upheld itself found
@@ -68,70 +62,37 @@ class Review:
 
 
 def review_of(stored: StoredCase, plan: Plan, calls: int, stopped: str | None = None) -> Review:
-    current = stored.case.round
-    shown = current if current and not stored.unbroadcast() else None
-    weights = {each["agent"]: each["weight"] for each in stored.case.weights()}
-    figures = stored.case.convergence()
-    verdict, reason = _conclusion(stored, figures)
+    view, current = view_of(stored), stored.case.round
     return Review(
-        case=stored.id,
-        state=stored.state,
-        verdict=verdict,
-        reason=stopped or reason,
+        case=view.case,
+        state=view.state,
+        verdict=view.verdict or Verdict.UNKNOWN,
+        reason=stopped or (_REASONS[view.basis] if view.basis else _why_undecided(stored)),
         finished=stopped is None,
-        rounds=stored.round_number,
+        rounds=view.round,
         calls=calls,
-        agreement=figures["weighted_agreement"] if shown and shown.positions else None,
-        votes=tuple(
-            Vote(
-                agent=agent,
-                verdict=Verdict(position.verdict),
-                confidence=position.confidence,
-                grade=position.grade,
-                weight=weights.get(agent, 0),
-                rationale=str(position.payload.get("rationale", "")),
-                reservations=tuple(map(str, position.payload.get("reservations") or ())),
-            )
-            for agent, position in sorted(shown.positions.items() if shown else ())
-        ),
-        challenges=tuple(
-            {
-                "agent": each.agent,
-                "target": each.target_agent,
-                "grounds": each.payload["grounds"],
-                "response": each.response,
-            }
-            for each in (shown.challenges.values() if shown else ())
-        ),
-        objections=tuple(figures["blocking_objections"]) if shown else (),
+        agreement=view.agreement,
+        votes=view.votes,
+        challenges=view.challenges,
+        objections=view.objections,
         findings=plan.findings,
         shown=plan.shown,
-        comments=tuple(comments_of(shown.positions.values() if shown else ())),
+        comments=tuple(comments_of(current.positions.values() if current and view.votes else ())),
         tests=tuple(dict.fromkeys(_tests(stored))),
         notes=tuple(dict.fromkeys([*plan.notes, *_notes(stored)])),
     )
 
 
-def _conclusion(stored: StoredCase, figures: dict[str, Any]) -> tuple[Verdict, str]:
-    if stored.state is CaseState.S5_CONVERGED:
-        leading = Verdict(figures["leading_verdict"])
-        return leading, "The reviewers agree. You have the last word."
-    if is_refuted_by_a_test(stored.case):
-        return Verdict.FAIL, "A reviewer's test fails on the change, and passes without it."
-    if is_unanimous_fail(stored.case):
-        return Verdict.FAIL, "Every reviewer says FAIL, after the debate."
+def _why_undecided(stored: StoredCase) -> str:
     cause = next((m for m in stored.messages if m["msg_id"] == stored.case.suspension), None)
     if cause and cause["msg_type"] == "BAIT_RESULT":
         agent = cause["payload"]["target_agent"]
-        return (
-            Verdict.UNKNOWN,
-            f"{agent} took a bait: it claimed to know what it could not.",
-        )
+        return f"{agent} took a bait: it claimed to know what it could not."
     if cause and cause["msg_type"] == "SUSPEND":
-        return Verdict.UNKNOWN, cause["payload"]["reason"]
+        return str(cause["payload"]["reason"])
     if stored.case.round and not stored.case.round.meets_contract:
-        return Verdict.UNKNOWN, "The reviewers cannot pass a change whose checks do not."
-    return Verdict.UNKNOWN, "The reviewers did not come to agree. It is for you to decide."
+        return "The reviewers cannot pass a change whose checks do not."
+    return "The reviewers did not come to agree. It is for you to decide."
 
 
 def _tests(stored: StoredCase) -> Iterator[ReviewersTest]:

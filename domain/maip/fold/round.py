@@ -53,7 +53,11 @@ class FiledChallenge:
     target_msg_id: str
     payload: dict[str, Any]
     deadline: datetime
-    response: str | None = None
+    rebuttal: dict[str, Any] | None = None  # the payload of the last answer that counted
+
+    @property
+    def response(self) -> str | None:
+        return self.rebuttal["response"] if self.rebuttal else None
 
     @property
     def shows_regression(self) -> bool:

@@ -77,7 +77,7 @@ def admit_rebuttal(memory: CaseMemory, message: Envelope) -> None:
         current.open_challenges -= 1
         if not current.open_challenges:
             memory.move("settle")
-    challenge.response = payload["response"]
+    challenge.rebuttal = payload
 
 
 def _check_target(current: CaseRound, message: Envelope) -> None:
