@@ -20,7 +20,7 @@ from upheld import open as open_engine
 from upheld.cli.program import program
 from upheld.domain.contracts.parsing import parse_contract
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):

@@ -41,6 +41,15 @@ def test_actionlint_accepts_the_workflow_with_the_actions_inputs(tmp_path):
     assert "not defined in action" in complaints(local.replace("prove:", "proof:"))
 
 
+@pytest.mark.slow
+def test_actionlint_accepts_this_projects_own_workflow():
+    if not shutil.which("actionlint"):
+        pytest.skip("actionlint is not installed")
+    workflow = ROOT / ".github/workflows/ci.yml"
+    done = subprocess.run(["actionlint", workflow], text=True, capture_output=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 DESCRIPTION = '"; touch ran; $(touch ran)\r\n\r\nI created `absent.py`.'
 
 
