@@ -6,16 +6,23 @@ from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Any
 
-from attrs import asdict, evolve
+from attrs import asdict, evolve, frozen
 
 from upheld.domain.errors import InputError
-from upheld.domain.maip.classification import VALUE_CLASSES, reserved_by
 from upheld.domain.maip.pins import APPEAL_DAYS, ORCHESTRATOR, Opening, StepError
 from upheld.domain.maip.reply import redacted
 from upheld.domain.maip.states import CaseState
-from upheld.domain.maip.vocabulary import CONTRACTS, DELEGATED_OFFICES, TIERS, VERIFIERS
+from upheld.domain.maip.vocabulary import (
+    CONTRACTS,
+    DELEGATED_OFFICES,
+    TIERS,
+    VALUE_CLASSES,
+    VERIFIERS,
+    reserved_by,
+)
 
 _NAME = r"[\w][\w.@+-]{0,63}"
+_BAITS_TO_LEAVE = 2
 _OPEN_TO_JOIN = (CaseState.S1_OPEN, CaseState.S2_ROUND, CaseState.S4_REBUTTED)
 AFTER_THE_VOTE = (CaseState.S5_CONVERGED, CaseState.S6_ADJUDICATED)
 
@@ -124,3 +131,37 @@ def contract_of(role: str) -> dict[str, object]:
     contract = CONTRACTS[role]
     terms = {"role": role, **asdict(contract), "must_include": contract.must_include}
     return terms | {"in_turn": contract_of("CHAL")} if role in VERIFIERS else terms
+
+
+@frozen
+class Standing:
+    """Whether a key may sit, and as a cold party, after all its cases here (8.1 to 8.4)."""
+
+    hot_in: str | None = None  # a case in which it sat as a hot party
+    baits_taken: int = 0
+    unrestored_in: str | None = None  # a case in which it took a bait, and was not restored
+
+    @property
+    def is_removed(self) -> bool:
+        return self.baits_taken >= _BAITS_TO_LEAVE
+
+    def obstacle(self, agent: str, tier: str) -> StepError | None:
+        """Why the party cannot count in this tier, if it cannot."""
+        if self.is_removed:
+            return StepError("8.4", f"{agent} has taken two baits, and takes part in no case.")
+        if tier == "COLD" and self.hot_in:
+            sentence = (
+                f"{agent} was HOT in case {self.hot_in}, so it is never COLD. Seat it as HOT."
+            )
+            return StepError("8.1", sentence)
+        if tier == "COLD" and self.unrestored_in:
+            return StepError(
+                "8.2",
+                f"{agent} took a bait, and is not cold until the adjudicator runs "
+                f"`upheld maip restore {self.unrestored_in} {agent} REASON`.",
+            )
+        return None
+
+    def require(self, agent: str, tier: str) -> None:
+        if obstacle := self.obstacle(agent, tier):
+            raise obstacle

@@ -12,7 +12,6 @@ from typing import Any
 from attrs import frozen
 
 from upheld.domain.maip.case import Case
-from upheld.domain.maip.classification import scope_of
 from upheld.domain.maip.fold.round import CaseRound
 from upheld.domain.maip.pins import Opening, StepError
 from upheld.domain.maip.states import CaseState
@@ -23,6 +22,7 @@ from upheld.domain.maip.vocabulary import (
     POSITION_HOURS,
     REBUTTAL_HOURS,
     VERIFIERS,
+    scope_of,
 )
 from upheld.domain.wording import listed
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from upheld.domain.errors import InputError
-from upheld.domain.maip.event_streams import said_in
 from upheld.domain.maip.vocabulary import FILED_FOR, TEST_RESULT
 from upheld.domain.masking.shapes import redact
 
@@ -68,7 +67,7 @@ def read_reply(text: str, prompt: str = "", dossier: str = "") -> ParticipantRep
     """
     if len(text) > MAX_REPLY_CHARS:
         raise InputError(f"The reply is over the limit of {MAX_REPLY_CHARS:,} characters.")
-    text = said_in(text)
+    text = _said_in(text)
     objects = list(_objects_in(text))
     replies = [(reply, span) for found, span in objects if (reply := _reply_in(found))]
     rest = replies[-1][1].stop if replies else 0
@@ -194,3 +193,41 @@ def _tidied(field: str, value: Any) -> Any:
     if field in ("confidence", "revised_confidence") and (share := _SHARE.fullmatch(value)):
         return float(f"{share[1]}e-2" if share[2] else share[1])
     return value
+
+
+def _said_in(output: str) -> str:
+    """The agent's own words, where its program prints events in JSON; or else the output itself.
+
+    A tool's result is left out, since it may quote anything, such as a verdict.
+    """
+    said = [words for event in _events(output) if (words := _words_of(event)) is not None]
+    return "".join(said) if said else output
+
+
+def _events(output: str) -> list[Any]:
+    """One JSON value, or one on each line that starts like one."""
+    if '"type"' not in output and '"stats"' not in output:
+        return []
+    for parts in ([output], [line for line in output.splitlines() if line.startswith("{")]):
+        try:
+            values = [json.loads(part) for part in parts]
+        except (ValueError, RecursionError):
+            continue
+        return values[0] if len(values) == 1 and isinstance(values[0], list) else values
+    return []
+
+
+def _words_of(event: Any) -> str | None:
+    match event:
+        case {"type": "message", "role": "assistant", "content": str(piece), "delta": True}:
+            return piece  # Gemini CLI, which may cut anywhere
+        case (
+            {"type": "result", "result": str(words)}  # Claude Code
+            | {"type": "item.completed", "item": {"type": "agent_message", "text": str(words)}}
+            | {"type": "message", "role": "assistant", "content": str(words)}
+            | {"response": str(words), "stats": dict()}  # Gemini CLI, at its end
+            | {"type": "assistant.message", "data": {"content": str(words)}}  # Copilot CLI
+            | {"type": "text", "part": {"text": str(words)}}  # OpenCode
+        ):
+            return f"{words}\n"
+    return None

@@ -1,4 +1,4 @@
-"""The protocol's nouns, and each role's behaviour contract (chapters 2 to 4)."""
+"""The protocol's nouns, and each role's behaviour contract (chapters 1 to 4)."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -132,3 +132,36 @@ CONTRACTS: Mapping[str, RoleContract] = {
     "REC": RoleContract(MESSAGE_TYPES, ("RECEIPT",), ("recording personal data unmasked",)),
     "REV": RoleContract(MESSAGE_TYPES, ("REVIEW_OPINION",), ("approving an amendment by itself",)),
 }
+
+
+@frozen
+class ValueClass:
+    """One of the three values in which a case may propose to put an event (1.1).
+
+    The panel votes on that as on any question. Blame and a new type are reserved for a human
+    (10.1), so there the panel only advises.
+    """
+
+    test: str  # what the verifiers are asked to judge
+    reserves: str | None = None
+
+
+VALUE_CLASSES = {
+    "A": ValueClass("it is common support (A): a burden that nobody chose, which society bears"),
+    "B": ValueClass("it is a contribution (B): chosen effort, with a result that can be verified"),
+    "N": ValueClass(
+        "it is a negative contribution (N): a known subject caused it, could have avoided it, "
+        "and can repair it. All four must hold",
+        "R-1",
+    ),
+    "NEW": ValueClass("it fits none of A, B and N, and is of a new type", "R-2"),
+}
+
+
+def scope_of(value_class: str) -> str:
+    return f"Classify the event. Judge whether {VALUE_CLASSES[value_class].test}."
+
+
+def reserved_by(value_class: str) -> list[str]:
+    matter = VALUE_CLASSES[value_class].reserves
+    return [f"{matter}: {RESERVED_MATTERS[matter]}"] if matter else []

@@ -48,6 +48,7 @@ def test_from_draft_to_revocation():
     maip.resume("c", "They are not.")
     states.append(maip.revoke("c", "Wrong build.", ["log-2"], passphrase=PASSPHRASE).state)
     assert [state[:2] for state in states] == [f"S{n}" for n in range(10)]
+    assert maip.status("c").verdict is None
     assert panel.violations(strict=True) == []
     assert panel.engine.audit().ok
 

@@ -9,6 +9,7 @@ from tests.gate.test_experiments import FIXED, OLD, VACUOUS, Shop
 from tests.maip.panel import PANEL, PASSPHRASE, position
 from tests.report.scene import HOSTILE, Scene
 from tests.support import kinds
+from upheld.cli.output import as_json
 from upheld.cli.report.annotations import as_sarif, as_workflow_commands
 from upheld.cli.report.formats import as_markdown, as_page
 from upheld.domain.review.dossier import packet_text
@@ -81,6 +82,15 @@ def test_a_review_of_an_earlier_tree_is_stale_and_shows_its_dissent():
     for text in (as_page(report), as_markdown(report)):
         assert "Stale:" in text
         assert "Dissent:" in text
+
+
+def test_the_reports_json_names_the_dissenter_and_shows_each_position():
+    scene = Scene()
+    reviewed(scene, ["FAIL", "PASS", "PASS", "PASS"])
+    [review] = as_json(scene.engine.report())["reviews"]["shown"]
+    [played] = review["rounds"]
+    assert (review["credit"], review["dissenters"]) == ("trusted", [next(iter(PANEL))])
+    assert {each["agent"] for each in played["positions"]} == set(PANEL)
 
 
 def test_a_persons_fail_ruling_is_under_the_verdict():

@@ -16,7 +16,6 @@ from upheld.cli.call import (
     with_call,
 )
 from upheld.cli.output import plain, print_json, print_rows, say
-from upheld.domain.maip.classification import VALUE_CLASSES
 from upheld.domain.maip.oversight import Oversight
 from upheld.domain.maip.transcript import document_text
 from upheld.domain.maip.view import CaseView, Participant
@@ -26,6 +25,7 @@ from upheld.domain.maip.vocabulary import (
     DELEGATED_OFFICES,
     RISKS,
     TIERS,
+    VALUE_CLASSES,
     VERIFIERS,
 )
 

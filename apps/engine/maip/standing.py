@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from upheld.domain.maip.admission import Standing
 from upheld.domain.maip.pins import RESTORE, StepError
-from upheld.domain.maip.standing import Standing
 from upheld.engine.context import Context
 from upheld.engine.maip.case_writer import identity_of
 from upheld.engine.stored_case import StoredCase
