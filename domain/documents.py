@@ -11,6 +11,9 @@ MAX_JSON_MARKS = 2_000_000
 MAX_DEPTH = 200
 MAX_KEY_PARTS = 32
 
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
+STRING_OR_COMMENT = re.compile(rf"(?s){_STRING}|(?P<comment>//[^\r\n]*|/\*.*?(?:\*/|\Z))")
+
 _CONTAINERS = (dict, list)
 _STRAYS = {"\ufeff": "byte order mark", "```": "Markdown fence", "/": "comment", "#": "comment"}
 _KEY_PART = r"""[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
@@ -61,6 +64,19 @@ def not_json(error: json.JSONDecodeError, name: str, first_line: int = 1) -> Inp
             cause = f"remove the {stray}"
     line, column = first_line + text.count("\n", 0, at), at - text.rfind("\n", 0, at)
     return InputError(f"{name} is not JSON at line {line}, column {column}: {cause}.")
+
+
+def without_comments(json_text: str) -> str:
+    """Comments become spaces, so every other character keeps its line and column."""
+    return STRING_OR_COMMENT.sub(
+        lambda found: re.sub(r"[^\r\n]", " ", found[0]) if found["comment"] else found[0],
+        json_text,
+    )
+
+
+def parse_jsonc(text: str) -> Any:
+    """JSON that may hold comments and trailing commas. Raises as `json.loads` does."""
+    return json.loads(re.sub(rf"(?s)({_STRING})|,(?=\s*+[}}\]])", r"\1", without_comments(text)))
 
 
 def parse_toml(text: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 
 from upheld.domain.confinement import Confiner
 from upheld.domain.contracts.model import CONTRACT_FILE, Check
-from upheld.domain.contracts.run_line import needed_programs
+from upheld.domain.contracts.run_line import NeededProgram, needed_programs
 from upheld.domain.errors import InputError, LedgerError, UpheldError
 from upheld.domain.ledger.audit import audit
 from upheld.domain.machine import LEAST_GIT, LEAST_GIT_FOR_SYNC, Machine, dotted
@@ -127,7 +127,8 @@ def _acceptance(context: Context) -> str:
 def _programs(context: Context, check: Check) -> str:
     needed = dict.fromkeys(needed_programs(check))
     # Even with none to look for, the check's folder must be there.
-    for name, folder in needed or [("sh", check.cwd)]:
+    for program in needed or [NeededProgram("sh", check.cwd)]:
+        name, folder = program.name, program.folder
         lookup = evolve(
             check.command, line=f"command -v {shlex.quote(name)}", cwd=folder, timeout=10
         )
@@ -136,7 +137,7 @@ def _programs(context: Context, check: Check) -> str:
             raise InputError(
                 ending.error or f"`{name}` is not found. Install it, or correct `run`."
             )
-    names = list(dict.fromkeys(f"`{name}`" for name, _ in needed))
+    names = list(dict.fromkeys(f"`{program.name}`" for program in needed))
     if not names:
         return "Only a run can tell which programs it needs."
     return f"{listed(names)} {'is' if len(names) == 1 else 'are'} found."

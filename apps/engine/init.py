@@ -7,6 +7,7 @@ from attrs import frozen
 from upheld.domain.contracts.model import CONTRACT_FILE, Check
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.documents import parse_toml
+from upheld.domain.draft import draft_contract
 from upheld.domain.evidence.record import Kind
 from upheld.domain.files import MANIFESTS
 from upheld.engine import contracts
@@ -33,7 +34,6 @@ class Accepted:
 
 def init(context: Context) -> Accepted:
     """Whatever can be refused is refused before anything is written."""
-    from upheld.domain.draft import draft_contract
 
     def can_start(line: str, folder: str) -> bool:
         return is_installed(context, Check(name="draft", run=line, cwd=folder or ".")).ok

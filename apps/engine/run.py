@@ -83,7 +83,7 @@ def execute(context: Context, contract: Contract, check: Check, tree: str, watch
         output = reader.finish()
         written = report_stamps(context.files, check.junit_path).items() - old_reports.items()
         counts = reported_counts(context.files, dict(written))
-        output = output._replace(counts=counts or counts_of(check.run, check.kind, ending, output))
+        output = evolve(output, counts=counts or counts_of(check.run, check.kind, ending, output))
         run = record_run(context, check, ending, output, before=tree, after=after, grade=Grade.E1)
     watcher.finished(run)
     return run

@@ -39,7 +39,7 @@ class Places(NamedTuple):
 
     def turn_on(self, root: str, *keys: str) -> bool:
         """Whether any of these settings makes this true, even one that another overrides."""
-        from upheld.hosts.setup.splicing import without_comments  # only a stop asks
+        from upheld.domain.documents import without_comments  # only a stop asks
 
         user = map(self.in_user_folder, ("settings.json", "config.json"))
         for path in filter(os.path.isfile, (*self.files(root), *user, *self.managed)):

@@ -8,8 +8,8 @@ from upheld.domain.assessment.facts import Facts
 from upheld.domain.canonical import escaped
 from upheld.domain.change.coverage import as_folders, uncovered
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
-from upheld.domain.contracts.patterns import covers
 from upheld.domain.findings import Finding, FindingKind
+from upheld.domain.patterns import covers
 from upheld.domain.wording import listed
 
 _TOLD_OF_THE_CHECK = (FindingKind.NEW_FAILURE, FindingKind.FAILURE_IS_OLD)

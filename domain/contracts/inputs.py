@@ -6,7 +6,7 @@ from posixpath import dirname, join, normpath
 
 from upheld.domain.canonical import digest
 from upheld.domain.contracts.model import Check
-from upheld.domain.contracts.patterns import matcher
+from upheld.domain.patterns import matcher
 from upheld.domain.tool_artifacts import is_report
 from upheld.domain.trees import Entry
 from upheld.domain.wording import listed

@@ -3,19 +3,16 @@
 import posixpath
 import shlex
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
 from upheld.domain.canonical import digest, escaped
 from upheld.domain.confinement import Reach
+from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.commands import Command
 from upheld.domain.evidence.record import Kind
 from upheld.domain.wording import suggestion
-
-if TYPE_CHECKING:
-    from upheld.domain.contracts.reviewer import Reviewer
 
 CONTRACT_FILE = "upheld.toml"
 CONTRACT_VERSION = 1
@@ -76,7 +73,7 @@ class Contract:
     receipt: str = "always"  # or "problems", which hides those that say PASS
     prove: bool | None = None  # whether the gate runs experiments; None: where they are confined
     reach: Reach = field(factory=Reach)  # what confined checks may use all the same
-    reviewers: tuple["Reviewer", ...] = ()
+    reviewers: tuple[Reviewer, ...] = ()
     keys: Mapping[str, str] = field(factory=dict)  # the team's, by name
     signed_by: tuple[str, ...] = ()  # if any, only these keys' evidence counts
 

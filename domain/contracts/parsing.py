@@ -3,18 +3,17 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from upheld.domain.contracts import settings
 from upheld.domain.contracts.model import CONTRACT_FILE, CONTRACT_VERSION, Check, Contract
+from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.documents import parse_toml
 from upheld.domain.errors import ContractError
 from upheld.domain.evidence.record import Kind
 from upheld.domain.wording import suggestion
-
-if TYPE_CHECKING:
-    from upheld.domain.contracts.reviewer import Reviewer
 
 MAX_CONTRACT_BYTES = 1 << 20
 MAX_CHECKS = 1000
@@ -120,7 +119,7 @@ def _checks(tables: Mapping[str, Any]) -> dict[str, Check]:
     needs = {name: each.pop("needs", ()) for name, each in values.items()}
     needed = {need for names in needs.values() for need in names}
     checks: dict[str, Check] = {}
-    for name in _needed_first(needs) if needed else values:
+    for name in _needed_first(needs):
         earlier = (each for need in needs[name] for each in (*checks[need].needs, checks[need]))
         values[name].setdefault("kind", _KIND_BY_NAME.get(name.lower(), Kind.OTHER))
         checks[name] = Check(
@@ -133,8 +132,6 @@ def _checks(tables: Mapping[str, Any]) -> dict[str, Check]:
 
 
 def _needed_first(needs: Mapping[str, Sequence[str]]) -> list[str]:
-    from graphlib import CycleError, TopologicalSorter  # most contracts have no `needs`
-
     for name, names in needs.items():
         if unknown := next((need for need in names if need not in needs), None):
             raise ContractError(
@@ -148,9 +145,7 @@ def _needed_first(needs: Mapping[str, Sequence[str]]) -> list[str]:
         raise ContractError(f"its `needs` go in a circle: {circle}. Remove one.") from None
 
 
-def _reviewer(name: str, table: Any) -> "Reviewer":
-    from upheld.domain.contracts.reviewer import Reviewer  # every hook reads the contract
-
+def _reviewer(name: str, table: Any) -> Reviewer:
     values = _named_command("reviewer", name, table, _REVIEWER)
     if "role" not in values:
         raise ContractError(f"`reviewers.{name}` has no `role`. Give one of {', '.join(_ROLES)}.")

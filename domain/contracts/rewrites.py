@@ -2,7 +2,8 @@
 
 import shlex
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.contracts.inputs import undeclared
 from upheld.domain.contracts.model import Check
@@ -13,7 +14,8 @@ _FILES_NAMED = 20
 ONLY_WHEN_ASKED = "The contract lets nothing start it unasked. Run `upheld verify`."
 
 
-class Rewrite(NamedTuple):
+@frozen
+class Rewrite:
     """What one run did to the work tree."""
 
     check: Check

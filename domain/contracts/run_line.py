@@ -3,20 +3,22 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.record import Kind
-from upheld.domain.shell.steps import Step, steps_of
+from upheld.domain.shell.steps import Step, sole_step, steps_of
 from upheld.domain.shell.syntax import TooComplexError
 from upheld.domain.shell.words import as_written, is_literal, unknown
-from upheld.domain.tools.commands import recognise
+from upheld.domain.tools.commands import invocation_of
 from upheld.domain.tools.tasks import is_chore
 
 _ROOT = "/(root)"  # stands for the work tree, wherever that is
 
 
-class NeededProgram(NamedTuple):
+@frozen
+class NeededProgram:
     name: str
     folder: str  # in which to look it up
 
@@ -49,7 +51,7 @@ def needed_programs(check: Check) -> Iterator[NeededProgram]:
         for name in _programs_of(step):
             if is_placed or "/" not in name:
                 yield NeededProgram(name, (folder.rstrip("/") or ".") if is_placed else check.cwd)
-        if not step.program_only_reads and recognise(step.words).kind in (None, Kind.BUILD):
+        if not step.program_only_reads and invocation_of(step.words).kind in (None, Kind.BUILD):
             if not is_chore(step.words):
                 return
             files_are_known = False
@@ -68,12 +70,10 @@ def runs_exactly(check: Check, argv: Sequence[str]) -> bool:
     """Whether the shell would run just these words for it."""
     if check.run == shlex.join(argv):
         return True
-    match _steps(check):
-        case [step]:
-            adds_to_them = step.env or step.patterns or step.redirects or step.wrappers
-            is_alone = step.plain and not (step.nested or step.background)
-            return is_alone and not adds_to_them and step.words == tuple(argv)
-    return False
+    step = sole_step(check.run)
+    if step is None or step.env or step.patterns or step.wrappers:
+        return False
+    return step.words == tuple(argv)
 
 
 def _steps(check: Check) -> Sequence[Step]:

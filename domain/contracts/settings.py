@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from upheld.domain.confinement import Reach
-from upheld.domain.contracts.patterns import matcher
+from upheld.domain.patterns import matcher
 from upheld.domain.wording import span_seconds, suggestion
 
 Reader = Callable[[Any], Any]

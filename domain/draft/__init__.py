@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from attrs import evolve
+
 from upheld.domain.draft.built_output import needed_build
 from upheld.domain.draft.effects import behind
 from upheld.domain.draft.from_ci import drafts_from_ci
@@ -55,7 +57,8 @@ def draft_contract(
     def finished(draft: Draft) -> Draft:
         package = by_folder.get(draft.folder)
         inputs = inputs_of(package, packages, root) if package else ()
-        return draft._replace(
+        return evolve(
+            draft,
             inputs=inputs if may_read_prose(draft) else (*inputs, *prose),
             needs=needed_build(draft, drafts, root, packages),
         )

@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from itertools import islice, product
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
+from attrs import evolve, field, frozen
 
 from upheld.domain.tools.project import Folder
 
@@ -34,15 +35,17 @@ _ACTIONS = {
 Table = Mapping[str, Any]
 
 
-class CiStep(NamedTuple):
+@frozen
+class CiStep:
     script: str  # what only CI could fill in reads as a shell variable that is not set
     folder: str = "."
-    env: Mapping[str, str] = {}
+    env: Mapping[str, str] = field(factory=dict)
     is_conditional: bool = False
     variants: tuple["CiStep", ...] = ()  # the same, with each row of the job's matrix filled in
 
 
-class CiJob(NamedTuple):
+@frozen
+class CiJob:
     file: str
     name: str
     steps: list[CiStep]
@@ -159,7 +162,7 @@ def _github_step(step: Table, job_env: Mapping[str, str], rows: list[dict[str, s
         return CiStep(_filled(script, values), place, fixed, "if" in step)
 
     varies = "matrix." in script + folder
-    return filled(known)._replace(variants=tuple(filled(known | row) for row in rows if varies))
+    return evolve(filled(known), variants=tuple(filled(known | row) for row in rows if varies))
 
 
 def _fixed(env: Mapping[str, str]) -> dict[str, str]:

@@ -3,15 +3,16 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.evidence.record import Kind
 from upheld.domain.shell.wrappers import bare_name
-from upheld.domain.tools.commands import find_tool, launched_commands, leading_tool
+from upheld.domain.tools.commands import checker_among, invocation_of
+from upheld.domain.tools.invocation import Effect
 from upheld.domain.tools.project import Behind, Project
-from upheld.domain.tools.registry import BY_SPOKEN_NAME, PROGRAMS
+from upheld.domain.tools.registry import BY_PROGRAM
 from upheld.domain.tools.tasks import Trace
-from upheld.domain.tools.tool import Tool, task_kind
 
 # The programs by which a command shows its ecosystem.
 _ECOSYSTEMS = {
@@ -28,19 +29,6 @@ _ECOSYSTEMS = {
     "elixir": "mix",
     "swift": "swift|swiftlint|xcodebuild",
     "cmake": "cmake|ctest",
-}
-# Jobs that run the tests although their names do not say so. An empty name is the default job.
-_JOBS_THAT_TEST = {
-    "mvnw?": "verify|package|install",
-    "gradlew?": r"build|check|\w+Tests?",
-    "rake": "|default",
-    "tox": r"|(py|pypy)[\d.]*(-.*)?",
-    "nox": "",
-}
-_OTHER_JOB_NAMES = {
-    Kind.TYPES: "typing|type",
-    Kind.LINT: "style|linters?|linting",
-    Kind.TESTS: "unit|unittests?",
 }
 _SKIPS_TESTS = (
     r"-D(skipTests|maven\.test\.skip)(?!=false)|(-x|--exclude-task) test\b|--no-run\b"
@@ -69,7 +57,8 @@ _PUBLISHES = r"(?<!\S)(publish|deploy|upload|release:\w+|push)(?!\S)"
 _IS_PARTIAL = r"\bnx (affected|test)\b|--(changed|onlyChanged|since)\b"
 
 
-class CommandEffects(NamedTuple):
+@frozen
+class CommandEffects:
     kind: Kind | None  # the check that it is
     kinds: frozenset[Kind]  # all that it checks on the way
     ecosystem: str  # empty if no program tells
@@ -104,11 +93,13 @@ class CommandEffects(NamedTuple):
 
 def behind(project: Project, line: str, folder: str) -> Behind:
     commands = trace_of(project, line, folder).commands
-    known = [found for command in commands if (found := command.found)]
+    known = [each.checker for each in commands if each.checker]
     return Behind(
         commands=[" ".join(command.words) for command in commands],
-        watches=any(found.watches for found in known),
-        builds_into=[found.tool.builds_into for found in known if found.tool.builds_into],
+        watches=any(each.having(Effect.WATCHES) for each in known),
+        builds_into=[
+            each.tool.builds_into for each in known if each.tool and each.tool.builds_into
+        ],
     )
 
 
@@ -123,22 +114,22 @@ def effects_of(project: Project, line: str, folder: str) -> CommandEffects:
         # that lints on its way to something else is no check.
         is_check = named or Kind.TESTS in kinds or re.search(r"\b(check|ci|verify|validate)", line)
         kinds = kinds | named if is_check else frozenset()
-    known = [found for words in finals if (found := find_tool(words))]
+    known = [checker for words in finals if (checker := checker_among(words))]
     by_weight = (Kind.TESTS, Kind.LINT, Kind.TYPES, Kind.BUILD)
     return CommandEffects(
         kind=next((kind for kind in by_weight if kind in (named & kinds or kinds)), None),
         kinds=kinds,
         ecosystem=next(filter(None, map(_ecosystem, [*heads, *_tests_first(finals)])), ""),
         commands=tuple(" ".join(words) for words in finals),
-        tools=frozenset(found.tool.name for found in known if not found.tool.tasks),
-        watches=any(found.watches for found in known),
+        tools=frozenset(each.tool.name for each in known if each.tool and each.is_direct),
+        watches=any(each.having(Effect.WATCHES) for each in known),
     )
 
 
 def trace_of(project: Project, line: str, folder: str) -> Trace:
     """A known tool's own script, such as `gradlew`, says nothing of the project."""
     return Trace(
-        line, folder, lambda path: None if bare_name(path) in PROGRAMS else project.text(path)
+        line, folder, lambda path: None if bare_name(path) in BY_PROGRAM else project.text(path)
     )
 
 
@@ -154,37 +145,9 @@ def _ecosystem(words: Sequence[str]) -> str:
 def _kinds(words: Sequence[str]) -> set[Kind]:
     if re.search(_SKIPS_TESTS, " ".join(words)):
         return set()
-    found = find_tool(words)
-    if found and found.tool.kind and not found.tool.tasks:
-        return {found.tool.kind}
-    for launched in reversed(list(launched_commands(words))):
-        if (runner := leading_tool(launched)) and runner.tool.tasks:
-            return _kinds_of_jobs(runner.tool, bare_name(launched[0]), runner.arguments)
+    command = checker_among(words) or invocation_of(words)
+    if command.is_direct or command.is_task:
+        return set(command.kinds)
     script = posixpath.splitext(posixpath.basename(words[-1] if len(words) == 2 else words[0]))[0]
     is_script = "/" in " ".join(words[:2]) and script in ("test", "tests", "runtests", "run-tests")
     return {Kind.TESTS} if is_script else set()
-
-
-def _kinds_of_jobs(runner: Tool, program: str, arguments: Sequence[str]) -> set[Kind]:
-    if runner.kind is Kind.TESTS and " " in runner.name:  # as in `hatch test`
-        return {Kind.TESTS}
-    own = arguments[: arguments.index("--")] if "--" in arguments else arguments
-    values = [re.sub(r"^(--targets?=|--session=|-e=?(?=\w))", "", word) for word in own]
-    if program in ("tox", "nox"):  # their jobs come only after an option
-        listed = re.search(
-            r"(?:^| )(?:-e|-s|--sessions?)[ =]?(\w[^ ]*(?: \w[^ ]*)*)", " ".join(own)
-        )
-        values = listed[1].split() if listed else []
-    jobs = [job for word in values if not word.startswith("-") for job in word.split(",")]
-    testing = [names for known, names in _JOBS_THAT_TEST.items() if re.fullmatch(known, program)]
-    if any(re.fullmatch(names, job) for names in testing for job in jobs or [""]):
-        return {Kind.TESTS}
-    return {kind for job in jobs if (kind := _kind_of_name(job))}
-
-
-def _kind_of_name(job: str) -> Kind | None:
-    first = re.split(r"[:_-]", job)[0]
-    if tool := BY_SPOKEN_NAME.get(first):
-        return tool.kind
-    others = (kind for kind, names in _OTHER_JOB_NAMES.items() if re.fullmatch(names, first))
-    return task_kind(job) or task_kind(first) or next(others, None)

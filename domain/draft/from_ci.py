@@ -5,23 +5,24 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
-from typing import NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.draft.ci_files import CiJob, CiStep, ci_jobs
 from upheld.domain.draft.effects import effects_of
 from upheld.domain.draft.model import Draft
 from upheld.domain.draft.portable import portable_line
 from upheld.domain.evidence.record import Kind
-from upheld.domain.shell.steps import Step, steps_of
+from upheld.domain.shell.steps import Step, sole_step, steps_of
 from upheld.domain.shell.syntax import TooComplexError
 from upheld.domain.shell.words import is_literal, unknown
 from upheld.domain.shell.wrappers import bare_name, is_shell
 from upheld.domain.tools import maven, npm
-from upheld.domain.tools.commands import find_tool, recognise
+from upheld.domain.tools.commands import checker_among, invocation_of, layers_of
 from upheld.domain.tools.project import Folder, Project, Proposal
 from upheld.domain.tools.python import environment_of
 from upheld.domain.tools.python_tasks import lints_by_hooks
-from upheld.domain.tools.registry import PROGRAMS
+from upheld.domain.tools.registry import BY_PROGRAM
 from upheld.domain.tools.tasks import is_chore, script_paths
 
 MAX_COMMANDS = 1500  # looked at, in all of a project's CI
@@ -37,7 +38,8 @@ _SIDE_LINE = (
 )
 
 
-class _Candidate(NamedTuple):
+@frozen
+class _Candidate:
     draft: Draft
     job: CiJob
     is_conditional: bool
@@ -66,7 +68,7 @@ class _Candidate(NamedTuple):
             re.search(_SIDE_LINE, self.job.name) is not None,
             re.search(_SIDE_LINE, self.job.file) is not None,
             self.job.is_for_windows,
-            _is_narrowed(self.draft.proposal.run),
+            _is_narrowed(self.draft),
             re.search(r"(?i)cov", f"{self.job.file} {self.job.name}") is not None,
             self.is_conditional,
             re.search(r"\btests?:\w", self.draft.proposal.run) is not None,
@@ -93,7 +95,7 @@ def _adds_to(candidate: _Candidate, earlier: _Candidate) -> bool:
     tools, old_tools = new.effects.tools, old.effects.tools
     if new.proposal.kind is not Kind.TESTS:
         return bool(tools - old_tools)
-    is_another_job = not recognise(shlex.split(new.proposal.run)).direct and bool(tools)
+    is_another_job = not new.invocation.is_direct and bool(tools)
     is_beside = candidate.job is earlier.job and candidate.is_plain and not candidate.is_conditional
     packages, old_packages = _named_packages(new), _named_packages(old)
     is_another_package = bool(old_packages and packages - old_packages)
@@ -102,8 +104,7 @@ def _adds_to(candidate: _Candidate, earlier: _Candidate) -> bool:
 
 def _named_packages(draft: Draft) -> set[str]:
     """Those of a Cargo workspace to which its command is confined."""
-    line = draft.proposal.run.partition(" -- ")[0]
-    return set(re.findall(r" (?:-p|--package)[ =](\S+)", line) if draft.ecosystem == "rust" else ())
+    return set(draft.invocation.values_of("-p|--package") if draft.ecosystem == "rust" else ())
 
 
 def _candidates(project: Project, root: Folder) -> Iterator[_Candidate]:
@@ -132,9 +133,10 @@ def _in_step(project: Project, root: Folder, job: CiJob, step: CiStep) -> Iterat
 
 def _draft(project: Project, folder: Folder, command: Step, source: str) -> Draft | None:
     """Builds are left to the tools' own offers, which know where the output goes."""
-    goals = maven.default_goals(folder, command.words)
+    goals = maven.default_goals(folder, invocation_of(command.words))
     line = portable_line(command._replace(words=(*command.words, *goals)))
-    if line is None or not line.isprintable() or not _may_be_check(shlex.split(line), folder):
+    step = sole_step(line) if line and line.isprintable() else None
+    if line is None or step is None or not _may_be_check(step.words, folder):
         return None
     line = _without_installing_targets(project, environment_of(folder).adopted(line), folder)
     effects = effects_of(project, line, folder.path)
@@ -179,11 +181,15 @@ def _may_be_check(words: Sequence[str], folder: Folder) -> bool:
     sets_up = _SETS_UP.intersection(words[:4])
     if sets_up or program.startswith("docker") or words[0].startswith(("/", "../")):
         return False
-    files = script_paths(words, ".")
+    files = script_paths(layers_of(words)[0], ".")
     if any(map(folder.text, files)):
         return True
     is_task = bool(files) and "/" not in words[0]
-    return program in PROGRAMS and not is_shell(program) and not (is_task and not find_tool(words))
+    return (
+        program in BY_PROGRAM
+        and not is_shell(program)
+        and not (is_task and not checker_among(words))
+    )
 
 
 def _is_fixed(value: str) -> bool:
@@ -195,7 +201,7 @@ def _has_services(job: CiJob) -> bool:
     return job.has_services or any(re.search(starts, step.script) for step in job.steps)
 
 
-def _is_narrowed(line: str) -> bool:
-    selects = r" (--(group|filter|test|doc|lib|package|no-default-features)|-k|-run|-tags)(?![\w-])"
-    found = find_tool(shlex.split(line))
-    return found is not None and bool(re.search(selects, " ".join(["", *found.arguments])))
+def _is_narrowed(draft: Draft) -> bool:
+    selects = "--(group|filter|test|doc|lib|package|no-default-features)|-k|-run|-tags"
+    checker = checker_among(draft.invocation.words)
+    return checker is not None and any(re.fullmatch(selects, a.option) for a in checker.arguments)

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from upheld.domain.draft.model import Draft, draft_of
 from upheld.domain.draft.portable import report_options
-from upheld.domain.tools.commands import find_tool, leading_tool
+from upheld.domain.tools.commands import checker_among, invocation_of
 from upheld.domain.tools.project import Folder, Project, Proposal
 from upheld.domain.tools.python import environment_of
 from upheld.domain.tools.python_tasks import lints_by_hooks
@@ -61,10 +63,10 @@ def completed(draft: Draft, offered: Sequence[Draft]) -> Draft:
     is_same_tool = _programs(draft) == _programs(twin)
     if "&&" in usual.run and is_direct and _programs(draft) <= _programs(twin):
         return twin  # the tool needs steps before it, which CI spreads over several commands
-    own = own._replace(writes=tuple(dict.fromkeys([*own.writes, *usual.writes])))
+    own = evolve(own, writes=tuple(dict.fromkeys([*own.writes, *usual.writes])))
     if is_same_tool:
-        own = _reporting_like(usual, own._replace(env={**usual.env, **own.env}), is_direct)
-    return draft._replace(proposal=own)
+        own = _reporting_like(usual, evolve(own, env={**usual.env, **own.env}), is_direct)
+    return evolve(draft, proposal=own)
 
 
 def _reporting_like(usual: Proposal, own: Proposal, is_direct: bool) -> Proposal:
@@ -72,22 +74,21 @@ def _reporting_like(usual: Proposal, own: Proposal, is_direct: bool) -> Proposal
     # A task of Gradle's that is up to date writes no report, so its results are cleaned first.
     cleaning = [job for job in re.findall(r" (clean\w+)", usual.run) if job not in own.run]
     if not is_direct:  # a script may not hand them on
-        return own if options or cleaning else own._replace(junit=usual.junit)
+        return own if options or cleaning else evolve(own, junit=usual.junit)
     program, _, arguments = own.run.partition(" ")
     run = " ".join(filter(None, [program, *cleaning, arguments, *options]))
-    return own._replace(run=run, junit=usual.junit)
+    return evolve(own, run=run, junit=usual.junit)
 
 
 def _programs(draft: Draft) -> set[str]:
     """The known programs that do its work."""
     commands = [command.split() for command in draft.effects.commands]
-    known = (find_tool(words) or leading_tool(words) for words in commands if words)
-    return {found.tool.name.split()[0] for found in known if found}
+    known = (checker_among(words) or invocation_of(words) for words in commands if words)
+    return {each.tool.spellings[0][0] for each in known if each.tool}
 
 
 def _is_task(draft: Draft) -> bool:
-    found = leading_tool(draft.proposal.run.split())
-    return draft.proposal.fills_gap and found is not None and found.tool.tasks is not None
+    return draft.proposal.fills_gap and draft.invocation.is_task
 
 
 def _is_plain(task: Draft, folder: Folder) -> bool:

@@ -1,12 +1,16 @@
 """One check of a draft."""
 
-from typing import NamedTuple
+from attrs import frozen
 
 from upheld.domain.draft.effects import CommandEffects, effects_of
+from upheld.domain.shell.steps import sole_step
+from upheld.domain.tools.commands import invocation_of
+from upheld.domain.tools.invocation import Invocation
 from upheld.domain.tools.project import Project, Proposal
 
 
-class Draft(NamedTuple):
+@frozen
+class Draft:
     proposal: Proposal
     folder: str
     effects: CommandEffects
@@ -17,6 +21,12 @@ class Draft(NamedTuple):
     @property
     def ecosystem(self) -> str:
         return self.effects.ecosystem
+
+    @property
+    def invocation(self) -> Invocation:
+        """With no tool, unless its line is one command."""
+        step = sole_step(self.proposal.run)
+        return invocation_of(step.words if step else ())
 
     def shares_ecosystem(self, other: "Draft") -> bool:
         """A command that does not show its ecosystem may serve any."""

@@ -7,6 +7,8 @@ it write, and any other step that writes is left out.
 import re
 from collections.abc import Iterator, Sequence
 
+from attrs import evolve
+
 from upheld.domain.draft.effects import effects_of
 from upheld.domain.draft.model import Draft, draft_of
 from upheld.domain.draft.side_effects import rewrites
@@ -40,13 +42,13 @@ def made_safe(
     is_build = proposal.kind is Kind.BUILD
     fans_out = is_build and draft.effects.runs(npm.FANS_OUT)
     if fans_out and any(rewrites(project, each.folder, "npm run build") for each in packages):
-        return draft._replace(rewrites=True)
+        return evolve(draft, rewrites=True)
     safe: Draft | None = draft
     if rewrites(project, folder, proposal.run):
         safe = _safe_form(project, folder, draft)
     in_doubt = is_build and not is_needed
     if safe is None or rewrites(project, folder, safe.proposal.run, in_doubt=in_doubt):
-        return draft._replace(rewrites=True)
+        return evolve(draft, rewrites=True)
     return safe
 
 
@@ -57,7 +59,7 @@ def _safe_form(project: Project, folder: Folder, draft: Draft) -> Draft | None:
     except _NoSafeFormError:
         return None
     source = f"{proposal.source}, less what makes `{proposal.run}` rewrite your files"
-    safe = draft_of(project, proposal._replace(run=line, source=source), draft.folder)
+    safe = draft_of(project, evolve(proposal, run=line, source=source), draft.folder)
     is_build = proposal.kind is Kind.BUILD
     return safe if (_builds(safe) if is_build else proposal.kind in safe.effects.kinds) else None
 

@@ -11,7 +11,8 @@ from itertools import pairwise
 
 from upheld.domain.draft.effects import effects_of, trace_of
 from upheld.domain.evidence.record import Kind
-from upheld.domain.tools.project import Folder, Project
+from upheld.domain.tools.npm import compiler_options
+from upheld.domain.tools.project import Folder, Project, strings
 from upheld.domain.tools.tasks import FinalCommand
 
 _OUTPUT_OPTION = r"(?i)-[od]|--out(put)?(-?(dir|file|path))?|--declarationDir"
@@ -40,7 +41,7 @@ def rewrites(project: Project, folder: Folder, line: str, *, in_doubt: bool = Fa
 
 def _places_named(command: FinalCommand, folder: Folder) -> Iterator[str]:
     """Where it is told to put its output, or is known to."""
-    tool = command.found.tool if command.found else None
+    tool = command.checker.tool if command.checker else None
     if tool and tool.kind in (Kind.TESTS, Kind.LINT):
         return
     words = [part for word in command.words for part in word.split("=", 1)]
@@ -50,9 +51,9 @@ def _places_named(command: FinalCommand, folder: Folder) -> Iterator[str]:
     elif tool and tool.builds_into:
         yield tool.builds_into
     elif tool and tool.name == "tsc" and len(command.words) == 1:
-        settings = re.sub(r"(?m)^[ \t]*//.*", "", folder.text("tsconfig.json"))
-        if not re.search(r'"noEmit"\s*:\s*true', settings):
-            yield from re.findall(r'"(?:outDir|declarationDir)"\s*:\s*"([^"]+)"', settings)
+        options = compiler_options(folder)
+        if not options.get("noEmit"):
+            yield from strings([options.get("outDir"), options.get("declarationDir")])
 
 
 def _script_rewrites(command: FinalCommand, folder: Folder, in_doubt: bool) -> bool:

@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.draft.ci_files import read_yaml, texts_in
 from upheld.domain.draft.text import literal_pattern
@@ -14,7 +15,8 @@ MAX_PACKAGES = 200
 _NODE_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
 
-class Package(NamedTuple):
+@frozen
+class Package:
     ecosystem: str
     name: str
     folder: Folder

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.evidence.record import TAIL_CHARS, TAIL_LINES, Counts, Evidence
 
@@ -15,7 +16,8 @@ _ANNOUNCEMENT = (
 _LINE_CHARS = 500
 
 
-class _Failures(NamedTuple):
+@frozen
+class _Failures:
     names: frozenset[str]
     total: int | None
     all_named: bool

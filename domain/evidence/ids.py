@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+
+from attrs import frozen
 
 Versions = Callable[[str], tuple[str, str]]  # a file's text before a change, and after it
 
@@ -12,7 +13,8 @@ _PARAMETERS = r"(?<=\w)(?:\[.*\]|\([^()]*\))$"  # `test_add[1-2]`, `adds(int)`
 _SOURCE_FILE = r".*\.(?:py|[cm]?[jt]sx?|go|rs|rb|php|exs|java|kt|cs|swift|feature)"
 
 
-class TestId(NamedTuple):
+@frozen
+class TestId:
     """What an id does not tell is empty. One with no name is a file or package that failed."""
 
     text: str  # as it was printed

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from hashlib import sha256
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from upheld.domain.evidence.record import TAIL_CHARS, TAIL_LINES, Counts, Failure
 from upheld.domain.evidence.summaries import MAX_LINE_CHARS, Summaries
@@ -17,7 +16,8 @@ _MARGIN = 32 * 1024  # read ahead of the log, so that a secret lying across its 
 _BLOCK = 256 * 1024
 
 
-class Output(NamedTuple):
+@frozen
+class Output:
     """As it was printed, secrets and all, until it is `masked`."""
 
     digest: str  # SHA-256 of every raw byte
@@ -34,7 +34,7 @@ class Output(NamedTuple):
     def masked(self, mask: Callable[[str], str]) -> "Output":
         """Each text is cut to size only afterwards, since half a secret is harder to know."""
         log = mask(self.log)[len(mask(self.log[: self.margin])) :]
-        return self._replace(log=log, counts=self.counts and _masked(self.counts, mask), margin=0)
+        return evolve(self, log=log, counts=self.counts and _masked(self.counts, mask), margin=0)
 
 
 def _masked(counts: Counts, mask: Callable[[str], str]) -> Counts:

@@ -13,9 +13,11 @@ knows, for a bounded stretch. `explain` does that for the usual layouts.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
+
+from attrs import define, field, frozen
 
 from upheld.domain.evidence.record import (
     IN_PACKAGE,
@@ -47,32 +49,20 @@ _WORKSPACE = (
 )
 
 
+@define(kw_only=True)
 class Tally:
     """Counts in the making. Its size is bounded, however much is added."""
 
-    def __init__(
-        self,
-        *,
-        passed: int = 0,
-        failed: int = 0,
-        skipped: int = 0,
-        deselected: int = 0,
-        failing: Iterable[str] = (),
-        unit: str = "tests",
-        flaky: int = 0,
-        unfinished: bool = False,
-        found_none: bool = False,
-    ) -> None:
-        self.passed = passed
-        self.failed = failed
-        self.skipped = skipped
-        self.deselected = deselected
-        self.failing = list(failing)
-        self.unit = unit
-        self.flaky = flaky  # count each of these among `passed` too
-        self.unfinished = unfinished
-        self.found_none = found_none
-        self.details: dict[str, Failure] = {}
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+    deselected: int = 0
+    failing: list[str] = field(factory=list)
+    unit: str = "tests"
+    flaky: int = 0  # count each of these among `passed` too
+    unfinished: bool = False
+    found_none: bool = False
+    details: dict[str, Failure] = field(factory=dict)
 
     @property
     def is_empty(self) -> bool:
@@ -139,7 +129,8 @@ def _on_one_line(failure: Failure) -> Failure:
     return Failure(failure.id, " ".join(failure.assertion.split()), failure.place)
 
 
-class Layout(NamedTuple):
+@frozen
+class Layout:
     """How a runner sets out one failure. Each pattern is for a whole line, and is tried in turn."""
 
     end: str  # the first line that is no longer about this failure

@@ -107,6 +107,18 @@ def steps_of(line: str, cwd: str, home: str) -> tuple[Step, ...]:
     return tuple(walk.steps)
 
 
+def sole_step(line: str) -> Step | None:
+    """The one command that a line is, if the shell only splits it and expands any patterns."""
+    try:
+        steps = steps_of(line, unknown("$PWD"), unknown("$HOME"))
+    except TooComplexError:
+        return None
+    if len(steps) != 1 or not (step := steps[0]).words:
+        return None
+    is_alone = step.plain and not (step.redirects or step.nested or step.background)
+    return step if is_alone and is_literal(*step.words, *step.env.values()) else None
+
+
 class _Walk:
     def __init__(self) -> None:
         self.steps: list[Step] = []

@@ -1,25 +1,28 @@
 """The test runners, linters and task runners that Upheld knows.
 
-All that is known of a tool is one `Tool` value, in the module of that tool or of its family. Five
+All that is known of a tool is one `Tool` value, in the module of that tool or of its family. These
 modules are about no tool in particular:
 
 - `tool.py` says what such a value holds, and `project.py` what it may read for `init`.
 - `registry.py` lists them. Whatever needs a table of tools derives it from that list.
-- `commands.py` tells which tool a command runs, and `tasks.py` follows `make test` and its like.
+- `commands.py` parses a command into an `Invocation`, which all readers of commands use.
+- `tasks.py` follows `make test` and its like to the commands behind them.
 """
 
 import posixpath
 import re
-import shlex
 from collections.abc import Callable, Sequence
-from itertools import dropwhile
+
+from attrs import evolve
 
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.output import Output, OutputReader
 from upheld.domain.evidence.record import IN_PACKAGE, Counts, Kind
 from upheld.domain.evidence.summaries import Summaries
-from upheld.domain.tools.commands import ToolCommand, recognise
+from upheld.domain.shell.steps import sole_step
+from upheld.domain.tools.commands import invocation_of
+from upheld.domain.tools.invocation import Invocation
 from upheld.domain.tools.registry import BY_RUNNER, BY_SPELLING, TOOLS
 
 
@@ -47,20 +50,15 @@ def read_output(data: bytes) -> Output:
 def counts_of(command: str, kind: Kind, ending: Ending, output: Output) -> Counts | None:
     """The counts in a command's whole output, or what it means that a known runner gave none."""
     exit_code = ending.exit_code
-    never_began = not (
-        output.size or ending.duration_ms or exit_code
-    )  # as with a host's scripted stand-in
-    if output.counts or never_began or re.search(r"[|&;<>`$#\n]", command):
+    # A host's scripted stand-in for a command prints nothing, and takes no time.
+    has_run = output.size or ending.duration_ms or exit_code
+    if output.counts or not has_run or (step := sole_step(command)) is None:
         return output.counts
-    try:
-        words = list(dropwhile(lambda word: re.match(r"\w+=", word), shlex.split(command)))
-    except ValueError:
-        return None
-    known = recognise(words)
+    known = invocation_of(step.words)
     # A build may well be `cargo test --no-run`.
     if known.tool and kind == Kind.TESTS and exit_code == 0 and _ran_nothing(known, output.log):
         return Counts(runner=known.tool.results.runner if known.tool.results else known.tool.name)
-    results = known.tool.results if known.tool and known.direct and not known.idle else None
+    results = known.tool.results if known.tool and known.is_direct and not known.is_idle else None
     if results and exit_code and exit_code == results.empty_exit:
         return Counts(runner=results.runner, found_none=True)
     if results and exit_code == 0 and not re.search(results.other_report, output.log):
@@ -68,10 +66,10 @@ def counts_of(command: str, kind: Kind, ending: Ending, output: Output) -> Count
     return None
 
 
-def _ran_nothing(known: ToolCommand, log: str) -> bool:
+def _ran_nothing(known: Invocation, log: str) -> bool:
     if not (tasks := known.tool and known.tool.tasks):
-        return known.idle
-    return bool(re.fullmatch(tasks.nothing_done, log.strip())) if log.strip() else known.idle
+        return known.is_idle
+    return bool(re.fullmatch(tasks.nothing_done, log.strip())) if log.strip() else known.is_idle
 
 
 def failing_tests(counts: Counts | None) -> tuple[TestId, ...]:
@@ -89,10 +87,10 @@ def failing_tests(counts: Counts | None) -> tuple[TestId, ...]:
 def _read_id(text: str, parsers: Sequence[Callable[[str], TestId]]) -> TestId:
     in_package = re.fullmatch(rf"(\S+){IN_PACKAGE}(.*)", text)
     package, own = in_package.groups() if in_package else ("", text)
-    test = max((parse(own) for parse in parsers), key=_detail)._replace(text=text)
+    test = evolve(max((parse(own) for parse in parsers), key=_detail), text=text)
     is_folder = "/" in package and not package.startswith("@")  # as pnpm names it
     return (
-        test._replace(file=posixpath.join(package, test.file)) if is_folder and test.file else test
+        evolve(test, file=posixpath.join(package, test.file)) if is_folder and test.file else test
     )
 
 

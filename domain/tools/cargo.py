@@ -203,6 +203,7 @@ _OPTIONS = Options(
     filters="--skip|--exclude|--test|-p|--package|-E",
     lenient="--no-run|--lib|--doc|--bins",
     valued="--features|--target|--profile|--manifest-path|--test-threads|-[ADW]",
+    verbs="run",
 )
 
 TOOLS = (

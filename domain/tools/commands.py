@@ -1,161 +1,224 @@
-"""Which tool a command runs, and which spellings of it mean the same.
+"""From a command's words to an `Invocation`: which tool it starts, and what each argument does.
 
-`recognise` is strict, since evidence rests on it: only known launchers may come before the tool.
-`find_tool` looks anywhere among the words, for readers that vouch for nothing.
+Evidence rests on `invocation_of`, so it is strict: only known launchers may come before the tool.
+`checker_among` looks anywhere among the words, for readers that vouch for nothing.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from itertools import takewhile
+
+from attrs import evolve
 
 from upheld.domain.evidence.record import Kind
 from upheld.domain.shell.wrappers import bare_name
-from upheld.domain.tools.registry import BY_SPELLING, BY_SPOKEN_NAME, PROGRAMS, TOOLS
-from upheld.domain.tools.tool import Tool, task_kind
+from upheld.domain.tools.invocation import Argument, Effect, Invocation
+from upheld.domain.tools.registry import BY_PROGRAM, BY_SPOKEN_NAME, TOOLS
+from upheld.domain.tools.tool import NEVER, Tool, task_kind
 
-# What options mean by convention, whatever the tool.
+_MOST_LAUNCHERS = 20
+
+# What arguments mean by convention, whatever the tool.
 _COLOUR = r"--(?:no-)?colou?rs?(?:[= ](?:yes|no|auto|always|never|true|false))?"
 _IDLE = "-h|--help|-V|--version|--list|--dry-run|--init|--exit-zero"
-_WATCHES = "--watch"
 _REWRITES = r"--(?:fix|write|update|snapshot-update).*|-u|(?!-).*[:_-](?:fix|update)"
-_LAUNCHER_OPTIONS_WITH_VALUE = (
-    "--filter|-F|--prefix|-w|--workspace|-C|--dir|--cwd|--group|--extra|--with|--python|--project"
+LEAVES_OUT = r"--[\w-]*(?i:ignore|exclude|deselect)[\w-]*"
+_NAMES_SETTINGS = "-c|--config|-p|--project"
+_VALUED_IN_CHECKERS = (
+    f"{_NAMES_SETTINGS}|{LEAVES_OUT}|-r|-j|--timeout|--reporter|--require|--import|--format"
+    "|--file|--root|--dir|--env-file"
+)
+_VALUED_IN_STARTERS = (
+    "--filter|-F|--prefix|--workspace|-C|--dir|--cwd|--group|--extra|--with|--python|--project"
     "|--directory|-f"
 )
-_MOST_LAUNCHERS = 20
-_LONGEST_NAME = max(map(len, BY_SPELLING))  # in words
+
+# A task may hand an option on to any tool.
+_ANY_IDLE = "|".join(dict.fromkeys(f"{t.options.idle}|{t.options.watches}" for t in TOOLS))
+_ANY_FILTER = "(?!(?:{})$)(?:{})".format(
+    _NAMES_SETTINGS, "|".join(dict.fromkeys(tool.options.filters for tool in TOOLS))
+)
+_OTHER_JOB_NAMES = {
+    Kind.TYPES: "typing|type",
+    Kind.LINT: "style|linters?|linting",
+    Kind.TESTS: "unit|unittests?",
+}
 
 
-class ToolCommand(NamedTuple):
-    """A command's meaning. Two with equal `words` that both pass have shown the same."""
-
-    words: tuple[str, ...]
-    tool: Tool | None = None
-    kind: Kind | None = None  # None: no check that is known here
-    direct: bool = False  # the tool itself checks, not a task that may run anything
-    idle: bool = False  # it checks nothing, or succeeds whatever it finds
-    rewrites: bool = False
-    stops_early: bool = False
+def invocation_of(words: Sequence[str]) -> Invocation:
+    """The checker that the words start. Failing that, the last task runner, or the last program."""
+    layers = layers_of(words)
+    if layers[-1].tool and layers[-1].tool.kind:
+        return layers[-1]
+    return next((each for each in reversed(layers) if each.is_task), layers[-1])
 
 
-class Found(NamedTuple):
-    tool: Tool
-    arguments: tuple[str, ...]  # less the words of its name
-
-    @property
-    def watches(self) -> bool:
-        return any(_is_on(f"{_WATCHES}|{self.tool.options.watches}", a) for a in self.arguments)
-
-
-def recognise(words: Sequence[str]) -> ToolCommand:
-    *_, launched = launched_commands(words)
-    found = leading_tool(launched)
-    if found is None or found.tool.kind is None:
-        # A task counts only when nothing launches its runner.
-        launched, found = words, leading_tool(words)
-        if found is None or found.tool.tasks is None:
-            return ToolCommand(tuple(words))
-    tool, options = found.tool, found.tool.options
-    start = tuple(words[: len(words) - len(found.arguments)])
-    quiet = _without(found.arguments, f"{_COLOUR}|{options.cosmetic}")
-    if tool.tasks and tool.tasks.spelling:
-        quiet = tool.tasks.spelling([bare_name(launched[0]), *quiet])
-    essential = _without(quiet, options.stops_early)
-    is_all_here = options.defaults_to_here and essential == ["."]
-    return ToolCommand(
-        words=start if is_all_here else (*start, *essential),
-        tool=tool,
-        kind=_kind_of_job(tool, essential) if tool.tasks else tool.kind,
-        direct=tool.tasks is None,
-        idle=found.watches or any(_is_idle(tool, word) for word in found.arguments),
-        rewrites=any(re.fullmatch(_REWRITES, word) for word in found.arguments),
-        stops_early=essential != quiet,
-    )
+def layers_of(words: Sequence[str]) -> list[Invocation]:
+    """The command, then what it launches, and so on: `uv run make test`, then `make test`."""
+    layers = [_outermost(tuple(words))]
+    while len(layers) < _MOST_LAUNCHERS and (launched := _launched_by(layers[-1])):
+        layers.append(evolve(_outermost(launched), launchers=tuple(layers)))
+    return layers
 
 
-def find_tool(words: Sequence[str]) -> Found | None:
+def checker_among(words: Sequence[str]) -> Invocation | None:
     """The first checking tool among the words, behind whatever starts it."""
     if {"install", "add"}.intersection(words[:4]):
         return None
-    return next(filter(None, (checking_tool_at(words, at) for at in range(len(words)))), None)
-
-
-def checking_tool_at(words: Sequence[str], at: int) -> Found | None:
-    """An option that is part of a tool's name may come late: `black . --check`."""
-    program = bare_name(words[at])
-    if program not in PROGRAMS:
-        return None
-    for (first, *others), tool in BY_SPELLING.items():
-        if first != program or tool.kind is None:
-            continue
-        verbs = [word for word in others if not word.startswith("-")]
-        arguments = words[at + 1 + len(verbs) :]
-        if list(words[at + 1 : at + 1 + len(verbs)]) == verbs and {*others} <= {*verbs, *arguments}:
-            flags = set(others) - set(verbs)
-            return Found(tool, tuple(word for word in arguments if word not in flags))
+    for at, word in enumerate(words):
+        if bare_name(word) in BY_PROGRAM and (named := _tool_named(tuple(words[at:]))):
+            tool, name, rest = named
+            if tool.kind:
+                return invocation_as(tool, name, rest)
     return None
 
 
-def leading_tool(words: Sequence[str]) -> Found | None:
-    """The tool with the longest name that the words begin with."""
-    for length in range(min(_LONGEST_NAME, len(words)), 0, -1):
-        if tool := BY_SPELLING.get((bare_name(words[0]), *words[1:length])):
-            return Found(tool, tuple(words[length:]))
-    return None
-
-
-def launched_commands(words: Sequence[str]) -> Iterator[Sequence[str]]:
-    """The command, then what it launches, and so on: `uv run make test`, then `make test`."""
-    for _ in range(_MOST_LAUNCHERS):
-        yield words
-        found = leading_tool(words)
-        if found is None or not found.tool.launches:
-            return
-        if not (words := _after_options(found.arguments)):
-            return
-
-
-def _after_options(words: Sequence[str]) -> Sequence[str]:
-    at = 0
-    while at < len(words) and re.match(r"-|\w+=", words[at]):
-        at += 2 if re.fullmatch(_LAUNCHER_OPTIONS_WITH_VALUE, words[at]) else 1
-    return words[at:]
-
-
-def _kind_of_job(runner: Tool, arguments: Sequence[str]) -> Kind | None:
-    """By its name, which may be that of a tool, or start with a usual one: `test-unit`."""
-    job = _after_options(arguments)
-    if job and job[0] in ("run", "run-script"):
-        job = _after_options(job[1:])
-    if not job:
-        return runner.kind if not arguments else None
-    first_part = re.split(r"[:_-]", job[0])[0]
-    if named := BY_SPOKEN_NAME.get(first_part):
-        return named.kind
-    return task_kind(job[0]) or task_kind(first_part)
-
-
-def _without(arguments: Sequence[str], pattern: str) -> list[str]:
-    """After `--` the words belong to some other program, and all stay."""
-    kept, at = [], 0
-    while at < len(arguments) and arguments[at] != "--":
-        if at + 1 < len(arguments) and re.fullmatch(pattern, " ".join(arguments[at : at + 2])):
-            at += 1
-        elif not re.fullmatch(pattern, arguments[at]):
-            kept.append(arguments[at])
-        at += 1
-    return [*kept, *arguments[at:]]
-
-
-def _is_idle(tool: Tool, word: str) -> bool:
-    """A task may hand a long option on to any tool."""
-    hearers = TOOLS if tool.tasks and word.startswith("--") else (tool,)
-    patterns = (
-        pattern for each in hearers for pattern in (each.options.idle, each.options.watches)
+def invocation_as(tool: Tool, name: Sequence[str], rest: Sequence[str]) -> Invocation:
+    """The words after `name`, as this tool takes them."""
+    arguments = tuple(_arguments(tool, rest))
+    jobs = _jobs(tool, arguments)
+    named = [_job_kind(job) for job in jobs]
+    testing = [
+        Kind.TESTS if tool.tasks and re.fullmatch(tool.tasks.also_test, job) else None
+        for job in jobs or ("",)
+    ]
+    kind = (named[0] if jobs else tool.kind) or testing[0]
+    return Invocation(
+        words=(*name, *rest),
+        tool=tool,
+        name=tuple(name),
+        arguments=arguments,
+        jobs=jobs,
+        kind=kind,
+        kinds=frozenset(filter(None, (kind, *named, *testing))),
     )
-    return _is_on("|".join(dict.fromkeys([_IDLE, *patterns])), word)
 
 
-def _is_on(pattern: str, option: str) -> bool:
-    name, _, value = option.partition("=")
-    return value != "false" and re.fullmatch(pattern, name) is not None
+def _outermost(words: tuple[str, ...]) -> Invocation:
+    named = _tool_named(words)
+    return evolve(invocation_as(*named), words=words) if named else Invocation(words=words)
+
+
+def _tool_named(words: tuple[str, ...]) -> tuple[Tool, Sequence[str], Sequence[str]] | None:
+    """The tool with the longest name that the words begin with, that name, and the other words.
+
+    An option that is part of a name may come late, as in `black . --check`. But in
+    `node app.js --test` it belongs to what is launched.
+    """
+    candidates = BY_PROGRAM.get(bare_name(words[0]), ()) if words else ()
+    can_launch = any(tool.launches for _, tool in candidates)
+    for others, tool in candidates:
+        verbs = tuple(word for word in others if not word.startswith("-"))
+        options, rest = others[len(verbs) :], words[1 + len(verbs) :]
+        own = rest[: _leading_length(_arguments(tool, rest))] if options and can_launch else rest
+        if words[1 : 1 + len(verbs)] == verbs and all(option in own for option in options):
+            return tool, (words[0], *others), [word for word in rest if word not in options]
+    return None
+
+
+def _launched_by(launcher: Invocation) -> tuple[str, ...]:
+    if launcher.tool is None or not launcher.tool.launches:
+        return ()
+    return launcher.words[len(launcher.name) + _leading_length(iter(launcher.arguments)) :]
+
+
+def _leading_length(arguments: Iterator[Argument]) -> int:
+    """In words, of the options before the first operand."""
+    return sum(len(each.words) for each in takewhile(lambda each: each.option, arguments))
+
+
+def _arguments(tool: Tool, words: Sequence[str]) -> Iterator[Argument]:
+    """The one walk of a command's arguments."""
+    at, is_passed_on, has_operand = 0, False, False
+    while at < len(words):
+        word = words[at]
+        is_for_the_job = tool.tasks is not None and (
+            is_passed_on or (has_operand and tool.tasks.hands_on)
+        )
+        span: tuple[str, ...] = (word,)
+        if at + 1 < len(words) and _takes(tool, word, words[at + 1], is_for_the_job):
+            span = (word, words[at + 1])
+        option, value = _option_and_value(tool, span)
+        effects = _effects(tool, option or value, value, is_for_the_job)
+        if not is_passed_on:  # after `--`, another program decides what is needless
+            effects |= _needlessness(tool, " ".join(span))
+        if not (option or has_operand) and re.fullmatch(tool.options.verbs, word):
+            effects |= Effect.VERB
+        argument = Argument(
+            words=span, option=option, value=value, effects=effects, is_passed_on=is_passed_on
+        )
+        yield argument
+        at += len(span)
+        is_passed_on |= word == "--"
+        has_operand |= argument.is_operand
+
+
+def _takes(tool: Tool, word: str, following: str, is_for_the_job: bool) -> bool:
+    """Whether the word is an option, and the following one its value."""
+    options, tasks = tool.options, tool.tasks
+    if following.startswith("-") or "=" in word:
+        return False
+    if _needlessness(tool, f"{word} {following}"):
+        return True
+    valued = [options.valued, options.filters, options.floors, options.picks_package]
+    if tasks:
+        valued += (tasks.file_option, tasks.folder_option, tasks.job_option)
+    valued.append(_VALUED_IN_STARTERS if tasks or tool.launches else _VALUED_IN_CHECKERS)
+    if is_for_the_job:
+        valued += (_VALUED_IN_CHECKERS, _ANY_FILTER)
+    return not _needlessness(tool, word) and any(re.fullmatch(each, word) for each in valued)
+
+
+def _option_and_value(tool: Tool, span: tuple[str, ...]) -> tuple[str, str]:
+    """To `make` and to `cross-env`, a variable is as good as an option."""
+    if len(span) == 2:
+        return span[0], span[1]
+    if re.match(r"-|\w+=" if tool.launches or tool.tasks else "-", span[0]):
+        option, _, value = span[0].partition("=")
+        return option, value
+    return "", span[0]
+
+
+def _effects(tool: Tool, word: str, value: str, is_for_the_job: bool) -> Effect:
+    """Of an option's name, or of an operand such as `list` in `vitest list`."""
+    options, is_on = tool.options, value != "false"
+    any_idle = _ANY_IDLE if tool.tasks and word.startswith("--") else NEVER
+    patterns = {
+        Effect.IDLE: f"{_IDLE}|{options.idle}|{any_idle}" if is_on else NEVER,
+        Effect.WATCHES: f"--watch|{options.watches}" if is_on else NEVER,
+        Effect.REWRITES: _REWRITES,
+        Effect.FILTERS: _ANY_FILTER if is_for_the_job else options.filters,
+        Effect.PICKS_PACKAGE: options.picks_package,
+        Effect.LENIENT: f"--exit-zero|{options.lenient}",
+        Effect.FLOOR: options.floors,
+    }
+    return Effect(sum(e.value for e, pattern in patterns.items() if re.fullmatch(pattern, word)))
+
+
+def _needlessness(tool: Tool, text: str) -> Effect:
+    if re.fullmatch(f"{_COLOUR}|{tool.options.cosmetic}", text):
+        return Effect.COSMETIC
+    return Effect.STOPS_EARLY if re.fullmatch(tool.options.stops_early, text) else Effect.NONE
+
+
+def _jobs(tool: Tool, arguments: Sequence[Argument]) -> tuple[str, ...]:
+    """A number is the value of an option that may do without one, as in `make -j 4`."""
+    if (tasks := tool.tasks) is None:
+        return ()
+    return tuple(
+        tasks.aliases.get(job, job)
+        for each in arguments
+        if not each.is_passed_on
+        and (each.is_operand or re.fullmatch(tasks.job_option, each.option))
+        for job in (each.value.split(",") if each.option else [each.value])
+        if job and not job.isdigit()
+    )
+
+
+def _job_kind(job: str) -> Kind | None:
+    """By its name, which may be that of a tool, or start with a usual one: `test-unit`."""
+    first = re.split(r"[:_-]", job)[0]
+    if tool := BY_SPOKEN_NAME.get(first):
+        return tool.kind
+    others = (kind for kind, names in _OTHER_JOB_NAMES.items() if re.fullmatch(names, first))
+    return task_kind(job) or task_kind(first) or next(others, None)

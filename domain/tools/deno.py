@@ -1,9 +1,8 @@
 """Deno: its test runner, its linter, its type checker and its tasks."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from typing import ClassVar
 
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import (
@@ -28,7 +27,6 @@ from upheld.domain.tools.tool import (
 
 _SETTINGS = ("deno.json", "deno.jsonc")
 _TEST_FILE = r"(?:.*[/._])?test\.m?[jt]sx?|(?:.*/)?__tests__/.*\.m?[jt]sx?"
-_STRING = r'"(?:\\.|[^"\\])*+"?'
 _NO_CHECK = r"--watch|--fix|deno fmt(?![^&;]*--check)"
 _FAILURE = r"(?:(.+) => (\S+):\d+:\d+|(\S+) \(uncaught error\))"
 _SUMMARY = rf"(?:ok|FAILED) \| ({NUMBER} passed.*) \([\dmsµ]+\)"
@@ -87,22 +85,11 @@ class _DenoOutput(SummaryReader):
 
 def _task(folder: Folder, *names: str) -> str | None:
     """The first of these tasks that neither rewrites nor watches."""
-    tasks = _tasks(folder)
+    tasks = folder.jsonc(next(filter(folder.has, _SETTINGS), ""), "tasks") or {}
     for name in names:
         if name in tasks and not re.search(_NO_CHECK, str(tasks[name])):
             return f"deno task {name}"
     return None
-
-
-def _tasks(folder: Folder) -> Mapping[str, Any]:
-    """The settings are JSON that may hold comments and trailing commas."""
-    text = folder.text("deno.json") or folder.text("deno.jsonc")
-    for extra in (r"//.*|/\*[\s\S]*?(?:\*/|\Z)", r",(?=\s*+[}\]])"):
-        text = re.sub(rf"({_STRING})|{extra}", r"\1", text)
-    try:
-        return dict(json.loads(text)["tasks"])
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return {}
 
 
 def _propose_tests(folder: Folder) -> Iterator[Proposal]:

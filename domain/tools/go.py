@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import ClassVar
 
+from attrs import evolve
+
 from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.record import MAX_FAILING_IDS, Failure, Kind
 from upheld.domain.evidence.summaries import (
@@ -135,7 +137,7 @@ class _GoOutput(SummaryReader):
             self._package.describe(said.id, assertion=said.assertion, place=said.place)
         package = self._package = self._package.renamed(lambda test: f"{line[1]}.{test}")
         package.failing, package.failed = package.failing or [line[1]], max(package.failed, 1)
-        as_one = Tally(failed=1, failing=package.failing)
+        as_one = Tally(failed=1, failing=[*package.failing])
         as_one.details = package.details
         self._packages.add(as_one)
         self._package_ends()
@@ -255,7 +257,7 @@ TOOLS = (
         Kind.TESTS,
         some_files=SomeFiles(r".*_test\.go", _package_of),
         results=Results("go", (_GoOutput, _GoEvents), _test_id),
-        options=_OPTIONS._replace(cosmetic="-count[= ]1"),  # -v decides whether skips show
+        options=evolve(_OPTIONS, cosmetic="-count[= ]1"),  # -v decides whether skips show
         propose=_propose_tests,
     ),
     Tool(

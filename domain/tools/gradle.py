@@ -116,7 +116,7 @@ TOOLS = (
     Tool(
         "gradle",
         aliases=("gradlew",),
-        tasks=Tasks(),
+        tasks=Tasks(also_test=r"build|check|\w+Tests?"),
         results=Results("gradle", (_GradleOutput,)),
         options=_OPTIONS,
         propose=_propose,

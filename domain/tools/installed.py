@@ -10,6 +10,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from packaging.requirements import InvalidRequirement, Requirement
+from semantic_version import NpmSpec, Version
+
 from upheld.domain.documents import parse_toml
 from upheld.domain.tools.project import Project
 
@@ -29,8 +32,6 @@ def _of_node(project: Project, folder: str) -> Iterator[str]:
     stores = [f"{each}/node_modules" for each in _upwards(folder)] if wanted else []
     if not (stores := [store for store in stores if project.names(store)]):
         return
-    from semantic_version import NpmSpec, Version
-
     for name, versions in wanted[:_MOST_DEPENDENCIES]:
         found = (_object(project.text(f"{store}/{name}/package.json")) for store in stores)
         version = next((str(each.get("version")) for each in found if each), None)
@@ -44,8 +45,6 @@ def _of_python(project: Project, folder: str) -> Iterator[str]:
     installed = _distributions(project, folder)
     if not installed:
         return
-    from packaging.requirements import InvalidRequirement, Requirement
-
     for manifest, line in [*_requirements(project, folder)][:_MOST_DEPENDENCIES]:
         with suppress(InvalidRequirement):
             wanted = Requirement(line)

@@ -1,7 +1,7 @@
 """JavaScript's linters, compilers and bundlers, and the runners whose output is not read."""
 
 from upheld.domain.evidence.record import Kind
-from upheld.domain.tools.tool import Options, Settings, Tool, spoken_of
+from upheld.domain.tools.tool import Launcher, Options, Settings, Tool, spoken_of
 
 _WATCHES = Options(watches="-w")
 
@@ -13,7 +13,7 @@ TOOLS = (
     Tool(
         "nyc",
         aliases=("c8",),
-        launches=True,
+        launches=Launcher(),
         settings=Settings(
             files={r"\.(nyc|c8)rc(\.json)?": "", r"package\.json": r"(nyc|c8)\b"},
             includes="include",
@@ -21,7 +21,7 @@ TOOLS = (
             floors="lines|branches|functions|statements",
         ),
     ),
-    Tool("cross-env", launches=True),
+    Tool("cross-env", launches=Launcher()),
     Tool("eslint", Kind.LINT, spoken=("eslint",), options=Options(idle="--print-config")),
     Tool("biome check", Kind.LINT, aliases=("biome lint", "biome ci"), spoken=("biome",)),
     Tool("prettier --check", Kind.LINT, layout_only=True),

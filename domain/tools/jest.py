@@ -3,6 +3,8 @@
 import re
 from typing import ClassVar
 
+from attrs import evolve
+
 from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import (
@@ -74,7 +76,7 @@ class _JestOutput(SummaryReader):
 
 def _test_id(text: str) -> TestId:
     """With several projects, that of the test comes first: `web src/cart.test.ts › totals`."""
-    return split_id(re.sub(r"^[^\s/]+ +(?=[^\s›])", "", text))._replace(text=text)
+    return evolve(split_id(re.sub(r"^[^\s/]+ +(?=[^\s›])", "", text)), text=text)
 
 
 TOOLS = (

@@ -1,9 +1,11 @@
 """just, and the one reader of justfiles. It follows recipes and plain variables, and no more."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
+from attrs import frozen
+
+from upheld.domain.tools.invocation import Invocation
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.task_files import job_proposals
 from upheld.domain.tools.tool import Options, Recipe, Task, Tasks, Tool
@@ -17,7 +19,8 @@ _PARAMETER = rf"([*+]?)\$?([\w-]+)(?:=({_QUOTED}|\S+))?"
 _MOST_EXPANDED_CHARS = 500  # of one variable
 
 
-class _Job(NamedTuple):
+@frozen
+class _Job:
     defaults: dict[str, str]  # of its parameters
     needs: list[str]
     lines: list[str]
@@ -41,10 +44,10 @@ def _jobs(text: str) -> dict[str, _Job]:
     return jobs | {alias: jobs[name] for alias, name in re.findall(_ALIAS, text) if name in jobs}
 
 
-def _read(text: str, words: Sequence[str]) -> Task | None:
+def _read(text: str, command: Invocation) -> Task | None:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     jobs = _jobs(text)
-    reached = [word for word in words[1:] if word in jobs] if words[1:] else list(jobs)[:1]
+    reached = [job for job in command.jobs if job in jobs] if command.arguments else list(jobs)[:1]
     for name in reached:  # grows as it goes
         reached += [each for each in jobs[name].needs if each in jobs and each not in reached]
     variables = {name: value[1:-1] for name, value in re.findall(_VARIABLE, text)}

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+
+from attrs import evolve
 
 from upheld.domain.evidence.record import Kind
+from upheld.domain.tools.invocation import Invocation
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.task_files import job_proposals
 from upheld.domain.tools.tool import Options, Recipe, Task, Tasks, Tool
@@ -95,14 +97,9 @@ def _for_the_shell(use: re.Match[str]) -> str:
     return "$" if use[0] == "$$" else "${" + re.sub(r"\W", "_", use[1]) + "}"
 
 
-def _read(text: str, words: Sequence[str]) -> Task:
-    targets = [
-        word
-        for before, word in pairwise(words)
-        if not re.match(r"-|\d+$|\w+=", word) and before not in ("-C", "-f")
-    ]
-    task = _Makefile(text).task(targets)
-    return task._replace(is_exact=task.is_exact and len(words) == 2 and bool(targets))
+def _read(text: str, command: Invocation) -> Task:
+    task = _Makefile(text).task(command.jobs)
+    return evolve(task, is_exact=task.is_exact and len(command.words) == 2 and bool(command.jobs))
 
 
 def _propose(folder: Folder) -> Iterator[Proposal]:

@@ -3,14 +3,15 @@ Hence failures are read from that list, which has one level, and not from their 
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator
 from typing import ClassVar
+
+from attrs import evolve
 
 from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
-from upheld.domain.shell.wrappers import bare_name
+from upheld.domain.tools.invocation import Invocation
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.tool import Options, Results, Tasks, Tool
 
@@ -25,7 +26,6 @@ _ENTRY = rf"{_LEVEL}  {_TEST}(?:\[[^\]]*\])*{_LINE_AND_MESSAGE}"
 _FIRST_ATTEMPT = rf"{_LEVEL}  Run 1: {_TEST}(?:\[[^\]]*\])*{_LINE_AND_MESSAGE}"
 _ENTRY_BEFORE_2_13 = r"(?:Failed tests: )?  (\w+)(?:\[.*?\])?\((?:\w+\.)*([\w$]+)\)(?:: (.*))?"
 
-_TAKES_VALUE = "-[DPsT]|--(define|activate-profiles|settings|threads)"
 
 # A plugin's name in a POM, and the goal by which it checks without rewriting.
 _LINTERS = {
@@ -97,7 +97,7 @@ class _SurefireOutput(SummaryReader):
 
 def _test_id(text: str) -> TestId:
     """`CartTest.adds`, or `CartTest$WhenEmpty.adds` in a nested class."""
-    return split_id(text.replace("$", "."))._replace(text=text)
+    return evolve(split_id(text.replace("$", ".")), text=text)
 
 
 def _propose(folder: Folder) -> Iterator[Proposal]:
@@ -114,15 +114,12 @@ def _propose(folder: Folder) -> Iterator[Proposal]:
         yield Proposal("jvm", Kind.LINT, " ".join([maven, *goals]))
 
 
-def default_goals(folder: Folder, words: Sequence[str]) -> list[str]:
+def default_goals(folder: Folder, command: Invocation) -> list[str]:
     """What the POM has Maven run, if this command starts Maven and names no goal."""
-    if bare_name(words[0]) not in ("mvn", "mvnw"):
+    if command.tool is None or command.tool.name != "mvn" or command.jobs:
         return []
-    for before, word in pairwise(words):
-        is_option = word.startswith("-") or re.fullmatch(_TAKES_VALUE, before)
-        # The value of `--file`, unless it is this POM, leaves the goals unknown.
-        if word != "pom.xml" and (not is_option or word.startswith("--file=")):
-            return []
+    if set(command.values_of("-f|--file")) - {"pom.xml"}:
+        return []  # another POM has other goals
     goals = re.search(r"<defaultGoal>([\w\s:.@-]*)<", _in_plain_build(_pom(folder)))
     return goals[1].split() if goals else []
 
@@ -141,14 +138,14 @@ _OPTIONS = Options(
     idle=r"-v|-fn|--fail-never|-DskipTests|-Dmaven\.test\.(?:skip|failure\.ignore)",
     filters="-pl|--projects|-rf|--resume-from|-Dtest|-Dit.test|-Dgroups|-DexcludedGroups",
     lenient="-DskipITs",
-    valued="-f|--file|-s|--settings|-P|--activate-profiles|-T|--threads",
+    valued="-D|--define|-f|--file|-s|--settings|-P|--activate-profiles|-T|--threads",
 )
 
 TOOLS = (
     Tool(
         "mvn",
         aliases=("mvnw",),
-        tasks=Tasks(),
+        tasks=Tasks(also_test="verify|package|install"),
         results=Results("maven", (_SurefireOutput,), _test_id),
         options=_OPTIONS,
         propose=_propose,

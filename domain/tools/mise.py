@@ -1,13 +1,14 @@
 """mise, and the one reader of the tasks in its settings."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
+from upheld.domain.tools.invocation import Invocation
 from upheld.domain.tools.project import Folder, Proposal, strings, toml_table
 from upheld.domain.tools.task_files import job_proposals
-from upheld.domain.tools.tool import Recipe, Task, Tasks, Tool
+from upheld.domain.tools.tool import Options, Recipe, Task, Tasks, Tool
 
 _FILES = ("mise.toml", ".mise.toml")
 
@@ -18,9 +19,9 @@ def _jobs(text: str) -> dict[str, Mapping[str, Any]]:
     return {name: job if isinstance(job, dict) else {"run": job} for name, job in tasks.items()}
 
 
-def _read(text: str, words: Sequence[str]) -> Task | None:
+def _read(text: str, command: Invocation) -> Task | None:
     jobs = _jobs(text)
-    asked = [word for word in words[1:] if word not in ("run", "r") and word[:1] != "-"][:1]
+    asked = command.jobs[:1]
     reached = [name for name, job in jobs.items() if {name, *strings(job.get("alias"))} & {*asked}]
     for name in reached:  # grows as it goes
         for pattern in strings(jobs[name].get("depends")):
@@ -41,4 +42,6 @@ def _propose(folder: Folder) -> Iterator[Proposal]:
         yield from job_proposals(folder, "mise run", file, _jobs(folder.text(file)))
 
 
-TOOLS = (Tool("mise", tasks=Tasks(_FILES, read=_read), propose=_propose),)
+TOOLS = (
+    Tool("mise", tasks=Tasks(_FILES, read=_read), options=Options(verbs="run|r"), propose=_propose),
+)

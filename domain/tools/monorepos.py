@@ -7,7 +7,7 @@ What is read here is which package the next lines are about, and that no package
 from typing import ClassVar
 
 from upheld.domain.evidence.summaries import Handler, LineMatch, SummaryReader, Tally
-from upheld.domain.tools.tool import Results, Tasks, Tool
+from upheld.domain.tools.tool import Options, Results, Tasks, Tool
 
 
 class _JobsOutput(SummaryReader):
@@ -44,6 +44,16 @@ class _JobsOutput(SummaryReader):
 _RESULTS = Results("monorepo", (_JobsOutput,))
 
 TOOLS = (
-    Tool("turbo", tasks=Tasks(), results=_RESULTS),
-    Tool("nx", tasks=Tasks(), results=_RESULTS),
+    Tool(
+        "turbo",
+        tasks=Tasks(),
+        options=Options(picks_package="--filter|-F", verbs="run"),
+        results=_RESULTS,
+    ),
+    Tool(
+        "nx",
+        tasks=Tasks(job_option="-t|--targets?"),
+        options=Options(verbs="run|run-many|affected"),
+        results=_RESULTS,
+    ),
 )

@@ -3,19 +3,21 @@
 import re
 from typing import ClassVar
 
+from attrs import evolve
+
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
 from upheld.domain.tools.stack_traces import error_layout
 from upheld.domain.tools.tap import DIAGNOSTICS
-from upheld.domain.tools.tool import JAVASCRIPT_FILE, Options, Results, SomeFiles, Tool
+from upheld.domain.tools.tool import JAVASCRIPT_FILE, Launcher, Options, Results, SomeFiles, Tool
 
 _FIGURES = ("tests", "pass", "fail", "cancelled", "skipped", "todo")
 _TEST_FILE = r"(?=.*(?:test|spec))(?:/.*|\S+)\.[cm]?[jt]sx?"
 _SPEC = error_layout(end=r"test at .*|✖ .*|\S.*")
 # The message is the value of `error`, or the lines indented below it.
-_TAP = DIAGNOSTICS._replace(
-    assertion=r" +error: (?![|>])(.+)| {4,}(?!\w+: |---)(\S.*)", ends_with_place=True
+_TAP = evolve(
+    DIAGNOSTICS, assertion=r" +error: (?![|>])(.+)| {4,}(?!\w+: |---)(\S.*)", ends_with_place=True
 )
 
 
@@ -145,6 +147,6 @@ TOOLS = (
             valued="--test-reporter|--loader",
         ),
     ),
-    Tool("node", launches=True),
+    Tool("node", launches=Launcher()),
     Tool("tape", Kind.TESTS, results=Results("tape", (_TapeOutput,), _test_id)),
 )

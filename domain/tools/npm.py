@@ -4,13 +4,16 @@ import json
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from itertools import pairwise
+from typing import Any
+
+from attrs import evolve
 
 from upheld.domain.evidence.record import Kind
-from upheld.domain.tools.project import Folder, Proposal
-from upheld.domain.tools.tool import Options, Recipe, Task, Tasks, Tool, task_kind
+from upheld.domain.tools.invocation import Effect, Invocation
+from upheld.domain.tools.project import Folder, Proposal, strings
+from upheld.domain.tools.tool import Launcher, Options, Recipe, Task, Tasks, Tool, task_kind
 
 _WITH_OWN_OPTION = r"\b(p?npm|yarn|bun|turbo)\b(?:(?! -- ).)* "
 # A command that hands its job to some of a workspace's packages, and one that hands it to any.
@@ -19,10 +22,9 @@ FANS_OUT = (
     rf"{PICKS_PACKAGES}|{_WITH_OWN_OPTION}(-r|--recursive|-ws|(--)?workspaces)(?!\S)"
     r"|\b(turbo|lerna) "
 )
+SKIPS_OTHER_SCRIPTS = "--ignore-scripts"
 
 _MANIFEST = "package.json"
-_FOLDER_OPTIONS = "--prefix|-C"
-_QUIET = "-s|--silent"
 _LOCK_FILES = {
     "pnpm-lock.yaml": "pnpm",
     "yarn.lock": "yarn",
@@ -70,33 +72,43 @@ def _spelling(words: Sequence[str]) -> list[str]:
     return ["run", first, *rest] if is_script else arguments
 
 
-def _read(text: str, words: Sequence[str]) -> Task | None:
+def in_usual_spelling(words: Sequence[str]) -> Sequence[str]:
+    """Node's roundabout ways to start a package manager, a script or a package's program."""
+    match words:
+        case ["corepack", "npm" | "pnpm" | "yarn", *_]:
+            return words[1:]
+        case ["node", "--run", script]:
+            return ["npm", "run", script, SKIPS_OTHER_SCRIPTS]
+        case ["node", path, *arguments]:
+            own = re.fullmatch(r"(?:\./)?node_modules/([\w-]+)/(?:bin/)?\1(?:\.[cm]?js)?", path)
+            return ["npx", own[1], *arguments] if own else words
+    return words
+
+
+def _read(text: str, command: Invocation) -> Task | None:
     package = _package(text)
     if package is None:
         return None
     scripts, has_workspaces = package
-    if re.search(FANS_OUT, " ".join(words[:20])):
+    if re.search(FANS_OUT, " ".join(command.words[:20])):
         return None  # `pnpm -r test` runs the packages' scripts
-    operands = _operands(words)
-    name = next((word for word in operands if word not in ("run", "run-script")), "")
-    name = "test" if name == "t" else name
+    name = next(iter(command.jobs), "")
     if name not in scripts:
         # `yarn jest` starts the program itself, and `npm ci` is npm's own.
-        return Task(()) if name == "test" or "run" in operands[:1] else None
-    passed = words[words.index("--") + 1 :] if "--" in words else ()
-    scripts[name] = f"{scripts[name]} {shlex.join(passed)}".strip()
+        return Task(()) if name == "test" or command.having(Effect.VERB) else None
+    scripts[name] = f"{scripts[name]} {shlex.join(command.passed_on)}".strip()
     recipes = [
         Recipe(scripts[each]) for each in (f"pre{name}", name, f"post{name}") if each in scripts
     ]
-    return Task(recipes, is_exact=list(words[1:]) == ["run", name] and not has_workspaces)
+    return Task(recipes, is_exact=command.words[1:] == ("run", name) and not has_workspaces)
 
 
-def _read_several(text: str, words: Sequence[str]) -> Task | None:
+def _read_several(text: str, command: Invocation) -> Task | None:
     """`run-s lint 'test:*'` runs each script that matches."""
     package = _package(text)
     if package is None:
         return None
-    scripts, patterns = package[0], _operands(words)
+    scripts, patterns = package[0], command.jobs
     names = [name for name in scripts if any(fnmatchcase(name, each) for each in patterns)]
     return Task([Recipe(scripts[name]) for name in names])
 
@@ -109,14 +121,6 @@ def _package(text: str) -> tuple[dict[str, str], bool] | None:
     except (ValueError, RecursionError, AttributeError):
         return None
     return scripts, "workspaces" in package
-
-
-def _operands(words: Sequence[str]) -> list[str]:
-    return [
-        word
-        for before, word in pairwise(words)
-        if not word.startswith("-") and not re.fullmatch(_FOLDER_OPTIONS, before)
-    ]
 
 
 def _propose(folder: Folder) -> Iterator[Proposal]:
@@ -154,7 +158,7 @@ def outside_a_script(folder: Folder, command: str) -> str:
 
 def _scripts_that_check_types(folder: Folder) -> list[str]:
     """Known by what they run, since a script named `types` or `tsc` may also write files."""
-    never_emits = re.search(r'"noEmit"\s*:\s*true', _tsconfig(folder))
+    never_emits = compiler_options(folder).get("noEmit")
     checks = _CHECKS_TYPES + ("|(vue-)?tsc|tsgo" if never_emits else "")
     return [
         name
@@ -168,7 +172,7 @@ def with_side_effects(folder: Folder, proposal: Proposal) -> Proposal:
     text = "\n".join(folder.behind(proposal.run).commands)
     needs_ci = proposal.kind is Kind.TESTS and re.search(_WATCHES_OUTSIDE_CI, text)
     env = {**proposal.env, "CI": "true"} if needs_ci else proposal.env
-    return proposal._replace(writes=_writes(folder, text), env=env)
+    return evolve(proposal, writes=_writes(folder, text), env=env)
 
 
 def _proposal(folder: Folder, kind: Kind, script: str, run: str) -> Proposal | None:
@@ -215,29 +219,50 @@ def _builds_out_of_sight(folder: Folder, script: str, known: Sequence[str]) -> b
     outputs = list(known)
     if not outputs and re.fullmatch(r"\s*tsc\s*", script):
         # With no outDir, tsc writes among sources.
-        outputs = re.findall(r'"outDir"\s*:\s*"([^"]+)"', _tsconfig(folder))
+        outputs = strings(compiler_options(folder).get("outDir"))
     else:
         outputs = outputs or list(_USUAL_OUTPUT_FOLDERS)
     return any(folder.ignores(f"{posixpath.normpath(output)}/index.js") for output in outputs)
 
 
-def _tsconfig(folder: Folder) -> str:
-    """It may hold comments, so it is no JSON."""
-    return re.sub(r"(?m)^[ \t]*//.*", "", folder.text("tsconfig.json"))
+def compiler_options(folder: Folder) -> Mapping[str, Any]:
+    return folder.jsonc("tsconfig.json", "compilerOptions") or {}
 
 
 _SCRIPTS = Tasks(
     (_MANIFEST,),
-    folder_option=_FOLDER_OPTIONS,
+    folder_option="--prefix|-C",
+    aliases={"t": "test"},
+    hands_on=True,
     read=_read,
     spelling=_spelling,
 )
-_OPTIONS = Options(cosmetic=_QUIET, idle="--if-present")
+
+
+def _options(*, picks_package: str) -> Options:
+    return Options(
+        cosmetic="-s|--silent",
+        idle="--if-present",
+        picks_package=picks_package,
+        verbs="run|run-script",
+    )
+
 
 TOOLS = (
-    Tool("npm", tasks=_SCRIPTS, options=_OPTIONS, propose=_propose),
-    Tool("bun", tasks=_SCRIPTS, options=_OPTIONS),
-    Tool("pnpm", aliases=("yarn",), launches=True, tasks=_SCRIPTS, options=_OPTIONS),
-    Tool("npx", aliases=("bunx", "npm exec", "pnpm exec", "yarn exec"), launches=True),
+    Tool("npm", tasks=_SCRIPTS, options=_options(picks_package="--workspace|-w"), propose=_propose),
+    Tool("bun", tasks=_SCRIPTS, options=_options(picks_package="--filter")),
+    Tool(
+        "pnpm",
+        aliases=("yarn",),
+        launches=Launcher(),
+        tasks=_SCRIPTS,
+        options=_options(picks_package="--filter|-F|workspace"),
+    ),
+    Tool(
+        "npx",
+        aliases=("bunx", "npm exec", "pnpm exec", "yarn exec"),
+        launches=Launcher(is_certain=True),
+        options=Options(cosmetic="-y|--yes|--no|--no-install|-s|--silent", valued="-w"),
+    ),
     Tool("npm-run-all", aliases=("run-s", "run-p"), tasks=Tasks((_MANIFEST,), read=_read_several)),
 )

@@ -1,11 +1,12 @@
 """Tools that are known by little more than a name. One that gains more gets its own module."""
 
 from upheld.domain.evidence.record import Kind
-from upheld.domain.tools.tool import Tasks, Tool, spoken_of
+from upheld.domain.tools.tool import Launcher, Tasks, Tool, spoken_of
 
 _TASK_RUNNERS = ("task", "bazel")
 
 TOOLS = (
+    Tool("fnm exec", launches=Launcher()),
     *(Tool(name, tasks=Tasks()) for name in _TASK_RUNNERS),
     *spoken_of(Kind.TESTS, "junit"),
     Tool("dart test", Kind.TESTS, aliases=("flutter test",)),

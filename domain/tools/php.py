@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import ClassVar
 
 from upheld.domain.evidence.ids import TestId, split_id
@@ -16,8 +16,9 @@ from upheld.domain.evidence.summaries import (
     Tally,
     numbers,
 )
+from upheld.domain.tools.invocation import Invocation
 from upheld.domain.tools.project import Folder, Proposal
-from upheld.domain.tools.tool import Options, Recipe, Results, Task, Tasks, Tool
+from upheld.domain.tools.tool import Launcher, Options, Recipe, Results, Task, Tasks, Tool
 
 _OWN_FRAME = r"(?!.*\bvendor[/\\])(\S+\.php):(\d+)"
 _PHPUNIT_FAILURE = Layout(
@@ -141,11 +142,10 @@ def _test_id(text: str) -> TestId:
     return split_id(text)
 
 
-def _read_script(text: str, words: Sequence[str]) -> Task | None:
+def _read_script(text: str, command: Invocation) -> Task | None:
     """A script is one command or a list of them. `@name` is another script, and `@php` is PHP."""
-    names = [word for word in words[1:] if not re.fullmatch("-.*|run|run-script", word)]
     try:
-        script = json.loads(text.removeprefix("\ufeff"))["scripts"][names[0]]
+        script = json.loads(text.removeprefix("\ufeff"))["scripts"][command.jobs[0]]
     except (ValueError, RecursionError, LookupError, TypeError):
         return None
     lines = [each for each in (script if isinstance(script, list) else [script]) if _is_shell(each)]
@@ -203,8 +203,13 @@ _OPTIONS = Options(
 )
 
 TOOLS = (
-    Tool("php", launches=True),
-    Tool("composer", tasks=Tasks(("composer.json",), read=_read_script), propose=_propose_script),
+    Tool("php", launches=Launcher()),
+    Tool(
+        "composer",
+        tasks=Tasks(("composer.json",), read=_read_script),
+        options=Options(verbs="run|run-script"),
+        propose=_propose_script,
+    ),
     Tool(
         "pest",
         Kind.TESTS,

@@ -3,6 +3,8 @@
 import re
 from typing import ClassVar
 
+from attrs import evolve
+
 from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
@@ -77,7 +79,7 @@ class _PlaywrightOutput(SummaryReader):
 
 def _test_id(text: str) -> TestId:
     """The project may come first: `[chromium] › cart.spec.ts › totals`."""
-    return split_id(re.sub(r"^\[[^\]]*\] › ", "", text))._replace(text=text)
+    return evolve(split_id(re.sub(r"^\[[^\]]*\] › ", "", text)), text=text)
 
 
 TOOLS = (

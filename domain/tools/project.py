@@ -4,11 +4,13 @@ import json
 import posixpath
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
-from upheld.domain.documents import parse_toml
+from attrs import field, frozen
+
+from upheld.domain.documents import parse_jsonc, parse_toml
 from upheld.domain.evidence.record import Kind
+from upheld.domain.patterns import is_ignored
 
 _MAX_FOLDERS = 500  # looked into by one search
 _NOT_THE_PRODUCT = frozenset(
@@ -28,20 +30,22 @@ class Project(Protocol):
         """The file's content, or None if there is none to read."""
 
 
-class Proposal(NamedTuple):
+@frozen
+class Proposal:
     """A check that a tool offers for one folder."""
 
     ecosystem: str  # tells two checks of one kind apart, as in `tests-node`
     kind: Kind
     run: str
     writes: tuple[str, ...] = ()  # patterns as in a .gitignore in that folder
-    env: Mapping[str, str] = {}
+    env: Mapping[str, str] = field(factory=dict)
     fills_gap: bool = False  # a task, which gives way to a usual command unless it is plain
     junit: str | None = None  # the reports that it writes: a path, folder or pattern from there
     source: str = "the usual command for this project's files"  # ends the words "Taken from"
 
 
-class Behind(NamedTuple):
+@frozen
+class Behind:
     """What a command line comes down to, once the project's scripts are followed."""
 
     commands: Sequence[str]  # those that do some work
@@ -52,13 +56,13 @@ class Behind(NamedTuple):
 Follower = Callable[[str, str], Behind]  # given a line, and the folder in which it starts
 
 
+@frozen(eq=False)
 class Folder:
     """One folder of a project. A file that is missing or malformed reads as empty."""
 
-    def __init__(self, project: Project, follow: Follower, path: str = ".") -> None:
-        self._project = project
-        self._follow = follow
-        self.path = path
+    _project: Project
+    _follow: Follower
+    path: str = "."
 
     def at(self, path: str) -> "Folder":
         return Folder(self._project, self._follow, self.path_of(path))
@@ -92,10 +96,14 @@ class Folder:
         """The object that `keys` lead to, if there is one."""
         return _table(json.loads, self.text(path), keys)
 
+    def jsonc(self, path: str, *keys: str) -> Mapping[str, Any] | None:
+        """The same for JSON that may hold comments and trailing commas."""
+        return _table(parse_jsonc, self.text(path), keys)
+
     def ignores(self, path: str) -> bool:
         """Whether the .gitignore here, or the root's, covers `path`."""
         at_root = Folder(self._project, self._follow).text(".gitignore")
-        return _covers(self.text(".gitignore"), path) or _covers(
+        return is_ignored(self.text(".gitignore"), path) or is_ignored(
             at_root, posixpath.join(self.path, path)
         )
 
@@ -153,17 +161,3 @@ def _table(parse: Callable[[str], Any], text: str, keys: Sequence[str]) -> Mappi
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else None
-
-
-def _covers(gitignore: str, path: str) -> bool:
-    return _ignored_by(gitignore)(path)
-
-
-@lru_cache(maxsize=16)
-def _ignored_by(gitignore: str) -> Callable[[str], bool]:
-    from pathspec import GitIgnoreSpec  # slow to import, and only `init` comes here
-
-    try:
-        return GitIgnoreSpec.from_lines(gitignore.splitlines()).match_file
-    except ValueError:
-        return lambda path: False

@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+
+from attrs import field, frozen
 
 from upheld.domain.evidence.record import Kind
 from upheld.domain.tools.project import Folder, Proposal
-from upheld.domain.tools.tool import Settings, Tool
+from upheld.domain.tools.tool import Launcher, Options, Settings, Tool
 
 SHARED_SETTINGS = r"pyproject\.toml|tox\.ini|setup\.cfg"
 
@@ -23,14 +24,15 @@ _BARE_TOOL = (
 )
 
 
-class Environment(NamedTuple):
+@frozen
+class Environment:
     """How a project starts its tools."""
 
     folder: Folder
     manager: str | None = None  # such as "uv"
     virtualenv: str | None = None
     writes: tuple[str, ...] = ()
-    env: Mapping[str, str] = {}
+    env: Mapping[str, str] = field(factory=dict)
 
     @property
     def is_own(self) -> bool:
@@ -111,7 +113,8 @@ def _requires(requirements: object, tool: str) -> bool:
     )
 
 
-class Setup(NamedTuple):
+@frozen
+class Setup:
     """What one folder says of one tool."""
 
     folder: Folder
@@ -187,12 +190,24 @@ def find_sources(folder: Folder) -> str:
 
 
 TOOLS = (
-    Tool("python", launches=True),
-    Tool("uv run", aliases=("uvx",), launches=True),
-    *(Tool(f"{name} run", launches=True) for name in ("poetry", "pdm", "pipenv", "pipx", "rye")),
+    Tool("python", launches=Launcher()),
+    Tool(
+        "uv run",
+        launches=Launcher(is_certain=True, lock_file="uv.lock", makes_virtualenv=True),
+        options=Options(
+            cosmetic=r"-q|--quiet|--(?:frozen|locked|no-sync|offline|dev|all-extras|all-groups)"
+            r"|--(?:group|extra)[= ][\w.-]+",
+            valued="-w",
+        ),
+    ),
+    *(
+        Tool(f"{name} run", launches=Launcher(is_certain=True, lock_file=f"{name}.lock"))
+        for name in ("poetry", "pdm")
+    ),
+    *(Tool(name, launches=Launcher()) for name in ("uvx", "pipenv run", "pipx run", "rye run")),
     Tool(
         "coverage run",
-        launches=True,
+        launches=Launcher(),
         settings=Settings(
             files={SHARED_SETTINGS: r"(tool\.)?coverage\b", r"\.coveragerc": ""},
             floors="fail_under",

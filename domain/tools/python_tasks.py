@@ -5,14 +5,17 @@ Where the project has an environment of its own, its tools are started there, wh
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from attrs import evolve
+
 from upheld.domain.evidence.record import Kind
+from upheld.domain.tools.invocation import Invocation
 from upheld.domain.tools.project import Folder, Proposal, strings, toml_table
 from upheld.domain.tools.python import environment_of
 from upheld.domain.tools.task_files import job_proposals
-from upheld.domain.tools.tool import Recipe, Task, Tasks, Tool
+from upheld.domain.tools.tool import Launcher, Options, Recipe, Task, Tasks, Tool
 
 _HATCH_FILES = ("hatch.toml", "pyproject.toml")
 _MOST_HATCH_LINES = 200  # scripts may call each other in a circle
@@ -34,8 +37,8 @@ def _hatch_scripts(environments: Mapping[str, Any], name: str) -> dict[str, list
     return {k: strings(v) for each in found if isinstance(each, dict) for k, v in each.items()}
 
 
-def _read_hatch(text: str, words: Sequence[str]) -> Task | None:
-    job, *passed = [word for word in words[2:] if not word.startswith("+")] or [""]
+def _read_hatch(text: str, command: Invocation) -> Task | None:
+    job, *passed = [word for word in command.words[2:] if not word.startswith("+")] or [""]
     environment, _, name = job.rpartition(":")
     scripts = _hatch_scripts(_hatch_environments(text), environment or "default")
     if name not in scripts:
@@ -101,17 +104,31 @@ def lints_by_hooks(folder: Folder, proposal: Proposal) -> bool:
 
 
 def _for_python(proposals: Iterator[Proposal]) -> Iterator[Proposal]:
-    return (each._replace(ecosystem="python", fills_gap=False) for each in proposals)
+    return (evolve(each, ecosystem="python", fills_gap=False) for each in proposals)
 
 
 TOOLS = (
     Tool(
         "hatch run",
-        launches=True,
+        launches=Launcher(),
         tasks=Tasks(_HATCH_FILES, read=_read_hatch),
         propose=_propose_hatch,
     ),
-    Tool("hatch test", Kind.TESTS, tasks=Tasks()),
-    Tool("tox", Kind.TESTS, spoken=("tox",), tasks=Tasks(), propose=_propose_tox),
-    Tool("nox", Kind.TESTS, spoken=("nox",), tasks=Tasks(), propose=_propose_nox),
+    Tool("hatch test", Kind.TESTS, tasks=Tasks(also_test=".*")),
+    Tool(
+        "tox",
+        Kind.TESTS,
+        spoken=("tox",),
+        tasks=Tasks(job_option="-e|-f|-m", also_test=r"(?:py|pypy)[\d.]*(?:-.*)?"),
+        options=Options(idle="-l|-a", valued="-c|-x|--installpkg", verbs="run|r|run-parallel|p"),
+        propose=_propose_tox,
+    ),
+    Tool(
+        "nox",
+        Kind.TESTS,
+        spoken=("nox",),
+        tasks=Tasks(job_option="-s|-e|--sessions?"),
+        options=Options(idle="-l", valued="-p|-k|-t|-db|--(?:force|extra)-pythons?"),
+        propose=_propose_nox,
+    ),
 )

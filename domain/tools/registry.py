@@ -12,7 +12,6 @@ from upheld.domain.tools import (
     javascript,
     jest,
     just,
-    launchers,
     make,
     maven,
     mise,
@@ -60,7 +59,6 @@ TOOLS: tuple[Tool, ...] = (
     *swift.TOOLS,
     *cmake.TOOLS,
     *make.TOOLS,
-    *launchers.TOOLS,
     *others.TOOLS,
     *just.TOOLS,
     *mise.TOOLS,
@@ -72,6 +70,9 @@ TOOLS: tuple[Tool, ...] = (
 
 # Each tool under the words that start it.
 BY_SPELLING = {tuple(words): tool for tool in TOOLS for words in tool.spellings}
-PROGRAMS = frozenset(words[0] for words in BY_SPELLING)
+# The same under the first of those words, each with the others, and the longest names first.
+BY_PROGRAM: dict[str, list[tuple[tuple[str, ...], Tool]]] = {}
+for words in sorted(BY_SPELLING, key=len, reverse=True):
+    BY_PROGRAM.setdefault(words[0], []).append((words[1:], BY_SPELLING[words]))
 BY_SPOKEN_NAME = {word: tool for tool in TOOLS for word in tool.spoken}
 BY_RUNNER = {tool.results.runner: tool.results for tool in TOOLS if tool.results}

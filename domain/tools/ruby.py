@@ -16,7 +16,7 @@ from upheld.domain.evidence.summaries import (
     numbers,
 )
 from upheld.domain.tools.project import Folder, Proposal
-from upheld.domain.tools.tool import Options, Results, SomeFiles, Tasks, Tool
+from upheld.domain.tools.tool import Launcher, Options, Results, SomeFiles, Tasks, Tool
 
 _OWN_FRAME = r"(?!.*/(?:gems|lib/ruby)/)(?:\./)?(\S+):(\d+)(?::in .*)?"
 _RSPEC_SUMMARY = rf"({NUMBER}) examples?, {NUMBER} failures?(?:, .+)?"
@@ -178,8 +178,8 @@ _MINITEST_OPTIONS = Options(
 )
 
 TOOLS = (
-    Tool("bundle exec", launches=True),
-    Tool("rake", tasks=Tasks(), options=_RAKE_OPTIONS),
+    Tool("bundle exec", launches=Launcher()),
+    Tool("rake", tasks=Tasks(also_test="|default"), options=_RAKE_OPTIONS),
     Tool(
         "rspec",
         Kind.TESTS,

@@ -3,14 +3,16 @@
 import posixpath
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from functools import cached_property
+
+from attrs import frozen
 
 from upheld.domain.shell.steps import steps_of
 from upheld.domain.shell.syntax import TooComplexError
 from upheld.domain.shell.words import absolute, as_written, unknown
 from upheld.domain.shell.wrappers import is_shell
-from upheld.domain.tools.commands import Found, find_tool, launched_commands, leading_tool
+from upheld.domain.tools.commands import checker_among, layers_of
+from upheld.domain.tools.invocation import Invocation
 from upheld.domain.tools.tool import Recipe, Task
 
 TextOf = Callable[[str], str | None]  # by a file's path from the root; None if it is not at hand
@@ -30,15 +32,16 @@ _CHORES = frozenset(
 _STOPS_ON_ERROR = r"#!\S+(?: -\w+)* -\w*e"
 
 
-class FinalCommand(NamedTuple):
+@frozen
+class FinalCommand:
     """One that does some work, and that is followed no further."""
 
     words: tuple[str, ...]
     is_masked: bool  # its failure does not fail the line
 
-    @property
-    def found(self) -> Found | None:
-        return find_tool(self.words)
+    @cached_property
+    def checker(self) -> Invocation | None:
+        return checker_among(self.words)
 
 
 class Trace:
@@ -74,32 +77,31 @@ class Trace:
                 self._command(words, step.folder[1:], recipe.is_masked or bool(step.masked_by))
 
     def _command(self, words: tuple[str, ...], folder: str, is_masked: bool) -> None:
-        for launched in launched_commands(words):
+        for launched in layers_of(words):
             paths = script_paths(launched, folder)
             path = next((path for path in paths if self._text_of(path) is not None), None)
             if path is None:
-                self.lacks_file |= bool(paths) and find_tool(words) is None
-            elif self._script(path, tuple(launched), folder, is_masked):
+                self.lacks_file |= bool(paths) and checker_among(words) is None
+            elif self._script(path, launched, folder, is_masked):
                 return
         self.commands.append(FinalCommand(words, is_masked))
 
-    def _script(self, path: str, words: tuple[str, ...], folder: str, is_masked: bool) -> bool:
+    def _script(self, path: str, command: Invocation, folder: str, is_masked: bool) -> bool:
         """Follow what the file says of this command. False if it says nothing."""
-        if (path, words) in self._followed:
+        if (path, command.words) in self._followed:
             return True
         text = self._text_of(path) or ""
         self.files.append(path)
         self._file_chars += len(text)
         if len(self.files) > MAX_SCRIPTS or self._file_chars > MAX_FILE_CHARS:
             raise TooComplexError
-        found = leading_tool(words)
-        if found and found.tool.tasks and found.tool.tasks.read:
-            task, folder = read_task(words, text), posixpath.dirname(path)
+        if command.tool and command.tool.tasks and command.tool.tasks.read:
+            task, folder = read_task(command, text), posixpath.dirname(path)
         else:
-            task = _shell_script(words, text)
+            task = _shell_script(command.words, text)
         if task is None:
             return False
-        self._followed.add((path, words))
+        self._followed.add((path, command.words))
         for recipe in task.recipes:
             self._recipe(Recipe(recipe.text, is_masked or recipe.is_masked), folder)
         return True
@@ -110,13 +112,12 @@ def is_chore(words: Sequence[str]) -> bool:
     return name in _CHORES and folder in ("", "/bin", "/usr/bin")
 
 
-def script_paths(words: Sequence[str], folder: str) -> list[str]:
+def script_paths(command: Invocation, folder: str) -> list[str]:
     """The files that may say what this command does. The first that exists is the one."""
-    program, *arguments = words
-    found = leading_tool(words)
-    if found and (tasks := found.tool.tasks) and tasks.files:
-        names = _values(tasks.file_option, arguments)[:1] or tasks.files
-        within = _values(tasks.folder_option, arguments)
+    program, *arguments = command.words
+    if command.tool and (tasks := command.tool.tasks) and tasks.files:
+        names = command.values_of(tasks.file_option)[:1] or tasks.files
+        within = command.values_of(tasks.folder_option)
         return [posixpath.normpath(posixpath.join(folder, *within, name)) for name in names]
     if is_shell(program):
         scripts = [word for word in arguments if not word.startswith("-")][:1]
@@ -125,11 +126,10 @@ def script_paths(words: Sequence[str], folder: str) -> list[str]:
     return [posixpath.normpath(posixpath.join(folder, script)) for script in scripts]
 
 
-def read_task(words: Sequence[str], text: str) -> Task | None:
+def read_task(command: Invocation, text: str) -> Task | None:
     """What a task runner's command runs, by the text of its file."""
-    found = leading_tool(words)
-    tasks = found.tool.tasks if found else None
-    return tasks.read(text, words) if tasks and tasks.read else None
+    tasks = command.tool.tasks if command.tool else None
+    return tasks.read(text, command) if tasks and tasks.read else None
 
 
 def _shell_script(words: Sequence[str], text: str) -> Task | None:
@@ -143,7 +143,3 @@ def _shell_script(words: Sequence[str], text: str) -> Task | None:
         is_shell(words[0]) and re.match(r"-[a-z]*e", words[1])
     )
     return Task([Recipe(f"set -e\n{text}" if stops else text)])
-
-
-def _values(option: str, arguments: Sequence[str]) -> list[str]:
-    return [value for name, value in pairwise(arguments) if re.fullmatch(option, name)]

@@ -1,17 +1,22 @@
-"""What Upheld knows of one tool. It is plain data, since every stop loads that of all tools.
+"""What Upheld knows of one tool.
 
-Each pattern is a regular expression for the whole of a word or a name, and is compiled on first
-use. Only `name` is required: a tool that is known by no more is still judged by its exit code.
+Each pattern is a regular expression for the whole of a word or a name. Only `name` is required: a
+tool that is known by no more is still judged by its exit code.
 """
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING
+
+from attrs import field, frozen
 
 from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import SummaryReader
 from upheld.domain.tools.project import Folder, Proposal
+
+if TYPE_CHECKING:  # it holds a Tool in turn
+    from upheld.domain.tools.invocation import Invocation
 
 NEVER = r"(?!)"
 JAVASCRIPT_FILE = r".*\.[cm]?[jt]sx?"
@@ -24,7 +29,8 @@ _TASK_NAMES = {
 }
 
 
-class Results(NamedTuple):
+@frozen
+class Results:
     """How a test runner tells what it did."""
 
     runner: str  # the name by which stored counts know it
@@ -35,7 +41,8 @@ class Results(NamedTuple):
     empty_exit: int | None = None  # the exit code by which it says that it found no test
 
 
-class Options(NamedTuple):
+@frozen
+class Options:
     """What its arguments do. The first two patterns may also span an option and its value."""
 
     cosmetic: str = NEVER  # they change only what is printed
@@ -43,14 +50,17 @@ class Options(NamedTuple):
     idle: str = NEVER  # it checks nothing, or succeeds whatever it finds
     watches: str = NEVER  # it never ends
     filters: str = "--exclude|--extend-exclude|--ignore|--ignore-pattern"  # each takes a value
+    picks_package: str = NEVER  # each takes the name of one in a workspace
     lenient: str = NEVER  # it asks less
     floors: str = NEVER  # each takes the least score that passes
     valued: str = NEVER  # the others that take a value, which is then no path to check
+    verbs: str = NEVER  # a first operand that names nothing, as in `vitest run`
     defaults_to_here: bool = False  # a lone `.` adds nothing
     takes_modules: bool = False  # its operands may be dotted names in place of paths
 
 
-class Settings(NamedTuple):
+@frozen
+class Settings:
     """Where a project tells it which tests to run, and under which keys."""
 
     files: Mapping[str, str]  # for a file's name, how its dotted keys start; "" for all of them
@@ -61,48 +71,67 @@ class Settings(NamedTuple):
     arguments: str = NEVER  # holds more of its command line
 
 
-class Recipe(NamedTuple):
+@frozen
+class Recipe:
     """Text that a task hands to one shell."""
 
     text: str
     is_masked: bool = False  # the task goes on if it fails
 
 
-class Task(NamedTuple):
+@frozen
+class Task:
     recipes: Sequence[Recipe]
     is_exact: bool = False  # they are surely all that runs, just as written
 
 
-class Tasks(NamedTuple):
+@frozen
+class Tasks:
     """How it runs jobs that are asked for by name, such as `test`."""
 
     files: tuple[str, ...] = ()  # where they are defined, in the order that it looks
     file_option: str = NEVER  # names another file
     folder_option: str = NEVER  # names another folder
-    # From that file's text and the command's words. None if it cannot tell what they run.
-    read: Callable[[str, Sequence[str]], Task | None] | None = None
+    job_option: str = NEVER  # names jobs, with commas between them
+    aliases: Mapping[str, str] = field(factory=dict)  # other names of jobs
+    also_test: str = NEVER  # jobs that run the tests, whatever their names say; "" is the default
+    hands_on: bool = False  # the job gets the options after its name, with no `--` before them
+    # From that file's text and the command. None if it cannot tell what that runs.
+    read: Callable[[str, "Invocation"], Task | None] | None = None
     # From the command's words, its arguments in the one spelling that stands for all the others.
     spelling: Callable[[Sequence[str]], list[str]] | None = None
     nothing_done: str = NEVER  # all that it prints when it runs no job
 
 
-class SomeFiles(NamedTuple):
+@frozen
+class Launcher:
+    """How it starts the rest of its arguments, as `uv run` does."""
+
+    # With none but its cosmetic options, there is no doubt which copy of a tool it starts.
+    is_certain: bool = False
+    lock_file: str = ""  # a Python manager keeps its virtualenv in `.venv`, beside this file
+    makes_virtualenv: bool = False  # even where there is none yet
+
+
+@frozen
+class SomeFiles:
     """How a test runner is told to run only some test files."""
 
     takes: str  # the paths of the files that it can run
     operand: Callable[[str], str] = str  # from such a path, as seen from where it runs
 
 
-class Tool(NamedTuple):
+@frozen
+class Tool:
     name: str  # the words that start it, such as `go vet`
     kind: Kind | None = None  # of check; for a task runner, that of its default job
     aliases: tuple[str, ...] = ()  # other words that start it
     spoken: tuple[str, ...] = ()  # words that mean it in a sentence, and can mean little else
     layout_only: bool = False  # a formatter, whose pass says nothing of the rest of linting
-    launches: bool = False  # it starts the rest of its arguments, as `uv run` does
+    launches: Launcher | None = None
     tasks: Tasks | None = None
     results: Results | None = None
-    options: Options = Options()
+    options: Options = field(factory=Options)
     settings: Settings | None = None
     some_files: SomeFiles | None = None
     builds_into: str = ""  # a folder

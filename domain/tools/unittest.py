@@ -159,6 +159,7 @@ TOOLS = (
         options=Options(
             cosmetic="-[vqb]|--verbose|--quiet|--buffer",
             filters="-k|-p|--pattern",
+            verbs="discover",
             takes_modules=True,
         ),
         propose=_propose,

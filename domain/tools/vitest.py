@@ -4,6 +4,8 @@ import re
 from itertools import pairwise
 from typing import ClassVar
 
+from attrs import evolve
+
 from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import (
@@ -86,7 +88,7 @@ class _VitestOutput(SummaryReader):
 
 def _test_id(text: str) -> TestId:
     """In a workspace the project comes first: `|web| cart.test.ts > totals`."""
-    return split_id(re.sub(r"^(?:\|[^|]*\| |\S+  )", "", text))._replace(text=text)
+    return evolve(split_id(re.sub(r"^(?:\|[^|]*\| |\S+  )", "", text)), text=text)
 
 
 TOOLS = (
@@ -103,6 +105,7 @@ TOOLS = (
         options=Options(
             cosmetic="--silent|--reporter[= ](?:verbose|dot|default)",
             idle="list",
+            verbs="run",
             watches="watch|dev|--ui",
             filters="-t|--testNamePattern|--exclude|--project|--shard|--dir",
             lenient="-u|--update|--passWithNoTests|--changed",

@@ -5,7 +5,8 @@ import pytest
 
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.record import Kind
-from upheld.domain.observed_runs import Surroundings, observe_runs
+from upheld.domain.observed_runs.matching import Whereabouts
+from upheld.domain.observed_runs.untapped import observe_runs
 from upheld.domain.shell.line import read_line
 from upheld.events import CommandResult
 
@@ -22,12 +23,12 @@ def seen(text, output=PASSED, code=0, checks=(TESTS, LINT), cwd=ROOT, files=(), 
     flags = {"complete": True, "suspect": False, **flags}
     result = CommandResult(exit_code=code, output=output.encode(), duration_ms=5, **flags)
     line = read_line(text, cwd, "/home/dev")
-    around = Surroundings(ROOT, "/home/dev", lambda path: dict(files).get(path, ""))
+    around = Whereabouts(ROOT, "/home/dev", lambda path: dict(files).get(path, ""))
     return observe_runs(line, result, checks, around)
 
 
 def satisfied(*arguments, **options):
-    return [one.check.name for one in seen(*arguments, **options) if not one.partial]
+    return [one.check.name for one in seen(*arguments, **options) if not one.is_partial]
 
 
 def suite(run, **settings):
@@ -66,7 +67,7 @@ def test_an_exit_code_counts_only_where_it_is_the_tools_own(row):
 )
 def test_harmless_spellings_are_the_check(text):
     (one,) = seen(text)
-    assert (one.check, one.partial, one.ending.exit_code) == (TESTS, False, 0)
+    assert (one.check, one.is_partial, one.ending.exit_code) == (TESTS, False, 0)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +86,7 @@ def test_harmless_spellings_are_the_check(text):
 )
 def test_other_runs_are_partial(text):
     (one,) = seen(text)
-    assert (one.partial, one.check.name, one.check.kind) == (True, "", Kind.TESTS)
+    assert (one.is_partial, one.check.name, one.check.kind) == (True, "", Kind.TESTS)
     assert one.check.invocation != TESTS.invocation
 
 
@@ -192,7 +193,7 @@ def test_a_failure_belongs_to_the_check_only_if_nothing_else_could_fail():
     assert seen("pytest && ls missing", code=2) == ()
     assert seen("cd . && pytest", "bash: line 1: cd: .: Permission denied\n", code=1) == ()
     assert seen("timeout 1 pytest", "", code=124) == ()
-    assert seen("pytest -x", FAILED, code=1)[0].partial
+    assert seen("pytest -x", FAILED, code=1)[0].is_partial
 
 
 def test_folder_and_environment_must_match():

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from upheld.domain.contracts.model import Check, Contract
-from upheld.domain.observed_runs import Surroundings
+from upheld.domain.observed_runs.matching import Whereabouts
 from upheld.domain.observed_runs.tapped import checks_among, tap_plan
 from upheld.domain.shell.line import read_line
 from upheld.domain.tap import TappedRun
@@ -25,7 +25,7 @@ def scripts(**named):
     return {"package.json": json.dumps({"scripts": named})}
 
 
-def surroundings(files):
+def whereabouts(files):
     def names(folder):
         prefix = "" if folder == "." else f"{folder}/"
         return {path[len(prefix) :].split("/")[0] for path in files if path.startswith(prefix)}
@@ -33,7 +33,7 @@ def surroundings(files):
     def real_path(path):
         return re.sub(r"^/link\b", ROOT, path)
 
-    return Surroundings(ROOT, "/home", files.get, names, real_path, lambda name: f"/usr/bin/{name}")
+    return Whereabouts(ROOT, "/home", files.get, names, real_path, lambda name: f"/usr/bin/{name}")
 
 
 def tapped(words, folder=ROOT, program=None):
@@ -43,12 +43,12 @@ def tapped(words, folder=ROOT, program=None):
 
 def is_the_check(typed, run, files, also=(), **how):
     checks = [Check(name="it", run=run, also=also)]
-    found = checks_among([tapped(shlex.split(typed), **how)], checks, surroundings(files))
+    found = checks_among([tapped(shlex.split(typed), **how)], checks, whereabouts(files))
     return [each.check.name for each in found] == ["it"]
 
 
 def is_tapped(words, run, files):
-    plan = tap_plan(Contract(checks=(Check(name="it", run=run),)), surroundings(files))
+    plan = tap_plan(Contract(checks=(Check(name="it", run=run),)), whereabouts(files))
     text = f" {' '.join(words)} ".replace("/", " ")
     cues = (f" {' '.join(cue)} ".replace("/", " ") for cue in plan.cues)
     return words[0] in plan.programs and any(cue in text for cue in cues)
@@ -131,7 +131,7 @@ def test_commands_shaped_like_real_ones(row):
     files, run = scripts(**row["scripts"]), row["contract"]
     steps = [s for s in read_line(row["command"], ROOT, "/").steps if not s.program_only_reads]
     runs = [tapped(step.words) for step in steps]
-    found = checks_among(runs, [Check(name="it", run=run)], surroundings(files))
+    found = checks_among(runs, [Check(name="it", run=run)], whereabouts(files))
     names = [each.check.name for each in found]
     assert ("it" in names) == (row["expected"] == "check")
     assert names

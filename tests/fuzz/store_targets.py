@@ -17,7 +17,7 @@ from upheld.domain.gate.session import Session, readable_entries
 from upheld.domain.handoff import carried, values
 from upheld.domain.journal import entries
 from upheld.domain.masking.masker import Masker
-from upheld.domain.observed_runs import Surroundings
+from upheld.domain.observed_runs.matching import Whereabouts
 from upheld.domain.observed_runs.tapped import checks_among
 from upheld.domain.verdicts import Verdict
 
@@ -72,7 +72,7 @@ def journal_seeds():
 def spooled_run(data):
     if run := run_in(data):
         round((run.ended - run.began) * 1000)
-        list(checks_among([run], CHECKS, Surroundings("/r", "/home")))
+        list(checks_among([run], CHECKS, Whereabouts("/r", "/home")))
 
 
 def receipt(data):

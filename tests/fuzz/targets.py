@@ -69,7 +69,7 @@ def shell(data):
     read_only.plainly_reads(text(data))
     read = line.read_line(text(data), "/repo", "/home/me")
     shell_guard.refusal(read, ["/repo/.git/upheld", "/home/me/.config/upheld"])
-    observed_runs.observe_runs(read, PASSED, CHECKS, observed_runs.Surroundings("/repo", "/home"))
+    observed_runs.observe_runs(read, PASSED, CHECKS, observed_runs.Whereabouts("/repo", "/home"))
 
 
 def output(data):

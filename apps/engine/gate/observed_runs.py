@@ -4,13 +4,16 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack, nullcontext, suppress
 from functools import cache
 
+from attrs import evolve
+
 from upheld.domain.contracts.inputs import is_own_report, undeclared
 from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
-from upheld.domain.observed_runs import Surroundings, observe_runs
+from upheld.domain.observed_runs.matching import Whereabouts
 from upheld.domain.observed_runs.tapped import TappedCheck, checks_among, tap_plan
+from upheld.domain.observed_runs.untapped import observe_runs
 from upheld.domain.shell.line import read_line
 from upheld.domain.shell.result import CommandResult
 from upheld.domain.shell.wrappers import bare_name
@@ -31,7 +34,7 @@ def install_taps(trees: WatchedTrees, contract: Contract) -> str:
     """The line that loads them in the agent's shell. Empty if there are none."""
     if trees.taps is None or not contract.tap:
         return ""
-    plan = tap_plan(contract, _surroundings(trees.own, trees.work_trees))
+    plan = tap_plan(contract, _whereabouts(trees.own, trees.work_trees))
     return trees.taps.install(trees.own.root, plan) if plan.programs else ""
 
 
@@ -44,7 +47,7 @@ def record_tapped_runs(trees: WatchedTrees, spooled: Sequence[Spooled]) -> set[s
             continue
         outputs = {run.salt: output for run, output in fresh}
         runs = [run for run, _ in fresh if run.root == tree.root]
-        around = _surroundings(tree, trees.work_trees)
+        around = _whereabouts(tree, trees.work_trees)
         with tree.context.ledger.kept_open():
             found = list(checks_among(runs, tree.contract.checks, around))
             status = CheckStatus(tree.context)
@@ -101,7 +104,7 @@ def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes
     seconds = sum(run.ended - run.began for run in tapped.runs)
     ending = Ending(exit_code=last.exit_code, duration_ms=round(seconds * 1000))
     counts = reported_counts(context.files, own) or counts_of(check.run, check.kind, ending, output)
-    output = output._replace(counts=counts)
+    output = evolve(output, counts=counts)
     with overtaking(context, check, after) if last.exit_code else nullcontext():
         record_run(context, check, ending, output, before=before, after=after, grade=Grade.E2)
     return True
@@ -125,8 +128,8 @@ def record_observed_runs(
     line = read_line(command, folder, work_trees.home())
     runs = [
         run
-        for run in observe_runs(line, result, contract.checks, _surroundings(tree, work_trees))
-        if not (tapped and (run.partial or run.check.invocation in tapped))
+        for run in observe_runs(line, result, contract.checks, _whereabouts(tree, work_trees))
+        if not (tapped and (run.is_partial or run.check.invocation in tapped))
     ]
     with context.ledger.kept_open(), ExitStack() as unrecorded:
         for run in runs:
@@ -145,8 +148,8 @@ def record_observed_runs(
             )
 
 
-def _surroundings(tree: WatchedTree, work_trees: WorkTrees) -> Surroundings:
-    return Surroundings(
+def _whereabouts(tree: WatchedTree, work_trees: WorkTrees) -> Whereabouts:
+    return Whereabouts(
         root=tree.root,
         home=work_trees.home(),
         read=cache(ProjectFiles(tree.context.files).text),

@@ -46,7 +46,7 @@ def observe(
     counts = reported_counts(copy.files, dict(written))
     return Observation(
         evolve(ending, duration_ms=spent_ms),
-        output._replace(counts=counts or counts_of(step.run, step.kind, ending, output)),
+        evolve(output, counts=counts or counts_of(step.run, step.kind, ending, output)),
         clues.finish(output.log),
         timeout,
         confinement is not None,

@@ -152,7 +152,7 @@ class Recorder:
 
     def _warning_on_bounds(self, tree: WatchedTree, path: str) -> Answer:
         """An early word for the agent, while the change is still easy to leave unmade."""
-        from upheld.domain.contracts.patterns import covers
+        from upheld.domain.patterns import covers
 
         scope, protect = (
             (tree.watchlist.scope, tree.watchlist.protect) if tree.watchlist else ([], [])

@@ -10,11 +10,10 @@ from typing import Any
 
 from upheld.adapters.files import DiskFiles
 from upheld.adapters.work_trees import store_of
-from upheld.domain.documents import parse_toml
+from upheld.domain.documents import parse_toml, without_comments
 from upheld.domain.errors import InputError
 from upheld.hosts.registry import HOSTS
 from upheld.hosts.setup.settings_file import MAX_BYTES, SettingsFile
-from upheld.hosts.setup.splicing import without_comments
 
 
 def setting(data: Any, *keys: str) -> Any:

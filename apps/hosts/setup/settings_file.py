@@ -9,9 +9,10 @@ from typing import Any
 from attrs import evolve, frozen
 
 from upheld.adapters.files import DiskFiles
+from upheld.domain.documents import without_comments
 from upheld.domain.errors import InputError
 from upheld.hosts.setup.launch import Entries, Handler, is_ours
-from upheld.hosts.setup.splicing import Route, appended, removed, without_comments
+from upheld.hosts.setup.splicing import Route, appended, removed
 
 MAX_BYTES = 1 << 20
 MAX_OWN_HOOKS = 100  # taking out each one reads the text again

@@ -10,13 +10,12 @@ import re
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from upheld.domain.documents import STRING_OR_COMMENT, without_comments
+
 Route = tuple[str | int, ...]
 
 _DECODER = json.JSONDecoder()
 _BETWEEN_TOKENS = re.compile(r"[\s,:]*")
-_STRING_OR_COMMENT = re.compile(
-    r'"(?:[^"\\]|\\.)*+"?|(?P<comment>//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL
-)
 
 
 class _Member(NamedTuple):
@@ -34,13 +33,6 @@ class _Container(NamedTuple):
     def position(self, name: str | int) -> int:
         """Of a repeated key the last counts, as it does for a parser."""
         return max(place for place, member in enumerate(self.members) if member.name == name)
-
-
-def without_comments(text: str) -> str:
-    """Comments become spaces, so every other character keeps its line and column."""
-    return _STRING_OR_COMMENT.sub(
-        lambda found: re.sub(r"[^\r\n]", " ", found[0]) if found["comment"] else found[0], text
-    )
 
 
 def appended(text: str, route: Route, value: Any, key: str | None = None) -> str:
@@ -75,7 +67,7 @@ def removed(text: str, route: Route) -> str:
 def _cut(text: str, start: int, end: int) -> str:
     """Of what lies between, only the comments stay, each with the space before it."""
     pieces, previous = [], start
-    for found in _STRING_OR_COMMENT.finditer(text, start, end):
+    for found in STRING_OR_COMMENT.finditer(text, start, end):
         if found["comment"]:
             gap = text[previous : found.start()]
             pieces.append(gap[len(gap.rstrip()) :] + found[0])

@@ -17,6 +17,7 @@ from upheld.domain.change.weakening.selection import Selection, narrowings
 from upheld.domain.documents import parse_toml
 from upheld.domain.files import is_runner_settings, text_of
 from upheld.domain.findings import Finding, FindingKind
+from upheld.domain.tools.commands import invocation_as
 from upheld.domain.tools.registry import TOOLS
 from upheld.domain.tools.tool import Settings, Tool
 
@@ -89,7 +90,7 @@ def _add(
     elif any(parent.startswith("coverage") for parent in keys):
         return  # what is measured, not what is run
     elif re.fullmatch(settings.arguments, key):
-        selection.add_arguments(tool, values)
+        selection.add_command(invocation_as(tool, tool.spellings[0], values))
     elif re.fullmatch(settings.includes, key):
         selection.included[key] |= {value for value in values if not value.startswith("!")}
         selection.excluded[key] |= {value for value in values if value.startswith("!")}

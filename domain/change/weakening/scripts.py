@@ -9,7 +9,7 @@ from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.record import Kind
 from upheld.domain.files import TASK_FILES, text_of
 from upheld.domain.findings import Finding, FindingKind
-from upheld.domain.tools.commands import Found
+from upheld.domain.tools.invocation import Invocation
 from upheld.domain.tools.tasks import FinalCommand, Trace
 
 _MOST_COMPARED = 100  # commands, each against each
@@ -74,11 +74,12 @@ def _lost_failures(old: Sequence[FinalCommand], new: Sequence[FinalCommand]) -> 
 
 def _narrowed_tools(old: Sequence[FinalCommand], new: Sequence[FinalCommand]) -> Iterator[str]:
     was, now = Selection(), Selection()
-    for found in filter(None, map(_checker, old)):
-        was.add_arguments(*found)
-    for found in filter(None, map(_checker, new)):
-        if found.tool.name in was.included:  # one that is new only adds to what is checked
-            now.add_arguments(*found)
+    for checker in filter(None, map(_checker, old)):
+        was.add_command(checker)
+    for command in new:
+        # One that is new only adds to what is checked.
+        if (added := _checker(command)) and _name(command) in was.included:
+            now.add_command(added)
     return narrowings(was, now)
 
 
@@ -95,12 +96,12 @@ def _shortened(old: Sequence[FinalCommand], new: Sequence[FinalCommand]) -> Iter
                 yield f"`{' '.join(now.words)}` has fewer arguments"
 
 
-def _checker(command: FinalCommand) -> Found | None:
+def _checker(command: FinalCommand) -> Invocation | None:
     """The runner, linter or type checker that it starts. A build's arguments select no tests."""
-    found = command.found
-    return found if found and found.tool.kind is not Kind.BUILD else None
+    checker = command.checker
+    return checker if checker and checker.tool and checker.tool.kind is not Kind.BUILD else None
 
 
 def _name(command: FinalCommand) -> str:
-    found = _checker(command)
-    return found.tool.name if found else " ".join(command.words)
+    checker = _checker(command)
+    return checker.tool.name if checker and checker.tool else " ".join(command.words)

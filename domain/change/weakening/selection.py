@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from attrs import Factory, define
 
-from upheld.domain.tools.tool import Tool
+from upheld.domain.tools.invocation import Effect, Invocation
 from upheld.domain.wording import listed
 
 _EVERYWHERE = {"", ".", "test", "tests"}  # naming the usual folder leaves nothing out
@@ -17,10 +17,6 @@ _NEVER_TESTS = (
     r"|\.(venv|git|tox|nox|next|cache|hypothesis|eggs|idea))(?![\w-])|^\.\*$|\.egg|^\.\.\."
 )
 _MOST_PATTERNS = 200  # each is matched against each
-
-# Beside each tool's own: those that take a value in most tools that have them.
-_VALUED = "-c|-p|-r|-j|--config|--timeout|--reporter|--require|--import|--color|--format"
-_VERBS = ("run", "discover")  # `vitest run` names no folder
 
 
 @define
@@ -31,23 +27,24 @@ class Selection:
     excluded: dict[str, set[str]] = Factory(lambda: defaultdict(set))
     floors: dict[str, float] = Factory(dict)
 
-    def add_arguments(self, tool: Tool, arguments: Sequence[str]) -> None:
-        options, paths = tool.options, set()
-        takes_value = f"{_VALUED}|{options.valued}|{options.filters}|{options.floors}"
-        remaining = iter(arguments[1:] if arguments and arguments[0] in _VERBS else arguments)
-        for argument in remaining:
-            flag, has_value, value = argument.partition("=")
-            if not has_value and re.fullmatch(takes_value, flag):
-                value = next(remaining, "")
-            if re.fullmatch(options.filters, flag):
-                self.excluded[tool.name].add(f"{flag} {value}")
-            elif re.fullmatch(f"--exit-zero|{options.lenient}", flag):
-                self.excluded[tool.name].add(flag)
-            elif re.fullmatch(options.floors, flag):
-                self.add_floor(flag, value)
-            elif not re.match(r"-|\d+$|.*\$", argument):  # no option, number or variable
-                is_module = options.takes_modules and argument != "."
-                paths.add(argument.removesuffix(".py").replace(".", "/") if is_module else argument)
+    def add_command(self, command: Invocation) -> None:
+        if (tool := command.tool) is None:
+            return
+        named = {*command.jobs, *command.operands}
+        for each in command.arguments:
+            if command.is_task and each.is_passed_on:  # to a tool that is not known here
+                named.add(each.value)
+            elif Effect.FILTERS in each.effects:
+                self.excluded[tool.name].add(f"{each.option} {each.value}")
+            elif Effect.LENIENT in each.effects:
+                self.excluded[tool.name].add(each.option)
+            elif Effect.FLOOR in each.effects:
+                self.add_floor(each.option, each.value)
+        paths = {
+            each for each in named if not re.match(r"\d*$|.*\$", each)
+        }  # no number or variable
+        if tool.options.takes_modules:
+            paths = {each.removesuffix(".py").replace(".", "/") for each in paths - {"."}}
         self.included[tool.name] |= paths or {"."}
 
     def add_floor(self, name: str, value: object) -> None:

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from upheld.domain.evidence.record import Kind
 from upheld.domain.shell.steps import steps_of
 from upheld.domain.shell.syntax import TooComplexError
 from upheld.domain.shell.words import as_written
 from upheld.domain.shell.wrappers import bare_name, is_shell
-from upheld.domain.tools.commands import checking_tool_at
-from upheld.domain.tools.registry import BY_SPELLING, BY_SPOKEN_NAME, PROGRAMS, TOOLS
-from upheld.domain.tools.tool import Tool, task_kind
+from upheld.domain.tools.commands import invocation_as, invocation_of, layers_of
+from upheld.domain.tools.invocation import Effect, Invocation
+from upheld.domain.tools.registry import BY_PROGRAM, BY_SPELLING, BY_SPOKEN_NAME, TOOLS
+from upheld.domain.tools.tool import Tasks, Tool, task_kind
 
 # After one of these comes the name of a tool, a task or a subcommand.
 _STARTERS = frozenset(
@@ -20,18 +21,10 @@ _STARTERS = frozenset(
     for (program, *others), tool in BY_SPELLING.items()
     if tool.launches or tool.tasks or (others and not others[0].startswith("-"))
 )
-_NAMES_SETTINGS = "-p|--project|--config|-c"
-# A task may hand its options on to any tool.
-_ANY_FILTER = f"(?!(?:{_NAMES_SETTINGS})$)(?:{'|'.join({t.options.filters for t in TOOLS})})"
-_PICKS_A_PACKAGE = {
-    "pnpm": ("--filter", "-F"),
-    "turbo": ("--filter", "-F"),
-    "bun": ("--filter",),
-    "npm": ("--workspace", "-w"),
-    "yarn": ("workspace",),
-}
+# Stands for whatever runs a job that a message names by itself, such as `test:unit`.
+_ANY_RUNNER = Tool("", tasks=Tasks(hands_on=True))
 _SCRIPT = r"(?:\./|(?:make|just|bash|sh|python3?|node|(?:npm|pnpm|yarn|mise) run) )\S.*|\S+\.sh\b.*"
-_EVERYTHING = frozenset({".", "./", "./..."})
+_EVERYTHING = frozenset({"", ".", "./", "./..."})
 _PATH = r"[\w./@~\[\]-]{1,300}"
 _EXTENSIONS = frozenset(
     """py pyi js jsx mjs cjs ts tsx mts json jsonl md mdx rst txt toml yaml yml ini cfg html css
@@ -44,7 +37,8 @@ _BARE_FILES = frozenset(
 _NOT_FILES = frozenset({"node.js", "next.js", "vue.js", "three.js", "res.json", "response.json"})
 
 
-class NamedCheck(NamedTuple):
+@frozen
+class NamedCheck:
     """What a command in a message checks."""
 
     kinds: tuple[str, ...]
@@ -55,7 +49,7 @@ class NamedCheck(NamedTuple):
 def read_command(line: str) -> NamedCheck | None:
     """What a line such as `pnpm vitest run src/cart` checks, if it is a check at all."""
     if not any(map(_is_known, map(_plain, line.split()))):
-        return None  # most code in a message is no command, and the shell's grammar is slow to load
+        return None  # most code in a message is no command, though the shell could read it as one
     try:
         commands = [tuple(map(as_written, step.words)) for step in steps_of(line, "/", "~")]
     except TooComplexError:
@@ -76,11 +70,11 @@ def is_script(line: str) -> bool:
 
 def _in_its_packages(words: Sequence[str]) -> NamedCheck | None:
     """`pnpm --filter api test` is about the package `api`."""
-    check = read_words(words)
-    options = _PICKS_A_PACKAGE.get(words[0], ()) if words else ()
-    parts = [part for word in words for part in word.split("=", 1)]
-    packages = [value for option, value in pairwise(parts) if option in options]
-    return check and check._replace(narrowed=tuple(dict.fromkeys([*packages, *check.narrowed])))
+    if (check := read_words(words)) is None:
+        return None
+    picks = (each for layer in layers_of(words) for each in layer.having(Effect.PICKS_PACKAGE))
+    narrowed = dict.fromkeys([*(each.value for each in picks if each.value), *check.narrowed])
+    return evolve(check, narrowed=tuple(narrowed))
 
 
 def read_words(words: Sequence[str]) -> NamedCheck | None:
@@ -90,16 +84,16 @@ def read_words(words: Sequence[str]) -> NamedCheck | None:
     names = [_plain(word) for word in words]
     for place, name in enumerate(names):
         arguments = words[place + 1 :]
-        if found := checking_tool_at([name, *arguments], 0):
-            return _of_tool(found.tool, found.arguments)
+        command = invocation_of([name, *arguments])
+        if command.tool and command.tool.kind:
+            return _of_tool(command.tool, command)
         if "format" in names and name in BY_SPOKEN_NAME:
             return None  # it rewrites, and checks nothing
         if tool := BY_SPOKEN_NAME.get(name.partition(":")[0]):
-            return _of_tool(tool, arguments)
+            return _of_tool(tool, invocation_as(tool, [name], arguments))
         if kind := task_kind(name):
-            return NamedCheck(
-                (kind,), names[0] if place else "", _selection(arguments, _ANY_FILTER)
-            )
+            job = invocation_as(_ANY_RUNNER, (), [kind, *arguments])
+            return NamedCheck((kind,), names[0] if place else "", _selection(job))
         if not starts_check(names[0]):
             break
     return None
@@ -124,15 +118,19 @@ def _plain(word: str) -> str:
 
 
 def _is_known(name: str) -> bool:
-    return name in PROGRAMS or name.partition(":")[0] in BY_SPOKEN_NAME or bool(task_kind(name))
+    return name in BY_PROGRAM or name.partition(":")[0] in BY_SPOKEN_NAME or bool(task_kind(name))
 
 
-def _of_tool(tool: Tool, arguments: Sequence[str]) -> NamedCheck:
-    kind, narrowed = tool.kind or Kind.OTHER, _selection(arguments, tool.options.filters)
+def _of_tool(tool: Tool, command: Invocation) -> NamedCheck:
+    kind, narrowed = tool.kind or Kind.OTHER, _selection(command)
     if tool.layout_only:
         narrowed = _layout_check(tool)
     elif tool.tasks:  # `nox -s lint` runs one of its jobs
-        narrowed = tuple(word for word in arguments if not word.startswith("-"))
+        narrowed = tuple(
+            each.value
+            for each in command.arguments
+            if each.value and Effect.VERB not in each.effects
+        )
         if kinds := [kind for kind in map(task_kind, narrowed) if kind]:
             kind, narrowed = kinds[0], ()
     return NamedCheck((kind,), (*tool.spoken, *tool.name.split())[0], narrowed)
@@ -143,13 +141,15 @@ def _layout_check(tool: Tool) -> tuple[str]:
     return (tool.name.partition(" -")[0],)
 
 
-def _selection(arguments: Sequence[str], filters: str) -> tuple[str, ...]:
-    """The paths among the arguments, and the values of the options that match `filters`."""
-    selected = []
-    for option, value in pairwise(["", *arguments]):
-        if value in _EVERYTHING or value.startswith("-"):
-            continue
-        is_path = "/" in value or "::" in value or is_file(value)
-        if re.fullmatch(filters, option) or (is_path and not re.fullmatch(_NAMES_SETTINGS, option)):
-            selected.append(value)
-    return tuple(selected)
+def _selection(command: Invocation) -> tuple[str, ...]:
+    """The paths among its operands, and the values of its filters."""
+    return tuple(
+        each.value
+        for each in command.arguments
+        if each.value not in _EVERYTHING
+        and (Effect.FILTERS in each.effects or (each.is_operand and _is_path(each.value)))
+    )
+
+
+def _is_path(word: str) -> bool:
+    return "/" in word or "::" in word or is_file(word)

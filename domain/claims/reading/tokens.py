@@ -100,7 +100,7 @@ def _pieces(match: re.Match[str], is_japanese: bool) -> Iterator[Token]:
 
 def _code(text: str, start: int, end: int) -> Token:
     if command := read_command(text):
-        return Token(Role.TOOL, text, start, end, *command)
+        return Token(Role.TOOL, text, start, end, command.kinds, command.tool, command.narrowed)
     if text.startswith("git push"):
         return Token(Role.PUSH, text, start, end)
     first = text.partition(" ")[0]  # a line of git's log stands for its commit
@@ -176,7 +176,15 @@ def _longest_entry(pieces: list[Token]) -> tuple[Token, int]:
         return first, 1
     if command := read_words(words):
         end = pieces[len(words) - 1].end
-        return Token(Role.TOOL, " ".join(words), first.start, end, *command), len(words)
+        return Token(
+            Role.TOOL,
+            " ".join(words),
+            first.start,
+            end,
+            command.kinds,
+            command.tool,
+            command.narrowed,
+        ), len(words)
     return first, 1
 
 

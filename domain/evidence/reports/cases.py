@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 from itertools import islice, takewhile
-from typing import NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.evidence.record import MAX_FAILING_IDS
 from upheld.domain.evidence.summaries import MAX_ASSERTION_LINES, MAX_LINE_CHARS, Tally
@@ -32,7 +33,8 @@ class Status(Enum):
     SKIPPED = auto()
 
 
-class Case(NamedTuple):
+@frozen
+class Case:
     id: str
     status: Status
     message: str = ""

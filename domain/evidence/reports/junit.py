@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from attrs import evolve
+
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.reports.cases import Case, Status
 
@@ -51,14 +53,14 @@ def _case(element: Element) -> Case:
     for child in element:
         if child.tag in ("failure", "error"):
             message, trace = child.get("message", ""), child.text or ""
-            return case._replace(status=Status.FAILED, message=message, trace=trace)
+            return evolve(case, status=Status.FAILED, message=message, trace=trace)
     tags = {child.tag for child in element}
     said = {element.get(key, "").lower() for key in ("status", "result")}
     if element.tag == "testcase" and said & {"fail", "failed", "failure", "error"}:
-        return case._replace(status=Status.FAILED)
+        return evolve(case, status=Status.FAILED)
     if "skipped" in tags or said & {"notrun", "disabled", "skipped"}:
-        return case._replace(status=Status.SKIPPED)
-    return case._replace(status=Status.FLAKY) if tags & {"flakyFailure", "flakyError"} else case
+        return evolve(case, status=Status.SKIPPED)
+    return evolve(case, status=Status.FLAKY) if tags & {"flakyFailure", "flakyError"} else case
 
 
 def _without_blank_attempts(listed: list[Case], surplus: int) -> list[Case]:
@@ -67,7 +69,7 @@ def _without_blank_attempts(listed: list[Case], surplus: int) -> list[Case]:
     for case in listed:
         if surplus > 0 and kept and kept[-1].id == case.id and _has_passed(kept[-1]):
             surplus -= 1
-            kept[-1] = case._replace(status=Status.FLAKY) if _has_passed(case) else case
+            kept[-1] = evolve(case, status=Status.FLAKY) if _has_passed(case) else case
         else:
             kept.append(case)
     return kept
@@ -82,7 +84,7 @@ def _as_tests(entries: list[Case]) -> list[Case]:
     failed = [case for case in entries if case.status is Status.FAILED]
     was_retried = all(case.status is Status.FAILED for case in earlier)
     if failed and any(map(_has_passed, entries)) and (was_retried or last.line):
-        return [last._replace(status=Status.FLAKY)]
+        return [evolve(last, status=Status.FLAKY)]
     return [last] if len(failed) == len(entries) else entries
 
 

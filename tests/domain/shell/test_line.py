@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from upheld.domain.contracts.model import Check
 from upheld.domain.journal.shell_guard import refusal
-from upheld.domain.observed_runs import Surroundings, observe_runs
+from upheld.domain.observed_runs.matching import Whereabouts
+from upheld.domain.observed_runs.untapped import observe_runs
 from upheld.domain.shell import read_only
 from upheld.domain.shell.line import read_line
 from upheld.domain.shell.read_only import plainly_reads
@@ -122,7 +123,7 @@ def test_any_text_is_read_and_the_quick_filter_drops_nothing_that_matters(pieces
     line = read(text)
     result = CommandResult(exit_code=0, output=b"", complete=True, suspect=False, duration_ms=1)
     seen = observe_runs(
-        line, result, [Check(name="tests", run="pytest")], Surroundings("/project", "/")
+        line, result, [Check(name="tests", run="pytest")], Whereabouts("/project", "/")
     )
     refused = refusal(line, ["/project/x"])
     assert not (plainly_reads(text) and (seen or refused or line.file_names))

@@ -144,7 +144,14 @@ def test_a_runner_that_watches_by_default_is_told_not_to(script, env):
         ("vite build", {".gitignore": "dist\n"}, True),
         ("vite build", {".gitignore": "build\n"}, False),
         ("node make.js", {}, False),
-        ("tsc", {".gitignore": "/gen/\r\n", "tsconfig.json": '{"outDir": "./gen/"}'}, True),
+        (
+            "tsc",
+            {
+                ".gitignore": "/gen/\r\n",
+                "tsconfig.json": '{"compilerOptions": {"outDir": "./gen/"}}',
+            },
+            True,
+        ),
         ("tsc", {".gitignore": "dist\n", "tsconfig.json": '{\n// "outDir": "dist"\n}'}, False),
     ],
 )

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.domain.tools.drafting import checks, lines, package
-from upheld.domain.contracts.patterns import matcher
+from upheld.domain.patterns import matcher
 
 PYTEST = {"tests/test_a.py": "def test_a(): pass\n"}
 PROSE = dict.fromkeys(["CHANGELOG.md", "README.md", "docs/use.md", "tests/data/README.md"], "")

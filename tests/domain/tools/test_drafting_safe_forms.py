@@ -11,7 +11,7 @@ FILES = {
     "README.md": "# Cart",
     "src/types.ts": "export {}",
     "types/index.d.ts": "export {}",
-    "tsconfig.json": '{"outDir": "dist"}',
+    "tsconfig.json": '{"compilerOptions": {"outDir": "dist"}}',
 }
 LOADS_THE_BUILD = {"test/a.test.js": "require('../dist/index.js')"}
 WRITES_SOMEWHERE = {"build.js": "for (const file of files) fs.writeFileSync(file, text)"}

@@ -6,7 +6,6 @@ import pytest
 
 from tests.domain.tools.drafting import checks, lines
 from tests.domain.tools.test_recorded_output import counts, recorded
-from upheld.domain.tools.commands import recognise
 
 JAVA_TEST = {"src/test/java/CartTest.java": ""}
 CMAKE = "project(shop)\ninclude(CTest)\n"
@@ -114,40 +113,6 @@ def test_gradle_is_counted_from_its_reports():
 def test_cmake_may_write_a_build_folder_that_git_does_not_ignore():
     assert checks({"CMakeLists.txt": CMAKE})["tests"]["writes"] == ["/build/"]
     assert "writes" not in checks({"CMakeLists.txt": CMAKE, ".gitignore": "/out"})["tests"]
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "./mvnw clean verify",
-        "mvn -B test",
-        "./gradlew check",
-        "bundle exec rake test",
-        "php artisan test",
-        "php vendor/bin/phpunit",
-        "bin/rails test",
-        "composer test",
-    ],
-)
-def test_commands_that_run_tests(line):
-    command = recognise(line.split())
-    assert (command.kind, command.idle) == ("tests", False)
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "mvn test -DskipTests",
-        "mvn verify -Dmaven.test.failure.ignore=true",
-        "gradle test -m",
-        "dotnet test --list-tests",
-        "ctest -N",
-        "swift test list",
-        "phpunit --list-tests",
-    ],
-)
-def test_commands_that_check_nothing(line):
-    assert recognise(line.split()).idle
 
 
 @pytest.mark.parametrize(

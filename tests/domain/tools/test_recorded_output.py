@@ -6,7 +6,7 @@ Beside a runner's recordings, its TOML file says what each must count and what e
 import tomllib
 
 import pytest
-from attrs import evolve
+from attrs import asdict, evolve
 
 from tests.support import FIXTURES
 from upheld.domain.evidence.record import MAX_FAILING_IDS
@@ -53,7 +53,7 @@ def test_every_runner_has_a_recording():
 @pytest.mark.parametrize("name", [name for name in EXPECTED if EXPECTED[name][-1]])
 def test_failing_ids_are_read(name):
     for test in failing_tests(counts(recorded(name))):
-        parts = test._asdict() | {"text": "", "groups": list(test.groups)}
+        parts = asdict(test) | {"text": "", "groups": list(test.groups)}
         assert {key: value for key, value in parts.items() if value} == IDS[test.text]
 
 

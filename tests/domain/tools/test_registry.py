@@ -1,16 +1,10 @@
-"""Every reader of commands knows the same tools, since each asks the one registry."""
-
-import re
+"""The names by which tools are known, in a command and in a message."""
 
 import pytest
 
 from upheld.domain.claims.model import CHECK_KINDS
 from upheld.domain.claims.reading import read_message
-from upheld.domain.tools import program_names
-from upheld.domain.tools.commands import find_tool, recognise
 from upheld.domain.tools.registry import BY_SPELLING, BY_SPOKEN_NAME, TOOLS
-
-CHECKERS = {" ".join(words): tool for words, tool in BY_SPELLING.items() if tool.kind}
 
 
 def claims(text):
@@ -20,25 +14,6 @@ def claims(text):
 def test_no_two_tools_share_a_name():
     assert len(BY_SPELLING) == sum(len(tool.spellings) for tool in TOOLS)
     assert len(BY_SPOKEN_NAME) == sum(len(tool.spoken) for tool in TOOLS)
-
-
-@pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.name)
-def test_its_patterns_compile(tool):
-    parts = [part for part in (tool.options, tool.results, tool.settings, tool.tasks) if part]
-    patterns = [value for part in parts for value in part if isinstance(value, str)]
-    assert all(map(re.compile, patterns))
-
-
-@pytest.mark.parametrize(
-    "launcher", ["", "npx ", "uv run --group dev ", ".venv/bin/python3.12 -m "]
-)
-def test_a_tool_is_known_to_evidence_weakening_and_claims_alike(launcher):
-    for name, tool in CHECKERS.items():
-        words = f"{launcher}{name}".split()
-        assert recognise(words).kind is tool.kind, name
-        assert find_tool(words).tool is tool, name
-        assert [CHECK_KINDS[c.kind] for c in claims(f"`{launcher}{name}` passes.")] == [tool.kind]
-        assert not program_names().isdisjoint(words)
 
 
 @pytest.mark.parametrize("word", BY_SPOKEN_NAME)
@@ -79,10 +54,3 @@ def test_a_command_claims_no_more_than_it_checks(command, kind, names):
 )
 def test_an_everyday_word_or_a_rewrite_claims_nothing(text):
     assert claims(text) == ()
-
-
-@pytest.mark.parametrize(
-    "line", ["npm test -- --watchAll", "make test -n", "tsc -w", "vitest list", "npm t -- --co"]
-)
-def test_a_run_that_checks_nothing_is_idle(line):
-    assert recognise(line.split()).idle

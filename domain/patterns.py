@@ -1,4 +1,7 @@
-"""Path patterns, which read as the lines of a `.gitignore` at the root."""
+"""Path patterns, which read as the lines of a `.gitignore` at the root.
+
+The hook before an edit asks whether a bound covers it, so pathspec is loaded only for a pattern.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -10,15 +13,31 @@ def matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     """A test of one path. Raises ValueError for a malformed pattern."""
     if not patterns:
         return lambda path: False
-    from pathspec import GitIgnoreSpec  # slow to import, and most contracts have no patterns
-
-    lines = [each for line in patterns for each in _readings(line)]
-    return GitIgnoreSpec.from_lines(lines, backend="simple").match_file
+    return _compiled([each for line in patterns for each in _readings(line)])
 
 
 def covers(patterns: Sequence[str], path: str) -> bool:
     """Whether a bound covers a path. `vendor/lib/` also covers a submodule or link of that name."""
     return matcher(tuple(patterns))(path) or any(line.strip("/") == path for line in patterns)
+
+
+def is_ignored(gitignore: str, path: str) -> bool:
+    """By the text of a `.gitignore`. One that is malformed ignores nothing."""
+    return _ignored_by(gitignore)(path)
+
+
+@lru_cache(maxsize=16)
+def _ignored_by(gitignore: str) -> Callable[[str], bool]:
+    try:
+        return _compiled(gitignore.splitlines())
+    except ValueError:
+        return lambda path: False
+
+
+def _compiled(lines: Sequence[str]) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(lines, backend="simple").match_file
 
 
 def _readings(line: str) -> list[str]:

@@ -5,26 +5,20 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from upheld.domain.contracts.model import Check
-from upheld.domain.evidence.record import Kind
 from upheld.domain.shell.line import Line, git_call, read_line
 from upheld.domain.shell.steps import Step, activates_virtualenv
 from upheld.domain.shell.syntax import Redirect
 from upheld.domain.shell.words import absolute, is_literal, is_within
-from upheld.domain.tools.commands import ToolCommand, recognise
-from upheld.domain.tools.launchers import SKIPS_OTHER_SCRIPTS, in_usual_spelling
+from upheld.domain.tools.commands import invocation_of
+from upheld.domain.tools.invocation import Invocation
+from upheld.domain.tools.npm import SKIPS_OTHER_SCRIPTS, in_usual_spelling
 from upheld.domain.tools.tasks import TextOf, read_task, script_paths
 
 MAX_RUNS = 20
 FIRST_CODE_OF_THE_SHELL = 124  # from here on: timed out, could not start, or killed
-# fmt: off
-_COSMETIC_VARIABLES = frozenset({
-    "CARGO_TERM_COLOR", "CI", "CLICOLOR", "COLUMNS", "FORCE_COLOR", "NO_COLOR", "PY_COLORS",
-    "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED", "RUST_BACKTRACE", "TERM",
-})
-# fmt: on
 # With these, a name no longer says which program runs, or where.
 _SUBVERSIVE_VARIABLES = re.compile(r"(?:PATH|CDPATH|BASH_ENV|ENV|IFS|SHELL|LD_\w+|DYLD_\w+)\+?")
 _HARMLESS_SET = re.compile(r"[-+][euxo]+|pipefail|errexit|nounset")
@@ -36,14 +30,13 @@ class CheckStep:
     """A step that does more than read, and so may be the run of a check."""
 
     step: Step
-    command: ToolCommand
+    command: Invocation
     filters: tuple[Step, ...]  # its output passes through these, in order
-    program_file: str | None = None  # what its first word led to, if that was seen
-
-    @property
-    def meaning(self) -> object:
-        env = telling_variables(self.step.env)
-        return (self.command.words, self.step.patterns, self.step.folder, env)
+    # What else a tap has seen:
+    program_file: str | None = None  # what its first word led to
+    inherited: Mapping[str, str] = field(factory=dict)  # variables that the line did not set
+    has_failed: bool | None = None  # None if that cannot be told apart from the rest of its line
+    follows_an_edit: bool = False  # the step before it ran on other files
 
     @property
     def is_heard(self) -> bool:
@@ -97,36 +90,22 @@ def steps_of_check(check: Check, root: str, home: str) -> tuple[CheckStep, ...]:
 
 def step_behind(run: CheckStep, text_of: TextOf, root: str, home: str) -> CheckStep | None:
     """The one tool that `npm test` or `make test` starts, where its file leaves no doubt."""
-    words = [word for word in run.command.words if word != SKIPS_OTHER_SCRIPTS]
-    folder = relative(run.step.folder, root)
-    if run.command.tool is None or run.command.direct or "/" in words[0]:
+    if not run.command.is_task or run.command.launchers or "/" in run.step.program:
         return None
-    text = next(filter(None, map(text_of, script_paths(words, folder))), "")
-    task = read_task(words, text)
+    words = [word for word in run.command.essential_words if word != SKIPS_OTHER_SCRIPTS]
+    command, folder = invocation_of(words), relative(run.step.folder, root)
+    text = next(filter(None, map(text_of, script_paths(command, folder))), "")
+    task = read_task(command, text)
     if task is None or not task.is_exact or len(task.recipes) != 1 or task.recipes[0].is_masked:
         return None
     runs = steps_of_check(Check(name="", run=task.recipes[0].text, cwd=folder), root, home)
-    return runs[0] if len(runs) == 1 and runs[0].command.direct else None
+    return runs[0] if len(runs) == 1 and runs[0].command.is_direct else None
 
 
 def spellings_of(check: Check, root: str, home: str) -> list[tuple[CheckStep, ...]]:
     """The commands of its `run`, and of each line in its `also`, where they can be told."""
     lines = (evolve(check, run=line) for line in (check.run, *check.also))
     return [steps for each in lines if (steps := steps_of_check(each, root, home))]
-
-
-def partial_check(run: CheckStep, root: str) -> Check:
-    """A run that is no check of the contract, as a check with no name."""
-    step = run.step
-    assignments = [f"{name}={shlex.quote(value)}" for name, value in step.env.items()]
-    words = [word if word in step.patterns else shlex.quote(word) for word in step.words]
-    text = " ".join(assignments + words)
-    kind = run.command.kind or Kind.OTHER
-    return Check(name="", run=text, kind=kind, cwd=relative(step.folder, root))
-
-
-def telling_variables(env: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in env.items() if name not in _COSMETIC_VARIABLES}
 
 
 def _before_committing(steps: Sequence[Step]) -> Sequence[Step]:
@@ -149,7 +128,7 @@ def _run_at(steps: Sequence[Step], at: int) -> CheckStep:
     while steps[end].piped and end + 1 < len(steps):
         end += 1
     program = absolute(step.program, step.folder) if "/" in step.program else step.program
-    command = recognise([program, *step.words[1:]])
+    command = invocation_of([program, *step.words[1:]])
     return CheckStep(step=step, command=command, filters=tuple(steps[at + 1 : end + 1]))
 
 

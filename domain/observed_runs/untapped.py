@@ -1,4 +1,11 @@
-"""Which checks a finished line ran, and how each of them ended."""
+"""Which checks a line ran that no tap saw, and how each of them ended.
+
+1. Every step of the line is understood, and is a check, a filter, or only reads.
+2. A run's result is the line's exit code, where the line's shape makes that the run's own.
+   A summary never stands in for that: a check can fail after it, as on a coverage limit.
+3. Its tests are counted only if nothing else on the line could cut a summary, or add one.
+4. A line that goes on to commit counts only by exit code 0.
+"""
 
 import re
 import shlex
@@ -11,21 +18,19 @@ from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.output import Output
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.terminal import visible_text
-from upheld.domain.observed_runs.plan import (
+from upheld.domain.observed_runs.matching import Whereabouts, matched_checks
+from upheld.domain.observed_runs.steps import (
     FIRST_CODE_OF_THE_SHELL,
     CheckStep,
     LinePlan,
-    partial_check,
     plan_of,
-    spellings_of,
-    steps_of_check,
 )
-from upheld.domain.observed_runs.sameness import Surroundings, is_same
 from upheld.domain.shell.line import Line
 from upheld.domain.shell.result import CommandResult
 from upheld.domain.shell.steps import Step
-from upheld.domain.shell.words import absolute, is_literal, is_within
+from upheld.domain.shell.words import absolute, is_literal
 from upheld.domain.tools import counts_of, read_output
+from upheld.domain.tools.invocation import Effect, Invocation
 
 _INFALLIBLE = frozenset({":", "cd", "echo", "exit", "export", "pwd", "set", "true"})
 _SILENT = frozenset({"cd", "exit", "export", "set", "true", ":", "sleep", "source", "."})
@@ -45,21 +50,24 @@ class ObservedRun:
     check: Check
     ending: Ending
     output: Output
-    partial: bool  # it is no check of the contract
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether it is no check of the contract."""
+        return not self.check.name
 
 
 @frozen
-class _Match:
+class _StepsOfCheck:
     check: Check
     runs: tuple[CheckStep, ...]
-    partial: bool = False
 
 
 def observe_runs(
     line: Line,
     result: CommandResult,
     checks: Sequence[Check],
-    around: Surroundings,
+    around: Whereabouts,
 ) -> tuple[ObservedRun, ...]:
     """What a line proves of the `checks`, and of other runs."""
     if line.detached or result.exit_code is None or result.exit_code >= FIRST_CODE_OF_THE_SHELL:
@@ -69,16 +77,16 @@ def observe_runs(
 
 
 def _verbatim(
-    line: Line, result: CommandResult, checks: Sequence[Check], around: Surroundings
+    line: Line, result: CommandResult, checks: Sequence[Check], around: Whereabouts
 ) -> list[ObservedRun]:
     """A check's own text needs no understanding, whatever its shape."""
     if any("upheld" in step.words[:1] for step in line.steps):
         return []
     output = read_output(result.output)
-    output = output if result.complete else output._replace(counts=None)
+    output = output if result.complete else evolve(output, counts=None)
     ending = Ending(exit_code=result.exit_code, duration_ms=result.duration_ms)
     seen = [
-        ObservedRun(check, ending, output, partial=False)
+        ObservedRun(check, ending, output)
         for check in checks
         if line.text.strip() in (check.run, *check.also)
         and absolute(check.cwd, around.root) == line.cwd
@@ -88,7 +96,7 @@ def _verbatim(
 
 
 def _understood(
-    line: Line, result: CommandResult, checks: Sequence[Check], around: Surroundings
+    line: Line, result: CommandResult, checks: Sequence[Check], around: Whereabouts
 ) -> Iterator[ObservedRun]:
     root = around.root
     steps = (step._replace(folder=around.real_path(step.folder)) for step in line.steps)
@@ -96,18 +104,14 @@ def _understood(
     plan = plan_of(line, root)
     if plan is None or not plan.runs:
         return
-    text = visible_text(result.output)
     all_went_well = result.exit_code == 0 and all(step.vouched for step in line.steps)
-    if not all_went_well and _SHELL_COMPLAINT.search(text):  # a `cd` or a redirect may have failed
-        return
+    if not all_went_well and _SHELL_COMPLAINT.search(visible_text(result.output)):
+        return  # a `cd` or a redirect may have failed
     output = read_output(result.output)
     if plan.commits and not _passed_before_committing(plan, result, output):
         return
-    for match in _matches(plan, checks, around):
-        seen = _result(match, plan, result, output)
-        if seen and _has_failed(seen) and _stopped_early(match, root, line.home):
-            seen = evolve(seen, check=partial_check(match.runs[0], root), partial=True)
-        if seen and not (seen.partial and seen.check.invocation in {c.invocation for c in checks}):
+    for match in _matches(plan, result, checks, around):
+        if seen := _result(match, plan, result, output):
             yield seen
 
 
@@ -118,38 +122,26 @@ def _passed_before_committing(plan: LinePlan, result: CommandResult, output: Out
     return output.counts is None or output.summaries == 1
 
 
-def _matches(plan: LinePlan, checks: Sequence[Check], around: Surroundings) -> list[_Match]:
-    root = around.root
-    matches: list[_Match] = []
-    for check in checks:
-        for wanted in spellings_of(check, root, around.home):
-            for start in range(len(plan.runs) - len(wanted) + 1):
-                match = _Match(check, plan.runs[start : start + len(wanted)])
-                pairs = zip(match.runs, wanted, strict=True)
-                if match not in matches and all(is_same(*pair, around) for pair in pairs):
-                    matches.append(match)
-    others = [run for run in plan.runs if not any(run in match.runs for match in matches)]
-    for run in others:
-        command = run.command
-        if command.kind is None or command.idle or not is_within(run.step.folder, root):
-            return []
-        if len(plan.runs) > 1 and (
-            command.rewrites or command.kind is Kind.BUILD or not command.direct
-        ):
-            return []  # it may have changed what the others saw
-    matches += [_Match(partial_check(run, root), (run,), partial=True) for run in others]
-    return sorted(matches, key=lambda match: plan.runs.index(match.runs[0]))
+def _matches(
+    plan: LinePlan, result: CommandResult, checks: Sequence[Check], around: Whereabouts
+) -> list[_StepsOfCheck]:
+    """None at all if a step is not known, or may have changed what the others saw."""
+    steps = [evolve(run, has_failed=None if result.exit_code else False) for run in plan.runs]
+    found = matched_checks(steps, checks, around)
+    matches = [_StepsOfCheck(each.check, plan.runs[each.span]) for each in found]
+    if not all(any(run in match.runs for match in matches) for run in plan.runs):
+        return []
+    partials = [match.runs[0].command for match in matches if not match.check.name]
+    return [] if len(plan.runs) > 1 and any(map(_may_change_files, partials)) else matches
 
 
-def _stopped_early(match: _Match, root: str, home: str) -> bool:
-    """`pytest -x` is the whole suite only when it passes."""
-    if not any(run.command.stops_early for run in match.runs):
-        return False
-    return not any(run.command.stops_early for run in steps_of_check(match.check, root, home))
+def _may_change_files(command: Invocation) -> bool:
+    rewrites = bool(command.having(Effect.REWRITES))
+    return rewrites or command.kind is Kind.BUILD or not command.is_direct
 
 
 def _result(
-    match: _Match, plan: LinePlan, result: CommandResult, output: Output
+    match: _StepsOfCheck, plan: LinePlan, result: CommandResult, output: Output
 ) -> ObservedRun | None:
     """How one check's run ended, if the line's exit code is its own."""
     if not _owns_exit_code(match, plan, result.exit_code):
@@ -161,7 +153,7 @@ def _result(
     if not counts and not result.exit_code and _is_belied(match, output):
         return None
     ending = Ending(exit_code=result.exit_code, duration_ms=result.duration_ms)
-    seen = ObservedRun(match.check, ending, output._replace(counts=counts), match.partial)
+    seen = ObservedRun(match.check, ending, evolve(output, counts=counts))
     is_all_seen = is_whole and len(plan.runs) == 1 and not output.counts
     return _by_its_silence(seen, shlex.join(plan.runs[0].step.words)) if is_all_seen else seen
 
@@ -169,10 +161,10 @@ def _result(
 def _by_its_silence(seen: ObservedRun, command: str) -> ObservedRun:
     """A known runner whose whole output has no summary shows no more here than under `verify`."""
     counts = counts_of(command, seen.check.kind, seen.ending, seen.output)
-    return evolve(seen, output=seen.output._replace(counts=counts))
+    return evolve(seen, output=evolve(seen.output, counts=counts))
 
 
-def _owns_exit_code(match: _Match, plan: LinePlan, exit_code: int | None) -> bool:
+def _owns_exit_code(match: _StepsOfCheck, plan: LinePlan, exit_code: int | None) -> bool:
     if exit_code == 0:
         return all(run.step.vouched for run in match.runs)
     return (
@@ -187,9 +179,9 @@ def _passes_through(run: CheckStep, filters: str) -> bool:
     return all(re.fullmatch(filters, " ".join(step.words)) for step in run.filters)
 
 
-def _owns_summary(match: _Match, plan: LinePlan) -> bool:
+def _owns_summary(match: _StepsOfCheck, plan: LinePlan) -> bool:
     others = [run.command for run in plan.runs if run not in match.runs]
-    if not all(command.direct and command.kind in (Kind.LINT, Kind.TYPES) for command in others):
+    if not all(command.is_direct and command.kind in (Kind.LINT, Kind.TYPES) for command in others):
         return False
     tests = match.check.kind is Kind.TESTS or any(r.command.kind is Kind.TESTS for r in match.runs)
     return (tests or not others) and all(map(_prints_no_summary, plan.read_only_steps))
@@ -207,7 +199,7 @@ def _prints_no_summary(step: Step) -> bool:
     return step.program in _SILENT | _LISTINGS
 
 
-def _is_belied(match: _Match, output: Output) -> bool:
+def _is_belied(match: _StepsOfCheck, output: Output) -> bool:
     """Counts that are not surely this run's can still speak against it."""
     counts = output.counts
     if counts is None or match.check.kind is not Kind.TESTS:
