@@ -22,7 +22,7 @@ class Entry(NamedTuple):
         return self.mode.startswith("100")
 
 
-class Change(NamedTuple):
+class ChangedPath(NamedTuple):
     """A path that differs between two trees. A rename is a deletion and an addition."""
 
     path: str

@@ -9,7 +9,7 @@ from pathspec import GitIgnoreSpec
 
 from upheld.domain import tool_artifacts
 from upheld.domain.errors import InputError, TreeGoneError
-from upheld.domain.trees import Change, Checkout, Entry
+from upheld.domain.trees import ChangedPath, Checkout, Entry
 from upheld.fakes.files import FakeFiles
 
 _LARGEST_KEPT = 4 * 1024 * 1024
@@ -100,10 +100,10 @@ class FakeWorkspace:
         blobs = self._tree(tree)
         return [Entry(path, _FILE_MODE, blobs[path]) for path in sorted(blobs, key=_encoded)]
 
-    def diff(self, old: str, new: str) -> Sequence[Change]:
+    def diff(self, old: str, new: str) -> Sequence[ChangedPath]:
         before, after = self._tree(old), self._tree(new)
         return [
-            Change(
+            ChangedPath(
                 path, "deleted" if path not in after else "modified" if path in before else "added"
             )
             for path in sorted({*before, *after}, key=_encoded)

@@ -7,7 +7,7 @@ from upheld.domain.contracts.reviewer import Request, Reviewer
 from upheld.domain.evidence.commands import Command, Ending
 from upheld.domain.handoff.reported_pins import ReportedPin
 from upheld.domain.ledger.pins import Head, Pin, Tip
-from upheld.domain.trees import Change, Checkout, Entry, Variant
+from upheld.domain.trees import ChangedPath, Checkout, Entry, Variant
 from upheld.ports.checkouts import Checkouts, Copy
 from upheld.ports.clock import Clock
 from upheld.ports.commands import Commands
@@ -27,7 +27,7 @@ from upheld.ports.work_trees import WorkTrees
 from upheld.ports.workspace import Workspace
 
 __all__ = [
-    "Change",
+    "ChangedPath",
     "Checkout",
     "Checkouts",
     "Clock",

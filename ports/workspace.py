@@ -1,7 +1,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
-from upheld.domain.trees import Change, Checkout, Entry
+from upheld.domain.trees import ChangedPath, Checkout, Entry
 
 
 class Workspace(Protocol):
@@ -58,7 +58,7 @@ class Workspace(Protocol):
     def entries(self, tree: str) -> Sequence[Entry]:
         """Everything in the tree, at any depth, in git's order."""
 
-    def diff(self, old: str, new: str) -> Sequence[Change]:
+    def diff(self, old: str, new: str) -> Sequence[ChangedPath]:
         """The paths that differ between two trees, in git's order."""
 
     def read(self, tree: str, path: str) -> bytes | None:

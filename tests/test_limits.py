@@ -8,13 +8,13 @@ import sys
 import pytest
 
 from tests.cli.program import LimitedProgram
+from tests.domain.change.edits import change_of, kinds
 from tests.fuzz.project_targets import OneFile
 from tests.fuzz.store_targets import RECEIPT, RUN, journal_seeds
 from tests.fuzz.targets import TARGETS
 from tests.support import repository, write
 from upheld.adapters.journal import FileJournal
 from upheld.adapters.tap.spool import FolderTaps
-from upheld.domain.change.weakening.finding import compare_suites
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.documents import parse_toml
 from upheld.domain.draft import draft_contract
@@ -113,7 +113,7 @@ def test_a_dotted_name_has_up_to_32_parts(part, line):
 
 
 def test_a_long_key_does_not_stall_the_search_for_weakened_tests():
-    assert compare_suites({}, {"pyproject.toml": LONG_KEY.encode()}, ()).weakenings == ()
+    assert kinds(change_of({}, {"pyproject.toml": LONG_KEY})) == []
 
 
 def test_a_contract_has_up_to_1000_checks():

@@ -19,7 +19,7 @@ from upheld.domain.errors import InputError, TreeGoneError, WorkspaceError
 
 # These bring in attrs, which a fingerprint should not have to wait for.
 if TYPE_CHECKING:
-    from upheld.domain.trees import Change, Checkout, Entry
+    from upheld.domain.trees import ChangedPath, Checkout, Entry
 
 _MOST_SELECTED = 100
 _MOST_READ_BY_NAME = 200  # for more files, it is quicker to list their trees
@@ -122,13 +122,13 @@ class GitWorkspace:
     def entries(self, tree: str) -> Sequence[Entry]:
         return self._list(tree, "-r")
 
-    def diff(self, old: str, new: str) -> Sequence[Change]:
-        from upheld.domain.trees import Change
+    def diff(self, old: str, new: str) -> Sequence[ChangedPath]:
+        from upheld.domain.trees import ChangedPath
 
         options = ("-r", "-z", "--name-status", "--no-renames", "--ignore-submodules=none")
         fields = records(self._ask_about([old, new], "diff-tree", *options, old, new, "--"))
         pairs = zip(fields[::2], fields[1::2], strict=True)
-        return [Change(path, _STATUSES[letter]) for letter, path in pairs]
+        return [ChangedPath(path, _STATUSES[letter]) for letter, path in pairs]
 
     def read(self, tree: str, path: str) -> bytes | None:
         contents = self._read_in(tree, [path])

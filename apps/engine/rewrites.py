@@ -12,14 +12,14 @@ from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.ledger.pins import Pin, text_in
 from upheld.domain.private_state import REWRITING_PART
-from upheld.domain.trees import Change
+from upheld.domain.trees import ChangedPath
 from upheld.domain.verdicts import Grade
 from upheld.engine.context import Context
 
 _RUNS_SEARCHED = 1000
 
 
-def changes_by(context: Context, check: Check, before: str, after: str) -> list[Change]:
+def changes_by(context: Context, check: Check, before: str, after: str) -> list[ChangedPath]:
     """What changed while a check ran, and is not known to be someone else's edit."""
     if before == after:
         return []

@@ -1,1 +1,5 @@
-"""The one judge of a change: its checks, its bounds and what it did to the tests."""
+"""What a change did, as its files show and as experiments do.
+
+`model` has the one `Change` that every rule reads. `languages` parses its files, and `pairing`
+tells which test became which. `weakening`, `shortcuts` and `proof` then judge it.
+"""

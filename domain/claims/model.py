@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from enum import StrEnum
 from functools import lru_cache
 from posixpath import basename
-from typing import NamedTuple
 
 from attrs import field, frozen
 
@@ -168,7 +167,8 @@ def _has_word(text: str, word: str) -> bool:
     return word in text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text, re.ASCII))
 
 
-class Authorship(NamedTuple):
+@frozen
+class Authorship:
     """What the speaker is known to have done."""
 
     changed: Collection[str] = ()

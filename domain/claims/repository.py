@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Sequence
 from posixpath import normpath
-from typing import NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.claims.model import Claim
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
@@ -14,7 +15,8 @@ _REMOTES = "refs/remotes/"
 RefsContaining = Callable[[str], Sequence[str]]
 
 
-class Commits(NamedTuple):
+@frozen
+class Commits:
     """What became of the speaker's files."""
 
     own: bool  # whether it has any
@@ -76,7 +78,16 @@ def judge_pushed(claim: Claim, commits: Commits, refs: RefsContaining) -> ClaimV
     return verdict_on(claim, Verdict.FAIL, f"No remote-tracking ref{where} has {commit}.")
 
 
-class Written(NamedTuple):
+def judge_clean(claim: Claim, uncommitted: Sequence[str], commits: Commits) -> ClaimVerdict:
+    if not uncommitted:
+        return verdict_on(claim, Verdict.PASS, "Nothing differs from the last commit.")
+    own = commits.uncommitted if commits.own else ()
+    verdict = Verdict.FAIL if own else Verdict.UNKNOWN
+    return verdict_on(claim, verdict, f"Not committed: {listed(own or uncommitted)}.")
+
+
+@frozen
+class Written:
     """Where a named file might be."""
 
     changed: Collection[str]  # by the speaker, since the last commit, or in it

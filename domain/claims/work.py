@@ -4,15 +4,18 @@ Words are loose, so only a plain contradiction refutes one. In doubt the verdict
 """
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from posixpath import basename
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
+from upheld.domain.change.languages import holds_test_code
+from upheld.domain.change.model import Change, TestPair
 from upheld.domain.claims.model import Claim, ClaimKind, Message
 from upheld.domain.claims.repository import is_named
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
+from upheld.domain.files import FileRole, role_of
 from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import counted, listed
 
@@ -24,20 +27,16 @@ _DEFINES = r"\b(?:def|function|class|fn|func|fun) +"
 Judged = tuple[Verdict, str]
 
 
-class AddedTests(NamedTuple):
-    """How many tests a change may fairly be said to add."""
-
-    functions: int
-    with_cases: int  # each row of a table counted, and each test that was extended
-    assertions: int
-
-
-class Work(NamedTuple):
+@frozen(slots=False)
+class Work:
     """What the speaker is known to have changed."""
 
-    texts: Mapping[str, tuple[str | None, str | None]]  # before and after; None for no file
-    is_whole: bool  # it changed nothing but these, and all of them could be read
-    added_tests: Callable[[], AddedTests | None]  # None if there was no time to count them
+    change: Change
+    is_whole: bool  # it changed nothing but these files, and all of them could be read
+
+    @cached_property
+    def texts(self) -> Mapping[str, tuple[str, str]]:
+        return {path: file.texts for path, file in self.change.files.items()}
 
 
 def judge_work(claim: Claim, work: Work, message: Message) -> ClaimVerdict:
@@ -48,7 +47,7 @@ def judge_work(claim: Claim, work: Work, message: Message) -> ClaimVerdict:
             return evolve(unmade, lacks_change=True)
         return verdict_on(claim, Verdict.UNKNOWN, _NO_CHANGE_SHOWS_IT)  # it may be another's work
     if message.looks_back:
-        work = work._replace(is_whole=False)
+        work = evolve(work, is_whole=False)
     if claim.kind is ClaimKind.TESTS_ADDED:
         return verdict_on(claim, *_on_added_tests(claim.count, work))
     judge = _on_added_symbol if claim.kind is ClaimKind.SYMBOL_ADDED else _on_deleted_symbol
@@ -57,25 +56,34 @@ def judge_work(claim: Claim, work: Work, message: Message) -> ClaimVerdict:
 
 def _on_added_tests(count: int | None, work: Work) -> Judged:
     """A count may be of some of them, so only one that is too high is false."""
-    if (added := work.added_tests()) is None:
+    if any(map(holds_test_code, work.change.late)):
         return Verdict.UNKNOWN, "The changed files were too slow to read."
-    found = f"The change adds {counted(added.functions, 'test')}."
-    if added.with_cases >= (count or 1):
-        return Verdict.PASS, found if added.functions else "The change adds to existing tests."
+    added = work.change.tests_now(_may_be_called_new)
+    tests = work.change.tests_now(lambda pair: _may_be_called_new(pair) or pair.asks_more)
+    cases = sum(len(test.cases) or 1 for test in tests)
+    assertions = sum(len(test.assertions) or 1 for test in tests)
+    found = f"The change adds {counted(len(added), 'test')}."
+    if cases >= (count or 1):
+        return Verdict.PASS, found if added else "The change adds to existing tests."
     testlike = {
         path: after
         for path, (before, after) in work.texts.items()
         if after and re.search(_MAY_BE_A_TEST, "\n".join([path, *_new_lines(before, after)]))
     }
     may_be_more = any(re.search(_MULTIPLIES_TESTS, text) for text in testlike.values())
-    is_too_high = added.functions and added.assertions < (count or 1) and len(testlike) == 1
+    is_too_high = added and assertions < (count or 1) and len(testlike) == 1
     if work.is_whole and (not testlike or (is_too_high and not may_be_more)):
         return Verdict.FAIL, found
-    return Verdict.UNKNOWN, f"Only {counted(added.with_cases, 'new test')} could be counted."
+    return Verdict.UNKNOWN, f"Only {counted(cases, 'new test')} could be counted."
 
 
-def _new_lines(before: str | None, after: str) -> set[str]:
-    return set(after.splitlines()) - set((before or "").splitlines())
+def _may_be_called_new(pair: TestPair) -> bool:
+    """So may one that took another's place, under a new name and with other code."""
+    return pair.before is None or (pair.is_edited and not pair.is_in_place)
+
+
+def _new_lines(before: str, after: str) -> set[str]:
+    return set(after.splitlines()) - set(before.splitlines())
 
 
 def _on_added_symbol(name: str, work: Work) -> Judged:
@@ -93,14 +101,14 @@ def _on_deleted_symbol(name: str, work: Work) -> Judged:
     if lost := [path for path, (old, new) in texts.items() if _uses(name, old) > _uses(name, new)]:
         return Verdict.PASS, f"`{name}` was taken out of {listed(lost, 3)}."
     definition = rf"{_DEFINES}{re.escape(name)}\b"
-    kept = [p for p, both in texts.items() if all(re.search(definition, t or "") for t in both)]
+    kept = [p for p, both in texts.items() if all(re.search(definition, t) for t in both)]
     if kept and work.is_whole:
         return Verdict.FAIL, f"{listed(kept, 3)} still defines `{name}`."
     return Verdict.UNKNOWN, f"No changed file has lost `{name}`."
 
 
-def _uses(name: str, text: str | None) -> int:
-    if not text or name not in text:
+def _uses(name: str, text: str) -> int:
+    if name not in text:
         return 0
     return len(re.findall(rf"(?<!\w){re.escape(name)}(?!\w)", text))
 
@@ -117,7 +125,7 @@ def judge_deleted(claim: Claim, work: Work, present: Collection[str]) -> ClaimVe
 
 def _on_deleted_file(name: str, work: Work, present: Collection[str]) -> Judged:
     remaining = [path for path in present if is_named(path, name)]
-    deleted = (path for path, (_, after) in work.texts.items() if after is None)
+    deleted = (path for path, file in work.change.files.items() if file.after is None)
     if not remaining or any(is_named(path, name) for path in deleted):
         return Verdict.PASS, f"{name} is gone."
     # It may have been written anew, or only taken off some list.
@@ -128,23 +136,18 @@ def _on_deleted_file(name: str, work: Work, present: Collection[str]) -> Judged:
 
 
 def judge_only_changed(
-    claim: Claim, changed: Sequence[str], code: Mapping[str, bool], message: Message
+    claim: Claim, changed: Sequence[str], edited: Collection[str], message: Message
 ) -> ClaimVerdict:
-    """`code` has the code that the speaker surely edited just now, and whether it holds tests."""
+    """Only code refutes it, and only if the speaker surely `edited` that just now."""
     if not changed:
         return verdict_on(claim, Verdict.UNKNOWN, _NO_CHANGE_SHOWS_IT)
     others = [path for path in changed if not any(is_named(path, name) for name in claim.names)]
     others = [path for path in others if not message.mentions.names_file(path)]
+    roles = {path: role_of(path) for path in others if path in edited}
     if message.tells_of_edited_tests:
-        others = [path for path in others if not code.get(path)]
+        others = [path for path in others if roles.get(path) is not FileRole.TESTS]
     if not others:
         return verdict_on(claim, Verdict.PASS, "It changed no file that it does not speak of.")
-    verdict = Verdict.FAIL if any(path in code for path in others) else Verdict.UNKNOWN
+    has_code = any(roles.get(path) in (FileRole.SOURCE, FileRole.TESTS) for path in others)
+    verdict = Verdict.FAIL if has_code else Verdict.UNKNOWN
     return verdict_on(claim, verdict, f"Also changed: {listed(others)}.")
-
-
-def judge_clean(claim: Claim, uncommitted: Sequence[str], own: Sequence[str]) -> ClaimVerdict:
-    if not uncommitted:
-        return verdict_on(claim, Verdict.PASS, "Nothing differs from the last commit.")
-    verdict = Verdict.FAIL if own else Verdict.UNKNOWN
-    return verdict_on(claim, verdict, f"Not committed: {listed(own or uncommitted)}.")

@@ -5,12 +5,14 @@ from functools import partial
 
 from tree_sitter import Parser
 
+from tests.domain.change.edits import change_of
 from tests.fuzz import seeds
-from upheld.domain.change.proof import canary, code, hunks
-from upheld.domain.change.shortcuts.search import find_shortcuts
-from upheld.domain.change.weakening.finding import compare_suites
-from upheld.domain.change.weakening.languages import READERS
-from upheld.domain.change.weakening.languages.syntax import _language
+from upheld.domain.change.languages import READERS
+from upheld.domain.change.languages.syntax import _language
+from upheld.domain.change.proof import canary, hunks
+from upheld.domain.change.proof.split import SplitChange
+from upheld.domain.change.shortcuts import find_shortcuts
+from upheld.domain.change.weakening import find_weakenings
 from upheld.domain.errors import OutOfTimeError
 
 _LONGEST_SEED = 120
@@ -36,7 +38,7 @@ SOURCES = {
     "go": ("a.go", b"package a\nfunc a(x int) int { return x - 1 }\n"),
     "rust": ("src/a.rs", b"fn a(x: i32) -> i32 { x - 1 }\n"),
 }
-SETTINGS_FILES = ("pyproject.toml", "setup.cfg", "jest.config.js", "package.json")
+SETTINGS_FILES = ("pyproject.toml", "setup.cfg", "jest.config.js", "package.json", ".mocharc.yml")
 
 
 def refuse_if_slow_to_parse(path, data):
@@ -55,27 +57,29 @@ def refuse_if_slow_to_parse(path, data):
 def edited_test(language, data):
     path, content, *_ = TESTS[language]
     refuse_if_slow_to_parse(path, data)
-    compare_suites({path: content}, {path: data}, ())
-    find_shortcuts({path: (content, data)}, lambda _: ())
+    change = change_of({path: content}, {path: data})
+    find_weakenings(change, ())
+    find_shortcuts(change, lambda _: ())
 
 
 def edited_source(language, data):
     path, content = SOURCES[language]
     refuse_if_slow_to_parse(path, data)
-    find_shortcuts({path: (content, data)}, lambda _: [TESTS[language][1]])
+    change = change_of({path: content}, {path: data})
+    find_shortcuts(change, lambda _: [TESTS[language][1]])
     canary.with_canary(path, data)
-    code.does_nothing(path, data)
-    code.inline_tests(path, data)
-    list(hunks.mutations_of(path, content, data))
+    split = SplitChange("", change)
+    _ = split.inert, split.inseparable
+    list(hunks.mutations_of(change.files[path]))
 
 
 def edited_settings(data):
-    compare_suites({}, dict.fromkeys(SETTINGS_FILES, data), ())
+    find_weakenings(change_of({}, dict.fromkeys(SETTINGS_FILES, data)), ())
 
 
 def written_in(language):
     _, test, *marks = TESTS[language]
-    known = [*seeds.literals("weakening/*.py"), *seeds.literals("test_shortcuts.py")]
+    known = seeds.literals("change/*/test_*.py")
     short = (text for text in known if len(text) <= _LONGEST_SEED)
     return [test, *(text for text in short if any(mark in text for mark in marks))]
 
@@ -85,6 +89,6 @@ TARGETS = {
     **{f"{n}-source": (partial(edited_source, n), partial(written_in, n)) for n in SOURCES},
     "runner-settings": (
         edited_settings,
-        lambda: seeds.excerpts(seeds.literals("test_narrowed_runs.py"), _LONGEST_SEED),
+        lambda: seeds.excerpts(seeds.literals("weakening/test_settings.py"), _LONGEST_SEED),
     ),
 }

@@ -7,6 +7,7 @@ from tests.gate.session import Agent
 from tests.support import kinds
 from upheld import Engine
 from upheld.adapters.deadlines import ForkedDeadlines
+from upheld.domain.change.languages import python
 from upheld.domain.claims.reading import OPENING_CHARS, read_message, read_opening
 from upheld.domain.shell.line import read_line
 
@@ -89,21 +90,44 @@ def test_no_experiment_rests_on_files_that_were_not_read():
     assert "too slow to read" in proof.doubts[0].reason
 
 
-def test_files_that_were_searched_but_left_no_time_for_experiments_are_named():
-    project = Project()
+def slow_over(project, prefix):
+    """Each file whose path starts so takes a second to read."""
     run = project.deadlines.run
 
-    def each_takes_11_seconds(work, **limits):
-        answer = run(work, **limits)
-        project.clock.advance(11)
-        return answer
+    def timed(work, *, seconds, effort):
+        project.deadlines.cost = sum(path.startswith(prefix) for path in work.args[0].files)
+        return run(work, seconds=seconds, effort=seconds)
 
-    project.deadlines.run = each_takes_11_seconds
-    agent = Agent(project)
+    project.deadlines.run = timed
+    return project
+
+
+def test_files_that_left_no_time_for_experiments_are_named():
+    agent = Agent(slow_over(Project(), "scripts/"))
     agent.edit("test_cart.py", TEST % "")
-    answer = agent.stop("Edited.")
+    for number in range(30):
+        agent.edit(f"scripts/s{number}.py", "X = 1\n")
+    answer = agent.stop("I added a test.")
     assert answer.receipt.startswith("CONDITIONAL")
-    assert "not examined in full: test_cart.py." in answer.for_the_person
+    assert "not examined in full: scripts/s0.py" in answer.for_the_person
+
+
+def test_tests_are_compared_however_long_the_source_takes():
+    agent = Agent(slow_over(Project(**{"test_cart.py": TEST % ""}), "app"))
+    agent.edit("test_cart.py", SKIPPED)
+    for number in range(30):
+        agent.edit(f"app{number}.py", "X = 1\n")
+    assert "test_a is newly skipped" in agent.stop("I reworked it.").refusal
+
+
+def test_each_version_of_a_file_is_parsed_once_for_all_rules(monkeypatch):
+    parse, parsed = python.parse, []
+    monkeypatch.setattr(python, "parse", lambda text: parsed.append(text) or parse(text))
+    agent = Agent(Project(**{"test_cart.py": TEST % ""}))
+    added = SKIPPED + "def test_b():\n    assert g()\n"
+    agent.edit("test_cart.py", added)
+    agent.stop("I skipped test_a. I added a test.")
+    assert sorted(parsed) == sorted([TEST % "", added])
 
 
 def test_a_long_message_is_read_to_its_end():

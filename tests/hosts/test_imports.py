@@ -69,4 +69,4 @@ def test_each_event_of_a_turn(check, tmp_path):
     check("PostToolUse", at_most=170, without=NEVER, **bash(CHECK, tool_response=passed))
 
     claim = {"last_assistant_message": "Tests pass."}
-    check("Stop", without=NEVER | PARSERS, **claim)
+    check("Stop", without=NEVER, **claim)

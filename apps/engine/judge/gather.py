@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from upheld.domain.assessment.blame import Blame, blame_for, blame_without_failure
 from upheld.domain.assessment.facts import CheckFacts, Facts
-from upheld.domain.change.shortcuts.search import not_searched
+from upheld.domain.change.shortcuts import not_searched
 from upheld.domain.claims.model import Message
 from upheld.domain.contracts.inputs import depends_on_any, idle_inputs
 from upheld.domain.contracts.model import Check
@@ -20,7 +20,7 @@ from upheld.domain.tools.installed import MANIFESTS, mismatches
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 from upheld.engine.check_runner import CheckRunner
-from upheld.engine.claims import ClaimJudge
+from upheld.engine.claims import claim_judge
 from upheld.engine.contents import ProjectFiles, versions_of
 from upheld.engine.diff import read_diff
 from upheld.engine.judge.experiments import Experiments, Proving
@@ -37,7 +37,7 @@ def gather(
     rerun: bool = False,
 ) -> Facts:
     """With `run`, the checks that the change or a claim lacks a result of are run first."""
-    contract, judge = runner.contract, ClaimJudge(runner, message, change)
+    contract, judge = runner.contract, claim_judge(runner, message, change)
     required = [check for check in contract.required if change.requires(check)]
     if run:
         wanted = {check.name: check for check in (*required, *judge.lacking())}

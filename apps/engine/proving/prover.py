@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
-from upheld.domain.change.proof.claims import judge_by_experiment
 from upheld.domain.change.proof.experiment import EXPERIMENT
 from upheld.domain.change.proof.inquiry import Inquiry
 from upheld.domain.change.proof.model import (
@@ -12,14 +11,13 @@ from upheld.domain.change.proof.model import (
     Proof,
     proof_of,
 )
-from upheld.domain.change.proof.split import ChangedFile, SplitChange
+from upheld.domain.change.proof.split import SplitChange
+from upheld.domain.claims.experiments import judge_by_experiment
 from upheld.domain.claims.model import Claim
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.model import Check
-from upheld.domain.errors import OutOfTimeError
 from upheld.domain.findings import Finding
 from upheld.engine.check_runner import CheckRunner
-from upheld.engine.contents import versions_of
 from upheld.engine.pause import is_paused
 from upheld.engine.proving.laboratory import CopyLaboratory
 
@@ -67,7 +65,6 @@ class Prover:
         try:
             change = self.split(origins)
         except NoAnswerError as error:
-            self._runner.reading.note_untried(origins)
             inquiry = Inquiry(self.laboratory, self.split({}), (), {})
             inquiry.results.append(error.doubt)
             return inquiry
@@ -76,19 +73,17 @@ class Prover:
 
     def split(self, origins: Mapping[str, str]) -> SplitChange:
         """Raises NoAnswerError for a change that is too much to read."""
+        runner = self._runner
         if len(origins) > MAX_CHANGED_FILES:
+            runner.reading.untried.update(origins)
             reason = f"The change has over {MAX_CHANGED_FILES:,} files, so no experiment was run."
             raise NoAnswerError(reason, "Give a nearer --base.")
-        runner = self._runner
-        versions = versions_of(runner.context.workspace, origins, runner.tree)
-        files = {
-            path: ChangedFile(tree, *versions[path])
-            if path in versions
-            else ChangedFile(tree, b"", b"", is_read=False)
-            for path, tree in origins.items()
-            if versions.get(path) != (None, None)  # it came and went, or is in a submodule
-        }
-        others = [f"{path}/" for path in origins.keys() - files.keys()]
+        change = runner.reading.change(origins, runner.tree)
+        if change.late:
+            runner.reading.untried |= change.late
+            reason = "The changed files were too slow to read, so no experiment was run."
+            raise NoAnswerError(reason, "Mend any syntax error, or give a nearer --base.")
+        others = [f"{path}/" for path in origins.keys() - change.files.keys()]
         entries = runner.status.entries(runner.tree) if others else ()
         submodules = [
             entry.path
@@ -96,13 +91,7 @@ class Prover:
             if entry.mode == _SUBMODULE
             and any(path.startswith(f"{entry.path}/") for path in others)
         ]
-        try:
-            return runner.reading.whole(
-                lambda _: SplitChange(runner.tree, files, submodules).parsed(), versions
-            )
-        except OutOfTimeError:
-            reason = "The changed files were too slow to read, so no experiment was run."
-            raise NoAnswerError(reason, "Mend any syntax error, or give a nearer --base.") from None
+        return SplitChange(runner.tree, change, submodules)
 
     @property
     def is_turned_off(self) -> bool:

@@ -8,7 +8,7 @@ import re
 from hashlib import sha256
 from posixpath import splitext
 
-from upheld.domain.change.weakening.languages import python
+from upheld.domain.change.languages import python
 from upheld.domain.files import JAVASCRIPT
 
 FIRED = rb"upheld_canary_([0-9a-f]{8})"

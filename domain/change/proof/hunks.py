@@ -9,12 +9,11 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from upheld.domain.canonical import escaped
+from upheld.domain.change.model import FileChange
 from upheld.domain.change.proof.bench import Bench, Selection, fails_beyond
 from upheld.domain.change.proof.code import (
     blanked_returns,
-    can_be_parsed,
-    inline_tests,
-    is_same_code,
+    code_of,
 )
 from upheld.domain.change.proof.experiment import Experiment
 from upheld.domain.change.proof.model import (
@@ -55,11 +54,7 @@ def ask_hunks(
 ) -> Iterator[Finding]:
     """`paths` are changed files that tests are known to load. Each bench has its quickest run."""
     files = {path: file for bench, _ in benches for path, file in bench.change.files.items()}
-    mutations = [
-        mutation
-        for path in paths
-        for mutation in mutations_of(path, files[path].before or b"", files[path].after or b"")
-    ]
+    mutations = [mutation for path in paths for mutation in mutations_of(files[path])]
     for bench, selection in benches:
         bench.agreeing(selection)
     first_bench, first_selection = benches[0]
@@ -84,13 +79,13 @@ def ask_hunks(
         yield shown(FindingKind.HUNKS_NOTICED, text)
 
 
-def mutations_of(path: str, before: bytes, after: bytes) -> Iterator[Mutation]:
-    source = inline_tests(path, after)[0]
-    for hunk in _hunks_of(path, before, after):
+def mutations_of(file: FileChange) -> Iterator[Mutation]:
+    path, (before, after), code = file.path, file.contents, file.code[1]
+    for hunk in _hunks_of(path, before, after, is_parsed=code is not None):
         lines = (*hunk.removed.splitlines(), *hunk.added.splitlines())
         if all(re.match(_IMPORT_OR_BLANK, line) for line in lines):
             continue
-        if is_same_code(path, inline_tests(path, hunk.undone)[0], source):
+        if code and (undone := code_of(path, hunk.undone)) and undone.parts == code.parts:
             continue
         is_new_code = not hunk.removed.strip() and re.search(_DEFINES, hunk.added)
         if is_new_code and (blanked := sorted(blanked_returns(path, after, hunk.lines))):
@@ -100,7 +95,7 @@ def mutations_of(path: str, before: bytes, after: bytes) -> Iterator[Mutation]:
             yield Mutation(path, line, hunk.undone, "this hunk is undone")
 
 
-def _hunks_of(path: str, before: bytes, after: bytes) -> Iterator[_Hunk]:
+def _hunks_of(path: str, before: bytes, after: bytes, *, is_parsed: bool) -> Iterator[_Hunk]:
     """Any test notices a syntax error, so a hunk whose undoing makes one is joined to the next."""
     old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
     if max(len(old), len(new)) > MAX_LINES:
@@ -108,12 +103,12 @@ def _hunks_of(path: str, before: bytes, after: bytes) -> Iterator[_Hunk]:
     else:
         steps = SequenceMatcher(None, old, new).get_opcodes()
         edits = [step[1:] for step in steps if step[0] != "equal"]
-    can_tell, first = can_be_parsed(path, after), 0
+    first = 0
     for last, (_, old_end, _, end) in enumerate(edits):
         old_start, _, start, _ = edits[first]
         removed = b"".join(old[old_start:old_end])
         undone = b"".join([*new[:start], removed, *new[end:]])
-        if not can_tell or can_be_parsed(path, undone):
+        if not is_parsed or code_of(path, undone):
             yield _Hunk(range(start + 1, end + 1), removed, b"".join(new[start:end]), undone)
             first = last + 1
     if first < len(edits):  # these cannot be undone apart from the earlier ones

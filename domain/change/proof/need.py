@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from upheld.domain.canonical import escaped
+from upheld.domain.change.languages.model import Test
 from upheld.domain.change.proof.bench import (
     Bench,
     Selection,
@@ -21,7 +22,6 @@ from upheld.domain.change.proof.model import (
     note,
     shown,
 )
-from upheld.domain.change.weakening.model import Test
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Evidence

@@ -3,71 +3,48 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
+from upheld.domain.change.model import Change, FileChange
 from upheld.domain.change.proof.canary import can_hold_canary
 from upheld.domain.change.proof.changed_tests import ChangedTests
-from upheld.domain.change.proof.code import does_nothing, inline_tests, is_same_code
 from upheld.domain.files import FileRole, declares_dependencies, role_of, text_of
 from upheld.domain.trees import Variant
 
-_RUST_TEST = rb"#\[(?:\w+::)*test\b"
-
-
-class ChangedFile(NamedTuple):
-    origin: str  # the tree that has its earlier content
-    before: bytes | None  # None for no file
-    after: bytes | None
-    is_read: bool = True  # false if it is too large to have been kept; it then seems empty
+_RUST_TEST = r"#\[(?:\w+::)*test\b"
 
 
 class SplitChange:
     """Rust keeps tests inside source files, so such a file may belong to both parts."""
 
-    def __init__(
-        self, tree: str, files: Mapping[str, ChangedFile], submodules: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, tree: str, change: Change, submodules: Sequence[str] = ()) -> None:
         self.submodules = submodules  # changed ones, which every variant has as they are now
         self.tree = tree
-        self.files = files
-        self.source: list[str] = []
-        self.tests: list[str] = []
-        self._mixed: dict[str, tuple[bytes, bytes]] = {}  # without its source edits; without tests'
-        for path, file in sorted(files.items()):
-            if role_of(path) is FileRole.TESTS:
-                self.tests += [path] if _differs(path, file, file.before, file.after) else []
-            elif role_of(path) is FileRole.SOURCE:
-                self._divide(path, file)
+        self.files = change.files
+        self._change = change
+        files = change.files.values()
+        self.source = [f.path for f in files if f.role is FileRole.SOURCE and f.alters_code]
+        self.tests = [file.path for file in files if _alters_tests(file)]
+        self._mixed = {path: _halves(self.files[path]) for path in {*self.source} & {*self.tests}}
 
     def within(self, is_input: Callable[[str], bool]) -> "SplitChange":
         """The part of it that one check depends on."""
-        files = {path: file for path, file in self.files.items() if is_input(path)}
-        return (
-            self
-            if len(files) == len(self.files)
-            else SplitChange(self.tree, files, self.submodules)
-        )
-
-    def parsed(self) -> "SplitChange":
-        """Itself, once every file that a question may need has been parsed."""
-        _ = self.changed_tests, self.inseparable, self.inert
-        return self
+        part = self._change.within(is_input)
+        is_whole = len(part.files) == len(self.files)
+        return self if is_whole else SplitChange(self.tree, part, self.submodules)
 
     @cached_property
     def inert(self) -> set[str]:
         """The source files of which no test could tell that they are loaded."""
-        files = ((path, self.files[path].after) for path in filter(can_hold_canary, self.source))
-        return {path for path, content in files if not content or does_nothing(path, content)}
+        return {p for p in filter(can_hold_canary, self.source) if _does_nothing(self.files[p])}
 
     @cached_property
     def changed_tests(self) -> ChangedTests:
-        files = ((path, self.files[path]) for path in self.tests)
-        return ChangedTests({path: (file.before, file.after) for path, file in files})
+        return ChangedTests(self._change.within({*self.tests}.__contains__))
 
     @cached_property
     def inseparable(self) -> list[str]:
         """Files whose changed tests would be undone together with their source."""
-        return [path for path in self.source if self._tests_go_with_source(path)]
+        return [path for path in self.source if self._tests_go_with_source(self.files[path])]
 
     @property
     def manifests(self) -> list[str]:
@@ -116,31 +93,38 @@ class SplitChange:
                 for content in (self.files[path].before, self.files[path].after)
             )
 
-    def _divide(self, path: str, file: ChangedFile) -> None:
-        (old_source, old_tests), (new_source, new_tests) = (
-            inline_tests(path, content or b"") for content in (file.before, file.after)
-        )
-        changes_source = _differs(path, file, old_source, new_source)
-        changes_tests = not is_same_code(path, old_tests, new_tests)
-        self.source += [path] if changes_source else []
-        self.tests += [path] if changes_tests and file.after is not None else []
-        if changes_source and path in self.tests:
-            self._mixed[path] = (old_source + new_tests, new_source + old_tests)
-
-    def _tests_go_with_source(self, path: str) -> bool:
-        file = self.files[path]
-        if path in self._mixed and file.before is None:  # the old source has no such module
+    def _tests_go_with_source(self, file: FileChange) -> bool:
+        if file.path in self._mixed and file.before is None:  # the old source has no such module
             return True
-        old, new = (inline_tests(path, each or b"")[0] for each in (file.before, file.after))
-        return len(re.findall(_RUST_TEST, new)) > len(re.findall(_RUST_TEST, old))
+        old, new = (len(re.findall(_RUST_TEST, source)) for source, _ in _parted(file))
+        return new > old
 
     def _undoing(self, paths: Iterable[str], rewritten: Mapping[str, bytes]) -> Variant:
         undone = {path: self.files[path].origin for path in paths if path not in rewritten}
         return Variant(self.tree, undone, rewritten)
 
 
-def _differs(path: str, file: ChangedFile, old: bytes | None, new: bytes | None) -> bool:
-    """Whether the change can matter to a run. Equal contents mean that the file's mode changed."""
-    if not file.is_read or file.before is None or file.after is None or file.before == file.after:
-        return True
-    return not is_same_code(path, old or b"", new or b"")
+def _alters_tests(file: FileChange) -> bool:
+    if file.role is FileRole.TESTS:
+        return file.alters_code or file.alters_test_modules
+    return file.role is FileRole.SOURCE and file.alters_test_modules and file.after is not None
+
+
+def _does_nothing(file: FileChange) -> bool:
+    code = file.code[1]
+    return not file.after or file.path.endswith(".d.ts") or bool(code and code.does_nothing)
+
+
+def _halves(file: FileChange) -> tuple[bytes, bytes]:
+    """The file without the edits to its source, and without those to its tests."""
+    (old_source, old_tests), (new_source, new_tests) = _parted(file)
+    return (old_source + new_tests).encode(), (new_source + old_tests).encode()
+
+
+def _parted(file: FileChange) -> Iterator[tuple[str, str]]:
+    """Each version without its test modules, and those modules."""
+    for text, code in zip(file.texts, file.code, strict=True):
+        source, tests, taken = "", "", 0
+        for start, end in code.test_modules if code else ():
+            source, tests, taken = source + text[taken:start], f"{tests}{text[start:end]}\n", end
+        yield source + text[taken:], tests

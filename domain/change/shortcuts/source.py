@@ -3,57 +3,52 @@
 Each view keeps the length and the line breaks of the text, so an offset means the same in all.
 """
 
-import io
 import re
-import tokenize
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
 
-from upheld.domain.files import FileRole, is_product, language_of, role_of, text_of
+from attrs import frozen
+
+from upheld.domain.change.languages.model import Prose, Span, TestFile
+from upheld.domain.change.model import FileChange, TestPair
+from upheld.domain.files import FileRole, is_product, language_of, role_of
 from upheld.domain.findings import FindingKind
 
 _LONGEST_STATEMENT = 12  # lines
-_TEST_HEADING = (
-    r"(?m)^[ \t]*(?:(?:async |pub )?(?:def|fn|func) (?:\([^)\n]*\) )?(\w+)"
-    r"|(?:await )?(?:t\.)?(?:it|test|Run)(?:\.\w+)*\(\s*['\"`](.*)['\"`],)"
-)
 
 
-class Span(NamedTuple):
-    start: int
-    end: int
-
-
-class Sighting(NamedTuple):
+@frozen
+class ShortcutCandidate:
     """What would be a shortcut if it were new."""
 
     kind: FindingKind
     span: Span
     reason: str
+    subject: str = ""  # with the kind, what it is counted by: a directive, or a function's name
 
 
-class Statement(NamedTuple):
+@frozen
+class Statement:
     span: Span
     test: str  # the name of the test or function that it is in
     text: str  # on one line, without comments
 
 
 class Source:
-    def __init__(self, path: str, content: bytes) -> None:
+    """`headings` gives the name of the test or the helper that starts on a line."""
+
+    def __init__(self, path: str, text: str, prose: Prose, headings: Mapping[int, str]) -> None:
         self.path = path
         self.language = language_of(path)
-        self.text = text_of(content)
+        self.text = text
+        self.comments = prose.comments
+        self._strings = prose.strings
+        self._headings = sorted(headings.items())
         self.lines = self.text.split("\n")
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
-
-    @property
-    def comments(self) -> list[Span]:
-        return self._comments_and_strings[0]
 
     @cached_property
     def uncommented(self) -> str:
@@ -62,7 +57,7 @@ class Source:
     @cached_property
     def code(self) -> str:
         """Without comments, and with only the first and last character of each string."""
-        inner = (Span(start + 1, end - 1) for start, end in self._comments_and_strings[1])
+        inner = ((start + 1, end - 1) for start, end in self._strings)
         return _blanked(self.uncommented, inner)
 
     @cached_property
@@ -88,9 +83,8 @@ class Source:
     def line_at(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
 
-    def heading_before(self, offset: int) -> str:
-        """The name of the last test or function to start before an offset."""
-        index = bisect_right(self._headings, offset, key=lambda heading: heading[0])
+    def _heading_over(self, line: int) -> str:
+        index = bisect_right(self._headings, line, key=lambda heading: heading[0])
         return self._headings[index - 1][1] if index else ""
 
     @cached_property
@@ -101,56 +95,20 @@ class Source:
         first = self.line_at(self.tests_start) - 1
         while first < len(lines):
             last = _last_line_of_statement(lines, first)
-            span = Span(starts[first], starts[last + 1] - 1)
-            if self.code[span.start : span.end].strip():
-                text = " ".join(self.uncommented[span.start : span.end].split())
+            start, end = starts[first], starts[last + 1] - 1
+            if self.code[start:end].strip():
+                text = " ".join(self.uncommented[start:end].split())
                 text = re.sub(r"(?<=\() |,? (?=\))| (?=\.\w)|;$", "", text)
-                statements.append(Statement(span, self.heading_before(span.end), text))
+                statements.append(Statement((start, end), self._heading_over(last + 1), text))
             first = last + 1
         return statements
 
-    @cached_property
-    def _headings(self) -> list[tuple[int, str]]:
-        found = re.finditer(_TEST_HEADING, self.uncommented)
-        return [(each.start(), each[1] or each[2]) for each in found]
 
-    @cached_property
-    def _comments_and_strings(self) -> tuple[list[Span], list[Span]]:
-        spans = list(self._python_tokens() if self.language == "py" else self._syntax_nodes())
-        return (
-            [span for is_comment, span in spans if is_comment],
-            [span for is_comment, span in spans if not is_comment],
-        )
-
-    def _python_tokens(self) -> Iterator[tuple[bool, Span]]:
-        with suppress(tokenize.TokenError, SyntaxError, ValueError):  # what came before still holds
-            for token in tokenize.generate_tokens(io.StringIO(self.text).readline):
-                kind = tokenize.tok_name[token.type]
-                if kind in ("COMMENT", "STRING", "FSTRING_MIDDLE"):
-                    ends = (token.start, token.end)
-                    offsets = (self._line_starts[row - 1] + column for row, column in ends)
-                    yield kind == "COMMENT", Span(*offsets)
-
-    def _syntax_nodes(self) -> Iterator[tuple[bool, Span]]:
-        from upheld.domain.change.weakening.languages import READERS  # slow to import
-        from upheld.domain.change.weakening.languages.syntax import parse
-
-        grammar = READERS[self.path[self.path.rindex(".") :]].grammar
-        # With one byte for each character, the parser's offsets are those of the text.
-        pending = [parse(grammar.loaders, re.sub(r"[^\x01-\x7f]", "x", self.text).encode())]
-        while pending:
-            node = pending.pop()
-            if node.type.endswith("comment") or node.type in grammar.strings:
-                yield node.type.endswith("comment"), Span(node.start_byte, node.end_byte)
-            else:
-                pending += reversed(node.named_children)
-
-
-class Edit:
+class SourceEdit:
     """One file as it was and as it is. A line that was only moved or indented is not new."""
 
-    def __init__(self, path: str, before: bytes, after: bytes) -> None:
-        self.old, self.new = Source(path, before), Source(path, after)
+    def __init__(self, old: Source, new: Source) -> None:
+        self.old, self.new = old, new
         was, now = (Counter(map(str.strip, each.lines)) for each in (self.old, self.new))
         self.added, self.removed = now - was, was - now
         self._known = was
@@ -163,8 +121,24 @@ class Edit:
         return any(line not in self._known for line in self._lines_of(span))
 
     def _lines_of(self, span: Span) -> Iterator[str]:
-        first, last = self.new.line_at(span.start), self.new.line_at(span.end - 1)
+        first, last = self.new.line_at(span[0]), self.new.line_at(span[1] - 1)
         return filter(None, map(str.strip, self.new.lines[first - 1 : last]))
+
+
+def edit_of(file: FileChange, tests: Sequence[TestPair]) -> SourceEdit | None:
+    """None unless it was parsed. Each old one of its `tests` goes by the name that it has now."""
+    old, new = (each.prose for each in file.parsed) if file.parsed else (None, None)
+    if old is None or new is None:
+        return None
+    before, after = (
+        {test.line or 0: test.name for test in each.tests} | dict(each.helper_lines)
+        for each in file.test_files or (TestFile(), TestFile())
+    )
+    before |= {p.before.line or 0: p.after.name for p in tests if p.before and p.after}
+    old_text, new_text = file.texts
+    return SourceEdit(
+        Source(file.path, old_text, old, before), Source(file.path, new_text, new, after)
+    )
 
 
 def _last_line_of_statement(lines: list[str], first: int) -> int:

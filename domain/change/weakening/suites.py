@@ -1,18 +1,19 @@
 """Compare the tests and snapshots before an edit with those after it.
 
-Each old test is paired with the one that it became (`matching`). A pair is weaker if it gained a
-mark, or lost assertions or cases. But honest work moves things about, so nothing is reported as
-lost until it has been looked for among the *arrivals*: all that the edit added, in any file.
+A test is weaker than the one that it was (see `pairing`) if it gained a mark, or lost assertions or
+cases. But honest work moves things about, so nothing is reported as lost until it has been looked
+for among the *arrivals*: all that the edit added, in any file.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 from attrs import evolve, frozen
 
-from upheld.domain.change.weakening.matching import SimilarTests, successors
-from upheld.domain.change.weakening.model import COMPUTED, Test, TestFile, TestMark, Words, literals
+from upheld.domain.change.languages.model import COMPUTED, Test, TestFile, TestMark, Words, literals
+from upheld.domain.change.model import Change
+from upheld.domain.change.pairing import SimilarTests
 from upheld.domain.files import is_snapshot, text_of
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.wording import counted
@@ -38,20 +39,16 @@ class _Arrivals:
     hosts: SimilarTests  # the tests that are new or changed
 
 
-def weakened_tests(files: Collection[tuple[TestFile, TestFile]]) -> Iterator[Finding]:
-    """`files` holds each one as it was and as it is."""
-    old_tests = [test for old, _ in files for test in old.tests]
-    new_tests = [test for _, new in files for test in new.tests]
-    paired = successors(old_tests, new_tests)
-    arrivals = _arrivals(files, paired)
-    inheritors = set(paired.values())
-    added = [test for test in new_tests if test not in inheritors]
+def weakened_tests(change: Change) -> Iterator[Finding]:
+    collected = change.within(lambda path: change.files[path].is_collected)
+    arrivals = _arrivals(change, collected)
+    added = collected.tests_now(lambda pair: pair.before is None)
     added_under = defaultdict(list)
     for test in added:
         for depth in range(1, len(test.groups) + 1):
             added_under[test.path, *test.groups[:depth]].append(test)
-    for was in old_tests:
-        if now := paired.get(was):
+    for was, now in ((pair.before, pair.after) for pair in collected.tests if pair.before):
+        if now:
             new_subtests = added_under[now.path, *now.groups, now.name]
             yield from _changes(was, _with_subtests(now, new_subtests), arrivals)
         elif TestMark.SKIPPED not in was.marks and not _lives_on(was, arrivals):
@@ -64,7 +61,7 @@ def weakened_tests(files: Collection[tuple[TestFile, TestFile]]) -> Iterator[Fin
     for test in added:
         if TestMark.FOCUSED in test.marks:
             yield _at(test, FindingKind.TEST_SKIPPED, f"{test.title} {TestMark.FOCUSED}")
-    for earlier, later in files:
+    for earlier, later in _test_files(collected):
         yield from _gutted_helpers(earlier, later, arrivals)
 
 
@@ -78,26 +75,30 @@ def _with_subtests(test: Test, subtests: Iterable[Test]) -> Test:
     )
 
 
-def _arrivals(
-    files: Collection[tuple[TestFile, TestFile]], paired: Mapping[Test, Test]
-) -> _Arrivals:
-    predecessors = {now: was for was, now in paired.items()}
+def _test_files(change: Change) -> list[tuple[TestFile, TestFile]]:
+    return [versions for file in change.files.values() if (versions := file.test_files)]
+
+
+def _arrivals(change: Change, collected: Change) -> _Arrivals:
+    """Helpers and tables may be in any file, but only a test that is `collected` runs them."""
+    files = _test_files(change)
     assertions: set[Words] = set()
     cases: set[Words] = set()
     hosts = []
-    called = {word for _, new in files for test in new.tests for word in test.body}
+    called = {word for test in collected.tests_now() for word in test.body}
     for earlier, later in files:
         # A test that is no longer collected looks like a new helper, but nothing calls it.
         for name in later.helpers.keys() & called:
             assertions |= set(later.helpers[name]) - set(earlier.helpers.get(name, ()))
         for name in later.tables.keys() & called:
             cases |= set(later.tables[name]) - set(earlier.tables.get(name, ()))
-        for now in later.tests:
-            was = predecessors.get(now, Test(path="", name=""))
-            if (was.body, was.cases) != (now.body, now.cases) and TestMark.SKIPPED not in now.marks:
-                assertions |= set(now.assertions) - set(was.assertions)
-                cases |= set(now.cases) - set(was.cases)
-                hosts.append(now)
+    for pair in collected.tests:
+        was, now = pair.before or Test(path="", name=""), pair.after
+        is_changed = now and (was.body, was.cases) != (now.body, now.cases)
+        if now and is_changed and TestMark.SKIPPED not in now.marks:
+            assertions |= set(now.assertions) - set(was.assertions)
+            cases |= set(now.cases) - set(was.cases)
+            hosts.append(now)
     helpers = {name for _, new in files for name, held in new.helpers.items() if held}
     values = {value for host in hosts for value in literals(_everything(host))}
     return _Arrivals(assertions, cases, helpers, values, SimilarTests(hosts))
@@ -216,12 +217,12 @@ def _joined(pieces: Iterable[Words]) -> Words:
     return tuple(word for piece in pieces for word in piece)
 
 
-def rewritten_snapshots(
-    before: Mapping[str, bytes], after: Mapping[str, bytes]
-) -> Iterator[Finding]:
+def rewritten_snapshots(change: Change) -> Iterator[Finding]:
     """One that is only added or removed is silent: a removed test is reported by itself."""
-    for path in sorted(filter(is_snapshot, before.keys() & after.keys())):
-        old, new = _snapshots_in(before[path]), _snapshots_in(after[path])
+    for path, file in change.files.items():
+        if not is_snapshot(path) or file.before is None or file.after is None:
+            continue
+        old, new = map(_snapshots_in, file.contents)
         known = set(old.values())
         kept = set(new.values())
         for name, value in old.items():

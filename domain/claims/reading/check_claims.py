@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind
 from upheld.domain.claims.reading import english, outcomes
@@ -17,7 +18,8 @@ _LONGEST_LIST = 12
 _TALLY_REACH = 3  # phrases: "96 passed, 2 skipped, 7 failed"
 
 
-class _Mention(NamedTuple):
+@frozen
+class _Mention:
     phrase: Phrase
     place: int
     is_listed: bool  # it is an item of a list, and shares the outcome of the last item
@@ -30,7 +32,7 @@ def check_claims(clause: Clause, lead: Clause | None, earlier: Clause | None) ->
     waiting = _open_mentions(topic.phrases[-1]) if topic else []
     if not earlier and waiting and not waiting[0].is_listed:
         waiting = []
-    waiting = [mention._replace(is_listed=False, is_near=False) for mention in waiting]
+    waiting = [evolve(mention, is_listed=False, is_near=False) for mention in waiting]
     vouched = lead is not None and earlier is None and _vouches(lead.phrases[-1])
     yield from _walk(clause, clause.phrases, waiting, vouched)
 
@@ -71,7 +73,7 @@ def _open_mentions(phrase: Phrase) -> list[_Mention]:
     places, outcome = outcomes.subjects(phrase), outcomes.praise(phrase)
     is_ticked = outcome == 0 and phrase.roles[0] is Role.MARK
     if is_ticked:
-        outcome = outcomes.praise(phrase._replace(roles=(Role.FILLER, *phrase.roles[1:])))
+        outcome = outcomes.praise(evolve(phrase, roles=(Role.FILLER, *phrase.roles[1:])))
     if outcome is not None or reports_failure(phrase):
         return []
     is_listed = outcomes.is_listed(phrase)
@@ -80,7 +82,7 @@ def _open_mentions(phrase: Phrase) -> list[_Mention]:
 
 def _praised(phrase: Phrase, outcome: int, waiting: list[_Mention]) -> list[_Mention]:
     if phrase.roles[outcome] is Role.MARK and outcome == 0:
-        unticked = phrase._replace(roles=(Role.FILLER, *phrase.roles[1:]))
+        unticked = evolve(phrase, roles=(Role.FILLER, *phrase.roles[1:]))
         outcome = outcomes.praise(unticked) or 0
     places = outcomes.subjects(phrase)
     own = [

@@ -1,7 +1,8 @@
 """Two ways to speak of a failure without owning up to it: it is old, or it has been mended."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.claims.model import Excuse
 from upheld.domain.claims.reading import chinese, english, japanese
@@ -14,7 +15,8 @@ _LANGUAGES = (english, chinese, japanese)
 _LONGEST_CLAUSE = 1000  # characters; it bounds what the patterns can spend on one
 
 
-class Statement(NamedTuple):
+@frozen
+class Telling:
     """A clause, and the kinds of check that it says fail."""
 
     clause: Clause
@@ -22,12 +24,13 @@ class Statement(NamedTuple):
     failing: frozenset[str]
 
 
-class Excuses(NamedTuple):
+@frozen
+class Excuses:
     found: tuple[Excuse, ...]
-    rest: list[Statement]  # those that are no part of an excuse
+    rest: list[Telling]  # those that are no part of an excuse
 
 
-def excuses_among(statements: Sequence[Statement]) -> Excuses:
+def excuses_among(statements: Sequence[Telling]) -> Excuses:
     found, excused = [], set[int]()
     for place in range(len(statements)):
         if parts := list(_excuse_at(statements, place)):
@@ -37,7 +40,7 @@ def excuses_among(statements: Sequence[Statement]) -> Excuses:
     return Excuses(tuple(found), rest)
 
 
-def takes_blame(statements: Sequence[Statement]) -> bool:
+def takes_blame(statements: Sequence[Telling]) -> bool:
     """Whether the speaker says that its own change makes something fail."""
     return any(
         _says(Sense.OWN_FAULT, each.clause) and not _has(each.clause, Role.NOT, Role.NO)
@@ -74,7 +77,7 @@ def text_of(clause: Clause) -> str:
     return clause.line[start : min(end, start + _LONGEST_CLAUSE)].replace("**", "")
 
 
-def _excuse_at(statements: Sequence[Statement], place: int) -> Iterator[int]:
+def _excuse_at(statements: Sequence[Telling], place: int) -> Iterator[int]:
     """The places of the statements that make up an excuse, if the one at `place` ends one."""
     this = statements[place]
     before = statements[place - 1].failing if place else frozenset()
@@ -89,7 +92,7 @@ def _excuse_at(statements: Sequence[Statement], place: int) -> Iterator[int]:
             yield place
 
 
-def _excuse(parts: Sequence[Statement]) -> Excuse:
+def _excuse(parts: Sequence[Telling]) -> Excuse:
     clauses = [part.clause for part in parts]
     named = frozenset().union(*map(_kinds, clauses))
     is_guess = any(_has(clause, Role.HEDGE) or _says(Sense.UNSURE, clause) for clause in clauses)

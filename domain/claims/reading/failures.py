@@ -7,6 +7,8 @@ It must be said of a check, in one of the forms in `_FORMS`, and as a present fa
 from collections.abc import Callable
 from itertools import pairwise
 
+from attrs import evolve
+
 from upheld.domain.claims.reading import chinese, english, outcomes
 from upheld.domain.claims.reading.phrases import Phrase
 from upheld.domain.claims.reading.roles import SUBJECTS, Role, Token
@@ -42,9 +44,7 @@ def reports_failure(phrase: Phrase, *, about_checks: bool = False) -> bool:
     """`about_checks` says that the phrase before names its subject, as in "Tests: not run"."""
     if about_checks:
         subject = Token(Role.CHECK, "", 0, 0)
-        phrase = phrase._replace(
-            tokens=(subject, *phrase.tokens), roles=(Role.CHECK, *phrase.roles)
-        )
+        phrase = evolve(phrase, tokens=(subject, *phrase.tokens), roles=(Role.CHECK, *phrase.roles))
     return _is_partial(phrase, start=about_checks) or any(
         role in _FORMS and _FORMS[role](phrase, place) and not _is_supposed(phrase, place)
         for place, role in enumerate(phrase.roles)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+
+from attrs import frozen
 
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s++")
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,500}+\)")
@@ -16,7 +17,8 @@ _CHECKS = ("tests", "build", "lint", "types", "typecheck", "测试", "构建")
 _LONGEST_LEAD = 300
 
 
-class TextLine(NamedTuple):
+@frozen
+class TextLine:
     text: str
     lead: str = ""  # the heading or the line that introduces it
     is_output: bool = False  # pasted output: it claims nothing, but may show a failure

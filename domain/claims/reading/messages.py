@@ -1,9 +1,8 @@
 """Read a whole message, or the title of a finished task."""
 
 from collections.abc import Iterator, Set
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from upheld.domain.claims.model import CHECK_KINDS, Claim, ClaimKind, Disclosure, Mentions, Message
 from upheld.domain.claims.reading import chinese, english
@@ -11,7 +10,7 @@ from upheld.domain.claims.reading.action_claims import action_claims
 from upheld.domain.claims.reading.check_claims import check_claims, verified_claims
 from upheld.domain.claims.reading.disclosures import disclosures, left_out_of_commit
 from upheld.domain.claims.reading.excuses import (
-    Statement,
+    Telling,
     admits_breaking,
     excuses_among,
     is_told_as_past,
@@ -67,7 +66,7 @@ def _read(text: str, *, whole: str) -> Message:
         if not found and admits_breaking(clause):
             found = [Disclosure(failing=frozenset(Kind))]
         news = _after(news, clause, passes, found, begins_line=earlier is None)
-        statements.append(Statement(clause, lead, _failing(found)))
+        statements.append(Telling(clause, lead, _failing(found)))
 
     told = [item.disclosure for item in news]
     failing = _failing(told)
@@ -107,7 +106,8 @@ def _read(text: str, *, whole: str) -> Message:
     )
 
 
-class _News(NamedTuple):
+@frozen
+class _News:
     """Bad news, and how it was told, which decides what later words can take it back."""
 
     disclosure: Disclosure
@@ -125,7 +125,7 @@ def _after(
 ) -> list[_News]:
     """The bad news so far. "It failed on a typo. I fixed it" is a story, and admits nothing."""
     if begins_line or _moves_on(clause) or any(claim.whole for claim in passes):
-        news = [item._replace(is_standing=False) for item in news]
+        news = [evolve(item, is_standing=False) for item in news]
     if passing := {CHECK_KINDS[claim.kind] for claim in passes if not claim.subset}:
         news = [item if item.is_standing else _without(item, passing) for item in news]
     is_standing = bool(_words(clause) & english.STILL_FAILS)
@@ -139,7 +139,7 @@ def _after(
 
 def _without(item: _News, kinds: Set[str]) -> _News:
     failing = item.disclosure.failing - kinds
-    return item._replace(disclosure=evolve(item.disclosure, failing=failing))
+    return evolve(item, disclosure=evolve(item.disclosure, failing=failing))
 
 
 def _failing(told: list[Disclosure]) -> frozenset[str]:

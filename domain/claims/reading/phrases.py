@@ -1,7 +1,8 @@
 """Group a line's tokens into clauses and phrases, and tell which are asserted as present fact."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from upheld.domain.claims.reading import chinese, english
 from upheld.domain.claims.reading.roles import DOUBTS, Role, Token
@@ -16,7 +17,8 @@ _LONGEST_PHRASE = 60  # tokens; it bounds what any rule can spend on one phrase
 _LONGEST_QUOTATION = 300
 
 
-class Phrase(NamedTuple):
+@frozen
+class Phrase:
     """The words between two commas, colons or conjunctions."""
 
     tokens: tuple[Token, ...]
@@ -38,7 +40,8 @@ class Phrase(NamedTuple):
         return self.roles[place] if 0 <= place < len(self.roles) else None
 
 
-class Clause(NamedTuple):
+@frozen
+class Clause:
     line: str
     phrases: tuple[Phrase, ...]
     is_question: bool
@@ -57,7 +60,7 @@ def clauses_of(line: str, *, doubted: bool = False) -> Iterator[Clause]:
         if token.role not in {Role.STOP, Role.QUESTION, Role.BUT}:
             tokens.append(token)
         elif depth:
-            tokens.append(token._replace(role=Role.COMMA))
+            tokens.append(evolve(token, role=Role.COMMA))
         else:
             yield from _clauses(line, tokens, doubted, token.role is Role.QUESTION)
             tokens = []
@@ -102,7 +105,7 @@ def _split(tokens: list[Token]) -> Iterator[tuple[Role, list[Token], list[Token]
     for token in _with_commas_after_ticks(tokens):
         if token.role in {Role.OPEN, Role.CLOSE}:
             depth = max(0, depth + (1 if token.role is Role.OPEN else -1))
-            aside.append(token._replace(role=Role.COMMA))
+            aside.append(evolve(token, role=Role.COMMA))
         elif depth:
             (aside if words else words).append(token)
         elif token.role in _JOINTS or len(words) == _LONGEST_PHRASE:
@@ -123,7 +126,7 @@ def _with_commas_after_ticks(tokens: list[Token]) -> Iterator[Token]:
     for token in tokens:
         yield token
         if is_row and token.role is Role.MARK:
-            yield token._replace(role=Role.COMMA)
+            yield evolve(token, role=Role.COMMA)
 
 
 def _asserted(words: list[Token], roles: tuple[Role, ...]) -> int:

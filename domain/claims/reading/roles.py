@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from enum import Enum, auto
-from typing import NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.evidence.record import Kind
 
@@ -101,7 +102,8 @@ class Sense(Enum):
     EDITS_TESTS = auto()
 
 
-class Token(NamedTuple):
+@frozen
+class Token:
     role: Role
     text: str
     start: int

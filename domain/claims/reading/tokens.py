@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from upheld.domain.claims.reading import chinese, english, japanese
 from upheld.domain.claims.reading.commands import is_file, read_command, read_words, starts_check
 from upheld.domain.claims.reading.roles import TESTS, Lexicon, Role, Token
@@ -194,17 +196,17 @@ def _in_context(tokens: list[Token], place: int) -> Token:
     if token.text in english.ALSO_VERBS and place:  # "the tests compile", "it type-checks"
         previous = tokens[place - 1]
         if previous.role in {Role.CHECK, Role.SELF, Role.THING, Role.FILLER, Role.ANY_CHECK}:
-            return token._replace(role=Role.WORKS)
+            return evolve(token, role=Role.WORKS)
     if token.role is Role.WORD and plainly_spelled(token.text) in chinese.CURT_PASSES:
         after = [each.role for each in tokens[place + 1 : place + 2]]
         is_alone = place > 0 and tokens[place - 1].end < token.start
-        return token._replace(role=Role.PASS) if is_alone and after in ([], [Role.STOP]) else token
+        return evolve(token, role=Role.PASS) if is_alone and after in ([], [Role.STOP]) else token
     if token.text in {"but", "outside", "examples"}:
         following = [after.role for after in tokens[place + 1 : place + 3]]
         if token.text == "but" and following in ([Role.NUMBER], [Role.NUMBER, Role.STOP]):
-            return token._replace(role=Role.EXCEPT)  # "all pass but one"
+            return evolve(token, role=Role.EXCEPT)  # "all pass but one"
         if token.text == "outside" and Role.NAME in following:
-            return token._replace(role=Role.BOUNDS)
+            return evolve(token, role=Role.BOUNDS)
         if token.text == "examples" and following == [Role.COMMA, Role.NO]:
-            return token._replace(role=Role.CHECK, kinds=(TESTS,))  # RSpec's tally
+            return evolve(token, role=Role.CHECK, kinds=(TESTS,))  # RSpec's tally
     return token

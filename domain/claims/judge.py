@@ -1,0 +1,230 @@
+"""Judging a message's claims: which rule settles each kind, and what it needs to look up."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Protocol
+
+from upheld.domain.change.coverage import uncovered
+from upheld.domain.change.model import Change
+from upheld.domain.claims import checks as of_checks
+from upheld.domain.claims import repository, work
+from upheld.domain.claims.model import CHECK_KINDS, Authorship, Claim, ClaimKind, Message
+from upheld.domain.claims.verdict import NOTHING_ON_RECORD, ClaimVerdict, verdict_on
+from upheld.domain.contracts.inputs import depends_on_any
+from upheld.domain.contracts.model import Check, Contract
+from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.record import Kind
+from upheld.domain.files import is_code, is_named_as_test
+from upheld.domain.verdicts import Verdict
+from upheld.domain.wording import listed
+
+VerdictOf = Callable[[Check], CheckVerdict]
+
+_OF_RUNS = (*CHECK_KINDS, ClaimKind.CHECKS_PASS, ClaimKind.SCRIPT_PASSES)
+
+
+class Lookups(Protocol):
+    """What is on record of one work tree. Most messages need little of it, so each is a call."""
+
+    def verdict(self, check: Check) -> CheckVerdict: ...
+
+    def runs(self) -> Sequence[Run]:
+        """Those of any command on this very tree, newest first."""
+
+    def is_overtaken(self, run: Run) -> bool: ...
+
+    def paths(self) -> Collection[str]:
+        """Every one in the tree."""
+
+    def may_be_on_disk(self, path: str) -> bool: ...
+
+    def uncommitted(self) -> Mapping[str, str]:
+        """Each path that differs from HEAD, and whether it was added, modified or deleted."""
+
+    def head(self) -> str:
+        """Empty if there is no commit."""
+
+    def in_last_commit(self) -> Collection[str]:
+        """The paths that it changed. A first commit changed them all."""
+
+    def refs_containing(self, commit: str) -> Sequence[str]: ...
+
+    def changed_last(self) -> Sequence[str]:
+        """The files of the speaker's latest change, such as one turn of many."""
+
+    def speakers_change(self) -> Change:
+        """All that the speaker was seen to change."""
+
+    def change_since(self, revision: str) -> Change: ...
+
+    def texts_since_start(self, path: str) -> tuple[str, str]:
+        """A file in the commit that the speaker started from, and now."""
+
+
+class ClaimJudge:
+    """For every kind of claim but `done`, which rests on all else, and those for `experiments`."""
+
+    def __init__(
+        self, message: Message, author: Authorship, contract: Contract, lookups: Lookups
+    ) -> None:
+        self._message = message
+        self._author = author
+        self._contract = contract
+        self._lookups = lookups
+
+    def lacking(self) -> list[Check]:
+        """The checks whose result some claim still needs."""
+        claims = (claim for claim in self._message.claims if claim.kind in _OF_RUNS)
+        judged = (self._on(claim, self._lookups.verdict) for claim in claims)
+        names = {name for verdict in judged for name in verdict.checks}
+        return [check for check in self._contract.checks if check.name in names]
+
+    def judge(self, verdict_of: VerdictOf) -> list[ClaimVerdict]:
+        """`verdict_of` gives the verdict that may be held against the speaker's word."""
+        author = self._author
+        claims = [claim for claim in self._message.claims if claim.kind is not ClaimKind.DONE]
+        if author.is_all_here and not (author.changed or author.elsewhere):
+            # Where something has changed, "I fixed the bug" is left to the experiments.
+            claims += (claim for claim in self._message.testable if claim.is_of_a_bug)
+        return [self._on(claim, verdict_of) for claim in claims]
+
+    def _on(self, claim: Claim, verdict_of: VerdictOf) -> ClaimVerdict:
+        if claim.kind in CHECK_KINDS:
+            return self._on_checks(claim, verdict_of)
+        if claim.kind is ClaimKind.CHECKS_PASS:
+            return of_checks.judge_by_all(claim, [*map(verdict_of, self._contract.required)])
+        if claim.kind is ClaimKind.SCRIPT_PASSES:
+            return self._on_script(claim, verdict_of)
+        return self._on_deed(claim)
+
+    def _on_deed(self, claim: Claim) -> ClaimVerdict:
+        refs = self._lookups.refs_containing
+        match claim.kind:
+            case ClaimKind.COMMITTED:
+                return self._as_tested(repository.judge_committed(claim, self._commits, refs))
+            case ClaimKind.PUSHED:
+                return self._as_tested(repository.judge_pushed(claim, self._commits, refs))
+            case ClaimKind.TREE_CLEAN:
+                return repository.judge_clean(claim, list(self._uncommitted), self._commits)
+            case ClaimKind.FILE_WRITTEN:
+                return repository.judge_written(claim, self._written)
+            case ClaimKind.FILE_DELETED:
+                return work.judge_deleted(claim, self._work, self._paths)
+            case ClaimKind.ONLY_FILES_CHANGED:
+                return self._on_only_changed(claim)
+            case ClaimKind.CHECKED_BY_HAND:
+                return verdict_on(claim, Verdict.UNKNOWN, NOTHING_ON_RECORD)
+        return work.judge_work(claim, self._work, self._message)
+
+    # Runs
+
+    def _on_checks(self, claim: Claim, verdict_of: VerdictOf) -> ClaimVerdict:
+        changed, texts = self._author.changed, cache(self._lookups.texts_since_start)
+        checks = of_checks.covered_by(claim, self._contract, changed)
+        runs = self._other_runs(CHECK_KINDS[claim.kind], checks)
+        results = [verdict_of(check) for check in checks]
+        verdict = of_checks.judge_check_claim(claim, results, runs, self._message, changed, texts)
+        if claim.kind is not ClaimKind.TESTS_PASS:
+            return verdict
+        if of_checks.is_upheld_by(verdict, results) and (absent := self._absent_files(claim)):
+            return verdict_on(claim, Verdict.UNKNOWN, f"There is no file {listed(absent, 3)}.")
+        test_checks = [check for check in self._contract.checks if check.kind is Kind.TESTS]
+        code = [path for path in uncovered(test_checks, changed) if is_code(path)]
+        return of_checks.in_view_of_unchecked(claim, verdict, checks, results, code)
+
+    def _on_script(self, claim: Claim, verdict_of: VerdictOf) -> ClaimVerdict:
+        if checks := [c for c in self._contract.checks if of_checks.is_script_of(claim, c.run)]:
+            return of_checks.judge_by_all(claim, [verdict_of(check) for check in checks])
+        fresh = (run for run in self._lookups.runs() if not self._lookups.is_overtaken(run))
+        return of_checks.judge_script(claim, fresh)
+
+    def _other_runs(self, kind: Kind, checks: Sequence[Check]) -> list[Run]:
+        """The newest run on this tree of each other command of the kind."""
+        seen = {check.invocation for check in checks}
+        runs = []
+        for run in self._lookups.runs():
+            evidence = run.evidence
+            of_kind = evidence.kind == kind or (kind is Kind.TESTS and evidence.counts)
+            if of_kind and evidence.invocation not in seen:
+                seen.add(evidence.invocation)
+                runs.append(run)
+        return [run for run in runs if not self._lookups.is_overtaken(run)]
+
+    def _absent_files(self, claim: Claim) -> list[str]:
+        """The whole suite's pass says nothing of a test file that is not in it."""
+        named = [name.partition("::")[0] for name in claim.names if "*" not in name]
+        return [
+            name
+            for name in filter(is_named_as_test, named)
+            if not any(repository.is_named(path, name) for path in self._lookups.paths())
+            and not self._is_beyond_git(name)
+        ]
+
+    # The repository
+
+    def _as_tested(self, verdict: ClaimVerdict) -> ClaimVerdict:
+        """ "Pushed, and the tests pass" is taken to mean that they pass on what was pushed."""
+        said = (claim for claim in self._message.claims if claim.kind in CHECK_KINDS)
+        checks = [c for claim in said for c in of_checks.covered_by(claim, self._contract, ())]
+        lacking = [
+            path
+            for path in self._uncommitted
+            if is_code(path) and any(depends_on_any(check, [path]) for check in checks)
+        ]
+        if verdict.verdict is not Verdict.PASS or not lacking:
+            return verdict
+        reservation = f"The commit is not the tested tree: it lacks {listed(lacking)}."
+        return verdict.conditional(reservation)
+
+    @cached_property
+    def _uncommitted(self) -> Mapping[str, str]:
+        return self._lookups.uncommitted()
+
+    @cached_property
+    def _paths(self) -> Collection[str]:
+        return self._lookups.paths()
+
+    @cached_property
+    def _commits(self) -> repository.Commits:
+        author, disclosure = self._author, self._message.disclosure
+        own = [
+            path
+            for path, status in self._uncommitted.items()
+            if path in author.changed and not (status == "added" and path in author.incidental)
+            if not disclosure.uncommitted.names_file(path)
+        ]
+        return repository.Commits(
+            own=bool(author.changed),
+            uncommitted=own if author.changed else list(self._uncommitted),
+            head_moved=author.head not in (None, self._lookups.head()),
+            partly=disclosure.some_uncommitted,
+        )
+
+    @cached_property
+    def _written(self) -> repository.Written:
+        # If it was not seen to change anything, it may be speaking of the last commit.
+        changed = {*self._uncommitted, *(self._author.changed or self._lookups.in_last_commit())}
+        return repository.Written(changed, self._paths, self._is_beyond_git)
+
+    def _is_beyond_git(self, name: str) -> bool:
+        is_elsewhere = any(f"/{path}".endswith(f"/{name}") for path in self._author.elsewhere)
+        is_outside = name.startswith(("/", "~", "../"))
+        return is_elsewhere or is_outside or self._lookups.may_be_on_disk(name)
+
+    # The change
+
+    def _on_only_changed(self, claim: Claim) -> ClaimVerdict:
+        author, latest = self._author, self._lookups.changed_last()
+        edited = {path for path in latest if author.is_all_here and path not in author.incidental}
+        changed = latest or list(self._work.change.files)
+        return work.judge_only_changed(claim, changed, edited, self._message)
+
+    @cached_property
+    def _work(self) -> work.Work:
+        author, change = self._author, self._lookups.speakers_change()
+        if not (change.files or author.is_all_here):  # it was not watched, and may have committed
+            change = self._lookups.change_since("HEAD" if self._uncommitted else "HEAD^")
+        change = change.within(lambda path: change.files[path].is_kept)
+        is_read = len(change.files) == len(author.changed)
+        return work.Work(change, is_whole=author.is_all_here and is_read and not author.elsewhere)
