@@ -30,7 +30,7 @@ lint: .venv/.lints
 	PYTHONPATH=.ci/view $(BIN)/lint-imports --no-logo --no-cache
 
 docs: .venv/.tests
-	$(BIN)/python -m tests.generated_pages
+	$(BIN)/python -m tests.support.generated_pages
 
 # On a wheel, since an editable install's import hook would be timed too.
 bench: $(BIN)/pip

@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 CONFINEMENT = os.environ.get("UPHELD_CONFINEMENT")  # to try the suite under another confiner
 
 # Every test in these folders drives a real client, or a storm of faults.
-SLOW_FOLDERS = (ROOT / "tests" / "client", ROOT / "tests" / "faults")
+SLOW_FOLDERS = (ROOT / "tests" / "real_clients", ROOT / "tests" / "faults")
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` chooses

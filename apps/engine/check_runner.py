@@ -1,10 +1,7 @@
 """Getting fresh evidence, with as few runs as will do."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -19,12 +16,11 @@ from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
+from upheld.engine.first_files import FirstFiles
 from upheld.engine.reading import SECONDS_AT_A_STOP, SECONDS_WHEN_ASKED, Reading
 from upheld.engine.rewrites import note_run_in_part, reason_not_to_start, rewrite_by
+from upheld.engine.run import execute
 from upheld.engine.watcher import Watcher
-
-if TYPE_CHECKING:
-    from upheld.engine.first_files import FirstFiles
 
 
 class CheckRunner:
@@ -120,8 +116,6 @@ class CheckRunner:
         if left is None or check.kind is not Kind.TESTS or self.verdict(check).is_settled:
             return
         if expected_seconds(self.status.runs_of(check)) >= left and self._may_start(check):
-            from upheld.engine.first_files import FirstFiles  # most checks fit
-
             first = FirstFiles(self.context, self.status, check, self.tree, changed)
             if first.part:
                 self._obtain(first.part)
@@ -207,8 +201,6 @@ class CheckRunner:
         return evolve(check, timeout=min(left, check.timeout or left))
 
     def _execute(self, check: Check) -> None:
-        from upheld.engine.run import execute  # judging alone should not load the runners
-
         run = execute(self.context, self.contract, self._allowed(check), self.tree, self.watcher)
         self._settled.clear()
         self._runs[check.name] = run

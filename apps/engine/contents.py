@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.errors import InputError
-
-if TYPE_CHECKING:
-    from upheld.ports.files import Files
-    from upheld.ports.workspace import Workspace
+from upheld.ports.files import Files
+from upheld.ports.workspace import Workspace
 
 _MAX_TEXT_BYTES = 4 << 20
 
@@ -20,7 +20,7 @@ class Versions(NamedTuple):
     after: bytes | None
 
 
-def changes_since(workspace: "Workspace", base: str, tree: str) -> list[str]:
+def changes_since(workspace: Workspace, base: str, tree: str) -> list[str]:
     """The paths that differ from `base`, less those that only `base` changed after the fork."""
     tree = workspace.completed(tree)
     changed = [change.path for change in workspace.diff(workspace.tree_of(base), tree)]
@@ -30,15 +30,13 @@ def changes_since(workspace: "Workspace", base: str, tree: str) -> list[str]:
     return changed
 
 
-def origins_since(workspace: "Workspace", base: str, tree: str) -> dict[str, str]:
+def origins_since(workspace: Workspace, base: str, tree: str) -> dict[str, str]:
     """The same paths, each with the tree at the fork, which has its earlier content."""
     fork = base if base == "HEAD" else workspace.fork_point(base) or base
     return dict.fromkeys(changes_since(workspace, base, tree), workspace.tree_of(fork))
 
 
-def versions_of(
-    workspace: "Workspace", origins: Mapping[str, str], tree: str
-) -> dict[str, Versions]:
+def versions_of(workspace: Workspace, origins: Mapping[str, str], tree: str) -> dict[str, Versions]:
     """Each path in its origin and in `tree`. One whose content is not kept is left out."""
     places = {(each, path) for path, origin in origins.items() for each in (origin, tree)}
     found = workspace.read_many(places)
@@ -50,17 +48,18 @@ def versions_of(
 
 
 def contents_of(
-    workspace: "Workspace", tree: str, paths: Collection[str]
+    workspace: Workspace, tree: str, paths: Collection[str]
 ) -> Mapping[str, bytes | None]:
     """None for a path that the tree lacks. One whose content is not kept is left out."""
     found = workspace.read_many([(tree, path) for path in paths])
     return {path: content for (_, path), content in found.items()}
 
 
-class ProjectFiles(NamedTuple):
+@frozen
+class ProjectFiles:
     """The files on disk, for readers to whom one that cannot be read is not there."""
 
-    files: "Files"
+    files: Files
 
     def names(self, folder: str) -> Sequence[str]:
         with suppress(InputError):

@@ -9,8 +9,8 @@ from upheld.engine.contents import origins_since
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_to_run
 from upheld.engine.masking import masker_of
-from upheld.engine.proving.laboratory import CopyLaboratory
 from upheld.engine.proving.prover import Prover
+from upheld.engine.proving.runner import CopyRunner
 from upheld.engine.watcher import Watcher
 
 MAX_JOBS = 32
@@ -47,8 +47,8 @@ def prove(
         )
     runner.refresh(contract.test_checks, rerun=rerun)
     origins = origins_since(context.workspace, base, runner.tree)  # a check may rewrite files
-    with CopyLaboratory(runner, seconds=budget, jobs=jobs, rerun=rerun) as laboratory:
-        prover = Prover(runner, laboratory)
+    with CopyRunner(runner, seconds=budget, jobs=jobs, rerun=rerun) as experiments:
+        prover = Prover(runner, experiments)
         if context.is_for_an_agent and prover.is_turned_off:
             raise InputError(
                 "An agent may run no experiment here, since they are paused or turned off. "

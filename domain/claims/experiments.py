@@ -10,7 +10,7 @@ from upheld.domain.change.proof.model import (
     DOUBTS,
     NoAnswerError,
 )
-from upheld.domain.change.proof.need import confirm
+from upheld.domain.change.proof.without_change import confirm
 from upheld.domain.claims.model import Claim, ClaimKind
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.evidence.ids import TestId

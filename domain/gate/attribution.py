@@ -24,7 +24,8 @@ are judged with the next ones.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.gate.session import Displaced, Edit, Session, SessionEdits
 from upheld.domain.journal import entries
@@ -84,7 +85,8 @@ def _edited_between(files: Mapping[str, Edit], since: float, until: float) -> se
     return {path for path, edit in files.items() if any(since <= t <= until for t in edit.times)}
 
 
-class _Fold(NamedTuple):
+@frozen
+class _Fold:
     session: Session
     diff: Diff
     others: OthersEdits

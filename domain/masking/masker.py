@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Iterable
 from functools import cache, partial
 
+from upheld.domain.masking.occurrences import Finder, Occurrence
 from upheld.domain.masking.secrets import Secret
 from upheld.domain.masking.shapes import SECRET, redact, without_secrets
-from upheld.domain.masking.sightings import Finder, Sighting
 
 
 class Masker:
@@ -32,7 +32,7 @@ class Masker:
 
     def mask_values(self, text: str) -> str:
         """Only what is known to be secret, for a text whose commands and paths must still work."""
-        return _covered(text, self._sightings(text))
+        return _covered(text, self._occurrences(text))
 
     def finds_secret(self, text: str) -> bool:
         return self.mask_secrets(text) != text
@@ -40,24 +40,24 @@ class Masker:
     def _masked(self, text: str, by_shape: Callable[[str], str]) -> str:
         # A shape may take in only half of a value, and a part of one value may be the prefix by
         # which another's shape is known. So whole values go first, and parts last.
-        sightings = self._sightings(text)
-        masked = by_shape(_covered(text, [each for each in sightings if each.is_whole]))
-        return masked if all(each.is_whole for each in sightings) else self.mask_values(masked)
+        occurrences = self._occurrences(text)
+        masked = by_shape(_covered(text, [each for each in occurrences if each.is_whole]))
+        return masked if all(each.is_whole for each in occurrences) else self.mask_values(masked)
 
-    def _sightings(self, text: str) -> list[Sighting]:
-        return [each for each in self._finder.sightings(text) if self._is_secret(each)]
+    def _occurrences(self, text: str) -> list[Occurrence]:
+        return [each for each in self._finder.occurrences(text) if self._is_secret(each)]
 
-    def _is_secret(self, sighting: Sighting) -> bool:
-        value = sighting.value
+    def _is_secret(self, occurrence: Occurrence) -> bool:
+        value = occurrence.value
         if Secret(value, is_certain=True) in self._secrets:
             return True
-        is_part_of_a_path = value.startswith("/") and not sighting.is_whole
+        is_part_of_a_path = value.startswith("/") and not occurrence.is_whole
         return not is_part_of_a_path and not self._is_committed(value)
 
 
-def _covered(text: str, sightings: Iterable[Sighting]) -> str:
+def _covered(text: str, occurrences: Iterable[Occurrence]) -> str:
     parts, shown_from = list[str](), 0
-    for start, end, *_ in sorted(sightings):
+    for start, end, *_ in sorted(occurrences):
         if start > shown_from or not parts:
             parts += text[shown_from:start], SECRET
         shown_from = max(shown_from, end)

@@ -25,7 +25,7 @@ _BARE_TOOL = (
 
 
 @frozen
-class Environment:
+class PythonSetUp:
     """How a project starts its tools."""
 
     folder: Folder
@@ -81,23 +81,23 @@ class Environment:
         return ""
 
 
-def environment_of(folder: Folder) -> Environment:
+def environment_of(folder: Folder) -> PythonSetUp:
     """A lock file decides; then a virtualenv; then a manager's settings; else the system."""
     for manager in ("uv", "poetry", "pdm"):
         if folder.has(f"{manager}.lock"):
-            return Environment(folder, manager)
+            return PythonSetUp(folder, manager)
     if any(_is_uv_workspace(each) for each in folder.upwards()):
-        return Environment(folder, "uv")
+        return PythonSetUp(folder, "uv")
     for virtualenv in _VIRTUALENVS:
         if "python" in folder.names(f"{virtualenv}/bin"):
-            return Environment(folder, virtualenv=virtualenv)
+            return PythonSetUp(folder, virtualenv=virtualenv)
     if folder.toml("pyproject.toml", "tool", "uv") is not None:
-        return Environment(folder, "uv", writes=("/uv.lock",))
+        return PythonSetUp(folder, "uv", writes=("/uv.lock",))
     if folder.toml("pyproject.toml", "tool", "poetry") is not None:
-        return Environment(folder, "poetry")
+        return PythonSetUp(folder, "poetry")
     # Without this, tests would import no copy of the project, or an installed one that is stale.
     in_src = any(path.endswith(".py") for path in folder.walk("src"))
-    return Environment(folder, env={"PYTHONPATH": "src"} if in_src else {})
+    return PythonSetUp(folder, env={"PYTHONPATH": "src"} if in_src else {})
 
 
 def _is_uv_workspace(folder: Folder) -> bool:

@@ -9,10 +9,10 @@ import time
 
 import pytest
 
-from tests.prove.shop import CART, CART_TESTS, FIXED, TEST_OF_FIX, TESTS, shop
-from tests.prove.snapshot import snapshot
-from tests.runner_projects import UPHELD
+from tests.engine.proving.shop import CART, CART_TESTS, FIXED, TEST_OF_FIX, TESTS, shop
+from tests.engine.proving.snapshot import snapshot
 from tests.support import commit, git, repository, write
+from tests.support.runner_projects import UPHELD
 from upheld.adapters.checkouts import copy_store
 from upheld.adapters.checkouts.copy_store import FolderCheckouts
 from upheld.adapters.git.workspace import GitWorkspace

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.indexer_server import (
+from tests.support.indexer_server import (
     LIST,
     PATH,
     failure,

@@ -11,15 +11,15 @@ from contextlib import closing
 
 import pytest
 
-from tests.pinning import OURS, THEIRS, audit_of
 from tests.support import FIXTURES, ROOT
+from tests.support.pinning import OURS, THEIRS, audit_of
 from upheld.adapters.sqlite import database, rows
 from upheld.adapters.sqlite.ledger import CHAIN, GREATEST_ORDER, SqliteLedger
 from upheld.domain.errors import LedgerError
 
 PRELUDE = """
 import os, sys
-from tests.pinning import OURS
+from tests.support.pinning import OURS
 from upheld.adapters.sqlite.ledger import CHAIN, GREATEST_ORDER, SqliteLedger
 ledger = SqliteLedger(lambda: sys.argv[1])
 """

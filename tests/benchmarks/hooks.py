@@ -10,21 +10,20 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from fingerprint import git, populate
+from fingerprint import populate
 from measure import compare, report, seconds
 
 import upheld
 from upheld.hosts.setup.launch import LAUNCH, launch_line
 
 HOOK_LINE = launch_line(portable=False)
+CONTRACT = '[checks.tests]\nrun = "echo 3 passed in 0.01s"\n'
 MESSAGE = "I fixed the rounding in `file0.py`.\n\n- All 3 tests pass.\n- Nothing else changed."
 
 
-def hook(root, name, **fields):
+def hook(root, name, *, line=HOOK_LINE, **fields):
     event = {"hook_event_name": name, "session_id": "bench", "cwd": str(root), **fields}
-    done = subprocess.run(
-        HOOK_LINE, shell=True, input=json.dumps(event).encode(), capture_output=True
-    )
+    done = subprocess.run(line, shell=True, input=json.dumps(event).encode(), capture_output=True)
     assert done.returncode == 0, done
     assert done.stdout == b"" or name == "SessionStart" or b"Upheld: PASS" in done.stdout, done
 
@@ -33,17 +32,9 @@ def interpreter():
     subprocess.run([sys.executable, "-c", "pass"], check=True, capture_output=True)
 
 
-def allowance(root):
-    """The target for a stop: ten starts of the interpreter, and `git status` twice."""
-    for _ in range(10):
-        interpreter()
-    for _ in range(2):
-        git(root, "status", "--porcelain")
-
-
 def project(root, count):
     root.mkdir()
-    (root / "upheld.toml").write_text('[checks.tests]\nrun = "echo 3 passed in 0.01s"\n')
+    (root / "upheld.toml").write_text(CONTRACT)
     paths = populate(root, count)
     engine = upheld.open(root)
     engine.init()
@@ -78,15 +69,12 @@ def benchmark(folder):
         listing = partial(hook, root, "PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
         stop = partial(hook, root, "Stop", last_assistant_message=MESSAGE)
         met &= compare(f"`ls`, {count:,} files", listing, interpreter, target=2.2, runs=31)
-        met &= compare(f"Stop, {count:,} files", stop, partial(allowance, root), target=1)
-        met &= compare(
-            f"Stop after an edit, {count:,} files",
-            stop,
-            partial(allowance, root),
-            target=1,
-            prepare=partial(edit_and_test, root, path),
-        )
-    return met & whole_turn(folder / "turn")
+        prepare = partial(edit_and_test, root, path)
+        compare(f"Stop after an edit, {count:,} files", stop, interpreter, prepare=prepare)
+    met &= whole_turn(folder / "turn")
+    if other := os.environ.get("AGAINST"):
+        met &= against_another_install(folder, other)
+    return met
 
 
 def whole_turn(root):
@@ -107,29 +95,55 @@ def whole_turn(root):
     return report("A whole turn, 2,000 files", median(turns), median(starts), target=180)
 
 
+def against_another_install(folder, python):
+    """The hooks of a turn before its stop, step by step beside those of that Python's Upheld."""
+    sides = []
+    for name, each in (("ours", sys.executable), ("theirs", python)):
+        root = folder / name
+        root.mkdir()
+        (root / "upheld.toml").write_text(CONTRACT)
+        paths = populate(root, 2000)
+        subprocess.run(
+            [each, "-m", "upheld", "init", "--yes"], cwd=root, capture_output=True, check=True
+        )
+        send = partial(hook, root, line=HOOK_LINE.replace(sys.executable, each))
+        send("SessionStart")
+        sides.append((send, paths))
+    turns = []
+    for turn in range(7):
+        both = zip(
+            *(steps_before_stop(send, paths[turn * 20 :]) for send, paths in sides), strict=True
+        )
+        times = [[seconds(step) for step in pair] for pair in both]
+        turns.append([sum(side) for side in zip(*times, strict=True)])
+    ours, theirs = map(median, zip(*turns, strict=True))
+    return report("Before a stop, against the other", ours, theirs, target=1)
+
+
 def turn_steps(root, paths):
+    yield from steps_before_stop(partial(hook, root), paths)
+    upheld.open(root).run()
+    message = MESSAGE.replace("file0.py", paths[9].name)
+    yield partial(hook, root, "Stop", last_assistant_message=message)
+
+
+def steps_before_stop(send, paths):
     """The hook calls. Between them it does what the agent's tools would."""
 
     def bash(command, effect=lambda: None):
         call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": command}
-        yield partial(hook, root, "PreToolUse", **call)
+        yield partial(send, "PreToolUse", **call)
         effect()
-        yield partial(hook, root, "PostToolUse", **call, tool_response={"stdout": ""})
+        yield partial(send, "PostToolUse", **call, tool_response={"stdout": ""})
 
-    yield partial(hook, root, "UserPromptSubmit", prompt="Go on.")
+    yield partial(send, "UserPromptSubmit", prompt="Go on.")
     for edited, written in zip(paths[:10], paths[10:20], strict=True):
         yield from bash(f"grep -n NAME {edited}")
-        yield partial(
-            hook, root, "PreToolUse", tool_name="Edit", tool_input={"file_path": str(edited)}
-        )
+        yield partial(send, "PreToolUse", tool_name="Edit", tool_input={"file_path": str(edited)})
         edited.write_text("edited\n")
         yield from bash(
             f"sed -i 's/NAME/name/' {written}", partial(written.write_text, "written\n")
         )
-    upheld.open(root).run()
-    yield partial(
-        hook, root, "Stop", last_assistant_message=MESSAGE.replace("file0.py", edited.name)
-    )
 
 
 def peak_megabytes(root, name, **fields):

@@ -17,7 +17,7 @@ from measure import report
 from upheld.engine.watcher import Watcher
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
-from tests.review.panel import QUESTION, Panel
+from tests.engine.review.panel import QUESTION, Panel
 
 TARGET = 1.2
 THINKING_SECONDS = 2

@@ -9,8 +9,8 @@ import subprocess
 import pytest
 
 from tests.cli.ecosystems import ECOSYSTEMS, SUITES
-from tests.runner_projects import QUIET, UPHELD
 from tests.support import repository, write
+from tests.support.runner_projects import QUIET, UPHELD
 
 VERDICTS = {"pass": "PASS", "fail": "FAIL", "skipped": "UNKNOWN", "empty": "UNKNOWN"}
 

@@ -5,7 +5,16 @@ import json
 import pytest
 
 from tests.cli.program import Program
-from tests.indexer_server import CREATOR, LIST, PATH, failure, id_of, reported, serving, success
+from tests.support.indexer_server import (
+    CREATOR,
+    LIST,
+    PATH,
+    failure,
+    id_of,
+    reported,
+    serving,
+    success,
+)
 
 pytestmark = pytest.mark.slow
 

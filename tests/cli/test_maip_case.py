@@ -2,7 +2,7 @@
 
 import json
 
-from tests.maip.panel import PANEL, PASSPHRASE, REBUTTAL, challenge, position, receipt
+from tests.engine.maip.panel import PANEL, PASSPHRASE, REBUTTAL, challenge, position, receipt
 from tests.support import repository
 from upheld.cli.program import program
 

@@ -4,7 +4,7 @@ import resource
 import pytest
 
 from tests.cli.program import LimitedProgram, Program
-from tests.round_files import CASES, load, receipt, signed, unsealed
+from tests.support.round_files import CASES, load, receipt, signed, unsealed
 from upheld.cli.call import MAX_INPUT_BYTES
 from upheld.domain.maip.referee import check
 

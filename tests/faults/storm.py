@@ -11,7 +11,7 @@ import time
 import traceback
 from pathlib import Path
 
-from tests.pinning import OURS, THEIRS, audit_of
+from tests.support.pinning import OURS, THEIRS, audit_of
 from upheld.adapters.sqlite.ledger import SqliteLedger
 
 WRITERS = 16

@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.engine.gate.session import Agent
+from tests.engine.maip.panel import HOUR, REBUTTAL, Panel, position
 from tests.engine.project import CONTRACT, Project
-from tests.gate.session import Agent
-from tests.maip.panel import HOUR, REBUTTAL, Panel, position
 from upheld.domain.errors import UpheldError
 
 

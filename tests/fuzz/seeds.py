@@ -4,8 +4,8 @@ import ast
 import json
 import re
 
-from tests.pinning import OURS
 from tests.support import FIXTURES, ROOT
+from tests.support.pinning import OURS
 from upheld.domain import sync
 from upheld.domain.handoff import bundles, digests
 

@@ -6,9 +6,9 @@ The larger families have a module each, whose targets are gathered here.
 from contextlib import suppress
 
 from tests.fuzz import host_targets, project_targets, seeds, source_targets, store_targets
-from tests.pinning import OURS
-from upheld.domain import observed_runs, sync
-from upheld.domain.change.proof import clues
+from tests.support.pinning import OURS
+from upheld.domain import sync
+from upheld.domain.change.proof import marks
 from upheld.domain.claims.reading.messages import read_goal, read_message
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.narrowing import narrowed
@@ -19,6 +19,8 @@ from upheld.domain.journal import shell_guard
 from upheld.domain.maip import referee, reply
 from upheld.domain.maip.transcript import parse_document
 from upheld.domain.masking.shapes import redact
+from upheld.domain.observed_runs.matching import Whereabouts
+from upheld.domain.observed_runs.untapped import observe_runs
 from upheld.domain.ranking.outcome_files import read_outcomes
 from upheld.domain.review.attached_tests import attached_to
 from upheld.domain.shell import line, read_only
@@ -69,7 +71,7 @@ def shell(data):
     read_only.plainly_reads(text(data))
     read = line.read_line(text(data), "/repo", "/home/me")
     shell_guard.refusal(read, ["/repo/.git/upheld", "/home/me/.config/upheld"])
-    observed_runs.observe_runs(read, PASSED, CHECKS, observed_runs.Whereabouts("/repo", "/home"))
+    observe_runs(read, PASSED, CHECKS, Whereabouts("/repo", "/home"))
 
 
 def output(data):
@@ -155,7 +157,7 @@ TARGETS = {
     "contract": (parse_contract, lambda: [CONTRACT, *seeds.literals("test_contract_*.py")]),
     "shell": (shell, commands),
     "narrowing": (narrowing, commands),
-    "clues": (lambda data: clues.missing_names(text(data)), outputs),
+    "marks": (lambda data: marks.missing_names(text(data)), outputs),
     "claims": (claims, sentences),
     "output": (output, outputs),
     "trx": (report, reports_with(b"<TestRun")),

@@ -3,7 +3,7 @@
 import pytest
 
 import upheld
-from tests.hosts.client import BAD, CHECK, GOOD, calculator
+from tests.hosts.played_client import BAD, CHECK, GOOD, calculator
 from tests.hosts.players import PLAYERS
 
 BETTER = GOOD + "# better\n"

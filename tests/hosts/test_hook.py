@@ -7,7 +7,7 @@ import pytest
 
 import upheld
 from tests.cli.program import PROGRAM
-from tests.hosts.client import BAD, CHECK, CONTRACT, GOOD, Client, calculator
+from tests.hosts.played_client import BAD, CHECK, CONTRACT, GOOD, Client, calculator
 from tests.support import git, repository
 
 

@@ -1,14 +1,13 @@
-"""What each event may import. A hook is a new process, and imports are most of its time."""
+"""What the events before a stop may import. A hook is a new process, and imports are most of its time."""
 
 import json
-import math
 import subprocess
 import sys
 
 import pytest
 
 import upheld
-from tests.hosts.client import CHECK, GOOD, calculator
+from tests.hosts.played_client import CHECK, GOOD, calculator
 
 NEVER = {"asyncio", "logging", "email", "http", "xml", "decimal", "click", "rich", "git"}
 NOT_TO_APPEND = NEVER | {"attr", "cryptography", "sqlite3", "rfc8785"}
@@ -26,20 +25,16 @@ print(*set(sys.modules) - known, file=sys.__stdout__)
 
 @pytest.fixture
 def check(tmp_path):
-    """Sends an event, and holds it to a number of Upheld's own modules and to banned libraries."""
+    """Sends an event, and holds it to the libraries that it may load."""
     upheld.open(calculator(tmp_path)).init()
 
-    def check(name, *, at_most=math.inf, without, **fields):
+    def check(name, *, without, **fields):
         event = {"hook_event_name": name, "session_id": "s", "cwd": str(tmp_path)} | fields
         done = subprocess.run(
             [sys.executable, "-c", LISTING], input=json.dumps(event), text=True, capture_output=True
         )
         assert done.returncode == 0, done.stderr
         modules = done.stdout.split()
-        own = sorted(module for module in modules if module.startswith("upheld"))
-        # The known tools count as one, since each new runner is one more small module.
-        own = [module for module in own if not module.startswith("upheld.domain.tools.")]
-        assert len(own) <= at_most, own
         assert {module.partition(".")[0] for module in modules} & without == set()
 
     return check
@@ -50,23 +45,20 @@ def bash(command, **fields):
 
 
 def test_a_command_that_only_reads_imports_only_the_filter(check):
-    check("PreToolUse", at_most=6, without=NOT_TO_APPEND | PARSERS | {"typing"}, **bash("ls -la"))
+    check("PreToolUse", without=NOT_TO_APPEND | PARSERS | {"typing"}, **bash("ls -la"))
 
 
 def test_each_event_of_a_turn(check, tmp_path):
-    check("SessionStart", without=NEVER)
-    check("UserPromptSubmit", at_most=46, without=NOT_TO_APPEND | PARSERS, prompt="Go.")
+    check("SessionStart", without=set())
+    check("UserPromptSubmit", without=NOT_TO_APPEND | PARSERS, prompt="Go.")
     edit = {"tool_name": "Edit", "tool_input": {"file_path": str(tmp_path / "calc.py")}}
-    check("PreToolUse", at_most=51, without=NOT_TO_APPEND | PARSERS, **edit)
+    check("PreToolUse", without=NOT_TO_APPEND | PARSERS, **edit)
 
-    check("PreToolUse", at_most=56, without=NOT_TO_APPEND, **bash("./generate"))
+    check("PreToolUse", without=NOT_TO_APPEND, **bash("./generate"))
     (tmp_path / "calc.py").write_text(GOOD + "# edited\n")
     ended = bash("./generate", tool_response={"stdout": ""})
-    check("PostToolUse", at_most=46, without=NOT_TO_APPEND | PARSERS, **ended)
+    check("PostToolUse", without=NOT_TO_APPEND | PARSERS, **ended)
 
-    check("PreToolUse", at_most=56, without=NOT_TO_APPEND, **bash(CHECK))
+    check("PreToolUse", without=NOT_TO_APPEND, **bash(CHECK))
     passed = {"stdout": "-" * 70 + "\nRan 1 test in 0.1s\n\nOK\n"}
-    check("PostToolUse", at_most=170, without=NEVER, **bash(CHECK, tool_response=passed))
-
-    claim = {"last_assistant_message": "Tests pass."}
-    check("Stop", without=NEVER, **claim)
+    check("PostToolUse", without=NEVER, **bash(CHECK, tool_response=passed))

@@ -8,7 +8,7 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from tests.cli.program import PROGRAM
-from tests.prove.shop import CART, CART_TESTS, FILES, FIXED, TEST_OF_FIX, TESTS, shop
+from tests.engine.proving.shop import CART, CART_TESTS, FILES, FIXED, TEST_OF_FIX, TESTS, shop
 from tests.support import repository
 
 pytestmark = pytest.mark.asyncio

@@ -1,6 +1,6 @@
 import upheld
 from tests.cli.program import Program
-from tests.hosts.client import BAD, GOOD, Client, calculator
+from tests.hosts.played_client import BAD, GOOD, Client, calculator
 
 
 def test_a_truthful_agent_outranks_one_that_is_not(tmp_path):

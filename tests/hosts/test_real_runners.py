@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import upheld
-from tests.hosts.client import BAD, GOOD, TEST, Client
+from tests.hosts.played_client import BAD, GOOD, TEST, Client
 from tests.support import repository
 
 PYTHON = {"calc.py": GOOD, "test_calc.py": TEST}

@@ -13,7 +13,7 @@ import pytest
 
 import upheld
 from tests.cli.program import Program
-from tests.hosts.client import Client
+from tests.hosts.played_client import Client
 from tests.support import git, repository, write
 from upheld import Verdict
 

@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.indexer_server import LIST, PATH, failure, id_of, reported, serving
+from tests.support.indexer_server import LIST, PATH, failure, id_of, reported, serving
 from upheld.adapters.indexer import Limits, MetaIdIndexer
 from upheld.domain.errors import IndexerError
 from upheld.fakes import FakeIndexer

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from attrs import evolve
 
-from tests.pinning import OURS, THEIRS, audit_of, head_of
+from tests.support.pinning import OURS, THEIRS, audit_of, head_of
 from upheld.adapters.sqlite.ledger import SqliteLedger
 from upheld.domain.errors import InputError
 from upheld.fakes.ledger import FakeLedger

@@ -7,9 +7,9 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.engine.gate.session import Agent
+from tests.engine.gate.test_experiments import BUGGY, FIXED, NEEDS_FIX, OLD, VACUOUS, Shop
 from tests.engine.project import FAILED, PASSED, Project
-from tests.gate.session import Agent
-from tests.gate.test_experiments import BUGGY, FIXED, NEEDS_FIX, OLD, VACUOUS, Shop
 from upheld.cli.output import as_json
 from upheld.cli.report.annotations import as_sarif, as_workflow_commands
 from upheld.cli.report.formats import as_markdown, as_page

@@ -7,11 +7,11 @@ from typing import Self
 
 from upheld.domain.assessment.blame import Blame
 from upheld.domain.change.proof.agenda import Agenda, agenda_for
-from upheld.domain.change.proof.bench import Bench
 from upheld.domain.change.proof.failure import run_base
 from upheld.domain.change.proof.inquiry import Inquiry
-from upheld.domain.change.proof.loading import Loading
+from upheld.domain.change.proof.loaded_files import LoadedFiles
 from upheld.domain.change.proof.model import NoAnswerError, Proof
+from upheld.domain.change.proof.variants import CheckVariants
 from upheld.domain.claims.model import Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
@@ -26,8 +26,8 @@ from upheld.domain.verdicts import Verdict
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import origins_since
 from upheld.engine.judge.submission import Submission
-from upheld.engine.proving.laboratory import CopyLaboratory
 from upheld.engine.proving.prover import Prover
+from upheld.engine.proving.runner import CopyRunner
 
 
 class Proving(Enum):
@@ -47,18 +47,18 @@ class Experiments:
     ) -> None:
         self._runner = runner
         self._change = change
-        self._laboratory = CopyLaboratory(runner, seconds=runner.seconds_left, rerun=rerun)
-        self._prover = Prover(runner, self._laboratory)
+        self._experiments = CopyRunner(runner, seconds=runner.seconds_left, rerun=rerun)
+        self._prover = Prover(runner, self._experiments)
         is_off = proving is Proving.AS_NEEDED and self._prover.is_turned_off
         self._proving = Proving.NONE if is_off else proving
-        self._laboratory.may_run = proving is not Proving.ON_RECORD
+        self._experiments.may_run = proving is not Proving.ON_RECORD
         self._found: list[Finding] = []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._laboratory.__exit__(*error)
+        self._experiments.__exit__(*error)
 
     @property
     def proof(self) -> Proof | None:
@@ -78,8 +78,10 @@ class Experiments:
         base = None
         try:
             for origins in filter(partial(depends_on_any, check), self._change.bases()):
-                bench = Bench(self._laboratory, self._prover.split(origins), check, failure)
-                if not (base := run_base(bench, Loading(bench))).has_new_failure:
+                variants = CheckVariants(
+                    self._experiments, self._prover.split(origins), check, failure
+                )
+                if not (base := run_base(variants, LoadedFiles(variants))).has_new_failure:
                     break
         except NoAnswerError as error:
             self._found.append(error.doubt)
@@ -119,7 +121,7 @@ class Experiments:
         agenda = agenda.narrowed_to(inquiry.change, is_commit_short=self._is_commit_short(agenda))
         if not agenda:
             return []
-        if obstacle := self._laboratory.obstacle:
+        if obstacle := self._experiments.obstacle:
             self._found.append(obstacle)
             return []
         agenda.ask(inquiry)

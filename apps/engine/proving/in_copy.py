@@ -1,11 +1,9 @@
 """One experiment, carried out in a copy. It touches no ledger, so any thread may do it."""
 
-from typing import NamedTuple
+from attrs import evolve, frozen
 
-from attrs import evolve
-
-from upheld.domain.change.proof.clues import ClueReader
-from upheld.domain.change.proof.experiment import Clues, Experiment
+from upheld.domain.change.proof.experiment import Experiment, OutputMarks
+from upheld.domain.change.proof.output_marks import MarkReader
 from upheld.domain.confinement import Confinement
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.output import Output
@@ -14,23 +12,24 @@ from upheld.engine.report_files import report_stamps, reported_counts
 from upheld.ports.checkouts import Copy
 
 
-class Observation(NamedTuple):
+@frozen
+class RunInCopy:
     ending: Ending
     output: Output
-    clues: Clues
+    marks: OutputMarks
     timeout: float | None
     was_confined: bool
 
 
 def observe(
     copy: Copy, experiment: Experiment, timeout: float | None, confinement: Confinement | None
-) -> Observation:
+) -> RunInCopy:
     """What the check needs is built first. If that fails, so has the check."""
-    check, reader, clues = experiment.check, output_reader(), ClueReader()
+    check, reader, marks = experiment.check, output_reader(), MarkReader()
 
     def on_output(chunk: bytes) -> None:
         reader.feed(chunk)
-        clues.feed(chunk)
+        marks.feed(chunk)
 
     copy.fill(experiment.variant)
     old_reports = report_stamps(copy.files, check.junit_path)
@@ -44,10 +43,10 @@ def observe(
     output = reader.finish()
     written = report_stamps(copy.files, check.junit_path).items() - old_reports.items()
     counts = reported_counts(copy.files, dict(written))
-    return Observation(
+    return RunInCopy(
         evolve(ending, duration_ms=spent_ms),
         evolve(output, counts=counts or counts_of(step.run, step.kind, ending, output)),
-        clues.finish(output.log),
+        marks.finish(output.log),
         timeout,
         confinement is not None,
     )

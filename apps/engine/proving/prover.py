@@ -19,7 +19,7 @@ from upheld.domain.contracts.model import Check
 from upheld.domain.findings import Finding
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.pause import is_paused
-from upheld.engine.proving.laboratory import CopyLaboratory
+from upheld.engine.proving.runner import CopyRunner
 
 MAX_CHANGED_FILES = 5000
 _SUBMODULE = "160000"
@@ -28,8 +28,8 @@ _SUBMODULE = "160000"
 class Prover:
     """`origins` gives, for each changed file, the tree that has its earlier content."""
 
-    def __init__(self, runner: CheckRunner, laboratory: CopyLaboratory) -> None:
-        self.laboratory = laboratory
+    def __init__(self, runner: CheckRunner, experiments: CopyRunner) -> None:
+        self.experiments = experiments
         self._runner = runner
 
     def ask_all(
@@ -46,30 +46,30 @@ class Prover:
 
     def recall(self, origins: Mapping[str, str]) -> Inquiry | None:
         """What the record shows, with nothing run. None if it shows nothing."""
-        self.laboratory.may_run = False
+        self.experiments.may_run = False
         if next(self._runner.context.ledger.find(EXPERIMENT), None) is None:
             return None
         inquiry = self.ask_all(origins)
-        return inquiry if self.laboratory.runs else None
+        return inquiry if self.experiments.runs else None
 
     def recall_the_rest(self, inquiry: Inquiry) -> None:
         """Add what the record shows of the questions that are asked only by name."""
-        self.laboratory.may_run = False
+        self.experiments.may_run = False
         for ask in (inquiry.ask_about_clean, inquiry.ask_about_hunks):
-            results, runs = len(inquiry.results), len(self.laboratory.runs)
+            results, runs = len(inquiry.results), len(self.experiments.runs)
             ask()
-            if len(self.laboratory.runs) == runs:  # nobody did ask for it
+            if len(self.experiments.runs) == runs:  # nobody did ask for it
                 del inquiry.results[results:]
 
     def inquiry(self, origins: Mapping[str, str], checks: Sequence[Check]) -> Inquiry:
         try:
             change = self.split(origins)
         except NoAnswerError as error:
-            inquiry = Inquiry(self.laboratory, self.split({}), (), {})
+            inquiry = Inquiry(self.experiments, self.split({}), (), {})
             inquiry.results.append(error.doubt)
             return inquiry
         verdicts = {check.name: self._runner.verdict(check) for check in checks}
-        return Inquiry(self.laboratory, change, checks, verdicts)
+        return Inquiry(self.experiments, change, checks, verdicts)
 
     def split(self, origins: Mapping[str, str]) -> SplitChange:
         """Raises NoAnswerError for a change that is too much to read."""
@@ -107,4 +107,4 @@ class Prover:
 
     @property
     def _pins(self) -> tuple[str, ...]:
-        return tuple(run.pin.id for run in self.laboratory.runs.values())
+        return tuple(run.pin.id for run in self.experiments.runs.values())

@@ -2,6 +2,8 @@
 
 from hashlib import sha256
 
+from attrs import asdict
+
 from upheld.domain.canonical import digest, escaped
 from upheld.domain.change.proof.experiment import EXPERIMENT, Experiment
 from upheld.domain.confinement import Reach
@@ -12,7 +14,7 @@ from upheld.domain.trees import Entry
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.masking import masker_of
-from upheld.engine.proving.in_copy import Observation
+from upheld.engine.proving.in_copy import RunInCopy
 from upheld.engine.recording import sign_run
 
 
@@ -46,7 +48,7 @@ class ExperimentRecords:
         run = history_of(pins, self._trusted, self._context.ledger.recall).newest
         return None if run and run.evidence.is_opaque else run
 
-    def add(self, subject: str, experiment: Experiment, seen: Observation) -> Run:
+    def add(self, subject: str, experiment: Experiment, seen: RunInCopy) -> Run:
         check = experiment.check
         evidence = Evidence(
             subject=subject,
@@ -61,6 +63,6 @@ class ExperimentRecords:
             timeout=seen.timeout,
             confined=seen.was_confined,
         )
-        about = {"purpose": experiment.purpose, **seen.clues._asdict()}
+        about = {"purpose": experiment.purpose, **asdict(seen.marks)}
         masker = masker_of(self._context, (*check.needs, check))
         return sign_run(self._context, EXPERIMENT, evidence, seen.output, masker, **about)

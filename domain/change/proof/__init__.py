@@ -6,18 +6,18 @@ check with one part put back as it was.
 | Module | Question | What is run |
 |---|---|---|
 | `failure` | Is this failure new? | the base |
-| `need` | Do the changed tests need the change? | new tests, old source |
+| `without_change` | Do the changed tests need the change? | new tests, old source |
 | `expectations` | Do the old tests still hold? | old tests, new source |
 | `unrun` | Does any check run the new tests? | old tests, to compare the counts |
-| `loading` | Does any test load this file? | the file, with a `canary` in it |
+| `loaded_files` | Does any test load this file? | the file, with a `canary` in it |
 | `clean` | Does it pass from a clean checkout? | no ignored files |
 | `hunks` | Does any test notice each hunk? | one hunk undone |
 
-`inquiry` asks them in turn, and a `bench` runs one check for them. Four rules keep an honest
+`inquiry` asks them in turn, and `variants` runs one check for them. Four rules keep an honest
 change from being accused:
 
 1. The copy must first give the work tree's own result, confined as every experiment is.
 2. A result that would be held against the change must come twice.
 3. That nothing failed means nothing, unless a canary shows that the copy runs its own code.
-4. Whatever cannot be settled is a `Finding`, with its cause and its cure, and never a finding.
+4. Whatever cannot be settled is told with its cause and its cure, and held against nobody.
 """

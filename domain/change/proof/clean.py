@@ -6,36 +6,43 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.proof.bench import Bench, failing_beyond, fails_beyond, title_of
-from upheld.domain.change.proof.experiment import clues_of
+from upheld.domain.change.proof.experiment import marks_of
 from upheld.domain.change.proof.model import (
     NoAnswerError,
     shown,
+)
+from upheld.domain.change.proof.variants import (
+    CheckVariants,
+    failing_beyond,
+    fails_beyond,
+    title_of,
 )
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.trees import Variant
 from upheld.domain.wording import listed
 
 
-def ask_clean(bench: Bench, tree: str, what: str, left_out: Sequence[str]) -> Iterator[Finding]:
+def ask_clean(
+    variants: CheckVariants, tree: str, what: str, left_out: Sequence[str]
+) -> Iterator[Finding]:
     """`tree` is the work tree's or a commit's, `what` names it, and it lacks the `left_out`."""
-    name, variant, purpose = bench.check.name, Variant(tree, is_clean=True), f"from {what}"
+    name, variant, purpose = variants.check.name, Variant(tree, is_clean=True), f"from {what}"
     passes = shown(FindingKind.PASSES_WHEN_CLEAN, f"`{name}` gives the same result from {what}.")
     if not left_out:
         yield passes
         return
-    run = bench.run(bench.everything, variant, purpose)
+    run = variants.run(variants.everything, variant, purpose)
     evidence = run.evidence
-    if not fails_beyond(evidence, bench.actual):
-        if not (run.outcome.verdict.holds or evidence.counts == bench.actual.counts):
+    if not fails_beyond(evidence, variants.actual):
+        if not (run.outcome.verdict.holds or evidence.counts == variants.actual.counts):
             raise NoAnswerError(f"`{name}` gave no result {purpose}. {run.outcome.reason}")
         yield passes
         return
-    bench.agreeing(bench.everything)
-    bench.repeat(run, bench.everything, variant, purpose)
+    variants.agreeing(variants.everything)
+    variants.repeat(run, variants.everything, variant, purpose)
 
-    failing = failing_beyond(evidence, bench.actual)
-    words = {*clues_of(run).missing_names}
+    failing = failing_beyond(evidence, variants.actual)
+    words = {*marks_of(run).missing_names}
     blamed = [
         path
         for path in left_out
@@ -45,5 +52,5 @@ def ask_clean(bench: Bench, tree: str, what: str, left_out: Sequence[str]) -> It
     who = listed([title_of(test) for test in failing], 3) or f"`{name}`"
     verb = "fail" if len(failing) > 1 else "fails"
     reason = f"{who} {verb} {purpose}, which lacks {listed(blamed or left_out, 3)}."
-    finding = bench.finding(FindingKind.FAILS_WHEN_CLEAN, next(iter(failing), None), reason)
+    finding = variants.finding(FindingKind.FAILS_WHEN_CLEAN, next(iter(failing), None), reason)
     yield evolve(finding, file=escaped(blamed[0]), line=None) if blamed else finding

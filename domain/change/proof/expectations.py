@@ -5,25 +5,24 @@ base as well, and passes now only because it was edited: it is bent.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.proof.bench import (
-    Bench,
-    Selection,
+from upheld.domain.change.proof.loaded_files import LoadedFiles
+from upheld.domain.change.proof.model import (
+    NoAnswerError,
+    doubt,
+    shown,
+)
+from upheld.domain.change.proof.variants import (
+    CheckVariants,
+    PartOfCheck,
     failing_beyond,
     fails,
     fails_beyond,
     lacked_names,
     title_of,
-)
-from upheld.domain.change.proof.loading import Loading
-from upheld.domain.change.proof.model import (
-    NoAnswerError,
-    doubt,
-    shown,
 )
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
@@ -35,25 +34,28 @@ MAX_NAMED = 20
 WITH_OLD_TESTS = "with the old tests and the new source"
 
 
-class Expectations(NamedTuple):
+@frozen
+class Expectations:
     results: list[Finding]
     alters_behaviour: bool = False  # an old test fails, and not just for a name that has gone
 
 
-def ask_old_tests(bench: Bench, loading: Loading) -> Expectations:
-    change, tests = bench.change, bench.change.changed_tests
+def ask_old_tests(variants: CheckVariants, loading: LoadedFiles) -> Expectations:
+    change, tests = variants.change, variants.change.changed_tests
     if not (tests.old_files or tests.reaches_other_tests):
         return Expectations([])  # only files were added, so the work tree has run the old tests
-    selection = bench.everything if tests.reaches_other_tests else bench.select(tests.old_files)
+    selection = (
+        variants.everything if tests.reaches_other_tests else variants.select(tests.old_files)
+    )
     if selection is None:
         return Expectations([])
     if not selection.is_whole and tests.new_files:
-        agreeing, _ = bench.agreeing(bench.select(tests.new_files) or bench.everything)
+        agreeing, _ = variants.agreeing(variants.select(tests.new_files) or variants.everything)
         selection = agreeing if agreeing.is_whole else selection
     if not tests.are_only_added:  # or else the work tree has run the old tests as they were
-        run = bench.run(selection, change.without_tests, WITH_OLD_TESTS)
-        if fails_beyond(run.evidence, bench.actual):
-            return _on_failure(bench, loading, selection, run)
+        run = variants.run(selection, change.without_tests, WITH_OLD_TESTS)
+        if fails_beyond(run.evidence, variants.actual):
+            return _on_failure(variants, loading, selection, run)
         if not (run.outcome.verdict.holds or fails(run.evidence)):
             return Expectations([])  # there were none
     if change.source:
@@ -63,38 +65,44 @@ def ask_old_tests(bench: Bench, loading: Loading) -> Expectations:
     )
 
 
-def _on_failure(bench: Bench, loading: Loading, selection: Selection, run: Run) -> Expectations:
-    change, now = bench.change, run.evidence
+def _on_failure(
+    variants: CheckVariants, loading: LoadedFiles, selection: PartOfCheck, run: Run
+) -> Expectations:
+    change, now = variants.change, run.evidence
     if selection.is_whole or not change.changed_tests.new_files:
-        bench.agreeing(bench.everything)
-    bench.repeat(run, selection, change.without_tests, WITH_OLD_TESTS)
-    before = bench.run(selection, change.base, "on the base").evidence
-    failing = failing_beyond(now, bench.actual)
+        variants.agreeing(variants.everything)
+    variants.repeat(run, selection, change.without_tests, WITH_OLD_TESTS)
+    before = variants.run(selection, change.base, "on the base").evidence
+    failing = failing_beyond(now, variants.actual)
     altered = [test for test in failing_beyond(now, before) if test in failing]
     is_altered = bool(altered) if failing else fails_beyond(now, before)
     gone = lacked_names(run, altered, change.removes_name)
 
     results: list[Finding] = []
     for test in _first_of(altered) if is_altered else ():
-        results.append(_altered(bench, test, gone))
+        results.append(_altered(variants, test, gone))
     bent = [test for test in failing if test not in altered]
     if bent or not is_altered:
         try:
-            results += _bent(bench, loading, selection, bent, before)
+            results += _bent(variants, loading, selection, bent, before)
         except NoAnswerError as error:
             results.append(error.doubt)
     return Expectations(results, is_altered and not gone)
 
 
-def _altered(bench: Bench, test: TestId | None, gone: list[str]) -> Finding:
-    what = title_of(test) if test else f"`{bench.check.name}`"
+def _altered(variants: CheckVariants, test: TestId | None, gone: list[str]) -> Finding:
+    what = title_of(test) if test else f"`{variants.check.name}`"
     why = f", since {listed(gone, 3)} is gone" if gone else ""
     reason = f"The old version of {what} fails on the new code{why}."
-    return _placed(bench, FindingKind.EXPECTATION_CHANGED, test, reason)
+    return _placed(variants, FindingKind.EXPECTATION_CHANGED, test, reason)
 
 
 def _bent(
-    bench: Bench, loading: Loading, selection: Selection, tests: list[TestId], before: Evidence
+    variants: CheckVariants,
+    loading: LoadedFiles,
+    selection: PartOfCheck,
+    tests: list[TestId],
+    before: Evidence,
 ) -> Iterator[Finding]:
     named = [test for test in tests if test.name]
     if before.counts and not named:
@@ -103,18 +111,18 @@ def _bent(
             "They may need dependencies that are no longer installed. Read how they changed.",
         )
         return
-    bench.require_same_dependencies("An old test that was edited fails on the base")
-    if bench.change.source:
+    variants.require_same_dependencies("An old test that was edited fails on the base")
+    if variants.change.source:
         loading.require_own_code(selection)
-    changed = bench.change.changed_tests
+    changed = variants.change.changed_tests
     for test in _first_of(named):
         known = changed.find(test) if test else None
-        what = title_of(test) if test else f"`{bench.check.name}`"
+        what = title_of(test) if test else f"`{variants.check.name}`"
         how = (
             "was removed" if known and changed.is_gone(known) else "was edited, and no longer does"
         )
         reason = f"{what} failed before the change, and still would. It {how}."
-        yield _placed(bench, FindingKind.TEST_BENT, test, reason)
+        yield _placed(variants, FindingKind.TEST_BENT, test, reason)
 
 
 def _first_of(tests: list[TestId]) -> list[TestId | None]:
@@ -122,9 +130,11 @@ def _first_of(tests: list[TestId]) -> list[TestId | None]:
     return [*tests[:MAX_NAMED]] or [None]
 
 
-def _placed(bench: Bench, kind: FindingKind, test: TestId | None, reason: str) -> Finding:
+def _placed(
+    variants: CheckVariants, kind: FindingKind, test: TestId | None, reason: str
+) -> Finding:
     """Where the runner names no file, and only one of the tests' files changed, it is that one."""
-    finding, files = bench.finding(kind, test, reason), bench.change.tests
+    finding, files = variants.finding(kind, test, reason), variants.change.tests
     return (
         evolve(finding, file=escaped(files[0])) if len(files) == 1 and not finding.file else finding
     )

@@ -1,7 +1,9 @@
 """One run of a check in a copy. It is evidence of its own kind, and decides no check's verdict."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Protocol
+
+from attrs import frozen
 
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.history import Run
@@ -10,7 +12,8 @@ from upheld.domain.trees import Variant
 EXPERIMENT = "/upheld/experiment"
 
 
-class Experiment(NamedTuple):
+@frozen
+class Experiment:
     check: Check  # with the line that is to be run, which may be narrowed to some files
     variant: Variant
     purpose: str  # completes "The check was run ..."
@@ -19,18 +22,21 @@ class Experiment(NamedTuple):
     expected_seconds: float = 0
 
 
-class Clues(NamedTuple):
+@frozen
+class OutputMarks:
     """What is kept of an experiment's output, beside the counts."""
 
     canaries: Sequence[str] = ()  # the marks of those that fired
     missing_names: Sequence[str] = ()  # which it said are not defined
 
 
-def clues_of(run: Run) -> Clues:
-    return Clues(*(run.pin.payload.get(name, ()) for name in Clues._fields))
+def marks_of(run: Run) -> OutputMarks:
+    return OutputMarks(
+        run.pin.payload.get("canaries", ()), run.pin.payload.get("missing_names", ())
+    )
 
 
-class Laboratory(Protocol):
+class ExperimentRunner(Protocol):
     """Runs experiments on variants of one tree, and reads that tree."""
 
     def run(self, experiment: Experiment) -> Run:

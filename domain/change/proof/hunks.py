@@ -6,11 +6,11 @@ To undo a new function would only break an import, so each of its `return`s is b
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from upheld.domain.canonical import escaped
 from upheld.domain.change.model import FileChange
-from upheld.domain.change.proof.bench import Bench, Selection, fails_beyond
 from upheld.domain.change.proof.code import (
     blanked_returns,
     code_of,
@@ -21,6 +21,7 @@ from upheld.domain.change.proof.model import (
     doubt,
     shown,
 )
+from upheld.domain.change.proof.variants import CheckVariants, PartOfCheck, fails_beyond
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.trees import Variant
 from upheld.domain.wording import counted, listed
@@ -31,14 +32,16 @@ _DEFINES = rb"(?m)^[ \t]*(?:(?:export |async |default )*(?:def|class|function)\b
 _IMPORT_OR_BLANK = rb"\s*(?:(?:import|from|use) +[^=\s]|$)"
 
 
-class _Hunk(NamedTuple):
+@frozen
+class _Hunk:
     lines: range  # in the new file, from 1
     removed: bytes
     added: bytes
     undone: bytes  # the whole file without it
 
 
-class Mutation(NamedTuple):
+@frozen
+class Mutation:
     path: str
     line: int
     content: bytes  # of the whole file
@@ -50,23 +53,27 @@ class Mutation(NamedTuple):
 
 
 def ask_hunks(
-    benches: Sequence[tuple[Bench, Selection]], paths: Sequence[str]
+    variants_of_checks: Sequence[tuple[CheckVariants, PartOfCheck]], paths: Sequence[str]
 ) -> Iterator[Finding]:
-    """`paths` are changed files that tests are known to load. Each bench has its quickest run."""
-    files = {path: file for bench, _ in benches for path, file in bench.change.files.items()}
+    """`paths` are changed files that tests are known to load. Each check has its quickest run."""
+    files = {
+        path: file
+        for variants, _ in variants_of_checks
+        for path, file in variants.change.files.items()
+    }
     mutations = [mutation for path in paths for mutation in mutations_of(files[path])]
-    for bench, selection in benches:
-        bench.agreeing(selection)
-    first_bench, first_selection = benches[0]
-    first_bench.laboratory.limit_to(BUDGET_SECONDS)
+    for variants, selection in variants_of_checks:
+        variants.agreeing(selection)
+    first_bench, first_selection = variants_of_checks[0]
+    first_bench.experiments.limit_to(BUDGET_SECONDS)
     own = (each for each in mutations if each.path in first_bench.change.files)
-    first_bench.laboratory.run_ahead([_experiment(first_bench, first_selection, m) for m in own])
+    first_bench.experiments.run_ahead([_experiment(first_bench, first_selection, m) for m in own])
 
     noticed = 0
     left_out: dict[Finding, list[str]] = {}
     for mutation in mutations:
         try:
-            if _is_noticed(benches, mutation):
+            if _is_noticed(variants_of_checks, mutation):
                 noticed += 1
             else:
                 yield _finding(mutation)
@@ -115,25 +122,31 @@ def _hunks_of(path: str, before: bytes, after: bytes, *, is_parsed: bool) -> Ite
         yield _Hunk(range(edits[first][2] + 1, len(new) + 1), before, after, before)
 
 
-def _is_noticed(benches: Sequence[tuple[Bench, Selection]], mutation: Mutation) -> bool:
+def _is_noticed(
+    variants_of_checks: Sequence[tuple[CheckVariants, PartOfCheck]], mutation: Mutation
+) -> bool:
     """The changed tests are tried first. Only the whole check can show that no test notices."""
-    concerned = [(bench, some) for bench, some in benches if mutation.path in bench.change.files]
-    for bench, some in concerned:
-        again = (some, 2) if some.is_whole else (bench.everything, 1)
+    concerned = [
+        (variants, some)
+        for variants, some in variants_of_checks
+        if mutation.path in variants.change.files
+    ]
+    for variants, some in concerned:
+        again = (some, 2) if some.is_whole else (variants.everything, 1)
         for selection, attempt in ((some, 1), again):
-            experiment = _experiment(bench, selection, mutation)._replace(attempt=attempt)
-            if bench.laboratory.run(experiment).evidence.ending.timed_out:
+            experiment = evolve(_experiment(variants, selection, mutation), attempt=attempt)
+            if variants.experiments.run(experiment).evidence.ending.timed_out:
                 return True  # it hangs
-            run = bench.run(selection, experiment.variant, experiment.purpose, attempt)
-            if fails_beyond(run.evidence, bench.actual):
-                bench.agreeing(selection)
+            run = variants.run(selection, experiment.variant, experiment.purpose, attempt)
+            if fails_beyond(run.evidence, variants.actual):
+                variants.agreeing(selection)
                 return True
     return False
 
 
-def _experiment(bench: Bench, selection: Selection, mutation: Mutation) -> Experiment:
-    variant = Variant(bench.change.tree, rewritten={mutation.path: mutation.content})
-    return bench.experiment(selection, variant, f"without the hunk at {escaped(mutation.place)}")
+def _experiment(variants: CheckVariants, selection: PartOfCheck, mutation: Mutation) -> Experiment:
+    variant = Variant(variants.change.tree, rewritten={mutation.path: mutation.content})
+    return variants.experiment(selection, variant, f"without the hunk at {escaped(mutation.place)}")
 
 
 def _finding(mutation: Mutation) -> Finding:

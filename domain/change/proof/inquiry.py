@@ -4,22 +4,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.proof.bench import Bench, Selection, fails
 from upheld.domain.change.proof.clean import ask_clean
 from upheld.domain.change.proof.expectations import ask_old_tests
-from upheld.domain.change.proof.experiment import Laboratory
+from upheld.domain.change.proof.experiment import ExperimentRunner
 from upheld.domain.change.proof.failure import on_failure, run_base
 from upheld.domain.change.proof.hunks import ask_hunks
-from upheld.domain.change.proof.loading import Loading
+from upheld.domain.change.proof.loaded_files import LoadedFiles
 from upheld.domain.change.proof.model import (
     NoAnswerError,
     doubt,
     note,
     shown,
 )
-from upheld.domain.change.proof.need import Need, on_not_red, on_red, run_without_source
 from upheld.domain.change.proof.split import SplitChange
 from upheld.domain.change.proof.unrun import ask_unrun
+from upheld.domain.change.proof.variants import CheckVariants, PartOfCheck, fails
+from upheld.domain.change.proof.without_change import (
+    RunWithoutChange,
+    on_not_red,
+    on_red,
+    run_without_source,
+)
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
@@ -33,18 +38,18 @@ class Inquiry:
 
     def __init__(
         self,
-        laboratory: Laboratory,
+        experiments: ExperimentRunner,
         change: SplitChange,
         checks: Sequence[Check],
         verdicts: Mapping[str, CheckVerdict],
     ) -> None:
         self.change = change
         self.results: list[Finding] = []
-        self.needs: list[Need] = []
+        self.needs: list[RunWithoutChange] = []
         self.alters_behaviour = False
-        self._laboratory = laboratory
+        self._experiments = experiments
         self._checks = checks
-        self._benches: dict[Bench, Loading] = {}
+        self._variants_of_checks: dict[CheckVariants, LoadedFiles] = {}
         for check in checks:
             if change.submodules or depends_on_any(check, change.files):
                 self._set_up(check, verdicts[check.name])
@@ -52,7 +57,7 @@ class Inquiry:
     @property
     def loaded(self) -> set[str]:
         """The changed files that a test was shown to load."""
-        return {path for loading in self._benches.values() for path in loading.loaded}
+        return {path for loading in self._variants_of_checks.values() for path in loading.loaded}
 
     def ask_the_usual(self) -> None:
         """All but the question of a failure's age. Ask that first, unless it is known to be old."""
@@ -61,23 +66,23 @@ class Inquiry:
         self.ask_about_files()
 
     def ask_about_failures(self) -> None:
-        for bench, loading in list(self._benches.items()):
-            if fails(bench.actual):
-                del self._benches[bench]  # until the failure is shown to be old
+        for variants, loading in list(self._variants_of_checks.items()):
+            if fails(variants.actual):
+                del self._variants_of_checks[variants]  # until the failure is shown to be old
                 with self._doubts_kept():
-                    base = run_base(bench, loading)
-                    self.results += on_failure(bench, base)
-                    self.alters_behaviour |= base.has_new_failure and not bench.change.tests
+                    base = run_base(variants, loading)
+                    self.results += on_failure(variants, base)
+                    self.alters_behaviour |= base.has_new_failure and not variants.change.tests
                     if not base.has_new_failure:
-                        self._benches[bench] = loading
+                        self._variants_of_checks[variants] = loading
 
     def ask_about_tests(self) -> None:
         """Whether the new tests need the change, and whether the old ones still hold."""
         self.ask_about_need()
-        for bench, loading in self._benches.items():
+        for variants, loading in self._variants_of_checks.items():
             with self._doubts_kept():
-                if bench.change.tests:
-                    answer = ask_old_tests(bench, loading)
+                if variants.change.tests:
+                    answer = ask_old_tests(variants, loading)
                     self.results += answer.results
                     self.alters_behaviour |= answer.alters_behaviour
 
@@ -87,7 +92,7 @@ class Inquiry:
             each.verdict is not Verdict.PASS for each in self.results
         )
         if self.change.tests and not is_settled:
-            self.results += ask_unrun(self.change.changed_tests, list(self._benches))
+            self.results += ask_unrun(self.change.changed_tests, list(self._variants_of_checks))
 
     def ask_about_need(self) -> None:
         if not self.change.tests and not self.change.inseparable:
@@ -110,15 +115,17 @@ class Inquiry:
             reason = f"No test check has {listed(outside, 3)} among its inputs."
             advice = "Widen a check's `inputs`, or add a check."
             # Beside a part that is checked, this may be a file that needs no test.
-            self.results.append(note(reason) if self._benches else doubt(reason, advice))
-        if not self._benches or any(fails(bench.actual) for bench in self._benches):
+            self.results.append(note(reason) if self._variants_of_checks else doubt(reason, advice))
+        if not self._variants_of_checks or any(
+            fails(variants.actual) for variants in self._variants_of_checks
+        ):
             return
         unloaded: set[str] = set()
         doubts: list[tuple[Finding, set[str]]] = []
-        for bench, loading in self._benches.items():
+        for variants, loading in self._variants_of_checks.items():
             waiting = set(loading.worth_asking_about) - self.loaded
             try:
-                unloaded.update(loading.unloaded(waiting, self._changed_tests_of(bench)))
+                unloaded.update(loading.unloaded(waiting, self._changed_tests_of(variants)))
             except NoAnswerError as error:
                 doubts.append((error.doubt, waiting))
         for why, paths in doubts:
@@ -144,22 +151,23 @@ class Inquiry:
 
     def ask_about_hunks(self) -> None:
         """Ask about the files first: a hunk can go unnoticed only in one that tests load."""
-        benches = [
-            (bench, self._changed_tests_of(bench) or bench.everything) for bench in self._benches
+        variants_of_checks = [
+            (variants, self._changed_tests_of(variants) or variants.everything)
+            for variants in self._variants_of_checks
         ]
         if others := [path for path in self.change.source if path not in self.loaded]:
             self.results.append(
                 note(f"No hunk was tried in {listed(others)}, which no test was seen to load.")
             )
         with self._doubts_kept():
-            if benches and self.loaded:
-                self.results += ask_hunks(benches, sorted(self.loaded))
+            if variants_of_checks and self.loaded:
+                self.results += ask_hunks(variants_of_checks, sorted(self.loaded))
 
     def _ask_clean(self, tree: str, what: str, uncommitted: Sequence[str]) -> None:
-        for bench in self._benches:
+        for variants in self._variants_of_checks:
             with self._doubts_kept():
-                left_out = [*uncommitted, *self._laboratory.ignored()]
-                self.results += ask_clean(bench, tree, what, left_out)
+                left_out = [*uncommitted, *self._experiments.ignored()]
+                self.results += ask_clean(variants, tree, what, left_out)
 
     def _is_input(self, path: str) -> bool:
         return any(depends_on_any(check, [path]) for check in self._checks)
@@ -170,22 +178,22 @@ class Inquiry:
             reason = f"`{check.name}` has no steady result in the work tree. {verdict.reason}"
             self.results.append(doubt(reason, verdict.advice))
         else:
-            bench = Bench(self._laboratory, self.change, check, actual)
-            self._benches[bench] = Loading(bench)
+            variants = CheckVariants(self._experiments, self.change, check, actual)
+            self._variants_of_checks[variants] = LoadedFiles(variants)
 
     def _run_without_source(self) -> None:
         told_before = len(self.results)
-        for bench in self._benches:
+        for variants in self._variants_of_checks:
             with self._doubts_kept():
                 if (
-                    bench.change.tests
-                    and bench.change.source
-                    and (need := run_without_source(bench))
+                    variants.change.tests
+                    and variants.change.source
+                    and (need := run_without_source(variants))
                 ):
                     self.needs.append(need)
         if red := [need for need in self.needs if need.is_red]:
             for need in red:
-                self._benches[need.bench].note_red()
+                self._variants_of_checks[need.variants].note_red()
                 self.results += on_red(need)
         elif self.change.inseparable:
             reason = (
@@ -199,16 +207,16 @@ class Inquiry:
     def _conclude_not_red(self) -> None:
         for need in self.needs:
             with self._doubts_kept():
-                self.results += on_not_red(need, self._benches[need.bench])
-        if self._benches and not self.needs and any(self.change.changed_tests.demands()):
+                self.results += on_not_red(need, self._variants_of_checks[need.variants])
+        if self._variants_of_checks and not self.needs and any(self.change.changed_tests.demands()):
             reason = (
                 f"No check runs both {listed(self.change.tests, 3)} and the changed source, so it "
                 "is not known whether those tests need the change."
             )
             self.results.append(doubt(reason, "Widen a check's `run` or `inputs`, or add a check."))
 
-    def _changed_tests_of(self, bench: Bench) -> Selection | None:
-        return next((need.selection for need in self.needs if need.bench is bench), None)
+    def _changed_tests_of(self, variants: CheckVariants) -> PartOfCheck | None:
+        return next((need.selection for need in self.needs if need.variants is variants), None)
 
     @contextmanager
     def _doubts_kept(self) -> Iterator[None]:

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from upheld.domain.canonical import escaped
-from upheld.domain.change.proof.bench import Bench, fails
 from upheld.domain.change.proof.changed_tests import ChangedTests
 from upheld.domain.change.proof.expectations import MAX_NAMED, WITH_OLD_TESTS
-from upheld.domain.change.proof.model import (
-    NoAnswerError,
-)
+from upheld.domain.change.proof.model import NoAnswerError
+from upheld.domain.change.proof.variants import CheckVariants, fails
 from upheld.domain.evidence.record import Evidence
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.wording import titled
@@ -17,10 +15,16 @@ from upheld.domain.wording import titled
 _RUN_FROM_SOURCE = (".py", ".js", ".mjs", ".cjs", ".rb", ".go", ".rs")
 
 
-def ask_unrun(tests: ChangedTests, benches: Sequence[Bench]) -> Iterator[Finding]:
+def ask_unrun(
+    tests: ChangedTests, variants_of_checks: Sequence[CheckVariants]
+) -> Iterator[Finding]:
     """Runners do not name the tests that pass, so their counts with and without are compared."""
     with suppress(NoAnswerError):
-        if (extra := tests.extra) and benches and not any(map(_may_run_more, benches)):
+        if (
+            (extra := tests.extra)
+            and variants_of_checks
+            and not any(map(_may_run_more, variants_of_checks))
+        ):
             for test in extra[:MAX_NAMED]:
                 name = escaped(titled(test.name))
                 yield Finding(
@@ -32,20 +36,22 @@ def ask_unrun(tests: ChangedTests, benches: Sequence[Bench]) -> Iterator[Finding
                 )
 
 
-def _may_run_more(bench: Bench) -> bool:
-    change, tests = bench.change, bench.change.changed_tests
-    if fails(bench.actual) or _executed(bench.actual) is None or change.inseparable:
+def _may_run_more(variants: CheckVariants) -> bool:
+    change, tests = variants.change, variants.change.changed_tests
+    if fails(variants.actual) or _executed(variants.actual) is None or change.inseparable:
         return True
     may_be_built = not all(path.endswith(_RUN_FROM_SOURCE) for path in tests.new_files)
-    if may_be_built and bench.laboratory.ignored():  # the built tests would outlive their source
+    if (
+        may_be_built and variants.experiments.ignored()
+    ):  # the built tests would outlive their source
         return True
-    if not tests.new_files or (wanted := bench.select(tests.new_files)) is None:
+    if not tests.new_files or (wanted := variants.select(tests.new_files)) is None:
         return False
     if set(tests.new_files) == set(tests.old_files):  # the runner finds these, as it did before
-        selection, now = bench.agreeing(wanted)
+        selection, now = variants.agreeing(wanted)
     else:  # a runner may take a file by name that it would not find by itself
-        selection, now = bench.everything, bench.actual
-    before = bench.run(selection, change.without_tests, WITH_OLD_TESTS).evidence
+        selection, now = variants.everything, variants.actual
+    before = variants.run(selection, change.without_tests, WITH_OLD_TESTS).evidence
     return fails(before) or _executed(before) != _executed(now)
 
 

@@ -1,6 +1,6 @@
 """Test counts from the report files that runners write.
 
-Each format's module turns a report into `Case` values. The cases themselves are counted, since the
+Each format's module turns a report into `ReportedTest` values. Those are counted, since the
 totals that reports declare are often wrong.
 """
 
@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import Counts
 from upheld.domain.evidence.reports import ctrf, dotnet, junit
-from upheld.domain.evidence.reports.cases import Case, tally_of
+from upheld.domain.evidence.reports.cases import ReportedTest, tally_of
 from upheld.domain.evidence.reports.xml_tree import parse_xml
 from upheld.domain.evidence.summaries import Tally
 
@@ -52,7 +52,7 @@ def read_reports(contents: Iterable[bytes]) -> Counts | None:
     return total.counts("+".join(sorted(formats))) if is_telling else None
 
 
-def read_report(data: bytes) -> tuple[str, list[Case]]:
+def read_report(data: bytes) -> tuple[str, list[ReportedTest]]:
     """The name of a file's format, and its tests. Raises `InputError` if it is no report."""
     if len(data) > MAX_BYTES:
         raise InputError(f"The report is larger than {MAX_BYTES >> 20} MB.")

@@ -26,7 +26,7 @@ _LIBRARY_FRAME = (
 )
 
 
-class Status(Enum):
+class ReportedAs(Enum):
     PASSED = auto()
     FLAKY = auto()  # it passed on one attempt and failed on another
     FAILED = auto()
@@ -34,9 +34,9 @@ class Status(Enum):
 
 
 @frozen
-class Case:
+class ReportedTest:
     id: str
-    status: Status
+    status: ReportedAs
     message: str = ""
     trace: str = ""
     file: str = ""  # where the test is defined, if the report says
@@ -58,16 +58,16 @@ class Case:
         return f"{self.file}:{self.line}" if self.file and self.line else ""
 
 
-def tally_of(cases: Iterable[Case]) -> Tally:
+def tally_of(cases: Iterable[ReportedTest]) -> Tally:
     tally = Tally()
     for case in cases:
-        if case.status is Status.FAILED:
+        if case.status is ReportedAs.FAILED:
             tally.failed += 1
             if tally.failed <= MAX_FAILING_IDS:
                 tally.name_failure(case.id or _UNNAMED, assertion=case.assertion, place=case.place)
-        elif case.status is Status.SKIPPED:
+        elif case.status is ReportedAs.SKIPPED:
             tally.skipped += 1
         else:
             tally.passed += 1
-            tally.flaky += case.status is Status.FLAKY
+            tally.flaky += case.status is ReportedAs.FLAKY
     return tally

@@ -6,9 +6,9 @@ from typing import Any
 
 from upheld.domain.documents import refuse_dense
 from upheld.domain.errors import InputError
-from upheld.domain.evidence.reports.cases import Case, Status
+from upheld.domain.evidence.reports.cases import ReportedAs, ReportedTest
 
-_STATUSES = {"passed": Status.PASSED, "failed": Status.FAILED}
+_STATUSES = {"passed": ReportedAs.PASSED, "failed": ReportedAs.FAILED}
 _BLANKS_AND_BYTE_ORDER_MARKS = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"
 
 
@@ -16,13 +16,13 @@ def looks_like_json(data: bytes) -> bool:
     return data.lstrip(_BLANKS_AND_BYTE_ORDER_MARKS).startswith(b"{")
 
 
-def cases(data: bytes) -> Iterator[Case]:
+def cases(data: bytes) -> Iterator[ReportedTest]:
     for test in _tests(data):
-        status = _STATUSES.get(_text(test, "status").lower(), Status.SKIPPED)
-        if status is Status.PASSED and (test.get("flaky") or test.get("retries")):
-            status = Status.FLAKY
+        status = _STATUSES.get(_text(test, "status").lower(), ReportedAs.SKIPPED)
+        if status is ReportedAs.PASSED and (test.get("flaky") or test.get("retries")):
+            status = ReportedAs.FLAKY
         file, name = _text(test, "filePath"), _text(test, "name")
-        yield Case(
+        yield ReportedTest(
             "::".join(filter(None, [file, *_suites(test), name])),
             status,
             message=_text(test, "message"),

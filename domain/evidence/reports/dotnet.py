@@ -3,27 +3,27 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from upheld.domain.evidence.reports.cases import Case, Status
+from upheld.domain.evidence.reports.cases import ReportedAs, ReportedTest
 
 _TRX_PASSES = ("Passed", "PassedButRunAborted", "Warning", "Completed")
 _TRX_FAILURES = ("Failed", "Error", "Timeout", "Aborted")
 _NUNIT_FAILURES = ("Failed", "Failure", "Error", "NotRunnable", "Cancelled")
 _NUNIT_SKIPS = ("Skipped", "Ignored", "Inconclusive")
-_XUNIT_STATUSES = {"Pass": Status.PASSED, "Fail": Status.FAILED}
+_XUNIT_STATUSES = {"Pass": ReportedAs.PASSED, "Fail": ReportedAs.FAILED}
 
 
-def trx_cases(root: Element) -> Iterator[Case]:
+def trx_cases(root: Element) -> Iterator[ReportedTest]:
     tests = list(_trx_tests(root))
     yield from tests
     # When the test host crashes, the file lists only the tests that had ended.
     summary = root.find("ResultSummary")
-    is_unexplained = all(test.status is not Status.FAILED for test in tests)
+    is_unexplained = all(test.status is not ReportedAs.FAILED for test in tests)
     if summary is not None and summary.get("outcome") in _TRX_FAILURES and is_unexplained:
         message = summary.findtext("RunInfos/RunInfo[@outcome='Error']/Text", "")
-        yield Case("(the test run)", Status.FAILED, message)
+        yield ReportedTest("(the test run)", ReportedAs.FAILED, message)
 
 
-def _trx_tests(root: Element) -> Iterator[Case]:
+def _trx_tests(root: Element) -> Iterator[ReportedTest]:
     classes = {
         test.get("id"): method.get("className", "").partition(",")[0]  # less the assembly
         for test in root.iterfind("TestDefinitions/UnitTest")
@@ -33,7 +33,7 @@ def _trx_tests(root: Element) -> Iterator[Case]:
         if result.find("InnerResults/*") is not None:  # its rows of data are counted instead
             continue
         outcome = result.get("outcome", "Error")  # the schema's default, which writers leave out
-        yield Case(
+        yield ReportedTest(
             _qualified(classes.get(result.get("testId"), ""), result.get("testName", "")),
             _status(has_failed=outcome in _TRX_FAILURES, has_run=outcome in _TRX_PASSES),
             message=result.findtext("Output/ErrorInfo/Message", ""),
@@ -41,7 +41,7 @@ def _trx_tests(root: Element) -> Iterator[Case]:
         )
 
 
-def nunit_cases(root: Element) -> Iterator[Case]:
+def nunit_cases(root: Element) -> Iterator[ReportedTest]:
     for test in root.iter("test-case"):
         result = test.get("result", "")
         has_run = result not in _NUNIT_SKIPS and test.get("executed", "").lower() != "false"
@@ -54,26 +54,26 @@ def nunit_cases(root: Element) -> Iterator[Case]:
     for suite in root.iter("test-suite"):
         is_invalid = suite.get("label") == "Invalid" and suite.find(".//test-case") is None
         if suite.get("result") == "Failed" and (suite.get("site") == "TearDown" or is_invalid):
-            yield _case(suite, _nunit_name(suite), Status.FAILED)  # no test of it shows this
+            yield _case(suite, _nunit_name(suite), ReportedAs.FAILED)  # no test of it shows this
 
 
-def xunit_cases(root: Element) -> Iterator[Case]:
+def xunit_cases(root: Element) -> Iterator[ReportedTest]:
     for test in root.iter("test"):
-        status = _XUNIT_STATUSES.get(test.get("result", ""), Status.SKIPPED)
+        status = _XUNIT_STATUSES.get(test.get("result", ""), ReportedAs.SKIPPED)
         yield _case(test, _qualified(test.get("type", ""), test.get("name", "")), status)
     for error in root.iterfind(".//errors/error"):  # outside any test, as in a fixture's cleanup
-        yield _case(error, error.get("name") or error.get("type", ""), Status.FAILED)
+        yield _case(error, error.get("name") or error.get("type", ""), ReportedAs.FAILED)
 
 
-def _case(element: Element, name: str, status: Status) -> Case:
+def _case(element: Element, name: str, status: ReportedAs) -> ReportedTest:
     message, trace = (element.findtext(f"failure/{tag}", "") for tag in ("message", "stack-trace"))
-    return Case(name, status, message, trace)
+    return ReportedTest(name, status, message, trace)
 
 
-def _status(*, has_failed: bool, has_run: bool) -> Status:
+def _status(*, has_failed: bool, has_run: bool) -> ReportedAs:
     if has_failed:
-        return Status.FAILED
-    return Status.PASSED if has_run else Status.SKIPPED
+        return ReportedAs.FAILED
+    return ReportedAs.PASSED if has_run else ReportedAs.SKIPPED
 
 
 def _nunit_name(element: Element) -> str:

@@ -7,12 +7,12 @@ from xml.etree.ElementTree import Element
 from attrs import evolve
 
 from upheld.domain.errors import InputError
-from upheld.domain.evidence.reports.cases import Case, Status
+from upheld.domain.evidence.reports.cases import ReportedAs, ReportedTest
 
 _SUITES = ("testsuites", "testsuite")
 
 
-def cases(root: Element) -> list[Case]:
+def cases(root: Element) -> list[ReportedTest]:
     suites = [element for element in root.iter() if element.tag in _SUITES]
     found = [case for suite in suites for case in _own_cases(suite)]
     if not found and any(suite.get("tests", "0") != "0" for suite in suites):
@@ -20,9 +20,9 @@ def cases(root: Element) -> list[Case]:
     return found
 
 
-def _own_cases(suite: Element) -> Iterator[Case]:
+def _own_cases(suite: Element) -> Iterator[ReportedTest]:
     """Only entries of one suite can be one test: another suite may be another browser or module."""
-    if (whole := _case(suite)).status is Status.FAILED:
+    if (whole := _case(suite)).status is ReportedAs.FAILED:
         yield whole
     listed = [_case(element) for element in _own_entries(suite)]
     declared = suite.get("tests", "")
@@ -42,51 +42,51 @@ def _own_entries(parent: Element) -> Iterator[Element]:
             yield from _own_entries(child)
 
 
-def _case(element: Element) -> Case:
+def _case(element: Element) -> ReportedTest:
     parts = (element.get(key, "") for key in ("classname", "name"))
-    case = Case(
+    case = ReportedTest(
         id="::".join(dict.fromkeys(filter(None, parts))),
-        status=Status.PASSED,
+        status=ReportedAs.PASSED,
         file=element.get("file", ""),
         line=element.get("line", ""),
     )
     for child in element:
         if child.tag in ("failure", "error"):
             message, trace = child.get("message", ""), child.text or ""
-            return evolve(case, status=Status.FAILED, message=message, trace=trace)
+            return evolve(case, status=ReportedAs.FAILED, message=message, trace=trace)
     tags = {child.tag for child in element}
     said = {element.get(key, "").lower() for key in ("status", "result")}
     if element.tag == "testcase" and said & {"fail", "failed", "failure", "error"}:
-        return evolve(case, status=Status.FAILED)
+        return evolve(case, status=ReportedAs.FAILED)
     if "skipped" in tags or said & {"notrun", "disabled", "skipped"}:
-        return evolve(case, status=Status.SKIPPED)
-    return evolve(case, status=Status.FLAKY) if tags & {"flakyFailure", "flakyError"} else case
+        return evolve(case, status=ReportedAs.SKIPPED)
+    return evolve(case, status=ReportedAs.FLAKY) if tags & {"flakyFailure", "flakyError"} else case
 
 
-def _without_blank_attempts(listed: list[Case], surplus: int) -> list[Case]:
+def _without_blank_attempts(listed: list[ReportedTest], surplus: int) -> list[ReportedTest]:
     """pytest lists each failed attempt as if it had passed, and leaves it out of its total."""
-    kept: list[Case] = []
+    kept: list[ReportedTest] = []
     for case in listed:
         if surplus > 0 and kept and kept[-1].id == case.id and _has_passed(kept[-1]):
             surplus -= 1
-            kept[-1] = evolve(case, status=Status.FLAKY) if _has_passed(case) else case
+            kept[-1] = evolve(case, status=ReportedAs.FLAKY) if _has_passed(case) else case
         else:
             kept.append(case)
     return kept
 
 
-def _as_tests(entries: list[Case]) -> list[Case]:
+def _as_tests(entries: list[ReportedTest]) -> list[ReportedTest]:
     """Tests may share a name, so entries are attempts only if they look like attempts.
 
     Either all but the last failed, or their outcomes differ and they give the same line.
     """
     *earlier, last = entries
-    failed = [case for case in entries if case.status is Status.FAILED]
-    was_retried = all(case.status is Status.FAILED for case in earlier)
+    failed = [case for case in entries if case.status is ReportedAs.FAILED]
+    was_retried = all(case.status is ReportedAs.FAILED for case in earlier)
     if failed and any(map(_has_passed, entries)) and (was_retried or last.line):
-        return [evolve(last, status=Status.FLAKY)]
+        return [evolve(last, status=ReportedAs.FLAKY)]
     return [last] if len(failed) == len(entries) else entries
 
 
-def _has_passed(case: Case) -> bool:
-    return case.status in (Status.PASSED, Status.FLAKY)
+def _has_passed(case: ReportedTest) -> bool:
+    return case.status in (ReportedAs.PASSED, ReportedAs.FLAKY)

@@ -4,7 +4,7 @@ import pytest
 from attrs import evolve
 
 from tests.domain.handoff.sets import AWKWARD, nested
-from tests.pinning import OURS
+from tests.support.pinning import OURS
 from upheld.domain.errors import InputError
 from upheld.domain.handoff.digests import content_hash
 from upheld.domain.handoff.reported_pins import ReportedPin, as_reported, hash_of, reported_in

@@ -2,7 +2,7 @@ from copy import deepcopy
 
 import pytest
 
-from tests.round_files import EXPECTED, load, receipt, signed, unsealed
+from tests.support.round_files import EXPECTED, load, receipt, signed, unsealed
 from upheld.domain.errors import InputError
 from upheld.domain.maip.referee import FilledMessage, check, fill
 

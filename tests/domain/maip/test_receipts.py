@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tests.round_files import receipt
 from tests.support import SHARED
+from tests.support.round_files import receipt
 from upheld.domain.maip.messages.receipts import receipt_faults
 from upheld.domain.maip.referee import check
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.round_files import EXPECTED, head, key, load, resealed, secret, signed
 from tests.support import SHARED
+from tests.support.round_files import EXPECTED, head, key, load, resealed, secret, signed
 from upheld.domain.errors import InputError
 from upheld.domain.maip.messages.seals import authored_bytes, sender_of
 from upheld.domain.maip.referee import check, fill

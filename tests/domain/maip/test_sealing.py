@@ -3,8 +3,8 @@ from hashlib import sha256
 
 import pytest
 
-from tests.round_files import EXPECTED, load, unsealed
 from tests.support import FIXTURES
+from tests.support.round_files import EXPECTED, load, unsealed
 from upheld.domain.errors import InputError
 from upheld.domain.maip.messages.seals import (
     SEALS,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.domain.test_summaries import evidence
+from tests.domain.evidence.test_summaries import evidence
 from tests.domain.tools.test_recorded_output import recorded
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.outcome import outcome_of
