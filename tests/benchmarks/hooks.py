@@ -103,9 +103,7 @@ def against_another_install(folder, python):
         root.mkdir()
         (root / "upheld.toml").write_text(CONTRACT)
         paths = populate(root, 2000)
-        subprocess.run(
-            [each, "-m", "upheld", "init", "--yes"], cwd=root, capture_output=True, check=True
-        )
+        subprocess.run([each, "-m", "upheld", "init"], cwd=root, capture_output=True, check=True)
         send = partial(hook, root, line=HOOK_LINE.replace(sys.executable, each))
         send("SessionStart")
         sides.append((send, paths))

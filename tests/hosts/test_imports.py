@@ -1,4 +1,4 @@
-"""What the events before a stop may import. A hook is a new process, and imports are most of its time."""
+"""What the hooks around tool calls import. Each is a new process, and imports are most of that."""
 
 import json
 import subprocess
