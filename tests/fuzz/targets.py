@@ -8,7 +8,7 @@ from contextlib import suppress
 from tests.fuzz import host_targets, project_targets, seeds, source_targets, store_targets
 from tests.support.pinning import OURS
 from upheld.domain import sync
-from upheld.domain.change.proof import marks
+from upheld.domain.change.proof import output_marks
 from upheld.domain.claims.reading.messages import read_goal, read_message
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.narrowing import narrowed
@@ -157,7 +157,7 @@ TARGETS = {
     "contract": (parse_contract, lambda: [CONTRACT, *seeds.literals("test_contract_*.py")]),
     "shell": (shell, commands),
     "narrowing": (narrowing, commands),
-    "marks": (lambda data: marks.missing_names(text(data)), outputs),
+    "marks": (lambda data: output_marks.missing_names(text(data)), outputs),
     "claims": (claims, sentences),
     "output": (output, outputs),
     "trx": (report, reports_with(b"<TestRun")),
