@@ -4,10 +4,10 @@ import json
 import posixpath
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 
+from tests.support import FIXTURES
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.observed_runs.matching import Whereabouts
 from upheld.domain.observed_runs.tapped import checks_among, tap_plan
@@ -15,7 +15,7 @@ from upheld.domain.shell.line import read_line
 from upheld.domain.tap import TappedRun
 
 ROOT = "/repo"
-MISSED = (Path(__file__).parents[1] / "fixtures/shell/missed-commands.jsonl").read_text()
+MISSED = (FIXTURES / "shell/missed-commands.jsonl").read_text()
 UV = {"uv.lock": "", "pyproject.toml": "[build-system]", "cart/__init__.py": ""}
 FLAT = {"cart/__init__.py": "", "tests/test_cart.py": "", "setup.py": ""}
 SRC = {"src/cart/__init__.py": "", "tests/test_cart.py": "", "setup.py": ""}
