@@ -154,7 +154,7 @@ def identity_seeds():
 
 TARGETS = {
     "transcript": (transcript, lambda: seeds.files("maip/cases/valid-*.json")),
-    "contract": (parse_contract, lambda: [CONTRACT, *seeds.literals("test_contract_*.py")]),
+    "contract": (parse_contract, lambda: [CONTRACT, *seeds.literals("contracts/test_*.py")]),
     "shell": (shell, commands),
     "narrowing": (narrowing, commands),
     "output_marks": (lambda data: output_marks.missing_names(text(data)), outputs),
