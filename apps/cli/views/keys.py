@@ -25,7 +25,7 @@ from upheld.domain.trust.identities import Identity
 from upheld.domain.trust.keys import Grant
 from upheld.engine.doctor import Diagnosis
 from upheld.engine.handoff.ack import Acknowledgement, Difference
-from upheld.engine.handoff.state import ChainLink, Handoff, Mismatched
+from upheld.engine.handoff.state import Handoff, LinkedOffer, Mismatched
 from upheld.engine.init import Accepted
 from upheld.engine.log import LogEntry
 from upheld.engine.maip.baits import BaitListing
@@ -81,7 +81,7 @@ _KEYS: dict[type, Keys] = {
     Difference: _keys("name kind actual", pinId="pin_id"),
     Mismatched: _keys("name expected actual", pinId="pin_id"),
     Ignored: _keys("reason", pinId="pin_id"),
-    ChainLink: _keys("offer state"),
+    LinkedOffer: _keys("offer state"),
     # Ranking.
     Ranked: _keys("agent mean low high n beats_next too_close"),
     Explained: _keys("success time summary pins"),

@@ -28,7 +28,7 @@ class Mismatched:
 
 
 @frozen(kw_only=True)
-class ChainLink:
+class LinkedOffer:
     """One offer in a chain, with the state that it has by itself."""
 
     offer: str
@@ -56,7 +56,7 @@ class Handoff:
     unhashable: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()
     missing: tuple[str, ...] | None = None  # of the expected deliveries; None with no list to go by
-    chain: tuple[ChainLink, ...] = ()  # its parts, and the offers that `prev` leads to
+    chain: tuple[LinkedOffer, ...] = ()  # its parts, and the offers that `prev` leads to
     notes: tuple[str, ...] = ()  # of the offer and of its acks; they decide nothing
     after_baseline: tuple[str, ...] = ()  # items that were not yet on chain at `baselineHeight`
     uncommitted: tuple[str, ...] = ()  # of a new offer: files that a clone would lack
@@ -127,7 +127,7 @@ def summary(source: PinSource, chain: Chain) -> Handoff:
     )
 
 
-def _links(source: PinSource, chain: Chain) -> tuple[ChainLink, ...]:
+def _links(source: PinSource, chain: Chain) -> tuple[LinkedOffer, ...]:
     """Oldest first. What `prev` leads to is shown, and never affects this state (F-6)."""
     found = {offer: part for offer, part in reversed(chain.items()) if offer}
     first = next(reversed(found.values())).offer
@@ -139,7 +139,7 @@ def _links(source: PinSource, chain: Chain) -> tuple[ChainLink, ...]:
         except IndexerError as error:
             found[first.prev] = Derivation(HandoffState.UNKNOWN, str(error))
         first = found[first.prev].offer
-    links = (ChainLink(offer=offer, state=part.state) for offer, part in reversed(found.items()))
+    links = (LinkedOffer(offer=offer, state=part.state) for offer, part in reversed(found.items()))
     return tuple(links) if len(found) > 1 else ()
 
 
