@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from upheld.adapters.git.workspace import GitWorkspace
 from upheld.adapters.journal import FileJournal
 from upheld.adapters.own_files import own_folder
-from upheld.adapters.system import SystemClock, SystemEntropy
 from upheld.adapters.tap.spool import FolderTaps
 from upheld.adapters.work_trees import DiskWorkTrees, store_of
 
@@ -66,6 +66,7 @@ def _ports_of_a_gate(git: GitWorkspace, ledger: str | None) -> Ports:
     from upheld.adapters.signer import KeyFolder
     from upheld.adapters.sqlite.ledger import SqliteLedger
     from upheld.adapters.sqlite.private import FileVault
+    from upheld.adapters.system import SystemClock, SystemEntropy
 
     named = _named_ledger(ledger)
 
@@ -107,9 +108,7 @@ def real_gate(root: str, host_settings: Callable[[str], Sequence[str]]) -> Gate:
 
     work_trees, journal = _work_trees(lambda: root, None, host_settings), _journal(lambda: root)
     taps = real_taps(lambda: root)
-    return Gate(
-        lambda: WatchedTrees(work_trees, SystemClock(), workspace, journal, taps, open_context)
-    )
+    return Gate(lambda: WatchedTrees(work_trees, time.time, workspace, journal, taps, open_context))
 
 
 def real_taps(root: Callable[[], str]) -> FolderTaps:

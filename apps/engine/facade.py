@@ -74,7 +74,12 @@ class Engine:
             raise InputError("The gate needs two more ports. Pass `journal` and `work_trees`.")
         return Gate(
             lambda: WatchedTrees(
-                work_trees, context.clock, context.workspace, journal, context.taps, lambda: context
+                work_trees,
+                lambda: context.clock.now().timestamp(),
+                context.workspace,
+                journal,
+                context.taps,
+                lambda: context,
             )
         )
 

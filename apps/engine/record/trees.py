@@ -11,7 +11,7 @@ from upheld.domain.errors import TreeGoneError, WorkspaceError
 if TYPE_CHECKING:
     from upheld.domain.contracts.model import Contract
     from upheld.engine.context import Context
-    from upheld.ports import Clock, Journal, Workspace, WorkTrees
+    from upheld.ports import Journal, Workspace, WorkTrees
     from upheld.ports.taps import Taps
 
 _NOTE_VERSION = 1
@@ -145,7 +145,7 @@ class WatchedTrees:
     def __init__(
         self,
         work_trees: "WorkTrees",
-        clock: "Clock",
+        now: Callable[[], float],
         workspace: "Workspace",
         journal: "Journal",
         taps: "Taps | None",
@@ -154,11 +154,8 @@ class WatchedTrees:
         self.work_trees = work_trees
         self.taps = taps
         self.own = WatchedTree(work_trees.root(), workspace, journal, open_context)
-        self._clock = clock
+        self.now = now  # in seconds since 1970, since `datetime` is slow to import
         self._opened = {self.own.root: self.own}
-
-    def now(self) -> float:
-        return self._clock.now().timestamp()
 
     def at(self, root: str) -> WatchedTree | None:
         """None if it has no accepted contract, or is a worktree that has been removed."""
