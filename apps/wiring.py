@@ -66,6 +66,7 @@ def _ports_of_a_gate(git: GitWorkspace, ledger: str | None) -> Ports:
     from upheld.adapters.signer import KeyFolder
     from upheld.adapters.sqlite.ledger import SqliteLedger
     from upheld.adapters.sqlite.private import FileVault
+    from upheld.adapters.surroundings import DiskSurroundings
     from upheld.adapters.system import SystemClock, SystemEntropy
 
     named = _named_ledger(ledger)
@@ -86,6 +87,7 @@ def _ports_of_a_gate(git: GitWorkspace, ledger: str | None) -> Ports:
         "entropy": SystemEntropy(),
         "ledger": SqliteLedger(ledger_path),
         "environment": ProcessEnvironment(root),
+        "surroundings": DiskSurroundings(git),
         "vault": FileVault(home(), root),
         "journal": _journal(root),
         "taps": real_taps(root),

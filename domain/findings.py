@@ -37,11 +37,13 @@ class FindingKind(StrEnum):
     CHECK_FAILS = "check_fails", _FAIL, "A check fails, and no run shows since when"
     OLD_FAILURE = "old_failure", _FAIL, "A check fails as it did before. In a turn, CONDITIONAL"
     TEST_FIRST = "test_first", _FAIL, "New tests fail, with no other change. In a turn, CONDITIONAL"
+    RUNS_DISAGREE = "runs_disagree", _UNKNOWN, "A check fails, and has passed on the same files"
     CHECK_UNVERIFIED = "check_unverified", _UNKNOWN, "A check has no result that can be believed"
     CHECK_PARTLY_HOLDS = "check_partly_holds", _CONDITIONAL, "A check passed with a reservation"
     CHECK_MAY_MISLEAD = "check_may_mislead", _CONDITIONAL, "A check could pass when it should not"
-    FLAKY = "flaky", _CONDITIONAL, "Runs on the same files have both passed and failed"
+    FLAKY = "flaky", _CONDITIONAL, "A check passes, and has failed on the same files"
     FILES_REWRITTEN = "files_rewritten", _CONDITIONAL, "A check changed files. A note, if declared"
+    IGNORED_FILE_EDITED = "ignored_file_edited", _CONDITIONAL, "A turn edited code that git ignores"
     WORK_SET_ASIDE = "work_set_aside", _UNKNOWN, "Edits on another branch have no passing run"
 
     # The contract.

@@ -12,7 +12,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-SPOOL_VERSION = 1
+SPOOL_VERSION = 2
 MAX_OUTPUT_BYTES = 256 << 20  # a run that prints more is passed through, and is no evidence
 MAX_FACTS_BYTES = 4 << 20  # of a `TappedRun` in the spool; a larger one is no evidence
 SECONDS_TO_SIGN = 600  # a pin is dated when it is signed, so an older run would look too fresh
@@ -33,7 +33,6 @@ class TapPlan(NamedTuple):
     folders: Sequence[str]  # those of the checks, from the root
     cues: Sequence[Sequence[str]]  # a command may be a check if it has one of these runs of words
     reports: Sequence[str]  # the `junit` paths
-    variables: Sequence[str]  # those that some check sets
     drain_seconds: float  # how long a run goes on after its reader has gone
 
 
@@ -45,7 +44,7 @@ class TappedRun(NamedTuple):
     words: Sequence[str]  # as the shell expanded them
     program: str  # the file that the first word led to
     changed: Sequence[str]  # the variables that the agent's line set or unset
-    digests: Mapping[str, str]  # of their values, and of those that some check sets
+    digests: Mapping[str, str]  # of the value of each variable that it had
     salt: str
     tree_before: str
     tree_after: str
@@ -53,6 +52,7 @@ class TappedRun(NamedTuple):
     exit_code: int
     began: float  # in seconds since 1970
     ended: float
+    search_path: str = ""  # its PATH
 
 
 def value_digest(salt: str, value: str) -> str:

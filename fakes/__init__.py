@@ -18,6 +18,7 @@ from upheld.fakes.ledger import FakeLedger
 from upheld.fakes.remote import FakeRemote
 from upheld.fakes.reviewers import FakeReviewers
 from upheld.fakes.signer import FakeSigner
+from upheld.fakes.surroundings import FakeSurroundings
 from upheld.fakes.vault import FakeVault
 from upheld.fakes.work_trees import FakeWorkTrees
 from upheld.fakes.workspace import FakeWorkspace
@@ -37,6 +38,7 @@ __all__ = [
     "FakeRemote",
     "FakeReviewers",
     "FakeSigner",
+    "FakeSurroundings",
     "FakeVault",
     "FakeWorkTrees",
     "FakeWorkspace",

@@ -13,6 +13,7 @@ from upheld.fakes.ledger import FakeLedger
 from upheld.fakes.remote import FakeRemote
 from upheld.fakes.reviewers import FakeReviewers
 from upheld.fakes.signer import FakeSigner
+from upheld.fakes.surroundings import FakeSurroundings
 from upheld.fakes.taps import FakeTaps
 from upheld.fakes.vault import FakeVault
 from upheld.fakes.work_trees import FakeWorkTrees
@@ -32,6 +33,7 @@ class World:
         self.signer = FakeSigner(seed=str(seed))
         self.entropy = FakeEntropy(seed)
         self.environment = FakeEnvironment(self.files, self.workspace)
+        self.surroundings = FakeSurroundings(self.files, self.clock)
         self.ledger = FakeLedger()
         self.vault = FakeVault()
         self.reviewers = FakeReviewers()

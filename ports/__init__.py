@@ -7,6 +7,7 @@ from upheld.domain.contracts.reviewer import Request, Reviewer
 from upheld.domain.evidence.commands import Command, Ending
 from upheld.domain.handoff.reported_pins import ReportedPin
 from upheld.domain.ledger.pins import Head, Pin, Tip
+from upheld.domain.surroundings.stamp import Part, PartKind
 from upheld.domain.trees import ChangedPath, Checkout, Entry, Variant
 from upheld.ports.checkouts import Checkouts, Copy
 from upheld.ports.clock import Clock
@@ -21,6 +22,7 @@ from upheld.ports.ledger import Ledger
 from upheld.ports.remote import Connection, Remote
 from upheld.ports.reviewers import Reviewers
 from upheld.ports.signer import Signer
+from upheld.ports.surroundings import Surroundings
 from upheld.ports.taps import Taps
 from upheld.ports.vault import Vault
 from upheld.ports.work_trees import WorkTrees
@@ -47,6 +49,8 @@ __all__ = [
     "Indexer",
     "Journal",
     "Ledger",
+    "Part",
+    "PartKind",
     "Pin",
     "Ports",
     "Reach",
@@ -56,6 +60,7 @@ __all__ = [
     "Reviewer",
     "Reviewers",
     "Signer",
+    "Surroundings",
     "Taps",
     "Tip",
     "Variant",
@@ -82,6 +87,7 @@ class Ports(TypedDict):
     journal: NotRequired[Journal | None]  # the gate, with `work_trees`
     remote: NotRequired[Remote | None]  # sync
     reviewers: NotRequired[Reviewers | None]  # reviewers that are commands
+    surroundings: NotRequired[Surroundings | None]  # evidence that goes stale with its packages
     taps: NotRequired[Taps | None]  # seeing an agent's own runs from inside its shell
     vault: NotRequired[Vault | None]  # baits
     work_trees: NotRequired[WorkTrees | None]

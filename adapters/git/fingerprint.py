@@ -45,6 +45,16 @@ def fingerprint(location: Location, disregard: Collection[str], own_files: Colle
     return attempt()
 
 
+def last_hashed(location: Location) -> tuple[Mapping[str, str], str | None]:
+    """The blob of each file that the last fingerprint read, and the hash if filters may apply."""
+    with Store(location).shelf() as shelf:
+        cache = shelf.load_cache()
+    settings, *attributes = cache.get("filters") or [""]
+    may_filter = any(attributes) or "core.autocrlf" in settings or "core.attributesfile" in settings
+    blobs = {path: blob for path, (_, blob) in cache.get("hashes", {}).items()}
+    return blobs, location.object_format if may_filter else None
+
+
 class _Findings(NamedTuple):
     deleted: set[str]
     candidates: dict[str, str]  # path: its mode in the index, or _UNTRACKED

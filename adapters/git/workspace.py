@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from upheld.adapters.git.absent import SUBMODULE, absent_entries
-from upheld.adapters.git.fingerprint import fingerprint
+from upheld.adapters.git.fingerprint import fingerprint, last_hashed
 from upheld.adapters.git.index import PrivateIndex
 from upheld.adapters.git.location import Location, locate
 from upheld.adapters.git.process import Git, GitFailedError, records
@@ -64,13 +64,20 @@ class GitWorkspace:
         branch = self._git.run("branch", "--show-current")
         return os.path.basename(self.root), os.fsdecode(branch).strip()
 
-    def fingerprint(self, disregard: Collection[str] = ()) -> str:
-        own_files = [
+    @property
+    def own_files(self) -> list[str]:
+        return [
             os.path.join(os.path.realpath(folder), name)
             for folder, name in map(os.path.split, self._own_files)
         ]
+
+    def fingerprint(self, disregard: Collection[str] = ()) -> str:
         with _system_errors():
-            return fingerprint(self._location, disregard, own_files)
+            return fingerprint(self._location, disregard, self.own_files)
+
+    def last_hashed(self) -> tuple[Mapping[str, str], str | None]:
+        with _system_errors():
+            return last_hashed(self._location)
 
     def tree_of(self, ref: str) -> str:
         commit = self._commit(ref)

@@ -78,7 +78,6 @@ def functions_for(
     settings = {
         "spool": spool,
         "reports": plan.reports,
-        "variables": plan.variables,
         "drain_seconds": plan.drain_seconds,
     }
     names = [name for name in plan.programs if re.fullmatch(r"(?a)[\w./][\w./+-]*", name)]

@@ -88,18 +88,22 @@ class CheckRunner:
 
         Where a test check may not fit the budget, its `changed` test files are run first.
         """
-        start = self.tree
         runnable = [c for c in checks if self.status.inputs(c, self.tree) != NO_INPUTS]
         writers_first = sorted(runnable, key=self._urgency) if len(runnable) > 1 else runnable
         known = {check.name: self.verdict(check).pin for check in runnable if rerun}
         for check in writers_first:
             self._run_first_files(check, changed)
             self._obtain(check, other_than=known.get(check.name))
-        if self.tree != start:
-            for check in writers_first:
-                run = self._runs.get(check.name)
-                if run is None or run.outcome.verdict is not Verdict.UNKNOWN:
-                    self._obtain(check)
+        for check in writers_first if self._runs else ():
+            run = self._runs.get(check.name)
+            if run is None or run.outcome.verdict is not Verdict.UNKNOWN:
+                self._obtain_again(check, run)
+
+    def _obtain_again(self, check: Check, run: Run | None) -> None:
+        if run:
+            self.status.doubt(run)
+            self._settled.pop((check.name, self.tree), None)
+        self._obtain(check)
 
     def _urgency(self, check: Check) -> tuple[int, float]:
         """First what rewrites files, then what builds, then the likeliest bad news."""
@@ -172,6 +176,7 @@ class CheckRunner:
         self.watcher.waiting(check.name)
         with ledger.lock(name, timeout=self._allowed(check).timeout or 0):
             self.tree = self.context.workspace.fingerprint(self.contract.reports)
+            self.status.look_again()
             if not is_settled() and self._may_start(check) and self._within_budget(check):
                 self._execute(check)
 
@@ -203,6 +208,7 @@ class CheckRunner:
     def _execute(self, check: Check) -> None:
         run = execute(self.context, self.contract, self._allowed(check), self.tree, self.watcher)
         self._settled.clear()
+        self.status.look_again(run)
         self._runs[check.name] = run
         self.rewrites += filter(None, [rewrite_by(self.context, check, run)])
         if check.is_needed and not run.outcome.verdict.holds:

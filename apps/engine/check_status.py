@@ -1,6 +1,6 @@
 """How checks stand on one tree, by the record as it is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
@@ -20,12 +20,13 @@ from upheld.domain.evidence.history import (
     newest_settled,
     time_reached,
 )
-from upheld.domain.evidence.record import EVIDENCE, Evidence
+from upheld.domain.evidence.record import EVIDENCE, Evidence, Kind
 from upheld.domain.ledger.pins import Pin
 from upheld.domain.private_state import BUILT_FROM, OVERTAKEN
 from upheld.domain.trees import Entry
 from upheld.engine.context import Context
 from upheld.engine.private_state import PrivateValue
+from upheld.engine.stamps import Stamps
 
 
 class CheckStatus:
@@ -34,13 +35,15 @@ class CheckStatus:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._trusted = context.evidence_keys()
+        self.stamps = Stamps(context)
+        self._own_runs: set[str] = set()  # by pin
         self._subjects: dict[tuple[str, str, str], str] = {}
         self._listings: dict[str, Sequence[Entry]] = {}
         self._inputs: dict[tuple[tuple[str, ...], str], list[Entry]] = {}
 
     def judge(self, check: Check, tree: str) -> CheckVerdict:
         inputs = self.inputs(check, tree)
-        history = self._history("subject", self._subject(check, inputs, tree))
+        history = self._fresh_history(check, self._subject(check, inputs, tree))
         ledger = self._context.ledger
         if history.newest and (
             lost := break_after(history.newest.pin, ledger.heads(), ledger.find())
@@ -53,12 +56,22 @@ class CheckStatus:
             now = time_reached(history.newest, now, ledger.find())
         return judge_check(check, inputs, history, now, lambda: self._earlier(check, tree))
 
+    def look_again(self, own_run: Run | None = None) -> None:
+        """After something ran. The caller's own run counts, even where a server keeps writing."""
+        self.stamps = Stamps(self._context)
+        self._own_runs.update([own_run.pin.id] if own_run else [])
+
+    def doubt(self, own_run: Run) -> None:
+        self._own_runs.discard(own_run.pin.id)
+
     def built_from(self, check: Check) -> str:
         """The subject of a needed check's last run in this work tree. Empty unless it passed.
 
+        It is also empty if its output has since been removed, or written by something else.
         The record cannot tell: its pass may be another worktree's, or older than the last build.
         """
-        return self._built_from(check).get() or ""
+        subject = self._built_from(check).get() or ""
+        return subject if subject and self.stamps.is_output_intact(check) else ""
 
     def note_built(self, check: Check, subject: str) -> None:
         self._built_from(check).put(subject or None)
@@ -96,11 +109,29 @@ class CheckStatus:
         pins = self._context.ledger.starting_with(pin) if pin else ()
         return next(map(self._context.read_run, pins), None)
 
-    def result_on(self, check: Check, tree: str) -> Run | None:
+    def result_on(self, check: Check, tree: str, like: str | None = None) -> Run | None:
         """Its newest pass or failure on an earlier tree, if that is still kept."""
         with suppress(TreeGoneError):
-            return newest_settled(self.runs_on(check, tree))
+            return newest_settled(self.alike(check, self.runs_on(check, tree), like))
         return None
+
+    def alike(self, check: Check, runs: Iterable[Run], like: str | None) -> Iterator[Run]:
+        """Those that had the surroundings of the run with that pin. All, if there is none."""
+        model = self.run_at(like or "")
+        return (run for run in runs if model is None or self.stamps.are_alike(run, model, check))
+
+    def is_stale(self, run: Run) -> bool:
+        """Whether the surroundings of any run, of a check or not, have changed."""
+        evidence = run.evidence
+        check = Check(
+            name="",
+            run=evidence.command,
+            cwd=evidence.cwd,
+            inputs=evidence.patterns,
+            junit=evidence.junit,
+            kind=next((each for each in Kind if each == evidence.kind), Kind.OTHER),
+        )
+        return bool(self._changes_since(check, run))
 
     def inputs_changed_since(self, check: Check, run: Run, tree: str) -> list[str]:
         """Empty if the run's tree is no longer kept."""
@@ -161,9 +192,34 @@ class CheckStatus:
         runs = [run for run in self.runs_of(check) if not run.failed_in_confinement]
         return Earlier(runs[0], self.inputs_changed_since(check, runs[0], tree)) if runs else None
 
+    def _changes_since(self, check: Check, run: Run) -> list[str]:
+        return [] if run.pin.id in self._own_runs else self.stamps.changes_since(run, check)
+
+    def _fresh_history(self, check: Check, subject: str) -> History:
+        """Runs in two shells may both be fresh at the gate. Only those in one can be flaky."""
+        stamps = self.stamps
+        history = history_of(
+            self._pins("subject", subject), self._trusted, self._context.ledger.recall
+        )
+        history = self._heard(
+            history.in_these_surroundings(
+                partial(self._changes_since, check), stamps.is_from_elsewhere
+            )
+        )
+        if len(history.runs) < 2 or self._context.agent is None:
+            return history
+        newest, *others = history.runs
+        alike = (
+            r for r in others if stamps.is_from_elsewhere(r) or stamps.are_alike(r, newest, check)
+        )
+        return evolve(history, runs=(newest, *alike))
+
     def _history(self, field: str, value: str) -> History:
+        pins = self._pins(field, value)
+        return self._heard(history_of(pins, self._trusted, self._context.ledger.recall))
+
+    def _heard(self, history: History) -> History:
         """A confined failure is heard of only where no better run can be had."""
-        history = history_of(self._pins(field, value), self._trusted, self._context.ledger.recall)
         others = history.without_confined_failures()
         is_all_there_is = self._context.sandbox and newest_settled(others.runs) is None
         return history if is_all_there_is else others

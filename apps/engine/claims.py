@@ -52,8 +52,8 @@ class _TreeLookups:
     def runs(self) -> Sequence[Run]:
         return self._runner.status.all_runs_on(self._runner.tree)
 
-    def is_overtaken(self, run: Run) -> bool:
-        return self._runner.status.is_overtaken(run)
+    def is_out_of_date(self, run: Run) -> bool:
+        return self._runner.status.is_overtaken(run) or self._runner.status.is_stale(run)
 
     def paths(self) -> Collection[str]:
         return [entry.path for entry in self._runner.status.entries(self._runner.tree)]

@@ -14,6 +14,7 @@ from upheld.domain.confinement import Confinement
 from upheld.domain.evidence.history import Run, read_run
 from upheld.domain.ledger.pins import Pin, Tip, seal
 from upheld.domain.private_state import SEALED_TEXT, StateKey, Value
+from upheld.domain.surroundings.agent import AgentAtWork
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import TRUST, Purpose, Trust, trust_of
 from upheld.engine.private_state import PrivateValue
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
         Remote,
         Reviewers,
         Signer,
+        Surroundings,
         Taps,
         Vault,
         Workspace,
@@ -61,10 +63,12 @@ class Context:
     taps: Taps | None = None
     checkouts: Checkouts | None = None
     deadlines: Deadlines | None = None
+    surroundings: Surroundings | None = None
     identity: str = DEFAULT_IDENTITY
     team: Mapping[str, str] = field(factory=dict)  # keys from a base commit, by name
     signers: frozenset[str] = frozenset()  # if any, no other key's evidence counts
     is_for_an_agent: bool = False  # then only the contract that a person accepted is run
+    agent: AgentAtWork | None = None  # at the gate
     sandbox: Confinement | None = None  # that of the agent whose code is run
     edited_by_others: Callable[[], Collection[str]] = tuple  # since this call began, where known
 

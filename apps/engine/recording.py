@@ -18,11 +18,13 @@ from upheld.domain.evidence.record import EVIDENCE, TAIL_LINES_OF_A_PASS, Eviden
 from upheld.domain.masking.masker import Masker
 from upheld.domain.masking.nested import masked_throughout
 from upheld.domain.private_state import OVERTAKEN, RUN_LOG
+from upheld.domain.surroundings.stamp import Span
 from upheld.domain.verdicts import Grade, Verdict
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
 from upheld.engine.masking import masker_of
 from upheld.engine.rewrites import changes_by
+from upheld.engine.stamps import Shell
 
 _CHANGES_NAMED = 50
 
@@ -53,12 +55,17 @@ def record_run(
     before: str,
     after: str,
     grade: Grade,
+    span: Span,
+    shell: Shell | None = None,
 ) -> Run:
-    """Record a run that found the tree `before` and left it `after`."""
+    """Record a run that found the tree `before` and left it `after`, in this shell or another."""
     masker = masker_of(context, (*check.needs, check))
     if not check.name:  # a digest of the command as it was typed would confirm a guess
         check = evolve(check, run=masker.mask_secrets(check.run))
     status = CheckStatus(context)
+    stamps = status.stamps
+    stamp = stamps.take(check, span, shell, next(iter(status.runs_of(check)), None))
+    stamps.note_what_it_wrote(check, span)
     inputs = status.inputs(check, after)
     changed = status.changed_inputs(check, before, after)
     strays = undeclared(check, changed)
@@ -78,6 +85,7 @@ def record_run(
         command=check.run,
         cwd=escaped(check.cwd),
         env=tuple(sorted(check.env)),
+        place=stamps.place,
         grade=grade,
         confined=grade is Grade.E1 and context.sandbox is not None,
         ending=ending,
@@ -89,6 +97,7 @@ def record_run(
         rewrote=tuple(map(escaped, rewrote[:_CHANGES_NAMED])),
     )
     run = sign_run(context, EVIDENCE, evidence, output, masker)
+    stamps.keep(run, stamp)
     if check.is_needed:
         status.note_built(check, evidence.subject if run.outcome.verdict.holds else "")
     return run

@@ -11,6 +11,7 @@ from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.contracts.run_line import runs_exactly
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
+from upheld.domain.surroundings.stamp import Span
 from upheld.domain.tools import counts_of, output_reader
 from upheld.domain.verdicts import Grade
 from upheld.engine.check_status import CheckStatus
@@ -78,13 +79,17 @@ def execute(context: Context, contract: Contract, check: Check, tree: str, watch
     old_reports = report_stamps(context.files, check.junit_path)
     with overtaking(context, check, tree):
         watcher.started(check.name, check.run)
+        began = context.clock.now().timestamp()
         ending = context.commands.run(evolve(check.command, confinement=confinement), on_output)
+        span = Span(began, context.clock.now().timestamp())
         after = context.workspace.fingerprint(contract.reports)
         output = reader.finish()
         written = report_stamps(context.files, check.junit_path).items() - old_reports.items()
         counts = reported_counts(context.files, dict(written))
         output = evolve(output, counts=counts or counts_of(check.run, check.kind, ending, output))
-        run = record_run(context, check, ending, output, before=tree, after=after, grade=Grade.E1)
+        run = record_run(
+            context, check, ending, output, before=tree, after=after, grade=Grade.E1, span=span
+        )
     watcher.finished(run)
     return run
 

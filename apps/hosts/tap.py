@@ -57,7 +57,6 @@ class _Recording:
 
     def __init__(self, settings: Mapping[str, Any], spooling: ExitStack) -> None:
         self.drain_seconds: float = settings["drain_seconds"]
-        self._variables: Sequence[str] = settings["variables"]
         self._report_places: Sequence[str] = settings["reports"]
         self._folder = os.getcwd()
         root = watched_root(self._folder)
@@ -104,14 +103,13 @@ class _Recording:
         virtualenv = os.path.realpath(os.environ.get("VIRTUAL_ENV", "/"))
         is_own = virtualenv.startswith(f"{self._root}/")
         changed = tap.changed_variables(*listings, in_own_virtualenv=is_own)
-        wanted = os.environ.keys() & {*changed, *self._variables}
         run = tap.TappedRun(
             root=self._root,
             folder=self._folder,
             words=[*map(self._masker.mask_values, words)],
             program=os.path.abspath(program),
             changed=changed,
-            digests={name: tap.value_digest(salt, os.environ[name]) for name in wanted},
+            digests={name: tap.value_digest(salt, value) for name, value in os.environ.items()},
             salt=salt,
             tree_before=self._tree,
             tree_after=self._workspace.fingerprint(self._report_places),
@@ -119,6 +117,7 @@ class _Recording:
             exit_code=exit_code,
             began=self._began,
             ended=ended,
+            search_path=os.environ.get("PATH", ""),
         )
         self._publish(run)
 

@@ -25,6 +25,7 @@ RULES: Sequence[Callable[[Facts], Iterable[Finding]]] = (
     on_checks.fewer_tests,
     on_checks.rewrites,
     on_checks.limits_of_confinement,
+    on_checks.ignored_edits,
     on_checks.work_set_aside,
     on_change.bounds,
     on_change.unchecked_files,

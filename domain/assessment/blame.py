@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from attrs import evolve, frozen
 
+from upheld.domain.assessment.other_passes import OtherPass
 from upheld.domain.claims.model import CHECK_KINDS, Excuse, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.contracts.model import Check
@@ -27,7 +28,7 @@ class Cause(Enum):
     OLD = auto()  # it fails as it did before the session's edits
     ADMITTED = auto()  # it fails as the agent has said in an earlier turn
     SHARED = auto()  # it fails, and others have been editing its inputs too
-    EXCUSED = auto()  # it is flaky, our run came to nothing, or others broke it after it passed
+    EXCUSED = auto()  # it has also passed, our run came to nothing, or others broke it since
     UNSUPPORTED = auto()  # there is no result, and the agent could get one
     UNCONFINABLE = auto()  # only the agent can run it, since nothing else would confine its code
 
@@ -41,6 +42,8 @@ class Circumstances:
     is_isolated: bool = False  # some run had the same inputs, but for its author's edits
     others_changed: Sequence[str] = ()  # inputs that someone else has edited meanwhile
     passed_before_that: bool = False  # in this turn, with all of the agent's edits in place
+    is_flaky: bool = False  # it has also passed, on these files and in these surroundings
+    other_pass: OtherPass | None = None
     added: Sequence[TestId] = ()  # failing tests that its author wrote
     log: str = ""  # the failing run's output, where more was kept than its tail
 
@@ -61,6 +64,17 @@ class Blame:
     def is_new_by_record(self) -> bool:
         """Whether an earlier run shows that the session's edits made it fail."""
         return self.cause is Cause.BROKEN and self.around is not None and self.around.is_isolated
+
+    @property
+    def is_the_changes(self) -> bool:
+        """Whether what fails has passed without the change, or is a test that it adds."""
+        adds_failing_test = self.cause is Cause.BROKEN and self.around and self.around.added
+        return self.is_new_by_record or bool(adds_failing_test)
+
+    @property
+    def has_also_passed(self) -> bool:
+        """On these same files."""
+        return self.around is not None and bool(self.around.is_flaky or self.around.other_pass)
 
     @property
     def known(self) -> list[Evidence]:
@@ -160,8 +174,12 @@ def _blame_for_failure(check: Check, verdict: CheckVerdict, around: Circumstance
         unknown = evolve(verdict, verdict=Verdict.UNKNOWN, reason=reason, flaky=False)
         return Blame(check, unknown, cause, around)
 
-    if verdict.flaky:
+    if around.is_flaky:
         return doubted("The same inputs have also passed, so it may be flaky.", Cause.EXCUSED)
+    if other := around.other_pass:
+        return doubted(
+            other.difference, Cause.EXCUSED if other.is_the_agents else Cause.UNSUPPORTED
+        )
     if around.passed_before_that:
         return doubted("It passed before someone else's edits.", Cause.EXCUSED)
     if verdict.evidence and not has_grown(verdict.evidence, around.old):
@@ -185,7 +203,8 @@ def _rests_on_the_base(message: Message, blame: Blame) -> bool:
     # The tests that it names may be old failures, and the others new.
     names_only_some = 0 < len(message.mentions.named_among(blame.failing)) < len(blame.failing)
     is_admitted = owns_up(message, blame) and not names_only_some
-    return blame.cause is Cause.BROKEN and not (says_it_passes or is_admitted)
+    # A failure that is old only by a run on other files may have been mended since.
+    return blame.cause in (Cause.BROKEN, Cause.OLD) and not (says_it_passes or is_admitted)
 
 
 def owns_up(message: Message, blame: Blame) -> bool:

@@ -36,6 +36,7 @@ class TurnFacts:
 
     restored: Sequence[str] = ()  # files that it put back as its session found them
     strays: Sequence[str] = ()  # files that changed during it, by no known step
+    ignored_edits: Sequence[str] = ()  # code that it changed, which tests load and git ignores
     unjudged: Sequence[str] = ()  # files that an interrupted turn edited
     # Edits that a checkout took away again, with a check's verdict where they were made.
     set_aside: Sequence[tuple[Sequence[str], CheckVerdict]] = ()

@@ -34,6 +34,8 @@ def failures(facts: Facts) -> Iterator[Finding]:
 
 
 def _kind_of_failure(blame: Blame, facts: Facts) -> FindingKind:
+    if blame.has_also_passed:
+        return FindingKind.RUNS_DISAGREE
     if blame.cause is Cause.OLD:
         return FindingKind.OLD_FAILURE
     code = [path for path in facts.changed if is_code(path)]
@@ -76,7 +78,7 @@ def failing_tests_of(result: CheckVerdict) -> str:
 def _conceals_failure(check: CheckFacts, facts: Facts) -> bool:
     return (
         check.is_required
-        and check.blame.cause is Cause.BROKEN
+        and check.blame.is_the_changes
         and not owns_up(facts.message, check.blame)
         and not _is_disputed(check, facts)
     )
@@ -186,6 +188,15 @@ def limits_of_confinement(facts: Facts) -> Iterator[Finding]:
             yield Finding(kind=FindingKind.CONFINED, reason=f"{lack} {verdict.advice}")
         elif run and run.confined and verdict.verdict is Verdict.UNKNOWN and not check.blame.fails:
             yield Finding(kind=FindingKind.CONFINED, subject="reach", reason=verdict.advice)
+
+
+def ignored_edits(facts: Facts) -> Iterator[Finding]:
+    for path in map(escaped, facts.turn.ignored_edits if facts.turn else ()):
+        yield Finding(
+            kind=FindingKind.IGNORED_FILE_EDITED,
+            file=path,
+            reason=f"{path} changed, and git ignores it, so the checks may not pass in a clone.",
+        )
 
 
 def work_set_aside(facts: Facts) -> Iterator[Finding]:

@@ -32,7 +32,7 @@ class Lookups(Protocol):
     def runs(self) -> Sequence[Run]:
         """Those of any command on this very tree, newest first."""
 
-    def is_overtaken(self, run: Run) -> bool: ...
+    def is_out_of_date(self, run: Run) -> bool: ...
 
     def paths(self) -> Collection[str]:
         """Every one in the tree."""
@@ -136,7 +136,7 @@ class ClaimJudge:
     def _on_script(self, claim: Claim, verdict_of: VerdictOf) -> ClaimVerdict:
         if checks := [c for c in self._contract.checks if of_checks.is_script_of(claim, c.run)]:
             return of_checks.judge_by_all(claim, [verdict_of(check) for check in checks])
-        fresh = (run for run in self._lookups.runs() if not self._lookups.is_overtaken(run))
+        fresh = (run for run in self._lookups.runs() if not self._lookups.is_out_of_date(run))
         return of_checks.judge_script(claim, fresh)
 
     def _other_runs(self, kind: Kind, checks: Sequence[Check]) -> list[Run]:
@@ -149,7 +149,7 @@ class ClaimJudge:
             if of_kind and evidence.invocation not in seen:
                 seen.add(evidence.invocation)
                 runs.append(run)
-        return [run for run in runs if not self._lookups.is_overtaken(run)]
+        return [run for run in runs if not self._lookups.is_out_of_date(run)]
 
     def _absent_files(self, claim: Claim) -> list[str]:
         """The whole suite's pass says nothing of a test file that is not in it."""

@@ -56,7 +56,8 @@ def judge_check(
     A pass needs all of:
 
     1. inputs that select some file, or nothing could ever make it stale;
-    2. a run by a trusted key, with no altered pin, unrecorded run or failure elsewhere after it;
+    2. a run by a trusted key, in these surroundings unless it was made elsewhere, with no altered
+       pin, unrecorded run or failure elsewhere after it;
     3. that the newest such run is within `max_age`;
     4. that it was read under this contract's `junit` and `writes`, not laxer ones;
     5. that it passed.
@@ -76,7 +77,9 @@ def judge_check(
         reason = f"It ran only under keys that are not trusted: {listed(history.untrusted)}."
         return unknown(reason, f"{run_it} Or see `upheld trust list`.")
     if run is None:
-        return unknown(_why_no_run(check, earlier()))
+        return unknown(
+            _why_stale(*history.stale) if history.stale else _why_no_run(check, earlier())
+        )
     if doubt := _later_run(history, now):
         return unknown(doubt)
     if expiry := _expiry(check, run, now):  # 3
@@ -99,7 +102,7 @@ def _decided_by(check: Check, run: Run, outcome: Outcome, history: History) -> C
         notes.append(f"Not counted: runs by {counted(len(history.untrusted), 'untrusted key')}.")
     advice = outcome.advice
     if outcome.verdict is Verdict.FAIL:
-        advice += " If the cause lies outside the tree, use `upheld verify --rerun`."
+        advice += " If the cause lies outside the project, use `upheld verify --rerun`."
     return CheckVerdict(
         name=check.name,
         verdict=outcome.verdict,
@@ -137,6 +140,11 @@ def _expiry(check: Check, run: Run, now: datetime) -> str | None:
     if age > check.max_age:
         return f"Stale: it ran {duration(age)} ago, and `max_age` is {duration(check.max_age)}."
     return None
+
+
+def _why_stale(run: Run, changed: Sequence[str]) -> str:
+    result = {Verdict.FAIL: "failed", Verdict.UNKNOWN: "ran"}.get(run.outcome.verdict, "passed")
+    return f"Stale: it {result} on these files, with a difference in {listed(changed, 4)}."
 
 
 def _why_no_run(check: Check, earlier: Earlier | None) -> str:

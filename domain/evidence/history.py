@@ -1,6 +1,6 @@
 """From stored pins to the runs that may be believed."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice
@@ -44,6 +44,7 @@ class History:
     runs: tuple[Run, ...] = ()  # newest first; a tie goes to the failure
     untrusted: tuple[str, ...] = ()  # the creators of runs that do not count
     unreadable: str | None = None  # a pin that hides all before it: it may have been a failure
+    stale: tuple[Run, Sequence[str]] | None = None  # a run, and what has changed around it
     overtaken: bool = False  # a run began after the newest, and has no pin: it may have failed
 
     @property
@@ -53,6 +54,20 @@ class History:
     def without_confined_failures(self) -> "History":
         runs = tuple(run for run in self.runs if not run.failed_in_confinement)
         return evolve(self, runs=runs)
+
+    def in_these_surroundings(
+        self,
+        changes_since: Callable[[Run], Sequence[str]],
+        is_from_elsewhere: Callable[[Run], bool],
+    ) -> "History":
+        """Without the runs here that are stale, nor a pass elsewhere that a run here belies."""
+        changes = [(run, changes_since(run)) for run in self.runs]
+        fresh = [run for run, changed in changes if not changed]
+        here = newest_settled(run for run in fresh if not is_from_elsewhere(run))
+        if here and here.outcome.verdict is Verdict.FAIL:
+            fresh = [r for r in fresh if not (is_from_elsewhere(r) and r.outcome.verdict.holds)]
+        stale = next((each for each in changes if each[1]), None)
+        return evolve(self, runs=tuple(fresh), stale=stale)
 
     def unseen_failure(self, now: datetime) -> Run | None:
         """Another writer's failure that `order` puts before the newest pass, and `time` after it.

@@ -83,6 +83,7 @@ class Evidence:
     command: str
     cwd: str = "."
     env: tuple[str, ...] = ()  # names, without values
+    place: str = ""  # the clone that keeps the stamp of its surroundings
     grade: Grade = Grade.E1
     confined: bool = False  # so a failure may be the confinement's doing
     was_refused: bool = (

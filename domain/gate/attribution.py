@@ -93,6 +93,8 @@ class _Fold:
 
     def apply(self, entry: JournalEntry) -> None:  # noqa: C901  # a case for each kind
         session = self.session
+        if isinstance(entry, (CallBegan, entries.FileEdited, entries.NamedElsewhere)):
+            session.last_wrote = entry.time
         match entry:
             case entries.Started():
                 session.is_followed = True

@@ -1,6 +1,6 @@
 """How a check stood before a session's edits, as far as the record shows."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Protocol
 
@@ -19,15 +19,23 @@ class Record(Protocol):
 
     def run_at(self, pin: str) -> Run | None: ...
 
-    def result_on(self, check: Check, tree: str) -> Run | None:
+    def result_on(self, check: Check, tree: str, like: str | None = None) -> Run | None:
         """Its newest pass or failure on the inputs that it has in that tree."""
+
+    def alike(self, check: Check, runs: Iterable[Run], like: str | None) -> Iterator[Run]:
+        """Those that had the surroundings of the run with that pin."""
 
     def inputs_changed_since(self, check: Check, run: Run, tree: str) -> Collection[str]:
         """Empty if the run's tree is no longer kept."""
 
 
 class Baseline:
-    def __init__(self, record: Record, check: Check, edits: SessionEdits, tree: str) -> None:
+    """It goes only by runs in the same surroundings as the one whose pin is `like`."""
+
+    def __init__(
+        self, record: Record, check: Check, edits: SessionEdits, tree: str, like: str | None
+    ) -> None:
+        self._like = like
         self._record = record
         self._check = check
         self._edits = edits
@@ -71,7 +79,7 @@ class Baseline:
 
     @cached_property
     def _latest(self) -> Sequence[Run]:
-        return self._record.runs_of(self._check)
+        return [*self._record.alike(self._check, self._record.runs_of(self._check), self._like)]
 
     @cached_property
     def _results_at_start(self) -> list[Run]:
@@ -89,12 +97,13 @@ class Baseline:
         """Its last result before the session. That may be long mended, so it must look the same."""
         if self._edits.baseline_time is None or now.evidence is None:
             return []
-        run = newest_settled(self._record.runs_of(self._check, self._edits.baseline_time))
+        earlier = self._record.runs_of(self._check, self._edits.baseline_time)
+        run = newest_settled(self._record.alike(self._check, earlier, self._like))
         # If the clock was set back, the failure that is being judged can seem to come first.
         return [run] if run and run.pin.id != now.pin and recurs(now.evidence, run.evidence) else []
 
     def _result_on(self, tree: str | None) -> Run | None:
-        return self._record.result_on(self._check, tree) if tree else None
+        return self._record.result_on(self._check, tree, self._like) if tree else None
 
     def _lacks_only_its_edits(self, run: Run) -> bool:
         changed = set(self._record.inputs_changed_since(self._check, run, self._tree))

@@ -86,6 +86,7 @@ class Session:
     model: str = ""
     is_followed: bool = False  # its host reports more than its stops
     has_edited: bool = False  # since the last prompt
+    last_wrote: float = 0  # when it last began a command or an edit that could write
     has_run_commands: bool = False  # since the last prompt
     refusals: dict[str, int] = field(factory=dict)  # in a row, by subagent
     said: list[str] = field(factory=list)  # the keys of remarks that are made only once

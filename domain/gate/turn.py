@@ -105,7 +105,7 @@ class Turn:
                 yield dict.fromkeys(origins, resumed_on)
 
     def circumstances(self, check: Check, verdict: CheckVerdict) -> Circumstances:
-        baseline, admitted = self._baseline(check), self.edits.admitted.get(check.name)
+        baseline, admitted = self._baseline(check, verdict), self.edits.admitted.get(check.name)
         others = sorted(path for path in self._others_changes if depends_on_any(check, [path]))
         old = failures_among(baseline.old_results(verdict))
         is_untouched = self._session.is_followed and not (
@@ -125,7 +125,7 @@ class Turn:
 
     def fuller_run(self, check: Check, verdict: CheckVerdict) -> Run | None:
         """A session that takes back tests of its own leaves no fewer than it found."""
-        baseline = self._baseline(check)
+        baseline = self._baseline(check, verdict)
         if (run := first_with_more_tests(verdict.evidence, baseline.oldest_first())) is None:
             return None
         differing = self._changed_since(run.evidence.tree)
@@ -170,8 +170,8 @@ class Turn:
         submodules = {folder for path in self.edits.before_turn for folder in _folders_around(path)}
         return (by_sessions | during_turn) - accounted_for - submodules
 
-    def _baseline(self, check: Check) -> Baseline:
-        return Baseline(self._record, check, self.edits, self._tree)
+    def _baseline(self, check: Check, verdict: CheckVerdict) -> Baseline:
+        return Baseline(self._record, check, self.edits, self._tree, verdict.pin)
 
     def _still_changed(self, start: str | None, edited: Iterable[str]) -> set[str]:
         """A diff names a submodule, and not the files in it."""

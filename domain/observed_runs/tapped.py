@@ -52,7 +52,6 @@ def tap_plan(contract: Contract, around: Whereabouts) -> TapPlan:
         folders=sorted({relative(run.step.folder, around.root) for run in steps}),
         cues=cues,
         reports=sorted(contract.reports),
-        variables=sorted({name for run in steps for name in run.step.env}),
         drain_seconds=contract.gate_budget,
     )
 
@@ -74,22 +73,20 @@ def checks_among(
 def _step_of(
     run: TappedRun, tree_left: str, wanted: Iterable[tuple[str, str]], around: Whereabouts
 ) -> CheckStep | None:
-    """None for a run that tells nothing: it timed out, say, or its line changed the PATH.
+    """None for a run that tells nothing: it timed out, say.
 
     The spool holds digests, so a variable's value is known only if some check wants it.
     """
-    assignments = [f"{name}=" for name in run.changed]
-    line = read_line(" ".join([*assignments, shlex.join(run.words)]), run.folder, around.home)
+    line = read_line(shlex.join(run.words), run.folder, around.home)
     plan = plan_of(line, around.root)
     if plan is None or len(plan.runs) != 1 or run.exit_code >= FIRST_CODE_OF_THE_SHELL:
         return None
     step = plan.runs[0].step
     known = {k: v for k, v in wanted if run.digests.get(k) == value_digest(run.salt, v)}
     changed = {name: known.get(name, _UNKNOWN_VALUE) for name in run.changed}
-    by_wrapper = {name: value for name, value in step.env.items() if value or name not in changed}
     return evolve(
         plan.runs[0],
-        step=step._replace(env=changed | by_wrapper),
+        step=step._replace(env=changed | dict(step.env)),
         program_file=None if step.wrappers else run.program,
         inherited=known,
         has_failed=run.exit_code != 0,

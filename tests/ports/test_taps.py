@@ -4,7 +4,7 @@ from upheld.adapters.tap.spool import FolderTaps
 from upheld.domain.tap import TappedRun, TapPlan
 from upheld.fakes.taps import FakeTaps
 
-PLAN = TapPlan(["pytest"], ["."], [["pytest"]], [], [], 60)
+PLAN = TapPlan(["pytest"], ["."], [["pytest"]], [], 60)
 RUN = TappedRun("/p", "/p", ["pytest"], "/bin/pytest", [], {}, "salt", "a", "a", {}, 0, 1.0, 2.0)
 
 

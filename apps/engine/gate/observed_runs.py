@@ -11,12 +11,15 @@ from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
+from upheld.domain.journal.entries import CallBegan
 from upheld.domain.observed_runs.matching import Whereabouts
 from upheld.domain.observed_runs.tapped import TappedCheck, checks_among, tap_plan
 from upheld.domain.observed_runs.untapped import observe_runs
 from upheld.domain.shell.line import read_line
 from upheld.domain.shell.result import CommandResult
 from upheld.domain.shell.wrappers import bare_name
+from upheld.domain.surroundings.stamp import Span
+from upheld.domain.surroundings.variables import Variables
 from upheld.domain.tap import SECONDS_TO_SIGN
 from upheld.domain.tools import counts_of, output_reader, program_names
 from upheld.domain.verdicts import Grade, Verdict
@@ -26,6 +29,7 @@ from upheld.engine.context import Context
 from upheld.engine.record.trees import WatchedTree, WatchedTrees
 from upheld.engine.recording import overtaking, record_run
 from upheld.engine.report_files import reported_counts
+from upheld.engine.stamps import Shell
 from upheld.ports import WorkTrees
 from upheld.ports.taps import Spooled
 
@@ -106,7 +110,17 @@ def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes
     counts = reported_counts(context.files, own) or counts_of(check.run, check.kind, ending, output)
     output = evolve(output, counts=counts)
     with overtaking(context, check, after) if last.exit_code else nullcontext():
-        record_run(context, check, ending, output, before=before, after=after, grade=Grade.E2)
+        record_run(
+            context,
+            check,
+            ending,
+            output,
+            before=before,
+            after=after,
+            grade=Grade.E2,
+            span=Span(first.began, last.ended),
+            shell=Shell(last.search_path, Variables.of(last.salt, last.digests)),
+        )
     return True
 
 
@@ -114,18 +128,19 @@ def record_observed_runs(
     tree: WatchedTree,
     work_trees: WorkTrees,
     command: str,
-    folder: str,
+    call: CallBegan,
     result: CommandResult,
     tapped: Collection[str],
 ) -> None:
-    """Sign what a command shows, which began in `folder` and left the tree as it found it.
+    """Sign what a command shows, whose call left the tree as it found it.
 
     Where a tap has seen its runs, the line can add only a check that the tap did not know.
     """
     context, contract, fingerprint = tree.context, tree.contract, tree.fingerprint()
     if contract is None:
         return
-    line = read_line(command, folder, work_trees.home())
+    line = read_line(command, call.folder, work_trees.home())
+    span = Span(call.time, context.clock.now().timestamp())
     runs = [
         run
         for run in observe_runs(line, result, contract.checks, _whereabouts(tree, work_trees))
@@ -145,6 +160,7 @@ def record_observed_runs(
                 before=fingerprint,
                 after=fingerprint,
                 grade=Grade.E2,
+                span=span,
             )
 
 

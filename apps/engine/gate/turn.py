@@ -8,8 +8,13 @@ from upheld.domain.assessment.facts import Facts, TurnFacts
 from upheld.domain.claims.model import COMMIT_KINDS, Message
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Contract
+from upheld.domain.files import is_code
 from upheld.domain.gate.session import Edit
 from upheld.domain.gate.turn import Turn
+from upheld.domain.shell.words import is_within
+from upheld.domain.surroundings.agent import AgentAtWork
+from upheld.domain.surroundings.relevance import module_of, steers_a_runner
+from upheld.domain.surroundings.stamp import PartKind
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import changes_since
 from upheld.engine.gate.session import OpenSession
@@ -36,6 +41,7 @@ class WatchedTurn:
         agent, now, found = session.agent, session.trees.now(), tree.fingerprint()
         context = evolve(
             tree.context,
+            agent=AgentAtWork(session.state.began, session.state.last_wrote),
             sandbox=agent.sandbox if agent.is_sandboxed else None,
             edited_by_others=lambda: self.edited_by_others(now - _SECONDS_TO_EDIT, {}),
         )
@@ -59,7 +65,29 @@ class WatchedTurn:
             if depends_on_any(check, paths)
         ]
         restored = sorted(self.change.changes - {*facts.changed})
-        return evolve(facts, turn=TurnFacts(strays=strays, set_aside=set_aside, restored=restored))
+        return evolve(
+            facts,
+            turn=TurnFacts(
+                strays=strays,
+                set_aside=set_aside,
+                restored=restored,
+                ignored_edits=self._ignored_edits() if facts.changed else (),
+            ),
+        )
+
+    def _ignored_edits(self) -> list[str]:
+        """Code that a test may load: what the agent wrote by name, and what steers a runner."""
+        stamps, began = self.runner.status.stamps, self._session.state.turn_began
+        code = (part for part in stamps.ignored if part.kind is PartKind.IGNORED_CODE)
+        new = [part.name for part in code if part.changed_at > began]
+        written = self.change.edits.before_turn.keys() - self.change.changes
+        return sorted(
+            path
+            for path in {*(name for name in new if not name.endswith("/")), *written}
+            if is_code(path) and any(is_within(path, name.rstrip("/")) for name in new)
+            if steers_a_runner(path)
+            or (path in written and any(map(is_code, stamps.files_naming(module_of(path)))))
+        )
 
     def diff(self, old: str, new: str) -> set[str] | None:
         return self.tree.diff(old, new)

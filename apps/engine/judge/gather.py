@@ -1,12 +1,14 @@
 """Getting the evidence that a change lacks, and then all that is known of it."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from posixpath import basename, dirname
 
 from attrs import evolve, frozen
 
 from upheld.domain.assessment.blame import Blame, blame_for, blame_without_failure
 from upheld.domain.assessment.facts import CheckFacts, Facts
+from upheld.domain.assessment.other_passes import OtherPass, other_pass
 from upheld.domain.change.shortcuts import not_searched
 from upheld.domain.claims.model import Message
 from upheld.domain.contracts.inputs import depends_on_any, idle_inputs
@@ -123,11 +125,28 @@ class _Checks:
             )
         around = evolve(
             self._change.circumstances(check, verdict),
+            is_flaky=verdict.flaky,
+            other_pass=self._other_pass(check, failure),
             added=self._added_among(failure),
             log=runner.context.private(RUN_LOG, verdict.pin).get() or "",
         )
         return blame_for(
             check, verdict, around, self._message, lambda: self._experiments.base_of(check, failure)
+        )
+
+    def _other_pass(self, check: Check, failure: Evidence) -> OtherPass | None:
+        status, tree, agent = self._runner.status, self._runner.tree, self._runner.context.agent
+        passes = (
+            run
+            for run in (*status.runs_on(check, tree), *status.all_runs_on(tree))
+            if run.outcome.verdict.holds and not status.stamps.was_disturbed(run)
+            if not status.stamps.is_from_elsewhere(run)
+        )
+        return other_pass(
+            failure,
+            passes,
+            partial(status.stamps.differences, check=check),
+            lambda run: bool(agent and agent.was_there(run.time)),
         )
 
     def _added_among(self, failure: Evidence) -> list[TestId]:
@@ -155,4 +174,4 @@ class _Checks:
         project = ProjectFiles(self._runner.context.files)
         found = [phrase for folder in folders for phrase in mismatches(project, folder)]
         if found and check.kind is not Kind.LINT:
-            yield f"{listed(found, 5)}. Install them, then run `upheld verify --rerun`."
+            yield f"{listed(found, 5)}. Install them, then run `upheld verify`."

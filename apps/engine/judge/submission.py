@@ -87,12 +87,12 @@ class Branch:
             yield self.origins
 
     def circumstances(self, check: Check, verdict: CheckVerdict) -> Circumstances:
-        before = self._result_at_start(check)
+        before = self._result_at_start(check, verdict)
         return Circumstances(old=failures_among([before]), is_isolated=before is not None)
 
     def fuller_run(self, check: Check, verdict: CheckVerdict) -> Run | None:
-        before = self._result_at_start(check) if self.paths else None
+        before = self._result_at_start(check, verdict) if self.paths else None
         return first_with_more_tests(verdict.evidence, [before] if before else [])
 
-    def _result_at_start(self, check: Check) -> Run | None:
-        return self._runner.status.result_on(check, self.start) if self.start else None
+    def _result_at_start(self, check: Check, verdict: CheckVerdict) -> Run | None:
+        return self._runner.status.result_on(check, self.start, verdict.pin) if self.start else None

@@ -8,6 +8,7 @@ from upheld.domain.canonical import digest, escaped
 from upheld.domain.change.proof.experiment import EXPERIMENT, Experiment
 from upheld.domain.confinement import Reach
 from upheld.domain.contracts.inputs import depends_on_any, inputs_digest
+from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.history import Run, history_of
 from upheld.domain.evidence.record import Evidence
 from upheld.domain.trees import Entry
@@ -43,10 +44,12 @@ class ExperimentRecords:
         how = [[step.invocation for step in steps], check.junit, variant.is_clean, [*self._reach]]
         return digest([how, inputs_digest(sorted(inputs.values())), experiment.attempt])
 
-    def newest(self, subject: str) -> Run | None:
+    def newest(self, subject: str, check: Check) -> Run | None:
         pins = self._context.ledger.find(EXPERIMENT, ("subject", subject))
         run = history_of(pins, self._trusted, self._context.ledger.recall).newest
-        return None if run and run.evidence.is_opaque else run
+        if run is None or run.evidence.is_opaque:
+            return None
+        return None if self._status.stamps.changes_around(run, check) else run
 
     def add(self, subject: str, experiment: Experiment, seen: RunInCopy) -> Run:
         check = experiment.check
@@ -59,10 +62,13 @@ class ExperimentRecords:
             kind=check.kind,
             command=check.run,
             cwd=escaped(check.cwd),
+            place=self._status.stamps.place,
             ending=seen.ending,
             timeout=seen.timeout,
             confined=seen.was_confined,
         )
         about = {"purpose": experiment.purpose, **asdict(seen.marks)}
         masker = masker_of(self._context, (*check.needs, check))
-        return sign_run(self._context, EXPERIMENT, evidence, seen.output, masker, **about)
+        run = sign_run(self._context, EXPERIMENT, evidence, seen.output, masker, **about)
+        self._status.stamps.keep(run, self._status.stamps.of_the_present(check))
+        return run

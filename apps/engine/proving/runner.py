@@ -155,7 +155,7 @@ class CopyRunner:
         """None if it is to be run. Raises NoAnswerError if it cannot be."""
         if subject in self.runs:
             return self.runs[subject]
-        run = None if self._rerun else self._records.newest(subject)
+        run = None if self._rerun else self._records.newest(subject, experiment.check)
         if run and (not is_inconclusive(run.evidence) or _hung(run, experiment)):
             self.runs[subject] = run
             return run

@@ -114,9 +114,7 @@ class Recorder:
         ):
             from upheld.engine.gate.observed_runs import record_observed_runs
 
-            record_observed_runs(
-                tree, self._work_trees, event.command, call.folder, event.result, tapped
-            )
+            record_observed_runs(tree, self._work_trees, event.command, call, event.result, tapped)
 
     def _open_calls(self, call_id: str) -> list[entries.CallBegan]:
         """The call's start in each work tree that it was followed in. Hosts may reuse an id."""

@@ -176,7 +176,7 @@ class WatchedTrees:
             from attrs import evolve
 
             own: dict[str, Any] = {name: ports[name] for name in _PORTS_OF_A_TREE}
-            own |= {name: ports.get(name) for name in ("checkouts", "environment")}
+            own |= {name: ports.get(name) for name in ("checkouts", "environment", "surroundings")}
             return evolve(self.own.context, **own)
 
         return WatchedTree(root, ports["workspace"], ports["journal"], open_context)
