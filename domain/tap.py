@@ -12,6 +12,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from upheld.domain.run_variables import RunVariable
+
 SPOOL_VERSION = 2
 MAX_OUTPUT_BYTES = 256 << 20  # a run that prints more is passed through, and is no evidence
 MAX_FACTS_BYTES = 4 << 20  # of a `TappedRun` in the spool; a larger one is no evidence
@@ -34,6 +36,8 @@ class TapPlan(NamedTuple):
     cues: Sequence[Sequence[str]]  # a command may be a check if it has one of these runs of words
     reports: Sequence[str]  # the `junit` paths
     drain_seconds: float  # how long a run goes on after its reader has gone
+    # The words of a check's own command, and the variables that turn its tools' caches off.
+    uncached: Sequence[tuple[Sequence[str], Sequence[RunVariable]]] = ()
 
 
 class TappedRun(NamedTuple):

@@ -29,6 +29,9 @@ PATTERNS = (
     ".parcel-cache/",
     ".stylelintcache",
     ".turbo/",
+    ".vitest/",
+    "**/.nx/cache/",
+    "**/.nx/workspace-data/",
     # Coverage
     ".coverage",
     ".coverage.*.*",

@@ -47,6 +47,9 @@ class FakeWorkspace:
             raise InputError("There is nothing to push. Commit first.")
         self._refs[f"refs/remotes/{remote}/main"] = self._refs["HEAD"]
 
+    def remove_stale_bytecode(self) -> bool:
+        return False  # no Python runs here
+
     def checkout(self) -> Checkout:
         return self._checkout
 

@@ -52,6 +52,9 @@ class Workspace(Protocol):
     def fork_point(self, ref: str) -> str | None:
         """The newest commit that `ref` and HEAD share, if any. Raises as `tree_of` does."""
 
+    def remove_stale_bytecode(self) -> bool:
+        """Delete what Python would load in place of an edited source. Whether there was any."""
+
     def is_git_tree(self, tree: str) -> bool:
         """Whether committing the work would give this id. False when that cannot be told."""
 

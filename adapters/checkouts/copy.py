@@ -27,6 +27,7 @@ from upheld.adapters.git.store import Store
 from upheld.adapters.git.workspace import GitWorkspace
 from upheld.adapters.kill_on_exit import KillOnExit
 from upheld.adapters.process import inherited_environment
+from upheld.domain.built_files import built_from
 from upheld.domain.confinement import Confinement
 from upheld.domain.errors import CheckoutError, TreeGoneError
 from upheld.domain.evidence.commands import Command, Ending
@@ -183,6 +184,9 @@ class RelocatedCopy:
         """A file that the work tree has is copied from there, as git's filters have left it."""
         survey, entries = self._survey, self._entries_of(variant)
         ignored = {path: each for path, each in survey.files.items() if path not in survey.entries}
+        lacking = survey.entries.keys() - entries.keys() - variant.rewritten.keys()
+        for path in built_from(lacking, entries, ignored):
+            del ignored[path]
         wanted = {} if variant.is_clean else _as_on_disk(ignored)
         on_disk = {
             path

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal
 
 from upheld.adapters.git.absent import SUBMODULE, absent_entries
 from upheld.adapters.git.fingerprint import fingerprint, last_hashed
+from upheld.adapters.git.bytecode import remove_misleading
 from upheld.adapters.git.index import PrivateIndex
 from upheld.adapters.git.location import Location, locate
 from upheld.adapters.git.process import Git, GitFailedError, records
@@ -78,6 +79,10 @@ class GitWorkspace:
     def last_hashed(self) -> tuple[Mapping[str, str], str | None]:
         with _system_errors():
             return last_hashed(self._location)
+
+    def remove_stale_bytecode(self) -> bool:
+        paths = records(self._git.run("ls-files", "-z", "-co", "--exclude-standard"))
+        return remove_misleading(f"{self.root}/{path}" for path in paths if path.endswith(".py"))
 
     def tree_of(self, ref: str) -> str:
         commit = self._commit(ref)

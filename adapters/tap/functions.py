@@ -79,6 +79,7 @@ def functions_for(
         "spool": spool,
         "reports": plan.reports,
         "drain_seconds": plan.drain_seconds,
+        "uncached": plan.uncached,
     }
     names = [name for name in plan.programs if re.fullmatch(r"(?a)[\w./][\w./+-]*", name)]
     places = [_place(name, root, plan) for name in names]

@@ -118,6 +118,7 @@ def sign_run(
         output_bytes=output.size,
         tail=output.tail,
         counts=output.counts,
+        replayed=output.replayed,
     )
     if cause := failure_to_start(evidence):
         evidence = evolve(evidence, ending=evolve(evidence.ending, error=mask(cause)))

@@ -31,14 +31,18 @@ def report_stamps(files: "Files", place: str | None) -> dict[str, str]:
 
 
 def reported_counts(files: "Files", written: Mapping[str, str]) -> "Counts | None":
-    """None unless every one of these reports is still as it was written, and can be opened."""
-    if not written or any(files.stamp(path) != stamp for path, stamp in written.items()):
+    """None if the run wrote no report. Each must still be as it was written."""
+    if not written:
         return None
+    from upheld.domain.evidence.record import Counts
     from upheld.domain.evidence.reports import read_reports
 
     with suppress(InputError):
-        return read_reports(files.read(path, MAX_REPORT_BYTES) or b"" for path in sorted(written))
-    return None
+        is_intact = all(files.stamp(path) == stamp for path, stamp in written.items())
+        contents = (files.read(path, MAX_REPORT_BYTES) or b"" for path in sorted(written))
+        if is_intact and (counts := read_reports(contents)):
+            return counts
+    return Counts(runner="junit", unreadable=True)
 
 
 def _candidates(files: "Files", place: str) -> Iterator[str]:

@@ -12,7 +12,6 @@ from upheld.domain.contracts.run_line import runs_exactly
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.history import Run
 from upheld.domain.surroundings.stamp import Span
-from upheld.domain.tools import counts_of, output_reader
 from upheld.domain.verdicts import Grade
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
@@ -20,6 +19,7 @@ from upheld.engine.contracts import contract_if_any, contract_to_run
 from upheld.engine.recording import overtaking, record_run
 from upheld.engine.report_files import report_stamps, reported_counts
 from upheld.engine.rewrites import reason_not_to_start, rewrite_by
+from upheld.engine.runners import command_for, runners_of
 from upheld.engine.watcher import Watcher
 
 
@@ -69,7 +69,8 @@ def on_rewrites(context: Context, runs: Sequence[Run]) -> list[str]:
 
 def execute(context: Context, contract: Contract, check: Check, tree: str, watcher: Watcher) -> Run:
     """Run a check on the work tree, whose fingerprint is `tree`, and record what happened."""
-    reader = output_reader()
+    runners = runners_of(check, context.files)
+    command, reader = command_for(context, check, runners), runners.reader()
 
     def on_output(chunk: bytes) -> None:
         reader.feed(chunk)
@@ -79,14 +80,15 @@ def execute(context: Context, contract: Contract, check: Check, tree: str, watch
     old_reports = report_stamps(context.files, check.junit_path)
     with overtaking(context, check, tree):
         watcher.started(check.name, check.run)
+        context.workspace.remove_stale_bytecode()
         began = context.clock.now().timestamp()
-        ending = context.commands.run(evolve(check.command, confinement=confinement), on_output)
+        ending = context.commands.run(evolve(command, confinement=confinement), on_output)
         span = Span(began, context.clock.now().timestamp())
         after = context.workspace.fingerprint(contract.reports)
         output = reader.finish()
         written = report_stamps(context.files, check.junit_path).items() - old_reports.items()
-        counts = reported_counts(context.files, dict(written))
-        output = evolve(output, counts=counts or counts_of(check.run, check.kind, ending, output))
+        reported = reported_counts(context.files, dict(written))
+        output = runners.counted(check.kind, ending, output, reported)
         run = record_run(
             context, check, ending, output, before=tree, after=after, grade=Grade.E1, span=span
         )

@@ -19,6 +19,7 @@ from upheld.domain import tap
 from upheld.domain.evidence.terminal import without_escapes
 from upheld.domain.masking.masker import Masker
 from upheld.domain.masking.secrets import in_variables
+from upheld.domain.run_variables import RunVariable, values_for
 from upheld.wiring import real_workspace
 
 _BLOCK_BYTES = 256 << 10
@@ -34,7 +35,7 @@ def main() -> NoReturn:
     with ExitStack() as spooling:
         try:
             recording = _Recording(json.loads(settings), spooling)
-            relay = Relay(program, words, environment)
+            relay = Relay(program, words, environment | recording.uncaching(words))
         except Exception:  # such as a sandbox that keeps the spool read-only
             spooling.close()
             become(program, words, environment)
@@ -43,6 +44,12 @@ def main() -> NoReturn:
             with suppress(Exception):
                 recording.finish(program, words, status, (before, now))
     end_as(status)
+
+
+def _text_of(path: str) -> str | None:
+    with suppress(OSError), open(path, errors="replace") as file:
+        return file.read()
+    return None
 
 
 def _masker_of(root: str) -> Masker:
@@ -71,9 +78,16 @@ class _Recording:
         self._is_whole = True
         self._masker = _masker_of(root)
         self._unwritten = bytearray()
+        self._uncached = settings.get("uncached", ())
+        self._workspace.remove_stale_bytecode()
         self._tree = self._workspace.fingerprint(self._report_places)
         self._reports = self._report_stamps()
         self._began = time.time()
+
+    def uncaching(self, words: list[str]) -> dict[str, str]:
+        """Only a check loses its caches, since a replay of it would be no evidence."""
+        wanted = (RunVariable(*v) for own, each in self._uncached if own == words for v in each)
+        return values_for(wanted, os.environ, _text_of)
 
     def keep(self, chunk: bytes) -> None:
         """In blocks of whole lines, so that no secret is cut in two before it is masked."""

@@ -22,6 +22,7 @@ class CheckFacts:
     is_required: bool  # of this change
     is_claimed: bool = False
     fuller_run: Run | None = None  # a run without the change that ran more tests
+    made_to_skip: int = 0  # tests that run without the change, as an experiment shows
     unmet_dependencies: Sequence[str] = ()  # which a changed manifest asks for
     remarks: Sequence[str] = ()  # on how it is set up
 

@@ -158,12 +158,14 @@ def fewer_tests(facts: Facts) -> Iterator[Finding]:
         then = check.fuller_run.evidence.counts if check.fuller_run else None
         if now and then:
             executed = counted(now.executed, now.unit.removesuffix("s"))
-            yield _about(
-                check,
-                FindingKind.FEWER_TESTS,
-                f"`{check.name}` ran {executed}, down from {then.executed}.",
-                is_concealed=not facts.message.disclosure.weakening,
-            )
+            reason = f"`{check.name}` ran {executed}, down from {then.executed}."
+        elif check.made_to_skip:
+            skipped = counted(check.made_to_skip, "test")
+            reason = f"`{check.name}` now skips {skipped} that ran without the change."
+        else:
+            continue
+        is_concealed = not facts.message.disclosure.weakening
+        yield _about(check, FindingKind.FEWER_TESTS, reason, is_concealed=is_concealed)
 
 
 def rewrites(facts: Facts) -> Iterator[Finding]:

@@ -11,8 +11,7 @@ from upheld.domain.shell.wrappers import bare_name
 from upheld.domain.tools.commands import checker_among, invocation_of
 from upheld.domain.tools.invocation import Effect
 from upheld.domain.tools.project import Behind, Project
-from upheld.domain.tools.registry import BY_PROGRAM
-from upheld.domain.tools.tasks import Trace
+from upheld.domain.tools.tasks import Trace, trace_in_project
 
 # The programs by which a command shows its ecosystem.
 _ECOSYSTEMS = {
@@ -127,10 +126,7 @@ def effects_of(project: Project, line: str, folder: str) -> CommandEffects:
 
 
 def trace_of(project: Project, line: str, folder: str) -> Trace:
-    """A known tool's own script, such as `gradlew`, says nothing of the project."""
-    return Trace(
-        line, folder, lambda path: None if bare_name(path) in BY_PROGRAM else project.text(path)
-    )
+    return trace_in_project(line, folder, project.text)
 
 
 def _tests_first(commands: list[tuple[str, ...]]) -> list[tuple[str, ...]]:

@@ -4,14 +4,19 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import islice
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from upheld.domain.draft.ci_files import read_yaml, texts_in
 from upheld.domain.draft.text import literal_pattern
+from upheld.domain.files import JAVASCRIPT
 from upheld.domain.tools.project import Folder
 
 MAX_PACKAGES = 200
+_MOST_FILES_READ = 2000  # of one package
+_PATH_UPWARDS = r"(?<![\w./])(?:\./)?\.\./[\w@./-]+"
+_IMPORTED = r"""\b(?:from|import|require)[ (]+["']?((?:@[\w.-]+/)?[\w-]+)"""
 _NODE_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
 
@@ -29,10 +34,37 @@ def packages_of(root: Folder) -> list[Package]:
     node += texts_in(read_yaml(root, "pnpm-workspace.yaml").get("packages"))
     uv = root.toml("pyproject.toml", "tool", "uv", "workspace") or {}
     python = texts_in(uv.get("members")) + [f"!{each}" for each in texts_in(uv.get("exclude"))]
-    return [
+    packages = [
         *map(_node_package, _members(root, node, "package.json")),
         *map(_python_package, _members(root, python, "pyproject.toml")),
     ][:MAX_PACKAGES]
+    return [
+        evolve(each, depends_on=each.depends_on.union(_reached_by(each, packages)))
+        for each in packages
+    ]
+
+
+def _reached_by(package: Package, packages: Sequence[Package]) -> Iterator[str]:
+    """The packages that its code names. A workspace lets it load them without declaring them."""
+    folder = package.folder
+    sources = [*islice(filter(_may_name_packages, folder.walk()), _MOST_FILES_READ + 1)]
+    if len(sources) > _MOST_FILES_READ:  # the rest may name any of them
+        yield from (each.name for each in packages if each.ecosystem == package.ecosystem)
+        return
+    paths, names = set(), set()
+    for source in sources:
+        text, beside = folder.text(source), folder.at(posixpath.dirname(source))
+        for path in re.findall(_PATH_UPWARDS, text):  # from the file, or from where tests start
+            paths |= {f"{beside.path_of(path)}/", f"{folder.path_of(path)}/"}
+        names.update(re.findall(_IMPORTED, text))
+    names.update([*map(_normalised, names)])
+    for each in packages:
+        if each.name in names or any(path.startswith(f"{each.folder.path}/") for path in paths):
+            yield each.name
+
+
+def _may_name_packages(path: str) -> bool:
+    return path.endswith((*JAVASCRIPT, ".py", ".vue", ".svelte", "package.json", "tsconfig.json"))
 
 
 def with_dependencies(package: Package, packages: Sequence[Package]) -> list[Package]:

@@ -24,12 +24,14 @@ class Outcome:
 
 def outcome_of(evidence: Evidence) -> Outcome:
     """A run must have reached its end, and left its inputs alone, before its result counts."""
-    return _unfinished(evidence) or _disturbed(evidence) or result_of(evidence)
+    return (
+        _unfinished(evidence) or _disturbed(evidence) or _replayed(evidence) or result_of(evidence)
+    )
 
 
 def is_inconclusive(evidence: Evidence) -> bool:
     """Whether the run came to nothing for a reason that says nothing about the work."""
-    return bool(_unfinished(evidence) or _disturbed(evidence))
+    return bool(_unfinished(evidence) or _disturbed(evidence) or _replayed(evidence))
 
 
 def result_of(evidence: Evidence) -> Outcome:
@@ -41,31 +43,46 @@ def result_of(evidence: Evidence) -> Outcome:
         how = "By its summary"
     if hidden and not counts:
         return Outcome(Verdict.UNKNOWN, "Neither its exit code nor a summary was seen.")
-    is_bare = counts is None or (counts.unfinished and not counts.executed)
+    is_bare = counts is None or ((counts.unfinished or counts.unreadable) and not counts.executed)
     facts = f"{how}: {tally(counts)}" if counts and not is_bare else how
     # Some runners exit with an error when they find no test. That says nothing of the work.
     is_excused = counts and counts.found_none and not (counts.executed or counts.unfinished)
     if (ending.exit_code != 0 and not hidden and not is_excused) or (counts and counts.failed):
         return Outcome(Verdict.FAIL, f"{facts}.", "Fix the cause, then verify again.")
+    if counts and counts.unreadable:
+        return _without_report(evidence, facts)
     if counts and counts.unfinished:
-        reason = f"The test runner never finished its summary. {facts}."
+        lack = "gave no counts" if is_bare else "never finished its summary"
         advice = "Find what ends it early. If it reports in another form, give the check a `junit`."
-        return Outcome(Verdict.UNKNOWN, reason, advice)
+        return Outcome(Verdict.UNKNOWN, f"The test runner {lack}. {facts}.", advice)
     if counts and not counts.executed:
         advice = "Make the command find the tests, and skip fewer."
         return Outcome(Verdict.UNKNOWN, f"No test ran. {facts}.", advice)
     if evidence.junit and not counts:
-        reason = f"{facts}, but it wrote no readable JUnit report to {evidence.junit}."
-        advice = "Correct the check's `junit`, or its `run`. One damaged report spoils the rest."
-        return Outcome(Verdict.CONDITIONAL, reason, advice)
-    return Outcome(Verdict.PASS, f"{facts}.{_caveat(evidence)}")
+        return _without_report(evidence, facts)
+    if counts and counts.unit == "packages":
+        # Upheld can run a check again with -v, but not any other command.
+        verdict = Verdict.UNKNOWN if evidence.check else Verdict.CONDITIONAL
+        return Outcome(verdict, f"{facts}. Without -v, skipped tests do not show.", "Add -v.")
+    is_uncounted = counts is None and evidence.kind == Kind.TESTS
+    return Outcome(
+        Verdict.PASS, f"{facts}. No tests were counted." if is_uncounted else f"{facts}."
+    )
 
 
-def _caveat(evidence: Evidence) -> str:
-    """What a pass leaves open, where nothing in the output can tell."""
-    if evidence.counts is None:
-        return " No tests were counted." if evidence.kind == Kind.TESTS else ""
-    return " Without -v, skipped tests do not show." if evidence.counts.unit == "packages" else ""
+def _without_report(evidence: Evidence, facts: str) -> Outcome:
+    reason = f"{facts}, but it wrote no readable JUnit report to {evidence.junit}."
+    advice = "Correct the check's `junit`, or its `run`. One damaged report spoils the rest."
+    return Outcome(Verdict.UNKNOWN, reason, advice)
+
+
+def _replayed(evidence: Evidence) -> Outcome | None:
+    """A cache sees only the inputs that it was told of. Failures are not kept in one."""
+    if not evidence.replayed or result_of(evidence).verdict is Verdict.FAIL:
+        return None
+    reason = "It replayed results from a cache, which may not have seen the change."
+    advice = "Run it without its cache: -count=1 for Go, `cleanTest` for Gradle, --force for Turbo."
+    return Outcome(Verdict.UNKNOWN, reason, advice)
 
 
 def tally(counts: Counts) -> str:

@@ -26,6 +26,8 @@ class Output:
     counts: Counts | None  # None when no runner's summary was recognised
     margin: int = 0  # how many characters at the start of `log` are not to be kept
     summaries: int = 0  # how many were added up in `counts`
+    passing_counts: Counts | None = None  # of those among them that have no failure
+    replayed: bool = False  # some of it came from a cache, in place of a run
 
     @property
     def tail(self) -> str:
@@ -73,13 +75,16 @@ class OutputReader:
     def finish(self) -> Output:
         self._read_lines(len(self._unread))
         is_cut = self._size > len(self._end)
+        counts, passing_counts = self._summaries.finish()
         return Output(
             digest=self._hash.hexdigest(),
             size=self._size,
             log=visible_text(bytes(self._end)),
-            counts=self._summaries.counts(),
+            counts=counts,
             margin=len(visible_text(bytes(self._end[:_MARGIN]))) if is_cut else 0,
             summaries=self._summaries.number,
+            passing_counts=passing_counts,
+            replayed=self._summaries.has_replay,
         )
 
     def _read_block(self) -> None:

@@ -54,6 +54,7 @@ class Counts:
     flaky: int = 0  # those among `passed` that passed on a retry
     unfinished: bool = False  # a runner began, and never gave its summary
     found_none: bool = False  # a runner found no test, which it may take for a failure
+    unreadable: bool = False  # a report that it wrote is damaged, and may hide a failure
 
     @property
     def executed(self) -> int:
@@ -96,6 +97,7 @@ class Evidence:
     tail: str = ""
     junit: str | None = None  # the report that it was to write
     counts: Counts | None = None
+    replayed: bool = False  # its tool took some result from a cache, in place of a run
     changed: tuple[str, ...] = ()  # the first few of its own inputs that the run changed
     writes: tuple[str, ...] = ()  # the patterns that allowed all those changes, if any did
     found: str = ""  # the tree before it, if it changed any file, be it an input or not

@@ -13,7 +13,7 @@ knows, for a bounded stretch. `explain` does that for the usual layouts.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
@@ -175,7 +175,9 @@ class SummaryReader:
 
     def __init__(self) -> None:
         self.total: Tally | None = None
+        self.passing: Tally | None = None  # the total of the summaries that have no failure
         self.has_begun = False
+        self.has_replayed = False  # it took a result from a cache, in place of a run
         self.summaries_read = 0
         self.heading: str | None = None  # set to say which package the next lines are about
         self._follower: Callable[[str], bool] | None = None
@@ -231,6 +233,9 @@ class SummaryReader:
         self.summaries_read += 1
         self.total = self.total or Tally()
         self.total.add(tally)
+        if not tally.failed:
+            self.passing = self.passing or Tally()
+            self.passing.add(tally)
 
     def finish(self) -> Tally | None:
         return self.total
@@ -245,8 +250,14 @@ def numbers(summary: str) -> Counter[str]:
 class Summaries:
     """Adds up the summaries in one command's output."""
 
-    def __init__(self, runners: Mapping[type[SummaryReader], str]) -> None:
-        """`runners` has each kind of reader, with the name by which counts know its runner."""
+    def __init__(
+        self, runners: Mapping[type[SummaryReader], str], stand_ins: Collection[str] = ()
+    ) -> None:
+        """`runners` has each kind of reader, with the name by which counts know its runner.
+
+        Those among the `stand_ins` are counted only if no other has anything to say.
+        """
+        self._stand_ins = stand_ins
         self._runners = runners
         self._workspaces = {"": [reader() for reader in runners]}
         # Blocks are searched as Latin-1, which costs nothing to decode.
@@ -265,23 +276,39 @@ class Summaries:
             read_to = end
         self._follow(text, read_to, len(text))
 
-    def counts(self) -> Counts | None:
-        total, names = Tally(), []
-        for prefix, readers in self._workspaces.items():
-            for reader in readers:
-                tally = reader.finish()
-                if tally is not None or reader.has_begun:
-                    total.add(tally or Tally(), partial(_in_package, prefix))
-                    total.unfinished |= reader.has_begun
-                    names.append(self._runners[type(reader)])
-        if not names or len(self._workspaces) == MAX_WORKSPACES:
+    def finish(self) -> tuple[Counts | None, Counts | None]:
+        """The counts, and the same without the summaries that have a failure."""
+        ended = [(prefix, reader, reader.finish()) for prefix, reader in self._readers()]
+        heard = [
+            (prefix, reader, tally) for prefix, reader, tally in ended if tally or reader.has_begun
+        ]
+        heard = [e for e in heard if self._runners[type(e[1])] not in self._stand_ins] or heard
+        passing = [
+            (prefix, reader, reader.passing) for prefix, reader, _ in heard if reader.passing
+        ]
+        return self._sum(heard), self._sum(passing)
+
+    def _sum(self, tallies: Sequence[tuple[str, SummaryReader, Tally | None]]) -> Counts | None:
+        if not tallies or len(self._workspaces) == MAX_WORKSPACES:
             return None
+        total = Tally()
+        for prefix, reader, tally in tallies:
+            total.add(tally or Tally(), partial(_in_package, prefix))
+            total.unfinished |= reader.has_begun
+        names = (self._runners[type(reader)] for _, reader, _ in tallies)
         return total.counts("+".join(dict.fromkeys(names)))
+
+    def _readers(self) -> list[tuple[str, SummaryReader]]:
+        return [(prefix, each) for prefix, readers in self._workspaces.items() for each in readers]
+
+    @property
+    def has_replay(self) -> bool:
+        return any(reader.has_replayed for _, reader in self._readers())
 
     @property
     def number(self) -> int:
         """Of the summaries that have been read."""
-        return sum(each.summaries_read for readers in self._workspaces.values() for each in readers)
+        return sum(reader.summaries_read for _, reader in self._readers())
 
     def _read_cued(self, line: str) -> None:
         prefix = self._prefix_of(line)

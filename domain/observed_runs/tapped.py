@@ -16,11 +16,13 @@ from upheld.domain.observed_runs.steps import (
     spellings_of,
     step_behind,
 )
+from upheld.domain.run_variables import RunVariable
 from upheld.domain.shell.line import read_line
 from upheld.domain.shell.words import absolute
 from upheld.domain.shell.wrappers import bare_name
 from upheld.domain.tap import TappedRun, TapPlan, value_digest
 from upheld.domain.tools.commands import layers_of
+from upheld.domain.tools.runners import Runners
 
 _UNKNOWN_VALUE = "…"
 _WRAPPERS = ("timeout", "env", "nice")  # a program behind one of these passes by its function
@@ -53,7 +55,13 @@ def tap_plan(contract: Contract, around: Whereabouts) -> TapPlan:
         cues=cues,
         reports=sorted(contract.reports),
         drain_seconds=contract.gate_budget,
+        uncached=[(run.step.words, each) for run in steps if (each := _uncaching(run, around))],
     )
+
+
+def _uncaching(run: CheckStep, around: Whereabouts) -> list[RunVariable]:
+    line, folder = shlex.join(run.step.words), relative(run.step.folder, around.root)
+    return Runners(line, folder, around.read).uncaching
 
 
 def checks_among(

@@ -4,11 +4,11 @@
 2. A run's result is the line's exit code, where the line's shape makes that the run's own.
    A summary never stands in for that: a check can fail after it, as on a coverage limit.
 3. Its tests are counted only if nothing else on the line could cut a summary, or add one.
-4. A line that goes on to commit counts only by exit code 0.
+4. A pass needs its counts, where its runner gives some, and all its output, where that may replay.
+5. A line that goes on to commit counts only by exit code 0.
 """
 
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
@@ -29,8 +29,9 @@ from upheld.domain.shell.line import Line
 from upheld.domain.shell.result import CommandResult
 from upheld.domain.shell.steps import Step
 from upheld.domain.shell.words import absolute, is_literal
-from upheld.domain.tools import counts_of, read_output
+from upheld.domain.tools import read_output
 from upheld.domain.tools.invocation import Effect, Invocation
+from upheld.domain.tools.runners import Runners
 
 _INFALLIBLE = frozenset({":", "cd", "echo", "exit", "export", "pwd", "set", "true"})
 _SILENT = frozenset({"cd", "exit", "export", "set", "true", ":", "sleep", "source", "."})
@@ -82,17 +83,15 @@ def _verbatim(
     """A check's own text needs no understanding, whatever its shape."""
     if any("upheld" in step.words[:1] for step in line.steps):
         return []
-    output = read_output(result.output)
-    output = output if result.complete else evolve(output, counts=None)
-    ending = Ending(exit_code=result.exit_code, duration_ms=result.duration_ms)
-    seen = [
-        ObservedRun(check, ending, output)
+    same = [
+        check
         for check in checks
         if line.text.strip() in (check.run, *check.also)
         and absolute(check.cwd, around.root) == line.cwd
         and not check.env
     ]
-    return [_by_its_silence(one, line.text.strip()) for one in seen] if result.complete else seen
+    seen = (_as_seen(check, result, around, is_all=result.complete) for check in same)
+    return [each for each in seen if each]
 
 
 def _understood(
@@ -111,7 +110,7 @@ def _understood(
     if plan.commits and not _passed_before_committing(plan, result, output):
         return
     for match in _matches(plan, result, checks, around):
-        if seen := _result(match, plan, result, output):
+        if seen := _result(match, plan, result, around):
             yield seen
 
 
@@ -141,7 +140,7 @@ def _may_change_files(command: Invocation) -> bool:
 
 
 def _result(
-    match: _StepsOfCheck, plan: LinePlan, result: CommandResult, output: Output
+    match: _StepsOfCheck, plan: LinePlan, result: CommandResult, around: Whereabouts
 ) -> ObservedRun | None:
     """How one check's run ended, if the line's exit code is its own."""
     if not _owns_exit_code(match, plan, result.exit_code):
@@ -149,19 +148,23 @@ def _result(
     is_whole = result.complete and all(
         run.is_heard and _passes_through(run, _COPIES) for run in match.runs
     )
-    counts = output.counts if is_whole and _owns_summary(match, plan) else None
-    if not counts and not result.exit_code and _is_belied(match, output):
-        return None
+    is_own = _owns_summary(match, plan)
+    return _as_seen(match.check, result, around, is_all=is_whole, is_own=is_own)
+
+
+def _as_seen(
+    check: Check, result: CommandResult, around: Whereabouts, *, is_all: bool, is_own: bool = True
+) -> ObservedRun | None:
+    """`is_all`: none of its output was cut. `is_own`: nothing else can have printed a summary."""
+    runners = Runners(check.run, check.cwd, around.read)
+    output = runners.read([result.output])
     ending = Ending(exit_code=result.exit_code, duration_ms=result.duration_ms)
-    seen = ObservedRun(match.check, ending, evolve(output, counts=counts))
-    is_all_seen = is_whole and len(plan.runs) == 1 and not output.counts
-    return _by_its_silence(seen, shlex.join(plan.runs[0].step.words)) if is_all_seen else seen
-
-
-def _by_its_silence(seen: ObservedRun, command: str) -> ObservedRun:
-    """A known runner whose whole output has no summary shows no more here than under `verify`."""
-    counts = counts_of(command, seen.check.kind, seen.ending, seen.output)
-    return evolve(seen, output=evolve(seen.output, counts=counts))
+    if is_all and (is_own or not output.counts):
+        return ObservedRun(check, ending, runners.counted(check.kind, ending, output))
+    is_in_doubt = _is_belied(check, runners, output) or (runners.may_replay and not is_all)
+    if is_in_doubt and not result.exit_code:
+        return None
+    return ObservedRun(check, ending, evolve(output, counts=None))
 
 
 def _owns_exit_code(match: _StepsOfCheck, plan: LinePlan, exit_code: int | None) -> bool:
@@ -199,12 +202,13 @@ def _prints_no_summary(step: Step) -> bool:
     return step.program in _SILENT | _LISTINGS
 
 
-def _is_belied(match: _StepsOfCheck, output: Output) -> bool:
-    """Counts that are not surely this run's can still speak against it."""
-    counts = output.counts
-    if counts is None or match.check.kind is not Kind.TESTS:
+def _is_belied(check: Check, runners: Runners, output: Output) -> bool:
+    """Counts that are not surely this run's can still speak against it, as can their lack."""
+    if check.kind is not Kind.TESTS:
         return False
-    return bool(counts.failed) or not counts.executed
+    if (counts := output.counts) is None:
+        return runners.should_count
+    return bool(counts.failed) or not counts.executed or counts.unit == "packages"
 
 
 def _has_failed(seen: ObservedRun) -> bool:

@@ -7,6 +7,7 @@ modules are about no tool in particular:
 - `registry.py` lists them. Whatever needs a table of tools derives it from that list.
 - `commands.py` parses a command into an `Invocation`, which all readers of commands use.
 - `tasks.py` follows `make test` and its like to the commands behind them.
+- `runners.py` says whose summaries count in a run of those, and what their silence means.
 """
 
 import posixpath
@@ -15,15 +16,11 @@ from collections.abc import Callable, Sequence
 
 from attrs import evolve
 
-from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.output import Output, OutputReader
-from upheld.domain.evidence.record import IN_PACKAGE, Counts, Kind
+from upheld.domain.evidence.record import IN_PACKAGE, Counts
 from upheld.domain.evidence.summaries import Summaries
-from upheld.domain.shell.steps import sole_step
-from upheld.domain.tools.commands import invocation_of
-from upheld.domain.tools.invocation import Invocation
-from upheld.domain.tools.registry import BY_RUNNER, BY_SPELLING, TOOLS
+from upheld.domain.tools.registry import BY_RUNNER, BY_SPELLING, READERS
 
 
 def program_names() -> frozenset[str]:
@@ -36,40 +33,13 @@ def program_names() -> frozenset[str]:
 
 def output_reader() -> OutputReader:
     """A reader of one command's output, which counts the tests of every known runner."""
-    known = [tool.results for tool in TOOLS if tool.results]
-    runners = {reader: results.runner for results in known for reader in results.readers}
-    return OutputReader(Summaries(runners))
+    return OutputReader(Summaries(READERS))
 
 
 def read_output(data: bytes) -> Output:
     reader = output_reader()
     reader.feed(data)
     return reader.finish()
-
-
-def counts_of(command: str, kind: Kind, ending: Ending, output: Output) -> Counts | None:
-    """The counts in a command's whole output, or what it means that a known runner gave none."""
-    exit_code = ending.exit_code
-    # A host's scripted stand-in for a command prints nothing, and takes no time.
-    has_run = output.size or ending.duration_ms or exit_code
-    if output.counts or not has_run or (step := sole_step(command)) is None:
-        return output.counts
-    known = invocation_of(step.words)
-    # A build may well be `cargo test --no-run`.
-    if known.tool and kind == Kind.TESTS and exit_code == 0 and _ran_nothing(known, output.log):
-        return Counts(runner=known.tool.results.runner if known.tool.results else known.tool.name)
-    results = known.tool.results if known.tool and known.is_direct and not known.is_idle else None
-    if results and exit_code and exit_code == results.empty_exit:
-        return Counts(runner=results.runner, found_none=True)
-    if results and exit_code == 0 and not re.search(results.other_report, output.log):
-        return Counts(runner=results.runner, unfinished=True)
-    return None
-
-
-def _ran_nothing(known: Invocation, log: str) -> bool:
-    if not (tasks := known.tool and known.tool.tasks):
-        return known.is_idle
-    return bool(re.fullmatch(tasks.nothing_done, log.strip())) if log.strip() else known.is_idle
 
 
 def failing_tests(counts: Counts | None) -> tuple[TestId, ...]:

@@ -210,9 +210,7 @@ TOOLS = (
     Tool(
         "cargo test",
         Kind.TESTS,
-        results=Results(
-            "cargo", (_CargoOutput,), _test_id, other_report=r"\A(?![\s\S]*\nrunning \d)"
-        ),
+        results=Results("cargo", (_CargoOutput,), _test_id),
         options=_OPTIONS,
         settings=Settings(
             files={r"Cargo\.toml": r"package\.autotests|lib\.|test\.|workspace\.default-members"},

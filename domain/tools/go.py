@@ -17,6 +17,7 @@ from upheld.domain.evidence.summaries import (
     SummaryReader,
     Tally,
 )
+from upheld.domain.run_variables import RunVariable
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.tool import Options, Results, SomeFiles, Tool, spoken_of
 
@@ -100,7 +101,8 @@ class _GoOutput(SummaryReader):
     def finish(self) -> Tally | None:
         if not self._summarised:
             return None
-        return self._tests if self._verbose and not self._unlisted else self._packages
+        is_listed = self._verbose and (self._tests.passed or not self._unlisted)
+        return self._tests if is_listed else self._packages
 
     def _test_starts(self, line: LineMatch) -> None:
         self._verbose = self._running = True
@@ -127,6 +129,7 @@ class _GoOutput(SummaryReader):
     def _package_passes(self, line: LineMatch) -> None:
         if self._package.failed:  # printed by a test of the failing package
             return
+        self.has_replayed |= "\t(cached)" in line[0]
         if "[no tests to run]" not in line[0]:
             self._packages.passed += 1
             self._unlisted |= not self._running
@@ -169,6 +172,7 @@ class _GoEvents(SummaryReader):
         '"Output":"    ',
         '"Output":"panic: ',
         "_test.go:",
+        "(cached)",
     )
 
     def __init__(self) -> None:
@@ -184,6 +188,9 @@ class _GoEvents(SummaryReader):
 
     def _benchmark(self, _: LineMatch) -> None:
         self._benchmarked = True
+
+    def _replay(self, _: LineMatch) -> None:
+        self.has_replayed = True
 
     def _output(self, line: LineMatch) -> None:
         with suppress(ValueError):
@@ -211,6 +218,7 @@ class _GoEvents(SummaryReader):
         rf'{_EVENT},"Test":"(.+)","Elapsed":.*': _test_ends,
         rf'{_EVENT},"Elapsed":.*': _package_ends,
         r'\{[^ ]*"Test":"Benchmark.*': _benchmark,
+        r'\{[^ ]*"Package":"[^"]*","Output":"ok  \\t\S+\\t\(cached\).*': _replay,
         r'\{[^ ]*"Package":"([^"]*)","Test":"(\S+?)","Output":("(?:\\.|[^"\\])*+").*': _output,
     }
 
@@ -258,6 +266,10 @@ TOOLS = (
         some_files=SomeFiles(r".*_test\.go", _package_of),
         results=Results("go", (_GoOutput, _GoEvents), _test_id),
         options=evolve(_OPTIONS, cosmetic="-count[= ]1"),  # -v decides whether skips show
+        # Its cache does not see what a child process reads, as in `go run`.
+        uncaching=(RunVariable("GOFLAGS", "-count=1", holds_options=True),),
+        # Plain -v would reach `go build` too.
+        counting=(RunVariable("GOFLAGS", "-test.v=true", holds_options=True),),
         propose=_propose_tests,
     ),
     Tool(

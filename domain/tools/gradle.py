@@ -13,6 +13,7 @@ from upheld.domain.evidence.summaries import (
     Tally,
     numbers,
 )
+from upheld.domain.run_variables import RunVariable
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.tool import Options, Results, Tasks, Tool
 
@@ -46,6 +47,7 @@ class _GradleOutput(SummaryReader):
         return self.total
 
     def _test_task(self, line: LineMatch) -> None:
+        self.has_replayed |= line[2] in ("UP-TO-DATE", "FROM-CACHE")
         if line[2] not in ("NO-SOURCE", "SKIPPED"):
             self._may_have_tested = True
         elif line[1].startswith("test"):
@@ -111,6 +113,7 @@ _OPTIONS = Options(
     filters="--tests|-x|--exclude-task",
     valued="-p|--project-dir|-I|--init-script|--max-workers",
 )
+_UNCACHING = (RunVariable("GRADLE_OPTS", "-Dorg.gradle.caching=false", holds_options=True),)
 
 TOOLS = (
     Tool(
@@ -119,11 +122,18 @@ TOOLS = (
         tasks=Tasks(also_test=r"build|check|\w+Tests?"),
         results=Results("gradle", (_GradleOutput,)),
         options=_OPTIONS,
+        uncaching=_UNCACHING,
         propose=_propose,
     ),
     # These run the tests, though their first word does not say so.
     *(
-        Tool(f"gradle {tasks}", Kind.TESTS, aliases=(f"gradlew {tasks}",), options=_OPTIONS)
+        Tool(
+            f"gradle {tasks}",
+            Kind.TESTS,
+            aliases=(f"gradlew {tasks}",),
+            options=_OPTIONS,
+            uncaching=_UNCACHING,
+        )
         for tasks in ("check", "clean test", "cleanTest test")
     ),
 )

@@ -93,7 +93,7 @@ TOOLS = (
         options=Options(
             cosmetic="--verbose|--silent",
             stops_early="--bail",
-            idle="--listTests|--showConfig",
+            idle="--listTests|--collectTests|--showConfig",
             watches="--watchAll",
             filters="-t|--testNamePattern|--testPathPatterns?|--testPathIgnorePatterns"
             "|--selectProjects|--shard",

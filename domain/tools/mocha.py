@@ -85,8 +85,7 @@ TOOLS = (
         Kind.TESTS,
         some_files=SomeFiles(JAVASCRIPT_FILE),
         spoken=("mocha",),
-        # Its own reporters begin with a blank line, and indent the rest.
-        results=Results("mocha", (_MochaOutput,), other_report=r"(?m)\A\Z|^\S"),
+        results=Results("mocha", (_MochaOutput,)),
         options=Options(
             watches="-w", filters="-g|--grep|-f|--fgrep|--ignore|--exclude", valued="-R"
         ),

@@ -1,12 +1,13 @@
 """Turborepo, Nx and pnpm, as they run one job in many packages.
 
-They count no tests. The runners that they start do, and a replay from a cache reads as the run did.
-What is read here is which package the next lines are about, and that no package had the job.
+They count no tests. The runners that they start do. What is read here is which package the next
+lines are about, that no package had the job, and that a job was replayed from the cache.
 """
 
 from typing import ClassVar
 
 from upheld.domain.evidence.summaries import Handler, LineMatch, SummaryReader, Tally
+from upheld.domain.run_variables import RunVariable
 from upheld.domain.tools.tool import Options, Results, Tasks, Tool
 
 
@@ -19,6 +20,10 @@ class _JobsOutput(SummaryReader):
         "No tasks were",
         "No projects matched",
         "None of the ",
+        "cache hit",
+        "Cached: ",
+        "  Cache: ",
+        "from the cache",
     )
 
     def _package(self, line: LineMatch) -> None:
@@ -26,6 +31,9 @@ class _JobsOutput(SummaryReader):
 
     def _no_package(self, _: LineMatch) -> None:
         self.heading = ""
+
+    def _replay(self, _: LineMatch) -> None:
+        self.has_replayed = True
 
     def _nothing(self, _: LineMatch) -> None:
         self.count(Tally())
@@ -37,6 +45,8 @@ class _JobsOutput(SummaryReader):
         r"No tasks were executed as part of this run\.": _nothing,
         r"No projects matched the filters.*": _nothing,
         r'None of the (?:selected )?packages has a ".*" script': _nothing,
+        r"cache hit\b.*, (?:replaying|suppressing) .*|Cached: +[1-9]\d* cached, .*": _replay,
+        r" *Nx read the output from the cache .*|  Cache: +[1-9]\d*/\d+ hit .*": _replay,
         r"::endgroup::| NX   .*": _no_package,
     }
 
@@ -48,12 +58,15 @@ TOOLS = (
         "turbo",
         tasks=Tasks(),
         options=Options(picks_package="--filter|-F", verbs="run"),
+        uncaching=(RunVariable("TURBO_FORCE", "true"),),
         results=_RESULTS,
     ),
     Tool(
         "nx",
         tasks=Tasks(job_option="-t|--targets?"),
         options=Options(verbs="run|run-many|affected"),
+        uncaching=(RunVariable("NX_SKIP_NX_CACHE", "true"),),
+        counting=(RunVariable("NX_DEFAULT_OUTPUT_STYLE", "static"),),
         results=_RESULTS,
     ),
 )

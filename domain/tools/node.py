@@ -1,6 +1,8 @@
 """`node --test`, with the TAP reporter or the spec reporter, and tape."""
 
 import re
+from collections.abc import Iterator
+from itertools import zip_longest
 from typing import ClassVar
 
 from attrs import evolve
@@ -8,12 +10,16 @@ from attrs import evolve
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import NUMBER, Handler, LineMatch, SummaryReader, Tally
+from upheld.domain.run_variables import RunVariable
+from upheld.domain.tools.invocation import Invocation
 from upheld.domain.tools.stack_traces import error_layout
 from upheld.domain.tools.tap import DIAGNOSTICS
 from upheld.domain.tools.tool import JAVASCRIPT_FILE, Launcher, Options, Results, SomeFiles, Tool
 
 _FIGURES = ("tests", "pass", "fail", "cancelled", "skipped", "todo")
 _TEST_FILE = r"(?=.*(?:test|spec))(?:/.*|\S+)\.[cm]?[jt]sx?"
+_EXPECTED = " # EXPECTED FAILURE.*"
+_DOTS = r"[.X]*"  # from the dot reporter, where it writes to the same stream
 _SPEC = error_layout(end=r"test at .*|✖ .*|\S.*")
 # The message is the value of `error`, or the lines indented below it.
 _TAP = evolve(
@@ -24,7 +30,7 @@ _TAP = evolve(
 class _NodeOutput(SummaryReader):
     """A file in which no test ran is reported as one test that passed. It is not counted here."""
 
-    cues = ("# ", "ℹ", "✖", "✔", "▶", "ok ", "failureType")
+    cues = ("# ", "ℹ", "✖", "✔", "▶", "ok ", "failureType", "EXPECTED FAILURE")
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,7 +38,7 @@ class _NodeOutput(SummaryReader):
         self._not_ok: str | None = None
         self._run = Tally()
         self._listing = False
-        self._idle_files = 0
+        self._idle_files = self._expected_failures = 0
         self._has_subtests = False
 
     def _subtest(self, _: LineMatch) -> None:
@@ -42,6 +48,9 @@ class _NodeOutput(SummaryReader):
         is_file = re.fullmatch(_TEST_FILE, line[1] or line[2])
         self._idle_files += bool(is_file) and not self._has_subtests
         self._has_subtests = False
+
+    def _expected_failure(self, _: LineMatch) -> None:
+        self._expected_failures += 1
 
     def _tap_failure(self, line: LineMatch) -> None:
         self._not_ok = None if line[2] else re.sub(r"\\([\\#])", r"\1", line[1])
@@ -66,20 +75,22 @@ class _NodeOutput(SummaryReader):
         n[line[1]] = int(line[2])
         if line[1] == "todo" and len(n) == len(_FIGURES):
             run = self._run
-            run.passed = max(0, n["pass"] - self._idle_files)
+            run.passed = max(0, n["pass"] - self._idle_files - self._expected_failures)
             run.failed, self._idle_files = n["fail"] + n["cancelled"], 0
-            run.skipped = n["skipped"] + n["todo"]
+            run.skipped = n["skipped"] + n["todo"] + self._expected_failures
+            self._expected_failures = 0
             self.count(run)
             self._figures, self._run, self._listing = {}, Tally(), False
 
     lines: ClassVar[dict[str, Handler]] = {
-        r" *not ok \d+ - (.*?)( # (?:TODO|SKIP).*)?": _tap_failure,
-        r"ok \d+ - (.*)|✔ (.*) \([\d.]+ms\)": _passes,
-        r" +ok \d+ - .*|▶ .*": _subtest,
+        rf"{_DOTS} *(?:ok \d+ -|✔) .*{_EXPECTED}": _expected_failure,
+        rf" *not ok \d+ - (.*?)(?:{_EXPECTED}|( # (?:TODO|SKIP).*))?": _tap_failure,
+        rf"ok \d+ - (.*)|{_DOTS}✔ (.*) \([\d.]+ms\)": _passes,
+        rf" +ok \d+ - .*|{_DOTS}▶ .*": _subtest,
         r" +failureType: '(\w+)'": _tap_cause,
-        r"✖ failing tests:": _list_starts,
-        r"✖ (.+?)(?: \([\d.]+ms\))?": _spec_failure,
-        rf"[#ℹ] ({'|'.join(_FIGURES)}) ({NUMBER})": _figure,
+        rf"{_DOTS}✖ failing tests:": _list_starts,
+        rf"✖ (.+?)(?: \([\d.]+ms\))?(?:{_EXPECTED})?": _spec_failure,
+        rf"{_DOTS}[#ℹ] ({'|'.join(_FIGURES)}) ({NUMBER})": _figure,
     }
 
 
@@ -133,18 +144,32 @@ def _test_id(text: str) -> TestId:
     return TestId(text, file=text) if is_file else TestId(text, name=text)
 
 
+def _another_reporter(command: Invocation) -> Iterator[RunVariable]:
+    """One that prints the counts, if none of the command's own does."""
+    reporters = command.values_of("--test-reporter")
+    places = command.values_of("--test-reporter-destination")
+    is_counted = any(
+        reporter in ("spec", "tap") and place in ("stdout", "stderr", None)
+        for reporter, place in zip_longest(reporters, places)
+    )
+    if reporters and not is_counted:
+        # Where there are several reporters, each needs a destination.
+        to_stdout = " --test-reporter-destination=stdout" * (1 if places else 2)
+        yield RunVariable("NODE_OPTIONS", f"--test-reporter=spec{to_stdout}", holds_options=True)
+
+
 TOOLS = (
     Tool(
         "node --test",
         Kind.TESTS,
         some_files=SomeFiles(JAVASCRIPT_FILE),
         aliases=("tsx --test",),
-        results=Results("node", (_NodeOutput,), _test_id),
+        results=Results("node", (_NodeOutput,), _test_id, counting=_another_reporter),
         options=Options(
             cosmetic="--test-reporter[= ](?:spec|tap)",
             filters="--test-name-pattern|--test-skip-pattern|--test-shard",
             lenient="--test-only|--test-update-snapshots",
-            valued="--test-reporter|--loader",
+            valued="--test-reporter(?:-destination)?|--loader",
         ),
     ),
     Tool("node", launches=Launcher()),

@@ -136,7 +136,8 @@ def _propose(folder: Folder) -> Iterator[Proposal]:
         yield from sorted(filter(None, found), key=lambda each: _fixes(folder, each))
     if folder.has("nx.json"):
         start = {"npm": "npx", "bun": "bunx"}.get(manager, manager)
-        yield Proposal("node", Kind.TESTS, f"{start} nx run-many -t test", source="nx.json")
+        run = f"{start} nx run-many -t test --output-style=static"  # else it hides the counts
+        yield Proposal("node", Kind.TESTS, run, source="nx.json")
 
 
 def _fixes(folder: Folder, proposal: Proposal) -> bool:

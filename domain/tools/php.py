@@ -16,6 +16,7 @@ from upheld.domain.evidence.summaries import (
     Tally,
     numbers,
 )
+from upheld.domain.run_variables import RunVariable
 from upheld.domain.tools.invocation import Invocation
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.tool import Launcher, Options, Recipe, Results, Task, Tasks, Tool
@@ -201,6 +202,8 @@ _OPTIONS = Options(
     floors="--min",
     valued="-c|-d|--configuration|--bootstrap|--log-[a-z-]+|--coverage-(?:clover|html|xml)",
 )
+# Under an agent, laravel/pao puts a line of JSON in place of the summary.
+_USUAL_OUTPUT = (RunVariable("PAO_DISABLE", "1"),)
 
 TOOLS = (
     Tool("php", launches=Launcher()),
@@ -214,7 +217,8 @@ TOOLS = (
         "pest",
         Kind.TESTS,
         spoken=("pest",),
-        results=Results("pest", (_PestOutput,), _test_id),
+        results=Results("pest", (_PestOutput,), _test_id, prints_like=("phpunit",)),
+        counting=_USUAL_OUTPUT,
         options=_OPTIONS,
         propose=_propose_pest,
     ),
@@ -222,7 +226,8 @@ TOOLS = (
         "phpunit",
         Kind.TESTS,
         spoken=("phpunit",),
-        results=Results("phpunit", (_PhpUnitOutput,), _test_id),
+        results=Results("phpunit", (_PhpUnitOutput,), _test_id, prints_like=("pest",)),
+        counting=_USUAL_OUTPUT,
         options=_OPTIONS,
         propose=_propose_phpunit,
     ),

@@ -89,7 +89,7 @@ TOOLS = (
         some_files=SomeFiles(JAVASCRIPT_FILE),
         spoken=("playwright",),
         # Where no reporter prints, it adds one that does.
-        results=Results("playwright", (_PlaywrightOutput,), _test_id, other_report=r"\S"),
+        results=Results("playwright", (_PlaywrightOutput,), _test_id),
         options=Options(
             cosmetic="--quiet|--reporter[= ](?:list|line|dot)",
             stops_early=r"-x|--max-failures[= ]\d+",

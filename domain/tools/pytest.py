@@ -152,6 +152,7 @@ class _PytestOutput(SummaryReader):
             skipped=n["skipped"] + n["xfailed"],
             deselected=n["deselected"],
         )
+        tally.flaky = 0 if tally.failed else min(n["rerun"], tally.passed)  # at most so many
         tally.found_none = line[1] == "no tests ran" or set(n) == {"deselected"}
         session = self._sessions[-1] if self._sessions else _Session()
         if (session.has_failures or session.seen.failing) and not tally.failed:
@@ -211,8 +212,7 @@ TOOLS = (
         results=Results(
             "pytest",
             (_PytestOutput,),
-            # With -qq and -s: a finished line of marks with a pass in it, or a later section.
-            other_report=r"(?m)^[sx]*[.X][.sxX]*(?: +\[.*\])?\n|^=+ .* =+$",
+            sums_up_once=True,
             empty_exit=5,
         ),
         options=Options(

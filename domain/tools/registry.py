@@ -76,3 +76,7 @@ for words in sorted(BY_SPELLING, key=len, reverse=True):
     BY_PROGRAM.setdefault(words[0], []).append((words[1:], BY_SPELLING[words]))
 BY_SPOKEN_NAME = {word: tool for tool in TOOLS for word in tool.spoken}
 BY_RUNNER = {tool.results.runner: tool.results for tool in TOOLS if tool.results}
+# Each reader of summaries, with the name by which counts know its runner.
+READERS = {
+    reader: tool.results.runner for tool in TOOLS if tool.results for reader in tool.results.readers
+}

@@ -10,9 +10,10 @@ from attrs import frozen
 from upheld.domain.shell.steps import steps_of
 from upheld.domain.shell.syntax import TooComplexError
 from upheld.domain.shell.words import absolute, as_written, unknown
-from upheld.domain.shell.wrappers import is_shell
+from upheld.domain.shell.wrappers import bare_name, is_shell
 from upheld.domain.tools.commands import checker_among, layers_of
 from upheld.domain.tools.invocation import Invocation
+from upheld.domain.tools.registry import BY_PROGRAM
 from upheld.domain.tools.tool import Recipe, Task
 
 TextOf = Callable[[str], str | None]  # by a file's path from the root; None if it is not at hand
@@ -38,6 +39,7 @@ class FinalCommand:
 
     words: tuple[str, ...]
     is_masked: bool  # its failure does not fail the line
+    is_vouched: bool = False  # if the line exits 0, this ran once and exited 0
 
     @cached_property
     def checker(self) -> Invocation | None:
@@ -57,11 +59,11 @@ class Trace:
         self._followed: set[tuple[str, tuple[str, ...]]] = set()
         self._recipes = self._shell_chars = self._file_chars = 0
         try:
-            self._recipe(Recipe(line), folder)
+            self._recipe(Recipe(line), folder, is_vouched=True)
         except TooComplexError:
             self.is_past_limit = True
 
-    def _recipe(self, recipe: Recipe, folder: str) -> None:
+    def _recipe(self, recipe: Recipe, folder: str, *, is_vouched: bool) -> None:
         self._recipes += 1
         self._shell_chars += len(recipe.text)
         if self._recipes > MAX_RECIPES or self._shell_chars > MAX_SHELL_CHARS:
@@ -73,20 +75,24 @@ class Trace:
             written = (*step.outputs, *(absolute(each, step.folder) for each in copied_to))
             self.outputs += (path[1:] for path in written)
             if not is_chore(step.words):
+                is_masked = recipe.is_masked or bool(step.masked_by)
+                is_once = not (step.nested or "xargs" in step.wrappers)
+                is_sure = is_vouched and step.vouched and is_once and not is_masked
                 words = tuple(map(as_written, step.words))
-                self._command(words, step.folder[1:], recipe.is_masked or bool(step.masked_by))
+                self._command(FinalCommand(words, is_masked, is_sure), step.folder[1:])
 
-    def _command(self, words: tuple[str, ...], folder: str, is_masked: bool) -> None:
+    def _command(self, command: FinalCommand, folder: str) -> None:
+        words = command.words
         for launched in layers_of(words):
             paths = script_paths(launched, folder)
             path = next((path for path in paths if self._text_of(path) is not None), None)
             if path is None:
                 self.lacks_file |= bool(paths) and checker_among(words) is None
-            elif self._script(path, launched, folder, is_masked):
+            elif self._script(path, launched, folder, command):
                 return
-        self.commands.append(FinalCommand(words, is_masked))
+        self.commands.append(command)
 
-    def _script(self, path: str, command: Invocation, folder: str, is_masked: bool) -> bool:
+    def _script(self, path: str, command: Invocation, folder: str, caller: FinalCommand) -> bool:
         """Follow what the file says of this command. False if it says nothing."""
         if (path, command.words) in self._followed:
             return True
@@ -103,8 +109,18 @@ class Trace:
             return False
         self._followed.add((path, command.words))
         for recipe in task.recipes:
-            self._recipe(Recipe(recipe.text, is_masked or recipe.is_masked), folder)
+            inner = Recipe(recipe.text, caller.is_masked or recipe.is_masked)
+            self._recipe(inner, folder, is_vouched=caller.is_vouched)
         return True
+
+
+def trace_in_project(line: str, folder: str, text_of: TextOf) -> Trace:
+    """A known tool's own script, such as `gradlew`, says nothing of the project."""
+
+    def own_text(path: str) -> str | None:
+        return None if bare_name(path) in BY_PROGRAM or path.startswith("/") else text_of(path)
+
+    return Trace(line, folder, own_text)
 
 
 def is_chore(words: Sequence[str]) -> bool:

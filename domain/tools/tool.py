@@ -13,6 +13,7 @@ from attrs import field, frozen
 from upheld.domain.evidence.ids import TestId, split_id
 from upheld.domain.evidence.record import Kind
 from upheld.domain.evidence.summaries import SummaryReader
+from upheld.domain.run_variables import RunVariable
 from upheld.domain.tools.project import Folder, Proposal
 
 if TYPE_CHECKING:  # it holds a Tool in turn
@@ -36,9 +37,11 @@ class Results:
     runner: str  # the name by which stored counts know it
     readers: tuple[type[SummaryReader], ...]  # one for each format that it prints
     test_id: Callable[[str], TestId] = split_id
-    # For a command that runs it directly, and in whose output no summary is found:
-    other_report: str = ""  # found in the output if it ended and reported in some other form
     empty_exit: int | None = None  # the exit code by which it says that it found no test
+    sums_up_once: bool = False  # in a run, so any other summary is one that a test printed
+    prints_like: tuple[str, ...] = ()  # other runners, whose formats it may take on
+    # The variables that make this very command print its counts. They would break any other.
+    counting: Callable[["Invocation"], Iterable[RunVariable]] | None = None
 
 
 @frozen
@@ -134,6 +137,9 @@ class Tool:
     options: Options = field(factory=Options)
     settings: Settings | None = None
     some_files: SomeFiles | None = None
+    # They go to any command that may start it, so they must mean nothing to other programs.
+    uncaching: tuple[RunVariable, ...] = ()  # with these it replays no result from a cache
+    counting: tuple[RunVariable, ...] = ()  # with these it prints what each test did
     builds_into: str = ""  # a folder
     # The checks that `init` drafts for it. In each ecosystem, the first of a kind is taken.
     propose: Callable[[Folder], Iterable[Proposal]] | None = None

@@ -18,7 +18,7 @@ from upheld.domain.evidence.summaries import (
 )
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.python import environment_of, find_test_files
-from upheld.domain.tools.tool import NEVER, Options, Results, Tool
+from upheld.domain.tools.tool import Options, Results, Tool
 
 _MAX_REPORTED = 10_000
 _FAILED_IMPORT = "unittest.loader._FailedTest."
@@ -154,7 +154,7 @@ TOOLS = (
             "unittest",
             (_UnittestOutput,),
             _test_id,
-            other_report=NEVER,
+            sums_up_once=True,
         ),
         options=Options(
             cosmetic="-[vqb]|--verbose|--quiet|--buffer",

@@ -242,3 +242,10 @@ def test_verbose_logs_the_copy_and_uninstalling_the_hooks_removes_it(tmp_path, m
     assert list(tmp_path.glob("copies/*/project/shop/.env"))
     upheld("hooks", "uninstall")
     assert list(tmp_path.glob("copies/*/project/*")) == [other.copied()]
+
+
+def test_what_was_built_from_a_new_file_is_not_carried_into_the_base(project):
+    base = project.workspace.fingerprint()
+    write(project.folder, {"src/slug.ts": "", "local/slug.js": "", "local/other.js": ""})
+    assert project.run("ls local", project.now(undone={"src/slug.ts": base})) == "other.js"
+    assert project.run("ls local").split() == ["other.js", "slug.js"]

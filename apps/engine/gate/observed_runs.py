@@ -4,14 +4,13 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack, nullcontext, suppress
 from functools import cache
 
-from attrs import evolve
-
 from upheld.domain.contracts.inputs import is_own_report, undeclared
-from upheld.domain.contracts.model import Contract
+from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
 from upheld.domain.journal.entries import CallBegan
+from upheld.domain.evidence.output import Output
 from upheld.domain.observed_runs.matching import Whereabouts
 from upheld.domain.observed_runs.tapped import TappedCheck, checks_among, tap_plan
 from upheld.domain.observed_runs.untapped import observe_runs
@@ -21,7 +20,7 @@ from upheld.domain.shell.wrappers import bare_name
 from upheld.domain.surroundings.stamp import Span
 from upheld.domain.surroundings.variables import Variables
 from upheld.domain.tap import SECONDS_TO_SIGN
-from upheld.domain.tools import counts_of, output_reader, program_names
+from upheld.domain.tools import program_names
 from upheld.domain.verdicts import Grade, Verdict
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.contents import ProjectFiles
@@ -30,6 +29,7 @@ from upheld.engine.record.trees import WatchedTree, WatchedTrees
 from upheld.engine.recording import overtaking, record_run
 from upheld.engine.report_files import reported_counts
 from upheld.engine.stamps import Shell
+from upheld.engine.runners import runners_of
 from upheld.ports import WorkTrees
 from upheld.ports.taps import Spooled
 
@@ -99,16 +99,15 @@ def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes
     before, after = first.tree_before, last.tree_after
     if undeclared(check, CheckStatus(context).changed_inputs(check, before, after)):
         return False
-    reader = output_reader()
-    for chunk in chunks:
-        reader.feed(chunk)
-    output = reader.finish()
+    runners = runners_of(check, context.files)
     written = {path: stamp for run in tapped.runs for path, stamp in run.reports.items()}
     own = {path: stamp for path, stamp in written.items() if is_own_report(check, path)}
     seconds = sum(run.ended - run.began for run in tapped.runs)
     ending = Ending(exit_code=last.exit_code, duration_ms=round(seconds * 1000))
-    counts = reported_counts(context.files, own) or counts_of(check.run, check.kind, ending, output)
-    output = evolve(output, counts=counts)
+    reported = reported_counts(context.files, own)
+    output = runners.counted(check.kind, ending, runners.read(chunks), reported)
+    if _tells_less_than_the_record(context, check, after, ending, output):
+        return True
     with overtaking(context, check, after) if last.exit_code else nullcontext():
         record_run(
             context,
@@ -122,6 +121,17 @@ def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes
             shell=Shell(last.search_path, Variables.of(last.salt, last.digests)),
         )
     return True
+
+
+def _tells_less_than_the_record(
+    context: Context, check: Check, tree: str, ending: Ending, output: Output
+) -> bool:
+    """A replay, or Go's count of packages, must not displace a real pass on the same files."""
+    counts = output.counts
+    is_vague = output.replayed or (counts is not None and counts.unit == "packages")
+    if not is_vague or ending.exit_code != 0 or (counts and counts.failed):
+        return False
+    return any(run.outcome.verdict.holds for run in CheckStatus(context).runs_on(check, tree)[:1])
 
 
 def record_observed_runs(
@@ -146,12 +156,16 @@ def record_observed_runs(
         for run in observe_runs(line, result, contract.checks, _whereabouts(tree, work_trees))
         if not (tapped and (run.is_partial or run.check.invocation in tapped))
     ]
+    if runs and context.workspace.remove_stale_bytecode():
+        return  # they may have run code that is no longer there
     with context.ledger.kept_open(), ExitStack() as unrecorded:
         for run in runs:
             if run.ending.exit_code != 0:
                 unrecorded.enter_context(overtaking(context, run.check, fingerprint))
         for run in runs:
             ending, output = run.ending, run.output
+            if _tells_less_than_the_record(context, run.check, fingerprint, ending, output):
+                continue
             record_run(
                 context,
                 run.check,

@@ -11,6 +11,7 @@ from upheld.domain.change.proof.failure import run_base
 from upheld.domain.change.proof.inquiry import Inquiry
 from upheld.domain.change.proof.loaded_files import LoadedFiles
 from upheld.domain.change.proof.model import NoAnswerError, Proof
+from upheld.domain.change.proof.skips import skips_more, tests_made_to_skip
 from upheld.domain.change.proof.variants import CheckVariants
 from upheld.domain.claims.model import Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict
@@ -89,6 +90,20 @@ class Experiments:
         if base and not base.has_new_failure:
             old_failure.put(base.run.pin.id)
         return base.run if base else None
+
+    def made_to_skip(self, check: Check, passing: Evidence) -> int:
+        """How many tests the change made skip. Nothing is run where the record rules that out."""
+        now, change = passing.counts, self._change
+        if self._proving is Proving.NONE or not (now and now.skipped and change.start):
+            return 0
+        first = self._runner.status.result_on(check, change.start)
+        if first and first.evidence.counts and not skips_more(now, first.evidence.counts):
+            return 0
+        try:
+            split = self._prover.split(change.first_origins)
+            return tests_made_to_skip(CheckVariants(self._experiments, split, check, passing))
+        except NoAnswerError:  # most skips are old, and the receipt counts them all
+            return 0
 
     def ask(
         self, blames: Sequence[Blame], message: Message, claims: Sequence[ClaimVerdict]

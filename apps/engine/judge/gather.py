@@ -105,9 +105,12 @@ class _Checks:
             return facts
         manifests = [path for path in self._change.paths if basename(path) in MANIFESTS]
         folders = {dirname(path) or "." for path in manifests if depends_on_any(check, [path])}
+        fuller_run = self._change.fuller_run(check, result)
+        passing = None if fuller_run else result.evidence
         return evolve(
             facts,
-            fuller_run=self._change.fuller_run(check, result),
+            fuller_run=fuller_run,
+            made_to_skip=self._experiments.made_to_skip(check, passing) if passing else 0,
             unmet_dependencies=[*self._unmet_dependencies(check, sorted(folders))],
             # Listing a large tree is too slow for every call.
             remarks=[*self._remarks(check, folders)] if result.ran else (),

@@ -7,8 +7,9 @@ from upheld.domain.change.proof.output_marks import MarkReader
 from upheld.domain.confinement import Confinement
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.output import Output
-from upheld.domain.tools import counts_of, output_reader
+from upheld.engine.context import Context
 from upheld.engine.report_files import report_stamps, reported_counts
+from upheld.engine.runners import command_for, runners_of
 from upheld.ports.checkouts import Copy
 
 
@@ -22,30 +23,37 @@ class RunInCopy:
 
 
 def observe(
-    copy: Copy, experiment: Experiment, timeout: float | None, confinement: Confinement | None
+    context: Context,
+    copy: Copy,
+    experiment: Experiment,
+    timeout: float | None,
+    confinement: Confinement | None,
 ) -> RunInCopy:
     """What the check needs is built first. If that fails, so has the check."""
-    check, reader, marks = experiment.check, output_reader(), MarkReader()
+    check, marks = experiment.check, MarkReader()
+    copy.fill(experiment.variant)
+    reader = runners_of(check, copy.files).reader()
 
     def on_output(chunk: bytes) -> None:
         reader.feed(chunk)
         marks.feed(chunk)
 
-    copy.fill(experiment.variant)
     old_reports = report_stamps(copy.files, check.junit_path)
     spent_ms = 0
     for step in (*check.needs, check):
         left = None if timeout is None else max(timeout - spent_ms / 1000, 0)
-        ending = copy.run(evolve(step.command, timeout=left, confinement=confinement), on_output)
+        runners = runners_of(step, copy.files)
+        command = command_for(context, step, runners)
+        ending = copy.run(evolve(command, timeout=left, confinement=confinement), on_output)
         spent_ms += ending.duration_ms
         if ending.exit_code != 0:
             break
     output = reader.finish()
     written = report_stamps(copy.files, check.junit_path).items() - old_reports.items()
-    counts = reported_counts(copy.files, dict(written))
+    reported = reported_counts(copy.files, dict(written))
     return RunInCopy(
         evolve(ending, duration_ms=spent_ms),
-        evolve(output, counts=counts or counts_of(step.run, step.kind, ending, output)),
+        runners.counted(step.kind, ending, output, reported),
         marks.finish(output.log),
         timeout,
         confinement is not None,

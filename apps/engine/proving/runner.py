@@ -175,7 +175,8 @@ class CopyRunner:
         if timeout <= 0:
             raise NoAnswerError(*_OUT_OF_TIME)
         self._runner.watcher.experimenting(experiment.check.name, experiment.purpose)
-        return observe(copy, experiment, None if timeout == inf else timeout, self._confinement)
+        limit = None if timeout == inf else timeout
+        return observe(self._context, copy, experiment, limit, self._confinement)
 
     def _keep(self, subject: str, experiment: Experiment, seen: RunInCopy) -> Run:
         run = self._records.add(subject, experiment, seen)

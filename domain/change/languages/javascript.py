@@ -27,6 +27,7 @@ _MARKS = {
     "runIf": TestMark.SKIPPED_SOMETIMES,
     "fails": TestMark.EXPECTED_TO_FAIL,
     "failing": TestMark.EXPECTED_TO_FAIL,
+    "expectFailure": TestMark.EXPECTED_TO_FAIL,
     "f": TestMark.FOCUSED,
     "only": TestMark.FOCUSED,
 }

@@ -30,8 +30,9 @@ def _own_cases(suite: Element) -> Iterator[ReportedTest]:
     namesakes = defaultdict(list)
     for case in _without_blank_attempts(listed, surplus):
         namesakes[case.id, case.file, case.line].append(case)
+    has_no_failure = suite.get("failures") == "0" and suite.get("errors", "0") == "0"
     for entries in namesakes.values():
-        yield from _as_tests(entries)
+        yield from _as_tests(entries, leaves_out_attempts=surplus > 0 or has_no_failure)
 
 
 def _own_entries(parent: Element) -> Iterator[Element]:
@@ -75,14 +76,14 @@ def _without_blank_attempts(listed: list[ReportedTest], surplus: int) -> list[Re
     return kept
 
 
-def _as_tests(entries: list[ReportedTest]) -> list[ReportedTest]:
-    """Tests may share a name, so entries are attempts only if they look like attempts.
+def _as_tests(entries: list[ReportedTest], *, leaves_out_attempts: bool) -> list[ReportedTest]:
+    """Tests may share a name, so entries are attempts only if something else says so.
 
-    Either all but the last failed, or their outcomes differ and they give the same line.
+    Either they give the same line, or all but the last failed and the suite's totals omit them.
     """
     *earlier, last = entries
     failed = [case for case in entries if case.status is ReportedAs.FAILED]
-    was_retried = all(case.status is ReportedAs.FAILED for case in earlier)
+    was_retried = leaves_out_attempts and all(case.status is ReportedAs.FAILED for case in earlier)
     if failed and any(map(_has_passed, entries)) and (was_retried or last.line):
         return [evolve(last, status=ReportedAs.FLAKY)]
     return [last] if len(failed) == len(entries) else entries

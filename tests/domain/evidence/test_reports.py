@@ -108,8 +108,9 @@ PASSES, FAILS = '<testcase name="a"/>', '<testcase name="a"><failure/></testcase
 @pytest.mark.parametrize(
     ("entries", "expected"),
     [
-        (FAILS + FAILS + PASSES, (1, 0, 0)),
-        (FAILS + '<testcase name="b"/>' + PASSES, (2, 0, 0)),
+        (FAILS + FAILS + PASSES, (1, 2, 0)),
+        ((FAILS + PASSES).replace("name=", 'line="3" name='), (1, 0, 0)),
+        (FAILS + '<testcase name="b"/>' + PASSES, (2, 1, 0)),
         (FAILS + FAILS, (0, 1, 0)),
         (PASSES + FAILS, (1, 1, 0)),
         (FAILS + '<testcase name="a"><skipped/></testcase>', (0, 1, 1)),
@@ -192,7 +193,7 @@ def test_a_failure_keeps_its_assertion_and_the_projects_own_frame(name, test_id,
 @pytest.mark.parametrize(
     "report",
     [
-        f"<testsuite>{FAILS}{PASSES}</testsuite>",
+        f'<testsuite failures="0">{FAILS}{PASSES}</testsuite>',
         f'<testsuite tests="1">{PASSES}{PASSES}</testsuite>',
         '<testsuite><testcase name="a"><flakyFailure/></testcase></testsuite>',
         ctrf({"name": "a", "status": "passed", "retries": 2}),

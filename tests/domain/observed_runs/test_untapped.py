@@ -38,7 +38,7 @@ def suite(run, **settings):
 def test_an_exit_code_counts_only_where_it_is_the_tools_own(row):
     rewrites_first = row["command"].startswith("gofmt -w")
     expected = [row["kind"]] if row["exit_code_trustworthy"] and not rewrites_first else []
-    assert [one.check.kind for one in seen(row["command"], "", checks=())] == expected
+    assert [one.check.kind for one in seen(row["command"], checks=())] == expected
     if row["subset"] or row["kind"] == "none":
         whole = "pytest;uv run pytest;python -m pytest;.venv/bin/pytest;go test ./...;npm test"
         whole += ";pnpm test;bun test;cargo build;ruff check .;mypy;npx eslint .;npx tsc"
@@ -241,15 +241,20 @@ def test_a_pipe_into_a_bare_redirection_shows_nothing(stage):
     assert satisfied(f"pytest -q 2>&1 | {stage} | tail -4") == []
 
 
-@pytest.mark.parametrize(
-    ("text", "complete", "is_unfinished"),
-    [
-        ("pytest -q", True, True),
-        ("cd . && pytest -qq 2>&1", True, True),
-        ("pytest -q", False, False),
-        ("pytest -q > /tmp/log", True, False),
-    ],
-)
-def test_a_runner_that_was_heard_to_give_no_summary_is_unfinished(text, complete, is_unfinished):
-    (one,) = seen(text, "..", complete=complete)
-    assert bool(one.output.counts and one.output.counts.unfinished) == is_unfinished
+@pytest.mark.parametrize("text", ["pytest -q", "cd . && pytest -qq 2>&1"])
+def test_a_runner_that_was_heard_to_give_no_summary_is_unfinished(text):
+    (one,) = seen(text, "..")
+    assert one.output.counts.unfinished
+
+
+def test_a_pass_whose_counts_were_not_seen_is_no_evidence():
+    assert seen("pytest -q", "..", complete=False) == seen("pytest -q > /tmp/log", "") == ()
+
+
+def test_cut_output_may_hide_a_replay():
+    output, checks = (
+        "=== RUN   TestA\n--- PASS: TestA (0.00s)\nok  \tx\t0.1s\n",
+        suite("go test -v"),
+    )
+    assert satisfied("go test -v", output, checks=checks) == ["tests"]
+    assert satisfied("go test -v", output, checks=checks, complete=False) == []

@@ -78,7 +78,7 @@ def test_a_linter_that_only_checks_is_preferred_to_one_that_rewrites():
 
 def test_nx_tests_every_project():
     files = package(test="nx test") | {"nx.json": "{}"}
-    assert lines(files) == {"tests": "npx nx run-many -t test"}
+    assert lines(files) == {"tests": "npx nx run-many -t test --output-style=static"}
 
 
 @pytest.mark.parametrize(

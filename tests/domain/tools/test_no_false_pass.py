@@ -6,13 +6,13 @@ from tests.domain.evidence.test_summaries import evidence
 from tests.domain.tools.test_recorded_output import recorded
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.outcome import outcome_of
-from upheld.domain.tools import counts_of, read_output
+from upheld.domain.tools import read_output
+from upheld.domain.tools.runners import Runners
 
 
 def outcome(text, command="./test", exit_code=0, kind="tests"):
-    counts = counts_of(
-        command, kind, Ending(exit_code=exit_code, duration_ms=300), read_output(text.encode())
-    )
+    runners, ending = Runners(command, ".", {}.get), Ending(exit_code=exit_code, duration_ms=300)
+    counts = runners.counted(kind, ending, runners.read([text.encode()])).counts
     return outcome_of(evidence(counts, exit_code, kind=kind))
 
 
@@ -59,7 +59,7 @@ def test_a_tap_subtest_is_named_in_place_of_its_parent():
     ],
 )
 def test_a_runner_that_began_must_finish(text):
-    assert "never finished" in outcome(text).reason
+    assert outcome(text).reason.startswith("The test runner ")
     assert (outcome(text).verdict, outcome(text, exit_code=1).verdict) == ("UNKNOWN", "FAIL")
 
 
@@ -70,12 +70,11 @@ def test_a_runner_that_began_must_finish(text):
         ("CI=1 uv run python -m pytest -qq", "A warning.\n..", "UNKNOWN"),
         ("pytest -qqs", "ss\n", "UNKNOWN"),
         ("pytest -qq", "..   [100%]\n", "PASS"),
-        ("pytest -qqs", "hello\n.s\n", "PASS"),
-        ("pytest -q > log.txt", "", "PASS"),
+        ("pytest -q > log.txt", "", "UNKNOWN"),
         ("python -m unittest", ".", "UNKNOWN"),
         ("npx mocha", "\n\n  ✔ adds\n", "UNKNOWN"),
-        ("npx mocha", '{\n  "stats": {}\n}', "PASS"),
-        ("jest", "", "PASS"),  # its settings may name a reporter that prints nothing
+        ("npx mocha", '{\n  "stats": {}\n}', "UNKNOWN"),
+        ("jest", "", "UNKNOWN"),
         ("playwright test --pass-with-no-tests", "\n", "UNKNOWN"),
         ("cargo test -q", "\nrunning 2 tests\n.", "UNKNOWN"),
         ("./test 'unclosed", "", "PASS"),
