@@ -93,6 +93,7 @@ class _GoOutput(SummaryReader):
         self._summarised = False
         self._messages = _Messages()
         self._speaker = ""  # the test that the next message is from
+        self._subtests: set[str] | None = None  # how those of the last test ended, if it passed
 
     @property
     def quoting(self) -> bool:
@@ -122,9 +123,20 @@ class _GoOutput(SummaryReader):
         else:
             self._messages.take(line[3])
         if not line[1]:  # subtests are indented, and counted with their parent
-            self._package.passed += line[2] == "PASS"
+            self._count_passing_test()
+            self._subtests = set() if line[2] == "PASS" else None
             self._package.failed += line[2] == "FAIL"
             self._package.skipped += line[2] == "SKIP"
+        elif self._subtests is not None:
+            self._subtests.add(line[2])
+
+    def _count_passing_test(self) -> None:
+        """Go says that a test has passed even if all of its subtests were skipped."""
+        if self._subtests == {"SKIP"}:
+            self._package.skipped += 1
+        elif self._subtests is not None:
+            self._package.passed += 1
+        self._subtests = None
 
     def _package_passes(self, line: LineMatch) -> None:
         if self._package.failed:  # printed by a test of the failing package
@@ -136,6 +148,7 @@ class _GoOutput(SummaryReader):
         self._package_ends()
 
     def _package_fails(self, line: LineMatch) -> None:
+        self._count_passing_test()
         for said in map(self._messages.take, self._package.failing):
             self._package.describe(said.id, assertion=said.assertion, place=said.place)
         package = self._package = self._package.renamed(lambda test: f"{line[1]}.{test}")
@@ -146,6 +159,7 @@ class _GoOutput(SummaryReader):
         self._package_ends()
 
     def _package_ends(self, _: LineMatch | None = None) -> None:
+        self._count_passing_test()
         self._tests.add(self._package)
         self._package, self._running, self._summarised = Tally(), False, True
         self._messages, self._speaker = _Messages(), ""

@@ -167,6 +167,15 @@ def test_a_checks_own_variables_count_and_no_value_is_spooled(shell):
     assert shell.verdict() is Verdict.PASS
 
 
+def test_only_the_check_itself_loses_its_cache(shell, monkeypatch):
+    monkeypatch.setenv("GOFLAGS", "-mod=mod")
+    write(shell.scratch, {"bin/go": '#!/bin/sh\necho "$GOFLAGS"\n'})
+    (shell.scratch / "bin/go").chmod(0o755)
+    shell.given({"upheld.toml": '[checks.tests]\nrun = "go test ./..."\n'})
+    assert shell.run("go test ./...")[0] == b"-mod=mod -count=1\n"
+    assert shell.run("go test ./cart")[0] == b"-mod=mod\n"
+
+
 def test_a_check_of_several_commands_needs_them_all(shell):
     shell.given({"upheld.toml": CONTRACT.replace("pytest -q", "pytest a && pytest b")})
     shell.run("pytest a | tail -1")

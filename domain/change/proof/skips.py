@@ -2,17 +2,20 @@
 
 from upheld.domain.change.proof.variants import CheckVariants
 from upheld.domain.evidence.record import Counts
+from upheld.domain.files import is_test_file
+from upheld.domain.trees import Variant
 
 
 def tests_made_to_skip(variants: CheckVariants) -> int:
-    """How many. The old tests are run in a copy on both sides, so that only the rest differs."""
+    """How many. Both sides are run in a copy, with the old test files, so only the rest differs."""
     change, now = variants.change, variants.actual.counts
-    if now is None or not change.files.keys() - change.tests:
+    if now is None or all(map(is_test_file, change.files)):
         return 0
     before = variants.run(variants.everything, change.base, "on the base").evidence.counts
     if before is None or not skips_more(now, before):
         return 0
-    run = variants.run(variants.everything, change.without_tests, "with the old tests")
+    old_tests = {path: file.origin for path, file in change.files.items() if is_test_file(path)}
+    run = variants.run(variants.everything, Variant(change.tree, old_tests), "with the old tests")
     after = run.evidence.counts
     if after is None or after.failed or not skips_more(after, before):
         return 0

@@ -41,6 +41,12 @@ def test_each_package_has_a_check_with_the_inputs_of_what_it_uses():
     assert unread(WORKSPACE, "tests-packages-core") == {*member("app"), *member("ui")}
 
 
+@pytest.mark.parametrize("path", ["../../app/src/a.js", "app", "app/a"])
+def test_a_package_uses_what_it_imports_without_declaring_it(path):
+    files = WORKSPACE | {"packages/ui/test/a.js": f"const a = require('{path}')"}
+    assert unread(files, "tests-packages-ui") == set()
+
+
 def test_the_root_command_stays_only_if_ci_tests_every_package_with_it():
     assert lines(WORKSPACE | ci("pnpm test")) == {"tests": "pnpm test"}
     assert lines(WORKSPACE | ci("pnpm -r test")) == {"tests": "pnpm -r test"}

@@ -172,3 +172,10 @@ def test_node_counts_an_expected_failure_as_skipped_even_among_dots():
 
 def test_pytest_tells_of_a_pass_on_a_retry():
     assert counts("pytest", "2 passed, 1 rerun in 0.10s\n").flaky == 1
+
+
+@pytest.mark.parametrize(("other", "expected"), [("SKIP", "UNKNOWN"), ("PASS", "PASS")])
+def test_a_go_test_whose_subtests_all_skip_has_not_run(other, expected):
+    subtests = f"    --- SKIP: TestA/a (0.00s)\n    --- {other}: TestA/b (0.00s)\n"
+    text = f"=== RUN   TestA\n--- PASS: TestA (0.00s)\n{subtests}PASS\nok  \tx\t0.1s\n"
+    assert verdict("go test -v", text) == expected
