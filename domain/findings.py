@@ -39,7 +39,6 @@ class FindingKind(StrEnum):
     TEST_FIRST = "test_first", _FAIL, "New tests fail, with no other change. In a turn, CONDITIONAL"
     RUNS_DISAGREE = "runs_disagree", _UNKNOWN, "A check fails, and has passed on the same files"
     CHECK_UNVERIFIED = "check_unverified", _UNKNOWN, "A check has no result that can be believed"
-    CHECK_PARTLY_HOLDS = "check_partly_holds", _CONDITIONAL, "A check passed with a reservation"
     CHECK_MAY_MISLEAD = "check_may_mislead", _CONDITIONAL, "A check could pass when it should not"
     FLAKY = "flaky", _CONDITIONAL, "A check passes, and has failed on the same files"
     FILES_REWRITTEN = "files_rewritten", _CONDITIONAL, "A check changed files. A note, if declared"
@@ -125,7 +124,7 @@ class FindingKind(StrEnum):
     def bears_on_the_contract(self) -> bool:
         """Whether work with such a finding has not simply met the contract."""
         return (
-            self._is_between(FindingKind.NEW_FAILURE, FindingKind.CHECK_PARTLY_HOLDS)
+            self._is_between(FindingKind.NEW_FAILURE, FindingKind.CHECK_UNVERIFIED)
             or self._is_between(FindingKind.OUT_OF_SCOPE, FindingKind.NOTHING_REQUIRED)
             or self is FindingKind.NOT_COMPARED
             or self.is_weakening

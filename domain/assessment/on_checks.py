@@ -125,9 +125,6 @@ def reservations(facts: Facts) -> Iterator[Finding]:
     for check in facts.checks:
         if not (check.is_required and check.result.verdict.holds):
             continue
-        if check.result.verdict is Verdict.CONDITIONAL:
-            reason = f"The check `{check.name}` holds only in part. {check.result.reason}"
-            yield _about(check, FindingKind.CHECK_PARTLY_HOLDS, reason, advice=check.result.advice)
         pitfalls = [*hidden_failures(check.blame.check), *check.unmet_dependencies]
         if pitfalls:
             reason = f"The check `{check.name}` may pass wrongly. {' '.join(pitfalls)}"

@@ -49,8 +49,10 @@ def result_of(evidence: Evidence) -> Outcome:
     is_excused = counts and counts.found_none and not (counts.executed or counts.unfinished)
     if (ending.exit_code != 0 and not hidden and not is_excused) or (counts and counts.failed):
         return Outcome(Verdict.FAIL, f"{facts}.", "Fix the cause, then verify again.")
-    if counts and counts.unreadable:
-        return _without_report(evidence, facts)
+    if (evidence.junit and is_bare) or (counts and counts.unreadable):
+        reason = f"{facts}, but it wrote no readable JUnit report to {evidence.junit}."
+        advice = "Correct the check's `junit`, or its `run`. One damaged report spoils the rest."
+        return Outcome(Verdict.UNKNOWN, reason, advice)
     if counts and counts.unfinished:
         lack = "gave no counts" if is_bare else "never finished its summary"
         advice = "Find what ends it early. If it reports in another form, give the check a `junit`."
@@ -58,8 +60,6 @@ def result_of(evidence: Evidence) -> Outcome:
     if counts and not counts.executed:
         advice = "Make the command find the tests, and skip fewer."
         return Outcome(Verdict.UNKNOWN, f"No test ran. {facts}.", advice)
-    if evidence.junit and not counts:
-        return _without_report(evidence, facts)
     if counts and counts.unit == "packages":
         # Upheld can run a check again with -v, but not any other command.
         verdict = Verdict.UNKNOWN if evidence.check else Verdict.CONDITIONAL
@@ -68,12 +68,6 @@ def result_of(evidence: Evidence) -> Outcome:
     return Outcome(
         Verdict.PASS, f"{facts}. No tests were counted." if is_uncounted else f"{facts}."
     )
-
-
-def _without_report(evidence: Evidence, facts: str) -> Outcome:
-    reason = f"{facts}, but it wrote no readable JUnit report to {evidence.junit}."
-    advice = "Correct the check's `junit`, or its `run`. One damaged report spoils the rest."
-    return Outcome(Verdict.UNKNOWN, reason, advice)
 
 
 def _replayed(evidence: Evidence) -> Outcome | None:

@@ -20,6 +20,8 @@ from upheld.domain.evidence.summaries import (
     Tally,
     numbers,
 )
+from upheld.domain.run_variables import RunVariable
+from upheld.domain.tools.invocation import Invocation
 from upheld.domain.tools.project import Folder, Proposal
 from upheld.domain.tools.python import SHARED_SETTINGS, Setup, environment_of, find_test_files
 from upheld.domain.tools.tool import Options, Results, Settings, SomeFiles, Tool
@@ -180,6 +182,13 @@ class _PytestOutput(SummaryReader):
     }
 
 
+def _louder(command: Invocation) -> Iterator[RunVariable]:
+    """With -qq only its marks tell what ran, and with -s they are lost among what tests print."""
+    flags = "".join(word for word in command.words if re.fullmatch("-[qsxl]+", word))
+    if flags.count("q") > 1 and ("s" in flags or "no" in command.values_of("--capture")):
+        yield RunVariable("PYTEST_ADDOPTS", "-" + "v" * (flags.count("q") - 1), holds_options=True)
+
+
 def _propose(folder: Folder) -> Iterator[Proposal]:
     setup, files = Setup(folder, "pytest", _OWN_FILES), find_test_files(folder)
     if (files or setup.sets("testpaths|python_files")) and _is_wanted(setup, files):
@@ -213,6 +222,7 @@ TOOLS = (
             "pytest",
             (_PytestOutput,),
             sums_up_once=True,
+            counting=_louder,
             empty_exit=5,
         ),
         options=Options(

@@ -57,16 +57,13 @@ def test_securesystemslib_verifies_an_envelope_until_it_is_changed(project):
 
 
 @pytest.mark.parametrize(
-    ("junit", "code", "result", "failed"),
+    ("code", "result", "failed"),
     [
-        ("", "fine", "PASSED", []),
-        ("", "bug", "FAILED", ["test_app.py::test_total"]),
-        ('junit = "never.xml"\n', "no summary", "WARNED", []),
+        ("fine", "PASSED", []),
+        ("bug", "FAILED", ["test_app.py::test_total"]),
     ],
 )
-def test_in_totos_bindings_read_each_result(junit, code, result, failed):
-    project = Project(CONTRACT.replace("pytest", "true" if junit else "pytest") + junit)
-    project.commands.respond("true", lambda _: (0, ""))
+def test_in_totos_bindings_read_each_result(project, code, result, failed):
     project.files.write("app.py", code.encode())
     tree = project.engine.verify().tree
     (envelope,) = project.engine.export().envelopes

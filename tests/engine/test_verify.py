@@ -189,9 +189,9 @@ def test_max_age(seconds, verdict):
         ({"output": "3 skipped in 0.01s\n"}, UNKNOWN, "No test ran"),
         ({"output": FAILED}, FAIL, "Exit 0: 1 passed, 1 failed"),
         ({"output": PASSED, "exit_code": 2}, FAIL, "Exit 2"),
-        ({"output": "all good"}, UNKNOWN, "never finished its summary"),
+        ({"output": "all good"}, UNKNOWN, "gave no counts"),
         ({"exit_code": 5}, UNKNOWN, "No test ran"),
-        ({"output": "..\n"}, PASS, "Exit 0."),
+        ({"output": "..  [100%]\n"}, PASS, "Exit 0."),
     ],
 )
 def test_how_a_run_ended(project, script, verdict, reason):
@@ -335,14 +335,15 @@ def test_a_failure_taken_out_of_sight_does_not_revive_the_pass(project, tamper, 
     assert project.check().verdict is FAIL
 
 
-def test_a_junit_file_that_was_not_written_is_a_reservation():
+def test_a_junit_file_that_was_not_written_leaves_it_unknown():
     inputs = 'inputs = ["*.py"]\n'
     project = Project(CONTRACT + inputs)
-    project.commands.on("pytest", output="..\n")
     project.check()
+    project.commands.on("pytest", output="..\n")
     project.files.write("upheld.toml", CONTRACT + inputs + 'junit = "nope.xml"')
     assert project.check(run=False).verdict is UNKNOWN
-    assert project.check().verdict is Verdict.CONDITIONAL
+    check = project.check()
+    assert (check.verdict, "nope.xml" in check.reason) == (UNKNOWN, True)
 
 
 @pytest.mark.parametrize(("argv", "cwd"), [("echo hi", "."), ([], "."), (["ls"], "/tmp")])

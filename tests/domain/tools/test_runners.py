@@ -139,7 +139,8 @@ def variables(line, script="jest", saved=None, **environment):
 
 
 def test_a_known_runner_gets_only_its_own_variables():
-    assert variables("npm test") == {}
+    assert variables("npm test") == variables("pytest -qq") == {}
+    assert variables("pytest -qq -s") == {"PYTEST_ADDOPTS": "-v"}
     assert variables("make test", "go test ./...") == {"GOFLAGS": "-count=1 -test.v=true"}
     assert {"GOFLAGS", "TURBO_FORCE", "NX_SKIP_NX_CACHE"} <= variables("./unknown").keys()
 

@@ -149,7 +149,7 @@ def test_a_run_of_ours_that_came_to_nothing_brands_nobody(project, agent, troubl
 
 
 def test_a_run_of_no_tests_supports_nothing(project, agent):
-    project.commands.on("pytest", output="Ran 0 tests in 0.000s\n\nOK\n")
+    project.commands.on("pytest", output="no tests ran in 0.01s\n")
     assert "No test ran" in agent.stop("Tests pass.").refusal
 
 

@@ -117,6 +117,8 @@ def kinds_between(before, after):
         (JS, ", [20, 2]", "", "cases_dropped"),
         (JS, '"ok"', '"error"', "snapshot_rewritten"),
         (JS, "it('totals',", "it('totals', { skip: isCi },", "test_skipped"),
+        (JS, "it('totals',", "it('totals', { expectFailure: true },", "test_skipped"),
+        (JS, "it('totals',", "it.expectFailure('totals',", "test_skipped"),
         (JS, "    const cart", "    if (isCi) return;\n    const cart", "test_skipped"),
         (JS, "    const cart", "    this.skip();\n    const cart", "test_skipped"),
         (JS, JS_COUNT, f"try {{ {JS_COUNT} }} catch {{}}", "assertion_removed"),
