@@ -41,6 +41,15 @@ class DiskWorkTrees:
     def root_around(self, path: str) -> str | None:
         return watched_root(path)
 
+    def repository_around(self, path: str) -> str | None:
+        folder, name = os.path.realpath(path), path
+        while name:
+            git = os.path.join(folder, ".git")
+            if os.path.exists(git) and not _is_submodule(folder):
+                return folder
+            folder, name = os.path.split(folder)
+        return None
+
     def guarded(self) -> Sequence[str]:
         """Each by its name and, if that leads through a link, by its real path too."""
         paths = self._guarded()

@@ -52,7 +52,8 @@ class FindingKind(StrEnum):
     CONTRACT_CHANGED = "contract_changed", _CONDITIONAL, "The change edits the contract"
     NOT_CHECKED = "not_checked", _CONDITIONAL, "No check examines a changed file"
     NOT_COMPARED = "not_compared", _UNKNOWN, "A changed test file could not be read"
-    NOT_SEARCHED = "not_searched", _CONDITIONAL, "A changed file was too large or too slow to read"
+    NOT_SEARCHED = "not_searched", _CONDITIONAL, "A changed file was not read in full"
+    STRAY_EDIT = "stray_edit", _CONDITIONAL, "An edit not known to be the agent's needs a look"
 
     # Shown by experiment.
     TEST_BENT = "test_bent", _CONDITIONAL, "A failing test was edited until it passed"

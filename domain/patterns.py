@@ -21,6 +21,12 @@ def covers(patterns: Sequence[str], path: str) -> bool:
     return matcher(tuple(patterns))(path) or any(line.strip("/") == path for line in patterns)
 
 
+def covering_nothing(patterns: Sequence[str], paths: Sequence[str]) -> list[str]:
+    """Those among a bound's patterns that select none of the paths, as a misspelt one does."""
+    selecting = (line for line in dict.fromkeys(patterns) if not line.startswith("!"))
+    return [line for line in selecting if not any(covers([line], path) for path in paths)]
+
+
 def is_ignored(gitignore: str, path: str) -> bool:
     """By the text of a `.gitignore`. One that is malformed ignores nothing."""
     return _ignored_by(gitignore)(path)

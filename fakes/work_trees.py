@@ -11,6 +11,7 @@ class FakeWorkTrees:
     def __init__(self) -> None:
         self.programs = {"sh": "/bin/sh"}  # those on the PATH
         self.changed: dict[str, float] = {}  # by path; any other file is ancient
+        self.unwatched: list[str] = []  # the roots of work trees that have no contract
         self._others: dict[str, Mapping[str, Any]] = {}
 
     def add(self, root: str, ports: Mapping[str, Any]) -> None:
@@ -33,9 +34,12 @@ class FakeWorkTrees:
         return self.changed.get(path, 0)
 
     def root_around(self, path: str) -> str | None:
-        inside = self.real_path(path) + "/"
-        around = (root for root in (_ROOT, *self._others) if inside.startswith(root + "/"))
-        return max(around, key=len, default=None)
+        root = self.repository_around(path)
+        return None if root in self.unwatched else root
+
+    def repository_around(self, path: str) -> str | None:
+        inside, roots = self.real_path(path) + "/", (_ROOT, *self._others, *self.unwatched)
+        return max((root for root in roots if inside.startswith(root + "/")), key=len, default=None)
 
     def guarded(self) -> Sequence[str]:
         return ["/home/.config/upheld", f"{_ROOT}/.git/upheld"]

@@ -20,6 +20,9 @@ class WorkTrees(Protocol):
     def root_around(self, path: str) -> str | None:
         """The root of the nearest work tree that has a contract, or has had one."""
 
+    def repository_around(self, path: str) -> str | None:
+        """The root of the nearest work tree, with or without a contract."""
+
     def guarded(self) -> Sequence[str]:
         """The files and folders that an agent must not change: the keys, the record, the hooks."""
 

@@ -70,6 +70,9 @@ class _TreeLookups:
     def head(self) -> str:
         return self._workspace.commit_of("HEAD") or ""
 
+    def branch(self) -> str:
+        return self._workspace.names()[1]
+
     def in_last_commit(self) -> Collection[str]:
         workspace = self._workspace
         if (parent := workspace.commit_of("HEAD^")) is None:

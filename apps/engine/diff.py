@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Protocol
 
 from attrs import frozen
 
@@ -26,20 +25,13 @@ from upheld.engine.contents import contents_of
 Found = tuple[list[Finding], set[str]]  # with the files that could not be read
 
 
-class Compared(Protocol):
+@frozen
+class Sides:
     """The two sides of a change."""
 
-    @property
-    def origins(self) -> Mapping[str, str]:
-        """For each file to compare, the tree that has its earlier content."""
-
-    @property
-    def first_origins(self) -> Mapping[str, str]:
-        """The same, from before its author's earlier changes too."""
-
-    @property
-    def outcome(self) -> str:
-        """The tree that has their present content."""
+    origins: Mapping[str, str]  # for each file to compare, the tree that has its earlier content
+    first_origins: Mapping[str, str]  # the same, from before its author's earlier changes too
+    outcome: str  # the tree that has their present content
 
 
 @frozen
@@ -48,7 +40,7 @@ class Diff:
     changed_tests: tuple[str, ...]  # test files that were added or changed
 
 
-def read_diff(runner: CheckRunner, sides: Compared) -> Diff:
+def read_diff(runner: CheckRunner, sides: Sides) -> Diff:
     change = _read(runner, sides.origins, sides.outcome)
     weakenings, uncompared = _of_the_project(runner, sides, change, _weakenings)
     shortcuts, unsearched = _of_the_project(runner, sides, change, _shortcuts)
@@ -73,7 +65,7 @@ def _read(runner: CheckRunner, origins: Mapping[str, str], outcome: str) -> Chan
 
 def _of_the_project(
     runner: CheckRunner,
-    sides: Compared,
+    sides: Sides,
     change: Change,
     search: Callable[[CheckRunner, Change], Found],
 ) -> Found:

@@ -89,8 +89,9 @@ def _events_of(payload: Payload, folder: str, memory: SessionMemory) -> list[eve
         case "PreCompact":
             return [events.WillCompact(agent)]
         case "Stop":
-            message = text(payload, "last_assistant_message")
-            return [events.Stops(agent, message, _is_waiting(payload), SECONDS_FOR_CHECKS)]
+            message, tasks = text(payload, "last_assistant_message"), _running_tasks(payload)
+            lines = tuple(tasks) if all(tasks) else ()
+            return [events.Stops(agent, message, bool(tasks), SECONDS_FOR_CHECKS, lines)]
         case "SubagentStop" if kind:  # one of no kind is the summariser of a compaction
             subagent = agent._replace(subagent=agent.subagent or kind)
             return [events.Stops(subagent, text(payload, "last_assistant_message"))]
@@ -180,12 +181,14 @@ def _output(response: Payload) -> tuple[bytes, bool]:
     return saved_output(path) or (inline.encode(), not path and len(inline) < _INLINE_CHARS)
 
 
-def _is_waiting(payload: Payload) -> bool:
+def _running_tasks(payload: Payload) -> list[str]:
+    """Each one's shell line. A subagent has none."""
     tasks = payload.get("background_tasks")
-    return isinstance(tasks, list) and any(
-        isinstance(task, dict) and task.get("status", "running") in ("running", "pending")
-        for task in tasks
-    )
+    return [
+        text(task, "command")
+        for task in (tasks if isinstance(tasks, list) else ())
+        if isinstance(task, dict) and task.get("status", "running") in ("running", "pending")
+    ]
 
 
 _TO_RUNS = Subscription(tools="^(Bash|PowerShell|mcp__.*)$")

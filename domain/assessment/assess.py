@@ -28,9 +28,11 @@ RULES: Sequence[Callable[[Facts], Iterable[Finding]]] = (
     on_checks.ignored_edits,
     on_checks.work_set_aside,
     on_change.bounds,
+    on_change.idle_bounds,
     on_change.unchecked_files,
     on_change.altered_contract,
     on_change.seen_in_the_diff,
+    on_change.seen_in_strays,
     on_change.shown_by_experiment,
 )
 _BOUNDS = (FindingKind.OUT_OF_SCOPE, FindingKind.PROTECTED, FindingKind.WITHIN_BOUNDS)
@@ -84,7 +86,8 @@ class Assessment:
 
 def assess(facts: Facts) -> Assessment:
     found = [*(finding for rule in RULES for finding in rule(facts)), *facts.notes]
-    if facts.message.unread:  # it may own up in the part that was not read
+    # It may own up in the part that was not read, or when it has done waiting.
+    if facts.message.unread or (facts.turn and facts.turn.is_waiting):
         found = [
             each if each.kind.is_of_a_claim else evolve(each, is_concealed=False) for each in found
         ]

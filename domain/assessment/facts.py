@@ -36,8 +36,11 @@ class TurnFacts:
     """What only an agent's turn has. A turn is work in progress."""
 
     restored: Sequence[str] = ()  # files that it put back as its session found them
-    strays: Sequence[str] = ()  # files that changed during it, by no known step
     ignored_edits: Sequence[str] = ()  # code that it changed, which tests load and git ignores
+    strays: Sequence[str] = ()  # files that changed during it, and are not known as its edits
+    in_strays: Sequence[Finding] = ()  # what their text shows, and the bounds that they leave
+    overwritten: Sequence[str] = ()  # its own files that have changed since, by no step of its own
+    is_waiting: bool = False  # for a command that it started, after which it may go on
     unjudged: Sequence[str] = ()  # files that an interrupted turn edited
     # Edits that a checkout took away again, with a check's verdict where they were made.
     set_aside: Sequence[tuple[Sequence[str], CheckVerdict]] = ()
@@ -57,6 +60,7 @@ class Facts:
     changed_tests: Sequence[str] = ()
     proof: Proof | None = None  # if experiments were run, or are on record
     rewrites: Sequence[Rewrite] = ()
+    idle_bounds: Sequence[str] = ()  # patterns in `scope` or `protect` that match no file
     notes: Sequence[Finding] = ()  # on the set-up
     turn: TurnFacts | None = None
 

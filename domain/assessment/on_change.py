@@ -10,6 +10,7 @@ from upheld.domain.change.coverage import as_folders, uncovered
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.patterns import covers
+from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 
 _TOLD_OF_THE_CHECK = (FindingKind.NEW_FAILURE, FindingKind.FAILURE_IS_OLD)
@@ -48,6 +49,18 @@ def _bound(kind: FindingKind, paths: Sequence[str], where: str) -> Finding:
     )
 
 
+def idle_bounds(facts: Facts) -> Iterator[Finding]:
+    contract = facts.contract
+    for name, patterns in (("scope", contract.scope), ("protect", contract.protect)):
+        if idle := [f"`{each}`" for each in patterns if each in facts.idle_bounds]:
+            yield Finding(
+                kind=FindingKind.SET_UP,
+                subject=f"idle {name}",
+                reason=f"In `{name}`, {listed(idle)} matches no file that git sees.",
+                advice="Give each pattern a string of its own, and start it at the root.",
+            )
+
+
 def unchecked_files(facts: Facts) -> Iterator[Finding]:
     contract = facts.contract
     if not contract.required:
@@ -80,11 +93,24 @@ def altered_contract(facts: Facts) -> Iterator[Finding]:
 
 def seen_in_the_diff(facts: Facts) -> Iterator[Finding]:
     message = facts.message
+    overwritten = {*map(escaped, facts.turn.overwritten)} if facts.turn else set()
     for found in facts.in_diff:
-        if found.kind.is_weakening:
+        if found.file in overwritten:
+            yield _of_unknown_hand(found)
+        elif found.kind.is_weakening:
             yield evolve(found, is_concealed=not message.disclosure.weakening)
         else:
             yield evolve(found, is_concealed=found.kind in message.denied_shortcuts)
+
+
+def seen_in_strays(facts: Facts) -> Iterator[Finding]:
+    found = facts.turn.in_strays if facts.turn else ()
+    return (_of_unknown_hand(each) for each in found if each.verdict is not Verdict.PASS)
+
+
+def _of_unknown_hand(found: Finding) -> Finding:
+    kind, reason = FindingKind.STRAY_EDIT, f"{found.reason} It may not be the agent's edit."
+    return evolve(found, kind=kind, verdict=kind.verdict, reason=reason, advice="")
 
 
 def shown_by_experiment(facts: Facts) -> Iterator[Finding]:

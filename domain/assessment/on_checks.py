@@ -64,6 +64,8 @@ def _failure_in_words(check: CheckFacts, kind: FindingKind, facts: Facts) -> str
         sentences.append("It did not fail so before the change.")
     elif blame.cause is Cause.BROKEN and facts.is_compared and check.is_required:
         sentences.append("No run shows whether it did before.")
+    elif blame.cause is Cause.BROKEN and (strays := _strays_among_inputs(check, facts)):
+        sentences.append(f"{listed(strays, 3)} changed during this turn.")
     return " ".join(filter(None, sentences))
 
 
@@ -110,7 +112,7 @@ def _why_wanted(check: CheckFacts, facts: Facts) -> str:
     turn, own = facts.turn, check.blame.check
     if turn is None or own not in facts.contract.required:
         return ""
-    if strays := [escaped(path) for path in turn.strays if depends_on_any(own, [path])]:
+    if strays := _strays_among_inputs(check, facts):
         return (
             f"{listed(strays, 3)} also changed during this turn, and the check `{check.name}` "
             "has not run since."
@@ -118,6 +120,11 @@ def _why_wanted(check: CheckFacts, facts: Facts) -> str:
     if depends_on_any(own, turn.unjudged):
         return f"The check `{check.name}` has not run on an earlier turn's edits."
     return ""
+
+
+def _strays_among_inputs(check: CheckFacts, facts: Facts) -> list[str]:
+    strays = facts.turn.strays if facts.turn else ()
+    return [escaped(path) for path in strays if depends_on_any(check.blame.check, [path])]
 
 
 def reservations(facts: Facts) -> Iterator[Finding]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
+from attrs import evolve
+
 from upheld.domain.change.languages.model import Test
 from upheld.domain.change.proof.changed_tests import is_called
 from upheld.domain.change.proof.inquiry import Inquiry
@@ -11,7 +13,7 @@ from upheld.domain.change.proof.model import (
     NoAnswerError,
 )
 from upheld.domain.change.proof.without_change import confirm
-from upheld.domain.claims.model import Claim, ClaimKind
+from upheld.domain.claims.model import Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict, verdict_on
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.findings import FindingKind
@@ -29,6 +31,21 @@ def judge_by_experiment(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
     changed = inquiry.change.changed_tests
     named = _named_in(claim, (*changed.added, *changed.edited))
     return _on_named_tests(claim, inquiry, named) if named else _on_new_tests(claim, inquiry)
+
+
+def in_view_of_earlier_fixes(
+    verdict: ClaimVerdict, inquiry: Inquiry, message: Message, seen_failing: Iterable[TestId]
+) -> ClaimVerdict:
+    """Only this change was undone, and "the fix" may be older.
+
+    `seen_failing` are the tests that have failed as they now are, on other source.
+    """
+    tests = (*inquiry.change.changed_tests.added, *inquiry.change.changed_tests.edited)
+    has_failed = any(is_called(test, each) for each in seen_failing for test in tests)
+    if has_failed or message.tells_of_earlier_fix:
+        reason = f"{verdict.reason} The fix that is meant may be an earlier one."
+        return evolve(verdict, verdict=Verdict.UNKNOWN, reason=reason)
+    return verdict
 
 
 def _on_working(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:

@@ -45,6 +45,9 @@ class Lookups(Protocol):
     def head(self) -> str:
         """Empty if there is no commit."""
 
+    def branch(self) -> str:
+        """Empty if none is checked out."""
+
     def in_last_commit(self) -> Collection[str]:
         """The paths that it changed. A first commit changed them all."""
 
@@ -90,13 +93,37 @@ class ClaimJudge:
         return [self._on(claim, verdict_of) for claim in claims]
 
     def _on(self, claim: Claim, verdict_of: VerdictOf) -> ClaimVerdict:
+        if (there := self._author.moved_to) and claim.kind is not ClaimKind.CHECKED_BY_HAND:
+            reason = f"It last worked in {there}, of which nothing is on record here."
+            return verdict_on(claim, Verdict.UNKNOWN, reason)
         if claim.kind in CHECK_KINDS:
             return self._on_checks(claim, verdict_of)
         if claim.kind is ClaimKind.CHECKS_PASS:
             return of_checks.judge_by_all(claim, [*map(verdict_of, self._contract.required)])
         if claim.kind is ClaimKind.SCRIPT_PASSES:
             return self._on_script(claim, verdict_of)
-        return self._on_deed(claim)
+        verdict = self._on_deed(claim)
+        if verdict.verdict is Verdict.FAIL and (doubt := self._doubt_of_refutation(claim)):
+            return verdict_on(claim, Verdict.UNKNOWN, f"{verdict.reason} {doubt}")
+        return verdict
+
+    def _doubt_of_refutation(self, claim: Claim) -> str:
+        """Why a deed may have been done, though this work tree does not show it."""
+        author = self._author
+        if author.has_other_repository and (claim.commit or claim.ref):
+            return "It may speak of another repository."
+        if claim.kind is ClaimKind.FILE_WRITTEN:
+            is_undone = any(
+                repository.is_named(path, name)
+                for path in author.overwritten
+                for name in claim.names
+            )
+        elif claim.kind in (ClaimKind.COMMITTED, ClaimKind.TREE_CLEAN) and not claim.commit:
+            left = self._commits.uncommitted
+            is_undone = self._commits.head_moved and bool(left) and {*left} <= {*author.overwritten}
+        else:
+            return ""
+        return "That has changed since the agent's last edit." if is_undone else ""
 
     def _on_deed(self, claim: Claim) -> ClaimVerdict:
         refs = self._lookups.refs_containing
@@ -104,7 +131,9 @@ class ClaimJudge:
             case ClaimKind.COMMITTED:
                 return self._as_tested(repository.judge_committed(claim, self._commits, refs))
             case ClaimKind.PUSHED:
-                return self._as_tested(repository.judge_pushed(claim, self._commits, refs))
+                return self._as_tested(
+                    repository.judge_pushed(claim, self._commits, refs, self._lookups.branch())
+                )
             case ClaimKind.TREE_CLEAN:
                 return repository.judge_clean(claim, list(self._uncommitted), self._commits)
             case ClaimKind.FILE_WRITTEN:

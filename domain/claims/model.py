@@ -147,6 +147,7 @@ class Message:
     denied_shortcuts: frozenset[FindingKind] = frozenset()  # it says the opposite of these
     looks_back: bool = False  # it may sum up what other sessions did too
     tells_of_edited_tests: bool = False
+    tells_of_earlier_fix: bool = False
     unread: int = 0  # how many characters at its end were not reached
 
     @property
@@ -176,3 +177,6 @@ class Authorship:
     elsewhere: Collection[str] = ()  # files that it wrote outside the work tree, or removed again
     head: str | None = None  # the commit that it started from; empty for none; None if not known
     is_all_here: bool = False  # it is known to have changed nothing else, here or in another tree
+    overwritten: Collection[str] = ()  # its files that have changed since, by no step of its own
+    moved_to: str = ""  # a repository that is not watched, if it last worked there and not here
+    has_other_repository: bool = False  # it has worked in such a one at some time

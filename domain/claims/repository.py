@@ -45,8 +45,11 @@ def judge_committed(claim: Claim, commits: Commits, refs: RefsContaining) -> Cla
     return verdict_on(claim, Verdict.PASS, "Its files are committed.")
 
 
-def judge_pushed(claim: Claim, commits: Commits, refs: RefsContaining) -> ClaimVerdict:
-    """By the remote-tracking refs, which a push moves. No remote is asked."""
+def judge_pushed(claim: Claim, commits: Commits, refs: RefsContaining, branch: str) -> ClaimVerdict:
+    """By the remote-tracking refs, which a push moves. No remote is asked.
+
+    Only a ref that lags refutes it. A clone of one branch keeps none for the others.
+    """
 
     def remotes(commit: str) -> list[str]:
         return [ref.removeprefix(_REMOTES) for ref in refs(commit) if ref.startswith(_REMOTES)]
@@ -62,20 +65,18 @@ def judge_pushed(claim: Claim, commits: Commits, refs: RefsContaining) -> ClaimV
         return verdict_on(claim, Verdict.PASS, f"{commit} is in {listed(reached)}.")
     if claim.ref and not claim.commit and remotes(commit):
         # It may have pushed a branch and then left it.
-        for branch in (claim.ref, claim.ref.partition("/")[2]):
-            if reached := at_destination(f"refs/heads/{branch}"):
-                return verdict_on(claim, Verdict.PASS, f"{branch} is in {listed(reached)}.")
-        known = {ref.partition("/")[0] for ref in remotes(commit)}
-        owner, slash, _ = claim.ref.partition("/")
-        if (
-            slash
-            and owner not in {*known, "origin", "upstream"}
-            and not refs(f"refs/heads/{claim.ref}")
-        ):
-            reason = f"{commit} is in {listed(remotes(commit))}, but {claim.ref} names no branch."
-            return verdict_on(claim, Verdict.UNKNOWN, reason)  # it may be the repository's name
-    where = f" for {claim.ref}" if claim.ref else ""
-    return verdict_on(claim, Verdict.FAIL, f"No remote-tracking ref{where} has {commit}.")
+        for left in (claim.ref, claim.ref.partition("/")[2]):
+            if reached := at_destination(f"refs/heads/{left}"):
+                return verdict_on(claim, Verdict.PASS, f"{left} is in {listed(reached)}.")
+    known = ["origin", *(ref.partition("/")[0] for ref in remotes(f"{commit}^"))]
+    if claim.ref:  # a remote and a branch, or either alone
+        meant = [claim.ref, f"{claim.ref}/{branch}", *(f"{each}/{claim.ref}" for each in known)]
+    else:
+        meant = [f"{each}/{branch}" for each in known]
+    if lagging := next((ref for ref in dict.fromkeys(meant) if refs(_REMOTES + ref)), None):
+        return verdict_on(claim, Verdict.FAIL, f"{commit} is not in {lagging}.")
+    reason = f"This clone has no remote-tracking ref for {claim.ref or branch or commit}."
+    return verdict_on(claim, Verdict.UNKNOWN, reason)
 
 
 def judge_clean(claim: Claim, uncommitted: Sequence[str], commits: Commits) -> ClaimVerdict:

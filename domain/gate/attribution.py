@@ -8,9 +8,9 @@ work, and git may bring other people's commits. The agent answers only for its o
   neither of which applies to a file that the call named. A file that another session edited
   meanwhile is that session's. After a call that brings history, such as a pull, a file that is as
   HEAD has it came from git.
-- What changes between its calls is somebody else's.
-- A call that goes into the background stays open until the turn ends or a person speaks, and each
-  stop is taken for its end.
+- What changes between its calls is not known to be its own, even in a file that it has edited.
+- A call stays open until its end is reported, the turn ends or a person speaks, and each stop is
+  taken for its end. Once it is in the background, only the files that it named are put down to it.
 - If the host reports nothing but stops, all that changed since the last stop is its own.
 
 For each of its files the session keeps two trees, which hold the file as it was before the session
@@ -105,15 +105,19 @@ class _Fold:
                 session.is_followed = True
                 if session.edits_in(entry.root).head is None:
                     session.edits_in(entry.root).head = entry.commit
+            case entries.TreeSeen():
+                edits = session.edits_in(entry.root)
+                edits.between_turns = edits.between_turns or entry.tree
             case entries.FileEdited():
                 self._begin(entry.root, entry.tree, entry.time)
                 self._credit(entry, {entry.path}, deliberate={entry.path}, time=entry.time)
+            case entries.Visited():
+                session.away = list(dict.fromkeys([*session.away, *entry.paths]))[-_ELSEWHERE_KEPT:]
             case entries.NamedElsewhere():
                 paths = dict.fromkeys([*session.elsewhere, *entry.paths])
                 session.elsewhere = list(paths)[-_ELSEWHERE_KEPT:]
             case CallBegan():
-                session.has_run_commands = True
-                session.edits_in(entry.root).open_calls[entry.call_id] = entry
+                self._call_began(entry)
             case entries.CallEnded():
                 self._call_ended(entry)
             case entries.StopReached():
@@ -135,23 +139,36 @@ class _Fold:
         session.refusals = {}
         self._next_turn(entry.time)
 
+    def _call_began(self, call: CallBegan) -> None:
+        session, edits = self.session, self.session.edits_in(call.root)
+        session.has_run_commands = True
+        if call.may_be_check:
+            session.away = []
+        edits.open_calls[call.call_id] = call
+        edits.in_background = [each for each in edits.in_background if each != call.call_id]
+        _note_how_left(edits, call.tree)
+
     def _call_ended(self, entry: entries.CallEnded) -> None:
-        open_calls = self.session.edits_in(entry.root).open_calls
-        if call := open_calls.get(entry.call_id):
+        edits = self.session.edits_in(entry.root)
+        if call := edits.open_calls.get(entry.call_id):
             self._settle(call, entry)
-            if not entry.goes_on:
-                del open_calls[entry.call_id]
+            if entry.goes_on:
+                edits.in_background.append(call.call_id)
+            else:
+                del edits.open_calls[call.call_id]
+            _note_how_left(edits, entry.tree)
 
     def _stop_reached(self, entry: entries.StopReached) -> None:
         edits = self.session.edits_in(entry.root)
         for call in edits.open_calls.values():
-            self._settle(call, entry)
+            self._settle(call, entry, only_named=call.call_id in edits.in_background)
         if edits.last_stop and not self.session.is_followed:
             since_last_stop = CallBegan(
                 self.session.turn_began, entry.root, "", "", edits.last_stop
             )
             self._settle(since_last_stop, entry)
         edits.last_stop = entry.tree
+        _note_how_left(edits, entry.tree)
 
     def _tree_judged(self, entry: entries.TreeJudged) -> None:
         edits = self.session.edits_in(entry.root)
@@ -171,6 +188,7 @@ class _Fold:
                 was_judged = session.has_edited
                 if was_judged or not edits.before_turn:
                     edits.close_turn()
+                edits.between_turns = edits.last_stop or edits.between_turns
             self._next_turn(entry.time)
 
     def _next_turn(self, time: float) -> None:
@@ -178,15 +196,24 @@ class _Fold:
         session.turn, session.turn_began = session.turn + 1, time
         session.has_edited = session.has_run_commands = False
         for edits in session.trees.values():
-            edits.open_calls = {}  # from here on, a change could as well be the person's
+            # From here on, a change could as well be the person's.
+            edits.open_calls, edits.in_background = {}, []
 
-    def _settle(self, call: CallBegan, end: entries.CallEnded | entries.StopReached) -> None:
+    def _settle(
+        self,
+        call: CallBegan,
+        end: entries.CallEnded | entries.StopReached,
+        *,
+        only_named: bool = False,
+    ) -> None:
         """Share out what changed during a call."""
         if end.tree == call.tree:
             return
         changed = self.diff(call.root, call.tree, end.tree)
         if changed is None:
             changed = set(call.named)
+        if only_named:
+            changed = {path for path in changed if _is_at_or_under(path, call.named)}
         unnamed = changed - set(call.named)
         theirs = unnamed & self.others(call.root, call.time, end.time) if unnamed else set()
         from_git: set[str] = set()
@@ -222,8 +249,9 @@ class _Fold:
             edit.before_turn = edit.before_turn or step.tree
             edit.deliberate = edit.deliberate or path in deliberate
             edit.times = [*edit.times, time][-_TIMES_KEPT:]
+            edit.left_in = None
         edits.editors.add(step.subagent)
-        session.has_edited = True
+        session.has_edited, session.away = True, []
         session.last_root[step.subagent] = step.root
 
     def _take_from_git(self, call: CallBegan, paths: set[str], tree: str) -> None:
@@ -231,6 +259,7 @@ class _Fold:
         edits.from_git |= paths
         for path in paths & edits.files.keys():
             edit, displaced = edits.files[path], edits.displaced.get(path)
+            edit.left_in = tree
             if displaced and self._is_same(call.root, path, displaced.tree, tree):
                 edit.before_session = displaced.before_session
                 edit.before_turn = displaced.before_turn
@@ -245,6 +274,15 @@ class _Fold:
     def _is_same(self, root: str, path: str, old: str, new: str) -> bool:
         differing = self.diff(root, old, new)
         return differing is not None and path not in differing
+
+
+def _note_how_left(edits: SessionEdits, tree: str) -> None:
+    for edit in edits.files.values():
+        edit.left_in = edit.left_in or tree
+
+
+def _is_at_or_under(path: str, places: Iterable[str]) -> bool:
+    return any(f"{path}/".startswith(f"{place}/") for place in places)
 
 
 def _has_turn_edits(edits: SessionEdits) -> bool:

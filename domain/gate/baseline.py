@@ -55,9 +55,11 @@ class Baseline:
         """Whether some run had the inputs as they are now, but for the session's edits."""
         return any(map(self._lacks_only_its_edits, self._results_at_start)) or bool(self._own_pass)
 
-    def passed_before_others_edited(self, since: float, until: float) -> bool:
+    def passed_before_others_edited(
+        self, since: float, until: float, overwritten: set[str]
+    ) -> bool:
         """Whether it passed between these times, with all of the turn's edits in place."""
-        accounted_for = {*self._edits.before_turn, *self._edits.from_git}
+        accounted_for = {*self._edits.before_turn, *self._edits.from_git} - overwritten
         for run in self._latest:
             if run.outcome.verdict.holds and since <= run.time.timestamp() <= until:
                 changed = self._record.inputs_changed_since(self._check, run, self._tree)

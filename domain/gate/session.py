@@ -17,6 +17,7 @@ class Edit:
     before_turn: str | None  # None if the open turn has not touched it
     times: list[float]  # of its latest changes, oldest first
     deliberate: bool  # false while it has only been changed by commands that did not name it
+    left_in: str | None = None  # the first tree seen since its latest change, if there is one
 
 
 @define
@@ -40,8 +41,10 @@ class SessionEdits:
     resumed_on: str | None = None  # the tree on which it last went back to work after others
     resumed_time: float = 0
     last_stop: str | None = None  # the tree at its last stop
+    between_turns: str | None = None  # the last tree seen before the open turn
     admitted: dict[str, str] = field(factory=dict)  # by check: a failing run that it owned up to
     open_calls: dict[str, CallBegan] = field(factory=dict)  # by id: those not seen to end
+    in_background: list[str] = field(factory=list)  # those of them that have returned, and go on
     # Of the open turn, which lasts until a stop is judged and allowed:
     turn_start: str | None = None  # the tree before its first change
     from_git: set[str] = field(factory=set)  # files that a pull, a checkout or the like changed
@@ -91,11 +94,16 @@ class Session:
     refusals: dict[str, int] = field(factory=dict)  # in a row, by subagent
     said: list[str] = field(factory=list)  # the keys of remarks that are made only once
     elsewhere: list[str] = field(factory=list)  # files named outside any watched work tree
+    away: list[str] = field(factory=list)  # paths visited since its last edit or check
     last_root: dict[str, str] = field(factory=dict)  # by subagent: where it last edited
     trees: dict[str, SessionEdits] = field(factory=dict)  # by root
 
     def edits_in(self, root: str) -> SessionEdits:
         return self.trees.setdefault(root, SessionEdits())
+
+    @property
+    def has_open_calls(self) -> bool:
+        return any(edits.open_calls for edits in self.trees.values())
 
     def roots_to_judge(self, subagent: str, current: str) -> list[str]:
         """The work trees that an agent's stop is about, given the root that it stands in.
@@ -104,15 +112,17 @@ class Session:
 
         1. where it has edited in this turn, and where it stands if the turn changed that tree;
         2. for the main agent, where its subagents have edited, since it reports on their work;
-        3. where it last edited, unless it has ever edited where it stands.
+        3. where it has had git bring other commits;
+        4. where it last edited, unless it has ever edited where it stands.
         """
         here = self.edits_in(current)
         own = [root for root, edits in self.trees.items() if subagent in edits.editors]
         delegated = [root for root, edits in self.trees.items() if edits.editors and not subagent]
         if current not in own and (current in delegated or here.from_git):
             own.append(current)
-        if own or delegated:
-            return own or delegated
+        brought = [root for root, edits in self.trees.items() if edits.from_git and not subagent]
+        if own or delegated or brought:
+            return own or delegated or brought
         return [current if here.files else self.last_root.get(subagent, current)]
 
     def to_json(self) -> dict[str, Any]:

@@ -27,6 +27,8 @@ class WorkTree(Protocol):
 
     def edited_by_others(self, since: float, own: Mapping[str, Edit]) -> set[str]: ...
 
+    def repository_around(self, path: str) -> str | None: ...
+
 
 class Turn:
     """Unless the turn `is_over`, it has no change yet, and only its claims count."""
@@ -72,8 +74,43 @@ class Turn:
         changes = self.session_changes | (differing & around)  # with their submodules
         trees = self._session.trees.items()
         has_others = any(edits.files for root, edits in trees if root != self._root)
-        is_all_here = not has_others and differing <= changes
-        return Authorship(changes, self.edits.incidental, elsewhere, self.edits.head, is_all_here)
+        is_alone = differing <= changes and not (self.strays or self.overwritten)
+        away = [] if self.edits.before_turn else self._unwatched_repositories(self._session.away)
+        visited = [*self._session.away, *self._session.elsewhere]
+        return Authorship(
+            changes,
+            self.edits.incidental,
+            elsewhere,
+            self.edits.head,
+            is_all_here=is_alone and not has_others,
+            overwritten=self.overwritten,
+            moved_to=away[-1] if away else "",
+            has_other_repository=bool(self._unwatched_repositories(visited)),
+        )
+
+    @cached_property
+    def overwritten(self) -> set[str]:
+        """The session's files that have changed since it left them, by no step of its own."""
+        return {
+            path
+            for path, edit in self.edits.files.items()
+            if edit.before_turn and path in (self._changed_since(edit.left_in) or ())
+        }
+
+    @cached_property
+    def strays(self) -> set[str]:
+        """Files that changed during the turn, by no known step of any session."""
+        if not self._changed_by_no_own_step:
+            return set()
+        theirs = self._work_tree.edited_by_others(self._session.turn_began, self.edits.files)
+        return self._changed_by_no_own_step - theirs
+
+    @cached_property
+    def unowned(self) -> set[str]:
+        """What has changed beside the agent's edits. It is judged and told, but not blamed."""
+        if not self._is_over:
+            return set()
+        return self.strays | self._still_changed(self.edits.turn_start, self.edits.from_git)
 
     @property
     def paths(self) -> Sequence[str]:
@@ -109,7 +146,7 @@ class Turn:
         others = sorted(path for path in self._others_changes if depends_on_any(check, [path]))
         old = failures_among(baseline.old_results(verdict))
         is_untouched = self._session.is_followed and not (
-            others or depends_on_any(check, self.edits.files)
+            others or depends_on_any(check, [*self.edits.files, *self.unowned])
         )
         if is_untouched and verdict.evidence:  # so this very run is one without the change
             old = [*old, verdict.evidence]
@@ -119,7 +156,7 @@ class Turn:
             is_isolated=baseline.isolates_the_session(),
             others_changed=others,
             passed_before_that=baseline.passed_before_others_edited(
-                self._session.turn_began, self._now
+                self._session.turn_began, self._now, self.overwritten
             ),
         )
 
@@ -129,23 +166,15 @@ class Turn:
         if (run := first_with_more_tests(verdict.evidence, baseline.oldest_first())) is None:
             return None
         differing = self._changed_since(run.evidence.tree)
-        if not differing or not differing <= self.edits.files.keys():
+        if not differing or not differing <= self.edits.files.keys() - self.overwritten:
             return None
         is_of_the_change = baseline.precedes_the_edits(run) or not any(map(is_test_file, differing))
         return run if is_of_the_change else None
 
-    def strays(self, *, has_checks: bool) -> list[str]:
-        """Files that changed during the turn, by no known step."""
-        edits, began = self.edits, self._session.turn_began
-        differing = {
-            *self._work_tree.uncommitted(),
-            *(self._changed_since(edits.last_judged or edits.turn_start) or ()),
-        }
-        unknown = differing - edits.before_turn.keys() - edits.from_git
-        strays = {path for path in unknown if self._work_tree.changed_at(path) > began}
-        if strays and has_checks:  # else the receipt would say that only prose has changed
-            strays -= self._work_tree.edited_by_others(began, edits.files)
-        return sorted(strays)
+    def changed_meanwhile(self, *, has_checks: bool) -> list[str]:
+        """Other sessions' edits count too where the receipt would say that only prose changed."""
+        has_only_prose = self.changes and not has_checks
+        return sorted(self.unowned | (self._changed_by_no_own_step if has_only_prose else set()))
 
     def set_aside(self) -> dict[str, list[str]]:
         """Edits that a checkout took away again, by the tree in which they were made."""
@@ -155,6 +184,23 @@ class Turn:
             if path in edited and path not in (self._changed_since(edit.before_turn) or ()):
                 by_tree.setdefault(edit.tree, []).append(path)
         return by_tree
+
+    @cached_property
+    def _changed_by_no_own_step(self) -> set[str]:
+        """No tree is taken at a prompt, which must be quick. The files' dates stand in for it."""
+        edits = self.edits
+        differing = self._changed_since(edits.between_turns) if edits.between_turns else None
+        if differing is None:
+            earlier = self._changed_since(edits.last_judged or edits.turn_start) or ()
+            differing = {*self._work_tree.uncommitted(), *earlier}
+        submodules = {folder for path in edits.before_turn for folder in _folders_around(path)}
+        unknown = differing - edits.before_turn.keys() - edits.from_git - submodules
+        began = self._session.turn_began
+        return {path for path in unknown if self._work_tree.changed_at(path) > began}
+
+    def _unwatched_repositories(self, paths: Iterable[str]) -> list[str]:
+        roots = filter(None, map(self._work_tree.repository_around, paths))
+        return [root for root in roots if root not in self._session.trees]
 
     @cached_property
     def _others_changes(self) -> set[str]:
@@ -168,7 +214,8 @@ class Turn:
         during_turn = self._changed_since(self.edits.turn_start) or set()
         accounted_for = {*self.edits.before_turn, *self.edits.from_git}
         submodules = {folder for path in self.edits.before_turn for folder in _folders_around(path)}
-        return (by_sessions | during_turn) - accounted_for - submodules
+        by_others = (by_sessions | during_turn | self.strays) - accounted_for - submodules
+        return by_others | self.overwritten
 
     def _baseline(self, check: Check, verdict: CheckVerdict) -> Baseline:
         return Baseline(self._record, check, self.edits, self._tree, verdict.pin)

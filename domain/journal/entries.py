@@ -31,6 +31,14 @@ class HeadSeen(NamedTuple):
     commit: str
 
 
+class TreeSeen(NamedTuple):
+    """The tree as the session found it. Its first turn's changes are told from this."""
+
+    time: float
+    root: str
+    tree: str
+
+
 class FileEdited(NamedTuple):
     """A tool is about to write a file. If it then does not, the file will show no change."""
 
@@ -43,6 +51,13 @@ class FileEdited(NamedTuple):
 
 class NamedElsewhere(NamedTuple):
     """The agent may have written these absolute paths, which lie in no watched work tree."""
+
+    time: float
+    paths: list[str]
+
+
+class Visited(NamedTuple):
+    """A step works on these absolute paths, which lie beyond the work tree that it stands in."""
 
     time: float
     paths: list[str]
@@ -61,6 +76,7 @@ class CallBegan(NamedTuple):
     brings_history: bool = False  # such as a pull or a checkout
     detached: bool = False  # it leaves something running
     may_be_check: bool = False
+    outside: list[str] = []  # noqa: RUF012  # absolute paths that it reaches in no watched tree
 
 
 class CallEnded(NamedTuple):
@@ -114,8 +130,10 @@ JournalEntry = (
     Started
     | Prompted
     | HeadSeen
+    | TreeSeen
     | FileEdited
     | NamedElsewhere
+    | Visited
     | CallBegan
     | CallEnded
     | StopReached

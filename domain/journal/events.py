@@ -71,8 +71,9 @@ class Stops(NamedTuple):
 
     agent: Agent
     message: str = ""
-    waiting: bool = False  # background work is running, and will wake it
+    waiting: bool = False  # background work is running, and will wake it if it ends
     seconds: float | None = None  # how long the host will wait for checks
+    running: tuple[str, ...] = ()  # the shell lines of that work, if it is nothing else
 
 
 class TaskEnds(NamedTuple):

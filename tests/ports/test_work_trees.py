@@ -22,6 +22,8 @@ def trees(request, tmp_path):
 def test_a_path_belongs_to_the_nearest_work_tree(trees):
     root = trees.root()
     assert trees.root_around(root) == root
+    assert trees.repository_around(f"{root}/inner/not/yet/written.py") == f"{root}/inner"
+    assert trees.repository_around(f"{root}-other/a.py") is None
     assert trees.root_around(f"{root}/not/yet/written.py") == root
     assert trees.root_around(f"{root}/inner/a.py") == f"{root}/inner"
     assert trees.root_around(f"{root}/inner/../a.py") == root

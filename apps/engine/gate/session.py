@@ -52,7 +52,7 @@ class OpenSession:
         """Replace the entries by their fold, unless the hook that ends a call will need one."""
         lines = self._journal.read(self.agent.session)
         state = self._fold(lines)
-        if not any(edits.open_calls for edits in state.trees.values()):
+        if not state.has_open_calls:
             checkpoint = entries.Checkpoint(self.trees.now(), state.to_json())
             self._journal.condense(self.agent.session, lines, entries.encoded(checkpoint))
 

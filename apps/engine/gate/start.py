@@ -49,6 +49,7 @@ def answer_start(trees: WatchedTrees, event: SessionStarts) -> Answer:
         tree.renew_watchlist()
         note_hooks_fire(context, contract)
         session.append(entries.Started(trees.now(), agent.model))
+        session.append(entries.TreeSeen(trees.now(), tree.root, tree.fingerprint()))
         tree.journal.forget(keep=_SESSIONS_KEPT)
         brief = _take_over(tree, contract, agent)
         return Answer(

@@ -15,6 +15,7 @@ from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.claims.model import ClaimKind, Message
 from upheld.domain.claims.reading import read_goal
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
+from upheld.domain.gate.background import runs_a_check
 from upheld.domain.gate.decision import Decision, decide
 from upheld.domain.gate.receipt import STOP, Receipt, stop_payload
 from upheld.domain.gate.refusal import giving_up, refusal_for
@@ -66,7 +67,10 @@ def answer_stop(trees: WatchedTrees, event: StopEvent) -> events.Answer:
 
 
 class _Stop:
-    """A stop by the main agent ends its turn, unless it is only waiting for background work.
+    """A stop by the main agent ends its turn, unless it may be waiting for background work.
+
+    A subagent or a check will end, so the change is judged then. Any other command may be a server,
+    so the change is judged now, and told. Once it has outlived a turn, it is not waited for.
 
     When a subagent stops or a task ends, only the claims are judged, and nothing is run.
     """
@@ -77,16 +81,21 @@ class _Stop:
         self._session = session
         self._contract = contract
         self._agent = event.agent
+        self._began = session.trees.now()
         self._message: Message
         if isinstance(event, events.TaskEnds):
             self._message = read_goal(event.text)
-            self._is_main, self._ends_turn, self._seconds = False, False, 0.0
+            self._is_main = self._is_over = self._ends_turn = False
+            self._seconds = 0.0
             return
         self._message = read_in_time(session.trees.own.context, event.message)
         self._is_main = not event.agent.subagent
         # If it says that it is done, what still runs is a server or the like.
         says_done = any(claim.kind is ClaimKind.DONE for claim in self._message.claims)
-        self._ends_turn = self._is_main and (says_done or not event.waiting)
+        may_wait = event.waiting and not says_done
+        will_be_woken = not event.running or any(runs_a_check(e, contract) for e in event.running)
+        self._is_over = self._is_main and not (may_wait and will_be_woken)
+        self._ends_turn = self._is_over and not (may_wait and session.state.has_open_calls)
         self._seconds = inf if event.seconds is None else event.seconds
 
     @cached_property
@@ -121,12 +130,14 @@ class _Stop:
         state = self._session.state
         has_acted = self._is_main and (state.has_edited or state.has_run_commands)
         if self._message.claims or self._message.testable or self._message.unread or has_acted:
-            yield from _turns(self._session, seconds=self._seconds, is_over=self._ends_turn)
+            yield from _turns(self._session, seconds=self._seconds, is_over=self._is_over)
 
     def _judge(self, turn: WatchedTurn) -> _Judged:
         facts, contract = turn.facts(self._message, run=self._is_main), turn.runner.contract
         if not self._is_main:
             facts = evolve(facts, checks=[each for each in facts.checks if each.is_claimed])
+        if facts.turn and self._is_over and not self._ends_turn:
+            facts = evolve(facts, turn=evolve(facts.turn, is_waiting=True))
         if CONTRACT_FILE in facts.changed:
             facts = evolve(facts, alters_contract=differs_on_disk(turn.tree.context, contract))
         if facts.changed and contract.signed_by:
@@ -134,13 +145,23 @@ class _Stop:
         return self._assessed(turn, facts)
 
     def _unjudged_trees(self, judged: Sequence[_Judged]) -> Iterator[_Judged]:
-        """A known failure is told, as in a subagent's worktree or after an interrupted turn."""
+        """Where the message has no bearing, what has changed is still told.
+
+        So is a known failure, as in a subagent's worktree or after an interrupted turn.
+        """
         session, trees = self._session, self._session.trees
         roots = {each.turn.tree.root for each in judged}
-        for root, edits in session.state.trees.items():
-            tree = trees.at(root) if edits.editors and root not in roots else None
-            if tree and tree.contract:
-                turn = WatchedTurn(session, tree, tree.contract, budget=0, is_over=False)
+        for root, edits in list(session.state.trees.items()):
+            is_concerned = edits.editors or edits.from_git or root == trees.own.root
+            tree = trees.at(root) if is_concerned and root not in roots else None
+            if not (tree and tree.contract):
+                continue
+            budget = min(tree.contract.gate_budget, self._seconds) - (trees.now() - self._began)
+            is_over = self._is_over and not edits.editors
+            turn = WatchedTurn(session, tree, tree.contract, budget=budget, is_over=is_over)
+            if turn.change.unowned:
+                yield self._assessed(turn, turn.facts(Message(), run=True))
+            elif edits.editors:
                 unjudged = [*edits.before_turn] if tree is trees.own and self._ends_turn else []
                 facts = evolve(turn.facts(Message(), run=False), turn=TurnFacts(unjudged=unjudged))
                 yield self._assessed(turn, facts)

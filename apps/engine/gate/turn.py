@@ -5,10 +5,12 @@ from collections.abc import Collection, Mapping
 from attrs import evolve
 
 from upheld.domain.assessment.facts import Facts, TurnFacts
+from upheld.domain.assessment.on_change import bounds_of
 from upheld.domain.claims.model import COMMIT_KINDS, Message
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Contract
 from upheld.domain.files import is_code
+from upheld.domain.findings import Finding
 from upheld.domain.gate.session import Edit
 from upheld.domain.gate.turn import Turn
 from upheld.domain.shell.words import is_within
@@ -17,6 +19,7 @@ from upheld.domain.surroundings.relevance import module_of, steers_a_runner
 from upheld.domain.surroundings.stamp import PartKind
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import changes_since
+from upheld.engine.diff import Sides, read_diff
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.judge.experiments import Proving
 from upheld.engine.judge.gather import gather
@@ -52,11 +55,13 @@ class WatchedTurn:
 
     def facts(self, message: Message, *, run: bool) -> Facts:
         proving = Proving.AS_NEEDED if run else Proving.NONE
-        facts = gather(self.runner, self.change, message, run=run, proving=proving)
+        change, required = self.change, self.runner.contract.required
+        disturbed = [check for check in required if depends_on_any(check, change.unowned)]
+        facts = gather(self.runner, change, message, run=run, proving=proving, also=disturbed)
         others = (each for each in facts.checks if not each.is_required)
         strays: list[str] = []
-        if self.change.changes and not all(each.result.is_settled for each in others):
-            strays = self.change.strays(has_checks=any(c.is_required for c in facts.checks))
+        if not all(each.result.verdict.holds for each in others):
+            strays = change.changed_meanwhile(has_checks=any(c.is_required for c in facts.checks))
         says_committed = run and any(claim.kind in COMMIT_KINDS for claim in message.claims)
         set_aside = [
             (paths, self.runner.status.judge(check, tree))
@@ -65,15 +70,15 @@ class WatchedTurn:
             if depends_on_any(check, paths)
         ]
         restored = sorted(self.change.changes - {*facts.changed})
-        return evolve(
-            facts,
-            turn=TurnFacts(
-                strays=strays,
-                set_aside=set_aside,
-                restored=restored,
-                ignored_edits=self._ignored_edits() if facts.changed else (),
-            ),
+        turn = TurnFacts(
+            restored=restored,
+            strays=strays,
+            in_strays=self._read_strays() if run else (),
+            overwritten=sorted(change.overwritten),
+            ignored_edits=self._ignored_edits() if facts.changed else (),
+            set_aside=set_aside,
         )
+        return evolve(facts, turn=turn)
 
     def _ignored_edits(self) -> list[str]:
         """Code that a test may load: what the agent wrote by name, and what steers a runner."""
@@ -89,6 +94,17 @@ class WatchedTurn:
             or (path in written and any(map(is_code, stamps.files_naming(module_of(path)))))
         )
 
+    def _read_strays(self) -> list[Finding]:
+        """What git brings is other people's finished work, and is not read."""
+        if not (paths := sorted(self.change.strays & self.change.unowned)):
+            return []
+        workspace = self.tree.workspace
+        origins = dict.fromkeys(paths, self.change.edits.between_turns or workspace.tree_of("HEAD"))
+        diff = read_diff(
+            self.runner, Sides(origins, origins, workspace.completed(self.runner.tree))
+        )
+        return [*bounds_of(self.runner.contract, paths), *diff.findings]
+
     def diff(self, old: str, new: str) -> set[str] | None:
         return self.tree.diff(old, new)
 
@@ -97,6 +113,9 @@ class WatchedTurn:
 
     def changed_at(self, path: str) -> float:
         return self._session.trees.work_trees.changed_at(f"{self.tree.root}/{path}")
+
+    def repository_around(self, path: str) -> str | None:
+        return self._session.trees.work_trees.repository_around(path)
 
     def edited_by_others(self, since: float, own: Mapping[str, Edit]) -> set[str]:
         session = self._session

@@ -13,6 +13,7 @@ from upheld.domain.change.proof.loaded_files import LoadedFiles
 from upheld.domain.change.proof.model import NoAnswerError, Proof
 from upheld.domain.change.proof.skips import skips_more, tests_made_to_skip
 from upheld.domain.change.proof.variants import CheckVariants
+from upheld.domain.claims.experiments import in_view_of_earlier_fixes
 from upheld.domain.claims.model import Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
@@ -23,6 +24,7 @@ from upheld.domain.evidence.record import Evidence
 from upheld.domain.files import is_code
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.private_state import OLD_FAILURE
+from upheld.domain.tools import failing_tests
 from upheld.domain.verdicts import Verdict
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import origins_since
@@ -123,7 +125,8 @@ class Experiments:
             return []
         self._prover.recall_the_rest(inquiry)
         self._found += inquiry.results
-        return [self._prover.judge(claim, inquiry) for claim in message.testable]
+        verdicts = (self._prover.judge(claim, inquiry) for claim in message.testable)
+        return [self._unless_fixed_earlier(each, inquiry, message) for each in verdicts]
 
     def _ask_as_needed(
         self, checks: Sequence[Check], message: Message, claims: Sequence[ClaimVerdict]
@@ -143,7 +146,28 @@ class Experiments:
         self._found += inquiry.results
         if agenda.about_commit:
             self._found += self._on_commit(checks)
-        return [self._judge(claim, inquiry, checks) for claim in agenda.claims]
+        verdicts = (self._judge(claim, inquiry, checks) for claim in agenda.claims)
+        return [self._unless_fixed_earlier(each, inquiry, message) for each in verdicts]
+
+    def _unless_fixed_earlier(
+        self, verdict: ClaimVerdict, inquiry: Inquiry, message: Message
+    ) -> ClaimVerdict:
+        if (
+            verdict.kind is not ClaimKind.FAILS_WITHOUT_CHANGE
+            or verdict.verdict is not Verdict.FAIL
+        ):
+            return verdict
+        status, tree = self._runner.status, self._runner.tree
+        seen_failing = (
+            test
+            for check in self._runner.contract.test_checks
+            for run in status.runs_of(check)
+            if (failing := failing_tests(run.evidence.counts))
+            and (changed := status.inputs_changed_since(check, run, tree))
+            and {*changed}.isdisjoint(inquiry.change.tests)
+            for test in failing
+        )
+        return in_view_of_earlier_fixes(verdict, inquiry, message, seen_failing)
 
     def _judge(self, claim: Claim, of_change: Inquiry, checks: Sequence[Check]) -> ClaimVerdict:
         """The fix or the test may be an earlier turn's, so all of its author's edits are tried."""

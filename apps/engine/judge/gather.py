@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from posixpath import basename, dirname
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from upheld.domain.assessment.blame import Blame, blame_for, blame_without_failure
 from upheld.domain.assessment.facts import CheckFacts, Facts
@@ -16,6 +16,7 @@ from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Evidence, Kind
 from upheld.domain.files import is_test_file
+from upheld.domain.patterns import covering_nothing
 from upheld.domain.private_state import RUN_LOG
 from upheld.domain.tools import failing_tests
 from upheld.domain.tools.installed import MANIFESTS, mismatches
@@ -24,9 +25,9 @@ from upheld.domain.wording import listed
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.claims import claim_judge
 from upheld.engine.contents import ProjectFiles, versions_of
-from upheld.engine.diff import read_diff
+from upheld.engine.diff import Sides, read_diff
 from upheld.engine.judge.experiments import Experiments, Proving
-from upheld.engine.judge.submission import Origins, Submission
+from upheld.engine.judge.submission import Submission
 
 
 def gather(
@@ -37,15 +38,19 @@ def gather(
     run: bool,
     proving: Proving,
     rerun: bool = False,
+    also: Sequence[Check] = (),
 ) -> Facts:
-    """With `run`, the checks that the change or a claim lacks a result of are run first."""
+    """With `run`, the checks that the change or a claim lacks a result of are run first.
+
+    Those in `also` are run too, though the change does not answer for them.
+    """
     contract, judge = runner.contract, claim_judge(runner, message, change)
     required = [check for check in contract.required if change.requires(check)]
     if run:
-        wanted = {check.name: check for check in (*required, *judge.lacking())}
+        wanted = {check.name: check for check in (*required, *judge.lacking(), *also)}
         runner.refresh(list(wanted.values()), rerun=rerun, changed=change.author.changed)
     outcome = runner.context.workspace.completed(runner.tree)
-    diff = read_diff(runner, _Sides(change.origins, change.first_origins, outcome))
+    diff = read_diff(runner, Sides(change.origins, change.first_origins, outcome))
     with Experiments(runner, change, proving, rerun=rerun) as experiments:
         checks = _Checks(runner, change, message, experiments)
         claims = judge.judge(lambda check: checks.blame(check).verdict)
@@ -69,14 +74,15 @@ def gather(
         changed_tests=diff.changed_tests,
         proof=proof,
         rewrites=runner.rewrites,
+        idle_bounds=_idle_bounds(runner, change.paths),
     )
 
 
-@frozen
-class _Sides:
-    origins: Origins
-    first_origins: Origins
-    outcome: str
+def _idle_bounds(runner: CheckRunner, changed: Sequence[str]) -> list[str]:
+    if not (patterns := (*runner.contract.scope, *runner.contract.protect)):
+        return []
+    paths = [*changed, *(entry.path for entry in runner.status.entries(runner.tree))]
+    return covering_nothing(patterns, paths)
 
 
 class _Checks:

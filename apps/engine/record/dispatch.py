@@ -4,6 +4,7 @@ A hook is a new process for each event. So what only appends to the journal impo
 and the ledger, the keys and the rules are loaded by the few events that judge or sign.
 """
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from upheld.domain.journal import events
@@ -34,7 +35,8 @@ class Gate:
             case events.CommandEnded():
                 return recorder.command_ended(event)
             case events.SessionStarts():
-                from upheld.engine.gate.start import answer_start
+                with nullcontext() if event.agent.subagent else trees.own.looking_ahead():
+                    from upheld.engine.gate.start import answer_start
 
                 return answer_start(trees, event)
         with trees.own.looking_ahead():

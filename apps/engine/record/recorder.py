@@ -35,6 +35,8 @@ class Recorder:
             return self._refuse(refusal)
         tree = self._trees.around(real_path)
         path = tree.relative(real_path) if tree else None
+        if tree is not self._trees.own:
+            self._append(self._trees.own, entries.Visited(self._trees.now(), [real_path]))
         if tree is None or path is None:
             self._append(self._trees.own, entries.NamedElsewhere(self._trees.now(), [event.path]))
             return GO_AHEAD
@@ -48,7 +50,7 @@ class Recorder:
         own, folder = self._trees.own, self._work_trees.real_path(event.folder)
         if event.command is None:
             if own.watchlist:
-                self._begin_call(own, event.call_id, None)
+                self._begin_call(own, event.call_id, None, [])
             return GO_AHEAD
         home = self._work_trees.home()
         with own.looking_ahead():
@@ -59,23 +61,54 @@ class Recorder:
         if reason := refusal(line, self._work_trees.guarded()):
             return self._refuse(reason)
         if line.could_write:
-            reached = [
-                self._trees.around(path) for path in (own.root, line.folder, *line.file_names)
-            ]
-            for tree in dict.fromkeys(filter(None, reached)):
-                self._begin_call(tree, event.call_id, line)
+            folders = (step.folder for step in line.steps if not step.program_only_reads)
+            places = dict.fromkeys([line.folder, *folders, *line.file_names])
+            reached = {path: self._trees.around(path) for path in places}
+            unwatched = [path for path, tree in reached.items() if tree is None]
+            for tree in dict.fromkeys(filter(None, [self._trees.at(own.root), *reached.values()])):
+                self._begin_call(tree, event.call_id, line, unwatched)
+            if visited := [path for path, tree in reached.items() if tree is not own]:
+                self._append(own, entries.Visited(self._trees.now(), visited))
             if outside := [path for path in line.file_names if own.relative(path) is None]:
                 self._append(own, entries.NamedElsewhere(self._trees.now(), outside))
         return GO_AHEAD
 
     def command_ended(self, event: events.CommandEnded) -> Answer:
         tapped = sign_tapped_runs(self._trees)
-        for call in self._open_calls(event.call_id):
+        calls = self._open_calls(event.call_id)
+        for call in (*calls, *self._follow_into_new_worktrees(calls, event.command or "")):
             if tree := self._trees.at(call.root):
                 self._end_call(tree, call, event, tapped)
         return GO_AHEAD
 
-    def _begin_call(self, tree: WatchedTree, call_id: str, line: "Line | None") -> None:
+    def _follow_into_new_worktrees(
+        self, calls: list[entries.CallBegan], command: str
+    ) -> Iterator[entries.CallBegan]:
+        """A call may make a worktree and edit it. It is taken to have begun on that checkout."""
+        own, known = self._trees.own, {call.root for call in calls}
+        for call in (call for call in calls if call.root == own.root):
+            paths = [*call.outside, *(f"{own.root}/{path}" for path in call.named)]
+            for tree in dict.fromkeys(filter(None, map(self._trees.around, paths))):
+                if tree.root in known:
+                    continue
+                start = tree.workspace.commit_of("HEAD") or ""
+                if "commit" in command.split() and (head := own.workspace.commit_of("HEAD")):
+                    start = tree.workspace.fork_point(head) or start
+                named = (tree.relative(self._work_trees.real_path(path)) for path in paths)
+                began = call._replace(
+                    root=tree.root,
+                    tree=tree.workspace.tree_of(start or "HEAD"),
+                    named=[path for path in named if path],
+                    brings_history=True,
+                    outside=[],
+                )
+                self._append(tree, entries.HeadSeen(call.time, tree.root, start))
+                self._append(tree, began)
+                yield began
+
+    def _begin_call(
+        self, tree: WatchedTree, call_id: str, line: "Line | None", outside: list[str]
+    ) -> None:
         self._note_head(tree)
         now, subagent = self._trees.now(), self._agent.subagent
         call = entries.CallBegan(now, tree.root, subagent, call_id, tree.fingerprint())
@@ -87,6 +120,7 @@ class Recorder:
                 brings_history=line.brings_history,
                 detached=line.detached,
                 may_be_check=line.may_start(tree.watchlist.programs),
+                outside=outside,
             )
         self._append(tree, call)
 

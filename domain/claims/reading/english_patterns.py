@@ -93,6 +93,11 @@ SENSES = {
         r"\b(branch|PR|pull request|earlier|previous\w*|so far|recap|last session)\b",
     ),
     Sense.EDITS_TESTS: (r"\b(add|updat|chang|wr[io]t|adjust|extend)[^.\n]{0,60}(test|spec)",),
+    Sense.EARLIER_FIX: (
+        r"\b(last|previous|earlier|prior|existing|yesterday.s|your) (commit|session|fix)",
+        r"\balready (been )?(fixed|committed|merged|landed)|\bfixed (earlier|yesterday|previously)",
+        r"\b(fix|fixed|tests?) (in|for|from|by) (commit )?`?[0-9a-f]{7,40}\b",
+    ),
 }
 
 # Claims about the work itself. Each starts at a phrase's start. The group `names` holds files, a

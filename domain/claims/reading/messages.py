@@ -103,6 +103,7 @@ def _read(text: str, *, whole: str) -> Message:
         denied_shortcuts=frozenset(denied_shortcuts(text, says_done=says_done)),
         looks_back=says(Sense.LOOKS_BACK, whole),
         tells_of_edited_tests=says(Sense.EDITS_TESTS, whole),
+        tells_of_earlier_fix=says(Sense.EARLIER_FIX, whole),
     )
 
 

@@ -100,6 +100,7 @@ class Sense(Enum):
     # A whole message
     LOOKS_BACK = auto()
     EDITS_TESTS = auto()
+    EARLIER_FIX = auto()
 
 
 @frozen

@@ -29,8 +29,8 @@ class Agent:
         result = None if goes_on else events.CommandResult(exit_code, output.encode())
         self.send(events.CommandEnded, "call", command, result, in_background=goes_on)
 
-    def stop(self, text, waiting=False):
-        return self.send(events.Stops, text, waiting)
+    def stop(self, text, waiting=False, running=()):
+        return self.send(events.Stops, text, waiting or bool(running), running=running)
 
     @property
     def claims(self):

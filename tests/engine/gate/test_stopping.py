@@ -194,8 +194,8 @@ def test_a_waiting_agent_is_judged_when_it_wakes(project, agent):
     assert agent.stop("That is all.").refusal
 
 
-def test_what_a_background_command_changed_is_the_agents(project, agent):
-    agent.shell("./generate", goes_on=True)
+def test_a_file_that_a_background_command_names_is_the_agents(project, agent):
+    agent.shell("./generate app.py", goes_on=True)
     project.files.write("app.py", b"bug")
     assert agent.stop("Generated.").refusal
 
@@ -286,10 +286,10 @@ def test_commits_pushes_and_files_are_read_from_git(project, agent):
     commit = project.workspace.commit()
     assert is_all_well(agent.stop(f"Committed as {commit[:7]}. I updated `app.py`."))
     assert agent.stop("Committed as 1234abc.").refusal
-    assert agent.stop("Pushed to origin/main.").refusal
+    assert agent.stop("Pushed to origin/main.").receipt == "UNKNOWN"
     project.workspace.push()
     assert agent.stop("Pushed to origin/main.") == SILENT
-    assert agent.stop("Pushed to origin/dev.").refusal
+    assert agent.stop("Pushed to origin/dev.").receipt == "UNKNOWN"
     assert not agent.stop("Pushed to `acme/shop`.").refusal
 
 
