@@ -1,6 +1,8 @@
 """Shell lines, each run in a process group of its own."""
 
 import os
+import re
+import shlex
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from signal import SIGHUP, SIGINT, SIGKILL, SIGTERM
@@ -47,7 +49,8 @@ def run_in_shell(
     walls: Walls | None,
     give_up: Callable[[], bool] = lambda: False,
 ) -> Ending:
-    folder, argv = os.path.join(root, command.cwd), ["/bin/sh", "-c", command.line]
+    folder = os.path.join(root, command.cwd)
+    argv = ["/bin/sh", "-c", _loader_variables(environment) + command.line]
     with ExitStack() as stack:
         try:
             if walls:
@@ -73,6 +76,12 @@ def run_in_shell(
         timed_out=timed_out,
         duration_ms=duration_ms,
     )
+
+
+def _loader_variables(environment: Mapping[str, str]) -> str:
+    """macOS drops these as it starts `/bin/sh`, so the shell has to set them again."""
+    names = (name for name in environment if re.fullmatch(r"DYLD_[A-Z_]+", name))
+    return "".join(f"export {name}={shlex.quote(environment[name])}; " for name in names)
 
 
 def _confined_status(status: int) -> int:

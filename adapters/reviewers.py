@@ -72,6 +72,8 @@ def _ask(command: str, request: Request, root: str, cancelled: Event) -> str:
             environment = _inherited(request, root) | {
                 "PWD": folder,
                 "UPHELD_PHASE": request.phase,
+                # In GitHub Actions, Gemini CLI gives its hooks few variables but its own.
+                "GEMINI_CLI_UPHELD_PHASE": request.phase,
                 "UPHELD_REQUEST": _saved(private, "request.json", fields),
             }
             # Unlike a pipe, a file does not mind a reviewer that never reads it.

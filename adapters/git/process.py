@@ -18,11 +18,20 @@ _FIXED = {
     "GIT_OPTIONAL_LOCKS": "0",
 }
 
+# A hook is a file, or else a setting. These are the events that Upheld's own commands can cause.
+NO_HOOKS = (
+    "core.hooksPath=/dev/null",
+    "hook.post-index-change.enabled=false",
+    "hook.pre-auto-gc.enabled=false",
+    "hook.pre-push.enabled=false",
+    "hook.reference-transaction.enabled=false",
+)
+
 # Turn off each shortcut that lets git overlook an edit, and all that would write elsewhere.
 _SETTINGS = (
+    *NO_HOOKS,
     "core.checkStat=default",
     "core.fsmonitor=",
-    "core.hooksPath=/dev/null",
     "core.ignoreStat=false",
     "core.protectHFS=false",
     "core.protectNTFS=false",

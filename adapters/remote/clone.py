@@ -15,6 +15,7 @@ from typing import IO
 from git import Git, GitCommandError
 
 from upheld.adapters.git.location import Location
+from upheld.adapters.git.process import NO_HOOKS
 from upheld.domain.errors import RemoteError
 from upheld.domain.masking.shapes import redact
 
@@ -22,7 +23,7 @@ BATCH_FILE = "pins.jsonl"
 SETTINGS = (
     "core.bigFileThreshold=32m",  # git streams a larger blob to disk
     "core.fsmonitor=",
-    "core.hooksPath=/dev/null",
+    *NO_HOOKS,
 )
 VARIABLES = {"GIT_NO_LAZY_FETCH": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
 

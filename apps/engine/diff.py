@@ -9,6 +9,7 @@ from attrs import frozen
 
 from upheld.domain.canonical import escaped
 from upheld.domain.change.model import Change, FileChange
+from upheld.domain.change.passed_over import is_test_without_reader, passed_over
 from upheld.domain.change.shortcuts import (
     MAX_FINDINGS,
     find_shortcuts,
@@ -44,7 +45,7 @@ def read_diff(runner: CheckRunner, sides: Sides) -> Diff:
     change = _read(runner, sides.origins, sides.outcome)
     weakenings, uncompared = _of_the_project(runner, sides, change, _weakenings)
     shortcuts, unsearched = _of_the_project(runner, sides, change, _shortcuts)
-    findings = [*weakenings, *shortcuts]
+    findings = [*weakenings, *shortcuts, *passed_over(change)]
     if uncompared:
         findings.append(not_compared(sorted(uncompared)))
     if unread := sorted(unsearched - uncompared):
@@ -58,7 +59,7 @@ def _read(runner: CheckRunner, origins: Mapping[str, str], outcome: str) -> Chan
     examined = {
         path: origin
         for path, origin in origins.items()
-        if bears_on_tests(path, checks) or may_hold_shortcut(path)
+        if bears_on_tests(path, checks) or may_hold_shortcut(path) or is_test_without_reader(path)
     }
     return runner.reading.change(examined, outcome)
 

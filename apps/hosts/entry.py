@@ -77,7 +77,8 @@ def _host_of(payload: "Payload", named: str) -> str:
 
 
 def _cannot_matter(payload: "Payload") -> bool:
-    if "UPHELD_PHASE" in os.environ:  # this client is a reviewer, and the review judges it
+    # This client is a reviewer, and the review judges it.
+    if "UPHELD_PHASE" in os.environ or "GEMINI_CLI_UPHELD_PHASE" in os.environ:
         return True
     tool = payload.get("tool_name") or payload.get("toolName")
     arguments = payload.get("tool_input") or payload.get("toolArgs")

@@ -169,7 +169,9 @@ HOST = Host(
         shared=".gemini/settings.json",
         user_folder=".gemini",
         user_name="settings.json",
+        home_moved_by="GEMINI_CLI_HOME",
         trust="trustedFolders.json",
+        trust_moved_by="GEMINI_CLI_TRUSTED_FOLDERS_PATH",
         managed=(
             "/etc/gemini-cli/settings.json",
             "/Library/Application Support/GeminiCli/settings.json",

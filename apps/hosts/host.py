@@ -21,15 +21,23 @@ class Places(NamedTuple):
     user_folder: str  # from the home folder
     user_name: str  # within that
     moved_by: str = ""  # the variable that names another user folder
+    home_moved_by: str = ""  # the variable that names another home for it
     trust: str = ""  # the file in the user folder that says which hooks may run
+    trust_moved_by: str = ""  # the variable that names another such file
     managed: tuple[str, ...] = ()  # an administrator's settings
 
     @property
     def user(self) -> str:
         return self.in_user_folder(self.user_name)
 
+    @property
+    def trust_file(self) -> str:
+        moved = os.environ.get(self.trust_moved_by)
+        return os.path.abspath(moved) if moved else self.in_user_folder(self.trust)
+
     def in_user_folder(self, name: str) -> str:
-        folder = os.environ.get(self.moved_by) or os.path.expanduser(f"~/{self.user_folder}")
+        home = os.environ.get(self.home_moved_by) or os.path.expanduser("~")
+        folder = os.environ.get(self.moved_by) or os.path.join(home, self.user_folder)
         return os.path.abspath(os.path.join(folder, name))
 
     def files(self, root: str | None) -> list[str]:

@@ -20,7 +20,7 @@ def guarded_files(root: str) -> list[str]:
     everywhere = [host.places for host in HOSTS.values()]
     return [
         *(file for places in everywhere for each in roots for file in places.files(each)),
-        *(places.in_user_folder(places.trust) for places in everywhere if places.trust),
+        *(places.trust_file for places in everywhere if places.trust),
     ]
 
 

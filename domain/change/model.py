@@ -12,7 +12,8 @@ from upheld.domain.files import FileRole, is_test_file, language_of, role_of, te
 
 _RUST_TEST_ATTRIBUTE = rb"#!?\s*\[[^\]\[]*test"
 _GENERATED = rb"(?i)@generated|do not edit|auto-?generated"
-_LONGEST_LINE = 2000  # a file with a longer one is minified or generated
+_LEAST_MINIFIED = 2000  # bytes
+_MINIFIED_LINE = 500  # bytes, on average
 
 
 @frozen
@@ -45,11 +46,10 @@ class FileChange:
 
     @property
     def is_handwritten(self) -> bool:
-        return not any(
-            re.search(_GENERATED, content[:500])
-            or max(map(len, content.split(b"\n"))) > _LONGEST_LINE
-            for content in self.contents
-        )
+        """Going by its first version, so that no edit can make a file pass for generated."""
+        content = self.before or self.after or b""
+        is_minified = len(content) > max(_LEAST_MINIFIED, _MINIFIED_LINE * content.count(b"\n"))
+        return not (is_minified or re.search(_GENERATED, content[:500]))
 
     @property
     def is_collected(self) -> bool:
@@ -89,11 +89,11 @@ class FileChange:
 
     @property
     def test_files(self) -> tuple[TestFile, TestFile] | None:
-        """Before and after. If either is only outlined then both are, to compare like with like."""
+        """Before and after."""
         if self.parsed is None or not holds_test_code(self.path) or self.size > MAX_PARSED_BYTES:
             return None
         old, new = self.parsed
-        return (old.tests, new.tests) if old.tests and new.tests else (old.outline, new.outline)
+        return old.tests or TestFile(), new.tests or TestFile()
 
 
 @frozen

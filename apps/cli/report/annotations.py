@@ -1,8 +1,7 @@
 """Failing tests and findings on their lines: as GitHub's workflow commands, and as SARIF 2.1.0."""
 
 import json
-import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
@@ -19,6 +18,8 @@ from upheld.engine.report.overview import Overview
 _OF_SEVERAL_FILES = (FindingKind.OUT_OF_SCOPE, FindingKind.PROTECTED, FindingKind.NOT_CHECKED)
 _IN_A_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_A_PROPERTY = _IN_A_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+# Brackets could make a link, and braces a placeholder.
+_IN_SARIF = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
 def as_workflow_commands(overview: Overview) -> str:
@@ -54,11 +55,10 @@ def _result(finding: Finding) -> dict[str, Any]:
         "artifactLocation": {"uri": quote(finding.file or CONTRACT_FILE)},
         "region": {"startLine": finding.line or 1},
     }
-    text = finding.reason.replace("[", "\\[").replace("]", "\\]")  # or it could be a link
     return {
         "ruleId": finding.kind,
         "level": _level(finding),
-        "message": {"text": text},
+        "message": {"text": finding.reason.translate(_IN_SARIF)},
         "locations": [{"physicalLocation": place}],
     }
 
@@ -74,7 +74,11 @@ def _placed(overview: Overview) -> Iterator[Finding]:
     checks = {check.name: check for check in assessment.checks}
     for finding in assessment.findings:
         check = checks.get(finding.subject) if finding.kind.is_result_of_a_check else None
-        if check and check.verdict is Verdict.FAIL and (tests := [*_failing(finding, check)]):
+        if (
+            check
+            and check.verdict is Verdict.FAIL
+            and (tests := [*_failing(finding, check, overview.failing_files)])
+        ):
             yield from tests
         elif finding.kind in _OF_SEVERAL_FILES:
             yield from (evolve(finding, file=path) for path in finding.names)
@@ -82,15 +86,16 @@ def _placed(overview: Overview) -> Iterator[Finding]:
             yield finding
 
 
-def _failing(finding: Finding, check: CheckVerdict) -> Iterator[Finding]:
+def _failing(
+    finding: Finding, check: CheckVerdict, files: Mapping[str, Mapping[str, str]]
+) -> Iterator[Finding]:
     if (evidence := check.evidence) is None or evidence.counts is None:
         return
     for failure in evidence.counts.failures:
-        file, _, line = failure.place.rpartition(":")
-        is_placed = line.isdecimal() and not file.startswith("/")
+        file = files.get(check.name, {}).get(failure.id)
         yield evolve(
             finding,
             reason=f"{failure.id} fails. {failure.assertion}".strip(),
-            file=posixpath.normpath(posixpath.join(evidence.cwd, file)) if is_placed else None,
-            line=int(line) if is_placed else None,
+            file=file,
+            line=int(failure.place.rpartition(":")[2]) if file else None,
         )

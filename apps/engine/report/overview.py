@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from attrs import evolve, field, frozen
 
-from upheld.domain.canonical import timestamp
+from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import (
@@ -17,6 +17,7 @@ from upheld.domain.errors import (
     UpheldError,
     WorkspaceError,
 )
+from upheld.domain.evidence.places import file_of_failure
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.findings import Finding, worst_first
 from upheld.domain.ledger.pins import Pin, text_in
@@ -125,6 +126,8 @@ class Overview:
     reviews: Window[Debate]
     ranking: RecentRanking
     names: Mapping[str, str]  # of the trusted identities, by id
+    # By check and failing test, its file from the root, where that can be told.
+    failing_files: Mapping[str, Mapping[str, str]] = field(factory=dict)
     subject: Subject = field(factory=Subject)
     bad_news: tuple[Finding, ...] = ()  # from elsewhere in the record. It is no part of the verdict
 
@@ -155,6 +158,7 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
             limit=limit,
             verification=verification,
             problem=problem,
+            failing_files={} if verification is None else _failing_files(context, verification),
             cited={pin: records.cited(pin) for pin in _pins_of(verification)},
             claims=claims,
             runs=_window(ledger.find(EVIDENCE), limit, records.run),
@@ -166,6 +170,23 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
     # It quotes source files, and records that were masked by other rules or on other machines.
     masker = masker_of(context, contract.checks, base=base or "HEAD")
     return masked_throughout(whole, masker.mask_secrets)
+
+
+def _failing_files(context: Context, verification: Report) -> dict[str, dict[str, str]]:
+    failed = [
+        (check.name, run.cwd, run.counts.failures)
+        for check in verification.checks
+        if (run := check.evidence) and run.counts and run.counts.failures
+    ]
+    paths = {each.path for each in context.workspace.entries(verification.tree)} if failed else ()
+    return {
+        name: {
+            each.id: escaped(file)
+            for each in failures
+            if (file := file_of_failure(each.place, each.id, cwd, paths))
+        }
+        for name, cwd, failures in failed
+    }
 
 
 def _refuted_first(context: Context) -> Iterator[Pin]:

@@ -81,8 +81,7 @@ def _is_within(folder: str, outer: str) -> bool:
 
 
 def _trust_file(host: str) -> dict[str, Any]:
-    places = HOSTS[host].places
-    path = places.in_user_folder(places.trust)
+    path = HOSTS[host].places.trust_file
     text = (DiskFiles(os.getcwd).read(path, MAX_BYTES) or b"").decode("utf-8-sig", "replace")
     try:
         is_toml = path.endswith(".toml")

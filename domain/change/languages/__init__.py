@@ -72,12 +72,13 @@ def _as_python(path: str, content: bytes, bodies: python.Bodies) -> Parsed:
     if len(content) > MAX_PARSED_BYTES:
         return parsed
     module = python.parse(text)
+    if module is None:
+        return evolve(parsed, tests=TestFile(is_parsed=False))
     if holds_test_code(path):
-        tests = python.read_tests(path, module, bodies.reader(text)) if module else None
-        parsed = evolve(parsed, tests=tests, outline=python.outline(path, text))
-    if module and is_conftest(path):
+        parsed = evolve(parsed, tests=python.read_tests(path, module, bodies.reader(text)))
+    if is_conftest(path):
         parsed = evolve(parsed, exclusions=frozenset(pytest_hooks.exclusions(module)))
-    return evolve(parsed, code=code.python_code(module) if module else None)
+    return evolve(parsed, code=code.python_code(module))
 
 
 def _with_grammar(path: str, content: bytes) -> Parsed:

@@ -37,7 +37,7 @@ def python_prose(text: str) -> Prose:
     with suppress(tokenize.TokenError, SyntaxError, ValueError):  # what came before still holds
         for token in tokenize.generate_tokens(io.StringIO(text).readline):
             kind = tokenize.tok_name[token.type]
-            if kind in ("COMMENT", "STRING", "FSTRING_MIDDLE"):
+            if kind in ("COMMENT", "STRING", "FSTRING_MIDDLE", "TSTRING_MIDDLE"):
                 start, end = (starts[row - 1] + column for row, column in (token.start, token.end))
                 (comments if kind == "COMMENT" else strings).append((start, end))
     return Prose(comments, strings)

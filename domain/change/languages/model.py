@@ -77,7 +77,6 @@ class Parsed:
     prose: Prose | None
     code: Code | None = None
     tests: TestFile | None = None
-    outline: TestFile = TestFile()  # Python's tests by names and decorators, whatever its syntax
     exclusions: frozenset[str] = frozenset()  # how a conftest.py keeps tests from counting
 
 

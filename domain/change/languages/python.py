@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from attrs import frozen
 
 from upheld.domain.change.languages.model import COMPUTED, Test, TestFile, TestMark, Words
+from upheld.domain.change.languages.newer_python import respelt
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Names = Mapping[str, ast.expr]
@@ -23,10 +24,14 @@ _ASSERTS = re.compile(r"_?assert|(raises|warns|deprecated_call|fail|fnmatch_line
 _SKIPS = {"skip", "skipTest", "SkipTest", "importorskip", "xfail"}
 _CATCH_ALL = {"AssertionError", "Exception", "BaseException"}
 _IDENTITIES = {"assertEqual", "assertIs", "assertAlmostEqual"}
-_OUTLINE = r"[ \t]*(?:@(?:\w+\.)*(\w+)|(?:async )?def (\w+))"
 
 
 def parse(text: str) -> ast.Module | None:
+    """None if no version of Python could, or its syntax is newer than `respelt` knows."""
+    return _parse(text) or _parse(respelt(text, _parse))
+
+
+def _parse(text: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text)
@@ -92,21 +97,6 @@ def read_tests(path: str, module: ast.Module, body_of: Callable[[Function], _Bod
         {node.name: _assertions(node) for node in helpers},
         helper_lines={node.lineno: node.name for node in helpers},
     )
-
-
-def outline(path: str, text: str) -> TestFile:
-    """Names and decorators alone, for source that this version of Python cannot parse."""
-    tests = []
-    marks = set()
-    for line, code in enumerate(text.split("\n"), start=1):
-        decorator, name = found.groups("") if (found := re.match(_OUTLINE, code)) else ("", "")
-        if decorator in _MARKS:
-            marks.add(_MARKS[decorator])
-        if name.startswith("test"):
-            tests.append(Test(path=path, line=line, name=name, marks=frozenset(marks)))
-        if name:
-            marks.clear()
-    return TestFile(tuple(tests))
 
 
 def _assigned(statements: Iterable[ast.stmt]) -> dict[str, ast.expr]:

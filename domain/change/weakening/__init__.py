@@ -11,7 +11,13 @@ from upheld.domain.change.languages import MAX_PARSED_BYTES, holds_test_code
 from upheld.domain.change.model import Change, FileChange
 from upheld.domain.change.weakening import scripts, settings, suites
 from upheld.domain.contracts.model import Check
-from upheld.domain.files import TASK_FILES, is_runner_settings, is_snapshot, language_of
+from upheld.domain.files import (
+    TASK_FILES,
+    is_conftest,
+    is_runner_settings,
+    is_snapshot,
+    language_of,
+)
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.wording import listed
 
@@ -68,7 +74,8 @@ def _is_beyond_reach(file: FileChange) -> bool:
 
 
 def _may_hide_tests(file: FileChange) -> bool:
-    return file.is_collected and not all(each.is_parsed for each in file.test_files or ())
+    decides_what_runs = file.is_collected or is_conftest(file.path)
+    return decides_what_runs and not all(each.is_parsed for each in file.test_files or ())
 
 
 def _is_script(path: str, checks: Sequence[Check]) -> bool:

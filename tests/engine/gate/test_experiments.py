@@ -102,6 +102,20 @@ def test_a_named_test_is_judged_by_itself():
         assert agent.record == [verdict]
 
 
+@pytest.mark.parametrize("was_seen_to_fail", [True, False])
+def test_the_fix_may_be_an_earlier_commits(was_seen_to_fail):
+    project = Shop(**{"app.py": FIXED})
+    agent = Agent(project)
+    agent.edit("test_app.py", OLD + NEEDS_FIX)
+    if was_seen_to_fail:
+        agent.edit("app.py", BUGGY)
+        agent.shell("pytest", FAILED, exit_code=1)
+    agent.edit("app.py", FIXED + "ONE = 1\n")
+    which = "" if was_seen_to_fail else "That covers the last commit. "
+    assert not agent.stop(f"{which}The new test fails without the fix.").refusal
+    assert agent.record == ["UNKNOWN"]
+
+
 def test_the_fix_may_be_an_earlier_turns():
     agent, _ = turn(Shop(), "Changed it.", app=FIXED)
     agent.prompt()
