@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from upheld.adapters.git.absent import SUBMODULE, absent_entries
-from upheld.adapters.git.fingerprint import fingerprint, last_hashed
 from upheld.adapters.git.bytecode import remove_misleading
+from upheld.adapters.git.fingerprint import fingerprint, last_hashed
 from upheld.adapters.git.index import PrivateIndex
 from upheld.adapters.git.location import Location, locate
 from upheld.adapters.git.process import Git, GitFailedError, records

@@ -9,8 +9,8 @@ from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
-from upheld.domain.journal.entries import CallBegan
 from upheld.domain.evidence.output import Output
+from upheld.domain.journal.entries import CallBegan
 from upheld.domain.observed_runs.matching import Whereabouts
 from upheld.domain.observed_runs.tapped import TappedCheck, checks_among, tap_plan
 from upheld.domain.observed_runs.untapped import observe_runs
@@ -28,8 +28,8 @@ from upheld.engine.context import Context
 from upheld.engine.record.trees import WatchedTree, WatchedTrees
 from upheld.engine.recording import overtaking, record_run
 from upheld.engine.report_files import reported_counts
-from upheld.engine.stamps import Shell
 from upheld.engine.runners import runners_of
+from upheld.engine.stamps import Shell
 from upheld.ports import WorkTrees
 from upheld.ports.taps import Spooled
 
