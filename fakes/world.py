@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from typing import cast
 
+from upheld.domain.trees import Checkout
 from upheld.fakes.checkouts import FakeCheckouts
 from upheld.fakes.clock import FakeClock
 from upheld.fakes.commands import FakeCommands
@@ -26,7 +27,7 @@ class World:
 
     def __init__(self, files: Mapping[str, bytes | str] | None = None, *, seed: int = 0) -> None:
         self.files = FakeFiles(files)
-        self.workspace = FakeWorkspace(self.files)
+        self.workspace = FakeWorkspace(self.files, Checkout(f"{seed:032x}", worktree=""))
         self.clock = FakeClock()
         self.commands = FakeCommands(clock=self.clock)
         self.deadlines = FakeDeadlines(self.clock)

@@ -43,7 +43,7 @@ def run(call: CliCall, checks: tuple[str, ...]) -> int:
     argv = click.get_current_context().meta.get("argv")
     if checks and argv is not None:
         raise click.UsageError("Give checks' names, or a command after `--`, but not both.")
-    with LiveWatcher(sys.stderr if call.json else sys.stdout, with_outcomes=True) as watcher:
+    with LiveWatcher(sys.stderr if call.json else sys.stdout, is_asked_for=True) as watcher:
         if argv is None:
             runs = call.engine.run(*checks, watcher=watcher)
         else:
@@ -83,7 +83,7 @@ def verify(
     """
     if claim == "-":
         claim = read_text("-", MAX_MESSAGE_BYTES)
-    with LiveWatcher(sys.stderr, with_outcomes=False) as watcher:
+    with LiveWatcher(sys.stderr) as watcher:
         report = call.engine.verify(
             run=not no_run,
             rerun=rerun,

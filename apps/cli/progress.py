@@ -18,12 +18,13 @@ _ERASE_LINE = "\r\x1b[2K"
 class LiveWatcher(Watcher):
     """Streams output, byte for byte, to `sink`. On a terminal a clock runs below it.
 
+    Output is not masked, so it reaches a pipe or a job's log only where `is_asked_for`.
     Rich's live display would have to re-render the output to keep its place, and so alter it.
     """
 
-    def __init__(self, sink: TextIO, *, with_outcomes: bool) -> None:
+    def __init__(self, sink: TextIO, *, is_asked_for: bool = False) -> None:
         self._sink = sink
-        self._with_outcomes = with_outcomes
+        self._is_asked_for = is_asked_for
         self._screen = threading.Lock()
         self._closed = threading.Event()
         self._running: tuple[str, float] | None = None
@@ -61,6 +62,8 @@ class LiveWatcher(Watcher):
         self._running = (name, time.monotonic())
 
     def output(self, chunk: bytes) -> None:
+        if not (self._is_asked_for or self._sink.isatty()):
+            return
         # A reader that went away, as `head` does, must not cost the run its evidence.
         with self._screen, suppress(BrokenPipeError):
             self._erase_clock()
@@ -72,7 +75,7 @@ class LiveWatcher(Watcher):
         self._stop_clock()
         if self._mid_line:
             say("", stderr=True)
-        if self._with_outcomes:
+        if self._is_asked_for:
             recorded = plain(f"Recorded as {run.pin.id[:12]}.", "dim")
             say(badge(run.outcome.verdict), f"  {run.outcome.reason} ", recorded, stderr=True)
 

@@ -49,7 +49,7 @@ def prove(
     seconds = None if budget is None else span_seconds(budget)
     if budget is not None and seconds is None:
         raise click.UsageError(f"--budget is {budget!r}. Give a time such as 90 or 5m.")
-    with _ending_told(), LiveWatcher(sys.stderr, with_outcomes=False) as watcher:
+    with _ending_told(), LiveWatcher(sys.stderr) as watcher:
         proof = call.engine.prove(
             base=base,
             hunks=hunks,

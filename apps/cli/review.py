@@ -80,7 +80,7 @@ def review(
             question, base=base, attachments=texts, panel=panel, rounds=rounds
         )
         return _answer_plan(call, plan, max_calls)
-    with _Progress(sys.stderr, with_outcomes=False) as watcher:
+    with _Progress(sys.stderr) as watcher:
         result = call.engine.review(
             question,
             base=base,

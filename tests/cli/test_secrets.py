@@ -75,7 +75,7 @@ def upheld(tmp_path, monkeypatch):
 def test_none_of_twenty_secrets_leaves_or_is_stored(upheld, tmp_path):
     claim = f"All tests pass with {WORDS[0]} and {WORDS[9]}."
     verified = upheld("verify", "--claim", claim, "--agent", "an-agent")
-    assert leaked(verified.stderr) == WORDS, "the tests do print them"
+    assert leaked(upheld("run", "tests").stdout) == WORDS, "the tests do print them"
     upheld("run", "--", "sh", "-c", f"echo {WORDS[1]}; exit 1")
     upheld("handoff", "note", NOTE)
     offer = upheld.engine.handoff.offer("default", files=["settings.py"], notes=[f"Use {WORDS[2]}"])
@@ -89,7 +89,7 @@ def test_none_of_twenty_secrets_leaves_or_is_stored(upheld, tmp_path):
         "attestation": attestation,
     }
     shown = {
-        "verify": verified.stdout,
+        "verify": verified.stdout + verified.stderr,
         "markdown": upheld(*report).stdout,
         "page": upheld(*report, "--html", "-").stdout,
         "sarif": upheld(*report, "--sarif", "-").stdout,

@@ -147,15 +147,16 @@ def test_the_newest_run_decides_and_disagreement_is_noted(project):
     assert kinds(project.engine.verify()) == ["flaky"]
 
 
-def test_a_tie_goes_to_the_failure():
-    ours, theirs = Project(), Project(seed=1)
-    ours.engine.trust(theirs.engine.identity().line, name="them")
-    theirs.engine.accept()
-    theirs.commands.on("pytest", exit_code=1)
-    [passed], [failed] = ours.engine.run(), theirs.engine.run()
-    ours.ledger.merge([failed.pin])
+def test_a_tie_between_teammates_goes_to_the_failure_and_a_run_here_outranks_both():
+    ours, passing, failing = Project(), Project(seed=1), Project(seed=2)
+    ours.engine.trust(passing.engine.identity().line, name="one")
+    ours.engine.trust(failing.engine.identity().line, name="other")
+    failing.commands.on("pytest", exit_code=1)
+    [passed], [failed] = passing.engine.run(), failing.engine.run()
+    ours.ledger.merge([*passing.ledger.pins.values(), *failing.ledger.pins.values()])
     assert passed.pin.order == failed.pin.order
-    assert ours.check().verdict is FAIL
+    assert ours.check(run=False).verdict is FAIL
+    assert ours.check(rerun=True).verdict.holds
 
 
 def test_an_altered_failure_does_not_revive_the_pass_before_it(project):
@@ -191,7 +192,7 @@ def test_max_age(seconds, verdict):
         ({"output": PASSED, "exit_code": 2}, FAIL, "Exit 2"),
         ({"output": "all good"}, UNKNOWN, "gave no counts"),
         ({"exit_code": 5}, UNKNOWN, "No test ran"),
-        ({"output": "..  [100%]\n"}, PASS, "Exit 0."),
+        ({"output": "..  [100%]\n"}, PASS, "Exit 0: 2 passed."),
     ],
 )
 def test_how_a_run_ended(project, script, verdict, reason):

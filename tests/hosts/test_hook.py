@@ -135,7 +135,7 @@ def test_an_edit_in_a_submodule_is_judged_in_its_parent(client, tmp_path):
     git(client.folder, "-c", "protocol.file.allow=always", "submodule", "add", str(library), "lib")
     (client.folder / "calc.py").write_text("from lib.sums import add\n")
     client.write(client.folder / "lib/sums.py", BAD)
-    assert "The check `tests` fails" in client.stop("I reworked the sums.")["reason"]
+    assert "The check `tests` fails" in client.stop("I reworked the sums.")["systemMessage"]
 
 
 @pytest.mark.slow
@@ -162,7 +162,7 @@ def test_log_keeps_the_hooks_bookkeeping_out_of_sight_and_status_shows_the_recei
     ("when", "receipt"),
     [
         ("before the turn", "PASS · only prose changed"),
-        ("in the turn", "UNKNOWN · tests not verified\n  calc.py also changed during this turn"),
+        ("in the turn", "CONDITIONAL · tests 0 passed, 1 failed, as before"),
     ],
 )
 def test_an_edit_whose_hook_was_killed_keeps_the_turn_from_passing(tmp_path, when, receipt):

@@ -39,7 +39,11 @@ def test_every_pin_is_intact_and_understood(engine):
 
 
 def test_the_contract_still_matches_its_evidence_and_its_acceptance(engine):
-    assert engine.verify(run=False).verdict == "PASS"
+    [check] = engine.verify(run=False).checks
+    assert check.verdict == "UNKNOWN"
+    assert (
+        "it passed on these files, with a difference in surroundings that were not" in check.reason
+    )
     [accepted] = engine.log(kind="acceptance")
     assert engine.accept().contract == accepted.pin.payload["contract"]
 
@@ -103,7 +107,8 @@ def test_a_chain_that_the_first_release_left_open_is_not_continued(engine, store
 
 
 def test_old_output_is_handed_over_only_when_asked(engine):
-    offer = engine.handoff.offer("default").offer
+    old_run = engine.log(kind="evidence")[0].pin.id
+    offer = engine.handoff.offer("default", pins=[old_run]).offer
     with pytest.raises(upheld.UpheldError, match="--with-old-records"):
         engine.handoff.export(offer)
     assert '"tail"' in engine.handoff.export(offer, with_old_records=True)

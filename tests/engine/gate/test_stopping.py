@@ -308,7 +308,7 @@ def test_an_edit_is_still_judged_after_a_rebase_touches_its_file(project, agent)
         project.workspace.commit()
 
     agent.shell("git pull --rebase", effect=rebase)
-    assert agent.stop("I reworked the totals.").refusal
+    assert agent.stop("I reworked the totals.").receipt == "FAIL · tests 1 passed, 1 failed"
 
 
 def test_a_new_branch_brings_nothing(project, agent):
@@ -359,8 +359,9 @@ def test_a_failure_is_held_against_done_only_by_an_earlier_run(recorded, verdict
         project.engine.run()
     agent = Agent(project)
     agent.edit("app.py", "bug")
-    assert agent.stop("Done.").refusal
-    assert agent.record == [verdict]
+    answer = agent.stop("Done.")
+    assert (bool(answer.refusal), agent.record) == (recorded, [verdict])
+    assert "The check `tests` fails" in answer.refusal + "".join(answer.notices)
 
 
 @pytest.mark.parametrize(
@@ -380,7 +381,8 @@ def test_a_failure_on_another_tree_excuses_only_itself(then, now, excused):
     project.commands.on("pytest", output=now, exit_code=1)
     agent = Agent(project)
     agent.edit("app.py", "edited")
-    assert bool(agent.stop("Done.").refusal) is not excused
+    answer = agent.stop("Done.")
+    assert ("It failed so before" in answer.notices[0], answer.refusal) == (excused, "")
 
 
 def test_what_it_broke_in_an_earlier_turn_is_no_old_failure(agent):
