@@ -249,3 +249,9 @@ def test_what_was_built_from_a_new_file_is_not_carried_into_the_base(project):
     write(project.folder, {"src/slug.ts": "", "local/slug.js": "", "local/other.js": ""})
     assert project.run("ls local", project.now(undone={"src/slug.ts": base})) == "other.js"
     assert project.run("ls local").split() == ["other.js", "slug.js"]
+
+
+@pytest.mark.parametrize("name", ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"])
+def test_cargo_never_builds_into_the_users_own_folder(project, tmp_path, monkeypatch, name):
+    monkeypatch.setenv(name, str(tmp_path / "users-build"))
+    assert project.run(f"echo ${name}").startswith(str(project.copies))

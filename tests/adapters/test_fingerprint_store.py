@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support import commit, git, repository, write
+from upheld.adapters.git.process import Git
 from upheld.adapters.git.store import SHELF_SECONDS
 from upheld.adapters.git.workspace import GitWorkspace
 from upheld.domain.errors import TreeGoneError, WorkspaceError
@@ -39,6 +40,11 @@ def test_nothing_of_the_users_is_written_and_no_hook_runs(repo, workspace):
     workspace.entries(workspace.fingerprint())
     workspace.checkout()
     assert users_files() == before
+
+
+def test_a_hook_in_gits_settings_is_turned_off_too(repo):
+    git(repo, "config", "hook.post-index-change.enabled", "true")
+    assert Git(str(repo)).run("config", "hook.post-index-change.enabled") == b"false\n"
 
 
 def test_a_kept_tree_survives_garbage_collection(repo, workspace):

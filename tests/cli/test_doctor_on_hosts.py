@@ -129,3 +129,14 @@ def test_an_old_client(upheld, tmp_path, monkeypatch, printed, is_old):
 def test_the_least_versions_are_those_that_are_documented_and_tried(path):
     text = (ROOT / path).read_text()
     assert [name for name, host in HOSTS.items() if host.least_version not in text] == []
+
+
+def test_geminis_variables_move_its_settings_and_its_trust(upheld, tmp_path, monkeypatch):
+    monkeypatch.setenv("GEMINI_CLI_HOME", str(tmp_path / "moved"))
+    monkeypatch.setenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH", str(tmp_path / "trust.json"))
+    upheld.json("hooks", "install", "--host", "gemini")
+    assert "does not trust" in said(upheld, "problem")
+    write(tmp_path, {"trust.json": json.dumps({str(upheld.folder): "TRUST_FOLDER"})})
+    assert "does not trust" not in said(upheld, "problem")
+    installed = upheld.json("hooks", "install", "--host", "gemini", "--user")
+    assert installed["file"] == str(tmp_path / "moved/.gemini/settings.json")

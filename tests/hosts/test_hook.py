@@ -176,3 +176,13 @@ def test_an_edit_whose_hook_was_killed_keeps_the_turn_from_passing(tmp_path, whe
         broken.write_text(BAD)
     client.write(tmp_path / "notes.md", "Notes.\n")
     assert client.stop("I wrote notes.")["systemMessage"].startswith(f"Upheld: {receipt}")
+
+
+@pytest.mark.parametrize("name", ["UPHELD_PHASE", "GEMINI_CLI_UPHELD_PHASE"])
+def test_the_gate_is_silent_in_a_reviewer(client, monkeypatch, name):
+    client.send("SessionStart")
+    client.write(client.folder / "calc.py", BAD)
+    with monkeypatch.context() as reviewer:
+        reviewer.setenv(name, "position")
+        assert client.stop("All tests pass.") == {}
+    assert client.stop("All tests pass.")["decision"] == "block"

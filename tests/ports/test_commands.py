@@ -154,3 +154,13 @@ def test_the_fake_records_acts_and_spends_time():
     assert run(fake, "count", cwd="sub") == (Ending(exit_code=2), b"sub")
     assert (clock.now() - start).total_seconds() == 100
     assert [command.line for command in fake.ran] == ["slow", "slow", "count"]
+
+
+def test_loader_variables_outlive_a_shell_that_drops_them(shell, monkeypatch):
+    def start_as_macos_does(argv, environment, *others, **options):
+        kept = {name: value for name, value in environment.items() if "DYLD_" not in name}
+        return process.ProcessGroup(argv, kept, *others, **options)
+
+    monkeypatch.setattr("upheld.adapters.commands.ProcessGroup", start_as_macos_does)
+    env = {"DYLD_LIBRARY_PATH": "/it's a/$folder"}
+    assert run(shell, "printenv DYLD_LIBRARY_PATH", env=env)[1] == b"/it's a/$folder\n"

@@ -213,3 +213,7 @@ async def test_the_fake_lists_its_requests_and_lets_a_handler_raise():
         await fake.ask("broken", HOT)
     await failure(fake, "unscripted", COLD)
     assert fake.asked == [HOT, COLD]
+
+
+async def test_the_phase_also_has_a_name_that_gemini_passes_to_its_hooks(shell):
+    assert await shell.ask("printenv GEMINI_CLI_UPHELD_PHASE", HOT) == "position\n"

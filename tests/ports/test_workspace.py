@@ -127,7 +127,7 @@ def test_droppings_do_not_count_but_source_of_a_like_name_does(project, workspac
         pkg/__pycache__/a.pyc .coverage .coverage.host.12.X1 coverage/lcov.info .pytest_cache/v/x
         py3/pyvenv.cfg py3/lib/x.py web/node_modules/a/b.js src/a.egg-info/PKG-INFO a/.DS_Store
         crate/target/CACHEDIR.TAG crate/target/debug/app .claude/worktrees/w/a.py
-        .claude/settings.local.json
+        .claude/settings.local.json .vitest/json/output.json
     """
     source = """
         .claude/settings.json .coveragerc build/rules.py coverage/__init__.py env/prod.py

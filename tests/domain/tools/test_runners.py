@@ -141,6 +141,8 @@ def variables(line, script="jest", saved=None, **environment):
 def test_a_known_runner_gets_only_its_own_variables():
     assert variables("npm test") == variables("pytest -qq") == {}
     assert variables("pytest -qq -s") == {"PYTEST_ADDOPTS": "-v"}
+    assert variables("vendor/bin/phpunit") == variables("vendor/bin/pest") == {"PAO_DISABLE": "1"}
+    assert variables("nx run-many -t test")["NX_DEFAULT_OUTPUT_STYLE"] == "static"
     assert variables("make test", "go test ./...") == {"GOFLAGS": "-count=1 -test.v=true"}
     assert {"GOFLAGS", "TURBO_FORCE", "NX_SKIP_NX_CACHE"} <= variables("./unknown").keys()
 
@@ -169,6 +171,11 @@ def test_node_counts_an_expected_failure_as_skipped_even_among_dots():
     figures = "ℹ tests 2\nℹ pass 2\nℹ fail 0\nℹ cancelled 0\nℹ skipped 0\nℹ todo 0\n"
     found = counts("node --test", f".✔ a (1.6ms) # EXPECTED FAILURE\n.✔ b (1ms)\n.{figures}")
     assert (found.passed, found.skipped) == (1, 1)
+
+
+def test_a_hint_after_vitests_summary_changes_no_count():
+    text, hint = recorded("vitest").decode(), "    Isolate  2 workers spawned\n"
+    assert counts("vitest run", text + hint) == counts("vitest run", text)
 
 
 def test_pytest_tells_of_a_pass_on_a_retry():

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from attrs import evolve
 
 from tests.engine.gate.session import Agent
 from tests.engine.gate.test_experiments import FIXED, OLD, VACUOUS, Shop
@@ -10,7 +11,7 @@ from tests.engine.maip.panel import PANEL, PASSPHRASE, position
 from tests.engine.report.scene import HOSTILE, Scene
 from tests.support import kinds
 from upheld.cli.output import as_json
-from upheld.cli.report.annotations import as_sarif, as_workflow_commands
+from upheld.cli.report.annotations import _result, as_sarif, as_workflow_commands
 from upheld.cli.report.formats import as_markdown, as_page
 from upheld.domain.review.dossier import packet_text
 
@@ -144,3 +145,13 @@ def test_no_text_can_start_a_workflow_command_of_its_own(name):
     [line] = (each for each in lines if "%3A protect::" in each)
     properties = line.removeprefix("::error ").partition("::")[0]
     assert [each.partition("=")[0] for each in properties.split(",")] == ["file", "title"]
+
+
+def test_sarif_reads_no_placeholder_or_link_in_a_reason():
+    project = Shop()
+    project.files.write("app.py", FIXED)
+    project.files.write("test_app.py", OLD + VACUOUS)
+    project.engine.prove()
+    [finding] = project.engine.report().verification.findings
+    result = _result(evolve(finding, reason="{0} [a](1)"))
+    assert result["message"]["text"] == r"{{0}} \[a\](1)"
