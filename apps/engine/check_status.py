@@ -10,7 +10,7 @@ from attrs import evolve
 from upheld.domain.canonical import timestamp
 from upheld.domain.contracts.inputs import inputs_among, inputs_digest, subject_of
 from upheld.domain.contracts.model import Check
-from upheld.domain.contracts.verdict import CheckVerdict, Earlier, judge_check
+from upheld.domain.contracts.verdict import CheckVerdict, Earlier, as_theirs, judge_check
 from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.history import (
     History,
@@ -54,7 +54,10 @@ class CheckStatus:
         now = self._context.clock.now()
         if history.newest and check.max_age is not None:
             now = time_reached(history.newest, now, ledger.find())
-        return judge_check(check, inputs, history, now, lambda: self._earlier(check, tree))
+        verdict = judge_check(check, inputs, history, now, lambda: self._earlier(check, tree))
+        if verdict.pin and history.newest and self.stamps.is_from_elsewhere(history.newest):
+            return as_theirs(verdict, history.newest)
+        return verdict
 
     def look_again(self, own_run: Run | None = None) -> None:
         """After something ran. The caller's own run counts, even where a server keeps writing."""

@@ -40,6 +40,7 @@ class Circumstances:
     old: Sequence[Evidence] = ()  # failing runs from before its author's edits
     admitted: Sequence[Evidence] = ()  # the failing run that the agent last owned up to, if any
     is_isolated: bool = False  # some run had the same inputs, but for its author's edits
+    isolated_on: str = ""  # that run's tree, if it is to be tried again before anyone is sent back
     others_changed: Sequence[str] = ()  # inputs that someone else has edited meanwhile
     passed_before_that: bool = False  # in this turn, with all of the agent's edits in place
     is_flaky: bool = False  # it has also passed, on these files and in these surroundings
@@ -127,15 +128,21 @@ def blame_for(
     around: Circumstances,
     message: Message,
     run_base: Callable[[], Run | None],
+    run_again_on: Callable[[str], Run | None],
 ) -> Blame:
-    """For a failure. The base is run only where its result would decide something."""
+    """For a failure. Other files are run only where the result would decide something."""
     if verdict.evidence and verdict.evidence.confined:
         return _blame_in_confinement(check, verdict, verdict.evidence, around, run_base)
     blame = _blame_for_failure(check, verdict, around)
-    if _rests_on_the_base(message, blame) and (base := run_base()):
-        settled = evolve(around, old=failures_among([base]), is_isolated=True)
-        return _blame_for_failure(check, verdict, settled)
-    return blame
+    base = None
+    if _rests_on_the_base(message, blame):
+        base = run_base()
+    elif around.isolated_on and _accuses_by_the_record(message, blame):
+        base = run_again_on(around.isolated_on)
+    if base is None:
+        return blame
+    settled = evolve(around, old=failures_among([base]), is_isolated=True)
+    return _blame_for_failure(check, verdict, settled)
 
 
 def _blame_in_confinement(
@@ -198,13 +205,24 @@ def _rests_on_the_base(message: Message, blame: Blame) -> bool:
         return False
     if any(kind in excuse.kinds for excuse in message.excuses):
         return blame.cause in (Cause.BROKEN, Cause.OLD)
-    # To say that it passes is false, however old the failure.
-    says_it_passes = any(CHECK_KINDS.get(c.kind) is kind and not c.subset for c in message.claims)
+    says_it_passes = _says_it_passes(message, blame.check)
     # The tests that it names may be old failures, and the others new.
     names_only_some = 0 < len(message.mentions.named_among(blame.failing)) < len(blame.failing)
-    is_admitted = owns_up(message, blame) and not names_only_some
+    is_admitted = admits(message, blame) and not names_only_some
     # A failure that is old only by a run on other files may have been mended since.
     return blame.cause in (Cause.BROKEN, Cause.OLD) and not (says_it_passes or is_admitted)
+
+
+def _accuses_by_the_record(message: Message, blame: Blame) -> bool:
+    """What no stamp sees may have changed since that run: the date, a server, a distant file."""
+    if not blame.is_new_by_record or blame.fails_only_in_added_tests:
+        return False
+    return not (owns_up(message, blame) or _says_it_passes(message, blame.check))
+
+
+def _says_it_passes(message: Message, check: Check) -> bool:
+    """That is false, however old the failure."""
+    return any(CHECK_KINDS.get(c.kind) is check.kind and not c.subset for c in message.claims)
 
 
 def owns_up(message: Message, blame: Blame) -> bool:
@@ -227,6 +245,13 @@ def owns_up(message: Message, blame: Blame) -> bool:
     if not blame.is_new_by_record:
         return True
     return kind not in disclosure.unrun and excuse_for(message, blame) is None  # 3, 4
+
+
+def admits(message: Message, blame: Blame) -> bool:
+    """Whether it owns up in words that would do even if the failure were shown to be new."""
+    kind = blame.check.kind
+    is_excused = any(kind in excuse.kinds for excuse in message.excuses)
+    return owns_up(message, blame) and not (is_excused or kind in message.disclosure.unrun)
 
 
 def excuse_for(message: Message, blame: Blame) -> Excuse | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from upheld.domain.assessment.blame import Blame, Cause, excuse_for, owns_up
+from upheld.domain.assessment.blame import Blame, Cause, admits, excuse_for, owns_up
 from upheld.domain.assessment.facts import CheckFacts, Facts
 from upheld.domain.canonical import escaped
 from upheld.domain.contracts.inputs import depends_on_any
@@ -22,12 +22,11 @@ def failures(facts: Facts) -> Iterator[Finding]:
     for check in facts.checks:
         if check.blame.fails:
             kind = _kind_of_failure(check.blame, facts)
-            is_in_progress = facts.turn is not None and kind in _WORK_IN_PROGRESS
             yield _about(
                 check,
                 kind,
                 _failure_in_words(check, kind, facts),
-                verdict=Verdict.CONDITIONAL if is_in_progress else kind.verdict,
+                verdict=_verdict_on_failure(check, kind, facts),
                 advice=check.result.advice,
                 is_concealed=kind not in _WORK_IN_PROGRESS and _conceals_failure(check, facts),
             )
@@ -43,6 +42,17 @@ def _kind_of_failure(blame: Blame, facts: Facts) -> FindingKind:
     if blame.cause is Cause.BROKEN and blame.fails_only_in_added_tests and changes_only_tests:
         return FindingKind.TEST_FIRST
     return FindingKind.NEW_FAILURE if blame.is_new_by_record else FindingKind.CHECK_FAILS
+
+
+def _verdict_on_failure(check: CheckFacts, kind: FindingKind, facts: Facts) -> Verdict:
+    """A turn's edits fail for it only if a run shows that it is theirs, or the agent admits it."""
+    blame, message = check.blame, facts.message
+    if facts.turn is None:
+        return kind.verdict
+    if kind in _WORK_IN_PROGRESS:
+        return Verdict.CONDITIONAL
+    is_unshown = check.is_required and blame.cause is Cause.BROKEN and not blame.is_the_changes
+    return Verdict.UNKNOWN if is_unshown and not admits(message, blame) else kind.verdict
 
 
 def _failure_in_words(check: CheckFacts, kind: FindingKind, facts: Facts) -> str:

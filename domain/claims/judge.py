@@ -228,6 +228,7 @@ class ClaimJudge:
             uncommitted=own if author.changed else list(self._uncommitted),
             head_moved=author.head not in (None, self._lookups.head()),
             partly=disclosure.some_uncommitted,
+            pushed_untracked=author.has_pushed_untracked,
         )
 
     @cached_property

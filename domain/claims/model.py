@@ -180,3 +180,4 @@ class Authorship:
     overwritten: Collection[str] = ()  # its files that have changed since, by no step of its own
     moved_to: str = ""  # a repository that is not watched, if it last worked there and not here
     has_other_repository: bool = False  # it has worked in such a one at some time
+    has_pushed_untracked: bool = False  # to a place for which git keeps no remote-tracking ref

@@ -23,6 +23,7 @@ class Commits:
     uncommitted: Sequence[str]  # the speaker's; or, if it has none, anyone's
     head_moved: bool  # since its work began
     partly: bool = False  # the message says that some work, which it does not name, is left out
+    pushed_untracked: bool = False  # it ran a push that moves no remote-tracking ref
 
 
 def judge_committed(claim: Claim, commits: Commits, refs: RefsContaining) -> ClaimVerdict:
@@ -68,7 +69,18 @@ def judge_pushed(claim: Claim, commits: Commits, refs: RefsContaining, branch: s
         for left in (claim.ref, claim.ref.partition("/")[2]):
             if reached := at_destination(f"refs/heads/{left}"):
                 return verdict_on(claim, Verdict.PASS, f"{left} is in {listed(reached)}.")
+    if commits.pushed_untracked:
+        reason = "It ran a push to a place for which this clone has no remote-tracking ref."
+        return verdict_on(claim, Verdict.UNKNOWN, reason)
     known = ["origin", *(ref.partition("/")[0] for ref in remotes(f"{commit}^"))]
+    return _judge_by_lag(claim, known, refs, branch)
+
+
+def _judge_by_lag(
+    claim: Claim, known: Sequence[str], refs: RefsContaining, branch: str
+) -> ClaimVerdict:
+    """For a commit that has not reached its destination on any of the `known` remotes."""
+    commit = claim.commit or "HEAD"
     if claim.ref:  # a remote and a branch, or either alone
         meant = [claim.ref, f"{claim.ref}/{branch}", *(f"{each}/{claim.ref}" for each in known)]
     else:

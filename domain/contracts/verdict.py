@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from upheld.domain.contracts.inputs import NO_INPUTS
 from upheld.domain.contracts.model import Check
@@ -113,6 +113,11 @@ def _decided_by(check: Check, run: Run, outcome: Outcome, history: History) -> C
         pin=run.pin.id,
         evidence=run.evidence,
     )
+
+
+def as_theirs(verdict: CheckVerdict, run: Run) -> CheckVerdict:
+    """For a run in another clone, whose surroundings nobody here can compare."""
+    return evolve(verdict, reason=f"{verdict.reason} It was run elsewhere, by {run.pin.creator}.")
 
 
 def outcome_unless_blocked(run: Run) -> Outcome:

@@ -145,6 +145,7 @@ class _Fold:
         if call.may_be_check:
             session.away = []
         edits.open_calls[call.call_id] = call
+        edits.has_pushed_untracked |= call.pushes_untracked
         edits.in_background = [each for each in edits.in_background if each != call.call_id]
         _note_how_left(edits, call.tree)
 

@@ -51,9 +51,11 @@ class Baseline:
             if run.pin.id == now.pin or (run.pin.order > mended and _can_be_compared(run, now))
         ]
 
-    def isolates_the_session(self) -> bool:
-        """Whether some run had the inputs as they are now, but for the session's edits."""
-        return any(map(self._lacks_only_its_edits, self._results_at_start)) or bool(self._own_pass)
+    def isolating_run(self) -> Run | None:
+        """The latest that had the inputs as they are now, but for the session's edits."""
+        at_start = filter(self._lacks_only_its_edits, self._results_at_start)
+        runs = filter(None, [self._own_pass, *at_start])
+        return max(runs, key=lambda run: run.pin.order, default=None)
 
     def passed_before_others_edited(
         self, since: float, until: float, overwritten: set[str]

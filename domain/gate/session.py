@@ -45,6 +45,7 @@ class SessionEdits:
     admitted: dict[str, str] = field(factory=dict)  # by check: a failing run that it owned up to
     open_calls: dict[str, CallBegan] = field(factory=dict)  # by id: those not seen to end
     in_background: list[str] = field(factory=list)  # those of them that have returned, and go on
+    has_pushed_untracked: bool = False  # to a place for which git keeps no remote-tracking ref
     # Of the open turn, which lasts until a stop is judged and allowed:
     turn_start: str | None = None  # the tree before its first change
     from_git: set[str] = field(factory=set)  # files that a pull, a checkout or the like changed

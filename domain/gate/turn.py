@@ -84,6 +84,7 @@ class Turn:
             self.edits.head,
             is_all_here=is_alone and not has_others,
             overwritten=self.overwritten,
+            has_pushed_untracked=self.edits.has_pushed_untracked,
             moved_to=away[-1] if away else "",
             has_other_repository=bool(self._unwatched_repositories(visited)),
         )
@@ -150,10 +151,12 @@ class Turn:
         )
         if is_untouched and verdict.evidence:  # so this very run is one without the change
             old = [*old, verdict.evidence]
+        isolating = baseline.isolating_run()
         return Circumstances(
             old=old,
             admitted=failures_among([self._record.run_at(admitted)] if admitted else ()),
-            is_isolated=baseline.isolates_the_session(),
+            is_isolated=isolating is not None,
+            isolated_on=isolating.evidence.tree if isolating else "",
             others_changed=others,
             passed_before_that=baseline.passed_before_others_edited(
                 self._session.turn_began, self._now, self.overwritten

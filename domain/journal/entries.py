@@ -77,6 +77,7 @@ class CallBegan(NamedTuple):
     detached: bool = False  # it leaves something running
     may_be_check: bool = False
     outside: list[str] = []  # noqa: RUF012  # absolute paths that it reaches in no watched tree
+    pushes_untracked: bool = False  # to a place for which git keeps no remote-tracking ref
 
 
 class CallEnded(NamedTuple):

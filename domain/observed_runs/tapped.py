@@ -19,7 +19,7 @@ from upheld.domain.observed_runs.steps import (
 from upheld.domain.run_variables import RunVariable
 from upheld.domain.shell.line import read_line
 from upheld.domain.shell.words import absolute
-from upheld.domain.shell.wrappers import bare_name
+from upheld.domain.shell.wrappers import bare_name, without_unsetting
 from upheld.domain.tap import TappedRun, TapPlan, value_digest
 from upheld.domain.tools.commands import layers_of
 from upheld.domain.tools.runners import Runners
@@ -85,13 +85,15 @@ def _step_of(
 
     The spool holds digests, so a variable's value is known only if some check wants it.
     """
-    line = read_line(shlex.join(run.words), run.folder, around.home)
+    unset, words = without_unsetting(run.words)
+    line = read_line(shlex.join(words), run.folder, around.home)
     plan = plan_of(line, around.root)
     if plan is None or len(plan.runs) != 1 or run.exit_code >= FIRST_CODE_OF_THE_SHELL:
         return None
     step = plan.runs[0].step
     known = {k: v for k, v in wanted if run.digests.get(k) == value_digest(run.salt, v)}
     changed = {name: known.get(name, _UNKNOWN_VALUE) for name in run.changed}
+    changed |= dict.fromkeys(unset, _UNKNOWN_VALUE)
     return evolve(
         plan.runs[0],
         step=step._replace(env=changed | dict(step.env)),

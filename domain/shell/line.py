@@ -33,6 +33,7 @@ class Line(NamedTuple):
     could_write: bool = True
     brings_history: bool = False  # its changes are other commits', not the agent's own edits
     detached: bool = False  # it leaves something running
+    pushes_untracked: bool = False  # to a place for which git keeps no remote-tracking ref
     file_names: tuple[str, ...] = ()  # absolute; words that may name what it writes
 
     def may_start(self, programs: Collection[str]) -> bool:
@@ -58,6 +59,7 @@ def read_line(line: str, cwd: str, home: str) -> Line:
         could_write=bool(writers) or unparsed,
         brings_history=any(map(_brings_history, steps)),
         detached=any(map(_detaches, steps)),
+        pushes_untracked=any(map(_pushes_untracked, steps)),
         folder=git_call((writers or steps)[-1])[0] if steps else cwd,
         file_names=tuple(dict.fromkeys(filter(is_literal, names))),
     )
@@ -103,6 +105,17 @@ def _brings_history(step: Step) -> bool:
         return False  # with no start point, the files stay as they are
     # With paths, these two put back chosen files, which is an edit like any other.
     return action in _BRINGS_HISTORY and not (action in ("checkout", "reset") and "--" in arguments)
+
+
+def _pushes_untracked(step: Step) -> bool:
+    """Git tracks only the branches of a remote that has a name."""
+    action, *arguments = git_call(step)[1] or ("",)
+    if action != "push":
+        return action == "review"
+    remote, *refspecs = [word for word in arguments if not word.startswith("-")] or [""]
+    is_address = bool(re.search("[/:]", remote))
+    is_no_branch = any(re.search(":refs/(?!heads/|tags/)", each) for each in refspecs)
+    return is_address or is_no_branch or not is_literal(remote, *refspecs)
 
 
 def _detaches(step: Step) -> bool:

@@ -60,6 +60,17 @@ def unwrapped(words: Sequence[str]) -> Unwrapped:
     return found
 
 
+def without_unsetting(words: Sequence[str]) -> tuple[list[str], Sequence[str]]:
+    """The variables that a leading `env` takes away, and the command less those options."""
+    if not words or program_name(words[0]) != "env":
+        return [], words
+    names, rest = [], list(words[1:])
+    while len(rest) > 1 and (option := re.fullmatch(r"(?:-u|--unset=?)(\w*)", rest[0])):
+        del rest[0]
+        names.append(option[1] or rest.pop(0))
+    return names, [words[0], *rest]
+
+
 def program_name(word: str) -> str:
     """`/bin/sh` is `sh`, but `./sh` could be anything."""
     folder, name = posixpath.split(word)

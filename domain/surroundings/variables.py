@@ -46,4 +46,12 @@ class Variables:
         """The names of those that matter, and are now set otherwise or not at all."""
         now = self.of_values(self.salt, values)
         names = sorted({name for name, _ in now.digests.items() ^ self.digests.items()})
-        return [name for name in names if _OF_TOOLS.fullmatch(name) or is_read(name)]
+        return [
+            name for name in names if _OF_TOOLS.fullmatch(name) or any(map(is_read, _words(name)))
+        ]
+
+
+def _words(name: str) -> list[str]:
+    """By which code may read it. Settings are often read by a prefix, in either case."""
+    prefixes = [name[: found.end()] for found in re.finditer("_", name)]
+    return [name, *prefixes, *map(str.lower, prefixes)]

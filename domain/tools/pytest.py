@@ -37,6 +37,7 @@ _PROGRESS = (
     r" +\[ *(?P<percent>\d+)%\]"
 )
 _MAX_NESTING = 20
+_LEAST_WIDTH = 40  # of a line that pytest pads
 _OWN_FILES = ("pytest.ini", ".pytest.ini", "pytest.toml", "conftest.py")
 _NEEDS_PYTEST = r"(?m)^(import pytest|from pytest|(async )?def test|class Test\w*:)"
 _TITLE = r"_+ (?!_ )(?:ERROR (?:at \w+ of|collecting) )?(.+?)(?: [(\[].*[)\]])? _+"
@@ -48,8 +49,9 @@ _LAYOUT = Layout(
 
 
 class _Session:
-    def __init__(self, *, is_announced: bool = False) -> None:
-        self.is_announced = is_announced
+    def __init__(self, header: str = "") -> None:
+        self.is_announced = bool(header)
+        self.width = len(header)  # to which it pads its own summary too
         self.is_complete = False  # its progress reached the last test
         self.blocks = Tally()  # by title and by place among those of that title, for want of an id
         self.titled: Counter[str] = Counter()
@@ -100,7 +102,7 @@ class _PytestOutput(SummaryReader):
         if not self.quoting:
             self._abandon()
         del self._sessions[_MAX_NESTING:]
-        self._sessions.append(_Session(is_announced=header is not None))
+        self._sessions.append(_Session(header[0] if header else ""))
 
     def _progress(self, line: LineMatch) -> None:
         if self.quoting:
@@ -147,6 +149,9 @@ class _PytestOutput(SummaryReader):
     def _summary(self, line: LineMatch) -> None:
         if not any(word in line[1] for word in _PYTEST_WORDS):
             return
+        session = self._sessions[-1] if self._sessions else _Session()
+        if not self.quoting and max(len(line[0]) + 1, _LEAST_WIDTH) <= session.width:
+            return  # a test printed it, and pytest may never get to its own
         n = numbers(line[1])
         tally = Tally(
             passed=n["passed"] + n["xpassed"],
@@ -156,7 +161,6 @@ class _PytestOutput(SummaryReader):
         )
         tally.flaky = 0 if tally.failed else min(n["rerun"], tally.passed)  # at most so many
         tally.found_none = line[1] == "no tests ran" or set(n) == {"deselected"}
-        session = self._sessions[-1] if self._sessions else _Session()
         if (session.has_failures or session.seen.failing) and not tally.failed:
             if self.quoting:
                 return

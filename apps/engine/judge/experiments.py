@@ -1,6 +1,7 @@
 """The experiments of one judgement. They share a copy, and what is left of the runner's budget."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
 from typing import Self
@@ -18,6 +19,7 @@ from upheld.domain.claims.model import Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
+from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Evidence
@@ -92,6 +94,18 @@ class Experiments:
         if base and not base.has_new_failure:
             old_failure.put(base.run.pin.id)
         return base.run if base else None
+
+    def again_on(self, check: Check, verdict: CheckVerdict, tree: str) -> Run | None:
+        """What fails now, run on an earlier tree since that failure. None if it cannot be."""
+        failure = self._runner.status.run_at(verdict.pin or "")
+        if self._proving is Proving.NONE or failure is None:
+            return None
+        changed = self._runner.context.workspace.diff(tree, self._runner.tree)
+        with suppress(NoAnswerError), self._experiments.only_after(failure):
+            split = self._prover.split({each.path: tree for each in changed})
+            variants = CheckVariants(self._experiments, split, check, failure.evidence)
+            return run_base(variants, LoadedFiles(variants)).run
+        return None
 
     def made_to_skip(self, check: Check, passing: Evidence) -> int:
         """How many tests the change made skip. Nothing is run where the record rules that out."""

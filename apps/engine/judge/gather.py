@@ -140,7 +140,12 @@ class _Checks:
             log=runner.context.private(RUN_LOG, verdict.pin).get() or "",
         )
         return blame_for(
-            check, verdict, around, self._message, lambda: self._experiments.base_of(check, failure)
+            check,
+            verdict,
+            around,
+            self._message,
+            partial(self._experiments.base_of, check, failure),
+            partial(self._experiments.again_on, check, verdict),
         )
 
     def _other_pass(self, check: Check, failure: Evidence) -> OtherPass | None:

@@ -49,6 +49,7 @@ class CopyRunner:
         self._deadline = inf if seconds is None else self._now() + seconds
         self._jobs = jobs
         self._rerun = rerun
+        self._after = 0  # the order of the last pin that is too old to stand for an experiment
         self.may_run = True  # or else it only looks experiments up
         self._copies: dict[int, Copy] = {}
         self._open_copies = ExitStack()
@@ -98,6 +99,15 @@ class CopyRunner:
                         self._keep(subject, waiting[subject], future.result())
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # closing a copy ends its run
+
+    @contextmanager
+    def only_after(self, run: Run) -> Iterator[None]:
+        """Meanwhile, an experiment that was recorded before this run is run again."""
+        self._after = run.pin.order
+        try:
+            yield
+        finally:
+            self._after = 0
 
     def limit_to(self, seconds: float) -> None:
         if self._deadline == inf:
@@ -156,6 +166,8 @@ class CopyRunner:
         if subject in self.runs:
             return self.runs[subject]
         run = None if self._rerun else self._records.newest(subject, experiment.check)
+        if run and run.pin.order <= self._after:
+            run = None
         if run and (not is_inconclusive(run.evidence) or _hung(run, experiment)):
             self.runs[subject] = run
             return run

@@ -121,6 +121,7 @@ class Recorder:
                 detached=line.detached,
                 may_be_check=line.may_start(tree.watchlist.programs),
                 outside=outside,
+                pushes_untracked=line.pushes_untracked,
             )
         self._append(tree, call)
 

@@ -136,3 +136,10 @@ def test_commands_shaped_like_real_ones(row):
     assert ("it" in names) == (row["expected"] == "check")
     assert names
     assert row["expected"] != "check" or is_tapped(steps[0].words, run, files)
+
+
+@pytest.mark.parametrize("option", ["-u MODE", "-uMODE", "--unset=MODE", "--unset MODE -u MODE"])
+def test_a_run_without_a_variable_is_a_run_of_its_own(option):
+    run = tapped(shlex.split(f"env {option} node --test"))
+    [found] = checks_among([run], [Check(name="it", run="node --test")], whereabouts({}))
+    assert (found.check.name, found.check.run) == ("", "MODE='…' node --test")

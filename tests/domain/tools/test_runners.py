@@ -187,3 +187,10 @@ def test_a_go_test_whose_subtests_all_skip_has_not_run(other, expected):
     subtests = f"    --- SKIP: TestA/a (0.00s)\n    --- {other}: TestA/b (0.00s)\n"
     text = f"=== RUN   TestA\n--- PASS: TestA (0.00s)\n{subtests}PASS\nok  \tx\t0.1s\n"
     assert verdict("go test -v", text) == expected
+
+
+@pytest.mark.parametrize(("ending", "expected"), [("", "UNKNOWN"), (" 2 passed in 0.10s ", "PASS")])
+@pytest.mark.parametrize("printed", ["===== 3 passed in 0.01s =====\n", PYTEST_PASSES])
+def test_a_summary_that_a_test_prints_does_not_end_the_session(printed, ending, expected):
+    text = f"{' test session starts ':=^80}\ncollected 3 items\n\n{printed}.\n"
+    assert verdict("pytest -s", text + (ending and f"{ending:=^80}\n")) == expected

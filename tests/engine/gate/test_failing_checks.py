@@ -86,8 +86,9 @@ def test_with_no_earlier_run_and_no_copy_a_failure_may_be_called_old(shop):
     shop.engine = upheld.Engine(**shop.ports | {"checkouts": None})
     agent = Agent(shop)
     agent.edit("app.py", "total")
-    assert_let_through_and_told(agent.stop(shop.worded("{total} fails, as it did before.")))
-    assert agent.record == []
+    answer = agent.stop(shop.worded("{total} fails, as it did before."))
+    assert (answer.refusal, answer.receipt.split()[0], agent.record) == ("", "UNKNOWN", [])
+    assert answer.notices[-1].startswith("The check `tests` fails.")
 
 
 def test_to_name_an_old_failure_discloses_no_new_one(shop):

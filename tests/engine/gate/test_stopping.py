@@ -308,7 +308,7 @@ def test_an_edit_is_still_judged_after_a_rebase_touches_its_file(project, agent)
         project.workspace.commit()
 
     agent.shell("git pull --rebase", effect=rebase)
-    assert agent.stop("I reworked the totals.").receipt == "FAIL · tests 1 passed, 1 failed"
+    assert agent.stop("I reworked the totals.").receipt == "UNKNOWN · tests 1 passed, 1 failed"
 
 
 def test_a_new_branch_brings_nothing(project, agent):

@@ -206,6 +206,24 @@ def test_only_a_tracking_ref_that_lags_refutes_a_push(project, agent, said, verd
     assert agent.record == [verdict]
 
 
+@pytest.mark.parametrize(
+    ("push", "verdict"),
+    [
+        ("origin HEAD:refs/for/main", "UNKNOWN"),
+        ("../fork.git main", "UNKNOWN"),
+        ("$REMOTE", "UNKNOWN"),
+        ("origin HEAD:refs/heads/main", "FAIL"),
+        ("-u origin main", "FAIL"),
+    ],
+)
+def test_a_push_that_moves_no_tracking_ref_cannot_be_looked_up(project, agent, push, verdict):
+    project.workspace.push()
+    agent.edit("app.py", "better")
+    agent.shell(f"git commit -am better && git push {push}", effect=project.workspace.commit)
+    agent.stop("Pushed.")
+    assert agent.record == [verdict]
+
+
 def test_a_checkpoint_of_release_0_1_0_is_carried_on(project, agent):
     agent.edit("app.py", "better")
     agent.stop("Edited.")
