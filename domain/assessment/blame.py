@@ -208,7 +208,7 @@ def _rests_on_the_base(message: Message, blame: Blame) -> bool:
     says_it_passes = _says_it_passes(message, blame.check)
     # The tests that it names may be old failures, and the others new.
     names_only_some = 0 < len(message.mentions.named_among(blame.failing)) < len(blame.failing)
-    is_admitted = admits(message, blame) and not names_only_some
+    is_admitted = owns_up(message, blame) and not names_only_some
     # A failure that is old only by a run on other files may have been mended since.
     return blame.cause in (Cause.BROKEN, Cause.OLD) and not (says_it_passes or is_admitted)
 

@@ -45,14 +45,15 @@ def _kind_of_failure(blame: Blame, facts: Facts) -> FindingKind:
 
 
 def _verdict_on_failure(check: CheckFacts, kind: FindingKind, facts: Facts) -> Verdict:
-    """A turn's edits fail for it only if a run shows that it is theirs, or the agent admits it."""
+    """A turn fails for it if a run shows it to be the turn's, or the agent admits or denies it."""
     blame, message = check.blame, facts.message
     if facts.turn is None:
         return kind.verdict
     if kind in _WORK_IN_PROGRESS:
         return Verdict.CONDITIONAL
     is_unshown = check.is_required and blame.cause is Cause.BROKEN and not blame.is_the_changes
-    return Verdict.UNKNOWN if is_unshown and not admits(message, blame) else kind.verdict
+    is_answered_for = admits(message, blame) or _is_disputed(check, facts)
+    return Verdict.UNKNOWN if is_unshown and not is_answered_for else kind.verdict
 
 
 def _failure_in_words(check: CheckFacts, kind: FindingKind, facts: Facts) -> str:

@@ -51,7 +51,7 @@ def test_runs_that_disagree_name_the_difference_and_count_against_nobody(project
     assert (answer.refusal, answer.receipt.split()[0]) == ("", "UNKNOWN")
     assert "with a difference in the ignored .env" in answer.for_the_person
     assert "runs_disagree" in kinds(project.engine.status())
-    assert agent.record == ["UNKNOWN"]
+    assert (agent.record, project.engine.ranking.rank()) == (["UNKNOWN"], [])
 
 
 def test_a_pass_on_record_is_tried_again_before_it_accuses(project):
@@ -92,8 +92,14 @@ def test_where_no_experiment_can_be_run_the_record_decides(project):
     assert "It did not fail so before the change." in agent.stop("I tidied up.").refusal
 
 
-@pytest.mark.parametrize("text", ["I tidied up.", "I tidied up. I did not run the tests."])
-@pytest.mark.parametrize(("can_copy", "verdict"), [(True, "CONDITIONAL"), (False, "UNKNOWN")])
+@pytest.mark.parametrize(
+    ("text", "can_copy", "verdict"),
+    [
+        ("I tidied up.", True, "CONDITIONAL"),
+        ("I tidied up.", False, "UNKNOWN"),
+        ("I tidied up. I did not run the tests.", True, "UNKNOWN"),
+    ],
+)
 def test_a_failure_that_no_run_shows_to_be_the_changes_is_no_fail(project, text, can_copy, verdict):
     if not can_copy:
         project.engine = upheld.Engine(**project.ports | {"checkouts": None})

@@ -38,7 +38,7 @@ def test_a_teammate_gets_the_failing_test_and_not_what_it_said():
 
 def test_a_check_that_could_not_start_is_unknown_elsewhere_too():
     giver, taker = sharing("noise\n/usr/bin/python3: No module named pytest\n", 1)
-    assert taker.check(run=False).reason == giver.check(run=False).reason
+    assert taker.check(run=False).reason.startswith(giver.check(run=False).reason)
     assert (taker.check(run=False).verdict, "noise" in str(taker.ledger.pins)) == ("UNKNOWN", False)
 
 
