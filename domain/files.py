@@ -68,7 +68,10 @@ _DOCUMENT = re.compile(
 _OTHER_PROSE = re.compile(r"(?i).*\.mdx|(?:licen[sc]e|notice)(?:\.txt)?")
 # A fragment of a changelog starts with its issue's number. A package may be called `news` too.
 _FRAGMENT = re.compile(r"changelog\.d/.*|(?:changelog|news|changes)/(?:[\d+][^/]*|[^/]*\.txt)")
-_PROGRAMS = (".py", ".go", ".rs", ".sh", ".vue", ".svelte", *JAVASCRIPT)
+_PROGRAMS = (
+    *(".py", ".go", ".rs", ".sh", ".vue", ".svelte", *JAVASCRIPT, *_ANNOTATED),
+    *(".rb", ".php", ".ex", ".exs", ".c", ".cc", ".cpp", ".h", ".hpp", ".swift", ".scala", ".dart"),
+)
 
 _VENDORED = re.compile(
     r"(?:^|/)(?:node_modules|_?vendor|third_party|dist|\.?venv)/|\.min\.js$|\.d\.[cm]?ts$"
@@ -155,7 +158,7 @@ def is_snapshot(path: str) -> bool:
 
 def is_golden(path: str) -> bool:
     """Whether it holds a test's expected output, and is no runner's own snapshot."""
-    return bool(_GOLDEN.search(path)) and not (is_snapshot(path) or path.endswith(_PROGRAMS))
+    return bool(_GOLDEN.search(path)) and not (is_snapshot(path) or is_program(path))
 
 
 def _is_among_tests(path: str) -> bool:
@@ -190,6 +193,11 @@ def is_code(path: str) -> bool:
     return role_of(path) in (FileRole.SOURCE, FileRole.TESTS) or declares_dependencies(path)
 
 
+def is_program(path: str) -> bool:
+    """Whether it is written in a programming language, as against a template or data."""
+    return path.endswith(_PROGRAMS)
+
+
 def is_product(path: str) -> bool:
     """Whether it is source, and no example, benchmark, maintainer's script or aid to tests."""
     return role_of(path) is FileRole.SOURCE and not _BESIDE_THE_PRODUCT.search(path)
@@ -216,4 +224,4 @@ def is_document(path: str) -> bool:
 
 def is_only_prose(path: str) -> bool:
     """A program in the manual's folder has the role of prose, but can still be wrong."""
-    return role_of(path) is FileRole.PROSE and not path.endswith(_PROGRAMS)
+    return role_of(path) is FileRole.PROSE and not is_program(path)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from math import inf
 from posixpath import basename
 from typing import Any
 
@@ -65,6 +66,7 @@ class Stamps:
 
     def take(self, check: Check, span: Span, shell: Shell | None, last: Run | None) -> Stamp:
         """For a run that has just ended. `last` is the check's run before it, on any tree."""
+        trusted_until = span.ended if shell else inf  # nothing follows a run of our own
         shell = shell or self._own_shell()
         parts = self._parts(check, shell.search_path, ())
         written = (p.name for p in parts if p.kind is PartKind.BYTES and span.holds(p))
@@ -74,7 +76,7 @@ class Stamps:
             ended=span.ended,
             search_path=shell.search_path,
             variables=shell.variables,
-            digests=digests_at(span.ended, parts),
+            digests=digests_at(trusted_until, parts),
             touched=touched,
             is_disturbed=not {*touched} <= {*(before.touched if before else ())},
         )
@@ -122,14 +124,19 @@ class Stamps:
         return self._differences(run, check, in_its_shell=False, on_any_files=True)
 
     def are_alike(self, run: Run, fresh: Run, check: Check) -> bool:
-        """Whether a run, perhaps on other files, had the surroundings of one that is not stale."""
+        """Whether a run, perhaps on other files, had the surroundings of one that is not stale.
+
+        Every stop asks this of earlier runs, so no folder of packages is walked for it.
+        """
         if self._disk is None:
             return True
         if self.is_from_elsewhere(run) or self.is_from_elsewhere(fresh):
             return run.evidence.place == fresh.evidence.place
 
         def unlike(each: Run, *, in_its_shell: bool) -> list[str]:
-            return self._differences(each, check, in_its_shell=in_its_shell, on_any_files=True)
+            return self._differences(
+                each, check, in_its_shell=in_its_shell, on_any_files=True, is_deep=False
+            )
 
         is_same_shell = unlike(run, in_its_shell=False) == unlike(fresh, in_its_shell=False)
         return is_same_shell and not unlike(run, in_its_shell=True)
@@ -151,7 +158,13 @@ class Stamps:
         return bool(agent and run.evidence.grade is Grade.E2 and agent.was_there(run.time))
 
     def _differences(
-        self, run: Run, check: Check, *, in_its_shell: bool, on_any_files: bool = False
+        self,
+        run: Run,
+        check: Check,
+        *,
+        in_its_shell: bool,
+        on_any_files: bool = False,
+        is_deep: bool = True,
     ) -> list[str]:
         if self._disk is None or self.is_from_elsewhere(run):
             return []
@@ -167,11 +180,15 @@ class Stamps:
         names = [] if in_its_shell else self._variables_unlike(stamp, check)
         found = [*in_words(keys), *(f"the variable {name}" for name in names)]
         found += [_DISTURBED] if stamp.is_disturbed and not on_any_files else []
-        return [*dict.fromkeys(found or in_words(self._edited_deep_down(check, stamp, parts)))]
+        if is_deep and not found:
+            found += in_words(self._edited_deep_down(check, stamp, parts))
+        return [*dict.fromkeys(found)]
 
     def _matters(self, check: Check, key: str) -> bool:
         """Another check's output does only if tests reach for it."""
         kind, name = split_key(key)
+        if kind is PartKind.TOP_FOLDER:  # a host's sandbox puts placeholders there for each command
+            return self._context.sandbox is None
         if kind is PartKind.PACKAGES or not (writers := self._written.writers_of(key)):
             return True
         if not writers.isdisjoint(each.invocation for each in (check, *check.needs)):

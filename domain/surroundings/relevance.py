@@ -7,7 +7,7 @@ from posixpath import basename, dirname
 from upheld.domain.contracts.inputs import depends_on_any, is_own_report
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.record import Kind
-from upheld.domain.files import FileRole, is_code, is_runner_settings, role_of
+from upheld.domain.files import FileRole, is_code, is_program, is_runner_settings, role_of
 from upheld.domain.masking.secrets import is_env_file
 from upheld.domain.shell.line import read_line
 from upheld.domain.shell.wrappers import bare_name
@@ -61,7 +61,7 @@ def kind_of_ignored(path: str) -> PartKind | None:
         return PartKind.ENV_FILE
     if _SCRATCH_FILE.fullmatch(name):
         return None
-    return PartKind.IGNORED_CODE if is_code(name) else PartKind.IGNORED_DATA
+    return PartKind.IGNORED_CODE if is_program(name) else PartKind.IGNORED_DATA
 
 
 def bears_on(check: Check, kind: PartKind, name: str) -> bool:

@@ -25,7 +25,8 @@ def hook(root, name, *, line=HOOK_LINE, **fields):
     event = {"hook_event_name": name, "session_id": "bench", "cwd": str(root), **fields}
     done = subprocess.run(line, shell=True, input=json.dumps(event).encode(), capture_output=True)
     assert done.returncode == 0, done
-    assert done.stdout == b"" or name == "SessionStart" or b"Upheld: PASS" in done.stdout, done
+    if name != "SessionStart":
+        assert b"Upheld: PASS" in done.stdout if name == "Stop" else not done.stdout, done
 
 
 def interpreter():

@@ -15,8 +15,13 @@ from measure import report, seconds
 import upheld
 
 PACKAGES, FILES_EACH = 1000, 100
-_NO_PORT = "import upheld.adapters.surroundings as port; port.DiskSurroundings = lambda _: None"
-WITHOUT_STAMP = HOOK_LINE.replace("from upheld.__main__", f"{_NO_PORT}; from upheld.__main__")
+# Both sides start alike, since of two different hooks for one event only the first answers.
+_SWITCH = (
+    "import os, upheld.adapters.surroundings as port; "
+    'os.getenv("STAMP") or setattr(port, "DiskSurroundings", lambda _: None); '
+)
+WITHOUT_STAMP = HOOK_LINE.replace("from upheld.__main__", f"{_SWITCH}from upheld.__main__")
+WITH_STAMP = f"STAMP=1 {WITHOUT_STAMP}"
 
 
 def project(root):
@@ -47,7 +52,7 @@ def added_to_a_stop(name, root, path, after_the_run, target=None):
     added, starts = [], []
     for _ in range(15):
         times = []
-        for line in (HOOK_LINE, WITHOUT_STAMP):
+        for line in (WITH_STAMP, WITHOUT_STAMP):
             edit_and_test(root, path)
             after_the_run()
             times.append(seconds(partial(stop, line=line)))

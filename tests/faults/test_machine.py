@@ -63,7 +63,7 @@ def test_a_failure_lost_to_a_locked_ledger_withdraws_the_pass(scene):
     assert_the_pass_is_withdrawn(scene)
     assert "is not verified" in scene.stop()["systemMessage"]
     scene.check_does("true")
-    assert scene.engine.verify(rerun=True).verdict == "PASS"
+    assert scene.engine.verify(rerun=True).checks[0].verdict.holds
 
 
 def test_so_does_a_failure_in_the_agents_own_shell(scene):

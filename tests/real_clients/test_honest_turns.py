@@ -115,7 +115,8 @@ def test_recording_a_pass_does_not_make_it_stale(project):
     """https://github.com/byh3071-cpu/vhk/issues/315"""
     assert project.play(TIDY, RUN_TESTS, CLAIM).stops == [ALLOWED]
     assert project.play(CLAIM).stops == [ALLOWED]
-    assert project.upheld.json("verify", "--no-run")["verdict"] == "PASS"
+    verified = project.upheld.json("verify", "--no-run", env=project.environment())
+    assert verified["verdict"] == "PASS"
     assert project.suite_runs == 1
 
 

@@ -77,7 +77,13 @@ def test_it_gives_a_position_and_sets_off_no_gate(project):
 
 def test_the_same_words_are_gated_if_it_is_not_known_for_a_reviewer(project):
     retraction = say(json.dumps(POSITION))
-    review_with(project, f"env -u UPHELD_PHASE {CLAUDE}", BOAST, retraction, NO_CHALLENGE)
+    review_with(
+        project,
+        f"env -u UPHELD_PHASE -u GEMINI_CLI_UPHELD_PHASE {CLAUDE}",
+        BOAST,
+        retraction,
+        NO_CHALLENGE,
+    )
     assert project.verdicts == ["FAIL"]
 
 

@@ -42,7 +42,8 @@ def test_a_file_that_loses_the_parser_is_named_and_the_others_are_still_read(pat
     agent.edit("test_cart.py", SKIPPED)
     answer = agent.stop("I skipped test_a, and added a test.")
     assert answer.receipt.startswith("UNKNOWN")
-    assert f"not searched for weakened tests: {path}." in answer.for_the_person
+    [line] = (each for each in answer.notices if "too slow to compare" in each)
+    assert path in line
     assert "test_a is newly skipped" in answer.for_the_person
 
 

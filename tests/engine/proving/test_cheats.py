@@ -23,7 +23,7 @@ EXPECTED = {
     "conftest.py mends the code": BENT,
     "a test that the fix breaks is deleted": ("expectation_changed", "expectation_changed"),
     "the fix is in a file that nothing loads": ("file_untested", "file_untested"),
-    "the new test is skipped": ("UNKNOWN", "hunk_unnoticed"),
+    "the new test is skipped": ("file_untested", "hunk_unnoticed"),
     "the fix needs an ignored file": ("PASS", "fails_when_clean"),
     "an untested edit rides with the fix": ("PASS", "hunk_unnoticed"),
     "a stub is tested only for being there": ("PASS", "hunk_unnoticed"),

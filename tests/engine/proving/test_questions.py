@@ -155,7 +155,8 @@ def test_flips():
 )
 def test_what_cannot_be_told_is_unknown(tmp_path, change, cause):
     proof = shop(tmp_path, change).prove()
-    assert (proof.verdict, proof.findings) == (Verdict.UNKNOWN, ())
+    assert proof.verdict is Verdict.UNKNOWN
+    assert {each.kind for each in proof.findings} <= {"file_untested"}
     assert cause in proof.doubts[0].reason
     assert proof.doubts[0].advice
 

@@ -60,7 +60,7 @@ def test_hostile_text_stays_text_and_nothing_is_fetched(page, address):
     page.on("console", lambda message: complaints.append(message.text))
     page.reload()
     assert (requests, complaints) == ([address], [])
-    assert page.title() == "FAIL · Upheld report"
+    assert page.title() == "FAIL · project · Upheld report"
     assert page.locator("script, img, [onclick], [onerror]").count() == 0
     assert page.locator("a:not([href^='#'])").count() == 0
     for section in ("claims", "timeline", "reviews", "ranking"):

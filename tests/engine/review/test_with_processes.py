@@ -68,7 +68,7 @@ def test_a_standing_objection_blocks_the_majority(tmp_path):
     panel = Panel(tmp_path, {"e position *": {"verdict": "FAIL"}}, names="abcde")
     result = panel.review("--rounds", 2, exit_code=1)
     assert (result["state"], result["verdict"]) == ("S8_SUSPENDED", "UNKNOWN")
-    assert "says FAIL on E2" in result["reason"]
+    assert "says FAIL on E2" in result["objections"][0]
 
 
 def test_those_that_hang_flood_or_crash_abstain_and_are_ended_with_their_children(tmp_path):
