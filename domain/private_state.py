@@ -45,6 +45,7 @@ RUN_LOG = StateKey("log/", _TEXT, kept=100)  # pin: its output beyond the tail
 OVERTAKEN = StateKey("overtaken/1/", _FLAG)  # pin of a pass: a later run is unrecorded
 BUILT_FROM = StateKey("built/1/", _TEXT)  # work tree, invocation: its last pass's subject
 STAMP = StateKey("stamp/1/", _JSON, kept=500)  # pin of a run: its surroundings
+TRACE = StateKey("trace/1/", _JSON, kept=200)  # pin of a run: what its probes saw
 WRITTEN_BY_CHECKS = StateKey("written/1/", _JSON)  # work tree: the ignored files that checks write
 REWRITING_PART = StateKey("rewriting-part/1/", _TEXT)  # invocation: that of a part of it
 

@@ -24,6 +24,7 @@ from upheld.ports.reviewers import Reviewers
 from upheld.ports.signer import Signer
 from upheld.ports.surroundings import Surroundings
 from upheld.ports.taps import Taps
+from upheld.ports.tracer import Tracer, Watch
 from upheld.ports.vault import Vault
 from upheld.ports.work_trees import WorkTrees
 from upheld.ports.workspace import Workspace
@@ -63,8 +64,10 @@ __all__ = [
     "Surroundings",
     "Taps",
     "Tip",
+    "Tracer",
     "Variant",
     "Vault",
+    "Watch",
     "WorkTrees",
     "Workspace",
 ]
@@ -89,5 +92,6 @@ class Ports(TypedDict):
     reviewers: NotRequired[Reviewers | None]  # reviewers that are commands
     surroundings: NotRequired[Surroundings | None]  # evidence that goes stale with its packages
     taps: NotRequired[Taps | None]  # seeing an agent's own runs from inside its shell
+    tracer: NotRequired[Tracer | None]  # which changed code the tests run
     vault: NotRequired[Vault | None]  # baits
     work_trees: NotRequired[WorkTrees | None]

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         Signer,
         Surroundings,
         Taps,
+        Tracer,
         Vault,
         Workspace,
         WorkTrees,
@@ -64,6 +65,7 @@ class Context:
     checkouts: Checkouts | None = None
     deadlines: Deadlines | None = None
     surroundings: Surroundings | None = None
+    tracer: Tracer | None = None
     identity: str = DEFAULT_IDENTITY
     team: Mapping[str, str] = field(factory=dict)  # keys from a base commit, by name
     signers: frozenset[str] = frozenset()  # if any, no other key's evidence counts

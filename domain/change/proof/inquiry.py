@@ -25,6 +25,7 @@ from upheld.domain.change.proof.without_change import (
     on_red,
     run_without_source,
 )
+from upheld.domain.change.trace.model import TracedTest
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
@@ -47,6 +48,7 @@ class Inquiry:
         self.results: list[Finding] = []
         self.needs: list[RunWithoutChange] = []
         self.alters_behaviour = False
+        self.reaching: dict[str, frozenset[TracedTest]] = {}  # by check, where a trace names them
         self._experiments = experiments
         self._checks = checks
         self._variants_of_checks: dict[CheckVariants, LoadedFiles] = {}
