@@ -1,4 +1,4 @@
-"""Which files can be traced, and how."""
+"""Which files can be traced, and how. A grammar is loaded only for a file that needs it."""
 
 from upheld.domain.change.trace.python import python_statements
 from upheld.domain.change.trace.statements import Statement
@@ -6,7 +6,8 @@ from upheld.domain.files import is_program, language_of, text_of
 
 
 def has_statements(path: str) -> bool:
-    return language_of(path) == "py"
+    is_only_types = path.endswith((".d.ts", ".d.mts", ".d.cts"))
+    return language_of(path) in ("py", "js", "go") and not is_only_types
 
 
 def can_be_watched(path: str) -> bool:
@@ -21,9 +22,21 @@ def needs_a_copy(path: str) -> bool:
 
 def statements_of(path: str, content: bytes) -> list[Statement] | None:
     """In the order of the text. None if the file cannot be parsed."""
-    return python_statements(text_of(content))
+    if language_of(path) == "py":
+        return python_statements(text_of(content))
+    from upheld.domain.change.trace.go import go_statements
+    from upheld.domain.change.trace.javascript import javascript_statements
+    from upheld.domain.change.trace.trees import clean_tree
+
+    read = go_statements if language_of(path) == "go" else javascript_statements
+    tree = clean_tree(path, text_of(content))
+    return [*read(tree).values()] if tree else None
 
 
 def with_probes(path: str, content: bytes) -> bytes | None:
     """What a copy must hold in its place, or None if it is traced as it is."""
-    return None
+    if language_of(path) != "js" or not has_statements(path):
+        return None
+    from upheld.domain.change.trace.javascript_probes import probed
+
+    return probed(path, content)
