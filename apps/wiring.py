@@ -92,6 +92,7 @@ def _ports_of_a_gate(git: GitWorkspace, ledger: str | None) -> Ports:
         "journal": _journal(root),
         "taps": real_taps(root),
         "checkouts": real_checkouts(git),
+        "tracer": _LateTracer(),
         "work_trees": _work_trees(root, ledger, lambda _: ()),
     }
 
@@ -146,6 +147,13 @@ class _LateCheckouts:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(_folder_checkouts(self._workspace), name)
+
+
+class _LateTracer:
+    def __getattr__(self, name: str) -> Any:
+        from upheld.adapters.tracer.folder_tracer import FolderTracer
+
+        return getattr(FolderTracer(), name)
 
 
 def _folder_checkouts(workspace: GitWorkspace) -> FolderCheckouts:
