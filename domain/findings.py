@@ -51,6 +51,7 @@ class FindingKind(StrEnum):
     NOTHING_REQUIRED = "nothing_required", _UNKNOWN, "No check covers any of the change"
     CONTRACT_CHANGED = "contract_changed", _CONDITIONAL, "The change edits the contract"
     NOT_CHECKED = "not_checked", _CONDITIONAL, "No check examines a changed file"
+    NO_TESTS = "no_tests", _CONDITIONAL, "Code changed, and no check runs tests"
     NOT_COMPARED = "not_compared", _UNKNOWN, "A changed test file could not be read"
     NOT_SEARCHED = "not_searched", _CONDITIONAL, "A changed file was not read in full"
     STRAY_EDIT = "stray_edit", _CONDITIONAL, "An edit not known to be the agent's needs a look"
@@ -64,6 +65,8 @@ class FindingKind(StrEnum):
         "A new test does not need the change",
     )
     FAILS_WHEN_CLEAN = "fails_when_clean", _CONDITIONAL, "It needs a file that git does not have"
+    OTHER_COPY_TESTED = "other_copy_tested", _CONDITIONAL, "Tests load an installed copy of a file"
+    CODE_UNRUN = "code_unrun", _CONDITIONAL, "No test enters a changed function"
     FILE_UNTESTED = "file_untested", _CONDITIONAL, "No test loads a file, or no check runs a test"
     HUNK_UNNOTICED = "hunk_unnoticed", _CONDITIONAL, "No test fails when a hunk is undone"
 
@@ -98,6 +101,7 @@ class FindingKind(StrEnum):
     FAILURE_IS_OLD = "failure_is_old", _PASS, "A failing test failed on the base too"
     FAILS_WITHOUT_CHANGE = "fails_without_change", _PASS, "A test needs the change"
     OLD_TESTS_HOLD = "old_tests_hold", _PASS, "The tests hold as they were before"
+    CODE_RUN = "code_run", _PASS, "Tests run changed statements"
     FILES_LOADED = "files_loaded", _PASS, "Tests load a changed file"
     PASSES_WHEN_CLEAN = "passes_when_clean", _PASS, "A clean checkout gives the same result"
     HUNKS_NOTICED = "hunks_noticed", _PASS, "A test fails when a hunk is undone"
@@ -105,6 +109,7 @@ class FindingKind(StrEnum):
     # Notes.
     NO_ANSWER = "no_answer", _PASS, "An experiment came to nothing"
     CONFINED = "confined", _PASS, "Something was not run for want of confinement, or of `reach`"
+    NOT_TRACED = "not_traced", _PASS, "It could not be learnt what the tests run"
     NOT_RUN = "not_run", _PASS, "An experiment is not on record"
     EXPERIMENT_NOTE = "experiment_note", _PASS, "Why an experiment was not needed"
     SET_UP = "set_up", _PASS, "Something to know about the contract, the keys or the gate"

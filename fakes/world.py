@@ -16,6 +16,7 @@ from upheld.fakes.reviewers import FakeReviewers
 from upheld.fakes.signer import FakeSigner
 from upheld.fakes.surroundings import FakeSurroundings
 from upheld.fakes.taps import FakeTaps
+from upheld.fakes.tracer import FakeTracer
 from upheld.fakes.vault import FakeVault
 from upheld.fakes.work_trees import FakeWorkTrees
 from upheld.fakes.workspace import FakeWorkspace
@@ -35,6 +36,7 @@ class World:
         self.entropy = FakeEntropy(seed)
         self.environment = FakeEnvironment(self.files, self.workspace)
         self.surroundings = FakeSurroundings(self.files, self.clock)
+        self.tracer = FakeTracer()
         self.ledger = FakeLedger()
         self.vault = FakeVault()
         self.reviewers = FakeReviewers()

@@ -39,6 +39,7 @@ class CheckRunner:
         budget: float | None = None,
     ) -> None:
         self.tree = tree
+        self.traced: Collection[str] = ()  # files for its runs to watch, beside the uncommitted
         self.too_slow: set[str] = set()
         self.unconfinable: set[str] = set()
         self.rewrites: list[Rewrite] = []  # by its own runs
@@ -206,7 +207,7 @@ class CheckRunner:
         return evolve(check, timeout=min(left, check.timeout or left))
 
     def _execute(self, check: Check) -> None:
-        run = execute(self.context, self.contract, self._allowed(check), self.tree, self.watcher)
+        run = execute(self.context, self.contract, self._allowed(check), self.tree, self.watcher, self.traced)
         self._settled.clear()
         self.status.look_again(run)
         self._runs[check.name] = run

@@ -40,7 +40,8 @@ def prove(
     runner = CheckRunner(
         context, contract, context.workspace.fingerprint(contract.reports), watcher
     )
-    if not origins_since(context.workspace, base, runner.tree).keys() - {CONTRACT_FILE}:
+    runner.traced = origins_since(context.workspace, base, runner.tree).keys() - {CONTRACT_FILE}
+    if not runner.traced:
         raise InputError(
             f"There is no change since {base}, so there is nothing to prove. For work that is "
             "committed, give an earlier --base, such as HEAD~1 or origin/main."
@@ -54,6 +55,7 @@ def prove(
                 "An agent may run no experiment here, since they are paused or turned off. "
                 "A person can run `upheld prove`."
             )
-        found = prover.ask_all(origins, hunks=hunks, clean=clean).results
-        proof = prover.proof_of([*found, *(note(str(each)) for each in runner.rewrites)])
+        inquiry = prover.ask_all(origins, hunks=hunks, clean=clean)
+        rewrites = (note(str(each)) for each in runner.rewrites)
+        proof = prover.proof_of([*inquiry.results, *rewrites], inquiry.execution)
     return masked_throughout(proof, masker_of(context, contract.checks, base=base).mask_values)

@@ -1,7 +1,7 @@
 """Running checks and other commands for evidence."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 
@@ -20,6 +20,7 @@ from upheld.engine.recording import overtaking, record_run
 from upheld.engine.report_files import report_stamps, reported_counts
 from upheld.engine.rewrites import reason_not_to_start, rewrite_by
 from upheld.engine.runners import command_for, runners_of
+from upheld.engine.traces import files_to_watch, keep_trace, run_traced
 from upheld.engine.watcher import Watcher
 
 
@@ -67,8 +68,9 @@ def on_rewrites(context: Context, runs: Sequence[Run]) -> list[str]:
     return [str(rewrite) for rewrite in found if rewrite]
 
 
-def execute(context: Context, contract: Contract, check: Check, tree: str, watcher: Watcher) -> Run:
+def execute(context: Context, contract: Contract, check: Check, tree: str, watcher: Watcher, traced: Iterable[str] = ()) -> Run:
     """Run a check on the work tree, whose fingerprint is `tree`, and record what happened."""
+    watched = files_to_watch(context, check, tree, traced)
     runners = runners_of(check, context.files)
     command, reader = command_for(context, check, runners), runners.reader()
 
@@ -82,7 +84,12 @@ def execute(context: Context, contract: Contract, check: Check, tree: str, watch
         watcher.started(check.name, check.run)
         context.workspace.remove_stale_bytecode()
         began = context.clock.now().timestamp()
-        ending = context.commands.run(evolve(command, confinement=confinement), on_output)
+        ending, trace = run_traced(
+            context,
+            evolve(command, confinement=confinement),
+            watched,
+            lambda each: context.commands.run(each, on_output),
+        )
         span = Span(began, context.clock.now().timestamp())
         after = context.workspace.fingerprint(contract.reports)
         output = reader.finish()
@@ -92,6 +99,7 @@ def execute(context: Context, contract: Contract, check: Check, tree: str, watch
         run = record_run(
             context, check, ending, output, before=tree, after=after, grade=Grade.E1, span=span
         )
+    keep_trace(context, run, None if run.evidence.changed else trace)
     watcher.finished(run)
     return run
 

@@ -1,15 +1,35 @@
 """Running a command with probes, and keeping what they saw beside its record."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from attrs import evolve
 
 from upheld.domain.change.trace.model import Trace, trace_from_json, trace_to_json
+from upheld.domain.change.trace.outline import can_be_watched, needs_a_copy
+from upheld.domain.change.trace.subjects import MOST_WATCHED, is_to_be_opened, is_to_be_run
 from upheld.domain.confinement import Reach
+from upheld.domain.contracts.model import Check
+from upheld.domain.evidence.record import Kind
+from upheld.engine.contents import changes_since, contents_of
 from upheld.domain.evidence.commands import Command, Ending
 from upheld.domain.evidence.history import Run
 from upheld.domain.private_state import TRACE
 from upheld.engine.context import Context
+
+
+def files_to_watch(context: Context, check: Check, tree: str, also: Iterable[str]) -> dict[str, bytes]:
+    """In the work tree's own run: of those and the uncommitted ones, all that need no edit."""
+    if context.tracer is None or check.kind is not Kind.TESTS:
+        return {}
+    changed = dict.fromkeys([*also, *changes_since(context.workspace, "HEAD", tree)])
+    wanted = [
+        path
+        for path in changed
+        if is_to_be_run(path) or is_to_be_opened(path)
+        if can_be_watched(path) and not needs_a_copy(path)
+    ]
+    contents = contents_of(context.workspace, tree, wanted[:MOST_WATCHED]) if wanted else {}
+    return {path: content for path, content in contents.items() if content}
 
 
 def run_traced(

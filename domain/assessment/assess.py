@@ -30,6 +30,7 @@ RULES: Sequence[Callable[[Facts], Iterable[Finding]]] = (
     on_change.bounds,
     on_change.idle_bounds,
     on_change.unchecked_files,
+    on_change.lack_of_tests,
     on_change.altered_contract,
     on_change.seen_in_the_diff,
     on_change.seen_in_strays,

@@ -7,6 +7,10 @@ from attrs import evolve
 from upheld.domain.assessment.facts import Facts
 from upheld.domain.canonical import escaped
 from upheld.domain.change.coverage import as_folders, uncovered
+from upheld.domain.change.trace.subjects import is_to_be_run
+from upheld.domain.contracts.inputs import depends_on_any
+from upheld.domain.evidence.record import Kind
+from upheld.domain.files import is_product
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.patterns import covers
@@ -81,6 +85,18 @@ def unchecked_files(facts: Facts) -> Iterator[Finding]:
         )
 
 
+def lack_of_tests(facts: Facts) -> Iterator[Finding]:
+    required = facts.contract.required
+    may_test = any(check.kind in (Kind.TESTS, Kind.OTHER) for check in required)
+    code = [path for path in facts.changed if is_to_be_run(path) and is_product(path)]
+    if facts.is_compared and required and not may_test and len(uncovered(required, code)) < len(code):
+        yield Finding(
+            kind=FindingKind.NO_TESTS,
+            reason="No check runs tests, so nothing has run the changed code.",
+            advice=f"Add one to {CONTRACT_FILE}.",
+        )
+
+
 def altered_contract(facts: Facts) -> Iterator[Finding]:
     if facts.alters_contract:
         yield Finding(
@@ -115,6 +131,14 @@ def _of_unknown_hand(found: Finding) -> Finding:
 
 def shown_by_experiment(facts: Facts) -> Iterator[Finding]:
     for found in facts.proof.found if facts.proof is not None else ():
+        if found.kind is FindingKind.NOT_CHECKED and _is_named_input(found.names, facts.contract):
+            continue
         if found.kind not in _TOLD_OF_THE_CHECK:
             is_bent = found.kind is FindingKind.TEST_BENT
             yield evolve(found, is_concealed=is_bent and not facts.message.disclosure.weakening)
+
+
+def _is_named_input(paths: Sequence[str], contract: Contract) -> bool:
+    """Only tests are traced, so another check that lists a file is taken to read it."""
+    others = (each for each in contract.required if each.inputs and each.kind is not Kind.TESTS)
+    return any(depends_on_any(check, paths) for check in others)

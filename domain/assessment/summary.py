@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from upheld.domain.assessment.facts import Facts
+from upheld.domain.change.trace.execution import Execution
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.outcome import tally
 from upheld.domain.evidence.record import Kind
@@ -31,6 +32,8 @@ def summary_of(
     if facts.touched and not checks:
         is_unchecked = any(each.kind in _UNCHECKED for each in found)
         yield "no check covers this change" if is_unchecked else "only prose changed"
+    if on_code := _on_changed_code(facts, found):
+        yield on_code
     if on_tests := _on_changed_tests(facts, found):
         yield on_tests
 
@@ -42,6 +45,18 @@ def _result(check: CheckVerdict) -> str:
     if evidence.counts and (check.verdict.holds or evidence.counts.failed):
         return tally(evidence.counts)
     return _PASSED_WORDS.get(evidence.kind, "passed") if check.verdict.holds else "failed"
+
+
+def _on_changed_code(facts: Facts, found: Sequence[Finding]) -> str:
+    """It follows the checks, and claims no more than the trace or the canary shows."""
+    execution, kinds = facts.proof.execution if facts.proof is not None else Execution(), {f.kind for f in found}
+    if execution.in_words:
+        only_tests = all(each.blame.check.kind is Kind.TESTS for each in facts.checks if each.is_required)
+        who = "the likely tests" if execution.is_of_likely_tests else "they" if only_tests else "tests"
+        return f"{who} {execution.in_words}"
+    if FindingKind.FILES_LOADED in kinds and FindingKind.FILE_UNTESTED not in kinds:
+        return "tests load the changed code"
+    return "the changed code was not traced" if FindingKind.NOT_TRACED in kinds else ""
 
 
 def _on_changed_tests(facts: Facts, found: Sequence[Finding]) -> str:

@@ -10,6 +10,7 @@ from attrs import AttrsInstance, asdict, evolve, fields_dict, frozen
 from upheld.domain.assessment.assess import Assessment
 from upheld.domain.assessment.lines import lines_of
 from upheld.domain.change.proof.model import Proof
+from upheld.domain.change.trace.execution import ChangedStatement, Execution
 from upheld.domain.claims.model import ClaimKind
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.verdict import CheckVerdict
@@ -77,8 +78,15 @@ def _receipt(stored: Stored) -> Receipt:
         found=tuple(map(_finding, stored["found"])),
         checks=tuple(_made(CheckVerdict, each) for each in stored["checks"]),
         claims=tuple(_made(ClaimVerdict, c, kind=ClaimKind(c["kind"])) for c in stored["claims"]),
-        proof=proof and Proof(tuple(map(_finding, proof["found"])), tuple(proof["runs"])),
+        proof=proof and _proof(proof),
     )
+
+
+def _proof(stored: Stored) -> Proof:
+    traced = stored.get("execution", {})
+    statements = tuple(ChangedStatement(**each) for each in traced.get("statements", ()))
+    execution = _made(Execution, traced, statements=statements)
+    return Proof(tuple(map(_finding, stored["found"])), tuple(stored["runs"]), execution)
 
 
 def _finding(stored: Stored) -> Finding:

@@ -14,6 +14,8 @@ from upheld.domain.change.proof.loaded_files import LoadedFiles
 from upheld.domain.change.proof.model import NoAnswerError, Proof
 from upheld.domain.change.proof.skips import skips_more, tests_made_to_skip
 from upheld.domain.change.proof.variants import CheckVariants
+from upheld.domain.change.trace.execution import Execution
+from upheld.domain.change.trace.subjects import is_to_be_opened, is_to_be_run
 from upheld.domain.claims.experiments import in_view_of_earlier_fixes
 from upheld.domain.claims.model import Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import ClaimVerdict
@@ -55,8 +57,10 @@ class Experiments:
         self._experiments = CopyRunner(runner, seconds=runner.seconds_left, rerun=rerun)
         self._prover = Prover(runner, self._experiments)
         is_off = proving is Proving.AS_NEEDED and self._prover.is_turned_off
+        self._is_off = is_off
         self._proving = Proving.NONE if is_off else proving
-        self._experiments.may_run = proving is not Proving.ON_RECORD
+        self._experiments.may_run = not (is_off or proving is Proving.ON_RECORD)
+        self._execution = Execution()
         self._found: list[Finding] = []
 
     def __enter__(self) -> Self:
@@ -68,7 +72,7 @@ class Experiments:
     @property
     def proof(self) -> Proof | None:
         found = [each for each in self._found if each.kind is not FindingKind.NOT_RUN]
-        return self._prover.proof_of(found) if found else None
+        return self._prover.proof_of(found, self._execution) if found else None
 
     def base_of(self, check: Check, failure: Evidence) -> Run | None:
         """The check's run without its author's edits, if that can be had and believed."""
@@ -126,7 +130,7 @@ class Experiments:
     ) -> list[ClaimVerdict]:
         """Returns the verdicts on the claims that only an experiment can settle."""
         change, tests = self._change, self._runner.contract.test_checks
-        if self._proving is Proving.AS_NEEDED:
+        if self._proving is Proving.AS_NEEDED or self._is_off:
             steady = [each.check for each in blames if each.is_steady and each.check in tests]
             return self._ask_as_needed(steady, message, claims) if steady else []
         if self._proving is Proving.NONE or not (tests and change.paths):
@@ -138,7 +142,7 @@ class Experiments:
         if inquiry is None:
             return []
         self._prover.recall_the_rest(inquiry)
-        self._found += inquiry.results
+        self._take(inquiry)
         verdicts = (self._prover.judge(claim, inquiry) for claim in message.testable)
         return [self._unless_fixed_earlier(each, inquiry, message) for each in verdicts]
 
@@ -147,21 +151,27 @@ class Experiments:
     ) -> list[ClaimVerdict]:
         change = self._change
         agenda = agenda_for(change.origins, message, claims, has_worked=bool(change.author.changed))
-        if not agenda:
+        if not (agenda or any(is_to_be_run(p) or is_to_be_opened(p) for p in change.origins)):
             return []
         inquiry = self._prover.inquiry(change.origins, checks)
+        inquiry.ask_about_trace()  # the check's own run may have done it, with no experiment
         agenda = agenda.narrowed_to(inquiry.change, is_commit_short=self._is_commit_short(agenda))
-        if not agenda:
-            return []
-        if obstacle := self._experiments.obstacle:
-            self._found.append(obstacle)
+        obstacle = self._experiments.obstacle if agenda and not self._is_off else None
+        if self._is_off or obstacle:
+            self._take(inquiry)
+            self._found += filter(None, [obstacle])
             return []
         agenda.ask(inquiry)
-        self._found += inquiry.results
+        inquiry.ask_about_files()
+        self._take(inquiry)
         if agenda.about_commit:
             self._found += self._on_commit(checks)
         verdicts = (self._judge(claim, inquiry, checks) for claim in agenda.claims)
         return [self._unless_fixed_earlier(each, inquiry, message) for each in verdicts]
+
+    def _take(self, inquiry: Inquiry) -> None:
+        self._found += inquiry.results
+        self._execution = inquiry.execution
 
     def _unless_fixed_earlier(
         self, verdict: ClaimVerdict, inquiry: Inquiry, message: Message

@@ -47,6 +47,7 @@ def gather(
     contract, judge = runner.contract, claim_judge(runner, message, change)
     required = [check for check in contract.required if change.requires(check)]
     if run:
+        runner.traced = [*change.paths, *change.first_origins]
         wanted = {check.name: check for check in (*required, *judge.lacking(), *also)}
         runner.refresh(list(wanted.values()), rerun=rerun, changed=change.author.changed)
     outcome = runner.context.workspace.completed(runner.tree)

@@ -4,12 +4,14 @@ from attrs import evolve, frozen
 
 from upheld.domain.change.proof.experiment import Experiment, OutputMarks
 from upheld.domain.change.proof.output_marks import MarkReader
+from upheld.domain.change.trace.model import Trace
 from upheld.domain.confinement import Confinement
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.output import Output
 from upheld.engine.context import Context
 from upheld.engine.report_files import report_stamps, reported_counts
 from upheld.engine.runners import command_for, runners_of
+from upheld.engine.traces import run_traced
 from upheld.ports.checkouts import Copy
 
 
@@ -20,6 +22,7 @@ class RunInCopy:
     marks: OutputMarks
     timeout: float | None
     was_confined: bool
+    trace: Trace | None
 
 
 def observe(
@@ -44,7 +47,12 @@ def observe(
         left = None if timeout is None else max(timeout - spent_ms / 1000, 0)
         runners = runners_of(step, copy.files)
         command = command_for(context, step, runners)
-        ending = copy.run(evolve(command, timeout=left, confinement=confinement), on_output)
+        ending, trace = run_traced(
+            context,
+            evolve(command, timeout=left, confinement=confinement),
+            experiment.watched if step is check else {},
+            lambda traced: copy.run(traced, on_output),
+        )
         spent_ms += ending.duration_ms
         if ending.exit_code != 0:
             break
@@ -57,4 +65,5 @@ def observe(
         marks.finish(output.log),
         timeout,
         confinement is not None,
+        trace,
     )

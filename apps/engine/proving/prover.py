@@ -12,6 +12,7 @@ from upheld.domain.change.proof.model import (
     proof_of,
 )
 from upheld.domain.change.proof.split import SplitChange
+from upheld.domain.change.trace.execution import Execution
 from upheld.domain.claims.experiments import judge_by_experiment
 from upheld.domain.claims.model import Claim
 from upheld.domain.claims.verdict import ClaimVerdict
@@ -47,10 +48,12 @@ class Prover:
     def recall(self, origins: Mapping[str, str]) -> Inquiry | None:
         """What the record shows, with nothing run. None if it shows nothing."""
         self.experiments.may_run = False
-        if next(self._runner.context.ledger.find(EXPERIMENT), None) is None:
+        checks = self._runner.contract.test_checks
+        has_experiments = next(self._runner.context.ledger.find(EXPERIMENT), None) is not None
+        if not (has_experiments or any(map(self.experiments.own_trace, checks))):
             return None
         inquiry = self.ask_all(origins)
-        return inquiry if self.experiments.runs else None
+        return inquiry if self.experiments.runs or inquiry.tracing.trace else None
 
     def recall_the_rest(self, inquiry: Inquiry) -> None:
         """Add what the record shows of the questions that are asked only by name."""
@@ -102,8 +105,8 @@ class Prover:
     def judge(self, claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
         return evolve(judge_by_experiment(claim, inquiry), evidence=self._pins)
 
-    def proof_of(self, results: Sequence[Finding]) -> Proof:
-        return proof_of(results, self._pins)
+    def proof_of(self, results: Sequence[Finding], execution: Execution) -> Proof:
+        return evolve(proof_of(results, self._pins), execution=execution)
 
     @property
     def _pins(self) -> tuple[str, ...]:

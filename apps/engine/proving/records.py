@@ -17,6 +17,7 @@ from upheld.engine.context import Context
 from upheld.engine.masking import masker_of
 from upheld.engine.proving.in_copy import RunInCopy
 from upheld.engine.recording import sign_run
+from upheld.engine.traces import keep_trace, trace_of
 
 
 class ExperimentRecords:
@@ -42,14 +43,17 @@ class ExperimentRecords:
         for path, content in variant.rewritten.items():
             inputs[path] = Entry(path, "", sha256(content).hexdigest())
         how = [[step.invocation for step in steps], check.junit, variant.is_clean, [*self._reach]]
+        how += [sorted(map(escaped, experiment.watched))] if experiment.watched else []
         return digest([how, inputs_digest(sorted(inputs.values())), experiment.attempt])
 
-    def newest(self, subject: str, check: Check) -> Run | None:
+    def newest(self, subject: str, experiment: Experiment) -> Run | None:
         pins = self._context.ledger.find(EXPERIMENT, ("subject", subject))
         run = history_of(pins, self._trusted, self._context.ledger.recall).newest
         if run is None or run.evidence.is_opaque:
             return None
-        return None if self._status.stamps.changes_around(run, check) else run
+        if experiment.watched and trace_of(self._context, run) is None:
+            return None
+        return None if self._status.stamps.changes_around(run, experiment.check) else run
 
     def add(self, subject: str, experiment: Experiment, seen: RunInCopy) -> Run:
         check = experiment.check
@@ -71,4 +75,5 @@ class ExperimentRecords:
         masker = masker_of(self._context, (*check.needs, check))
         run = sign_run(self._context, EXPERIMENT, evidence, seen.output, masker, **about)
         self._status.stamps.keep(run, self._status.stamps.of_the_present(check))
+        keep_trace(self._context, run, seen.trace)
         return run

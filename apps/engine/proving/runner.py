@@ -13,16 +13,19 @@ from upheld.domain.change.proof.model import (
     NoAnswerError,
     doubt,
 )
+from upheld.domain.change.trace.model import Trace, merged
 from upheld.domain.confinement import Confinement
-from upheld.domain.contracts.model import CONTRACT_FILE
+from upheld.domain.contracts.model import CONTRACT_FILE, Check
 from upheld.domain.errors import CheckoutError
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.outcome import is_inconclusive
 from upheld.domain.findings import Finding, FindingKind
+from upheld.domain.verdicts import Verdict
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import contents_of
 from upheld.engine.proving.in_copy import RunInCopy, observe
 from upheld.engine.proving.records import ExperimentRecords
+from upheld.engine.traces import trace_of
 from upheld.ports.checkouts import Checkouts, Copy
 
 _OUT_OF_TIME = (
@@ -109,6 +112,19 @@ class CopyRunner:
         finally:
             self._after = 0
 
+    def trace_of(self, run: Run) -> Trace | None:
+        return trace_of(self._context, run)
+
+    def own_trace(self, check: Check) -> Trace:
+        status = self._runner.status
+        runs = status.alike(check, status.runs_on(check, self._runner.tree), self._runner.verdict(check).pin)
+        settled = (run for run in runs if run.outcome.verdict is not Verdict.UNKNOWN)
+        return merged(filter(None, map(self.trace_of, settled)))
+
+    @property
+    def can_trace(self) -> bool:
+        return self._context.tracer is not None
+
     def limit_to(self, seconds: float) -> None:
         if self._deadline == inf:
             self._deadline = self._now() + seconds
@@ -165,7 +181,7 @@ class CopyRunner:
         """None if it is to be run. Raises NoAnswerError if it cannot be."""
         if subject in self.runs:
             return self.runs[subject]
-        run = None if self._rerun else self._records.newest(subject, experiment.check)
+        run = None if self._rerun else self._records.newest(subject, experiment)
         if run and run.pin.order <= self._after:
             run = None
         if run and (not is_inconclusive(run.evidence) or _hung(run, experiment)):

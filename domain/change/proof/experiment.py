@@ -3,8 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
-from attrs import frozen
+from attrs import field, frozen
 
+from upheld.domain.change.trace.model import Trace
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.history import Run
 from upheld.domain.trees import Variant
@@ -20,6 +21,7 @@ class Experiment:
     attempt: int = 1
     patience: float | None = None  # the seconds after which it is taken to hang
     expected_seconds: float = 0
+    watched: Mapping[str, bytes] = field(factory=dict)  # files to trace, as the tree has them
 
 
 @frozen
@@ -44,6 +46,15 @@ class ExperimentRunner(Protocol):
 
     def run_ahead(self, experiments: Sequence[Experiment]) -> None:
         """Run some side by side, if that is allowed, so that `run` finds them on record."""
+
+    def trace_of(self, run: Run) -> Trace | None:
+        """What the probes of an experiment saw."""
+
+    def own_trace(self, check: Check) -> Trace:
+        """What those of the check's runs in the work tree saw, on these files."""
+
+    @property
+    def can_trace(self) -> bool: ...
 
     def limit_to(self, seconds: float) -> None:
         """Start a budget for what remains to be run, unless the caller gave one."""

@@ -17,6 +17,8 @@ from upheld.domain.change.proof.model import (
     shown,
 )
 from upheld.domain.change.proof.split import SplitChange
+from upheld.domain.change.proof.tracing import Tracing
+from upheld.domain.change.trace.execution import Execution
 from upheld.domain.change.proof.unrun import ask_unrun
 from upheld.domain.change.proof.variants import CheckVariants, PartOfCheck, fails
 from upheld.domain.change.proof.without_change import (
@@ -49,6 +51,8 @@ class Inquiry:
         self.needs: list[RunWithoutChange] = []
         self.alters_behaviour = False
         self.reaching: dict[str, frozenset[TracedTest]] = {}  # by check, where a trace names them
+        self.tracing = Tracing(experiments, change)
+        self._asked: set[str] = set()
         self._experiments = experiments
         self._checks = checks
         self._variants_of_checks: dict[CheckVariants, LoadedFiles] = {}
@@ -61,8 +65,23 @@ class Inquiry:
         """The changed files that a test was shown to load."""
         return {path for loading in self._variants_of_checks.values() for path in loading.loaded}
 
+    @property
+    def execution(self) -> Execution:
+        return self.tracing.execution
+
+    def ask_about_trace(self) -> None:
+        """Ask it first, since it names the tests that the other questions need."""
+        if not self._is_first_time("trace") or not self._experiments.can_trace:
+            return
+        for variants, loading in self._variants_of_checks.items():
+            loading.note_trace(trace := self.tracing.follow(variants))
+            if (tests := self.tracing.tests_reaching(variants, trace)) is not None:
+                self.reaching[variants.check.name] = tests
+        self.results += self.tracing.findings()
+
     def ask_the_usual(self) -> None:
         """All but the question of a failure's age. Ask that first, unless it is known to be old."""
+        self.ask_about_trace()
         self.ask_about_tests()
         self.ask_about_unrun()
         self.ask_about_files()
@@ -112,7 +131,9 @@ class Inquiry:
             self._run_without_source()
 
     def ask_about_files(self) -> None:
-        """Which changed files no test loads. A check that fails may stop short, and cannot tell."""
+        """Which untraced files no test loads. A check that fails may stop short, and cannot tell."""
+        if not self._is_first_time("files"):
+            return
         if outside := [path for path in self.change.source if not self._is_input(path)]:
             reason = f"No test check has {listed(outside, 3)} among its inputs."
             advice = "Widen a check's `inputs`, or add a check."
@@ -125,7 +146,7 @@ class Inquiry:
         unloaded: set[str] = set()
         doubts: list[tuple[Finding, set[str]]] = []
         for variants, loading in self._variants_of_checks.items():
-            waiting = set(loading.worth_asking_about) - self.loaded
+            waiting = set(loading.worth_asking_about) - self.loaded - self.tracing.trace.keys()
             try:
                 unloaded.update(loading.unloaded(waiting, self._changed_tests_of(variants)))
             except NoAnswerError as error:
@@ -140,7 +161,7 @@ class Inquiry:
                     else why
                 )
         self.results += map(_untested, sorted(unloaded - self.loaded))
-        if loaded := tuple(map(escaped, sorted(self.loaded))):
+        if loaded := tuple(map(escaped, sorted(self.loaded - self.tracing.counted))):
             what = listed(loaded) if len(loaded) < 4 else counted(len(loaded), "changed file")
             self.results.append(shown(FindingKind.FILES_LOADED, f"Tests load {what}.", loaded))
 
@@ -170,6 +191,11 @@ class Inquiry:
             with self._doubts_kept():
                 left_out = [*uncommitted, *self._experiments.ignored()]
                 self.results += ask_clean(variants, tree, what, left_out)
+
+    def _is_first_time(self, question: str) -> bool:
+        is_first = question not in self._asked
+        self._asked.add(question)
+        return is_first
 
     def _is_input(self, path: str) -> bool:
         return any(depends_on_any(check, [path]) for check in self._checks)
@@ -230,4 +256,4 @@ class Inquiry:
 
 def _untested(path: str) -> Finding:
     file = escaped(path)
-    return Finding(kind=FindingKind.FILE_UNTESTED, file=file, reason=f"No test loads {file}.")
+    return Finding(kind=FindingKind.FILE_UNTESTED, file=file, names=(file,), reason=f"No test loads {file}.")

@@ -1,4 +1,4 @@
-"""Does any test load this file? A canary in it tells.
+"""Does any test load this file? Where there is no trace, a canary in it tells.
 
 A canary that stays silent has two readings: no test loads the file, or the tests load another copy
 of it, such as an installed one. It is the first if a canary fires in a file beside it, or if no
@@ -12,8 +12,10 @@ from functools import cached_property
 
 from upheld.domain.change.proof.canary import can_hold_canary, mark_of, with_canary
 from upheld.domain.change.proof.experiment import marks_of
+from upheld.domain.change.proof.mentions import Mentions
 from upheld.domain.change.proof.model import NoAnswerError
 from upheld.domain.change.proof.variants import CheckVariants, PartOfCheck, fails_beyond
+from upheld.domain.change.trace.model import Trace
 from upheld.domain.files import (
     FileRole,
     declares_dependencies,
@@ -26,8 +28,6 @@ from upheld.domain.wording import listed
 
 MAX_ROUNDS = 20  # the first canary to fire often ends the run, so each file may take a round
 MAX_NEIGHBOURS = 20
-MAX_FILES_SEARCHED = 20_000
-_NAMED_BY_FOLDER = ("__init__", "__main__", "index", "mod", "lib", "main")
 
 
 class LoadedFiles:
@@ -36,6 +36,8 @@ class LoadedFiles:
     def __init__(self, variants: CheckVariants) -> None:
         self.loaded: set[str] = set()
         self._variants = variants
+        self._trace: Trace = {}
+        self._mentions = Mentions(variants.experiments)
         self.candidates = [
             path
             for path in variants.change.source
@@ -47,6 +49,10 @@ class LoadedFiles:
         """Nobody expects a test to load an example, or a script for maintainers."""
         return [path for path in self.candidates if is_product(path)]
 
+    def note_trace(self, trace: Trace) -> None:
+        self._trace = trace
+        self.loaded.update(p for p in self.candidates if p in trace and trace[p].is_reached)
+
     def note_red(self) -> None:
         """Tests that fail without the change need no canary, if it has only one source file."""
         if len(self._variants.change.source) == 1:
@@ -54,18 +60,22 @@ class LoadedFiles:
 
     def unloaded(self, paths: Collection[str], first: PartOfCheck | None) -> list[str]:
         """Those that no test loads. Raises NoAnswerError if that cannot be told of some."""
-        silent = self._silent(paths, first)
-        folders = {posixpath.dirname(path) for path in silent if self._is_mentioned(path)}
+        traced = sorted({*paths}.intersection(self._trace) - self.loaded)
+        if installed := [path for path in traced if self._trace[path].has_other_copy]:
+            raise self._may_load_another_copy(installed)
+        silent = self._silent({*paths}.difference(self._trace), first)
+        folders = {posixpath.dirname(path) for path in silent if self._mentions.of_module(path)}
         for folder in sorted(folders):
             here = [path for path in silent if posixpath.dirname(path) == folder]
             if not self._loads_files_beside(here, silent):
                 raise self._may_load_another_copy(here)
-        return silent
+        return [*traced, *silent]
 
     def require_own_code(self, first: PartOfCheck | None) -> None:
         """Raises NoAnswerError unless the check runs the copy's source, if it runs any at all."""
-        if self.candidates and not self.loaded:
-            self.loaded |= self._fired(self.candidates, first or self._variants.everything)
+        untraced = [path for path in self.candidates if path not in self._trace]
+        if untraced and not self.loaded:
+            self.loaded |= self._fired(untraced, first or self._variants.everything)
         if not self.loaded:
             self.unloaded(self.candidates, first)
 
@@ -130,24 +140,6 @@ class LoadedFiles:
             folder = posixpath.dirname(folder)
             if folder and folder not in tops:
                 yield folder
-
-    def _is_mentioned(self, path: str) -> bool:
-        stem = posixpath.splitext(posixpath.basename(path))[0]
-        if stem in _NAMED_BY_FOLDER or self._texts is None:
-            return True
-        if path.endswith(".go"):  # its own package's tests, and all others, are built from source
-            return False
-        word = re.compile(rb"\b%b\b" % re.escape(stem.encode(errors="surrogateescape")))
-        return any(other != path and word.search(text) for other, text in self._texts.items())
-
-    @cached_property
-    def _texts(self) -> dict[str, bytes] | None:
-        """The files that might import another. None if there are too many to search."""
-        experiments = self._variants.experiments
-        paths = [p for p in experiments.paths() if can_hold_canary(p) or declares_dependencies(p)]
-        if len(paths) > MAX_FILES_SEARCHED:
-            return None
-        return {path: content or b"" for path, content in experiments.contents(paths).items()}
 
     def _may_load_another_copy(self, paths: Sequence[str]) -> NoAnswerError:
         return NoAnswerError(

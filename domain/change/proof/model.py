@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from attrs import frozen
+from attrs import field, frozen
 
+from upheld.domain.change.trace.execution import Execution
 from upheld.domain.findings import Finding, FindingKind, verdict_of, worst_first
 from upheld.domain.verdicts import Verdict, worst
 
@@ -48,6 +49,7 @@ class Proof:
 
     found: tuple[Finding, ...]  # the worst first
     runs: tuple[str, ...]  # the pins of the experiments
+    execution: Execution = field(factory=Execution)
 
     @property
     def verdict(self) -> Verdict:

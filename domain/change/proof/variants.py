@@ -74,7 +74,7 @@ class CheckVariants:
         for tried in [selection] if selection.is_whole else [selection, self.everything]:
             experiment = self.experiment(tried, self.change.whole, "on the change")
             run = self.experiments.run(experiment)
-            if self._agrees(run.evidence, is_all=tried.is_whole or must_fail):
+            if self.agrees(run.evidence, is_all=tried.is_whole or must_fail):
                 self.require_no_more_skips(run)
                 return tried, run.evidence
             self.require_not_blocked(run, "on the change")
@@ -193,7 +193,7 @@ class CheckVariants:
     def _narrowed(self, files: Sequence[str]) -> Narrowed | None:
         return narrowed(self.check, files, self._paths, self._text_of)
 
-    def _agrees(self, copied: Evidence, *, is_all: bool) -> bool:
+    def agrees(self, copied: Evidence, *, is_all: bool) -> bool:
         """A part of the check need not show the failures of the rest."""
         if outcome_of(copied).verdict is Verdict.UNKNOWN or fails_beyond(copied, self.actual):
             return False

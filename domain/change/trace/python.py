@@ -37,7 +37,8 @@ def _within(
         elif isinstance(node, ast.ClassDef):
             yield from _within(node, function, f"{node.name}.")
         elif isinstance(node, (ast.stmt, ast.excepthandler, ast.match_case)):
-            if isinstance(node, ast.stmt) and not _does_nothing(node):
+            is_import = function is None and isinstance(node, (ast.Import, ast.ImportFrom))
+            if isinstance(node, ast.stmt) and not (is_import or _does_nothing(node)):
                 yield node, function
             if not _is_for_type_checkers(node):
                 yield from _within(node, function, prefix)
@@ -47,7 +48,7 @@ def _does_nothing(node: ast.stmt) -> bool:
     match node:
         case ast.Expr(ast.Constant()) | ast.Pass() | ast.Global() | ast.Nonlocal():
             return True
-        case ast.AnnAssign(value=None) | ast.ImportFrom(module="__future__"):
+        case ast.AnnAssign(value=None):
             return True
     return _is_for_type_checkers(node)
 
