@@ -207,7 +207,9 @@ class CheckRunner:
         return evolve(check, timeout=min(left, check.timeout or left))
 
     def _execute(self, check: Check) -> None:
-        run = execute(self.context, self.contract, self._allowed(check), self.tree, self.watcher, self.traced)
+        run = execute(
+            self.context, self.contract, self._allowed(check), self.tree, self.watcher, self.traced
+        )
         self._settled.clear()
         self.status.look_again(run)
         self._runs[check.name] = run

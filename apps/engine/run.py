@@ -68,7 +68,14 @@ def on_rewrites(context: Context, runs: Sequence[Run]) -> list[str]:
     return [str(rewrite) for rewrite in found if rewrite]
 
 
-def execute(context: Context, contract: Contract, check: Check, tree: str, watcher: Watcher, traced: Iterable[str] = ()) -> Run:
+def execute(
+    context: Context,
+    contract: Contract,
+    check: Check,
+    tree: str,
+    watcher: Watcher,
+    traced: Iterable[str] = (),
+) -> Run:
     """Run a check on the work tree, whose fingerprint is `tree`, and record what happened."""
     watched = files_to_watch(context, check, tree, traced)
     runners = runners_of(check, context.files)

@@ -9,15 +9,17 @@ from upheld.domain.change.trace.outline import can_be_watched, needs_a_copy
 from upheld.domain.change.trace.subjects import MOST_WATCHED, is_to_be_opened, is_to_be_run
 from upheld.domain.confinement import Reach
 from upheld.domain.contracts.model import Check
-from upheld.domain.evidence.record import Kind
-from upheld.engine.contents import changes_since, contents_of
 from upheld.domain.evidence.commands import Command, Ending
 from upheld.domain.evidence.history import Run
+from upheld.domain.evidence.record import Kind
 from upheld.domain.private_state import TRACE
+from upheld.engine.contents import changes_since, contents_of
 from upheld.engine.context import Context
 
 
-def files_to_watch(context: Context, check: Check, tree: str, also: Iterable[str]) -> dict[str, bytes]:
+def files_to_watch(
+    context: Context, check: Check, tree: str, also: Iterable[str]
+) -> dict[str, bytes]:
     """In the work tree's own run: of those and the uncommitted ones, all that need no edit."""
     if context.tracer is None or check.kind is not Kind.TESTS:
         return {}

@@ -9,9 +9,9 @@ from upheld.domain.canonical import escaped
 from upheld.domain.change.coverage import as_folders, uncovered
 from upheld.domain.change.trace.subjects import is_to_be_run
 from upheld.domain.contracts.inputs import depends_on_any
+from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.evidence.record import Kind
 from upheld.domain.files import is_product
-from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.patterns import covers
 from upheld.domain.verdicts import Verdict
@@ -89,7 +89,12 @@ def lack_of_tests(facts: Facts) -> Iterator[Finding]:
     required = facts.contract.required
     may_test = any(check.kind in (Kind.TESTS, Kind.OTHER) for check in required)
     code = [path for path in facts.changed if is_to_be_run(path) and is_product(path)]
-    if facts.is_compared and required and not may_test and len(uncovered(required, code)) < len(code):
+    if (
+        facts.is_compared
+        and required
+        and not may_test
+        and len(uncovered(required, code)) < len(code)
+    ):
         yield Finding(
             kind=FindingKind.NO_TESTS,
             reason="No check runs tests, so nothing has run the changed code.",

@@ -49,10 +49,21 @@ def _result(check: CheckVerdict) -> str:
 
 def _on_changed_code(facts: Facts, found: Sequence[Finding]) -> str:
     """It follows the checks, and claims no more than the trace or the canary shows."""
-    execution, kinds = facts.proof.execution if facts.proof is not None else Execution(), {f.kind for f in found}
+    execution, kinds = (
+        facts.proof.execution if facts.proof is not None else Execution(),
+        {f.kind for f in found},
+    )
     if execution.in_words:
-        only_tests = all(each.blame.check.kind is Kind.TESTS for each in facts.checks if each.is_required)
-        who = "the likely tests" if execution.is_of_likely_tests else "they" if only_tests else "tests"
+        only_tests = all(
+            each.blame.check.kind is Kind.TESTS for each in facts.checks if each.is_required
+        )
+        who = (
+            "the likely tests"
+            if execution.is_of_likely_tests
+            else "they"
+            if only_tests
+            else "tests"
+        )
         return f"{who} {execution.in_words}"
     if FindingKind.FILES_LOADED in kinds and FindingKind.FILE_UNTESTED not in kinds:
         return "tests load the changed code"

@@ -8,7 +8,6 @@ from upheld.domain.canonical import digest, escaped
 from upheld.domain.change.proof.experiment import EXPERIMENT, Experiment
 from upheld.domain.confinement import Reach
 from upheld.domain.contracts.inputs import depends_on_any, inputs_digest
-from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.history import Run, history_of
 from upheld.domain.evidence.record import Evidence
 from upheld.domain.trees import Entry

@@ -117,7 +117,9 @@ class CopyRunner:
 
     def own_trace(self, check: Check) -> Trace:
         status = self._runner.status
-        runs = status.alike(check, status.runs_on(check, self._runner.tree), self._runner.verdict(check).pin)
+        runs = status.alike(
+            check, status.runs_on(check, self._runner.tree), self._runner.verdict(check).pin
+        )
         settled = (run for run in runs if run.outcome.verdict is not Verdict.UNKNOWN)
         return merged(filter(None, map(self.trace_of, settled)))
 

@@ -18,7 +18,6 @@ from upheld.domain.change.proof.model import (
 )
 from upheld.domain.change.proof.split import SplitChange
 from upheld.domain.change.proof.tracing import Tracing
-from upheld.domain.change.trace.execution import Execution
 from upheld.domain.change.proof.unrun import ask_unrun
 from upheld.domain.change.proof.variants import CheckVariants, PartOfCheck, fails
 from upheld.domain.change.proof.without_change import (
@@ -27,6 +26,7 @@ from upheld.domain.change.proof.without_change import (
     on_red,
     run_without_source,
 )
+from upheld.domain.change.trace.execution import Execution
 from upheld.domain.change.trace.model import TracedTest
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
@@ -131,7 +131,7 @@ class Inquiry:
             self._run_without_source()
 
     def ask_about_files(self) -> None:
-        """Which untraced files no test loads. A check that fails may stop short, and cannot tell."""
+        """Which untraced files no test loads. A failing check may stop short, so cannot tell."""
         if not self._is_first_time("files"):
             return
         if outside := [path for path in self.change.source if not self._is_input(path)]:
@@ -256,4 +256,6 @@ class Inquiry:
 
 def _untested(path: str) -> Finding:
     file = escaped(path)
-    return Finding(kind=FindingKind.FILE_UNTESTED, file=file, names=(file,), reason=f"No test loads {file}.")
+    return Finding(
+        kind=FindingKind.FILE_UNTESTED, file=file, names=(file,), reason=f"No test loads {file}."
+    )

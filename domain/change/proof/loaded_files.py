@@ -6,9 +6,7 @@ other file mentions it.
 """
 
 import posixpath
-import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
 
 from upheld.domain.change.proof.canary import can_hold_canary, mark_of, with_canary
 from upheld.domain.change.proof.experiment import marks_of

@@ -28,7 +28,9 @@ class Mentions:
         """Whether some code may open it. A framework finds the product's own files unasked."""
         if self._texts is None or role_of(path) is FileRole.SOURCE:
             return True
-        words = filter(None, [posixpath.basename(path), posixpath.basename(posixpath.dirname(path))])
+        words = filter(
+            None, [posixpath.basename(path), posixpath.basename(posixpath.dirname(path))]
+        )
         return any(map(is_program, self._naming(words)))
 
     def tests_naming(self, paths: Iterable[str]) -> set[str]:

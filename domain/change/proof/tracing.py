@@ -1,6 +1,6 @@
 """Did tests run the change? The check's own run tells, or else a run with probes in a copy.
 
-The likeliest tests are traced first, and more only while some changed function has not been entered.
+The likeliest tests are traced first, and more only while a changed function has not been entered.
 """
 
 import re
@@ -98,7 +98,9 @@ class Tracing:
         if words := self.execution.in_words:
             tests = "The likely tests" if self.execution.is_of_likely_tests else "Tests"
             yield shown(FindingKind.CODE_RUN, f"{tests} {words}.")
-        if untraced := [escaped(p) for p in self._code if p not in self.trace and self._is_asked(p)]:
+        if untraced := [
+            escaped(p) for p in self._code if p not in self.trace and self._is_asked(p)
+        ]:
             why = self._obstacles[0] if self._obstacles else None
             is_only_unrun = why is not None and why.kind is FindingKind.NOT_RUN
             yield Finding(
@@ -177,7 +179,7 @@ class Tracing:
         variants.require_no_more_skips(run)
         if not variants.agrees(run.evidence, is_all=selection.is_whole):
             raise NoAnswerError(
-                f"`{variants.check.name}` ends otherwise with probes, in a copy. {run.outcome.reason}",
+                f"`{variants.check.name}` ends otherwise with probes. {run.outcome.reason}",
                 f"See `upheld show {run.pin.id[:12]}`. If the check lints before it tests, make "
                 "the linter a check of its own.",
             )
@@ -206,7 +208,9 @@ class Tracing:
     def _code(self) -> Mapping[str, ChangedCode]:
         change = self._change
         files = (change.files[path] for path in change.source if path not in change.inert)
-        readable = (f for f in files if is_to_be_run(f.path) and has_statements(f.path) and f.code[1])
+        readable = (
+            f for f in files if is_to_be_run(f.path) and has_statements(f.path) and f.code[1]
+        )
         return {file.path: code for file in readable if (code := changed_code(file))}
 
     @property

@@ -37,7 +37,9 @@ class Execution:
 
 def execution_of(code: Mapping[str, ChangedCode], trace: Trace, *, is_partial: bool) -> Execution:
     statements = tuple(
-        ChangedStatement(escaped(path), each.spot.line, each.last_line, each.spot in trace[path].ran)
+        ChangedStatement(
+            escaped(path), each.spot.line, each.last_line, each.spot in trace[path].ran
+        )
         for path in code
         if path in trace
         for each in code[path].statements
