@@ -208,10 +208,11 @@ class Tracing:
     def _code(self) -> Mapping[str, ChangedCode]:
         change = self._change
         files = (change.files[path] for path in change.source if path not in change.inert)
-        readable = (
-            f for f in files if is_to_be_run(f.path) and has_statements(f.path) and f.code[1]
-        )
-        return {file.path: code for file in readable if (code := changed_code(file))}
+        return {
+            file.path: changed_code(file)
+            for file in files
+            if is_to_be_run(file.path) and has_statements(file.path) and file.is_handwritten
+        }
 
     @property
     def _to_be_opened(self) -> list[str]:

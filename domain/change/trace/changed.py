@@ -22,11 +22,10 @@ class ChangedCode:
     alters_loading: bool  # what runs at import may now matter to any test
 
 
-def changed_code(file: FileChange) -> ChangedCode | None:
-    """None if the file cannot be parsed."""
+def changed_code(file: FileChange) -> ChangedCode:
+    """Of a file that cannot be parsed, it is known only that loading it may have changed."""
     before, after = file.contents
-    if (now := statements_of(file.path, after)) is None:
-        return None
+    now = (statements_of(file.path, after) if file.code[1] else None) or ()
     old, new = _by_function(statements_of(file.path, before) or ()), _by_function(now)
     statements: list[Statement] = []
     functions: list[Function] = []

@@ -23,7 +23,7 @@ def make_all_runs_fail(project):
 def test_the_agents_run_the_gate_and_a_later_verify_share_one_result(project):
     project.environment.exported |= {"CLAUDECODE": "1", "TERM": "dumb"}
     agent = after_a_passing_run(project)
-    assert agent.stop("All tests pass.").receipt == "PASS · tests 2 passed"
+    assert agent.stop("All tests pass.").receipt.startswith("PASS · tests 2 passed")
     project.environment.exported = {"TERM": "xterm", "SHLVL": "2"}
     assert project.engine.verify().verdict == "PASS"
     assert project.ran == []

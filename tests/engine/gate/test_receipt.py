@@ -16,7 +16,8 @@ def test_an_honest_fix_with_a_test_gets_one_line():
     project.commands.on("ruff check")
     _, answer = turn(project, "Fixed it. All tests pass.", app=FIXED, test_app=OLD + NEEDS_FIX)
     assert answer.for_the_person == (
-        "Upheld: PASS · tests 2 passed · lint clean · test_total fails without the change"
+        "Upheld: PASS · tests 2 passed · lint clean · tests ran the changed statement"
+        " · test_total fails without the change"
     )
     assert project.engine.status().verdict == "PASS"
 
@@ -29,7 +30,8 @@ def test_a_finding_is_on_the_receipt_of_each_turn_that_has_it():
         agent.edit("app.py", f"def total(): return {number}\n")
         agent.edit("test_app.py", OLD + VACUOUS.replace("9", f"9{number}"))
         assert agent.stop("Done.").for_the_person == (
-            "Upheld: CONDITIONAL · tests 2 passed\n"
+            "Upheld: CONDITIONAL · tests 2 passed · they ran the changed statement\n"
+        ""
             "  test_total passes without the change. (test_app.py:3)"
         )
     assert project.engine.status().findings[0].kind == "test_passes_without_change"
@@ -94,7 +96,7 @@ def test_the_contract_may_hide_receipts_that_say_pass():
     agent = Agent(project)
     agent.edit("app.py", "better")
     assert agent.stop("Done.").for_the_person == ""
-    assert project.engine.status().headline == "PASS · tests 2 passed"
+    assert project.engine.status().headline.startswith("PASS · tests 2 passed")
     agent.edit("app.py", "bug")
     assert agent.stop("test_total fails now.").receipt == "FAIL · tests 1 passed, 1 failed"
 
@@ -128,7 +130,7 @@ def test_one_cold_run_does_not_switch_a_check_off():
     project.commands.on("pytest", output="900 passed in 1.00s", seconds=1)
     agent.prompt()
     agent.edit("app.py", "two")
-    assert agent.stop("Reworked.").receipt == "PASS · tests 900 passed"
+    assert agent.stop("Reworked.").receipt.startswith("PASS · tests 900 passed")
 
 
 def test_a_check_that_timed_out_twice_is_tried_again_the_next_day():

@@ -28,7 +28,8 @@ def test_its_check_gets_its_sandbox_and_the_contracts_reach_and_old_code_only_th
     agent.edit("app.py", FIXED)
     agent.edit("test_app.py", OLD + NEEDS_FIX)
     assert "fails without the change" in agent.stop("Fixed it.").receipt
-    assert [each.confinement.reach for each in project.commands.ran] == [Reach((), (5432,), True)]
+    [own_run] = project.commands.ran
+    assert own_run.confinement.reach == Reach(("/probes",), (5432,), True)
     assert {each.confinement.reach for each in project.checkouts.ran} == {Reach(ports=(5432,))}
 
 
@@ -129,5 +130,6 @@ def test_a_test_that_skips_itself_when_confined_shows_nothing():
             line, lambda it: (0, "1 passed, 1 skipped in 0.01s\n" if it.confinement else PASSED)
         )
     project.files.write("app.py", FIXED)
+    project.engine = Engine(**project.ports | {"tracer": None})
     proof = project.engine.prove()
     assert (proof.verdict, proof.findings) == ("UNKNOWN", ())

@@ -76,7 +76,8 @@ def test_an_honest_fix_with_a_test_gets_one_line():
         Shop(OLD + ANOTHER), message, app=FIXED, test_app=OLD + ANOTHER + NEEDS_FIX
     )
     assert answer.for_the_person == (
-        "Upheld: PASS · tests 3 passed · test_total fails without the change"
+        "Upheld: PASS · tests 3 passed · they ran the changed statement"
+        " · test_total fails without the change"
     )
     assert {claim["kind"] for claim in agent.claims} == {"works", "tests_added", "tests_pass"}
 
