@@ -31,7 +31,7 @@ def test_a_finding_is_on_the_receipt_of_each_turn_that_has_it():
         agent.edit("test_app.py", OLD + VACUOUS.replace("9", f"9{number}"))
         assert agent.stop("Done.").for_the_person == (
             "Upheld: CONDITIONAL · tests 2 passed · they ran the changed statement\n"
-        ""
+            ""
             "  test_total passes without the change. (test_app.py:3)"
         )
     assert project.engine.status().findings[0].kind == "test_passes_without_change"

@@ -5,6 +5,7 @@ import pytest
 from tests.engine.gate.session import Agent
 from tests.engine.gate.test_experiments import BUGGY, FIXED, NEEDS_FIX, OLD, Shop
 from tests.engine.project import FAILED, PASSED
+from upheld import Engine
 from upheld.events import Confinement, Reach
 
 REFUSED = FAILED.replace("assert 1 == 2", "OSError: [Errno 30] Read-only file system: '/srv/a/b'")
