@@ -148,7 +148,7 @@ class Inquiry:
         for variants, loading in self._variants_of_checks.items():
             waiting = set(loading.worth_asking_about) - self.loaded - self.tracing.trace.keys()
             try:
-                unloaded.update(loading.unloaded(waiting, self._changed_tests_of(variants)))
+                unloaded.update(loading.silent(waiting, self._changed_tests_of(variants)))
             except NoAnswerError as error:
                 doubts.append((error.doubt, waiting))
         for why, paths in doubts:

@@ -1,12 +1,10 @@
 """Does any test load this file? Where there is no trace, a canary in it tells.
 
 A canary that stays silent has two readings: no test loads the file, or the tests load another copy
-of it, such as an installed one. It is the first if a canary fires in a file beside it, or if no
-other file mentions it.
+of it, such as an installed one. Only if no other file mentions it is it surely the first.
 """
 
-import posixpath
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from upheld.domain.change.proof.canary import can_hold_canary, mark_of, with_canary
 from upheld.domain.change.proof.experiment import marks_of
@@ -15,17 +13,12 @@ from upheld.domain.change.proof.model import NoAnswerError
 from upheld.domain.change.proof.variants import CheckVariants, PartOfCheck, fails_beyond
 from upheld.domain.change.trace.model import Trace
 from upheld.domain.files import (
-    FileRole,
-    declares_dependencies,
     is_product,
-    language_of,
-    role_of,
 )
 from upheld.domain.trees import Variant
 from upheld.domain.wording import listed
 
 MAX_ROUNDS = 20  # the first canary to fire often ends the run, so each file may take a round
-MAX_NEIGHBOURS = 20
 
 
 class LoadedFiles:
@@ -58,16 +51,19 @@ class LoadedFiles:
 
     def unloaded(self, paths: Collection[str], first: PartOfCheck | None) -> list[str]:
         """Those that no test loads. Raises NoAnswerError if that cannot be told of some."""
-        traced = sorted({*paths}.intersection(self._trace) - self.loaded)
-        if installed := [path for path in traced if self._trace[path].has_other_copy]:
-            raise self._may_load_another_copy(installed)
-        silent = self._silent({*paths}.difference(self._trace), first)
-        folders = {posixpath.dirname(path) for path in silent if self._mentions.of_module(path)}
-        for folder in sorted(folders):
-            here = [path for path in silent if posixpath.dirname(path) == folder]
-            if not self._loads_files_beside(here, silent):
-                raise self._may_load_another_copy(here)
-        return [*traced, *silent]
+        silent = self.silent(paths, first)
+        doubtful = [
+            path
+            for path in silent
+            if (
+                file.has_other_copy
+                if (file := self._trace.get(path))
+                else self._mentions.of_module(path)
+            )
+        ]
+        if doubtful and not self.loaded:
+            raise self._may_load_another_copy(doubtful)
+        return silent
 
     def require_own_code(self, first: PartOfCheck | None) -> None:
         """Raises NoAnswerError unless the check runs the copy's source, if it runs any at all."""
@@ -77,8 +73,9 @@ class LoadedFiles:
         if not self.loaded:
             self.unloaded(self.candidates, first)
 
-    def _silent(self, paths: Collection[str], first: PartOfCheck | None) -> list[str]:
-        rounds, waiting = 0, sorted(set(paths) - self.loaded)
+    def silent(self, paths: Collection[str], first: PartOfCheck | None) -> list[str]:
+        """Those that the tests do not load, though they may load a copy."""
+        rounds, waiting = 0, sorted(set(paths) - self.loaded - self._trace.keys())
         for selection in filter(None, (first, self._variants.everything)):
             while waiting and (fired := self._fired(waiting, selection)):
                 self.loaded |= fired
@@ -89,7 +86,7 @@ class LoadedFiles:
                         f"{MAX_ROUNDS} runs had gone on other files.",
                         "Prove a smaller change.",
                     )
-        return waiting
+        return sorted(set(paths) - self.loaded)
 
     def _fired(self, paths: Sequence[str], selection: PartOfCheck) -> set[str]:
         variants = self._variants
@@ -110,43 +107,10 @@ class LoadedFiles:
             )
         return fired
 
-    def _loads_files_beside(self, paths: Sequence[str], silent: Collection[str]) -> bool:
-        """Whether tests load the nearest files of the same package."""
-        for folder in self._folders_of_package(paths[0]):
-            inside = f"{folder}/" if folder else ""
-            if any(_is_alike(path, paths[0]) and path.startswith(inside) for path in self.loaded):
-                return True
-            beside = [
-                path
-                for path in sorted(self._variants.experiments.paths())
-                if posixpath.dirname(path) == folder and path not in silent
-                if _is_alike(path, paths[0]) and role_of(path) is FileRole.SOURCE
-            ]
-            if beside and self._fired(beside[:MAX_NEIGHBOURS], self._variants.everything):
-                return True
-        return False
-
-    def _folders_of_package(self, path: str) -> Iterator[str]:
-        """Those around it, up to the manifest. Beside the manifest lie scripts, not the package."""
-        tops = {
-            posixpath.dirname(p)
-            for p in self._variants.experiments.paths()
-            if declares_dependencies(p)
-        }
-        yield (folder := posixpath.dirname(path))
-        while folder and folder not in tops:
-            folder = posixpath.dirname(folder)
-            if folder and folder not in tops:
-                yield folder
-
     def _may_load_another_copy(self, paths: Sequence[str]) -> NoAnswerError:
         return NoAnswerError(
-            f"In the copy, `{self._variants.check.name}` loads neither {listed(paths, 3)} nor any "
-            "file near it. Either no test does, or the tests load an installed or built version.",
+            f"In the copy, `{self._variants.check.name}` does not load {listed(paths, 3)}. "
+            "Either no test uses that, or the tests load an installed or built version.",
             "Install the project as editable, or name its build in the check's `needs`. "
             "Then run `upheld prove --rerun`.",
         )
-
-
-def _is_alike(path: str, other: str) -> bool:
-    return language_of(path) == language_of(other)

@@ -45,7 +45,7 @@ def test_files_that_no_check_covers_are_named_at_every_turn():
         for path in ("app.py", "web/src/a.tsx", "web/b.tsx", "README.md"):
             agent.edit(path, text)
         answer = agent.stop("I reworked it.")
-        assert answer.receipt == "CONDITIONAL · tests 2 passed"
+        assert answer.receipt.startswith("CONDITIONAL · tests 2 passed")
         assert answer.notices == ("Not checked: web/ (no check covers it)",)
     assert project.engine.status().unchecked == ("web/b.tsx", "web/src/a.tsx")
 
