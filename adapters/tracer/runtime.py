@@ -13,3 +13,5 @@ class Runtime(NamedTuple):
     watches: Callable[[str], bool]  # whether its silence about this path means that nothing ran
     # Given the folder, the plan and the command's variables: those to set on top.
     prepare: Callable[[str, Plan, Mapping[str, str]], Mapping[str, str]]
+    # Given the folder and the watched files, it writes the log of probes that cannot write one.
+    conclude: Callable[[str, Mapping[str, bytes]], None] | None = None
