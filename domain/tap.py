@@ -38,6 +38,7 @@ class TapPlan(NamedTuple):
     drain_seconds: float  # how long a run goes on after its reader has gone
     # The words of a check's own command, and the variables that turn its tools' caches off.
     uncached: Sequence[tuple[Sequence[str], Sequence[RunVariable]]] = ()
+    traced: Sequence[Sequence[str]] = ()  # the cues of the checks that may run tests in Python
 
 
 class TappedRun(NamedTuple):

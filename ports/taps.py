@@ -2,6 +2,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import Protocol
 
+from upheld.domain.change.trace.model import Trace
 from upheld.domain.tap import TappedRun, TapPlan
 
 Spooled = tuple[TappedRun, Callable[[], Iterator[bytes]]]  # a run, and a way to read its output
@@ -24,3 +25,6 @@ class Taps(Protocol):
 
     def collect(self) -> AbstractContextManager[list[Spooled]]:
         """The runs that have ended, oldest first. No other caller gets them, and then they go."""
+
+    def trace_of(self, run: TappedRun) -> Trace | None:
+        """Of a run that is being collected. None if it was not traced."""

@@ -142,6 +142,11 @@ class GitWorkspace:
         pairs = zip(fields[::2], fields[1::2], strict=True)
         return [ChangedPath(path, _STATUSES[letter]) for letter, path in pairs]
 
+    def uncommitted(self, tree: str) -> list[str]:
+        """The paths in which a tree differs from HEAD, from one git process."""
+        options = ("-r", "-z", "--name-only", "--no-renames")
+        return records(self._ask_about([tree], "diff-tree", *options, "HEAD", tree, "--"))
+
     def read(self, tree: str, path: str) -> bytes | None:
         contents = self._read_in(tree, [path])
         if path not in contents:

@@ -80,6 +80,7 @@ def functions_for(
         "reports": plan.reports,
         "drain_seconds": plan.drain_seconds,
         "uncached": plan.uncached,
+        "traced": plan.traced,
     }
     names = [name for name in plan.programs if re.fullmatch(r"(?a)[\w./][\w./+-]*", name)]
     places = [_place(name, root, plan) for name in names]

@@ -1,6 +1,7 @@
 """The Taps port, as one private folder. Every hook after a command loads this.
 
 A run is two files. `NAME.output` grows while it runs, and `NAME.run` appears whole at its end.
+A traced run also has the folder `SALT.trace`.
 """
 
 import json
@@ -16,6 +17,7 @@ from upheld.adapters.own_files import locked, make_private
 from upheld.adapters.work_trees import explaining_failures
 
 if TYPE_CHECKING:
+    from upheld.domain.change.trace.model import Trace
     from upheld.domain.tap import TappedRun, TapPlan
     from upheld.ports.taps import Spooled
 
@@ -59,10 +61,25 @@ class FolderTaps:
             return
         with explaining_failures(self._folder()), locked(self._path("lock")):
             names = self._ended()
+            spooled: list[Spooled] = []
             try:
-                yield sorted(filter(None, map(self._read, names)), key=lambda each: each[0].began)
+                spooled += filter(None, map(self._read, names))
+                yield sorted(spooled, key=lambda each: each[0].began)
             finally:
                 self._unlink([name + suffix for name in names for suffix in (".run", ".output")])
+                for run, _ in spooled:
+                    self.forget_trace(run.salt)
+
+    def trace_of(self, run: "TappedRun") -> "Trace | None":
+        from upheld.adapters.tap.probes import seen_by_probes
+
+        return seen_by_probes(self.trace_folder(run.salt))
+
+    def trace_folder(self, salt: str) -> str:
+        return self._path(_trace_name(salt))
+
+    def forget_trace(self, salt: str) -> None:
+        self._unlink([_trace_name(salt)])
 
     @contextmanager
     def recording(self) -> Iterator[tuple[BinaryIO, Callable[["TappedRun"], None]]]:
@@ -100,7 +117,7 @@ class FolderTaps:
         for name in self._names():
             with suppress(FileNotFoundError):
                 age = time.time() - os.stat(self._path(name)).st_mtime
-                if name.endswith((".output", ".draft")) and age > _ABANDONED_SECONDS:
+                if name.endswith((".output", ".draft", ".trace")) and age > _ABANDONED_SECONDS:
                     self._unlink([name])
 
     def _publish(self, name: str, content: bytes) -> None:
@@ -117,6 +134,11 @@ class FolderTaps:
 
     def _unlink(self, names: Sequence[str]) -> None:
         for name in names:
+            if name.endswith(".trace") and os.path.isdir(self._path(name)):
+                from shutil import rmtree
+
+                rmtree(self._path(name), ignore_errors=True)
+                continue
             with suppress(FileNotFoundError):
                 os.unlink(self._path(name))
 
@@ -136,6 +158,11 @@ def run_in(facts: bytes) -> "TappedRun | None":
         if stored["version"] == SPOOL_VERSION and is_whole:
             return run
     return None
+
+
+def _trace_name(salt: str) -> str:
+    """A salt comes back from the spool, and must lead to no other folder."""
+    return f"{''.join(filter(str.isalnum, salt[:64]))}.trace"
 
 
 def _private(path: str, flags: int) -> int:

@@ -12,12 +12,16 @@ def plan_for(files: Mapping[str, bytes]) -> Plan:
     return {path: sha256(content).hexdigest() for path, content in files.items()}
 
 
+def write_plan(folder: str, plan: Plan) -> None:
+    with open(os.path.join(folder, "plan.json"), "x") as file:
+        json.dump(plan, file)
+
+
 def prepare(
     folder: str, plan: Plan, runtimes: Iterable[Runtime], variables: Mapping[str, str]
 ) -> dict[str, str]:
     """The variables to set on top of the command's own."""
-    with open(os.path.join(folder, "plan.json"), "x") as file:
-        json.dump(plan, file)
+    write_plan(folder, plan)
     added = {FOLDER_VARIABLE: folder}
     for runtime in runtimes:
         added |= runtime.prepare(folder, plan, {**variables, **added})

@@ -30,6 +30,11 @@ def _watches(path: str) -> bool:
 
 
 def _prepare(folder: str, plan: Plan, variables: Mapping[str, str]) -> dict[str, str]:
+    return probe_python(folder, {path: plan[path] for path in filter(_watches, plan)}, variables)
+
+
+def probe_python(folder: str, plan: Plan, variables: Mapping[str, str]) -> dict[str, str]:
+    """The variables that have it watch every file of the plan."""
     entrance = os.path.join(folder, "python")
     if os.pathsep in entrance:
         return {}

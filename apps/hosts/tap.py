@@ -35,7 +35,8 @@ def main() -> NoReturn:
     with ExitStack() as spooling:
         try:
             recording = _Recording(json.loads(settings), spooling)
-            relay = Relay(program, words, environment | recording.uncaching(words))
+            added = recording.uncaching(words) | recording.tracing(words)
+            relay = Relay(program, words, environment | added)
         except Exception:  # such as a sandbox that keeps the spool read-only
             spooling.close()
             become(program, words, environment)
@@ -73,12 +74,15 @@ class _Recording:
         self._workspace = real_workspace(root)
         self._output: BinaryIO
         self._publish: Callable[[tap.TappedRun], None]
-        spool = FolderTaps(lambda: str(settings["spool"]))
-        self._output, self._publish = spooling.enter_context(spool.recording())
+        self._spool = FolderTaps(lambda: str(settings["spool"]))
+        self._output, self._publish = spooling.enter_context(self._spool.recording())
+        self._salt, self._is_published = os.urandom(16).hex(), False
+        spooling.callback(self._tidy)
         self._is_whole = True
         self._masker = _masker_of(root)
         self._unwritten = bytearray()
         self._uncached = settings.get("uncached", ())
+        self._traced = settings.get("traced", ())
         self._workspace.remove_stale_bytecode()
         self._tree = self._workspace.fingerprint(self._report_places)
         self._reports = self._report_stamps()
@@ -88,6 +92,18 @@ class _Recording:
         """Only a check loses its caches, since a replay of it would be no evidence."""
         wanted = (RunVariable(*v) for own, each in self._uncached if own == words for v in each)
         return values_for(wanted, os.environ, _text_of)
+
+    def tracing(self, words: Sequence[str]) -> dict[str, str]:
+        """Only the program gets these, so they are not among the variables of the run."""
+        line = f" {' '.join(words)} "
+        if any(f"{start}{' '.join(cue)} " in line for cue in self._traced for start in " /"):
+            from upheld.adapters.tap.probes import set_probes
+
+            with suppress(Exception):  # the run is evidence without a trace too
+                paths = self._workspace.uncommitted(self._tree)
+                folder = self._spool.trace_folder(self._salt)
+                return set_probes(folder, self._root, paths, os.environ)
+        return {}
 
     def keep(self, chunk: bytes) -> None:
         """In blocks of whole lines, so that no secret is cut in two before it is masked."""
@@ -113,7 +129,7 @@ class _Recording:
         self._write(len(self._unwritten))
         if not self._is_whole:
             return
-        ended, salt = time.time(), os.urandom(16).hex()
+        ended, salt = time.time(), self._salt
         virtualenv = os.path.realpath(os.environ.get("VIRTUAL_ENV", "/"))
         is_own = virtualenv.startswith(f"{self._root}/")
         changed = tap.changed_variables(*listings, in_own_virtualenv=is_own)
@@ -134,6 +150,12 @@ class _Recording:
             search_path=os.environ.get("PATH", ""),
         )
         self._publish(run)
+        self._is_published = True
+
+    def _tidy(self) -> None:
+        if not self._is_published:
+            with suppress(OSError):
+                self._spool.forget_trace(self._salt)
 
     def _report_stamps(self) -> dict[str, str]:
         if not self._report_places:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from attrs import evolve, frozen
 
 from upheld.domain.contracts.model import Check, Contract
+from upheld.domain.evidence.record import Kind
 from upheld.domain.observed_runs.matching import Whereabouts, matched_checks
 from upheld.domain.observed_runs.steps import (
     FIRST_CODE_OF_THE_SHELL,
@@ -29,6 +30,7 @@ _WRAPPERS = ("timeout", "env", "nice")  # a program behind one of these passes b
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _NODE_LAUNCHERS = (*_PACKAGE_MANAGERS, "npx", "bunx", "corepack", "node")
 _PYTHON_LAUNCHERS = ("python", "python3", "uv", "poetry", "pdm")
+_PYTHON_TESTERS = frozenset({"python", "pytest", "tox", "nox"})
 _MANIFESTS = {
     "package.json": (_NODE_LAUNCHERS, ("node_modules/.bin",)),
     "pyproject.toml": (_PYTHON_LAUNCHERS, (".venv/bin", "venv/bin")),
@@ -43,10 +45,9 @@ class TappedCheck:
 
 def tap_plan(contract: Contract, around: Whereabouts) -> TapPlan:
     """Only what the contract leads to is tapped: its programs, and the launchers of those."""
-    steps = [run for check in contract.checks for each in _spellings(check, around) for run in each]
-    steps += filter(
-        None, [step_behind(run, around.read, around.root, around.home) for run in steps]
-    )
+    steps = _steps_of(contract.checks, around)
+    testing = _steps_of([check for check in contract.checks if check.kind is Kind.TESTS], around)
+    in_python = [run for run in testing if not _PYTHON_TESTERS.isdisjoint(_programs(run, around))]
     cues = sorted({cue for run in steps for cue in _cues(run)})
     programs = {name for run in steps for name in _programs(run, around)}
     return TapPlan(
@@ -56,7 +57,14 @@ def tap_plan(contract: Contract, around: Whereabouts) -> TapPlan:
         reports=sorted(contract.reports),
         drain_seconds=contract.gate_budget,
         uncached=[(run.step.words, each) for run in steps if (each := _uncaching(run, around))],
+        traced=sorted({cue for run in in_python for cue in _cues(run)}),
     )
+
+
+def _steps_of(checks: Iterable[Check], around: Whereabouts) -> list[CheckStep]:
+    steps = [run for check in checks for each in _spellings(check, around) for run in each]
+    behind = (step_behind(run, around.read, around.root, around.home) for run in steps)
+    return [*steps, *filter(None, behind)]
 
 
 def _uncaching(run: CheckStep, around: Whereabouts) -> list[RunVariable]:

@@ -31,6 +31,7 @@ def benchmark(folder):
     root.mkdir()
     (root / "upheld.toml").write_text('[checks.tests]\nrun = "make test"\n')
     (root / "Makefile").write_text("test dev:\n\t@echo 3 passed in 0.01s\n")
+    (root / "pyproject.toml").write_text("")  # so the run is traced
     populate(root, 2000)[0].write_text("edited\n")
     upheld.open(root).init()
     time.sleep(2)
@@ -39,6 +40,7 @@ def benchmark(folder):
     setup = (folder / "settings.sh").read_text()
     met = added_cost("The tap on a check, 2,000 files", root, setup, "make test | head", 6)
     assert len([*root.glob(".git/upheld/tap/*.run")]) == 31
+    assert len([*root.glob(".git/upheld/tap/*.trace")]) == 31
     # It starts no Python: what is left is the shell reading its functions.
     return met & added_cost("The tap on another command", root, setup, "make dev | head", 0.5)
 

@@ -16,6 +16,9 @@ from tests.cli.program import Program
 from tests.hosts.played_client import Client
 from tests.support import git, repository, write
 from upheld import Verdict
+from upheld.engine.context import Context
+from upheld.engine.traces import trace_of
+from upheld.wiring import real_ports
 
 pytestmark = pytest.mark.slow
 
@@ -251,6 +254,34 @@ def test_it_steps_aside_when_paused_uninstalled_or_unable_to_write(shell):
     assert shell.run("mv .git/upheld ../kept; pytest | tail -1; mv ../kept .git/upheld") == plain
     person("hooks", "uninstall")
     assert (shell.run("pytest | tail -1"), shell.spool, shell.runs) == (plain, [], 4)
+
+
+def traced(shell):
+    shell.verdict()
+    [entry] = shell.engine.log(kind="evidence")
+    return trace_of(Context(**real_ports(str(shell.root))), entry)
+
+
+def test_a_run_of_python_tests_is_traced_unseen(shell):
+    suite = "import shop\nopen('page.html').close(), open('app.js').close()\n" + PASSES
+    files = {"shop.py": "A = 1\ndef f():\n    return 2\n", "page.html": "<p>", "app.js": "f()"}
+    shell.given({"suite.py": suite, "unused.py": "B = 1\n", **files})
+    assert shell.run("pytest | tail -1") == shell.run("pytest | tail -1", tapped=False)
+    trace = traced(shell)
+    assert set(trace["shop.py"].ran) == {(1, 0), (2, 0)}
+    assert (trace["page.html"].is_reached, trace["unused.py"].is_reached) == (True, False)
+    assert "app.js" not in trace
+    assert shell.engine.verify(run=False).checks[0].verdict is Verdict.PASS
+    assert not [*shell.root.glob(".git/upheld/tap/*.trace")]
+
+
+def test_only_tests_are_traced_and_a_killed_run_leaves_no_probes(shell):
+    contract = CONTRACT + '[checks.lint]\nrun = "python3 lint.py"\n'
+    tells = "import os\nprint('.trace' in os.getenv('PYTHONPATH', ''))\n"
+    kills = tells + "os.kill(os.getpid(), 9)\n"
+    shell.given({"upheld.toml": contract, "lint.py": tells, "suite.py": kills})
+    assert shell.run("python3 lint.py; pytest")[0] == b"False\nTrue\n"
+    assert not [*shell.root.glob(".git/upheld/tap/*.trace")]
 
 
 def test_a_contract_can_turn_it_off(shell):

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack, nullcontext, suppress
 from functools import cache
 
+from upheld.domain.change.trace.model import Trace, merged
 from upheld.domain.contracts.inputs import is_own_report, undeclared
 from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.errors import TreeGoneError
@@ -30,6 +31,7 @@ from upheld.engine.recording import overtaking, record_run
 from upheld.engine.report_files import reported_counts
 from upheld.engine.runners import runners_of
 from upheld.engine.stamps import Shell
+from upheld.engine.traces import keep_trace
 from upheld.ports import WorkTrees
 from upheld.ports.taps import Spooled
 
@@ -57,10 +59,18 @@ def record_tapped_runs(trees: WatchedTrees, spooled: Sequence[Spooled]) -> set[s
             status = CheckStatus(tree.context)
             for tapped in [each for each in found if not _is_outdated(status, each, found)]:
                 chunks = (chunk for run in tapped.runs for chunk in outputs[run.salt]())
+                trace = _trace_of(trees, tapped)
                 with suppress(TreeGoneError):
-                    if _record_tapped(tree.context, tapped, chunks):
+                    if _record_tapped(tree.context, tapped, chunks, trace):
                         signed.add(tapped.check.invocation)
     return signed
+
+
+def _trace_of(trees: WatchedTrees, tapped: TappedCheck) -> Trace | None:
+    """Of a check with several commands, only the files that were watched in each."""
+    traces = [(trees.taps and trees.taps.trace_of(run)) or {} for run in tapped.runs]
+    whole = merged(traces).items()
+    return {path: file for path, file in whole if all(path in each for each in traces)} or None
 
 
 def _is_outdated(status: CheckStatus, tapped: TappedCheck, found: Sequence[TappedCheck]) -> bool:
@@ -93,7 +103,9 @@ def _speaks_against_its_tree(run: Run) -> bool:
     return not (verdict.holds or was_disturbed)
 
 
-def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes]) -> bool:
+def _record_tapped(
+    context: Context, tapped: TappedCheck, chunks: Iterable[bytes], trace: Trace | None
+) -> bool:
     """False for a run that cannot be tied to one tree, since its inputs changed meanwhile."""
     check, first, last = tapped.check, tapped.runs[0], tapped.runs[-1]
     before, after = first.tree_before, last.tree_after
@@ -109,7 +121,7 @@ def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes
     if _tells_less_than_the_record(context, check, after, ending, output):
         return True
     with overtaking(context, check, after) if last.exit_code else nullcontext():
-        record_run(
+        signed = record_run(
             context,
             check,
             ending,
@@ -120,6 +132,7 @@ def _record_tapped(context: Context, tapped: TappedCheck, chunks: Iterable[bytes
             span=Span(first.began, last.ended),
             shell=Shell(last.search_path, Variables.of(last.salt, last.digests)),
         )
+    keep_trace(context, signed, None if signed.evidence.changed else trace)
     return True
 
 
