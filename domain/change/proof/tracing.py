@@ -23,7 +23,12 @@ from upheld.domain.change.trace.execution import (
     unentered,
 )
 from upheld.domain.change.trace.model import FileTrace, Trace, TracedTest, merged
-from upheld.domain.change.trace.outline import can_be_watched, has_statements, with_probes
+from upheld.domain.change.trace.outline import (
+    can_be_watched,
+    has_statements,
+    is_only_types,
+    with_probes,
+)
 from upheld.domain.change.trace.subjects import MOST_WATCHED, is_to_be_opened, is_to_be_run
 from upheld.domain.files import FileRole, is_product, is_program, role_of
 from upheld.domain.findings import Finding, FindingKind
@@ -212,6 +217,7 @@ class Tracing:
             file.path: changed_code(file)
             for file in files
             if is_to_be_run(file.path) and has_statements(file.path) and file.is_handwritten
+            if not is_only_types(file.path, file.contents[1])
         }
 
     @property

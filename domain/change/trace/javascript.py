@@ -19,6 +19,8 @@ _FIELDS = {"field_definition", "public_field_definition"}
 _DECLARED = {"function_declaration", "generator_function_declaration"}
 _EXPRESSED = {"arrow_function", "function_expression", "generator_function"}
 _WRAPPERS = {"parenthesized_expression", "as_expression", "satisfies_expression"}
+_NEUTRAL = {"import_statement", "empty_statement"}
+_ERASED = {"type_alias_declaration", "interface_declaration", "ambient_declaration"}
 _NAME_FIELDS = {
     "variable_declarator": "name",
     "assignment_expression": "left",
@@ -32,6 +34,16 @@ _LONGEST_NAME = 60
 
 def javascript_statements(tree: SyntaxTree) -> dict[Node, Statement]:
     return statements_in(tree, _is_statement, _function_of)
+
+
+def has_only_types(tree: SyntaxTree) -> bool:
+    def is_erased(node: Node) -> bool:
+        declared = node.child_by_field_name("declaration") or node
+        is_of_types = node.type == "export_statement" and tree.words(node)[1] == "type"
+        return is_of_types or declared.type in _ERASED or tree.words(node) == ("export", "{", "}")
+
+    members = [each for each in tree.members(tree.root) if each.type not in _NEUTRAL]
+    return bool(members) and all(map(is_erased, members))
 
 
 def is_arrows_body(node: Node) -> bool:

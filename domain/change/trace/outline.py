@@ -6,8 +6,8 @@ from upheld.domain.files import is_program, language_of, text_of
 
 
 def has_statements(path: str) -> bool:
-    is_only_types = path.endswith((".d.ts", ".d.mts", ".d.cts"))
-    return language_of(path) in ("py", "js", "go") and not is_only_types
+    is_declarations = path.endswith((".d.ts", ".d.mts", ".d.cts"))
+    return language_of(path) in ("py", "js", "go") and not is_declarations
 
 
 def can_be_watched(path: str) -> bool:
@@ -31,6 +31,17 @@ def statements_of(path: str, content: bytes) -> list[Statement] | None:
     read = go_statements if language_of(path) == "go" else javascript_statements
     tree = clean_tree(path, text_of(content))
     return [*read(tree).values()] if tree else None
+
+
+def is_only_types(path: str, content: bytes) -> bool:
+    """Whether the compiler leaves nothing of it for a test to load."""
+    if not path.endswith((".ts", ".tsx", ".mts", ".cts")):
+        return False
+    from upheld.domain.change.trace.javascript import has_only_types
+    from upheld.domain.change.trace.trees import clean_tree
+
+    tree = clean_tree(path, text_of(content))
+    return tree is not None and has_only_types(tree)
 
 
 def with_probes(path: str, content: bytes) -> bytes | None:

@@ -2,7 +2,12 @@ import re
 
 import pytest
 
-from upheld.domain.change.trace.outline import can_be_watched, statements_of, with_probes
+from upheld.domain.change.trace.outline import (
+    can_be_watched,
+    is_only_types,
+    statements_of,
+    with_probes,
+)
 
 
 def outline(text, path="a.ts"):
@@ -103,3 +108,17 @@ def test_what_cannot_be_parsed_gets_no_probes():
 
 def test_a_file_of_declarations_is_not_watched():
     assert not can_be_watched("index.d.ts")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_erased"),
+    [
+        ("import { A } from 'a'; export type B = A; interface C {}; export type { C }", True),
+        ("declare global { var a: 1 } export {}", True),
+        ("export type B = 1; export function f() {}", False),
+        ("export * from 'a'", False),
+        ("import 'a'", False),
+    ],
+)
+def test_a_file_of_types_alone_is_not_there_to_be_loaded(text, is_erased):
+    assert is_only_types("a.ts", text.encode()) is is_erased
