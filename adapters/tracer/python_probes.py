@@ -32,7 +32,12 @@ _MAX_TEST_CHARS = 4000
 _PLACEHOLDER = "\0the probes of this file"
 _INSTALLED = ("/site-packages/", "/dist-packages/", ".egg/", "/build/lib/")
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
-_BYTECODE_COMPILERS = (b"import numba", b"from numba")  # they would refuse a probe
+_BYTECODE_COMPILERS = (
+    b"import numba",
+    b"from numba",
+    b"torch.compile",
+)  # they would refuse a probe
+_LAUNCHERS = ("python", "sh", "bash", "env", "make", "uv", "poetry")  # by how their names start
 _BLOCKS = ("body", "orelse", "finalbody")
 _ESCAPES = {code: f"\\u{code:04x}" for code in (*range(32), 34, 92, *range(0xD800, 0xE000))}
 
@@ -322,6 +327,10 @@ class _WatchedFiles:
                 self._log.mark(path, "other_copy")
         return None
 
+    def with_content(self, content: bytes) -> list[str]:
+        digest = _sha256(content).hexdigest()
+        return [path for path, its in self._plan.items() if its == digest and content]
+
     def _may_be(self, file: str, path: str) -> bool:
         """Of two files with the same content."""
         if self._is_in_place(file, path) or self._is_installed_from(file, path):
@@ -376,16 +385,16 @@ class _Children:
         meant = variables.get("PYTHONPATH")
         is_python = not is_line and _is_python(words[0], variables, fsdecode(folder or "."))
         is_reached = self._entrance in (meant or "").split(":")
-        if _ignores_variables(words):
+        path = {} if is_reached else {"PYTHONPATH": self._leading(meant)}
+        if _ignores_variables(words) or any(word.startswith("PYTHONPATH=") for word in words):
             self._lose_sight(words)
-        elif is_python or (not is_reached and {"tox", "nox"} & sys.modules.keys()):
-            if not is_reached:
-                variables["PYTHONPATH"] = self._leading(meant)
-                variables[_LENT] = "" if meant is None else f"={meant}"
-            if not is_reached or given is not None:
-                return {**variables, **self._log.for_children()}
-        elif not is_reached or any(word.startswith("PYTHONPATH=") for word in words):
-            self._lose_sight(words if any("python" in word for word in words) else [])
+        elif path and self._log.test == "null" and {"tox", "nox"} & sys.modules.keys():
+            return {**variables, **path}
+        elif is_python and (path or given is not None):
+            lent = {_LENT: "" if meant is None else f"={meant}"} if path else {}
+            return {**variables, **path, **lent, **self._log.for_children()}
+        elif path and (is_line or any(basename(word).startswith(_LAUNCHERS) for word in words)):
+            self._lose_sight(words)
         return given
 
     def _leading(self, meant: str | None) -> str:
@@ -452,6 +461,7 @@ class _Hooks:
     def __init__(self, files: _WatchedFiles, log: _Log, children: _Children) -> None:
         self._files, self._log, self._children = files, log, children
         self._probed: dict[int, tuple[CodeType, str]] = {}  # by the code's id
+        self._last_source = b""
         self._patches = {
             "subprocess": self._patch_subprocess,
             "unittest.result": self._patch_unittest,
@@ -503,6 +513,7 @@ class _Hooks:
 
     def _listen(self) -> None:
         listeners: dict[str, Any] = {
+            "compile": self._on_compile,
             "exec": self._on_exec,
             "open": self._on_open,
             "sqlite3.connect": self._on_open,
@@ -522,10 +533,15 @@ class _Hooks:
         if id(code) in self._probed:
             self._log.watching()
             self._log.reached(self._probed[id(code)][1])
-        elif basename(code.co_filename) in self._files.by_name and (
-            found := self._files.find(code.co_filename)
-        ):
+        elif code.co_filename == "<string>":  # as in `exec(file.read())`
+            for path in self._files.with_content(self._last_source):
+                self._log.mark(path, "unwatched")
+        # A compiled template has its file's name too, and is not probed.
+        elif code.co_filename.endswith(".py") and (found := self._files.find(code.co_filename)):
             self._log.mark(found[0], "unwatched")
+
+    def _on_compile(self, source: object, _file: object) -> None:
+        self._last_source = source if isinstance(source, bytes) else b""
 
     def _on_open(self, file: Any, _mode: object = None, flags: int = 0) -> None:
         if isinstance(file, (int, _OwnPath)) or flags & posix.O_WRONLY:
