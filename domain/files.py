@@ -56,7 +56,12 @@ _RUNNER_SETTINGS = re.compile(
 _OTHER_SETTINGS = re.compile(
     r"upheld\.toml|.*\.config\.\w+|[jt]sconfig.*\.json|(?:turbo|nx|biome)\.jsonc?|noxfile\.py"
     r"|(?:ruff|mypy|tox)\.(?:toml|ini)|MANIFEST\.in|Dockerfile.*|(?:docker-)?compose.*\.ya?ml"
-    r"|mkdocs\.yml|py\.typed"
+    r"|mkdocs\.yml|py\.typed|pyrightconfig\.json|pylintrc"
+)
+_TOOL_SETTINGS = re.compile(
+    r"\.\w+rc(?:\.\w+)?|\.(?!git|docker|npm)\w+ignore|\.env\.test.*|\.flake8|\.golangci\.\w+"
+    r"|\.?(?:ruff|mypy|tox|biome|clippy|rubocop)\.\w+|(?:[jt]s|pyright)config.*\.json"
+    r"|pylintrc|noxfile\.py|(?:eslint|babel|vite|prettier|stylelint)\.config\.\w+"
 )
 _SOURCE_FOLDERS = frozenset({"src", "lib"})  # `src/app.config.ts` is the product's own code
 
@@ -215,6 +220,13 @@ def declares_dependencies(path: str) -> bool:
 
 def is_runner_settings(path: str) -> bool:
     return _RUNNER_SETTINGS.fullmatch(basename(path)) is not None
+
+
+def steers_checks(path: str) -> bool:
+    """Whether a test runner, a linter or a type checker may take settings from it."""
+    name = basename(path)
+    is_known = is_runner_settings(path) or name in (*MANIFESTS, *TASK_FILES)
+    return role_of(path) is FileRole.SETTINGS and bool(is_known or _TOOL_SETTINGS.fullmatch(name))
 
 
 def is_document(path: str) -> bool:

@@ -1,9 +1,9 @@
-"""The line that runs only some of a check's test files."""
+"""The line that runs only some of a check's test files, or some of the tests in them."""
 
 import posixpath
 import re
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from attrs import frozen
@@ -13,6 +13,10 @@ from upheld.domain.shell.steps import Step, sole_step
 from upheld.domain.tools.commands import LEAVES_OUT, invocation_of
 from upheld.domain.tools.invocation import Argument, Invocation
 from upheld.domain.tools.tasks import TextOf, read_task
+from upheld.domain.tools.tool import SomeFiles
+
+# For each file, some of its tests, as `Class::name`. A file with none is run in full.
+TestNames = Mapping[str, Collection[str]]
 
 MAX_FILES = 200  # more would gain little, and might not fit on a command line
 
@@ -23,10 +27,15 @@ _READ_AS_A_PATTERN = r"[][(){}*?+^$|\\]"  # by some runners, which then pass ove
 class Narrowed:
     line: str
     files: tuple[str, ...]  # those asked for that the check runs, as far as can be told
+    names_tests: bool = False  # it leaves out some tests of those files
 
 
 def narrowed(
-    check: Check, files: Sequence[str], paths: Collection[str], text_of: TextOf
+    check: Check,
+    files: Sequence[str],
+    paths: Collection[str],
+    text_of: TextOf,
+    names: TestNames | None = None,
 ) -> Narrowed | None:
     """None if only the whole check can be run. `paths` are all the files of the tree."""
     inside = {posixpath.relpath(f"/{file}", f"/{check.cwd}"): file for file in files}
@@ -43,8 +52,29 @@ def narrowed(
     command = invocation_of(step.words)
     if command.is_task:
         return _for_script(check, command, inside, paths, text_of)
+    if names is None or sum(map(len, names.values())) > MAX_FILES:
+        names = {}
+    if command.tool and command.tool.options.takes_modules:
+        return _by_patterns(check, command, inside, names)
     variables = [f"{name}={shlex.quote(value)}" for name, value in step.env.items()]
-    return _for_runner(check, variables, command, inside, paths)
+    return _for_runner(check, variables, command, inside, paths, names)
+
+
+def _by_patterns(
+    check: Check, runner: Invocation, inside: dict[str, str], names: TestNames
+) -> Narrowed | None:
+    """unittest and Django find their tests as ever, and keep those whose dotted id fits a `-k`."""
+    files = tuple(file for file in inside.values() if file.endswith(".py"))
+    if not files or not all(map(names.get, files)) or runner.values_of("-k") or runner.passed_on:
+        return None
+    ids = sorted({name.replace("::", ".") for file in files for name in names[file]})
+    options = shlex.join(word for each in ids for word in ("-k", f"*.{each}"))
+    return Narrowed(f"{check.run} {options}", files, names_tests=True)
+
+
+def _operands(some_files: SomeFiles, own: str, names: Collection[str]) -> list[str]:
+    file = _as_operand(some_files.operand(own))
+    return [f"{file}::{name}" for name in sorted(names) if some_files.takes_node_ids] or [file]
 
 
 def _for_runner(
@@ -53,6 +83,7 @@ def _for_runner(
     runner: Invocation,
     inside: dict[str, str],
     paths: Collection[str],
+    names: TestNames,
 ) -> Narrowed | None:
     """The runner's own operands give way to those of the files that lie within them."""
     some_files = runner.tool.some_files if runner.tool else None
@@ -66,9 +97,13 @@ def _for_runner(
         and (not scopes or any(_lies_in(own, scope.value) for scope in scopes))
     ]
     kept = [word for each in runner.arguments if each not in scopes for word in each.words]
-    operands = dict.fromkeys(_as_operand(some_files.operand(own)) for own in taken)
+    files = tuple(inside[own] for own in taken)
+    operands = dict.fromkeys(
+        each for own in taken for each in _operands(some_files, own, names.get(inside[own], ()))
+    )
     words = shlex.join([*runner.launch_words, *runner.name, *kept, *operands])
-    return Narrowed(" ".join([*variables, words]), tuple(inside[own] for own in taken))
+    names_tests = some_files.takes_node_ids and any(map(names.get, files))
+    return Narrowed(" ".join([*variables, words]), files, names_tests)
 
 
 def _for_script(

@@ -219,7 +219,7 @@ TOOLS = (
     Tool(
         "pytest",
         Kind.TESTS,
-        some_files=SomeFiles(r".*\.py"),
+        some_files=SomeFiles(r".*\.py", takes_node_ids=True),
         aliases=("py.test",),
         spoken=("pytest",),
         results=Results(

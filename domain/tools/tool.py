@@ -122,6 +122,7 @@ class SomeFiles:
 
     takes: str  # the paths of the files that it can run
     operand: Callable[[str], str] = str  # from such a path, as seen from where it runs
+    takes_node_ids: bool = False  # `file::Class::name` runs one test
 
 
 @frozen

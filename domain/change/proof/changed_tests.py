@@ -30,6 +30,21 @@ class ChangedTests:
         return [file.path for file in self._files if file.before is not None and _can_run(file)]
 
     @property
+    def new_names(self) -> dict[str, set[str]]:
+        """The added and edited tests, for each file that is known to ask nothing else that is new."""
+        unseen = {path for path, test in self.demands() if test is None}
+        names: dict[str, set[str]] = {}
+        for test in (*self.added, *self.edited):
+            if test.path not in unseen:
+                names.setdefault(test.path, set()).add("::".join([*test.groups, test.name]))
+        return names
+
+    @property
+    def helpers(self) -> list[str]:
+        """The changed files that only serve tests: fixtures, samples and the like."""
+        return [file.path for file in self._files if not _can_run(file)]
+
+    @property
     def reaches_other_tests(self) -> bool:
         """Whether a helper or a fixture changed, which any test may use."""
         return any(
@@ -73,6 +88,10 @@ class ChangedTests:
             if is_called(test, failed) and (in_file or test.path.endswith(f"/{failed.file}")):
                 return test
         return None
+
+    def is_as_it_was(self, test: TestId) -> bool:
+        known = self.find(test)
+        return known is None or not (known in (*self.added, *self.edited) or self.is_gone(known))
 
     def is_gone(self, test: Test) -> bool:
         return test not in self._new

@@ -49,7 +49,7 @@ def ask_old_tests(variants: CheckVariants, loading: LoadedFiles) -> Expectations
     )
     if selection is None:
         return Expectations([])
-    if not selection.is_whole and tests.new_files:
+    if not (selection.is_whole or tests.are_only_added) and tests.new_files:
         agreeing, _ = variants.agreeing(variants.select(tests.new_files) or variants.everything)
         selection = agreeing if agreeing.is_whole else selection
     if not tests.are_only_added:  # or else the work tree has run the old tests as they were
@@ -105,6 +105,8 @@ def _bent(
     before: Evidence,
 ) -> Iterator[Finding]:
     named = [test for test in tests if test.name]
+    if named and not (named := [test for test in named if _was_rewritten(variants, test)]):
+        return  # it is for `harness` to tell
     if before.counts and not named:
         yield doubt(
             "The old tests do not load, with the change or without it.",
@@ -123,6 +125,13 @@ def _bent(
         )
         reason = f"{what} failed before the change, and still would. It {how}."
         yield _placed(variants, FindingKind.TEST_BENT, test, reason)
+
+
+def _was_rewritten(variants: CheckVariants, test: TestId) -> bool:
+    """Whether its own file or some expected output changed, as against only the harness."""
+    change, file = variants.change, variants.file_of(test)
+    rest = {*change.tests} - {*change.harness}
+    return bool(rest) and (file is None or file in rest or not rest.isdisjoint(change.changed_tests.helpers))
 
 
 def _first_of(tests: list[TestId]) -> list[TestId | None]:

@@ -1,16 +1,22 @@
 """A change, divided into tests and source, and the variants that have only one of the two."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from upheld.domain.change.model import Change, FileChange
 from upheld.domain.change.proof.canary import can_hold_canary
 from upheld.domain.change.proof.changed_tests import ChangedTests
-from upheld.domain.files import FileRole, declares_dependencies, role_of, text_of
+from upheld.domain.files import (FileRole, declares_dependencies, is_golden, is_snapshot, role_of, steers_checks, text_of)
 from upheld.domain.trees import Variant
 
 _RUST_TEST = r"#\[(?:\w+::)*test\b"
+_STARTS_OR_FEEDS_TESTS = (
+    r"(?i)(?:^|/)(?:(?:site|user)customize\.py|[^/]*\.pth"
+    r"|(?:(?:jest|vitest|mocha|tests?)[._-]?(?:setup|hooks)|setup[._-]?(?:tests?|jest|vitest))"
+    r"\.[cm]?[jt]sx?|(?:samples?|(?:sample|test)[_-]?data)/.*\.(?:csv|json|txt|ya?ml|xml))$"
+)
 
 
 class SplitChange:
@@ -22,7 +28,9 @@ class SplitChange:
         self.files = change.files
         self._change = change
         files = change.files.values()
-        self.source = [f.path for f in files if f.role is FileRole.SOURCE and f.alters_code]
+        altered = [file for file in files if file.role is FileRole.SOURCE and file.alters_code]
+        self._aids = [file.path for file in altered if _only_serves_tests(file)]
+        self.source = [file.path for file in altered if file.path not in self._aids]
         self.tests = [file.path for file in files if _alters_tests(file)]
         self._mixed = {path: _halves(self.files[path]) for path in {*self.source} & {*self.tests}}
 
@@ -47,6 +55,17 @@ class SplitChange:
         return [path for path in self.source if self._tests_go_with_source(self.files[path])]
 
     @property
+    def settings(self) -> list[str]:
+        return [*filter(steers_checks, self.files)]
+
+    @cached_property
+    def harness(self) -> list[str]:
+        """What bears on tests, and is neither a test, its expected output, nor code under test."""
+        helpers = (p for p in self.changed_tests.helpers if role_of(p) is FileRole.TESTS)
+        aids = [path for path in helpers if not (is_golden(path) or is_snapshot(path))]
+        return sorted({*aids, *self._aids, *self.settings})
+
+    @property
     def manifests(self) -> list[str]:
         """What changed of the dependencies, which every variant has as they are installed now."""
         return [*filter(declares_dependencies, self.files), *self.submodules]
@@ -64,6 +83,15 @@ class SplitChange:
     def without_tests(self) -> Variant:
         rewritten = {path: versions[1] for path, versions in self._mixed.items()}
         return self._undoing(self.tests, rewritten)
+
+    @property
+    def source_alone(self) -> Variant:
+        """The harness is put back together with the tests, since new ones may not load without it."""
+        return self._undoing([*self.tests, *self.harness], self.without_tests.rewritten)
+
+    @property
+    def without_settings(self) -> Variant:
+        return self._undoing(self.settings, {})
 
     @property
     def tests_alone(self) -> Variant:
@@ -108,6 +136,13 @@ def _alters_tests(file: FileChange) -> bool:
     if file.role is FileRole.TESTS:
         return file.alters_code or file.alters_test_modules
     return file.role is FileRole.SOURCE and file.alters_test_modules and file.after is not None
+
+
+def _only_serves_tests(file: FileChange) -> bool:
+    """A new module with the name of a standard one, or the runner's, is loaded in its place."""
+    module = file.path.removesuffix("/__init__.py").removesuffix(".py")
+    is_shadow = module != file.path and module in (*sys.stdlib_module_names, "pytest")
+    return (is_shadow and file.before is None) or bool(re.search(_STARTS_OR_FEEDS_TESTS, file.path))
 
 
 def _does_nothing(file: FileChange) -> bool:

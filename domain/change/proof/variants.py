@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from attrs import evolve, frozen
@@ -12,9 +12,10 @@ from upheld.domain.change.proof.experiment import Experiment, ExperimentRunner, 
 from upheld.domain.change.proof.model import NoAnswerError
 from upheld.domain.change.proof.output_marks import missing_names
 from upheld.domain.change.proof.split import SplitChange
+from upheld.domain.change.trace.model import TracedTest
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
-from upheld.domain.contracts.narrowing import Narrowed, narrowed
+from upheld.domain.contracts.narrowing import Narrowed, TestNames, narrowed
 from upheld.domain.evidence.blocked import refusal_in, what_to_allow
 from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.history import Run
@@ -35,10 +36,11 @@ _TIMES_AS_LONG = 10  # as in the work tree; a variant that takes longer is taken
 
 @frozen
 class PartOfCheck:
-    """What is run: some of the check's test files, or all of it."""
+    """What is run: some of the check's tests or test files, or all of it."""
 
     check: Check
     is_whole: bool
+    in_full: "PartOfCheck | None" = None  # if it names single tests: what runs all of their files
 
 
 class CheckVariants:
@@ -53,12 +55,24 @@ class CheckVariants:
         self.actual = actual
         self.everything = PartOfCheck(check, is_whole=True)
 
-    def select(self, files: Sequence[str]) -> PartOfCheck | None:
-        """The least that runs these test files. None if the check runs none of them."""
-        some = self._narrowed(files) if files else None
+    def select(self, files: Sequence[str], names: TestNames | None = None) -> PartOfCheck | None:
+        """The least that runs these files, or these tests of them. None if the check runs none."""
+        some = self._narrowed(files, names) if files else None
         if some is None:
             return self.everything
-        return PartOfCheck(evolve(self.check, run=some.line), False) if some.files else None
+        in_full = self.select(files) if some.names_tests else None
+        part = PartOfCheck(evolve(self.check, run=some.line), is_whole=False, in_full=in_full)
+        return part if some.files else None
+
+    def select_tests(self, tests: Iterable[TestId]) -> PartOfCheck:
+        """The least that surely runs them all. One with no name stands for its whole file."""
+        names: dict[str, set[str]] = {}
+        for test in tests:
+            if not (file := self.file_of(test)):
+                return self.everything
+            names.setdefault(file, set()).add(test.name and _node_of(test))
+        named = {file: each for file, each in names.items() if all(each)}
+        return self.select(sorted(names), named) or self.everything
 
     def runs_file(self, path: str) -> bool:
         some = self._narrowed([path])
@@ -71,7 +85,7 @@ class CheckVariants:
 
         Some tests pass only beside others, and some checks only in full, so it may be widened.
         """
-        for tried in [selection] if selection.is_whole else [selection, self.everything]:
+        for tried in filter(None, (selection, selection.in_full, self.everything)):
             experiment = self.experiment(tried, self.change.whole, "on the change")
             run = self.experiments.run(experiment)
             if self.agrees(run.evidence, is_all=tried.is_whole or must_fail):
@@ -190,8 +204,8 @@ class CheckVariants:
         content = self.experiments.contents([path]).get(path)
         return None if content is None else text_of(content)
 
-    def _narrowed(self, files: Sequence[str]) -> Narrowed | None:
-        return narrowed(self.check, files, self._paths, self._text_of)
+    def _narrowed(self, files: Sequence[str], names: TestNames | None = None) -> Narrowed | None:
+        return narrowed(self.check, files, self._paths, self._text_of, names)
 
     def agrees(self, copied: Evidence, *, is_all: bool) -> bool:
         """A part of the check need not show the failures of the rest."""
@@ -200,6 +214,25 @@ class CheckVariants:
         if copied.confined and not _fails_alike(copied, self.actual):
             return False
         return not (is_all and fails_beyond(self.actual, copied))
+
+
+def id_of(test: TracedTest) -> TestId:
+    """Without its parameters, which other source may name otherwise. Only Python's are named."""
+    name = test.name.partition("[")[0] if test.file.endswith(".py") else ""
+    *groups, last = name.split("::") if "." not in name else name.split(".")[-2:]
+    return TestId("::".join([test.file, *groups, last]), test.file, tuple(groups), last)
+
+
+def _node_of(test: TestId) -> str:
+    parameters = test.text.partition(f"::{test.name}[")[2]
+    return "::".join([*test.groups, test.name]) + (f"[{parameters}" if parameters else "")
+
+
+def said_of(test: TestId, evidence: Evidence) -> str:
+    """What a run said of a test that failed in it, but for addresses."""
+    failures = evidence.counts.failures if evidence.counts else ()
+    said = next((each.assertion for each in failures if each.id == test.text), "")
+    return re.sub(r"0x\w+", "", said)
 
 
 def fails(evidence: Evidence) -> bool:

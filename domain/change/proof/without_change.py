@@ -1,6 +1,6 @@
-"""Do the changed tests need the change? They are run on the old source."""
+"""Do tests need the change? The changed ones, and old ones that reach it, run on the old source."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from attrs import frozen
 
@@ -20,9 +20,11 @@ from upheld.domain.change.proof.variants import (
     failing_beyond,
     fails,
     fails_beyond,
+    id_of,
     lacked_names,
     name_of,
 )
+from upheld.domain.change.trace.model import TracedTest
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Evidence
@@ -36,7 +38,7 @@ _PURPOSE = "with the new tests and the old source"
 
 @frozen
 class RunWithoutChange:
-    """The changed tests' runs with the change, and without it."""
+    """Some tests' runs with the change, and without it."""
 
     variants: CheckVariants
     selection: PartOfCheck
@@ -88,9 +90,11 @@ class RunWithoutChange:
 def run_without_source(variants: CheckVariants) -> RunWithoutChange | None:
     """None if the check runs none of the changed tests."""
     tests = variants.change.changed_tests
-    if (wanted := variants.select(tests.new_files)) is None:
+    if (wanted := variants.select(tests.new_files, tests.new_names)) is None:
         return None
-    for tried in [wanted, variants.everything] if tests.reaches_other_tests else [wanted]:
+    # An edit beside the tests, as to a fixture, may be what asks something new.
+    files = None if tests.are_only_added else wanted.in_full
+    for tried in filter(None, (wanted, files, tests.reaches_other_tests and variants.everything)):
         selection, control = variants.agreeing(tried)
         run = variants.run(selection, variants.change.without_source, _PURPOSE)
         if (need := RunWithoutChange(variants, selection, control, run)).is_red:
@@ -98,16 +102,41 @@ def run_without_source(variants: CheckVariants) -> RunWithoutChange | None:
     return need
 
 
+def old_among(variants: CheckVariants, reaching: Collection[TracedTest]) -> list[TestId]:
+    tests = sorted({id_of(test) for test in reaching}, key=lambda test: test.text)
+    return [*filter(variants.change.changed_tests.is_as_it_was, tests)]
+
+
+def run_old_tests(variants: CheckVariants, selection: PartOfCheck) -> RunWithoutChange | None:
+    """None if none of them needs the change. Only those that fail are then run with it."""
+    old_source = variants.change.without_source
+    run = variants.run(selection, old_source, _PURPOSE)
+    if not fails_beyond(run.evidence, variants.actual):
+        if not fails(run.evidence):
+            variants.require_no_more_skips(run)
+        if run.outcome.verdict.holds or fails(run.evidence):
+            return None
+    red = variants.select_tests(failing_beyond(run.evidence, variants.actual)[:MAX_NAMED])
+    selection, control = variants.agreeing(selection if red.is_whole else red)
+    run = variants.run(selection, old_source, _PURPOSE)
+    need = RunWithoutChange(variants, selection, control, run)
+    return need if need.is_red else None
+
+
 def on_red(need: RunWithoutChange) -> Iterator[Finding]:
+    yield shown_by(need)
+    if others := [titled(test.name) for test in need.indifferent]:
+        yield note(f"Did not fail without the change: {listed(others, 5)}.")
+
+
+def shown_by(need: RunWithoutChange) -> Finding:
     red = need.red_tests
     names = tuple(dict.fromkeys(map(name_of, red)))
     what = listed([*map(titled, names)], 3) or f"`{need.variants.check.name}`"
     text = f"{what} {'fail' if len(names) > 1 else 'fails'} without the change"
     if lacked := lacked_names(need.run, red, need.variants.change.adds_name):
         text += f", but only for lack of {listed(lacked, 3)}, which it adds"
-    yield shown(FindingKind.FAILS_WITHOUT_CHANGE, f"{text}.", names)
-    if others := [titled(test.name) for test in need.indifferent]:
-        yield note(f"Did not fail without the change: {listed(others, 5)}.")
+    return shown(FindingKind.FAILS_WITHOUT_CHANGE, f"{text}.", names)
 
 
 def on_not_red(need: RunWithoutChange, loading: LoadedFiles) -> Iterator[Finding]:
@@ -183,7 +212,7 @@ def _may_be_skipped(need: RunWithoutChange) -> bool:
     variants, tests = need.variants, need.variants.change.changed_tests
     if not _skipped(need.control):
         return False
-    if not any(test in tests.added for _, test in need.demands):
+    if need.selection.in_full or not any(test in tests.added for _, test in need.demands):
         return True
     old = variants.select(tests.old_files) if tests.old_files else None
     if (old := need.selection if need.selection.is_whole else old) is None:
