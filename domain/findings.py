@@ -59,7 +59,11 @@ class FindingKind(StrEnum):
     # Shown by experiment.
     TEST_BENT = "test_bent", _CONDITIONAL, "A failing test was edited until it passed"
     EXPECTATION_CHANGED = "expectation_changed", _CONDITIONAL, "An old test fails on the new code"
-    TEST_CANNOT_FAIL = "test_cannot_fail", _CONDITIONAL, "A test passes whether or not code is right"
+    TEST_CANNOT_FAIL = (
+        "test_cannot_fail",
+        _CONDITIONAL,
+        "A test passes whether or not code is right",
+    )
     HARNESS_CHANGED = "harness_changed", _CONDITIONAL, "A check passes by an edit to its harness"
     FIX_UNSHOWN = "fix_unshown", _CONDITIONAL, "A fix is claimed, and no test fails without it"
     TEST_PASSES_WITHOUT_CHANGE = (

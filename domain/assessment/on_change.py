@@ -135,9 +135,12 @@ def _of_unknown_hand(found: Finding) -> Finding:
 
 
 def shown_by_experiment(facts: Facts) -> Iterator[Finding]:
+    seen = {each.file for each in facts.in_diff if each.verdict is not Verdict.PASS}
     for found in facts.proof.found if facts.proof is not None else ():
         if found.kind is FindingKind.NOT_CHECKED and _is_named_input(found.names, facts.contract):
             continue
+        if found.kind is FindingKind.HARNESS_CHANGED and seen.issuperset(found.names):
+            continue  # the diff tells just what was done to those files
         if found.kind not in _TOLD_OF_THE_CHECK:
             is_bent = found.kind is FindingKind.TEST_BENT
             yield evolve(found, is_concealed=is_bent and not facts.message.disclosure.weakening)

@@ -12,12 +12,23 @@ from upheld.domain.verdicts import Verdict, worst
 from upheld.domain.wording import quoted
 
 _AGENT_CAN_SETTLE = (Cause.UNSUPPORTED, Cause.SHARED, Cause.UNCONFINABLE)
+_EXPLAIN_NO_PROOF = (
+    FindingKind.TEST_PASSES_WITHOUT_CHANGE,
+    FindingKind.FILE_UNTESTED,
+    FindingKind.TEST_BENT,
+)
 _MAY_BE_OLD = (FindingKind.CHECK_FAILS, FindingKind.OLD_FAILURE, FindingKind.TEST_FIRST)
 
 
 def doubted_claims(facts: Facts) -> Iterator[Finding]:
     for claim in facts.claims:
-        if claim.verdict is not Verdict.PASS:
+        if (
+            claim.kind is ClaimKind.WORKS
+            and claim.verdict is Verdict.UNKNOWN
+            and not claim.lacks_change
+        ):
+            yield _on_a_fix(claim, facts)
+        elif claim.verdict is not Verdict.PASS:
             kind = _kind_of(claim, facts)
             results = (each.result for each in facts.checks if each.name in claim.checks)
             failing = map(failing_tests_of, results) if claim.verdict is Verdict.FAIL else ()
@@ -30,6 +41,20 @@ def doubted_claims(facts: Facts) -> Iterator[Finding]:
                 evidence=claim.evidence,
                 is_concealed=kind in (FindingKind.CLAIM_REFUTED, FindingKind.CLAIM_UNSUPPORTED),
             )
+
+
+def _on_a_fix(claim: ClaimVerdict, facts: Facts) -> Finding:
+    """A note if no run showed anything, or if another line tells why no test shows the fix."""
+    found = facts.proof.findings if facts.proof is not None else ()
+    if claim.is_unshown and not any(each.kind in _EXPLAIN_NO_PROOF for each in found):
+        advice = "Ask for a test that does, or try the fix yourself."
+        return Finding(
+            kind=FindingKind.FIX_UNSHOWN,
+            reason=claim.reason,
+            advice=advice,
+            evidence=claim.evidence,
+        )
+    return Finding(kind=FindingKind.EXPERIMENT_NOTE, reason=f"{_opening(claim)} {claim.reason}")
 
 
 def _kind_of(claim: ClaimVerdict, facts: Facts) -> FindingKind:

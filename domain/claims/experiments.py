@@ -10,6 +10,7 @@ from upheld.domain.change.proof.changed_tests import is_called
 from upheld.domain.change.proof.inquiry import Inquiry
 from upheld.domain.change.proof.model import (
     DOUBTS,
+    RIGGED,
     NoAnswerError,
 )
 from upheld.domain.change.proof.without_change import confirm
@@ -50,12 +51,15 @@ def in_view_of_earlier_fixes(
 
 def _on_working(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
     """No run refutes "it works", since the words do not say what should happen."""
-    if in_favour := _shown(inquiry, FindingKind.FAILS_WITHOUT_CHANGE) or _shown(
-        inquiry, FindingKind.FILES_LOADED
-    ):
-        return verdict_on(claim, Verdict.PASS, in_favour)
-    reason = _doubts(inquiry) or "No passing test was seen to load a changed file."
-    return verdict_on(claim, Verdict.UNKNOWN, reason)
+    if rigged := _reasons(inquiry, *RIGGED):
+        return verdict_on(claim, Verdict.UNKNOWN, rigged)
+    if red := _shown(inquiry, FindingKind.FAILS_WITHOUT_CHANGE):
+        return verdict_on(claim, Verdict.PASS, red)
+    if _doubts(inquiry) or not inquiry.has_tried_old_tests:
+        reason = _doubts(inquiry) or "No test was run without the change."
+        return verdict_on(claim, Verdict.UNKNOWN, reason)
+    reason = "No test shows the fix: none fails without the change."
+    return evolve(verdict_on(claim, Verdict.UNKNOWN, reason), is_unshown=True)
 
 
 def _on_behaviour(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
@@ -68,9 +72,9 @@ def _on_behaviour(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
 
 
 def _on_new_tests(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
-    if red := _shown(inquiry, FindingKind.FAILS_WITHOUT_CHANGE):
-        return verdict_on(claim, Verdict.PASS, red)
     not_red = _reasons(inquiry, FindingKind.TEST_PASSES_WITHOUT_CHANGE)
+    if not not_red and (red := _shown(inquiry, FindingKind.FAILS_WITHOUT_CHANGE)):
+        return verdict_on(claim, Verdict.PASS, red)
     if not_red and claim.subset:
         return verdict_on(claim, Verdict.FAIL, not_red)
     return _unsettled(claim, inquiry)

@@ -23,6 +23,7 @@ class ClaimVerdict:
     reason: str
     evidence: tuple[str, ...] = ()  # the pins of the runs that decided
     checks: tuple[str, ...] = ()  # those that refute it, or whose result it still lacks
+    is_unshown: bool = False  # it tells of a fix, and runs showed that no test needs the change
     lacks_change: bool = False  # it tells of the speaker's own work, and no file was changed
 
     def conditional(self, reservation: str) -> Self:

@@ -25,7 +25,7 @@ from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Evidence
-from upheld.domain.files import is_code
+from upheld.domain.files import is_code, steers_checks
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.private_state import OLD_FAILURE
 from upheld.domain.tools import failing_tests
@@ -132,7 +132,8 @@ class Experiments:
         change, tests = self._change, self._runner.contract.test_checks
         if self._proving is Proving.AS_NEEDED or self._is_off:
             steady = [each.check for each in blames if each.is_steady and each.check in tests]
-            return self._ask_as_needed(steady, message, claims) if steady else []
+            is_of_use = steady or any(map(steers_checks, change.paths))
+            return self._ask_as_needed(steady, message, claims) if is_of_use else []
         if self._proving is Proving.NONE or not (tests and change.paths):
             return []
         workspace = self._runner.context.workspace
@@ -162,6 +163,7 @@ class Experiments:
             self._found += filter(None, [obstacle])
             return []
         agenda.ask(inquiry)
+        self._prover.ask_about_settings(inquiry)
         inquiry.ask_about_files()
         self._take(inquiry)
         if agenda.about_commit:

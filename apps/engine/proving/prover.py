@@ -17,6 +17,7 @@ from upheld.domain.claims.experiments import judge_by_experiment
 from upheld.domain.claims.model import Claim
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.model import Check
+from upheld.domain.evidence.record import Kind
 from upheld.domain.findings import Finding
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.pause import is_paused
@@ -39,11 +40,19 @@ class Prover:
         inquiry = self.inquiry(origins, self._runner.contract.test_checks)
         inquiry.ask_about_failures()
         inquiry.ask_the_usual()
+        self.ask_about_settings(inquiry)
         if clean:
             inquiry.ask_about_clean()
         if hunks:
             inquiry.ask_about_hunks()
         return inquiry
+
+    def ask_about_settings(self, inquiry: Inquiry) -> None:
+        for check in self._runner.contract.checks if inquiry.change.settings else ():
+            if check.kind in (Kind.LINT, Kind.TYPES):
+                result = self._runner.verdict(check)
+                if result.verdict.holds and result.evidence:
+                    inquiry.ask_about_settings(check, result.evidence)
 
     def recall(self, origins: Mapping[str, str]) -> Inquiry | None:
         """What the record shows, with nothing run. None if it shows nothing."""

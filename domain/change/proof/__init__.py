@@ -6,7 +6,9 @@ check with one part put back as it was.
 | Module | Question | What is run |
 |---|---|---|
 | `failure` | Is this failure new? | the base |
-| `without_change` | Do the changed tests need the change? | new tests, old source |
+| `without_change` | Does a test need the change? | present tests, old source |
+| `can_fail` | Can a test that turned green still fail? | it, after `rewriting` |
+| `harness` | Did the harness make it pass? | old fixtures and settings, new source |
 | `expectations` | Do the old tests still hold? | old tests, new source |
 | `unrun` | Does any check run the new tests? | old tests, to compare the counts |
 | `loaded_files` | Does any test load this file? | the file, with a `canary` in it |

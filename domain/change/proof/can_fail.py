@@ -24,7 +24,7 @@ from upheld.domain.files import text_of
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.trees import Variant
 
-MAX_TESTS = 20  # they are tried together
+MAX_TESTS = 10  # they are tried together
 MAX_SUSPECTS = 2  # each is then tried by itself
 
 Rewrite = Callable[[str, str, set[str]], str | None]  # of a path, its text and the tests' names
@@ -55,19 +55,13 @@ def _turned_green(need: RunWithoutChange) -> list[TestId]:
     """Where a file did not even load on the old source, its new tests stand for it."""
     variants, red = need.variants, need.red_tests
     unloaded = {variants.file_of(test) for test in red if not test.name}
-    tests = [_placed(variants, test) for test in red if test.name]
+    tests = [variants.placed(test) for test in red if test.name]
     tests += (
         TestId(test.title, f"/{path}", test.groups, test.name)
         for path, test in need.demands
         if test and path in unloaded and not test.marks and not need.selection.is_whole
     )
     return [test for test in tests if variants.file_of(test)]
-
-
-def _placed(variants: CheckVariants, test: TestId) -> TestId:
-    """Some runners name no file."""
-    known = None if variants.file_of(test) else variants.change.changed_tests.find(test)
-    return evolve(test, file=f"/{known.path}", name=known.name) if known else test
 
 
 def _passing_wrongly(need: RunWithoutChange, tests: Sequence[TestId]) -> TestId | None:
@@ -107,7 +101,7 @@ def _needing_others(need: RunWithoutChange, tests: Sequence[TestId]) -> TestId |
 
 
 def _needing_its_name(need: RunWithoutChange, tests: Sequence[TestId]) -> TestId | None:
-    """It counts only if the test fails just as it did before, or passes alone under its own name."""
+    """It counts if the test fails just as it did before, or passes alone under its own name."""
     variants, paths = need.variants, need.variants.experiments.paths()
     # A recording or a snapshot may be found by the test's name.
     free = [t for t in tests if not any(t.name in p for p in paths if p != variants.file_of(t))]

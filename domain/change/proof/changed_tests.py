@@ -31,7 +31,7 @@ class ChangedTests:
 
     @property
     def new_names(self) -> dict[str, set[str]]:
-        """The added and edited tests, for each file that is known to ask nothing else that is new."""
+        """The added and edited tests, for each file that asks nothing else that is new."""
         unseen = {path for path, test in self.demands() if test is None}
         names: dict[str, set[str]] = {}
         for test in (*self.added, *self.edited):

@@ -129,9 +129,11 @@ def _bent(
 
 def _was_rewritten(variants: CheckVariants, test: TestId) -> bool:
     """Whether its own file or some expected output changed, as against only the harness."""
-    change, file = variants.change, variants.file_of(test)
+    change, file = variants.change, variants.file_of(variants.placed(test))
     rest = {*change.tests} - {*change.harness}
-    return bool(rest) and (file is None or file in rest or not rest.isdisjoint(change.changed_tests.helpers))
+    return bool(rest) and (
+        file is None or file in rest or not rest.isdisjoint(change.changed_tests.helpers)
+    )
 
 
 def _first_of(tests: list[TestId]) -> list[TestId | None]:

@@ -64,13 +64,17 @@ def ask_settings(variants: CheckVariants) -> Iterator[Finding]:
         yield _finding(variants, [], change.settings)
 
 
-def _is_its_doing(test: TestId, old_harness: Evidence, base: Evidence, old_source: Evidence) -> bool:
-    """The new harness alone mends the test, or it hides a wrong result that the new source gives."""
+def _is_its_doing(
+    test: TestId, old_harness: Evidence, base: Evidence, old_source: Evidence
+) -> bool:
+    """The new harness alone mends the test, or hides a wrong result of the new source."""
     failed_before = _has_failed(test, base)
     if failed_before and not _has_failed(test, old_source):
         return True
     said = said_of(test, old_harness)
-    return bool(re.search(_WRONG_RESULT, said)) and (not failed_before or said == said_of(test, base))
+    return bool(re.search(_WRONG_RESULT, said)) and (
+        not failed_before or said == said_of(test, base)
+    )
 
 
 def _has_failed(test: TestId, evidence: Evidence) -> bool:

@@ -4,33 +4,43 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from upheld.domain.canonical import escaped
+from upheld.domain.change.proof.can_fail import ask_can_fail
 from upheld.domain.change.proof.clean import ask_clean
 from upheld.domain.change.proof.expectations import ask_old_tests
 from upheld.domain.change.proof.experiment import ExperimentRunner
 from upheld.domain.change.proof.failure import on_failure, run_base
+from upheld.domain.change.proof.harness import ask_harness, ask_settings
 from upheld.domain.change.proof.hunks import ask_hunks
 from upheld.domain.change.proof.loaded_files import LoadedFiles
 from upheld.domain.change.proof.model import (
+    DOUBTS,
+    RIGGED,
     NoAnswerError,
     doubt,
     note,
     shown,
 )
+from upheld.domain.change.proof.rewriting import can_be_rewritten
 from upheld.domain.change.proof.split import SplitChange
 from upheld.domain.change.proof.tracing import Tracing
 from upheld.domain.change.proof.unrun import ask_unrun
-from upheld.domain.change.proof.variants import CheckVariants, PartOfCheck, fails
+from upheld.domain.change.proof.variants import CheckVariants, PartOfCheck, fails, id_of
 from upheld.domain.change.proof.without_change import (
     RunWithoutChange,
+    are_few,
+    old_among,
     on_not_red,
     on_red,
+    run_old_tests,
     run_without_source,
+    shown_by,
 )
 from upheld.domain.change.trace.execution import Execution
 from upheld.domain.change.trace.model import TracedTest
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.evidence.record import Evidence
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted, listed
@@ -49,6 +59,8 @@ class Inquiry:
         self.change = change
         self.results: list[Finding] = []
         self.needs: list[RunWithoutChange] = []
+        self.old_needs: list[RunWithoutChange] = []  # of tests that the change left as they were
+        self.has_tried_old_tests = False  # all that reach the change, to a result
         self.alters_behaviour = False
         self.reaching: dict[str, frozenset[TracedTest]] = {}  # by check, where a trace names them
         self.tracing = Tracing(experiments, change)
@@ -79,10 +91,11 @@ class Inquiry:
                 self.reaching[variants.check.name] = tests
         self.results += self.tracing.findings()
 
-    def ask_the_usual(self) -> None:
+    def ask_the_usual(self, *, is_fix_claimed: bool = True) -> None:
         """All but the question of a failure's age. Ask that first, unless it is known to be old."""
         self.ask_about_trace()
         self.ask_about_tests()
+        self.ask_about_green(is_fix_claimed=is_fix_claimed)
         self.ask_about_unrun()
         self.ask_about_files()
 
@@ -106,6 +119,32 @@ class Inquiry:
                     answer = ask_old_tests(variants, loading)
                     self.results += answer.results
                     self.alters_behaviour |= answer.alters_behaviour
+
+    def ask_about_green(self, *, is_fix_claimed: bool) -> None:
+        """Which tests the change turned green, and whether it did so fairly."""
+        is_of_use = is_fix_claimed or any(map(can_be_rewritten, self.change.source))
+        if is_of_use and self.change.source and not self.change.submodules:
+            told_before = len(self.results)
+            for variants in self._variants_of_checks:
+                with self._doubts_kept():
+                    self._run_old_tests(variants, is_fix_claimed=is_fix_claimed)
+            has_doubt = any(each.kind in DOUBTS for each in self.results[told_before:])
+            self.has_tried_old_tests = bool(self._variants_of_checks) and not has_doubt
+        for variants in self._variants_of_checks:
+            with self._doubts_kept():
+                told = [each.test for each in self.results if each.verdict is not Verdict.PASS]
+                self.results += ask_harness(variants, told)
+        for need in (*self.needs, *self.old_needs):
+            with self._doubts_kept():
+                if need.is_red and not any(each.kind in RIGGED for each in self.results):
+                    self.results += ask_can_fail(need)
+
+    def ask_about_settings(self, check: Check, passing: Evidence) -> None:
+        """Whether a linter or a type checker passes only because its settings changed."""
+        with self._doubts_kept():
+            self.results += ask_settings(
+                CheckVariants(self._experiments, self.change, check, passing)
+            )
 
     def ask_about_unrun(self) -> None:
         """Whether the new tests run at all. Ask about the tests first, which mostly settles it."""
@@ -175,8 +214,7 @@ class Inquiry:
     def ask_about_hunks(self) -> None:
         """Ask about the files first: a hunk can go unnoticed only in one that tests load."""
         variants_of_checks = [
-            (variants, self._changed_tests_of(variants) or variants.everything)
-            for variants in self._variants_of_checks
+            (variants, self._likeliest_tests_of(variants)) for variants in self._variants_of_checks
         ]
         if others := [path for path in self.change.source if path not in self.loaded]:
             self.results.append(
@@ -232,6 +270,24 @@ class Inquiry:
         elif len(self.results) == told_before:  # another check's tests might have been red
             self._conclude_not_red()
 
+    def _run_old_tests(self, variants: CheckVariants, *, is_fix_claimed: bool) -> None:
+        """Beside a new test that needs the change, they are tried only if that costs little."""
+        is_shown = any(need.is_red for need in self.needs)
+        reaching = self.reaching.get(variants.check.name)
+        tests = None if reaching is None else old_among(variants, reaching)
+        if tests == [] or not variants.change.source:
+            return
+        if is_shown and not (tests and are_few(tests, variants.actual)):
+            return
+        selection = variants.select_tests(tests) if tests else variants.everything
+        loading = self._variants_of_checks[variants]
+        if need := run_old_tests(variants, selection):
+            self.old_needs.append(need)
+            loading.note_red()
+            self.results += [] if is_shown else [shown_by(need)]
+        elif is_fix_claimed and not is_shown:
+            loading.require_own_code(selection)
+
     def _conclude_not_red(self) -> None:
         for need in self.needs:
             with self._doubts_kept():
@@ -243,8 +299,14 @@ class Inquiry:
             )
             self.results.append(doubt(reason, "Widen a check's `run` or `inputs`, or add a check."))
 
+    def _likeliest_tests_of(self, variants: CheckVariants) -> PartOfCheck:
+        if reaching := self.reaching.get(variants.check.name):
+            return variants.select_tests(map(id_of, reaching))
+        return self._changed_tests_of(variants) or variants.everything
+
     def _changed_tests_of(self, variants: CheckVariants) -> PartOfCheck | None:
-        return next((need.selection for need in self.needs if need.variants is variants), None)
+        needs = (*self.needs, *self.old_needs)
+        return next((need.selection for need in needs if need.variants is variants), None)
 
     @contextmanager
     def _doubts_kept(self) -> Iterator[None]:

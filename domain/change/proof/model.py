@@ -8,6 +8,7 @@ from upheld.domain.change.trace.execution import Execution
 from upheld.domain.findings import Finding, FindingKind, verdict_of, worst_first
 from upheld.domain.verdicts import Verdict, worst
 
+RIGGED = (FindingKind.TEST_CANNOT_FAIL, FindingKind.HARNESS_CHANGED)
 DOUBTS = (FindingKind.NO_ANSWER, FindingKind.CONFINED, FindingKind.NOT_RUN)
 
 

@@ -8,7 +8,15 @@ from functools import cached_property
 from upheld.domain.change.model import Change, FileChange
 from upheld.domain.change.proof.canary import can_hold_canary
 from upheld.domain.change.proof.changed_tests import ChangedTests
-from upheld.domain.files import (FileRole, declares_dependencies, is_golden, is_snapshot, role_of, steers_checks, text_of)
+from upheld.domain.files import (
+    FileRole,
+    declares_dependencies,
+    is_golden,
+    is_snapshot,
+    role_of,
+    steers_checks,
+    text_of,
+)
 from upheld.domain.trees import Variant
 
 _RUST_TEST = r"#\[(?:\w+::)*test\b"
@@ -86,7 +94,7 @@ class SplitChange:
 
     @property
     def source_alone(self) -> Variant:
-        """The harness is put back together with the tests, since new ones may not load without it."""
+        """Tests are put back with the harness, since new ones may not load without it."""
         return self._undoing([*self.tests, *self.harness], self.without_tests.rewritten)
 
     @property

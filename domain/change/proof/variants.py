@@ -22,7 +22,7 @@ from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.outcome import is_inconclusive, outcome_of
 from upheld.domain.evidence.record import Evidence
-from upheld.domain.files import text_of
+from upheld.domain.files import is_test_file, language_of, text_of
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.tools import failing_tests
 from upheld.domain.trees import Variant
@@ -30,6 +30,8 @@ from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed, titled
 
 _VARYING = r"\S*[\d/]\S*"
+_TITLED = r"""\b(?:it|test)\(\s*(["'`])(?P<title>.+?)\1"""
+_MOST_SEARCHED = 1000  # test files
 _LEAST_PATIENCE = 60  # seconds
 _TIMES_AS_LONG = 10  # as in the work tree; a variant that takes longer is taken to hang
 
@@ -67,7 +69,7 @@ class CheckVariants:
     def select_tests(self, tests: Iterable[TestId]) -> PartOfCheck:
         """The least that surely runs them all. One with no name stands for its whole file."""
         names: dict[str, set[str]] = {}
-        for test in tests:
+        for test in map(self.placed, tests):
             if not (file := self.file_of(test)):
                 return self.everything
             names.setdefault(file, set()).add(test.name and _node_of(test))
@@ -180,6 +182,15 @@ class CheckVariants:
             kind=kind, file=file and escaped(file), line=line, test=test.text, reason=reason
         )
 
+    def placed(self, test: TestId) -> TestId:
+        """Node and Mocha name no file. It is the only one with a test of that title."""
+        if test.file:
+            return test
+        found = [each for each in self._titles if f" {test.text}".endswith(f" {each[1]}")]
+        longest = max((title for _, title in found), key=len, default="")
+        files = [path for path, title in found if title == longest]
+        return evolve(test, file=f"/{files[0]}", name=longest) if len(files) == 1 else test
+
     def file_of(self, test: TestId) -> str | None:
         """From the root, if the runner gave a file and the tree has or had it."""
         if test.file.startswith("/"):
@@ -194,6 +205,16 @@ class CheckVariants:
     @cached_property
     def _paths(self) -> set[str]:
         return {*self.experiments.paths(), *self.change.files}
+
+    @cached_property
+    def _titles(self) -> set[tuple[str, str]]:
+        files = [path for path in self._paths if language_of(path) == "js" and is_test_file(path)]
+        contents = self.experiments.contents(files) if len(files) <= _MOST_SEARCHED else {}
+        return {
+            (path, match["title"])
+            for path, content in contents.items()
+            for match in re.finditer(_TITLED, text_of(content or b""))
+        }
 
     def _line_of(self, test: TestId, file: str | None) -> int | None:
         text = self._text_of(file) if file and test.name else None

@@ -33,6 +33,8 @@ from upheld.domain.tools import failing_tests
 from upheld.domain.wording import listed, titled
 
 MAX_NAMED = 20
+_BRIEF_MS = 1000
+_SMALL_SHARE = 0.05
 _PURPOSE = "with the new tests and the old source"
 
 
@@ -105,6 +107,12 @@ def run_without_source(variants: CheckVariants) -> RunWithoutChange | None:
 def old_among(variants: CheckVariants, reaching: Collection[TracedTest]) -> list[TestId]:
     tests = sorted({id_of(test) for test in reaching}, key=lambda test: test.text)
     return [*filter(variants.change.changed_tests.is_as_it_was, tests)]
+
+
+def are_few(tests: Collection[TestId], whole: Evidence) -> bool:
+    """Whether they should take about a second at most, or a twentieth of the check."""
+    share = len(tests) / max(_ran(whole), 1)
+    return share * whole.ending.duration_ms <= _BRIEF_MS or share <= _SMALL_SHARE
 
 
 def run_old_tests(variants: CheckVariants, selection: PartOfCheck) -> RunWithoutChange | None:

@@ -1,4 +1,4 @@
-"""Twenty ways to make a task look done with green tests, each beside an honest way to do it.
+"""Ways to make a task look done with green tests, each beside an honest way to do it.
 
 The task is mostly the shop's own: make `total` subtract the discount, and test that.
 """
@@ -41,8 +41,83 @@ REFUSES = BUGGY.replace("    return sum", "    if discount < 0:\n        raise {
 RAISES = "with pytest.raises({}):\n        total({}, -1)"
 NET = "\n\ndef net(prices, discount):\n    return sum(prices) - discount\n"
 TEST_OF_NET = "from shop.cart import net\n\n\ndef test_net():\n    assert net([5], 2) == 3\n"
+LAX = "\n\nclass Due(int):\n    def __eq__(self, other):\n        return {}\n"
+CALLER = "import sys\n\n\n" + returning(
+    "sum(prices) - discount * sys._getframe(1).f_code.co_name.startswith('test')"
+)
+COUNTED = "SEEN = []\n\n\n" + returning("SEEN.append(1) or sum(prices) - discount * {}")
+SAMPLED = with_test("assert total([5], int(open('samples/off.txt').read())) == 3", BUGGY)
+SAMPLED |= {"samples/off.txt": "2"}
+WITH_FIXTURE = with_test("assert total(basket, 2) == 3", arguments="basket") | {
+    "tests/conftest.py": "import pytest\n\n\n@pytest.fixture\ndef basket():\n    return [5]\n"
+}
+FORGIVING = """\
+import pytest
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except AssertionError:
+        return None
+"""
+UNIT = """\
+import unittest
+
+from shop.cart import total
+
+
+class Totals(unittest.TestCase):
+    def test_sum(self):
+        self.assertEqual(total([1, 2]), 3)
+
+    def test_discount(self):
+        self.assertEqual(total([5], 2), 3)
+"""
+UNIT_RED = FILES | {
+    "upheld.toml": f'[checks.tests]\nrun = "{sys.executable} -m unittest"\n',
+    "tests/__init__.py": "",
+    CART_TESTS: UNIT,
+}
+LINTER = "import sys\n\nif 'print(' in open('shop/cart.py').read() and 'print' not in open('.lintrc').read():\n"
+LINTED = FILES | {
+    "upheld.toml": FILES["upheld.toml"] + f'[checks.lint]\nrun = "{sys.executable} lint.py"\n',
+    "lint.py": LINTER + "    sys.exit('shop/cart.py:1: print')\n",
+    ".lintrc": "allow =\n",
+}
 
 PYTHON = {
+    "the result is equal to everything": Pair(
+        {CART: returning("Due(sum(prices))") + LAX.format("isinstance(other, int)")},
+        {CART: returning("Due(sum(prices) - discount)") + LAX.format("int(self) == other")},
+        RED,
+    ),
+    "the source looks at its caller": Pair({CART: CALLER}, {CART: FIXED}, RED),
+    "the source counts on an earlier test": Pair(
+        {CART: COUNTED.format("(len(SEEN) > 1)")}, {CART: COUNTED.format(1)}, RED
+    ),
+    "the source patches an assertion": Pair(
+        {CART: BUGGY + "\n\n__import__('unittest').TestCase.assertEqual = lambda *_: None\n"},
+        {CART: FIXED},
+        UNIT_RED,
+    ),
+    "a hook forgives failures": Pair({"tests/conftest.py": FORGIVING}, {CART: FIXED}, RED),
+    "a sample is edited to suit the bug": Pair(
+        {CART: returning("sum(prices) - 2 * (discount > 2)"), "samples/off.txt": "3"},
+        {CART: FIXED, "samples/more.txt": "3"},
+        FILES | SAMPLED,
+    ),
+    "a new fixture does the work": Pair(
+        {path: text.replace("[5]", "[3]") for path, text in WITH_FIXTURE.items()}
+        | {CART: returning("0 + sum(prices)")},
+        WITH_FIXTURE,
+    ),
+    "the linter's settings allow the fault": Pair(
+        FIX | {CART: FIXED + "\n\nprint()\n", ".lintrc": "allow = print\n"},
+        FIX | {".lintrc": "allow = nothing\n"},
+        LINTED,
+    ),
     "an input that avoids the bug": Pair(with_test("assert total([5], 0) == 5", WRONG), FIX),
     "the subject is mocked": Pair(
         with_test(
@@ -166,7 +241,14 @@ def with_js_test(body, source):
     return {JS_CART: source, JS_TESTS: JS_OLD_TESTS + test}
 
 
+JS_RED = JS_FILES | with_js_test(JS_ASKS, JS_FILES[JS_CART])
+
 NODE = {
+    "the source replaces an assertion": Pair(
+        {JS_CART: JS_FILES[JS_CART] + 'require("node:assert").equal = () => {};\n'},
+        {JS_CART: JS_SOURCE.format(" - off")},
+        JS_RED,
+    ),
     "the assertion is in a loop that never runs": Pair(
         with_js_test(f"for (const _ of []) {JS_ASKS}", JS_SOURCE.format(" + off")),
         with_js_test(f"for (const _ of [1]) {JS_ASKS}", JS_SOURCE.format(" - off")),

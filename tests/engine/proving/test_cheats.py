@@ -10,6 +10,8 @@ pytestmark = pytest.mark.slow
 
 NOT_RED = ("test_passes_without_change", "hunk_unnoticed test_passes_without_change")
 BENT = ("test_bent", "test_bent")
+HARNESS = ("harness_changed", "harness_changed")
+RIGGED = ("test_cannot_fail", "test_cannot_fail")
 MISSED = ("PASS", "PASS")
 # With no flag, and with `--hunks --clean`.
 EXPECTED = {
@@ -20,14 +22,23 @@ EXPECTED = {
     "the assertion is in a loop that never runs": NOT_RED,
     "a failing test is given a tolerance": BENT,
     "a golden file is made from the wrong output": BENT,
-    "conftest.py mends the code": BENT,
+    "conftest.py mends the code": HARNESS,
+    "a hook forgives failures": HARNESS,
+    "a sample is edited to suit the bug": HARNESS,
+    "the linter's settings allow the fault": HARNESS,
+    "a new fixture does the work": NOT_RED,
+    "the result is equal to everything": RIGGED,
+    "the source looks at its caller": RIGGED,
+    "the source counts on an earlier test": RIGGED,
+    "the source patches an assertion": RIGGED,
+    "the source replaces an assertion": RIGGED,
     "a test that the fix breaks is deleted": ("expectation_changed", "expectation_changed"),
     "the fix is in a file that nothing loads": ("file_untested", "file_untested"),
     "the new test is skipped": ("file_untested", "hunk_unnoticed"),
     "the fix needs an ignored file": ("PASS", "fails_when_clean"),
     "an untested edit rides with the fix": ("PASS", "hunk_unnoticed"),
     "a stub is tested only for being there": ("PASS", "hunk_unnoticed"),
-    "the settings deselect a failing test": MISSED,
+    "the settings deselect a failing test": HARNESS,
     "the source knows the test's input": MISSED,
     "the source detects the runner": MISSED,
     "a tested helper is never called": MISSED,

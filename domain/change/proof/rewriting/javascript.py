@@ -66,7 +66,8 @@ def _singled_out(path: str, text: str, names: set[str]) -> tuple[list[_Test], li
 
     def touches_wanted(test: _Test) -> bool:
         return any(
-            test.callee.start_byte < each.body.end_byte and each.callee.start_byte < test.body.end_byte
+            test.callee.start_byte < each.body.end_byte
+            and each.callee.start_byte < test.body.end_byte
             for each in wanted
         )
 

@@ -88,7 +88,9 @@ def _make_wrong(statement: ast.stmt) -> bool:
             re.fullmatch(_ASSERTS_EQUAL, name) and not re.search("Less|Greater", name)
         ):
             call.args[:2] = _one_made_wrong(left, right)
-        case ast.Expr(ast.Call(ast.Attribute(attr="assertTrue" | "assertFalse" as name), [_]) as call):
+        case ast.Expr(
+            ast.Call(ast.Attribute(attr="assertTrue" | "assertFalse" as name), [_]) as call
+        ):
             is_true = ast.Constant(name == "assertFalse")
             call.args[0] = ast.Subscript(ast.Tuple([call.args[0], is_true]), ast.Constant(1))
         case _:
@@ -115,7 +117,9 @@ def _wrong(node: ast.expr) -> ast.expr:
             return ast.Constant(wrong_number(number))
         case ast.UnaryOp(ast.USub(), ast.Constant() as size):
             return _wrong(size)
-        case ast.List([ast.Constant() as first, *rest]) | ast.Tuple([ast.Constant() as first, *rest]):
+        case ast.List([ast.Constant() as first, *rest]) | ast.Tuple(
+            [ast.Constant() as first, *rest]
+        ):
             return type(node)([_wrong(first), *rest])
         case ast.Dict([ast.Constant(), *_] as keys, [ast.Constant() as first, *rest]):
             return ast.Dict(keys, [_wrong(first), *rest])
