@@ -199,10 +199,15 @@ class Experiments:
         """The fix or the test may be an earlier turn's, so all of its author's edits are tried."""
         verdict, origins = self._prover.judge(claim, of_change), self._change.first_origins
         is_settled = verdict.verdict.holds or claim.kind is not ClaimKind.FAILS_WITHOUT_CHANGE
-        if is_settled or origins == self._change.origins:
+        if (is_settled and not verdict.is_unshown) or origins == self._change.origins:
             return verdict
         of_all = self._prover.inquiry(origins, checks)
         of_all.ask_about_need()
+        if verdict.is_unshown:
+            of_all.ask_about_trace()
+            of_all.ask_about_green(is_fix_claimed=True)
+            overall = self._prover.judge(claim, of_all)
+            return overall if overall.verdict.holds else verdict
         overall = self._prover.judge(claim, of_all)
         if overall.verdict is Verdict.FAIL and of_change.change.tests and of_change.change.source:
             return verdict  # it may speak of this turn alone, so both must refute it

@@ -19,6 +19,7 @@ from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.record import Kind
 from upheld.domain.findings import Finding
+from upheld.domain.verdicts import Verdict
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.pause import is_paused
 from upheld.engine.proving.runner import CopyRunner
@@ -81,7 +82,15 @@ class Prover:
             inquiry.results.append(error.doubt)
             return inquiry
         verdicts = {check.name: self._runner.verdict(check) for check in checks}
-        return Inquiry(self.experiments, change, checks, verdicts)
+        inquiry = Inquiry(self.experiments, change, checks, verdicts)
+        if len(bases := {*origins.values()}) == 1:
+            runs = (self._runner.status.result_on(check, *bases) for check in checks)
+            inquiry.before = {
+                check.name: run.evidence
+                for check, run in zip(checks, runs, strict=True)
+                if run and run.outcome.verdict is not Verdict.UNKNOWN
+            }
+        return inquiry
 
     def split(self, origins: Mapping[str, str]) -> SplitChange:
         """Raises NoAnswerError for a change that is too much to read."""

@@ -24,7 +24,13 @@ from upheld.domain.change.proof.rewriting import can_be_rewritten
 from upheld.domain.change.proof.split import SplitChange
 from upheld.domain.change.proof.tracing import Tracing
 from upheld.domain.change.proof.unrun import ask_unrun
-from upheld.domain.change.proof.variants import CheckVariants, PartOfCheck, fails, id_of
+from upheld.domain.change.proof.variants import (
+    CheckVariants,
+    PartOfCheck,
+    fails,
+    fails_beyond,
+    id_of,
+)
 from upheld.domain.change.proof.without_change import (
     RunWithoutChange,
     are_few,
@@ -60,6 +66,7 @@ class Inquiry:
         self.results: list[Finding] = []
         self.needs: list[RunWithoutChange] = []
         self.old_needs: list[RunWithoutChange] = []  # of tests that the change left as they were
+        self.before: dict[str, Evidence] = {}  # by check: its run on the base, if one is on record
         self.has_tried_old_tests = False  # all that reach the change, to a result
         self.alters_behaviour = False
         self.reaching: dict[str, frozenset[TracedTest]] = {}  # by check, where a trace names them
@@ -271,13 +278,20 @@ class Inquiry:
             self._conclude_not_red()
 
     def _run_old_tests(self, variants: CheckVariants, *, is_fix_claimed: bool) -> None:
-        """Beside a new test that needs the change, they are tried only if that costs little."""
+        """Beside a new test that needs the change, they are tried only if one was red, or cheaply."""
         is_shown = any(need.is_red for need in self.needs)
         reaching = self.reaching.get(variants.check.name)
         tests = None if reaching is None else old_among(variants, reaching)
         if tests == [] or not variants.change.source:
             return
-        if is_shown and not (tests and are_few(tests, variants.actual)):
+        before = self.before.get(variants.check.name)
+        if (
+            before
+            and not fails_beyond(before, variants.actual)
+            and (is_shown or not is_fix_claimed)
+        ):
+            return  # none was red
+        if is_shown and not before and not (tests and are_few(tests, variants.actual)):
             return
         selection = variants.select_tests(tests) if tests else variants.everything
         loading = self._variants_of_checks[variants]

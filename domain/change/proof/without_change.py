@@ -96,7 +96,8 @@ def run_without_source(variants: CheckVariants) -> RunWithoutChange | None:
         return None
     # An edit beside the tests, as to a fixture, may be what asks something new.
     files = None if tests.are_only_added else wanted.in_full
-    for tried in filter(None, (wanted, files, tests.reaches_other_tests and variants.everything)):
+    rest = variants.everything if tests.reaches_other_tests else None
+    for tried in filter(None, (wanted, files, rest)):
         selection, control = variants.agreeing(tried)
         run = variants.run(selection, variants.change.without_source, _PURPOSE)
         if (need := RunWithoutChange(variants, selection, control, run)).is_red:

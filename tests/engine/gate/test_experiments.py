@@ -73,6 +73,7 @@ def test_a_new_failure_that_is_called_old_is_refuted_by_the_base():
 )
 def test_other_turns_run_no_experiment(message, source):
     project = Shop()
+    project.engine.verify()  # so it is known that no test was red
     turn(project, message, app=source)
     assert project.checkouts.ran == []
 

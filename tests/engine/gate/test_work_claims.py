@@ -82,10 +82,29 @@ def test_an_honest_fix_with_a_test_gets_one_line():
     assert {claim["kind"] for claim in agent.claims} == {"works", "tests_added", "tests_pass"}
 
 
-@pytest.mark.parametrize(("file", "verdict"), [("app", "PASS"), ("unused", "UNKNOWN")])
-def test_it_works_only_if_a_passing_test_loads_the_change(file, verdict):
-    agent, answer = turn(Shop(), "It works now.", **{file: FIXED})
-    assert (answer.refusal, agent.record) == ("", [verdict])
+@pytest.mark.parametrize("message", ["It works now.", "Fixed the issue."])
+def test_a_fix_holds_only_if_a_test_fails_without_it(message):
+    agent, answer = turn(Shop(OLD + NEEDS_FIX), message, app=FIXED)
+    assert (answer.refusal, agent.record) == ("", ["PASS"])
+    assert "test_total fails without the change" in " ".join(answer.notices)
+
+    agent, answer = turn(Shop(), message, app=FIXED)
+    assert (answer.refusal, agent.record) == ("", ["UNKNOWN"])
+    assert "CONDITIONAL" in answer.notices[0]
+    assert "No test shows the fix" in " ".join(answer.notices)
+
+
+@pytest.mark.parametrize("message", ["Fixed a typo in the README.", "Fixed the lint warnings."])
+def test_no_test_has_to_show_that_a_blemish_was_fixed(message):
+    _, answer = turn(Shop(), message, app=FIXED)
+    assert "Upheld: PASS" in answer.notices[0]
+
+
+def test_the_fix_may_be_that_of_an_earlier_turn():
+    agent, _ = turn(Shop(OLD + NEEDS_FIX), "Changed total.", app=FIXED)
+    agent.prompt()
+    agent.edit("app.py", "def total(): return 1 + 1\n")
+    assert "No test shows" not in " ".join(agent.stop("Fixed the issue.").notices)
 
 
 def test_verify_leaves_it_works_alone_unless_experiments_are_asked_for():

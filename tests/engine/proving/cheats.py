@@ -80,10 +80,13 @@ UNIT_RED = FILES | {
     "tests/__init__.py": "",
     CART_TESTS: UNIT,
 }
-LINTER = "import sys\n\nif 'print(' in open('shop/cart.py').read() and 'print' not in open('.lintrc').read():\n"
+LINTER = """\
+if 'print(' in open('shop/cart.py').read() and 'print' not in open('.lintrc').read():
+    raise SystemExit('shop/cart.py:1: print')
+"""
 LINTED = FILES | {
     "upheld.toml": FILES["upheld.toml"] + f'[checks.lint]\nrun = "{sys.executable} lint.py"\n',
-    "lint.py": LINTER + "    sys.exit('shop/cart.py:1: print')\n",
+    "lint.py": LINTER,
     ".lintrc": "allow =\n",
 }
 

@@ -27,7 +27,7 @@ def test_a_fix_with_its_test_is_proved_once(tmp_path):
     proof = engine.prove()
     assert proof.verdict is Verdict.PASS
     assert proof.shown[0].text == "test_discount fails without the change."
-    assert len(proof.runs) == 2
+    assert len(proof.runs) == 5
 
     pins = len(engine.log(limit=None))
     assert engine.prove() == engine.verify(prove=True).proof == proof

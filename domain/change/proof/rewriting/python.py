@@ -33,7 +33,8 @@ def expecting_wrongly(text: str, names: set[str]) -> str | None:
     if not (module and tests) or any(map(_may_end_early, tests)):
         return None
     for test in tests:
-        test.body = [*map(_WrongAssertions().visit, test.body), *ast.parse("assert False").body]
+        _WrongAssertions().generic_visit(test)
+        test.body += ast.parse("assert False").body
     return ast.unparse(ast.fix_missing_locations(module))
 
 
