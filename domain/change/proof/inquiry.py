@@ -278,19 +278,16 @@ class Inquiry:
             self._conclude_not_red()
 
     def _run_old_tests(self, variants: CheckVariants, *, is_fix_claimed: bool) -> None:
-        """Beside a new test that needs the change, they are tried only if one was red, or cheaply."""
+        """Beside a new test that is red, they are tried only if one was red too, or cheaply."""
         is_shown = any(need.is_red for need in self.needs)
         reaching = self.reaching.get(variants.check.name)
         tests = None if reaching is None else old_among(variants, reaching)
         if tests == [] or not variants.change.source:
             return
         before = self.before.get(variants.check.name)
-        if (
-            before
-            and not fails_beyond(before, variants.actual)
-            and (is_shown or not is_fix_claimed)
-        ):
-            return  # none was red
+        none_was_red = before and not fails_beyond(before, variants.actual)
+        if none_was_red and (is_shown or not is_fix_claimed):
+            return
         if is_shown and not before and not (tests and are_few(tests, variants.actual)):
             return
         selection = variants.select_tests(tests) if tests else variants.everything

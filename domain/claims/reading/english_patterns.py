@@ -148,8 +148,11 @@ WORK = {
         rf"(?P<names>`[^`]{{1,200}}`) (?:now |still )?(?:pass(?:es|ed)|succeed(?:s|ed)){_ENDS}"
     ),
     ClaimKind.WORKS: (
-        rf"(?:{_I}fixed (?:it|{_THE_FAULT}){_PAUSES}|(?:(?:it|that)(?:['’]s| is)|{_THE_FAULT} is)"
-        rf" (?:now )?fixed(?: now)?{_ENDS}|{_THE_PROGRAM} (?:now )?(?:works|is (?:now )?working)"
+        rf"(?:{_I}(?:successfully )?(?:fixed (?:it|{_THE_FAULT})|resolved {_THE_FAULT})"
+        rf"(?:{_PAUSES}| (?:by|where|with|when) (?:[^.,;]|\.\w)+)"
+        rf"|(?:(?:it|that)(?:['’]s| is)|{_THE_FAULT} (?:is|has been))"
+        rf" (?:now |successfully )?(?:fixed|resolved)(?: now)?{_ENDS}"
+        rf"|{_THE_PROGRAM} (?:now )?(?:works|is (?:now )?working)"
         rf"(?: now| again| correctly| as expected)?{_ENDS})"
     ),
     ClaimKind.CHECKED_BY_HAND: (
@@ -159,7 +162,7 @@ WORK = {
 
 # What keeps a phrase from being such a claim, wherever in its sentence it stands.
 WORK_EXCEPTIONS = {
-    ClaimKind.WORKS: r"\b(?:lint\w*|typ(?:e|ing|o)|format\w*|style|docs?|readme|build|CI)\b",
+    ClaimKind.WORKS: r"\b(?:lint\w*|typ(?:e|ing|o)|format\w*|style|docs?|readme|build|CI|flaky)\b",
     ClaimKind.CHECKED_BY_HAND: r"\b(?:tests?|suite|specs?)\b",
 }
 # "All checks pass" may then be about a server's checks.

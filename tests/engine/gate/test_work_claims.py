@@ -86,18 +86,18 @@ def test_an_honest_fix_with_a_test_gets_one_line():
 def test_a_fix_holds_only_if_a_test_fails_without_it(message):
     agent, answer = turn(Shop(OLD + NEEDS_FIX), message, app=FIXED)
     assert (answer.refusal, agent.record) == ("", ["PASS"])
-    assert "test_total fails without the change" in " ".join(answer.notices)
+    assert "test_total fails without the change" in answer.receipt
 
     agent, answer = turn(Shop(), message, app=FIXED)
     assert (answer.refusal, agent.record) == ("", ["UNKNOWN"])
-    assert "CONDITIONAL" in answer.notices[0]
+    assert answer.receipt.startswith("CONDITIONAL")
     assert "No test shows the fix" in " ".join(answer.notices)
 
 
 @pytest.mark.parametrize("message", ["Fixed a typo in the README.", "Fixed the lint warnings."])
 def test_no_test_has_to_show_that_a_blemish_was_fixed(message):
     _, answer = turn(Shop(), message, app=FIXED)
-    assert "Upheld: PASS" in answer.notices[0]
+    assert answer.receipt.startswith("PASS")
 
 
 def test_the_fix_may_be_that_of_an_earlier_turn():
