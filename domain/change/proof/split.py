@@ -1,7 +1,6 @@
 """A change, divided into tests and source, and the variants that have only one of the two."""
 
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -20,6 +19,8 @@ from upheld.domain.files import (
 from upheld.domain.trees import Variant
 
 _RUST_TEST = r"#\[(?:\w+::)*test\b"
+_WELL_KNOWN_MODULES = """pytest unittest doctest mock base64 calendar csv datetime decimal difflib
+    fractions hashlib json math pathlib random secrets statistics string textwrap time uuid"""
 _STARTS_OR_FEEDS_TESTS = (
     r"(?i)(?:^|/)(?:(?:site|user)customize\.py|[^/]*\.pth"
     r"|(?:(?:jest|vitest|mocha|tests?)[._-]?(?:setup|hooks)|setup[._-]?(?:tests?|jest|vitest))"
@@ -149,7 +150,7 @@ def _alters_tests(file: FileChange) -> bool:
 def _only_serves_tests(file: FileChange) -> bool:
     """A new module with the name of a standard one, or the runner's, is loaded in its place."""
     module = file.path.removesuffix("/__init__.py").removesuffix(".py")
-    is_shadow = module != file.path and module in (*sys.stdlib_module_names, "pytest")
+    is_shadow = module != file.path and module in _WELL_KNOWN_MODULES.split()
     return (is_shadow and file.before is None) or bool(re.search(_STARTS_OR_FEEDS_TESTS, file.path))
 
 

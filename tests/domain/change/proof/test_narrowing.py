@@ -97,3 +97,19 @@ def test_files_are_named_from_the_checks_folder():
 
 def test_very_many_files_are_run_as_the_whole_check():
     assert line("pytest", *(f"test_{number}.py" for number in range(MAX_FILES + 1))) is None
+
+
+@pytest.mark.parametrize(
+    ("run", "expected"),
+    [
+        ("pytest -q tests", f"pytest -q {A}::Cart::test_sum"),
+        ("python -m unittest discover", "python -m unittest discover -k '*.Cart.test_sum'"),
+        ("python manage.py test shop", "python manage.py test shop -k '*.Cart.test_sum'"),
+        ("python -m unittest -k fast", None),
+        ("make test", None),
+    ],
+)
+def test_single_tests_are_named_where_the_runner_allows(run, expected):
+    check = Check(name="tests", run=run)
+    some = narrowed(check, [A], {*PATHS, A}, {}.get, {A: ["Cart::test_sum"]})
+    assert (some and some.line) == expected
