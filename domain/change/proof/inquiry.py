@@ -163,8 +163,8 @@ class Inquiry:
 
     def ask_about_need(self) -> None:
         if not self.change.tests and not self.change.inseparable:
-            self.results.append(note("No test changed, so none has to fail without the change."))
-        elif self.change.submodules:
+            return
+        if self.change.submodules:
             reason = (
                 f"The change to the submodule {listed(self.change.submodules)} cannot be undone."
             )

@@ -105,6 +105,7 @@ def _one_made_wrong(left: ast.expr, right: ast.expr) -> tuple[ast.expr, ast.expr
 
 
 def _looks_expected(node: ast.expr) -> bool:
+    node = node.operand if isinstance(node, ast.UnaryOp) else node
     is_literal = isinstance(node, ast.Constant | ast.List | ast.Tuple | ast.Dict | ast.Set)
     return is_literal or bool(re.match(r"(?i)expect|want|.*\bANY$", ast.unparse(node)))
 
