@@ -92,6 +92,14 @@ def test_probes_go_through_a_build(trace):
     assert not seen["shop.ts"].has_other_copy
 
 
+def test_probes_go_through_a_linter(trace):
+    rules = {
+        "eslint.config.js": "module.exports = [{ rules: { 'no-var': 2, semi: [2, 'never'] } }]"
+    }
+    command = "eslint --report-unused-disable-directives a.js && node a.js"
+    assert trace(command, {"a.js": "Date()"}, rules, needs="eslint")["a.js"].ran
+
+
 def test_probes_are_harmless_with_no_tracer(trace):
     assert trace("env -u NODE_OPTIONS -u UPHELD_TRACE node a.js", {"a.js": "if (1) Date()"}) == {}
 

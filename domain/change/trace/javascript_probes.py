@@ -18,7 +18,8 @@ from upheld.domain.change.trace.javascript import LISTS, is_arrows_body, javascr
 from upheld.domain.change.trace.trees import clean_tree
 
 _PREFIX = "__cov_upheld_"  # Jest lets a mock's factory use outer names that start with `__cov`
-_NO_LINT = "/* eslint unicorn/no-abusive-eslint-disable: 0 *//* eslint-disable */"
+# XO has a rule against the first comment. Elsewhere, the first hides that the rule is unknown.
+_NO_LINT = "/* eslint-disable *//* eslint unicorn/no-abusive-eslint-disable: 0 */"
 
 # It is hoisted, and one line, so that one comment hides it from each tool. A script that sets its
 # own NODE_OPTIONS drops the preload, which is then fetched from the trace's folder.

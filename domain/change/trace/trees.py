@@ -1,7 +1,7 @@
 """From the nodes that a language calls statements to `Statement`s, for any tree-sitter grammar."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from tree_sitter import Node
 
@@ -13,6 +13,7 @@ from upheld.domain.change.trace.statements import Function, Statement
 Naming = Callable[[SyntaxTree, Node, Function | None], Function | None]
 
 _BLOCKS = {"statement_block", "block"}
+_SHAPING = ("_expression", "identifier", "number", "_literal")  # how their types end
 
 
 def clean_tree(path: str, text: str) -> SyntaxTree | None:
@@ -36,23 +37,31 @@ def statements_in(
 
     statements, on_line = {}, Counter[int]()
     for node, function in owners.items():
-        line, holes = line_of(node), [*_holes(node, owners)]
+        line, (holes, shape) = line_of(node), _parts(node, owners)
         starts = [node.start_byte, *(hole.end_byte for hole in holes)]
         ends = [*(hole.start_byte for hole in holes), node.end_byte]
         own = (ChainLink("", None, *span) for span in zip(starts, ends, strict=True))
-        words = tuple(word for part in own for word in tree.words(part))
+        words = (shape, *(word for part in own for word in tree.words(part)))
         last_line = line_of(holes[0]) if holes else node.end_point[0] + 1
         statements[node] = Statement(Spot(line, on_line[line]), last_line, words, function)
         on_line[line] += 1
     return statements
 
 
-def _holes(statement: Node, statements: dict[Node, Function | None]) -> Iterator[Node]:
-    """The blocks and statements within it, which are not its own text."""
-    pending = statement.named_children[::-1]
+def _parts(
+    statement: Node, statements: dict[Node, Function | None]
+) -> tuple[list[Node], tuple[str, ...]]:
+    """The blocks and statements within it, and the shape of the rest, which is its own.
+
+    Words lack parentheses, so only the shape tells `f` from `f()`, or `(a + b) * c` from the other.
+    """
+    holes, shape, pending = [], [], [statement]
     while pending:
         node = pending.pop()
-        if node.type in _BLOCKS or node in statements:
-            yield node
-        else:
-            pending += reversed(node.named_children)
+        if node != statement and (node.type in _BLOCKS or node in statements):
+            holes.append(node)
+            continue
+        if node.type.endswith(_SHAPING) and node.type != "parenthesized_expression":
+            shape.append(node.type)
+        pending += reversed(node.named_children)
+    return holes, tuple(shape)

@@ -17,7 +17,7 @@ def outline(text, path="a.ts"):
 def probes(text, path="a.js"):
     """The probed text, with `P` for each probe and without what is put around the file."""
     probed = with_probes(path, text.encode()).decode()
-    probed = re.sub(r"/\* eslint .*?disable \*/|\n/\* istanbul(?s:.*)", "", probed)
+    probed = re.sub(r"/\* eslint.*?\*/|\n/\* istanbul(?s:.*)", "", probed)
     return re.sub(r'typeof \w+==="function"&&\w+\(\d+,\d+\)', "P", probed)
 
 
@@ -68,6 +68,8 @@ def test_a_statements_words_are_its_own_without_layout():
 
     assert words("if (a) b('x')") == words("if (a) { // why\n  c();\n}") != words("if (z) b('x')")
     assert words("on(() => { a() }, 1)") == words("on(() => b(), 1)") != words("on(() => b(), 2)")
+    assert words("z = (a * b) + c") == words("z = a * b + c") != words("z = a * (b + c)")
+    assert words("z = a.b") != words("z = a.b()")
 
 
 def test_a_changed_default_changes_the_signature_and_a_changed_type_does_not():
