@@ -20,6 +20,7 @@ const SCRIPT = /\.[cm]?[jt]sx?$/;
 const PROGRAM = /\.(py|go)$/; // watched by other runtimes
 const TOOL = /[\\/](node_modules|\.yarn|corepack)[\\/]|[\\/](npm|npx|pnpm|yarn)(\.c?js)?$/;
 const RUNNER = /[\\/](vitest|jest|_?mocha|tape?|ava|jasmine|uvu|qunit|tsx|ts-node)([\\/]|$)/;
+const PACKAGE = /.*\/node_modules\/(@[^/]+\/)?[^/]+\//;
 const BUILT = /(^|\/)(dist|build|lib|out|cjs|esm)\//;
 
 const isPreloaded = (process.env.NODE_OPTIONS || "").includes(__dirname);
@@ -175,7 +176,18 @@ function noteRead([target]) {
   }
 }
 
+// A runner may itself depend on a release of the project. That is no copy under test.
+const borrowed = new Set();
+
+function noteBorrowed([path], loading) {
+  if (!PACKAGE.test(path)) return;
+  const parent = loading.parent.filename;
+  const [borrower] = PACKAGE.exec(parent) || [];
+  if (borrower && (borrowed.has(parent) || !path.startsWith(borrower))) borrowed.add(path);
+}
+
 function noteScript(path, file) {
+  if (borrowed.has(path)) return;
   // Linters read scripts without running them, and so does Jest when it maps the project.
   if (!isAnnounced || !SCRIPT.test(path) || /jest-haste-map/.test(new Error().stack)) return;
   if (isUnprobed(path, file)) writeOnce({ file, unwatched: true });
@@ -229,7 +241,10 @@ function watch() {
     before(childProcess, name, keepWatchingNode);
   }
   before(childProcess, "fork", keepWatching);
-  before(Module.prototype, "load", followMocha);
+  before(Module.prototype, "load", (parameters, loading) => {
+    followMocha(parameters, loading);
+    noteBorrowed(parameters, loading);
+  });
   Module.syncBuiltinESMExports();
   const entry = process.argv[1] || "";
   if (!TOOL.test(entry) || RUNNER.test(entry)) announce();

@@ -163,3 +163,15 @@ def test_a_built_or_installed_copy_is_told(trace, copy, is_copy):
     others = {copy: "Date(0)", "test.js": f"require('./{copy}')"}
     seen = trace("node test.js", {"src/a.js": "Date()"}, others)["src/a.js"]
     assert (seen.is_reached, seen.has_other_copy) == (False, is_copy)
+
+
+@pytest.mark.parametrize("release", ["Date()", "Date(0)"])
+def test_a_release_that_a_tool_depends_on_is_no_copy_under_test(trace, release):
+    others = {
+        "node_modules/tool/index.js": "require('shop')",
+        "node_modules/shop/index.js": "require('./src/a')",
+        "node_modules/shop/src/a.js": release,
+        "test.js": "require('tool')",
+    }
+    seen = trace("node test.js", {"src/a.js": "Date()"}, others)["src/a.js"]
+    assert (seen.is_reached, seen.has_other_copy) == (False, False)
