@@ -53,7 +53,7 @@ def _parts(
 ) -> tuple[list[Node], tuple[str, ...]]:
     """The blocks and statements within it, and the shape of the rest, which is its own.
 
-    Words lack parentheses, so only the shape tells `f` from `f()`, or `(a + b) * c` from the other.
+    Words lack parentheses, so only the shape tells `f` from `f()`, and shows what is grouped.
     """
     holes, shape, pending = [], [], [statement]
     while pending:
