@@ -90,12 +90,12 @@ def _is_uncounted(variants: CheckVariants) -> bool:
 def _finding(variants: CheckVariants, tests: Sequence[TestId], paths: Sequence[str]) -> Finding:
     titles, files = [*dict.fromkeys(map(title_of, tests))], tuple(map(escaped, paths))
     who = listed(titles, 3) or f"`{variants.check.name}`"
-    verb = "fail" if len(titles) > 1 else "fails"
+    verb = "pass" if len(titles) > 1 else "passes"
     return Finding(
         kind=FindingKind.HARNESS_CHANGED,
         subject=variants.check.name,
         file=files[0],
         test=tests[0].text if tests else None,
         names=files,
-        reason=f"{who} still {verb} on this code, but for the change to {listed(files, 3)}.",
+        reason=f"{who} {verb} only because {listed(files, 3)} changed.",
     )
