@@ -4,6 +4,7 @@ from typing import Any
 
 from upheld.domain.assessment.assess import Assessment
 from upheld.domain.change.proof.model import InFavour, Proof
+from upheld.domain.change.trace.execution import ChangedStatement, Execution
 from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.verdict import CheckVerdict
 from upheld.domain.findings import Finding
@@ -19,7 +20,9 @@ _KEYS: dict[type, tuple[str, ...]] = {
         *("name", "verdict", "ran", "reason", "advice", "flaky", "notes", "pin", "evidence"),
     ),
     ClaimVerdict: ("kind", "text", "verdict", "reason", "evidence", "checks"),
-    Proof: ("verdict", "findings", "shown", "doubts", "notes", "runs"),
+    Proof: ("verdict", "findings", "shown", "doubts", "notes", "runs", "execution"),
+    Execution: ("statements", "is_of_likely_tests"),
+    ChangedStatement: ("file", "line", "last_line", "ran"),
     InFavour: ("fact", "text", "names"),
     Report: (*_OF_AN_ASSESSMENT, "proof", "accepted"),
     Receipt: (
