@@ -206,7 +206,13 @@ class Inquiry:
                     if is_right_code and why.kind is not FindingKind.NOT_RUN
                     else why
                 )
-        self.results += map(_untested, sorted(unloaded - self.loaded))
+        unloaded -= self.loaded
+        self.results[:] = [
+            each
+            for each in self.results
+            if not (each.kind is FindingKind.NOT_TRACED and {*each.names} <= unloaded)
+        ]
+        self.results += map(_untested, sorted(unloaded))
         if loaded := tuple(map(escaped, sorted(self.loaded - self.tracing.counted))):
             what = listed(loaded) if len(loaded) < 4 else counted(len(loaded), "changed file")
             self.results.append(shown(FindingKind.FILES_LOADED, f"Tests load {what}.", loaded))

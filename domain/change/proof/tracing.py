@@ -36,6 +36,7 @@ from upheld.domain.tools import failing_tests
 from upheld.domain.trees import Variant
 from upheld.domain.wording import listed
 
+_QUICK_SUITE_MS = 3000  # starting it twice would cost more than running it all
 _STARTS_BY_ITSELF = rb"\A#!|__name__ *== *.__main__.|require\.main *=="
 
 
@@ -113,6 +114,7 @@ class Tracing:
                 reason=f"It is not known which statements of {listed(untraced, 3)} the tests run. "
                 + (why.reason if why else "They did not load the probes."),
                 advice=why.advice if why else "",
+                names=tuple(untraced),
             )
 
     def _is_asked(self, path: str) -> bool:
@@ -166,6 +168,9 @@ class Tracing:
 
     def _widening(self, variants: CheckVariants, paths: Sequence[str]) -> Iterator[PartOfCheck]:
         """The changed tests, then those that name a changed file, then all."""
+        if 0 < variants.actual.ending.duration_ms < _QUICK_SUITE_MS:
+            yield variants.everything
+            return
         changed = variants.change.changed_tests.new_files
         if changed and (first := variants.select(changed)) and not first.is_whole:
             yield first
@@ -188,7 +193,11 @@ class Tracing:
                 f"See `upheld show {run.pin.id[:12]}`. If the check lints before it tests, make "
                 "the linter a check of its own.",
             )
-        return self._experiments.trace_of(run) or {}
+        trace = self._experiments.trace_of(run) or {}
+        if any(trace[p].is_reached or trace[p].has_other_copy for p in probed if p in trace):
+            return trace
+        # Probes that are text cannot report from a browser. A canary tells if that is why.
+        return {p: file for p, file in trace.items() if p not in probed or self._is_aside(p)}
 
     def _lacking(self, paths: Collection[str]) -> list[str]:
         """Those for which it is worth tracing more tests."""
