@@ -73,7 +73,7 @@ class RelocatedCopy:
         self._mirror = Mirror(self._relocation, f"{home}/inventory.json")
         self._has_environments = False
         self._listings: dict[str, dict[str, Entry]] = {}
-        self._pythons: dict[tuple[str, str], OutsidePython] = {}
+        self._pythons: dict[tuple[str, str, str], OutsidePython] = {}
         self._closing = Event()
         self._busy = Lock()
         self._watcher: KillOnExit | None = None
@@ -98,7 +98,8 @@ class RelocatedCopy:
     def run(self, command: Command, on_output: Callable[[bytes], None]) -> Ending:
         relocation, at_home = self._relocation, {**inherited_environment(), **command.env}
         with self._in_use():
-            if (key := (command.line, command.cwd)) not in self._pythons:
+            key = command.line, command.cwd, at_home.get("PYTHONPATH", "")  # each trace has its own
+            if key not in self._pythons:
                 self._pythons[key] = OutsidePython(relocation.old, command, at_home)
             environment = {
                 **{name: relocation.of_text(value) for name, value in at_home.items()},

@@ -15,6 +15,7 @@ import posix
 import sys
 import warnings
 from builtins import compile, exec
+from itertools import compress
 from os import fsdecode
 from os.path import basename, dirname, normpath
 from posix import close, getcwd, getpid, putenv, read, stat, unsetenv, write
@@ -22,7 +23,7 @@ from posix import open as open_descriptor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
     from types import CodeType
     from typing import Any
 
@@ -61,6 +62,12 @@ def start(folder: str, entrance: str, plan: Mapping[str, str]) -> None:
     files = _WatchedFiles(plan, log)
     children = _Children(entrance, plan, log)
     _Hooks(files, log, children).install()
+    _quietly(_hide_from_coverage, f"{entrance}/sitecustomize.py")
+
+
+def _hide_from_coverage(file: str) -> None:
+    """If a .pth file started it first, its report would count this file, or fail to find it."""
+    sys.modules["coverage"].Coverage.current()._collector.data.pop(file)
 
 
 # The log
@@ -82,7 +89,6 @@ class _Log:
         self._probes: dict[str, _Probes] = {}
         self._said: set[str] = set()
         self._unwritten: list[str] = []
-        self.hits: list[tuple[_Probes, int]] = []
         self.running: object = None  # what stands for the test that this process is running
         owner, _, test = fsdecode(posix.environ.get(_TEST.encode(), b"")).partition("\n")
         self.test = test if owner == folder else "null"  # as JSON
@@ -114,30 +120,29 @@ class _Log:
         is_told = self.test != "null" and len(self.test) < _MAX_TEST_CHARS
         return {_TEST: f"{self._folder}\n{self.test}"} if is_told else {}
 
-    def after_fork(self) -> None:
-        self.running = None
-        self.hits.clear()  # they are the parent's to write
+    def ran(self, path: str, spots: Iterable[str]) -> None:
+        line = f'{{"file":{_quoted(path)},"ran":[{",".join(spots)}],"test":{self.test}}}'
+        self._unwritten.append(line)
+
+    def leave_test(self) -> None:
+        """After a fork, and at the exit: no end of the test will come here."""
+        self._turn_to(None, self.test)
 
     def flush(self) -> None:
         """What cannot be written now is kept for the next time."""
-        spots: dict[str, list[str]] = {}
-        for probes, number in _drained(self.hits):
-            spots.setdefault(probes.path, []).append(probes.spots[number])
-        for path, ran in spots.items():
-            line = f'{{"file":{_quoted(path)},"ran":[{",".join(ran)}],"test":{self.test}}}'
-            self._unwritten.append(line)
         lines = _drained(self._unwritten)
         try:
             if lines:
                 self._append("\n".join(["", *lines, ""]).encode())
-        except OSError:
+        except (OSError, RecursionError):
             self._unwritten += lines
 
     def _turn_to(self, running: object, test: str) -> None:
-        self.flush()
-        self.running, self.test = running, test
+        self.running = running
         for probes in [*self._probes.values()]:
-            probes.wait_again()
+            probes.start_over()
+        self.test = test
+        self.flush()
         unsetenv(_TEST)
         for name, value in self.for_children().items():
             putenv(name, value.encode())  # not through os.environ, which tests compare
@@ -175,33 +180,34 @@ def _drained(shared: list[Any]) -> list[Any]:
 _UNPICKLED = """getattr(
     __import__("importlib.machinery").machinery.SourceFileLoader,
     "upheld_probes_of",
-    lambda path, spots: type("Unwatched", (), {"waiting": [False] * len(spots)}),
+    lambda path, spots: type("Unwatched", (), {"ran": [True] * len(spots)}),
 )(path, spots)"""
 
 
 class _Probes:
-    """A constant of the probed code: `if PROBES.waiting[7]: PROBES.hit(7)`."""
+    """A constant of the probed code: `if not PROBES.ran[7]: PROBES.ran[7] = PROBES.hit(7)`."""
 
-    __slots__ = ("_is_hit", "_log", "path", "spots", "waiting")
+    __slots__ = ("_log", "hit", "path", "ran", "spots")
 
     def __init__(self, log: _Log, path: str, spots: Sequence[str]) -> None:
         self._log, self.path, self.spots = log, path, spots
-        self.waiting = [True] * len(spots)
-        self._is_hit = False
+        self.ran = [False] * len(spots)
+        self.start_over()
 
-    def hit(self, number: int) -> None:
-        self._is_hit, self.waiting[number] = True, False
-        self._log.hits.append((self, number))
-        if self._log.running is None:
-            try:
-                self._log.flush()
-            except Exception:  # such as a RecursionError
-                self._log.hits.append((self, number))
+    def start_over(self) -> None:
+        # Within a test any true answer will do, and `type` gives one without a frame.
+        self.hit: Any = self._write_now if self._log.running is None else type
+        if any(self.ran):
+            ran, self.ran = self.ran, [False] * len(self.spots)
+            self._log.ran(self.path, compress(self.spots, ran))
 
-    def wait_again(self) -> None:
-        if self._is_hit:
-            self._is_hit = False
-            self.waiting = [True] * len(self.spots)
+    def _write_now(self, number: int) -> bool:
+        try:
+            self._log.ran(self.path, [self.spots[number]])
+            self._log.flush()
+        except Exception:  # such as a RecursionError. It is written again at the exit
+            return True
+        return True
 
     def __reduce__(self) -> tuple[Any, ...]:
         return eval, (_UNPICKLED, {"path": self.path, "spots": self.spots})
@@ -241,10 +247,11 @@ def _probe_for(statement: Any, number: int) -> list[Any]:
     ast: Any = _ast
     probes, index = ast.Constant(_PLACEHOLDER, **at), ast.Constant(number, **at)
     subscript = ast.Index(index) if hasattr(ast, "Index") else index
-    waiting = ast.Attribute(probes, "waiting", ast.Load(), **at)
+    ran = ast.Attribute(probes, "ran", ast.Load(), **at)
     hit = ast.Call(ast.Attribute(probes, "hit", ast.Load(), **at), [index], [], **at)
-    is_waiting = ast.Subscript(waiting, subscript, ast.Load(), **at)
-    return [ast.If(is_waiting, [ast.Expr(hit, **at)], [], **at)]
+    is_new = ast.UnaryOp(ast.Not(), ast.Subscript(ran, subscript, ast.Load(), **at), **at)
+    note = ast.Assign([ast.Subscript(ran, subscript, ast.Store(), **at)], hit, **at)
+    return [ast.If(is_new, [note], [], **at)]
 
 
 def _takes_no_probe(statement: Any) -> bool:
@@ -472,8 +479,8 @@ class _Hooks:
     def install(self) -> None:
         self._listen()
         self._patch_loader()
-        posix.register_at_fork(after_in_child=self._log.after_fork)
-        atexit.register(self._log.flush)
+        posix.register_at_fork(after_in_child=lambda: _quietly(self._log.leave_test))
+        atexit.register(_quietly, self._log.leave_test)
         for name, module in [*sys.modules.items()]:  # a .pth file has loaded these
             if name in self._patches:
                 _quietly(self._patches[name], vars(module))

@@ -219,6 +219,17 @@ def test_a_check_may_not_install_in_an_environment_outside_the_project(project, 
         project.run(f"{tmp_path}/env/bin/pip install . && pytest")
 
 
+def test_each_run_of_a_line_keeps_its_own_import_path(project, tmp_path):
+    write(tmp_path, {"env/lib/python3/site-packages/shop.pth": f"{project.folder}/src\n"})
+    line = f"PATH={tmp_path}/env/bin/x; echo $PYTHONPATH"
+    with project.checkouts.open() as copy:
+        copy.fill(project.now())
+        for given in ("/first", "/second"):
+            output = bytearray()
+            copy.run(Command(line, env={"PYTHONPATH": given}), output.extend)
+            assert output.decode().startswith(f"{given}:")
+
+
 def test_an_install_inside_a_script_is_taken_back(project, tmp_path):
     link = "env/lib/python3/site-packages/shop.pth"
     write(tmp_path, {link: f"{project.folder}/src\n"})

@@ -141,11 +141,16 @@ def test_what_a_program_does_to_itself_hides_nothing(project, code):
     assert (PRICE in ran, REFUND in ran) == (True, False)
 
 
+def test_a_statement_at_the_limit_of_recursion_is_seen(project):
+    deep = "def f():\n    try:\n        f()\n    except RecursionError:\n        return\nf()\n"
+    assert Spot(5) in project.trace("python -m shop", {"shop.py": deep})["shop.py"].ran
+
+
 def test_no_probed_code_is_cached_and_no_cache_hides_a_run(project):
     for _ in range(2):
         assert PRICE in project.trace("python -c 'import shop; shop.price()'")["shop.py"].ran
     [cached] = project.root.glob("__pycache__/*")
-    assert b"waiting" not in cached.read_bytes()
+    assert b"hit" not in cached.read_bytes()
 
 
 def test_the_projects_own_sitecustomize_still_runs(project, monkeypatch):
@@ -292,6 +297,14 @@ def test_coverage_reports_what_it_would(project):
     files = {"odd.py": UNUSUAL, "test_it.py": "import odd, shop\ndef test_it(): shop.price()\n"}
     line = f"{PYTEST} -p pytest_cov --cov --cov-branch --cov-report=term-missing"
     assert PRICE in project.trace(line, files, ["shop.py", *files])["shop.py"].ran
+
+
+@pytest.mark.slow
+@needs("pytest_cov")
+def test_coverage_of_child_processes_counts_no_file_of_the_tracer(project):
+    tests = "import os\ndef test_it(): os.system('python -m shop')\n"
+    files = {"test_it.py": tests, ".coveragerc": "[run]\npatch = subprocess\n"}
+    assert project.trace(f"{PYTEST} -p pytest_cov --cov", files)["shop.py"].is_reached
 
 
 @pytest.mark.slow
