@@ -304,6 +304,7 @@ class Inquiry:
             self.results += [] if is_shown else [shown_by(need)]
         elif is_fix_claimed and not is_shown:
             loading.require_own_code(selection)
+            loading.require_no_equal_copy(selection)
 
     def _conclude_not_red(self) -> None:
         for need in self.needs:

@@ -28,6 +28,7 @@ class LoadedFiles:
         self.loaded: set[str] = set()
         self._variants = variants
         self._trace: Trace = {}
+        self._has_canary_fired = False
         self._mentions = Mentions(variants.experiments)
         self.candidates = [
             path
@@ -72,6 +73,15 @@ class LoadedFiles:
             self.loaded |= self._fired(untraced, first or self._variants.everything)
         if not self.loaded:
             self.unloaded(self.candidates, first)
+
+    def require_no_equal_copy(self, first: PartOfCheck) -> None:
+        """A trace takes an installed copy with the same content for the file. A canary does not."""
+        traced = sorted(self.loaded & self._trace.keys())
+        if traced and not self._has_canary_fired:
+            selections = (first, self._variants.everything)
+            self._has_canary_fired = any(self._fired(traced, each) for each in selections)
+            if not self._has_canary_fired:
+                raise self._may_load_another_copy(traced)
 
     def silent(self, paths: Collection[str], first: PartOfCheck | None) -> list[str]:
         """Those that the tests do not load, though they may load a copy."""

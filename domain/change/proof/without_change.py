@@ -162,6 +162,7 @@ def on_not_red(need: RunWithoutChange, loading: LoadedFiles) -> Iterator[Finding
             "Undo that change by hand, and run them.",
         )
     loading.unloaded(loading.candidates, need.selection)
+    loading.require_no_equal_copy(need.selection)
     variants.repeat(need.run, need.selection, change.without_source, _PURPOSE)
     _require_no_need_of_the_rest(need)
     for path, test in need.demands[:MAX_NAMED]:

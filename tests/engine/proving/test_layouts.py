@@ -100,5 +100,6 @@ def test_tests_that_load_a_built_version_are_unknown_with_a_cure(tmp_path, name)
     user.fix_with(user.layout.test_of_fix)
     user.install()
     proof = user.proof()
-    assert (proof["verdict"], proof["findings"]) == ("UNKNOWN", []), json.dumps(proof)
+    kinds = {finding["kind"] for finding in proof["findings"]} - {"other_copy_tested"}
+    assert (proof["verdict"], kinds) == ("UNKNOWN", set()), json.dumps(proof)
     assert "editable, or name its build" in proof["doubts"][0]["advice"]

@@ -124,7 +124,9 @@ def test_hunks_that_no_test_notices(tmp_path, jobs):
     source = "def one():\n    return 1\n\n\n" + FIXED.replace("len(prices)", "len(prices[:99])")
     engine = shop(tmp_path, FIX | {CART: source})
     proof = engine.prove(hunks=True, jobs=jobs)
-    assert kinds(proof) == [("hunk_unnoticed", CART, 2), ("hunk_unnoticed", CART, 10)]
+    unrun, *hunks = kinds(proof)
+    assert unrun[0] == "code_unrun"
+    assert hunks == [("hunk_unnoticed", CART, 2), ("hunk_unnoticed", CART, 10)]
     assert proof.shown[-1].text == "The tests notice 1 of 3 hunks."
     assert engine.report().verification.findings == proof.findings
 
@@ -137,7 +139,7 @@ FLIPS = """
 def test_flips():
     with open({marker!r}, "a+") as marker:
         marker.write("x")
-        assert marker.tell() != 4
+        assert marker.tell() != 3
 """
 
 
@@ -166,7 +168,7 @@ def test_tests_that_load_an_installed_version_accuse_nobody(tmp_path):
     write(tmp_path / "installed", {"shop/__init__.py": "", CART: FIXED})
     conftest = f"import sys\nsys.path.insert(0, {str(tmp_path / 'installed')!r})\n"
     proof = shop(tmp_path / "work", FIX, {"conftest.py": conftest}).prove()
-    assert (proof.verdict, proof.findings, proof.shown) == (Verdict.UNKNOWN, (), ())
+    assert (proof.verdict, proof.findings) == (Verdict.UNKNOWN, ())
     assert "installed or built version" in proof.doubts[0].reason
 
 
