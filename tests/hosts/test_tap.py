@@ -316,7 +316,9 @@ def test_a_program_that_does_not_wait_for_a_full_pipe_loses_nothing(shell):
 
 def test_a_pass_is_kept_beside_a_run_that_an_edit_disturbed(shell):
     """The suite stands in for the editor, and for a tapped run that begins after the edit."""
-    tapped = shlex.quote(f". {shell.scratch}/settings.sh; pytest -q")
+    own = {name: os.environ.get(name) for name in ("PYTHONPATH", "NODE_OPTIONS")}
+    untraced = [f"export {k}={shlex.quote(v)}" if v else f"unset {k}" for k, v in own.items()]
+    tapped = shlex.quote("; ".join([*untraced, f". {shell.scratch}/settings.sh", "pytest -q"]))
     edits = f"open('suite.py', 'w').write({PASSES!r})\n"
     runs = f"import os; os.system({f'{shell.name} -c {tapped}'!r})\n"
     shell.given({"suite.py": edits + runs})
