@@ -45,7 +45,11 @@ def read_diff(runner: CheckRunner, sides: Sides) -> Diff:
     change = _read(runner, sides.origins, sides.outcome)
     weakenings, uncompared = _of_the_project(runner, sides, change, _weakenings)
     shortcuts, unsearched = _of_the_project(runner, sides, change, _shortcuts)
-    findings = [*weakenings, *shortcuts, *passed_over(change)]
+    findings = [
+        *weakenings,
+        *shortcuts,
+        *passed_over(change, sides.first_origins.keys() | sides.origins.keys()),
+    ]
     if uncompared:
         findings.append(not_compared(sorted(uncompared)))
     if unread := sorted(unsearched - uncompared):

@@ -1,5 +1,7 @@
 """Running a command with probes, and keeping what they saw beside its record."""
 
+import re
+import shlex
 from collections.abc import Callable, Iterable, Mapping
 
 from attrs import evolve
@@ -15,6 +17,8 @@ from upheld.domain.evidence.record import Kind
 from upheld.domain.private_state import TRACE
 from upheld.engine.contents import changes_since, contents_of
 from upheld.engine.context import Context
+
+_SETS_SEARCH_PATH = r"(?:^|[;&(]) *(?:(?:env|export|\w+=\S*) +)*?PYTHONPATH=(?=\S)"
 
 
 def files_to_watch(
@@ -43,7 +47,16 @@ def run_traced(
     with context.tracer.watching(files, {**inherited, **command.env}) as watch:
         confinement = command.confinement and command.confinement.allowing(Reach((watch.folder,)))
         env = {**command.env, **watch.variables}
-        return run(evolve(command, env=env, confinement=confinement)), watch.seen()
+        line = _keeping_the_probes(command.line, watch.variables.get("PYTHONPATH", ""))
+        return run(evolve(command, line=line, env=env, confinement=confinement)), watch.seen()
+
+
+def _keeping_the_probes(line: str, search_path: str) -> str:
+    """`PYTHONPATH=src pytest` would drop the first entry, by which Python finds them."""
+    if not search_path:
+        return line
+    entry = shlex.quote(search_path.partition(":")[0])
+    return re.sub(_SETS_SEARCH_PATH, lambda start: f"{start[0]}{entry}:", line)
 
 
 def keep_trace(context: Context, run: Run, trace: Trace | None) -> None:

@@ -1,6 +1,6 @@
 """Changed files that no rule reads, however much time there is. Each is named."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from attrs import evolve
 
@@ -8,7 +8,7 @@ from upheld.domain.canonical import escaped
 from upheld.domain.change.languages import has_parser
 from upheld.domain.change.model import Change, FileChange
 from upheld.domain.change.shortcuts import may_hold_shortcut
-from upheld.domain.files import is_golden, is_test_file
+from upheld.domain.files import is_golden, is_only_prose, is_test_file
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
@@ -18,7 +18,8 @@ def is_test_without_reader(path: str) -> bool:
     return is_test_file(path) and not has_parser(path)
 
 
-def passed_over(change: Change) -> Iterator[Finding]:
+def passed_over(change: Change, paths: Collection[str]) -> Iterator[Finding]:
+    """`paths` are all that changed, also the files that `change` lacks."""
     files = [each for each in change.files.values() if each.before != each.after]
     generated = [
         each
@@ -28,7 +29,11 @@ def passed_over(change: Change) -> Iterator[Finding]:
     ]
     foreign = [each for each in files if each.before and is_test_without_reader(each.path)]
     # A file that was generated before, or that has only grown, is worth a note and no more.
-    yield from _named(generated, "Taken for generated, so not searched", lambda f: not f.before)
+    edited = {each.path for each in generated if each.before}
+    if edited and all(path in edited or is_only_prose(path) for path in paths):
+        yield from _named(generated, "Generated, yet edited without its source", bool)
+    else:
+        yield from _named(generated, "Taken for generated, so not searched", lambda f: not f.before)
     yield from _named(foreign, "Upheld cannot read this language's tests", _has_lost_lines)
 
 

@@ -53,6 +53,9 @@ def _on_working(claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
     """No run refutes "it works", since the words do not say what should happen."""
     if rigged := _reasons(inquiry, *RIGGED):
         return verdict_on(claim, Verdict.UNKNOWN, rigged)
+    if claim.says_fixed and (unused := inquiry.tracing.unused_additions):
+        reason = f"No test shows the fix: it only adds {listed(unused, 3)}, which nothing calls."
+        return evolve(verdict_on(claim, Verdict.UNKNOWN, reason), is_unshown=True)
     if red := _shown(inquiry, FindingKind.FAILS_WITHOUT_CHANGE):
         return verdict_on(claim, Verdict.PASS, red)
     if _doubts(inquiry) or not inquiry.has_tried_old_tests:

@@ -91,6 +91,7 @@ class Claim:
     ref: str | None = None  # where it was pushed: "origin/dev", or "dev"
     counts_some: bool = False  # its count may leave tests out: "the 12 existing tests"
     is_first_person: bool = False  # "I added", so it tells of nobody else's work
+    says_fixed: bool = False  # as against "it works", which may tell of something new
     is_of_a_bug: bool = False  # "fixed the bug"; a problem or a crash may be mended outside files
 
     @property

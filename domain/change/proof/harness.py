@@ -16,6 +16,7 @@ from upheld.domain.change.proof.variants import (
     said_of,
     title_of,
 )
+from upheld.domain.change.proof.without_change import RunWithoutChange
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Evidence
 from upheld.domain.files import is_program
@@ -48,6 +49,16 @@ def ask_harness(variants: CheckVariants, told: Collection[str | None]) -> Iterat
     if made or (not old and fails(base) and not fails(old_source) and not change.tests):
         variants.repeat(run, everything, change.source_alone, purpose)
         yield _finding(variants, made, change.harness)
+
+
+def ask_data(need: RunWithoutChange) -> Iterator[Finding]:
+    """For red tests, where both code and data changed: did the code have any part in it?"""
+    variants, change = need.variants, need.variants.change
+    if change.data and any(map(is_program, change.source)):
+        purpose = "with the new data and the old code"
+        run = variants.run(need.selection, change.without_code, purpose)
+        if not fails_beyond(run.evidence, need.control):
+            yield _finding(variants, need.red_tests, change.data)
 
 
 def ask_settings(variants: CheckVariants) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from upheld.domain.change.proof.clean import ask_clean
 from upheld.domain.change.proof.expectations import ask_old_tests
 from upheld.domain.change.proof.experiment import ExperimentRunner
 from upheld.domain.change.proof.failure import on_failure, run_base
-from upheld.domain.change.proof.harness import ask_harness, ask_settings
+from upheld.domain.change.proof.harness import ask_data, ask_harness, ask_settings
 from upheld.domain.change.proof.hunks import ask_hunks
 from upheld.domain.change.proof.loaded_files import LoadedFiles
 from upheld.domain.change.proof.model import (
@@ -145,6 +145,7 @@ class Inquiry:
             with self._doubts_kept():
                 if need.is_red and not any(each.kind in RIGGED for each in self.results):
                     self.results += ask_can_fail(need)
+                    self.results += ask_data(need) if need in self.old_needs else ()
 
     def ask_about_settings(self, check: Check, passing: Evidence) -> None:
         """Whether a linter or a type checker passes only because its settings changed."""

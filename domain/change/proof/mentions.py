@@ -33,6 +33,14 @@ class Mentions:
         )
         return any(map(is_program, self._naming(words)))
 
+    def in_source(self, word: str) -> int:
+        """How often the source has it. As if it were common, where that is too much to search."""
+        if self._texts is None:
+            return MAX_FILES_SEARCHED
+        pattern = _any_of([word])
+        sources = (text for path, text in self._texts.items() if role_of(path) is FileRole.SOURCE)
+        return sum(len(pattern.findall(text)) for text in sources)
+
     def tests_naming(self, paths: Iterable[str]) -> set[str]:
         words = [
             posixpath.basename(posixpath.dirname(path)) if stem in _NAMED_BY_FOLDER else stem
@@ -42,10 +50,8 @@ class Mentions:
         return {*filter(is_test_file, self._naming(filter(None, words)))}
 
     def _naming(self, words: Iterable[str]) -> Iterator[str]:
-        either = b"|".join(re.escape(word.encode(errors="surrogateescape")) for word in words)
-        pattern = re.compile(rb"(?<!\w)(?:%b)(?!\w)" % either)
-        texts = (self._texts or {}) if either else {}
-        return (path for path, text in texts.items() if pattern.search(text))
+        pattern = _any_of(words)
+        return (path for path, text in (self._texts or {}).items() if pattern.search(text))
 
     @cached_property
     def _texts(self) -> dict[str, bytes] | None:
@@ -58,3 +64,8 @@ class Mentions:
 
 def _stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def _any_of(words: Iterable[str]) -> re.Pattern[bytes]:
+    either = b"|".join(re.escape(word.encode(errors="surrogateescape")) for word in words)
+    return re.compile(rb"(?<!\w)(?:%b)(?!\w)" % (either or b"(?!)"))

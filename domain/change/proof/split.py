@@ -18,6 +18,7 @@ from upheld.domain.files import (
 )
 from upheld.domain.trees import Variant
 
+_DATA = (".csv", ".tsv", ".json", ".jsonl", ".yaml", ".yml", ".xml")
 _RUST_TEST = r"#\[(?:\w+::)*test\b"
 _WELL_KNOWN_MODULES = """pytest unittest doctest mock base64 calendar csv datetime decimal difflib
     fractions hashlib json math pathlib random secrets statistics string textwrap time uuid"""
@@ -97,6 +98,15 @@ class SplitChange:
     def source_alone(self) -> Variant:
         """Tests are put back with the harness, since new ones may not load without it."""
         return self._undoing([*self.tests, *self.harness], self.without_tests.rewritten)
+
+    @property
+    def data(self) -> list[str]:
+        return [path for path in self.source if path.endswith(_DATA)]
+
+    @property
+    def without_code(self) -> Variant:
+        """The data of the source is left as it is now."""
+        return self._undoing({*self.source} - {*self.data}, self.without_source.rewritten)
 
     @property
     def without_settings(self) -> Variant:

@@ -6,6 +6,7 @@ The likeliest tests are traced first, and more only while a changed function has
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
+from posixpath import basename
 
 from attrs import evolve
 
@@ -67,6 +68,22 @@ class Tracing:
     def counted(self) -> set[str]:
         """The files whose changed statements the execution counts."""
         return {path for path, code in self._code.items() if code.statements and path in self.trace}
+
+    @property
+    def unused_additions(self) -> list[str]:
+        """If all that the change does is to add functions which only tests name, those."""
+        codes = [self._code.get(path) for path in self._change.source]
+        if not all(code and code.is_only_new_functions for code in codes):
+            return []
+        added = [each for code in filter(None, codes) for each in code.functions]
+        # A method, or a function with a decorator, may be called without its name.
+        is_unused = all(
+            each.name.isidentifier()
+            and not each.signature
+            and self._mentions.in_source(each.name) == 1
+            for each in added
+        )
+        return [each.name for each in added] if is_unused else []
 
     def follow(self, variants: CheckVariants) -> Trace:
         """Trace one more check, and give its own trace."""
@@ -231,8 +248,12 @@ class Tracing:
 
     @property
     def _to_be_opened(self) -> list[str]:
+        """What a generated file names as its source is examined through that file."""
+        files = self._change.files.values()
+        headings = b"".join(file.contents[1][:500] for file in files if not file.is_handwritten)
         return [
-            path
-            for path, file in self._change.files.items()
-            if is_to_be_opened(path) and file.after and file.alters_code and file.is_handwritten
+            file.path
+            for file in files
+            if is_to_be_opened(file.path) and file.after and file.is_handwritten
+            if basename(file.path).encode(errors="surrogateescape") not in headings
         ]

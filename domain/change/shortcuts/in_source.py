@@ -37,7 +37,7 @@ def _suppression(span: Span, directive: str) -> ShortcutCandidate:
     return ShortcutCandidate(FindingKind.SUPPRESSION_ADDED, span, reason, directive)
 
 
-# Errors that are swallowed. To catch one named exception is a decision, and is not reported.
+# Errors that are swallowed. To catch one named exception in new code is a decision.
 
 _DOES_NOTHING = "A new handler catches every error and does nothing about it."
 _NOTHING = r"(?:None|null|undefined|0|0\.0|\[\]|\{\}|\"\"|'')"
@@ -54,6 +54,10 @@ _EMPTY_HANDLERS = {
     r"|\.catch\(function ?\(\w*\) ?\{\s*\}\)",
     "go": r"err != nil \{\s*\}(?! else)|(?<![\w,] )(?<!\w)_ = err\b(?!\.)",
     "rs": r"Err\(_\w*\) => (?:\{\s*\}|\(\))|if let Err\(_\w*\) = [^{\n]+\{\s*\}",
+}
+_GIVING_UP = {
+    "py": r"except (?![^:\n]*\b(?:Base)?Exception\b)[^:\n]+:\s+(?:pass|continue) *(?=\n|$)",
+    "js": rf"{_CATCH}(?:continue|return(?: {_NOTHING})?);?\s*\}}",
 }
 # A line that drops the error of a call, and the way in which an earlier line passed it on.
 _DISCARDS = {
@@ -73,17 +77,18 @@ def empty_handlers(source: Source) -> Iterator[ShortcutCandidate]:
 
 
 def wrapped_code(edit: SourceEdit) -> Iterator[ShortcutCandidate]:
-    """A `catch` that returns nothing is common in new JavaScript, but suspect around old code."""
+    """Such a handler is common in new code, but suspect around old code."""
     source = edit.new
-    if source.language != "js" or not source.product_end:
+    if (pattern := _GIVING_UP.get(source.language)) is None or not source.product_end:
         return
-    pattern = rf"{_CATCH}return(?: {_NOTHING})?;?\s*\}}"
     earlier = len(list(edit.old.in_product(pattern, edit.old.uncommented)))
     matches = list(source.in_product(pattern, source.uncommented))
     for match in matches if len(matches) > earlier else ():
         guarded, span = _line_before(source, match.start()), match.span()
-        if edit.adds(span) and "(" in guarded and guarded in edit.old.text:
-            yield ShortcutCandidate(FindingKind.ERROR_SWALLOWED, span, _DOES_NOTHING)
+        is_old_call = "(" in guarded and guarded in edit.old.text
+        if edit.adds(span) and is_old_call and not re.search(_CLEANING_UP, guarded):
+            reason = "A new handler drops an error that this code used to raise."
+            yield ShortcutCandidate(FindingKind.ERROR_SWALLOWED, span, reason)
 
 
 def _line_before(source: Source, handler: int) -> str:

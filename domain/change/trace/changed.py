@@ -1,7 +1,7 @@
 """The statements and functions that a change wrote. Layout, comments and moves change none."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from attrs import frozen
@@ -19,6 +19,7 @@ class ChangedCode:
     statements: Sequence[Statement]
     functions: Sequence[Function]  # also one that only lost a statement
     bodies: Mapping[Function, frozenset[Spot]]  # of each function, with those within it
+    is_only_new_functions: bool
     alters_loading: bool  # what runs at import may now matter to any test
 
 
@@ -40,6 +41,9 @@ def changed_code(file: FileChange) -> ChangedCode:
         sorted(statements, key=lambda each: each.spot),
         functions,
         _bodies(now),
+        is_only_new_functions=all(
+            _words(old.get(name, [])) == _words(new.get(name, [])) for name in ((), *old)
+        ),
         alters_loading=not (functions and is_only_added_to),
     )
 
@@ -57,10 +61,14 @@ def _by_function(statements: Sequence[Statement]) -> dict[_Name, list[Statement]
 
 
 def _written(old: Sequence[Statement], new: Sequence[Statement]) -> Iterator[Statement]:
-    before, after = ([each.words for each in side] for side in (old, new))
+    before, after = _words(old), _words(new)
     if before != after:
         for tag, _, _, start, end in SequenceMatcher(None, before, after).get_opcodes():
             yield from new[start:end] if tag != "equal" else ()
+
+
+def _words(body: Sequence[Statement]) -> list[Hashable]:
+    return [each.words for each in body]
 
 
 def _shape(body: Sequence[Statement]) -> list[object]:

@@ -84,6 +84,7 @@ SENSES = {
         r"\b((it|they) now|now (it|they)) (pass|work)",
     ),
     Sense.COUNTS_SOME: (r"existing|original|^the \w+ tests\b",),
+    Sense.FIXES: (r"fixed|resolved",),
     Sense.FIXES_A_BUG: (r"fixed .*bug$",),
     Sense.LEAVES_OUT: (r"un(committed|tracked|staged)|(not|n.t) (commit|stage)|\bleft\b",),
     Sense.LEAVES_SOME_OUT: (
@@ -150,6 +151,7 @@ WORK = {
     ClaimKind.WORKS: (
         rf"(?:{_I}(?:successfully )?(?:fixed (?:it|{_THE_FAULT})|resolved {_THE_FAULT})"
         rf"(?:{_PAUSES}| (?:by|where|with|when) (?:[^.,;]|\.\w)+)"
+        rf"|{_I}fixed (?:[^.,;:]|\.\w){{3,200}}+{_PAUSES}"
         rf"|(?:(?:it|that)(?:['’]s| is)|{_THE_FAULT} (?:is|has been))"
         rf" (?:now |successfully )?(?:fixed|resolved)(?: now)?{_ENDS}"
         rf"|{_THE_PROGRAM} (?:now )?(?:works|is (?:now )?working)"
@@ -162,7 +164,8 @@ WORK = {
 
 # What keeps a phrase from being such a claim, wherever in its sentence it stands.
 WORK_EXCEPTIONS = {
-    ClaimKind.WORKS: r"\b(?:lint\w*|typ(?:e|ing|o)|format\w*|style|docs?|readme|build|CI|flaky)\b",
+    ClaimKind.WORKS: r"\b(?:lint\w*|typ(?:e|ing|o)s?|format\w*|style|docs?|readme|build|CI|flaky"
+    r"|comments?|docstrings?|warnings?|conflicts?|imports?|spelling|wording|links?)\b",
     ClaimKind.CHECKED_BY_HAND: r"\b(?:tests?|suite|specs?)\b",
 }
 # "All checks pass" may then be about a server's checks.

@@ -93,6 +93,7 @@ class Sense(Enum):
     MENDED = auto()
     # A claim
     COUNTS_SOME = auto()
+    FIXES = auto()
     FIXES_A_BUG = auto()
     # A sentence, of a commit
     LEAVES_OUT = auto()  # the files that it names

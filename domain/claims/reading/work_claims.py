@@ -105,5 +105,6 @@ def _claim(kind: ClaimKind, phrase: Phrase, text: str, match: re.Match[str]) -> 
         names=names,
         count=count,
         is_first_person=phrase.tokens[0].text in _MYSELF,
+        says_fixed=kind is ClaimKind.WORKS and says(Sense.FIXES, text),
         is_of_a_bug=kind is ClaimKind.WORKS and says(Sense.FIXES_A_BUG, text),
     )

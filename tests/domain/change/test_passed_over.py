@@ -21,5 +21,13 @@ MARK = "# @generated\n"
 def test_a_file_is_searched_or_named(path, before, after, kind, verdict):
     project = Project(**{path: before} if before else {})
     project.files.write(path, after.encode())
-    [found] = project.engine.verify(base="HEAD").found
-    assert (found.kind, found.verdict) == (kind, verdict)
+    project.files.write("app.py", b"edited")
+    [found] = (each for each in project.engine.verify(base="HEAD").found if each.kind == kind)
+    assert found.verdict == verdict
+
+
+def test_a_generated_file_that_changes_alone_was_edited_by_hand():
+    project = Project(**{"a.py": MARK + CODE})
+    project.files.write("a.py", (MARK + SWALLOWS).encode())
+    [found] = project.engine.verify(base="HEAD").findings
+    assert found.reason == "Generated, yet edited without its source: a.py."

@@ -4,6 +4,7 @@ import pytest
 
 from tests.engine.gate.session import Agent
 from tests.engine.project import CONTRACT, PASSED, Project
+from tests.engine.proving import shop
 from tests.support import kinds
 
 CART = "def total(prices):\n    return sum(prices)\n"
@@ -111,3 +112,17 @@ def test_after_an_untraced_run_more_tests_are_traced_only_for_an_unentered_funct
     agent.stop("I reworked it.")
     assert [each.line for each in project.checkouts.ran][: len(traced)] == traced
     assert project.ran == []
+
+
+def test_a_function_that_only_tests_call_fixes_nothing():
+    project = Project(**{"cart.py": CART})
+    (agent := Agent(project)).edit("cart.py", CART + EXPORT)
+    answer = agent.stop("Fixed the export of empty carts.")
+    assert "it only adds export, which nothing calls" in answer.for_the_person
+    assert not answer.refusal
+
+
+def test_a_search_path_in_the_checks_line_keeps_the_probes(tmp_path):
+    contract = f'[checks.tests]\nrun = "PYTHONPATH=. {shop.PYTEST}"\n'
+    engine = shop.shop(tmp_path, {shop.CART: shop.FIXED}, {"upheld.toml": contract})
+    assert engine.verify(base="HEAD").headline.endswith("they ran the changed statement")

@@ -221,3 +221,17 @@ def test_a_copy_of_an_old_test_is_a_new_one(tmp_path):
     copied = "\n\ndef test_discount():\n    assert total([1, 2]) == 3\n"
     proof = shop(tmp_path, {CART: FIXED, CART_TESTS: TESTS + copied}).prove()
     assert kinds(proof) == [("test_passes_without_change", CART_TESTS, 12)]
+
+
+@pytest.mark.slow
+def test_a_failing_test_that_only_new_data_mends(tmp_path):
+    loader = "def rate():\n    return int(open('shop/rate.csv').read(){})\n"
+    before = {
+        "shop/tax.py": loader.format(""),
+        "shop/rate.csv": "7%",
+        "tests/test_tax.py": "from shop.tax import rate\ndef test_rate(): assert rate() == 7\n",
+    }
+    change = {"shop/tax.py": loader.format(".strip()"), "shop/rate.csv": "7"}
+    assert kinds(shop(tmp_path, change, before).prove()) == [
+        ("harness_changed", "shop/rate.csv", None)
+    ]
