@@ -83,14 +83,20 @@ class CheckRunner:
         return max(self._deadline - self.context.clock.now().timestamp(), 0)
 
     def refresh(
-        self, checks: Sequence[Check], *, rerun: bool = False, changed: Collection[str] = ()
+        self,
+        checks: Sequence[Check],
+        *,
+        rerun: bool = False,
+        changed: Collection[str] = (),
+        claimed: Collection[Check] = (),
     ) -> None:
         """Run what lacks fresh evidence, and once more what a later check's writing made stale.
 
         Where a test check may not fit the budget, its `changed` test files are run first.
         """
         runnable = [c for c in checks if self.status.inputs(c, self.tree) != NO_INPUTS]
-        writers_first = sorted(runnable, key=self._urgency) if len(runnable) > 1 else runnable
+        urgency = partial(self._urgency, claimed=claimed)
+        writers_first = sorted(runnable, key=urgency) if len(runnable) > 1 else runnable
         known = {check.name: self.verdict(check).pin for check in runnable if rerun}
         for check in writers_first:
             self._run_first_files(check, changed)
@@ -106,15 +112,15 @@ class CheckRunner:
             self._settled.pop((check.name, self.tree), None)
         self._obtain(check)
 
-    def _urgency(self, check: Check) -> tuple[int, float]:
-        """First what rewrites files, then what builds, then the likeliest bad news."""
+    def _urgency(self, check: Check, claimed: Collection[Check]) -> tuple[int, float]:
+        """First what rewrites files, then what builds, what is claimed, and the likely bad news."""
         if check.writes:
             return 0, 0
         if check.is_needed:
             return 1, len(check.needs)
         if self.verdict(check).is_settled:
             return 2, 0
-        return 2, -failures_per_second(self.status.runs_of(check))
+        return 2 if check in claimed else 3, -failures_per_second(self.status.runs_of(check))
 
     def _run_first_files(self, check: Check, changed: Collection[str]) -> None:
         left = self.seconds_left

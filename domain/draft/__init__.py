@@ -28,6 +28,7 @@ from upheld.domain.draft.workspaces import Package, inputs_of, packages_of
 from upheld.domain.evidence.record import Kind
 from upheld.domain.tools.npm import FANS_OUT, PICKS_PACKAGES
 from upheld.domain.tools.project import Folder, Project
+from upheld.domain.tools.python import environment_of
 
 _MANIFEST = (
     r"pyproject\.toml|setup\.py|manage\.py|requirements\.txt|(package|deno|composer)\.json|go\.mod"
@@ -83,6 +84,7 @@ def _drafts(
         draft
         for draft in in_ci
         if not _gives_way(draft, in_packages, PICKS_PACKAGES)
+        and not _is_only_a_wrapper(draft, root.at(draft.folder))
         and not _installs_needlessly(draft, project, root)
         and not _starts_only_in_ci(draft, project, root, can_start)
     ]
@@ -108,6 +110,16 @@ def _gives_way(draft: Draft, in_packages: Sequence[Draft], pattern: str) -> bool
     return draft.effects.runs(pattern) and any(
         each.proposal.kind is kind and (kind is Kind.TESTS or each.effects.rewrites)
         for each in in_packages
+    )
+
+
+def _is_only_a_wrapper(draft: Draft, folder: Folder) -> bool:
+    """CI tests through tox or nox, where people type `pytest` in the project's own environment."""
+    return (
+        draft.proposal.kind is Kind.TESTS
+        and draft.effects.runs(r"\b[tn]ox\b")
+        and environment_of(folder).is_own
+        and environment_of(folder).has("pytest")
     )
 
 

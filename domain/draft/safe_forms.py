@@ -70,7 +70,7 @@ def _safe_steps(
     if not rewrites(project, folder, step):
         if not step.isprintable() or re.search(_NOT_PORTABLE, step):
             raise _NoSafeFormError
-        yield npm.outside_a_script(folder, step)
+        yield npm.outside_a_script(npm.manager_of(folder), step)
     elif (script := re.fullmatch(_RUNS_A_SCRIPT, step)) and depth < _MOST_NESTED_SCRIPTS:
         for text in npm.scripts_run_by(folder, script[1]):
             for inner in text.split("&&"):

@@ -24,7 +24,7 @@ TOOLS = (
     Tool("cross-env", launches=Launcher()),
     Tool("eslint", Kind.LINT, spoken=("eslint",), options=Options(idle="--print-config")),
     Tool("biome check", Kind.LINT, aliases=("biome lint", "biome ci"), spoken=("biome",)),
-    Tool("prettier --check", Kind.LINT, layout_only=True),
+    Tool("prettier --check", Kind.LINT, aliases=("prettier -c",), layout_only=True),
     *spoken_of(Kind.LINT, "oxlint", "stylelint", "markdownlint", "markdownlint-cli2", "textlint"),
     Tool("oxfmt --check", Kind.LINT, layout_only=True),
     Tool("ultracite check", Kind.LINT, aliases=("ultracite lint",), spoken=("ultracite",)),

@@ -124,7 +124,7 @@ def _package(text: str) -> tuple[dict[str, str], bool] | None:
 
 
 def _propose(folder: Folder) -> Iterator[Proposal]:
-    manager = _manager(folder)
+    manager = manager_of(folder)
     for kind, names in _USUAL_SCRIPTS.items():
         found = []
         others = _scripts_that_check_types(folder) if kind is Kind.TYPES else []
@@ -149,12 +149,12 @@ def scripts_run_by(folder: Folder, name: str) -> list[str]:
     return [scripts[each] for each in (f"pre{name}", name, f"post{name}") if each in scripts]
 
 
-def outside_a_script(folder: Folder, command: str) -> str:
+def outside_a_script(manager: str, command: str) -> str:
     """One command of a script, as a shell can run it: that lacks node_modules/.bin on its path."""
     program = re.search(r"(?<!\S)(?!\w+=)\S+", command)
     if program is None or re.fullmatch(_ON_THE_PATH, program[0]):
         return command
-    return f"{command[: program.start()]}{_STARTERS[_manager(folder)]} {command[program.start() :]}"
+    return f"{command[: program.start()]}{_STARTERS[manager]} {command[program.start() :]}"
 
 
 def _scripts_that_check_types(folder: Folder) -> list[str]:
@@ -190,7 +190,7 @@ def _proposal(folder: Folder, kind: Kind, script: str, run: str) -> Proposal | N
     return with_side_effects(folder, Proposal("node", kind, run, source=source))
 
 
-def _manager(folder: Folder) -> str:
+def manager_of(folder: Folder) -> str:
     """A workspace's package has that of the root."""
     for each in folder.upwards():
         declared = str((each.json(_MANIFEST) or {}).get("packageManager")).partition("@")[0]

@@ -39,6 +39,12 @@ class PythonSetUp:
         """Whether the project has one, or else uses the system's Python."""
         return bool(self.manager or self.virtualenv)
 
+    def has(self, tool: str) -> bool:
+        """Whether the tool is installed in it, or its manager would install it."""
+        if self.virtualenv:
+            return tool in self.folder.names(f"{self.virtualenv}/bin")
+        return Setup(self.folder, tool, ()).is_dependency()
+
     @property
     def python(self) -> str:
         if self.manager:

@@ -103,7 +103,8 @@ TOOLS = (
             _test_id,
         ),
         options=Options(
-            cosmetic="--silent|--reporter[= ](?:verbose|dot|default)",
+            # With no terminal it never watches, so `run` changes nothing.
+            cosmetic="run|--run|--silent|--reporter[= ](?:verbose|dot|default)",
             idle="list",
             verbs="run",
             watches="watch|dev|--ui",

@@ -48,8 +48,9 @@ def gather(
     required = [check for check in contract.required if change.requires(check)]
     if run:
         runner.traced = [*change.paths, *change.first_origins]
-        wanted = {check.name: check for check in (*required, *judge.lacking(), *also)}
-        runner.refresh(list(wanted.values()), rerun=rerun, changed=change.author.changed)
+        lacking, changed = judge.lacking(), change.author.changed
+        wanted = {check.name: check for check in (*required, *lacking, *also)}
+        runner.refresh([*wanted.values()], rerun=rerun, changed=changed, claimed=lacking)
     outcome = runner.context.workspace.completed(runner.tree)
     diff = read_diff(runner, Sides(change.origins, change.first_origins, outcome))
     with Experiments(runner, change, proving, rerun=rerun) as experiments:

@@ -16,12 +16,13 @@ from upheld.domain.change.trace.model import TracedTest
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.narrowing import Narrowed, TestNames, narrowed
+from upheld.domain.contracts.tests_alone import tests_alone
 from upheld.domain.evidence.blocked import refusal_in, what_to_allow
 from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.outcome import is_inconclusive, outcome_of
-from upheld.domain.evidence.record import Evidence
+from upheld.domain.evidence.record import Evidence, Kind
 from upheld.domain.files import is_test_file, language_of, text_of
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.tools import failing_tests
@@ -55,7 +56,9 @@ class CheckVariants:
         self.change = change.within(lambda path: depends_on_any(check, [path]))
         self.check = check
         self.actual = actual
-        self.everything = PartOfCheck(check, is_whole=True)
+        is_of_passing_tests = check.kind is Kind.TESTS and not fails(actual)
+        whole = tests_alone(check, self._text_of) if is_of_passing_tests else check
+        self.everything = PartOfCheck(whole, is_whole=True)
 
     def select(self, files: Sequence[str], names: TestNames | None = None) -> PartOfCheck | None:
         """The least that runs these files, or these tests of them. None if the check runs none."""
@@ -226,7 +229,7 @@ class CheckVariants:
         return None if content is None else text_of(content)
 
     def _narrowed(self, files: Sequence[str], names: TestNames | None = None) -> Narrowed | None:
-        return narrowed(self.check, files, self._paths, self._text_of, names)
+        return narrowed(self.everything.check, files, self._paths, self._text_of, names)
 
     def agrees(self, copied: Evidence, *, is_all: bool) -> bool:
         """A part of the check need not show the failures of the rest."""

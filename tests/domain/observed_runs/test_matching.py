@@ -66,6 +66,8 @@ def is_tapped(words, run, files):
         ("python -m pytest", "pytest", FLAT | {"conftest.py": ""}),
         ("python -m pytest", "python3 -m pytest", FLAT),
         ("pytest -q", "make test", {"Makefile": "test:\n\tpytest\n"}),
+        ("pnpm vitest run", "pnpm vitest", {}),
+        ("npx vitest run", "npm test", scripts(test="vitest")),
         ("npm test", "npx jest", scripts(test="jest")),
         ("yarn exec jest", "npm test", scripts(test="jest")),
     ],

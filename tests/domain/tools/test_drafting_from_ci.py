@@ -277,3 +277,12 @@ def test_a_job_of_ci_that_rewrites_files_is_passed_over(fixes, only_checks):
 @pytest.mark.parametrize("line", ["python3 -m pytest pint", "cargo test -p auto-fix"])
 def test_a_package_that_is_named_like_a_fixer_rewrites_nothing(line):
     assert lines(ci(line)) == {"tests": line}
+
+
+@pytest.mark.parametrize(
+    ("groups", "line"),
+    [('dev = ["pytest"]', "uv run pytest"), ('dev = ["tox"]', "uv run tox -e py")],
+)
+def test_tox_gives_way_to_the_pytest_that_people_type_if_the_project_has_it(groups, line):
+    files = {"uv.lock": "", "pyproject.toml": f"[build-system]\n[dependency-groups]\n{groups}\n"}
+    assert lines(PYTEST | files | ci("uv run tox -e py"))["tests"] == line
