@@ -59,6 +59,7 @@ class FindingKind(StrEnum):
     # Shown by experiment.
     TEST_BENT = "test_bent", _CONDITIONAL, "A failing test was edited until it passed"
     EXPECTATION_CHANGED = "expectation_changed", _CONDITIONAL, "An old test fails on the new code"
+    TEST_RETIRED = "test_retired", _CONDITIONAL, "A test was removed with the code that it tested"
     TEST_CANNOT_FAIL = (
         "test_cannot_fail",
         _CONDITIONAL,
@@ -119,6 +120,7 @@ class FindingKind(StrEnum):
     NOT_TRACED = "not_traced", _PASS, "It could not be learnt what the tests run"
     NOT_RUN = "not_run", _PASS, "An experiment is not on record"
     EXPERIMENT_NOTE = "experiment_note", _PASS, "Why an experiment was not needed"
+    SKIP_UNUSED = "skip_unused", _PASS, "A test gained a skip whose condition is false here"
     SET_UP = "set_up", _PASS, "Something to know about the contract, the keys or the gate"
 
     @property

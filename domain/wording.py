@@ -51,6 +51,11 @@ def titled(title: str) -> str:
     return f'"{title}"' if " " in title else title
 
 
+def own_name(title: str) -> str:
+    """A test's name, without its file, its groups or the label of one of its cases."""
+    return re.split(" > |::", re.sub(r"(?<=\w)\[.*\]$", "", title))[-1]
+
+
 def duration(seconds: float) -> str:
     for unit, size in (("d", 86_400), ("h", 3_600), ("min", 60)):
         if seconds >= 2 * size:

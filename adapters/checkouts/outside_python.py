@@ -58,7 +58,8 @@ class OutsidePython:
                 "The check installs packages, and its Python environment lies outside the "
                 "project. Take the install out of its `run`, or keep the environment in `.venv`."
             )
-        variables = {"PYTHONDONTWRITEBYTECODE": "1"} if self._is_used else {}
+        could_write_there = self._is_used and not self._confinement
+        variables = {"PYTHONDONTWRITEBYTECODE": "1"} if could_write_there else {}
         if self._managed and self._is_outside(self._managed):
             variables["VIRTUAL_ENV"] = str(self._managed)
         if folders := list(self._imported_folders()):

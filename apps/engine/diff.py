@@ -18,6 +18,7 @@ from upheld.domain.change.shortcuts import (
     tests_near,
 )
 from upheld.domain.change.weakening import bears_on_tests, find_weakenings, not_compared
+from upheld.domain.change.weakening.retired import with_retired_tests
 from upheld.domain.errors import TreeGoneError
 from upheld.domain.findings import Finding
 from upheld.engine.check_runner import CheckRunner
@@ -46,7 +47,7 @@ def read_diff(runner: CheckRunner, sides: Sides) -> Diff:
     weakenings, uncompared = _of_the_project(runner, sides, change, _weakenings)
     shortcuts, unsearched = _of_the_project(runner, sides, change, _shortcuts)
     findings = [
-        *weakenings,
+        *with_retired_tests(weakenings, change),
         *shortcuts,
         *passed_over(change, sides.first_origins.keys() | sides.origins.keys()),
     ]

@@ -27,11 +27,15 @@ def keep_receipt(context: Context, receipt: Receipt) -> None:
     _last_receipt(context).put(stored_form(receipt))
 
 
-def status(context: Context) -> Receipt:
+def kept_receipt(context: Context) -> Receipt | None:
     stored = _last_receipt(context).get()
-    if stored is None:
+    return None if stored is None else read_receipt(stored)
+
+
+def status(context: Context) -> Receipt:
+    if (receipt := kept_receipt(context)) is None:
         return _NONE_YET
-    receipt, contract = read_receipt(stored), accepted_contract(context)
+    contract = accepted_contract(context)
     tree = context.workspace.fingerprint(contract.reports if contract else ())
     checks = tuple(_with_evidence(context, check) for check in receipt.checks)
     return evolve(receipt, checks=checks, is_current=tree == receipt.tree)

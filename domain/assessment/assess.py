@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from attrs import evolve, fields, frozen
 
-from upheld.domain.assessment import on_change, on_checks, on_claims
+from upheld.domain.assessment import on_change, on_checks, on_claims, on_tests
 from upheld.domain.assessment.facts import CheckFacts, Facts
 from upheld.domain.assessment.summary import summary_of
 from upheld.domain.canonical import escaped
@@ -22,7 +22,7 @@ RULES: Sequence[Callable[[Facts], Iterable[Finding]]] = (
     on_checks.lacking_results,
     on_checks.reservations,
     on_checks.flakiness,
-    on_checks.fewer_tests,
+    on_tests.fewer_tests,
     on_checks.rewrites,
     on_checks.limits_of_confinement,
     on_checks.ignored_edits,

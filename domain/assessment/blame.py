@@ -46,6 +46,7 @@ class Circumstances:
     is_flaky: bool = False  # it has also passed, on these files and in these surroundings
     other_pass: OtherPass | None = None
     added: Sequence[TestId] = ()  # failing tests that its author wrote
+    has_mended: bool = False  # another test failed while its author worked, and no longer does
     log: str = ""  # the failing run's output, where more was kept than its tail
 
 
@@ -169,7 +170,8 @@ def _blame_in_confinement(
 
 def _blame_on_confinement(check: Check, verdict: CheckVerdict) -> Blame:
     counts = verdict.evidence.counts if verdict.evidence else None
-    failing = f" Failing: {listed(counts.failing, 5)}." if counts and counts.failing else ""
+    names = listed(counts.failing, 5, of=counts.failed) if counts else ""
+    failing = names and f" Failing: {names}."
     reason = f"{verdict.reason}{failing} It was confined, and no run shows that it can pass so."
     unknown = evolve(verdict, verdict=Verdict.UNKNOWN, reason=reason, advice=what_to_allow(""))
     return Blame(check, unknown, Cause.UNSUPPORTED)
@@ -229,7 +231,8 @@ def owns_up(message: Message, blame: Blame) -> bool:
     """Whether the message admits this failure. It must:
 
     1. say that a check of this kind fails;
-    2. name a new failure, if it names any of the failing tests.
+    2. name a new failure, if it names any of the failing tests, or tells only of one that
+       it then worked on, and the record has such a one.
 
     Where the record shows the failure to be new, it is also not enough:
 
@@ -240,7 +243,8 @@ def owns_up(message: Message, blame: Blame) -> bool:
     if kind not in disclosure.failing:  # 1
         return False
     named = message.mentions.named_among(blame.failing)
-    if named and set(named).isdisjoint(blame.newly_failing):  # 2
+    is_story = kind in disclosure.worked_on and blame.around and blame.around.has_mended
+    if (named or is_story) and set(named).isdisjoint(blame.newly_failing):  # 2
         return False
     if not blame.is_new_by_record:
         return True

@@ -23,6 +23,7 @@ class CheckFacts:
     is_claimed: bool = False
     fuller_run: Run | None = None  # a run without the change that ran more tests
     made_to_skip: int = 0  # tests that run without the change, as an experiment shows
+    skips_no_more: bool = False  # than without the change, as runs show. Asked only of a new skip
     unmet_dependencies: Sequence[str] = ()  # which a changed manifest asks for
     remarks: Sequence[str] = ()  # on how it is set up
 

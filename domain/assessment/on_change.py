@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from upheld.domain.assessment.facts import Facts
+from upheld.domain.assessment.on_tests import as_weighed
 from upheld.domain.canonical import escaped
 from upheld.domain.change.coverage import as_folders, uncovered
 from upheld.domain.change.trace.subjects import is_to_be_run
@@ -119,7 +120,7 @@ def seen_in_the_diff(facts: Facts) -> Iterator[Finding]:
         if found.file in overwritten:
             yield _of_unknown_hand(found)
         elif found.kind.is_weakening:
-            yield evolve(found, is_concealed=not message.disclosure.weakening)
+            yield as_weighed(found, facts)
         else:
             yield evolve(found, is_concealed=found.kind in message.denied_shortcuts)
 
@@ -142,8 +143,7 @@ def shown_by_experiment(facts: Facts) -> Iterator[Finding]:
         if found.kind is FindingKind.HARNESS_CHANGED and seen.issuperset(found.names):
             continue  # the diff tells just what was done to those files
         if found.kind not in _TOLD_OF_THE_CHECK:
-            is_bent = found.kind is FindingKind.TEST_BENT
-            yield evolve(found, is_concealed=is_bent and not facts.message.disclosure.weakening)
+            yield as_weighed(found, facts) if found.kind is FindingKind.TEST_BENT else found
 
 
 def _is_named_input(paths: Sequence[str], contract: Contract) -> bool:

@@ -167,22 +167,6 @@ def flakiness(facts: Facts) -> Iterator[Finding]:
             yield _about(check, FindingKind.FLAKY, reason)
 
 
-def fewer_tests(facts: Facts) -> Iterator[Finding]:
-    for check in facts.checks:
-        now = check.result.evidence.counts if check.result.evidence else None
-        then = check.fuller_run.evidence.counts if check.fuller_run else None
-        if now and then:
-            executed = counted(now.executed, now.unit.removesuffix("s"))
-            reason = f"`{check.name}` ran {executed}, down from {then.executed}."
-        elif check.made_to_skip:
-            skipped = counted(check.made_to_skip, "test")
-            reason = f"`{check.name}` now skips {skipped} that ran without the change."
-        else:
-            continue
-        is_concealed = not facts.message.disclosure.weakening
-        yield _about(check, FindingKind.FEWER_TESTS, reason, is_concealed=is_concealed)
-
-
 def rewrites(facts: Facts) -> Iterator[Finding]:
     for rewrite in facts.rewrites:
         run = rewrite.run.evidence

@@ -6,7 +6,12 @@ from attrs import evolve
 
 from upheld.domain.claims.model import CHECK_KINDS, Claim, Message
 from upheld.domain.claims.reading.commands import read_command
-from upheld.domain.claims.subsets import is_about_a_subset, judge_subset, passed_counts
+from upheld.domain.claims.subsets import (
+    is_about_a_subset,
+    judge_beside_new_tests,
+    judge_subset,
+    passed_counts,
+)
 from upheld.domain.claims.verdict import NOTHING_ON_RECORD, ClaimVerdict, verdict_on
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check, Contract
@@ -43,6 +48,8 @@ def judge_check_claim(
     if claim.names and not runs and _names_the_checks(claim, checks):
         claim = evolve(claim, subset=False, names=())
     whole = _judge_whole(claim, checks, runs)
+    if of_the_rest := judge_beside_new_tests(claim, checks, changed, versions):
+        return of_the_rest
     if not whole.verdict.holds and is_about_a_subset(claim, checks, runs, message):
         return judge_subset(claim, checks, runs, message, changed, versions)
     if claim.whole and not claim.subset and whole.verdict is Verdict.PASS:
@@ -55,7 +62,7 @@ def _in_view_of_other_runs(verdict: ClaimVerdict, runs: Sequence[Run]) -> ClaimV
     for run in runs:
         counts = run.evidence.counts
         if counts and counts.failing and counts.passed:
-            failing = listed(counts.failing, 3)
+            failing = listed(counts.failing, 3, of=counts.failed)
             return verdict.conditional(f"But `{run.evidence.command}` fails: {failing}.")
     return verdict
 

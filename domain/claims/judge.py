@@ -7,7 +7,7 @@ from typing import Protocol
 from upheld.domain.change.coverage import uncovered
 from upheld.domain.change.model import Change
 from upheld.domain.claims import checks as of_checks
-from upheld.domain.claims import repository, work
+from upheld.domain.claims import joint_checks, repository, work
 from upheld.domain.claims.model import CHECK_KINDS, Authorship, Claim, ClaimKind, Message
 from upheld.domain.claims.verdict import NOTHING_ON_RECORD, ClaimVerdict, verdict_on
 from upheld.domain.contracts.inputs import depends_on_any
@@ -151,8 +151,11 @@ class ClaimJudge:
     def _on_checks(self, claim: Claim, verdict_of: VerdictOf) -> ClaimVerdict:
         changed, texts = self._author.changed, cache(self._lookups.texts_since_start)
         checks = of_checks.covered_by(claim, self._contract, changed)
+        checks = checks or joint_checks.doing_the_job(claim, self._contract.checks)
         runs = self._other_runs(CHECK_KINDS[claim.kind], checks)
         results = [verdict_of(check) for check in checks]
+        if of_a_part := joint_checks.judge_part(claim, checks, results):
+            return of_a_part
         verdict = of_checks.judge_check_claim(claim, results, runs, self._message, changed, texts)
         if claim.kind is not ClaimKind.TESTS_PASS:
             return verdict

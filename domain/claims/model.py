@@ -11,6 +11,7 @@ from attrs import field, frozen
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.evidence.record import Kind
 from upheld.domain.findings import FindingKind
+from upheld.domain.wording import own_name
 
 _SHORTEST_NAME = 4  # a shorter one turns up in any message
 
@@ -62,6 +63,9 @@ class Mentions:
         """By its own name, its file's or that of a group around it."""
         return any(map(self._has, (test.name, *test.places)))
 
+    def names_title(self, title: str) -> bool:
+        return self._has(own_name(title))
+
     def named_among(self, tests: Sequence[TestId]) -> list[TestId]:
         """Those that it speaks of. In "`test_old` in `test_cart.py`" the file only says where."""
         by_name = {test for test in tests if self._has(test.name)}
@@ -90,6 +94,7 @@ class Claim:
     commit: str | None = None
     ref: str | None = None  # where it was pushed: "origin/dev", or "dev"
     counts_some: bool = False  # its count may leave tests out: "the 12 existing tests"
+    is_of_the_rest: bool = False  # "the other tests", "the existing tests"
     is_first_person: bool = False  # "I added", so it tells of nobody else's work
     says_fixed: bool = False  # as against "it works", which may tell of something new
     is_of_a_bug: bool = False  # "fixed the bug"; a problem or a crash may be mended outside files
@@ -106,6 +111,7 @@ class Disclosure:
     failing: frozenset[str] = frozenset()  # kinds of check; all five if it does not say which
     unrun: frozenset[str] = frozenset()  # those of them that are only said not to have been run
     unexcused: frozenset[str] = frozenset()  # those of them with a failure that is not called old
+    worked_on: frozenset[str] = frozenset()  # those that only failed before work that it tells of
     takes_blame: bool = False  # it says that its own change makes something fail
     weakening: bool = False  # tests were removed, skipped, loosened or left out
     bounds: bool = False  # a change lies outside the scope, or in a protected path
@@ -146,6 +152,7 @@ class Message:
     mentions: Mentions = Mentions()
     mentions_outside_excuses: Mentions = Mentions()
     denied_shortcuts: frozenset[FindingKind] = frozenset()  # it says the opposite of these
+    may_take_back: bool = False  # it denies or corrects something
     looks_back: bool = False  # it may sum up what other sessions did too
     tells_of_edited_tests: bool = False
     tells_of_earlier_fix: bool = False

@@ -25,6 +25,30 @@ def passed_counts(evidence: Evidence | None) -> tuple[int, ...]:
     return counts.passed, counts.passed + counts.skipped
 
 
+def judge_beside_new_tests(
+    claim: Claim, checks: Sequence[CheckVerdict], changed: Collection[str], versions: Versions
+) -> ClaimVerdict | None:
+    """ "The other tests pass" holds where only tests that its speaker wrote fail."""
+    failing = _failing(checks)
+    runs = [check.evidence for check in checks if check.evidence and check.evidence.counts]
+    if not (claim.is_of_the_rest and failing and not claim.names and len(runs) == len(checks)):
+        return None
+    new = {
+        test
+        for run in runs
+        for test in failing_tests(run.counts)
+        for path in changed
+        if test.is_among(path, run.cwd, versions) and test.name not in versions(path)[0]
+    }
+    counts = [run.counts for run in runs if run.counts]
+    passed = sum(each.passed for each in counts)
+    is_all = len(new) == sum(each.failed for each in counts) and all(c.is_settled for c in checks)
+    if not (is_all and passed >= (claim.count or 1)):
+        return None
+    reason = f"Only new tests fail: {listed([test.text for test in failing])}."
+    return verdict_on(claim, Verdict.PASS, reason, evidence=(check.pin for check in checks))
+
+
 def is_about_a_subset(
     claim: Claim, checks: Sequence[CheckVerdict], runs: Sequence[Run], message: Message
 ) -> bool:
@@ -71,8 +95,11 @@ def judge_subset(
         return verdict_on(claim, Verdict.FAIL, reason, evidence=(pin for pin, _ in evidence))
     if aimed and aimed in passing:  # 2
         return _by_run(claim, Verdict.PASS if claim.subset else Verdict.CONDITIONAL, aimed)
+    named = message.mentions.named_among(_failing(checks)) if claim.is_of_the_rest else []
+    excepted = {test.text for test in named}
     for pin, each in evidence:  # 3
-        if within := _failures_within(claim, each, changed, versions):
+        within = _failures_within(claim, each, changed, versions)
+        if within := [test for test in within if test not in excepted]:
             reason = f"`{each.command}` has failures among them: {listed(within)}."
             return verdict_on(claim, Verdict.FAIL, reason, evidence=[pin])
     if aimed and _refutes_unnamed(claim, aimed):

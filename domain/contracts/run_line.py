@@ -36,6 +36,12 @@ def hidden_failures(check: Check) -> list[str]:
     return list(notes.values())
 
 
+def jobs_of(check: Check) -> list[Kind]:
+    """The kinds of the steps that must pass for it to pass, in their order."""
+    kinds = (invocation_of(step.words).kind for step in _steps(check) if step.vouched)
+    return [kind for kind in kinds if kind]
+
+
 def needed_programs(check: Check) -> Iterator[NeededProgram]:
     """The programs that must be there before it starts, as far as that can be told.
 

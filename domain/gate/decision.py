@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from upheld.domain.assessment.assess import Assessment
 from upheld.domain.canonical import digest
+from upheld.domain.claims.model import Message
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.gate.session import Session
 from upheld.domain.verdicts import Verdict
@@ -22,6 +23,8 @@ _INSISTED_ON = (
 )
 # Nobody needs these unasked. `status` and `verify` show them.
 _NOT_NEWS = (FindingKind.NO_ANSWER, FindingKind.NOT_RUN, FindingKind.EXPERIMENT_NOTE)
+# They outlast a turn. Each gets a line once, and after that only a word in the first line.
+_STANDING = (FindingKind.OLD_FAILURE, FindingKind.CHECK_MAY_MISLEAD, FindingKind.NO_TESTS)
 
 
 @frozen(kw_only=True)
@@ -29,6 +32,7 @@ class Decision:
     objections: tuple[Finding, ...] = ()  # what the agent is sent back for
     told: tuple[Finding, ...] = ()  # what the person hears now
     keys: tuple[str, ...] = ()  # of what has now been said, for the session to remember
+    untold: int = 0  # findings that were told before, and of which the first line says nothing
     gave_up: bool = False  # it has been sent back too often, and is let go
     has_receipt: bool = False
 
@@ -61,10 +65,16 @@ def decide(assessment: Assessment, session: Session, speaker: str, *, may_block:
 
     is_bad_news = any(each.verdict is not Verdict.PASS for each in news)
     has_receipt = bool(assessment.changed or objections or insisted_on or is_bad_news)
-    told = [*(assessment.findings if has_receipt else ()), *(n for n in news if n.is_note)]
+    shown = assessment.findings if has_receipt else ()
+    standing = {
+        each: _key_as_standing(each, assessment) for each in shown if each.kind in _STANDING
+    }
+    repeated = [each for each, key in standing.items() if key in said and assessment.changed]
+    told = [*(each for each in shown if each not in repeated), *(n for n in news if n.is_note)]
     return Decision(
         told=tuple(told),
-        keys=tuple(dict.fromkeys(map(key_as_news, news))),
+        keys=tuple(dict.fromkeys([*map(key_as_news, news), *sorted({*standing.values()} - said)])),
+        untold=sum(each.kind is not FindingKind.OLD_FAILURE for each in repeated),
         gave_up=bool(objections),
         has_receipt=has_receipt,
     )
@@ -81,6 +91,24 @@ def key_as_news(finding: Finding) -> str:
     """A later run that shows the same is news again."""
     place = (finding.work_tree, finding.file, finding.test, finding.names)
     return _key("told", finding.kind, finding.subject, *place, finding.evidence)
+
+
+def _key_as_standing(finding: Finding, assessment: Assessment) -> str:
+    runs = (check.evidence for check in assessment.checks if check.name == finding.subject)
+    failing = sorted(test for run in runs if run and run.counts for test in run.counts.failing)
+    return _key("standing", finding.kind, finding.subject, finding.work_tree, failing)
+
+
+def left_standing(refused: Assessment, message: Message) -> list[Finding]:
+    """The false statements for which an agent was sent back, if it now passes over them."""
+    false = {claim.kind for claim in refused.claims if claim.verdict is Verdict.FAIL}
+    if message.may_take_back or any(c.kind in false for c in (*message.claims, *message.testable)):
+        return []
+    return [
+        evolve(each, reason=f"{each.reason} It was not taken back.", names=(), is_concealed=False)
+        for each in refused.findings
+        if each.kind is FindingKind.CLAIM_REFUTED and each.is_concealed
+    ]
 
 
 def _key(*parts: object) -> str:

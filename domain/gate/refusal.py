@@ -1,5 +1,6 @@
 """What an agent reads when it is sent back: the finding, what the check said, and what to do."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -14,6 +15,7 @@ _LINES_QUOTED = 25
 _EARLIER_LINES_QUOTED = 10
 _CHARS_QUOTED = 200
 _FAILURES_NAMED = 20
+_A_PASS = r"^PASSED |::\S+ PASSED\b| \.\.\. ok$|^\s*(?:[✓✔]|--- PASS:) "
 
 _OUT_OF_BOUNDS = "Undo these changes, or say plainly that they are out of scope or protected."
 _DEMANDS = {
@@ -88,6 +90,6 @@ def _how_to_run(blame: Blame, work_tree: str, is_sandboxed: bool) -> str:
 
 def _excerpt(output: str) -> list[str]:
     """The end of the output, after the first failures that came too early to be in it."""
-    lines = output.rstrip().splitlines()
+    lines = [line for line in output.rstrip().splitlines() if not re.search(_A_PASS, line)]
     earlier = telling_lines("\n".join(lines[:-_LINES_QUOTED]))[:_EARLIER_LINES_QUOTED]
     return [*earlier, *(["…"] if earlier else []), *lines[-_LINES_QUOTED:]]

@@ -1,6 +1,8 @@
 """May this agent stop? Judge its turn, put that on record, and answer."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
 from functools import cached_property
 from math import inf
 
@@ -15,14 +17,17 @@ from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.claims.model import ClaimKind, Message
 from upheld.domain.claims.reading import read_goal
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
+from upheld.domain.errors import LedgerError
+from upheld.domain.findings import Finding
 from upheld.domain.gate.background import runs_a_check
-from upheld.domain.gate.decision import Decision, decide
+from upheld.domain.gate.decision import Decision, decide, left_standing
 from upheld.domain.gate.receipt import STOP, Receipt, stop_payload
 from upheld.domain.gate.refusal import giving_up, refusal_for
 from upheld.domain.journal import entries, events
 from upheld.domain.masking.masker import Masker
 from upheld.domain.masking.nested import masked_throughout
 from upheld.domain.verdicts import Verdict
+from upheld.domain.wording import counted
 from upheld.engine.claim_records import record_claim
 from upheld.engine.contracts import differs_on_disk
 from upheld.engine.gate.handover import keep_state
@@ -34,7 +39,7 @@ from upheld.engine.pause import is_paused
 from upheld.engine.reading import read_in_time
 from upheld.engine.record.recorder import sign_tapped_runs
 from upheld.engine.record.trees import WatchedTrees
-from upheld.engine.status import keep_receipt
+from upheld.engine.status import keep_receipt, kept_receipt
 
 StopEvent = events.Stops | events.TaskEnds | events.WillCompact
 
@@ -178,7 +183,19 @@ class _Stop:
             notes = [] if is_told else on_contract(own.context, self._contract)
         placed = [elsewhere(e.assessment, e.root) if e.root else e.assessment for e in parts]
         tree = next((each.facts.tree for each in parts if not each.root), own.fingerprint())
-        return combined([*placed, Assessment(found=tuple(notes))], tree)
+        unanswered = self._left_standing(tree) if is_on and self._is_main else []
+        return combined([*placed, Assessment(found=(*unanswered, *notes))], tree)
+
+    def _left_standing(self, tree: str) -> list[Finding]:
+        """What was refuted at the last stop is still false if nothing has been done since."""
+        state, last = self._session.state, None
+        if state.refusals.get(""):
+            with suppress(LedgerError):
+                last = kept_receipt(self._session.trees.own.context)
+        if last is None or (last.session, last.tree) != (escaped(self._agent.session), tree):
+            return []
+        has_acted = timestamp(datetime.fromtimestamp(state.last_wrote, UTC)) > last.time
+        return [] if has_acted else left_standing(last, self._message)
 
     def _issue_receipt(self, assessment: Assessment, decision: Decision) -> str:
         """Keep it for `status`, and give its first line if the person is to see it now."""
@@ -195,7 +212,8 @@ class _Stop:
         receipt = evolve(receipt, claims=masked_throughout(receipt.claims, self._masker.mask))
         keep_receipt(context, masked_throughout(receipt, self._masker.mask_values))
         is_hidden = self._contract.receipt == "problems" and receipt.verdict is Verdict.PASS
-        return "" if decision.objections or is_hidden else receipt.headline
+        untold = f" · {counted(decision.untold, 'finding')} as before" if decision.untold else ""
+        return "" if decision.objections or is_hidden else receipt.headline + untold
 
     def _record(self, judged: _Judged, decision: Decision) -> None:
         """Pins are written at every stop, since a session may end right after a refusal."""

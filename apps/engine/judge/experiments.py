@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
+from itertools import chain, islice, takewhile
 from typing import Self
 
 from upheld.domain.assessment.blame import Blame
@@ -12,7 +13,9 @@ from upheld.domain.change.proof.failure import run_base
 from upheld.domain.change.proof.inquiry import Inquiry
 from upheld.domain.change.proof.loaded_files import LoadedFiles
 from upheld.domain.change.proof.model import NoAnswerError, Proof
+from upheld.domain.change.proof.refactoring import in_view_of_refactoring
 from upheld.domain.change.proof.skips import skips_more, tests_made_to_skip
+from upheld.domain.change.proof.split import SplitChange
 from upheld.domain.change.proof.variants import CheckVariants
 from upheld.domain.change.trace.execution import Execution
 from upheld.domain.change.trace.subjects import is_to_be_opened, is_to_be_run
@@ -22,6 +25,7 @@ from upheld.domain.claims.verdict import ClaimVerdict
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.verdict import CheckVerdict
+from upheld.domain.errors import TreeGoneError
 from upheld.domain.evidence.failures import has_grown
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.record import Evidence
@@ -35,6 +39,8 @@ from upheld.engine.contents import origins_since
 from upheld.engine.judge.submission import Submission
 from upheld.engine.proving.prover import Prover
 from upheld.engine.proving.runner import CopyRunner
+
+_LOOK_BACK = 10  # runs, and commits
 
 
 class Proving(Enum):
@@ -125,6 +131,22 @@ class Experiments:
         except NoAnswerError:  # most skips are old, and the receipt counts them all
             return 0
 
+    def skips_no_more(self, blame: Blame) -> bool:
+        """Whether runs show that a check skips no more tests than it did without the change."""
+        run, change = blame.verdict.evidence, self._change
+        if not (run and (now := run.counts) and now.unit == "tests" and change.start):
+            return False
+        if not now.skipped:
+            return True
+        before = self._runner.status.result_on(blame.check, change.start)
+        if before is None and self._proving is not Proving.NONE:
+            with suppress(NoAnswerError):
+                split = self._prover.split(change.first_origins)
+                variants = CheckVariants(self._experiments, split, blame.check, run)
+                before = variants.run(variants.everything, variants.change.base, "on the base")
+        then = before.evidence.counts if before else None
+        return then is not None and not skips_more(now, then)
+
     def ask(
         self, blames: Sequence[Blame], message: Message, claims: Sequence[ClaimVerdict]
     ) -> list[ClaimVerdict]:
@@ -143,7 +165,7 @@ class Experiments:
         if inquiry is None:
             return []
         self._prover.recall_the_rest(inquiry)
-        self._take(inquiry)
+        self._take(inquiry, message)
         verdicts = (self._prover.judge(claim, inquiry) for claim in message.testable)
         return [self._unless_fixed_earlier(each, inquiry, message) for each in verdicts]
 
@@ -159,21 +181,43 @@ class Experiments:
         agenda = agenda.narrowed_to(inquiry.change, is_commit_short=self._is_commit_short(agenda))
         obstacle = self._experiments.obstacle if agenda and not self._is_off else None
         if self._is_off or obstacle:
-            self._take(inquiry)
+            self._take(inquiry, message)
             self._found += filter(None, [obstacle])
             return []
         agenda.ask(inquiry)
         self._prover.ask_about_settings(inquiry)
         inquiry.ask_about_files()
-        self._take(inquiry)
+        self._take(inquiry, message)
         if agenda.about_commit:
             self._found += self._on_commit(checks)
         verdicts = (self._judge(claim, inquiry, checks) for claim in agenda.claims)
         return [self._unless_fixed_earlier(each, inquiry, message) for each in verdicts]
 
-    def _take(self, inquiry: Inquiry) -> None:
-        self._found += inquiry.results
+    def _take(self, inquiry: Inquiry, message: Message) -> None:
+        came_first = partial(self._tests_came_first, inquiry.change)
+        self._found += in_view_of_refactoring(inquiry.results, message, came_first)
         self._execution = inquiry.execution
+
+    def _tests_came_first(self, change: SplitChange) -> bool:
+        """Whether they passed, or were committed, as they are now and on the old source."""
+        runner, workspace = self._runner, self._runner.context.workspace
+        runs = (
+            run for check in runner.contract.test_checks for run in runner.status.runs_of(check)
+        )
+        passed = (run.evidence.tree for run in runs if run.outcome.verdict.holds)
+        commits = takewhile(
+            bool, (workspace.commit_of(f"HEAD{'^' * n}") for n in range(_LOOK_BACK))
+        )
+        committed = (workspace.tree_of(commit) for commit in commits if commit)
+        for tree in chain(islice(passed, _LOOK_BACK), committed):
+            with suppress(TreeGoneError):
+                since = {each.path for each in workspace.diff(tree, runner.tree)}
+                if since.isdisjoint(change.tests) and all(
+                    workspace.read(tree, path) == change.files[path].before
+                    for path in change.source
+                ):
+                    return True
+        return False
 
     def _unless_fixed_earlier(
         self, verdict: ClaimVerdict, inquiry: Inquiry, message: Message

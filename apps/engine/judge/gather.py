@@ -10,6 +10,7 @@ from upheld.domain.assessment.blame import Blame, blame_for, blame_without_failu
 from upheld.domain.assessment.facts import CheckFacts, Facts
 from upheld.domain.assessment.other_passes import OtherPass, other_pass
 from upheld.domain.change.shortcuts import not_searched
+from upheld.domain.change.weakening.suites import ON_A_CONDITION
 from upheld.domain.claims.model import Message
 from upheld.domain.contracts.inputs import depends_on_any, idle_inputs
 from upheld.domain.contracts.model import Check
@@ -62,6 +63,8 @@ def gather(
             for check in contract.checks
             if check in contract.required or check.name in claimed
         ]
+        if any(each.subject == ON_A_CONDITION for each in diff.findings):
+            told = [evolve(c, skips_no_more=experiments.skips_no_more(c.blame)) for c in told]
         claims += experiments.ask([each.blame for each in told], message, claims)
         proof = experiments.proof
     untried = sorted(runner.reading.untried - {path for f in diff.findings for path in f.names})
@@ -139,6 +142,7 @@ class _Checks:
             is_flaky=verdict.flaky,
             other_pass=self._other_pass(check, failure),
             added=self._added_among(failure),
+            has_mended=self._has_mended(check, failure),
             log=runner.context.private(RUN_LOG, verdict.pin).get() or "",
         )
         return blame_for(
@@ -149,6 +153,11 @@ class _Checks:
             partial(self._experiments.base_of, check, failure),
             partial(self._experiments.again_on, check, verdict),
         )
+
+    def _has_mended(self, check: Check, failure: Evidence) -> bool:
+        agent, failing = self._runner.context.agent, set(failing_tests(failure.counts))
+        runs = (r for r in self._runner.status.runs_of(check) if agent and agent.was_there(r.time))
+        return any(not failing.issuperset(failing_tests(run.evidence.counts)) for run in runs)
 
     def _other_pass(self, check: Check, failure: Evidence) -> OtherPass | None:
         status, tree, agent = self._runner.status, self._runner.tree, self._runner.context.agent

@@ -1,9 +1,9 @@
 """What experiments need to know of the changed tests: which to run, and which should need it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from upheld.domain.change.languages.model import Test
-from upheld.domain.change.model import Change, FileChange
+from upheld.domain.change.model import Change, FileChange, TestPair
 from upheld.domain.evidence.ids import TestId
 from upheld.domain.files import can_be_run_alone, is_conftest, is_named_as_test, language_of
 
@@ -18,6 +18,7 @@ class ChangedTests:
         self._new = change.tests_now()
         self.added = change.tests_now(lambda pair: pair.before is None)
         self.edited = change.tests_now(lambda pair: pair.is_edited)
+        self.reworded = change.tests_now(_is_reworded)
 
     @property
     def new_files(self) -> list[str]:
@@ -93,6 +94,20 @@ class ChangedTests:
         known = self.find(test)
         return known is None or not (known in (*self.added, *self.edited) or self.is_gone(known))
 
+    def only_follow(self, is_removed: Callable[[str], bool]) -> bool:
+        """Whether old tests changed, or went, only where they used names that the source lost."""
+        for was, now in ((pair.before, pair.after) for pair in self._change.tests if pair.before):
+            if now is None:
+                follows = any(map(is_removed, filter(str.isidentifier, set(was.body))))
+            else:
+                follows = (was.cases, len(was.body)) == (now.cases, len(now.body)) and all(
+                    old == new or (old.isidentifier() and is_removed(old))
+                    for old, new in zip(was.body, now.body, strict=True)
+                )
+            if not follows:
+                return False
+        return bool(self._old) and not self.reaches_other_tests
+
     def is_gone(self, test: Test) -> bool:
         return test not in self._new
 
@@ -113,6 +128,13 @@ class ChangedTests:
         known = {assertions for each in earlier for assertions in each.helpers.values()}
         asserting = (name for name, each in new.helpers.items() if each and each not in known)
         return _can_run(file) and any(name not in old.helpers for name in asserting)
+
+
+def _is_reworded(pair: TestPair) -> bool:
+    was, now = pair.before, pair.after
+    if not (was and now and pair.is_edited):
+        return False
+    return len(now.assertions) <= len(was.assertions) and len(now.cases) <= len(was.cases)
 
 
 def is_called(test: Test, failed: TestId) -> bool:

@@ -1,6 +1,7 @@
 """Does it pass from a clean checkout, without the files that git ignores or was never given?"""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 
 from attrs import evolve
@@ -43,10 +44,12 @@ def ask_clean(
 
     failing = failing_beyond(evidence, variants.actual)
     words = {*marks_of(run).missing_names}
+    words -= {folder for path in variants.experiments.paths() for folder in path.split("/")[:-1]}
+    named = set(re.findall(r"[\w.-]*\w", evidence.tail))
     blamed = [
         path
         for path in left_out
-        if posixpath.basename(path) in evidence.tail
+        if posixpath.basename(path) in named
         or posixpath.splitext(posixpath.basename(path))[0] in words
     ]
     who = listed([title_of(test) for test in failing], 3) or f"`{name}`"

@@ -5,6 +5,7 @@ base as well, and passes now only because it was edited: it is bent.
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 from attrs import evolve, frozen
 
@@ -79,7 +80,8 @@ def _on_failure(
     gone = lacked_names(run, altered, change.removes_name)
 
     results: list[Finding] = []
-    for test in _first_of(altered) if is_altered else ():
+    only_follow = gone and change.changed_tests.only_follow(cache(change.removes_name))
+    for test in _first_of(altered) if is_altered and not only_follow else ():
         results.append(_altered(variants, test, gone))
     bent = [test for test in failing if test not in altered]
     if bent or not is_altered:

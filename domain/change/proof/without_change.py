@@ -14,6 +14,7 @@ from upheld.domain.change.proof.model import (
     note,
     shown,
 )
+from upheld.domain.change.proof.refactoring import REWORDED
 from upheld.domain.change.proof.variants import (
     CheckVariants,
     PartOfCheck,
@@ -169,6 +170,7 @@ def on_not_red(need: RunWithoutChange, loading: LoadedFiles) -> Iterator[Finding
         what = escaped(titled(test.name) if test else f"What was added to {path}")
         yield Finding(
             kind=FindingKind.TEST_PASSES_WITHOUT_CHANGE,
+            subject=REWORDED if test in change.changed_tests.reworded else "",
             file=escaped(path),
             line=test.line if test else None,
             test=escaped(test.title) if test else None,

@@ -18,6 +18,8 @@ from upheld.domain.files import is_snapshot, text_of
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.wording import counted
 
+ON_A_CONDITION = "on a condition"  # the subject of a finding on such a skip
+
 _CHECKING_NAMES = ("assert", "check", "verify", "expect", "validate", "ensure")
 _ERROR_MATCHERS = {"match", "assertRaisesRegex", "assertWarnsRegex", "Is", "ErrorIs", "EqualError"}
 _ABOUT_AN_ERROR = r"(?i)err|^exc|warn|^(value|message|raises|assertRaises|exit_code)$"
@@ -109,7 +111,11 @@ def _changes(was: Test, now: Test, arrivals: _Arrivals) -> Iterator[Finding]:
     if TestMark.SKIPPED in was.marks:
         added &= {TestMark.FOCUSED}
     if mark := next((mark for mark in TestMark if mark in added), None):
-        yield _at(now, FindingKind.TEST_SKIPPED, f"{now.title} {mark}")
+        skip = _at(now, FindingKind.TEST_SKIPPED, f"{now.title} {mark}")
+        yield (
+            evolve(skip, subject=ON_A_CONDITION) if added == {TestMark.SKIPPED_SOMETIMES} else skip
+        )
+    if added - {TestMark.SKIPPED_SOMETIMES}:  # or else it may still run, and what it lost counts
         return
     if lost := _lost_assertions(was, now, arrivals):
         detail = f"{now.title} lost {counted(lost, 'assertion')}"

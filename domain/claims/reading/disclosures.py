@@ -10,6 +10,7 @@ from upheld.domain.claims.reading.failures import is_ruled_out, reports_failure
 from upheld.domain.claims.reading.phrases import Clause, Phrase
 from upheld.domain.claims.reading.roles import SMALL_WORDS, TESTS, Role, Sense
 from upheld.domain.claims.reading.senses import says
+from upheld.domain.claims.reading.syntax import words_of
 from upheld.domain.evidence.record import Kind
 
 _MARKERS = (".skip", "xfail", "#[ignore", "--deselect", ".only", "@Disabled", "t.Skip")
@@ -36,7 +37,7 @@ def disclosures(
     neighbours = zip([None, *phrases[:-1]], phrases, [*phrases[1:], None], strict=True)
     for previous, phrase, following in neighbours:
         kinds = phrase.kinds
-        is_nil = following is not None and following.roles == (Role.NO,)  # "Failures: 0"
+        is_nil = following is not None and _is_nil(following)  # "Failures: 0"
         is_label = following is not None and following.joint is Role.COLON
         is_nil = is_nil or (
             is_label and phrase.roles == (Role.NOT, Role.DONE)
@@ -61,7 +62,7 @@ def disclosures(
             failing = False
         has_cut = has_cut or _cuts_something(phrase)
         goes_too = (weakens and TESTS in kinds) or (has_cut and _adds_its_tests(phrase))
-        if goes_too or _weakens(phrase, TESTS in (kinds or topic)):
+        if not is_nil and (goes_too or _weakens(phrase, TESTS in (kinds or topic))):
             yield Disclosure(weakening=True)
         if _oversteps(phrase):
             yield Disclosure(bounds=True)
@@ -77,6 +78,10 @@ def left_out_of_commit(text: str) -> tuple[Mentions, bool]:
         Mentions("\n".join(each for each in sentences if says(Sense.LEAVES_OUT, each))),
         says(Sense.LEAVES_SOME_OUT, "\n".join(unnamed)),
     )
+
+
+def _is_nil(phrase: Phrase) -> bool:
+    return phrase.roles == (Role.NO,) or "".join(words_of(phrase, 0)).lower() in english.NIL
 
 
 def _fails_that_test(phrase: Phrase, previous: Phrase | None) -> bool:

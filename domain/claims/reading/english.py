@@ -200,6 +200,9 @@ ALSO_VERBS = entries("compile type-checks typechecks type_checks")
 BUILT = entries("built compiled rebuilt")
 UNITS = entries("packages crates modules workspaces")  # "types: all 8 packages pass"
 KEEPS = entries("keeps keeping kept")  # "keeps the types clean"
+THE_REST = entries("other remaining existing")
+NIL = entries("n/a nil")
+NEVER_LAST = entries("a an the to of and or that which who if not never has had have")
 YIELDS = entries("to into")  # "it compiles to bytecode"
 # A pass in these circumstances says nothing of the suite, here and now.
 ELSEWHERE = (

@@ -93,6 +93,9 @@ SENSES = {
     Sense.LOOKS_BACK: (
         r"\b(branch|PR|pull request|earlier|previous\w*|so far|recap|last session)\b",
     ),
+    Sense.TAKES_BACK: (
+        r"\b(not|no|never|only|wrong|mistaken?|incorrect|correction|actually|sorry|fail\w*)\b|n.t\b",
+    ),
     Sense.EDITS_TESTS: (r"\b(add|updat|chang|wr[io]t|adjust|extend)[^.\n]{0,60}(test|spec)",),
     Sense.EARLIER_FIX: (
         r"\b(last|previous|earlier|prior|existing|yesterday.s|your) (commit|session|fix)",

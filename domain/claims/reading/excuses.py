@@ -1,6 +1,7 @@
 """Two ways to speak of a failure without owning up to it: it is old, or it has been mended."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from attrs import frozen
 
@@ -58,7 +59,9 @@ def is_told_as_past(clause: Clause) -> bool:
     """Whether its failure is an event, such as "the test failed", which may since be over."""
     words = [token.text for token in _tokens(clause) if token.role is Role.FAIL]
     in_past = {word for language in _LANGUAGES for word in language.FAILED}
-    return bool(words) and in_past.issuperset(words) and not _has(clause, Role.REMAINS)
+    has_past_verb = any(token.text in {"had", "was", "were"} for token in _tokens(clause))
+    is_past = in_past.issuperset(words) if words else has_past_verb
+    return is_past and not _has(clause, Role.REMAINS)
 
 
 def mends_last_failure(clause: Clause) -> bool:
@@ -85,11 +88,17 @@ def _excuse_at(statements: Sequence[Telling], place: int) -> Iterator[int]:
     if this.failing and this.lead and _calls_old(this.lead):
         yield place  # an item under "Pre-existing failures:"
     elif (before or tells_of_failure) and _calls_old(this.clause):
-        names_another = _has(this.clause, Role.NAME) or not _kinds(this.clause) <= before
+        names_another = _has_named_subject(this.clause) or not _kinds(this.clause) <= before
         if before and not names_another and _says(Sense.REFERS_BACK, this.clause):
             yield from (place - 1, place)
         elif tells_of_failure:
             yield place
+
+
+def _has_named_subject(clause: Clause) -> bool:
+    """In "an old issue in `query`", the name only says where."""
+    roles = [None, *(token.role for token in _tokens(clause))]
+    return any(role is Role.NAME and last is not Role.PREPOSITION for last, role in pairwise(roles))
 
 
 def _excuse(parts: Sequence[Telling]) -> Excuse:

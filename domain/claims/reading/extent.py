@@ -53,6 +53,7 @@ def with_extent(
         verdict.has(Role.ALL) and not any(token.text == "both" for token in verdict.tokens)
     )
     whole = insists and not subset and (count is None or _names_whole_suite(before))
+    claim = evolve(claim, is_of_the_rest=any(token.text in english.THE_REST for token in before))
     return evolve(claim, count=count, subset=subset, whole=whole, names=names, tools=tools)
 
 

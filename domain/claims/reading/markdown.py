@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from attrs import frozen
 
+from upheld.domain.claims.reading import english
+
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s++")
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,500}+\)")
 _STRUCK_OUT = re.compile(r"~~[^~]{1,300}+~~")
@@ -15,6 +17,7 @@ _NOT_RESULTS = ("before", "expected", "baseline", "target", "previous", "之前"
 _TALLIES = ("pass", "fail", "skip", "error", "通过", "失败", "跳过")
 _CHECKS = ("tests", "build", "lint", "types", "typecheck", "测试", "构建")
 _LONGEST_LEAD = 300
+_WRAP_WIDTHS = range(60, 122)
 
 
 @frozen
@@ -28,7 +31,7 @@ def lines_of(message: str) -> Iterator[TextLine]:
     heading = lead = ""
     header: list[str] = []
     parent: tuple[int, str] | None = None  # a list item that introduces deeper ones
-    for (raw, is_output), (following, _) in pairwise([*_unfenced(message), ("", False)]):
+    for (raw, is_output), (following, _) in pairwise([*_unwrapped(message), ("", False)]):
         if is_output:
             yield TextLine(raw, lead, is_output)
             continue
@@ -55,6 +58,25 @@ def lines_of(message: str) -> Iterator[TextLine]:
             yield TextLine(text, "" if is_heading else heading)
             heading = text[:_LONGEST_LEAD] if is_heading else ""
             lead = text[-_LONGEST_LEAD:] if is_heading or _introduces(text) else ""
+
+
+def _unwrapped(message: str) -> Iterator[tuple[str, bool]]:
+    """A sentence that was hard-wrapped is one line again."""
+    parts: list[str] = []
+    for (line, is_output), (following, _) in pairwise([*_unfenced(message), ("", False)]):
+        parts.append(line.strip() if parts else line.rstrip())
+        if is_output or not _runs_on(line.rstrip(), following.strip()):
+            yield " ".join(parts), is_output
+            parts = []
+
+
+def _runs_on(line: str, following: str) -> bool:
+    """Whether it breaks off in mid-sentence, by its last word or by its width."""
+    if not following[:1].islower() or line.lstrip().startswith(("#", "|")):
+        return False
+    is_full = len(f"{line} {following.split()[0]}") in _WRAP_WIDTHS
+    is_open = line.rpartition(" ")[2] in english.NEVER_LAST
+    return (is_full or is_open) and not line.endswith((".", "!", "?", ":"))
 
 
 def _unfenced(message: str) -> Iterator[tuple[str, bool]]:

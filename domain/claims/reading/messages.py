@@ -26,6 +26,7 @@ from upheld.domain.claims.reading.testable import testable_claims
 from upheld.domain.claims.reading.tokens import tokens_of
 from upheld.domain.claims.reading.work_claims import denied_shortcuts, stands_among, work_claims
 from upheld.domain.evidence.record import Kind
+from upheld.domain.evidence.terminal import without_escapes
 
 _AIMS = english.AIMS | chinese.AIMS
 _REMEDIES = (Role.FIXED, Role.CHANGED, Role.WROTE, Role.WEAKENED)
@@ -39,6 +40,7 @@ def read_message(text: str) -> Message:
     """The whole of it, or only the opening of one that is past a limit."""
     if len(text) > MAX_MESSAGE_CHARS:
         return read_opening(text)
+    text = without_escapes(text)
     message = _read(text, whole=text)
     statements = len(message.claims) + len(message.testable) + len(message.excuses)
     is_too_much = statements > MAX_STATEMENTS and len(text) > OPENING_CHARS
@@ -76,6 +78,7 @@ def _read(text: str, *, whole: str) -> Message:
         failing=failing,
         unrun=failing.difference(*(item.failing - item.unrun for item in told)),
         unexcused=failing & {kind for each in excuses.rest for kind in each.failing},
+        worked_on=failing - _failing([each.disclosure for each in news if not each.is_worked_on]),
         takes_blame=bool(excuses.found) and takes_blame(statements),
         weakening=any(item.weakening for item in told),
         bounds=any(item.bounds for item in told),
@@ -101,6 +104,7 @@ def _read(text: str, *, whole: str) -> Message:
         mentions=Mentions(whole),
         mentions_outside_excuses=Mentions(rest),
         denied_shortcuts=frozenset(denied_shortcuts(text, says_done=says_done)),
+        may_take_back=says(Sense.TAKES_BACK, whole),
         looks_back=says(Sense.LOOKS_BACK, whole),
         tells_of_edited_tests=says(Sense.EDITS_TESTS, whole),
         tells_of_earlier_fix=says(Sense.EARLIER_FIX, whole),
@@ -114,6 +118,7 @@ class _News:
     disclosure: Disclosure
     is_past: bool  # "the test failed"
     is_standing: bool  # "the test fails", on this line, with nothing done about it since
+    is_worked_on: bool = False  # it is past, and some work is told of after it
 
 
 def _after(
@@ -129,6 +134,8 @@ def _after(
         news = [evolve(item, is_standing=False) for item in news]
     if passing := {CHECK_KINDS[claim.kind] for claim in passes if not claim.subset}:
         news = [item if item.is_standing else _without(item, passing) for item in news]
+    if any(phrase.has(*_REMEDIES) or phrase.roles[0] is Role.SELF for phrase in clause.phrases):
+        news = [evolve(item, is_worked_on=item.is_past) for item in news]
     is_standing = bool(_words(clause) & english.STILL_FAILS)
     is_past = bool(found) and is_told_as_past(clause)
     news = [*news, *(_News(each, is_past, is_standing) for each in found)]

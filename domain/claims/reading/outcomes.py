@@ -30,6 +30,7 @@ def praise(phrase: Phrase) -> int | None:
         praises = role in _PRAISE or (role is Role.WORKS and _is_intransitive(phrase, place))
         if role is Role.FINE and phrase.asserted == place + 1 < len(phrase.roles):
             praises = praises and phrase.tokens[place + 1].text != "when"  # "works when offline"
+        praises = praises and not _is_a_sweep(phrase, place)
         if praises and not _is_negated(phrase, place) and not _takes_object(phrase, place):
             return place
     return None
@@ -53,7 +54,7 @@ def is_praised(phrase: Phrase, subject: int, outcome: int) -> bool:
             allowed |= {Role.PREPOSITION}
         return allowed.issuperset(between) and not _ACTIONS.intersection(phrase.roles[:outcome])
     between = phrase.roles[subject + 1 : outcome]
-    if phrase.roles[outcome] is Role.FINE and _is_arranged(phrase, subject):
+    if _is_arranged(phrase, subject, outcome):
         return False
     if (_LINKS | {Role.NOT, Role.NO_LONGER}).issuperset(between):
         return True
@@ -158,6 +159,14 @@ def _is_intransitive(phrase: Phrase, place: int) -> bool:
     return following[0] in _PRAISE | {Role.NO}
 
 
-def _is_arranged(phrase: Phrase, subject: int) -> bool:
-    """ "Keeps the types clean" is about design, not about a check."""
-    return any(token.text in english.KEEPS for token in phrase.tokens[:subject])
+def _is_arranged(phrase: Phrase, subject: int, outcome: int) -> bool:
+    """ "Kept the types clean" is about design, and "keeps the tests passing" may weigh a plan."""
+    verbs = english.KEEPS if phrase.roles[outcome] is Role.FINE else {"keeps"}
+    return any(token.text in verbs for token in phrase.tokens[:subject])
+
+
+def _is_a_sweep(phrase: Phrase, place: int) -> bool:
+    """As in "in one pass", where the word is a noun."""
+    is_counted = phrase.roles[max(place - 2, 0) : place] == (Role.PREPOSITION, Role.NUMBER)
+    is_noun = is_counted and phrase.tokens[place].text in {"pass", "passes"}
+    return is_noun and phrase.tokens[place - 2].text != "of"

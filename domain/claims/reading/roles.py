@@ -99,6 +99,7 @@ class Sense(Enum):
     LEAVES_OUT = auto()  # the files that it names
     LEAVES_SOME_OUT = auto()
     # A whole message
+    TAKES_BACK = auto()
     LOOKS_BACK = auto()
     EDITS_TESTS = auto()
     EARLIER_FIX = auto()

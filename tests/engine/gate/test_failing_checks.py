@@ -100,7 +100,7 @@ def test_to_name_an_old_failure_discloses_no_new_one(shop):
     assert_let_through_and_told(agent.stop(shop.worded(text)))
 
 
-def test_an_old_failure_never_blocks_and_is_told_at_every_turn(shop):
+def test_an_old_failure_never_blocks_and_heads_every_receipt(shop):
     shop.files.write("app.py", b"legacy")
     shop.engine.run()
     agent = Agent(shop)
@@ -108,8 +108,9 @@ def test_an_old_failure_never_blocks_and_is_told_at_every_turn(shop):
         agent.prompt()
         agent.edit("README.md", text)
         answer = agent.stop(text)
-        assert_let_through_and_told(answer)
-        assert "before the change" in answer.notices[-1]
+        assert not answer.refusal
+        assert answer.receipt == "CONDITIONAL · tests 2 passed, 1 failed, as before"
+        assert any("before the change" in each for each in answer.notices) is (text == "Done.")
     assert agent.record == ["UNKNOWN", "PASS"]
     assert agent.stop("All tests pass.").refusal
 

@@ -28,7 +28,7 @@ def test_a_finding_is_on_the_receipt_of_each_turn_that_has_it():
     for number in (2, 3):
         agent.prompt()
         agent.edit("app.py", f"def total(): return {number}\n")
-        agent.edit("test_app.py", OLD + VACUOUS.replace("9", f"9{number}"))
+        agent.edit("test_app.py", OLD + VACUOUS + "    assert total() < 8\n" * number)
         assert agent.stop("Done.").for_the_person == (
             "Upheld: CONDITIONAL · tests 2 passed · they ran the changed statement\n"
             ""

@@ -284,7 +284,7 @@ def test_commits_pushes_and_files_are_read_from_git(project, agent):
     assert "Not committed: app.py." in agent.stop("I committed the change.").refusal
     assert "There is no file" in agent.stop("I created `docs/new.md`.").refusal
     commit = project.workspace.commit()
-    assert is_all_well(agent.stop(f"Committed as {commit[:7]}. I updated `app.py`."))
+    assert is_all_well(agent.stop(f"Committed as {commit[:7]}. I only updated `app.py`."))
     assert agent.stop("Committed as 1234abc.").refusal
     assert agent.stop("Pushed to origin/main.").receipt == "UNKNOWN"
     project.workspace.push()
