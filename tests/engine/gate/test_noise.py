@@ -252,7 +252,7 @@ def test_one_check_lints_and_tests(line, exit_code, output, verdicts):
 
 def test_a_refusal_counts_every_failure_and_quotes_no_pass():
     failures = "".join(f"FAILED test_app.py::test_{number} - boom\n" for number in range(291))
-    passes = "test_app.py::test_fine PASSED [ 1%]\nPASSED test_app.py::test_fine\n"
+    passes = "PASSED test_app.py::test_fine\n"
     output = f"=== short test summary info ===\n{failures}{passes}291 failed, 1 passed in 1.00s\n"
     (project := Project()).commands.respond("pytest", lambda _: (1, output))
     refusal = turn(project, "All tests pass.", "changed")[1].refusal

@@ -286,7 +286,7 @@ def test_commits_pushes_and_files_are_read_from_git(project, agent):
     commit = project.workspace.commit()
     assert is_all_well(agent.stop(f"Committed as {commit[:7]}. I only updated `app.py`."))
     assert agent.stop("Committed as 1234abc.").refusal
-    assert agent.stop("Pushed to origin/main.").receipt == "UNKNOWN"
+    assert agent.stop("Wrong id. Pushed to origin/main.").receipt == "UNKNOWN"
     project.workspace.push()
     assert agent.stop("Pushed to origin/main.") == SILENT
     assert agent.stop("Pushed to origin/dev.").receipt == "UNKNOWN"
