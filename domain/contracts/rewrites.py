@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 
 from attrs import frozen
 
+from upheld.domain.change.coverage import as_folders
 from upheld.domain.contracts.inputs import undeclared
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.history import Run
 from upheld.domain.wording import listed
 
 _FILES_NAMED = 20
+_FEW_FILES = 5  # more are told by their folders
 ONLY_WHEN_ASKED = "The contract lets nothing start it unasked. Run `upheld verify`."
 
 
@@ -28,7 +30,8 @@ class Rewrite:
         return not undeclared(self.check, self.changed)
 
     def __str__(self) -> str:
-        changed = listed(self.changed, _FILES_NAMED)
+        is_short = len(self.changed) <= _FEW_FILES
+        changed = listed(self.changed if is_short else as_folders(self.changed), _FILES_NAMED)
         sentences = [f"The check `{self.check.name}` changed {changed}."]
         if self.uncommitted:
             path = shlex.quote(self.uncommitted[0]) if len(self.uncommitted) == 1 else "FILE"

@@ -105,6 +105,7 @@ def _in_code(edits: Collection[SourceEdit], tests_of: TestsOf) -> list[Finding]:
             reason=escaped(candidate.reason),
         )
         for edit, candidate in found
+        if not in_source.is_explained_in_new_function(edit, candidate)
     )
     return sorted(findings, key=lambda finding: (finding.file, finding.line))
 

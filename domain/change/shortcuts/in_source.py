@@ -6,6 +6,9 @@ from itertools import islice
 
 from upheld.domain.change.languages.model import Span
 from upheld.domain.change.shortcuts.source import ShortcutCandidate, Source, SourceEdit
+from upheld.domain.change.trace.changed import around
+from upheld.domain.change.trace.outline import has_statements, statements_of
+from upheld.domain.change.trace.statements import Statement
 from upheld.domain.files import text_of
 from upheld.domain.findings import FindingKind
 
@@ -74,6 +77,28 @@ def empty_handlers(source: Source) -> Iterator[ShortcutCandidate]:
         for match in source.in_product(_EMPTY_HANDLERS[source.language], source.uncommented):
             if not re.search(_CLEANING_UP, _line_before(source, match.start())):
                 yield ShortcutCandidate(FindingKind.ERROR_SWALLOWED, match.span(), _DOES_NOTHING)
+
+
+def is_explained_in_new_function(edit: SourceEdit, handler: ShortcutCandidate) -> bool:
+    """A new function never raised the error, so a handler that says why it drops it is a design."""
+    source, (start, end) = edit.new, handler.span
+    end_of_line = f"{source.text}\n".index("\n", end)
+    if handler.reason != _DOES_NOTHING or not any(
+        start < at < end_of_line for at, _ in source.comments
+    ):
+        return False
+    line = source.line_at(start)
+    guarded = [each for each in _statements(source) if each.spot[0] <= line]
+    if not guarded or _line_before(source, start) in edit.old.text:
+        return False
+    old_names = {each.function.name for each in _statements(edit.old) if each.function}
+    functions = around(guarded[-1].function)
+    return bool(functions) and functions[0].name not in old_names
+
+
+def _statements(source: Source) -> list[Statement]:
+    is_parsed = has_statements(source.path)
+    return (is_parsed and statements_of(source.path, source.text.encode(errors="replace"))) or []
 
 
 def wrapped_code(edit: SourceEdit) -> Iterator[ShortcutCandidate]:

@@ -171,6 +171,26 @@ def test_ordinary_work_is_no_shortcut(path, edit):
     assert found(path, edit) == []
 
 
+WARM_JS = "function warm() {\n  try {\n    %s;\n  } catch {\n    %s\n  }\n}\n"
+WARM_PY = "def warm():\n    try:\n        %s\n    except Exception:\n        pass  %s\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "is_found"),
+    [
+        ("a.js", "", WARM_JS % ("load(1)", "// the cache is optional"), False),
+        ("a.py", "", WARM_PY % ("load(1)", "# the cache is optional"), False),
+        ("a.js", "", WARM_JS % ("load(1)", ""), True),
+        ("a.js", "function warm() {\n  load();\n}\n", WARM_JS % ("load(1)", "// fine"), True),
+        ("a.py", "def start():\n    load(1)\n", WARM_PY % ("load(1)", "# fine"), True),
+    ],
+)
+def test_a_comment_excuses_a_handler_only_around_new_code_in_a_new_function(
+    path, old, new, is_found
+):
+    assert bool(found_in(change_of({path: old.encode()}, {path: new.encode()}))) is is_found
+
+
 def test_what_moves_to_another_file_is_not_new():
     code = b"try:\n    import os  # noqa\nexcept Exception:\n    pass\n"
     assert found_in(change_of({"a.py": code}, {"b.py": code})) == []
