@@ -1,7 +1,8 @@
 """Small turns of phrase that messages share, and spans of time as people write them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from posixpath import commonpath, dirname
 
 from upheld.domain.canonical import escaped
 
@@ -86,3 +87,14 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     if close := get_close_matches(word.lower(), by_lower, n=1):
         return f"Did you mean `{by_lower[close[0]]}`?"
     return f"Choose from: {listed(list(by_lower.values()), 20)}." if by_lower else "There are none."
+
+
+def as_folders(paths: Collection[str]) -> list[str]:
+    """For a short line: several files in one top folder are told as the folder that holds them."""
+    by_top: dict[str, list[str]] = {}
+    for path in paths:
+        by_top.setdefault(path.partition("/")[0], []).append(path)
+    return [
+        files[0] if len(files) == 1 else f"{commonpath([dirname(each) for each in files])}/"
+        for files in by_top.values()
+    ]

@@ -44,7 +44,9 @@ def init(context: Context) -> Accepted:
     context.ledger.heads()
     context.signer.create(context.identity)
     if existing is None:
-        draft = draft_contract(ProjectFiles(context.files), can_start) or _BLANK_CONTRACT
+        workspace = context.workspace
+        committed = [entry.path for entry in workspace.entries(workspace.tree_of("HEAD"))]
+        draft = draft_contract(ProjectFiles(context.files), can_start, committed) or _BLANK_CONTRACT
         draft = _notes_on_malformed(ProjectFiles(context.files)) + draft
         context.files.write(CONTRACT_FILE, _requiring_what_starts(context, draft).encode())
     return accept(context, created=existing is None)

@@ -7,7 +7,7 @@ from attrs import evolve
 from upheld.domain.assessment.facts import Facts
 from upheld.domain.assessment.on_tests import as_weighed
 from upheld.domain.canonical import escaped
-from upheld.domain.change.coverage import as_folders, uncovered
+from upheld.domain.change.coverage import uncovered
 from upheld.domain.change.trace.subjects import is_to_be_run
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import CONTRACT_FILE, Contract
@@ -16,7 +16,7 @@ from upheld.domain.files import is_product
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.patterns import covers
 from upheld.domain.verdicts import Verdict
-from upheld.domain.wording import listed
+from upheld.domain.wording import as_folders, listed
 
 _TOLD_OF_THE_CHECK = (FindingKind.NEW_FAILURE, FindingKind.FAILURE_IS_OLD)
 

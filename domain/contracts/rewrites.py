@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from attrs import frozen
 
-from upheld.domain.change.coverage import as_folders
 from upheld.domain.contracts.inputs import undeclared
 from upheld.domain.contracts.model import Check
 from upheld.domain.evidence.history import Run
-from upheld.domain.wording import listed
+from upheld.domain.wording import as_folders, listed
 
 _FILES_NAMED = 20
 _FEW_FILES = 5  # more are told by their folders

@@ -6,7 +6,7 @@ The gate starts them unasked, so they should leave the project's files alone (`s
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from attrs import evolve
@@ -23,6 +23,7 @@ from upheld.domain.draft.from_tools import (
 from upheld.domain.draft.model import Draft
 from upheld.domain.draft.prose import may_read_prose, unread_prose
 from upheld.domain.draft.safe_forms import made_safe
+from upheld.domain.draft.side_effects import committed_outputs
 from upheld.domain.draft.text import contract_text
 from upheld.domain.draft.workspaces import Package, inputs_of, packages_of
 from upheld.domain.evidence.record import Kind
@@ -40,7 +41,9 @@ CanStart = Callable[[str, str], bool]  # whether this machine has what a line ne
 
 
 def draft_contract(
-    project: Project, can_start: CanStart = lambda _line, _folder: True
+    project: Project,
+    can_start: CanStart = lambda _line, _folder: True,
+    committed: Collection[str] = (),
 ) -> str | None:
     """The text of a new `upheld.toml`, or None if the project shows no check."""
     root = Folder(project, partial(behind, project))
@@ -52,6 +55,7 @@ def draft_contract(
         return None
     needed = [needed_build(draft, found, root, packages) for draft in found]
     drafts = [made_safe(project, d, root, packages, is_needed=d in needed) for d in found]
+    drafts = [_with_committed_outputs(project, root, draft, committed) for draft in drafts]
     prose = unread_prose(root, packages)
     by_folder = {package.folder.path: package for package in packages}
 
@@ -65,6 +69,15 @@ def draft_contract(
         )
 
     return contract_text([finished(draft) for draft in drafts])
+
+
+def _with_committed_outputs(
+    project: Project, root: Folder, draft: Draft, committed: Collection[str]
+) -> Draft:
+    proposal = draft.proposal
+    outputs = committed_outputs(project, root.at(draft.folder), proposal.run, committed)
+    writes = tuple(dict.fromkeys([*proposal.writes, *outputs]))
+    return evolve(draft, proposal=evolve(proposal, writes=writes))
 
 
 def _drafts(

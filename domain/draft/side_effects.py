@@ -6,7 +6,7 @@ caught by the first run, after which the check is not started unasked again.
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from upheld.domain.draft.effects import effects_of, trace_of
@@ -37,6 +37,21 @@ def rewrites(project: Project, folder: Folder, line: str, *, in_doubt: bool = Fa
         or any(_is_the_projects(folder, place) for place in places)
         or any(_script_rewrites(each, folder, in_doubt) for each in trace.commands)
     )
+
+
+def committed_outputs(
+    project: Project, folder: Folder, line: str, committed: Collection[str]
+) -> Iterator[str]:
+    """Patterns for the folders that it builds into, where git tracks files that it would ignore.
+
+    Those files are nobody's work, yet a run that changes them changes the tree.
+    """
+    for command in trace_of(project, line, folder.path).commands:
+        for place in map(posixpath.normpath, _places_named(command, folder)):
+            inside = f"{folder.path_of(place)}/"
+            is_committed = any(path.startswith(inside) for path in committed)
+            if is_committed and folder.ignores(f"{place}/index.js"):
+                yield f"/{place}/"
 
 
 def _places_named(command: FinalCommand, folder: Folder) -> Iterator[str]:

@@ -13,8 +13,8 @@ class Project(FakeFiles):
         return self.contents[path].decode() if path in self.contents else None
 
 
-def checks(files):
-    text = draft_contract(Project(files))
+def checks(files, committed=()):
+    text = draft_contract(Project(files), committed=committed)
     if text is None:
         return {}
     parse_contract(text.encode())  # every draft must be a valid contract

@@ -101,3 +101,12 @@ def test_what_has_no_safe_form_is_required_only_if_it_runs_the_tests():
     draft = world.files.contents["upheld.toml"].decode()
     assert draft.count("unasked = false") == 2
     assert "# May rewrite your files, so not required: lint." in draft
+
+
+@pytest.mark.parametrize(("committed", "writes"), [(["dist/a.js"], ["/dist/"]), (["a.ts"], None)])
+def test_ignored_output_that_is_committed_all_the_same_may_be_rewritten(committed, writes):
+    files = package(build="tsc", test="npm run build && node --test") | {
+        ".gitignore": "dist/\n",
+        "tsconfig.json": '{"compilerOptions": {"outDir": "./dist"}}',
+    }
+    assert checks(files, committed)["tests"].get("writes") == writes

@@ -89,6 +89,18 @@ def test_uncommitted_content_can_be_had_back():
         content_before(site.context, pin, "absent")
 
 
+def test_many_files_are_told_by_their_folder():
+    site = Site(BUILD + 'writes = ["dist/"]\n')
+
+    def build(_command):
+        for number in range(9):
+            site.files.write(f"dist/{number}.js", b"built")
+        return 0, ""
+
+    site.commands.respond("build", build)
+    assert site.turn().notices == ("The check `build` changed dist/.",)
+
+
 def test_a_file_that_a_check_only_adds_is_named_and_bars_nothing():
     site = Site(output="build.log")
     assert "changed build.log. Have git ignore" in site.turn().for_the_person
