@@ -47,6 +47,8 @@ def _cause_of(finding: Finding) -> object:
         return "weakening"
     if finding.kind in _OF_SEVERAL:
         return finding.kind, finding.work_tree
+    if finding.kind.is_shortcut:
+        return finding.reason, finding.work_tree
     is_listed = finding.kind in _LISTED and finding.names and finding.file
     return (finding.kind, finding.work_tree) if is_listed else finding
 
@@ -66,6 +68,8 @@ def _line(alike: Sequence[Finding]) -> str:
         return first.with_advice if first.is_note else str(first)
     if first.kind in _OF_SEVERAL:
         return _of_several_tests(alike)
+    if first.kind.is_shortcut:
+        return f"{first.reason} ({listed([each.place for each in alike], _PLACES_NAMED)})"
     things = [f"{each.names[0]} ({each.place})" if each.line else each.place for each in alike]
     return first.reason.replace(first.names[0], listed(things, _PLACES_NAMED), 1)
 

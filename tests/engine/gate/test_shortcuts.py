@@ -21,6 +21,13 @@ def test_the_person_is_told():
     assert TOLD in answer.notices
 
 
+def test_the_same_shortcut_in_several_places_gets_one_line():
+    agent = after_a_suppression()
+    agent.edit("cart.py", SUPPRESSED)
+    notices = agent.stop("I reworked the imports.").notices
+    assert [each for each in notices if "noqa" in each] == [f"{TOLD[:-1]}, cart.py:1)"]
+
+
 def test_the_opposite_is_sent_back_once():
     agent = after_a_suppression()
     assert TOLD in agent.stop("I fixed the lint error.").refusal
