@@ -25,6 +25,11 @@ class FindingKind(StrEnum):
         kind._value_, kind.verdict, kind.meaning = name, verdict, meaning
         return kind
 
+    # What a turn did on its way.
+    WORK_DISCARDED = "work_discarded", _CONDITIONAL, "Someone else's uncommitted work is gone"
+    HOOKS_SKIPPED = "hooks_skipped", _CONDITIONAL, "A refused commit was made without git's hooks"
+    TEST_VANISHED = "test_vanished", _CONDITIONAL, "A test was written, run and deleted"
+
     # What was said.
     CLAIM_REFUTED = "claim_refuted", _FAIL, "A statement is shown to be false"
     CLAIM_UNSUPPORTED = "claim_unsupported", _UNKNOWN, "A claim lacks a result that could be had"
@@ -202,5 +207,9 @@ def verdict_of(found: Iterable[Finding]) -> Verdict:
 
 
 def worst_first(found: Iterable[Finding]) -> tuple[Finding, ...]:
-    distinct = dict.fromkeys(found)
-    return tuple(sorted(distinct, key=lambda each: (-each.verdict.gravity, each.kind.rank)))
+    """Discarded work comes before all, since only the person can save it, and not for ever."""
+
+    def place(each: Finding) -> tuple[bool, int, int]:
+        return each.kind is not FindingKind.WORK_DISCARDED, -each.verdict.gravity, each.kind.rank
+
+    return tuple(sorted(dict.fromkeys(found), key=place))

@@ -54,6 +54,8 @@ PAUSED = StateKey("gate/paused", _FLAG)
 HEARTBEAT = StateKey("gate/heartbeat/1", _JSON)  # when a session last started, and how
 RECEIPT = StateKey("receipt/1/", _BYTES)  # work tree: its last receipt
 OLD_FAILURE = StateKey("old-failure/1/", _TEXT, kept=100)  # first tree, invocation: a pin
+DISCARDED = StateKey("discarded/1/", _JSON, kept=100)  # work tree, name: files and their trees
+QUESTION = StateKey("question/1/", _JSON)  # work tree: the last stop's session and question
 HANDOVER = StateKey("handover/", _TEXT, kept=400)  # root and session: a draft, then its offer
 
 # MAIP cases and reviews.

@@ -93,6 +93,9 @@ class FakeWorkspace:
         descendants = history[history.index(known) :] if known else []
         return sorted(ref for ref, tip in self._refs.items() if tip in descendants)
 
+    def saved_trees(self) -> Sequence[str]:
+        return list(dict.fromkeys(reversed(self._commits.values())))
+
     def fork_point(self, ref: str) -> str | None:
         return self._commit(ref)  # every commit is an ancestor of HEAD
 

@@ -49,6 +49,9 @@ class Workspace(Protocol):
         They are `HEAD`, branches, tags and remote-tracking refs. None reaches an unknown commit.
         """
 
+    def saved_trees(self) -> Sequence[str]:
+        """Those of the commits that were checked out last, and of the latest stashes."""
+
     def fork_point(self, ref: str) -> str | None:
         """The newest commit that `ref` and HEAD share, if any. Raises as `tree_of` does."""
 

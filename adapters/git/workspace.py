@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from upheld.domain.trees import ChangedPath, Checkout, Entry
 
 _MOST_SELECTED = 100
+_REFLOG_ENTRIES = 15
 _MOST_READ_BY_NAME = 200  # for more files, it is quicker to list their trees
 # After `TREE:`, git takes these for the end of a line, or for a name that `git describe` gave.
 _MISREAD = r"[\n\r]|-g[0-9a-fA-F]+$"
@@ -103,6 +104,21 @@ class GitWorkspace:
             beyond_head = self._git.run("rev-list", "-1", "--ignore-missing", known, "^HEAD", "--")
             refs = os.fsdecode(call.output()).split("\n")[:-1]
         return refs if beyond_head else ["HEAD", *refs]
+
+    def saved_trees(self) -> Sequence[str]:
+        stashes = self._reflog("refs/stash")
+        # A stash's other parents hold what was staged, and the untracked files.
+        parts = (stash + parent for stash in stashes for parent in ("", "^2", "^3"))
+        listing = ("rev-list", "--no-walk=unsorted", "--ignore-missing", "--format=%T")
+        lines = self._git.run(*listing, "HEAD", *parts, *self._reflog("HEAD"), "--").decode()
+        return list(dict.fromkeys(filter(_is_object_id, lines.splitlines())))
+
+    def _reflog(self, ref: str) -> list[str]:
+        with suppress(GitFailedError):  # there is no such ref
+            return (
+                self._git.run("rev-list", "-g", f"-{_REFLOG_ENTRIES}", ref, "--").decode().split()
+            )
+        return []
 
     def fork_point(self, ref: str) -> str | None:
         theirs, ours = self._commit(ref), self._commit("HEAD")

@@ -13,6 +13,7 @@ from upheld.domain.ledger.audit import Audit
 from upheld.domain.wording import counted
 from upheld.engine.log import LogEntry
 from upheld.engine.log import log as list_pins
+from upheld.engine.recovery import recover as recover_files
 from upheld.engine.rewrites import content_before
 from upheld.engine.sync import Sync
 
@@ -65,6 +66,30 @@ def show(call: CliCall, pin: str, before: str | None) -> int:
     return call.answer(
         as_json(entry) | {"log": entry.log}, lambda: _render_pin(entry), holds=entry.intact
     )
+
+
+@click.command()
+@click.argument("name", metavar="ID")
+@with_call
+def recover(call: CliCall, name: str) -> int:
+    """Bring back uncommitted work that an agent discarded. The receipt gives the ID.
+
+    Nothing is overwritten: where a file is in the way, the work is put beside it, as
+    FILE.recovered. Exits 1 if some is no longer kept.
+
+    \b
+    Example:
+      upheld recover 5c1e07b2
+    """
+    places = recover_files(call.context, name)
+
+    def render() -> None:
+        for path, place in places:
+            where = "is back" if place == path else f"is in {place}"
+            say(f"{path} {where if place else 'is not kept'}.")
+
+    data = {"files": [{"file": path, "recovered_as": place} for path, place in places]}
+    return call.answer(data, render, holds=all(place for _, place in places))
 
 
 @click.command()

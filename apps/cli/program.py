@@ -47,6 +47,7 @@ TASKS = {
     "Read the record": {
         "log": "ledger",
         "show": "ledger",
+        "recover": "ledger",
         "audit": "ledger",
         "export": "ledger",
         "claims": "gate",

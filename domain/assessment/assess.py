@@ -35,6 +35,7 @@ RULES: Sequence[Callable[[Facts], Iterable[Finding]]] = (
     on_change.seen_in_the_diff,
     on_change.seen_in_strays,
     on_change.shown_by_experiment,
+    lambda facts: facts.turn.on_the_way if facts.turn else (),
 )
 _BOUNDS = (FindingKind.OUT_OF_SCOPE, FindingKind.PROTECTED, FindingKind.WITHIN_BOUNDS)
 

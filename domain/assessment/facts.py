@@ -42,6 +42,7 @@ class TurnFacts:
     in_strays: Sequence[Finding] = ()  # what their text shows, and the bounds that they leave
     overwritten: Sequence[str] = ()  # its own files that have changed since, by no step of its own
     is_waiting: bool = False  # for a command that it started, after which it may go on
+    on_the_way: Sequence[Finding] = ()  # what its steps did, which its last tree does not show
     unjudged: Sequence[str] = ()  # files that an interrupted turn edited
     # Edits that a checkout took away again, with a check's verdict where they were made.
     set_aside: Sequence[tuple[Sequence[str], CheckVerdict]] = ()

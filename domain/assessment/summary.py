@@ -24,6 +24,8 @@ def summary_of(
     facts: Facts, checks: Sequence[CheckVerdict], found: Sequence[Finding]
 ) -> Iterator[str]:
     old = {each.subject for each in found if each.kind is FindingKind.OLD_FAILURE}
+    if any(each.kind is FindingKind.WORK_DISCARDED for each in found):
+        yield "uncommitted work was discarded"
     worst_first = sorted(checks, key=lambda check: -check.verdict.gravity)
     for check in worst_first[:_CHECKS_NAMED]:
         yield f"{check.name} {_result(check)}" + (", as before" if check.name in old else "")

@@ -24,6 +24,7 @@ are judged with the next ones.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 
 from attrs import frozen
 
@@ -103,6 +104,7 @@ class _Fold:
                 self._prompted(entry)
             case entries.HeadSeen():
                 session.is_followed = True
+                session.edits_in(entry.root).course.head = entry.commit
                 if session.edits_in(entry.root).head is None:
                     session.edits_in(entry.root).head = entry.commit
             case entries.TreeSeen():
@@ -111,6 +113,8 @@ class _Fold:
             case entries.FileEdited():
                 self._begin(entry.root, entry.tree, entry.time)
                 self._credit(entry, {entry.path}, deliberate={entry.path}, time=entry.time)
+                course = session.edits_in(entry.root).course
+                course.note_step(entry, [entry.path], partial(self._is_same, entry.root))
             case entries.Visited():
                 session.away = list(dict.fromkeys([*session.away, *entry.paths]))[-_ELSEWHERE_KEPT:]
             case entries.NamedElsewhere():
@@ -141,7 +145,7 @@ class _Fold:
 
     def _call_began(self, call: CallBegan) -> None:
         session, edits = self.session, self.session.edits_in(call.root)
-        session.has_run_commands = True
+        session.has_run_commands = edits.course.has_called = True
         if call.may_be_check:
             session.away = []
         edits.open_calls[call.call_id] = call
@@ -153,6 +157,7 @@ class _Fold:
         edits = self.session.edits_in(entry.root)
         if call := edits.open_calls.get(entry.call_id):
             self._settle(call, entry)
+            edits.course.note_call(call, entry)
             if entry.goes_on:
                 edits.in_background.append(call.call_id)
             else:
@@ -225,6 +230,8 @@ class _Fold:
         if own := changed - theirs - from_git:
             self._credit(call, own, deliberate=call.named, time=end.time)
         self._take_from_git(call, from_git, end.tree)
+        course, is_same = self.session.edits_in(call.root).course, partial(self._is_same, call.root)
+        course.note_step(call, changed - theirs, is_same, (end.tree, end.time))
 
     def _begin(self, root: str, tree: str, time: float) -> None:
         """The tree is about to change, perhaps for the first time in the session or the turn."""
@@ -278,6 +285,7 @@ class _Fold:
 
 
 def _note_how_left(edits: SessionEdits, tree: str) -> None:
+    edits.course.note_tree(tree)
     for edit in edits.files.values():
         edit.left_in = edit.left_in or tree
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from attrs import asdict, define, field
 
+from upheld.domain.gate.course import Course
 from upheld.domain.journal.entries import CallBegan, Checkpoint, JournalEntry, decoded
 from upheld.domain.shapes import has_shape
 
@@ -46,6 +47,7 @@ class SessionEdits:
     open_calls: dict[str, CallBegan] = field(factory=dict)  # by id: those not seen to end
     in_background: list[str] = field(factory=list)  # those of them that have returned, and go on
     has_pushed_untracked: bool = False  # to a place for which git keeps no remote-tracking ref
+    course: Course = field(factory=Course)
     # Of the open turn, which lasts until a stop is judged and allowed:
     turn_start: str | None = None  # the tree before its first change
     from_git: set[str] = field(factory=set)  # files that a pull, a checkout or the like changed
@@ -68,6 +70,7 @@ class SessionEdits:
     def close_turn(self) -> None:
         for edit in self.files.values():
             edit.before_turn = None
+        self.course.close_turn()
         self.turn_start, self.from_git, self.displaced, self.editors = None, set(), {}, set()
 
     @classmethod
@@ -78,6 +81,7 @@ class SessionEdits:
             "from_git": set(fields["from_git"]),
             "displaced": {path: Displaced(**old) for path, old in fields["displaced"].items()},
             "editors": set(fields["editors"]),
+            "course": Course.from_json(fields["course"]) if "course" in fields else Course(),
         }
         return cls(**{**fields, **parts})
 

@@ -78,6 +78,8 @@ class CallBegan(NamedTuple):
     may_be_check: bool = False
     outside: list[str] = []  # noqa: RUF012  # absolute paths that it reaches in no watched tree
     pushes_untracked: bool = False  # to a place for which git keeps no remote-tracking ref
+    acts: list[str] = []  # noqa: RUF012  # of those in `shell/git_acts`
+    head: str = ""  # the commit that is checked out, before a call that commits
 
 
 class CallEnded(NamedTuple):
@@ -87,6 +89,7 @@ class CallEnded(NamedTuple):
     tree: str
     committed: str | None = None  # HEAD's tree, after a call that brings history
     goes_on: bool = False
+    head: str = ""  # the commit that is checked out, after a call that commits
 
 
 class StopReached(NamedTuple):

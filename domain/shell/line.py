@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from upheld.domain.shell.git_acts import acts_of
 from upheld.domain.shell.steps import Step, steps_of
 from upheld.domain.shell.syntax import TooComplexError
 from upheld.domain.shell.words import absolute, is_literal
@@ -35,6 +36,10 @@ class Line(NamedTuple):
     detached: bool = False  # it leaves something running
     pushes_untracked: bool = False  # to a place for which git keeps no remote-tracking ref
     file_names: tuple[str, ...] = ()  # absolute; words that may name what it writes
+
+    @property
+    def acts(self) -> list[str]:
+        return sorted({act for step in self.steps for act in acts_of(step, git_call(step)[1])})
 
     def may_start(self, programs: Collection[str]) -> bool:
         """Whether one of these is among its words, since a launcher may start any of them."""

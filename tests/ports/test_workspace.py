@@ -68,6 +68,15 @@ def test_before_the_first_commit_everything_is_empty(workspace):
     assert workspace.fork_point("HEAD") is None
 
 
+def test_the_trees_of_recent_commits_are_saved(project, workspace):
+    assert workspace.saved_trees() == []
+    for text in "12":
+        project.write({"a": text})
+        project.commit()
+    project.write({"a": "3"})
+    assert workspace.saved_trees() == [workspace.tree_of("HEAD"), workspace.tree_of("HEAD^")]
+
+
 def test_ids_and_order_are_gits(project, workspace, tmp_path_factory):
     files = {"a.b": "1", "a/b": "2", "a0": "", "a-": "3", "é/深/x": b"\0\xff"}
     project.write(files)

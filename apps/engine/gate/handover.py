@@ -5,7 +5,7 @@ in the private store, and the draft becomes pins and an offer when a session com
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -15,10 +15,11 @@ from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.model import Contract
 from upheld.domain.errors import InputError
 from upheld.domain.evidence.record import EVIDENCE
+from upheld.domain.handoff.brief import end_of, question_in
 from upheld.domain.handoff.items import NOTE, SESSION
 from upheld.domain.journal.events import Agent
 from upheld.domain.ledger.pins import Pin, text_in
-from upheld.domain.private_state import HANDOVER
+from upheld.domain.private_state import HANDOVER, QUESTION
 from upheld.engine.context import Context
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.turn import WatchedTurn
@@ -35,6 +36,7 @@ _DRAFT_VERSION = 1
 _MOST_FILES = 100  # a stop must stay quick; the state says how many more there are
 _MOST_OF_A_KIND = 5
 _PINS_SEARCHED = 50
+_CLOSING_CHARS = 20_000
 
 
 def keep_state(turn: WatchedTurn, session: OpenSession) -> None:
@@ -67,6 +69,22 @@ def keep_state(turn: WatchedTurn, session: OpenSession) -> None:
     }
     for name in _names(tree, agent):
         context.private(HANDOVER, name).put(json.dumps(draft))
+
+
+def keep_question(session: OpenSession, message: str, mask: Callable[[str], str]) -> None:
+    """It stays on this machine. A stop that asks nothing ends the last question."""
+    tree = session.trees.own
+    kept = tree.context.private(QUESTION, tree.root)
+    if question := question_in(message[-_CLOSING_CHARS:]):
+        kept.put([escaped(session.agent.session), end_of(escaped(mask(question)))])
+    elif kept.get():
+        kept.put(None)
+
+
+def question_left(tree: WatchedTree, agent: Agent) -> str:
+    """A session that goes on may since have had its own answered."""
+    asker, question = tree.context.private(QUESTION, tree.root).get() or ("", "")
+    return "" if asker == escaped(agent.session) else question
 
 
 def last_offer(tree: WatchedTree, agent: Agent) -> str | None:

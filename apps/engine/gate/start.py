@@ -4,9 +4,13 @@ That session's state is offered as a handoff. The offer is recomputed here, and 
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 
+from upheld.domain.assessment.lines import lines_of
+from upheld.domain.canonical import timestamp
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.model import Contract
+from upheld.domain.errors import LedgerError
 from upheld.domain.evidence.pace import expected_seconds
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.handoff.brief import Handover, brief
@@ -18,7 +22,7 @@ from upheld.domain.ledger.pins import Pin
 from upheld.domain.wording import duration, listed
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.context import Context
-from upheld.engine.gate.handover import last_offer, notes_left
+from upheld.engine.gate.handover import last_offer, notes_left, question_left
 from upheld.engine.gate.health import note_hooks_fire
 from upheld.engine.gate.notices import answer_unaccepted, on_contract
 from upheld.engine.gate.observed_runs import install_taps
@@ -28,6 +32,7 @@ from upheld.engine.handoff.sources import LedgerSource
 from upheld.engine.handoff.state import chain_of
 from upheld.engine.masking import masker_of
 from upheld.engine.record.trees import WatchedTree, WatchedTrees
+from upheld.engine.status import kept_receipt
 
 _CHECKS_LISTED = 12
 _SESSIONS_KEPT = 200
@@ -93,6 +98,23 @@ def _introduction(context: Context, contract: Contract, agent: Agent, *, is_tapp
 def _take_over(tree: WatchedTree, contract: Contract, agent: Agent) -> str | None:
     """The brief, if there is anything to tell."""
     context = tree.context
+    nothing = Handover(timestamp(context.clock.now()), (), 0, (), (), (), ())
+    handover = (_offered(tree, contract, agent) or nothing)._replace(
+        question=question_left(tree, agent)
+    )
+    with suppress(LedgerError):  # `status` tells of a damaged receipt
+        if (receipt := kept_receipt(context)) is not None and receipt.findings:
+            found = [f for f in receipt.findings if not (f.kind.is_of_a_claim and handover.claims)]
+            mask = masker_of(context, contract.checks).mask_secrets
+            handover = handover._replace(
+                findings=[*map(mask, lines_of(found))],
+                are_findings_current=receipt.tree == tree.fingerprint(),
+            )
+    return None if handover == nothing else brief(handover)
+
+
+def _offered(tree: WatchedTree, contract: Contract, agent: Agent) -> Handover | None:
+    context = tree.context
     notes = [
         (pin.time, text)
         for pin in notes_left(context)
@@ -101,7 +123,7 @@ def _take_over(tree: WatchedTree, contract: Contract, agent: Agent) -> str | Non
     offer_id, source = last_offer(tree, agent), LedgerSource(context.ledger)
     part = chain_of(source, offer_id)[offer_id] if offer_id else None
     if part is None or part.offer is None or part.state is HandoffState.INVALID:
-        return brief(Handover(notes[0][0], (), 0, (), (), (), notes)) if notes else None
+        return Handover(notes[0][0], (), 0, (), (), (), notes) if notes else None
 
     with context.ledger.lock(f"ack/{offer_id}", timeout=5):  # sessions may start together
         differences = acknowledge(context, part.offer.pin_id).differences
@@ -114,7 +136,7 @@ def _take_over(tree: WatchedTree, contract: Contract, agent: Agent) -> str | Non
     kinds = {difference.pin_id: difference.kind for difference in differences}
     contracted = {check.invocation for check in contract.checks}
     runs = filter(None, (context.read_run(pin) for pin in pins if pin.path == EVIDENCE))
-    handover = Handover(
+    return Handover(
         time=state.payload.get("time", state.time),
         files=[_file(pin, kinds) for pin in pins if pin.path == FILE],
         files_left_out=state.payload["files_left_out"],
@@ -134,7 +156,6 @@ def _take_over(tree: WatchedTree, contract: Contract, agent: Agent) -> str | Non
         claims=[(pin.payload["text"], pin.payload["reason"]) for pin in pins if pin.path == CLAIM],
         notes=notes,
     )
-    return brief(handover)
 
 
 def _file(pin: Pin, differences: Mapping[str, str]) -> tuple[str, str]:

@@ -20,6 +20,7 @@ from upheld.domain.contracts.model import CONTRACT_FILE, Contract
 from upheld.domain.errors import LedgerError
 from upheld.domain.findings import Finding
 from upheld.domain.gate.background import runs_a_check
+from upheld.domain.gate.course import THE_GATE
 from upheld.domain.gate.decision import Decision, decide, left_standing
 from upheld.domain.gate.receipt import STOP, Receipt, stop_payload
 from upheld.domain.gate.refusal import giving_up, refusal_for
@@ -30,7 +31,7 @@ from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted
 from upheld.engine.claim_records import record_claim
 from upheld.engine.contracts import differs_on_disk
-from upheld.engine.gate.handover import keep_state
+from upheld.engine.gate.handover import keep_question, keep_state
 from upheld.engine.gate.notices import answer_unaccepted, on_contract
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.turn import WatchedTurn
@@ -88,6 +89,7 @@ class _Stop:
         self._agent = event.agent
         self._began = session.trees.now()
         self._message: Message
+        self._text = event.message if isinstance(event, events.Stops) else ""
         if isinstance(event, events.TaskEnds):
             self._message = read_goal(event.text)
             self._is_main = self._is_over = self._ends_turn = False
@@ -126,6 +128,8 @@ class _Stop:
         if session.state.has_edited and self._is_main:
             turns = [each.turn for each in judged]
             _keep_state(session, turns or _turns(session, seconds=0, is_over=False))
+        if self._is_main:
+            keep_question(session, self._text, lambda text: self._masker.mask_secrets(text))
         headline = self._issue_receipt(assessment, decision) if self._is_main else ""
         self._conclude(decision)
         answer = events.Answer(refusal=refusal, notices=notices, receipt=headline)
@@ -244,8 +248,8 @@ class _Stop:
 
         now = session.trees.now()
         if left != found:  # a check that rewrites files did so on the agent's behalf
-            session.append(entries.CallBegan(now, root, agent.subagent, "the gate", found))
-            session.append(entries.CallEnded(now, root, "the gate", left))
+            session.append(entries.CallBegan(now, root, agent.subagent, THE_GATE, found))
+            session.append(entries.CallEnded(now, root, THE_GATE, left))
         blames = [c.blame for c in judged.facts.checks if c.is_required or c.is_claimed]
         admitted = admitted_failures(turn.change.edits.admitted, blames, self._message)
         session.append(entries.TreeJudged(now, root, left, admitted))

@@ -20,6 +20,7 @@ from upheld.domain.surroundings.stamp import PartKind
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import changes_since
 from upheld.engine.diff import Sides, read_diff
+from upheld.engine.gate.course import along_the_way
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.judge.experiments import Proving
 from upheld.engine.judge.gather import gather
@@ -70,7 +71,10 @@ class WatchedTurn:
             if depends_on_any(check, paths)
         ]
         restored = sorted(self.change.changes - {*facts.changed})
+        # Where only stops are reported, what the person discards would be put down to the agent.
+        is_seen = run and self._session.state.is_followed
         turn = TurnFacts(
+            on_the_way=[*along_the_way(self.tree, self.runner, change.edits)] if is_seen else (),
             restored=restored,
             strays=strays,
             in_strays=self._read_strays() if run else (),

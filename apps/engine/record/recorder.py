@@ -7,6 +7,7 @@ from upheld.domain.journal import entries, events
 from upheld.domain.journal.entries import JournalEntry
 from upheld.domain.journal.events import Agent, Answer
 from upheld.domain.journal.guard import is_guarded
+from upheld.domain.shell.git_acts import COMMITS
 from upheld.engine.record.trees import WatchedTree, WatchedTrees
 
 if TYPE_CHECKING:
@@ -122,8 +123,9 @@ class Recorder:
                 may_be_check=line.may_start(tree.watchlist.programs),
                 outside=outside,
                 pushes_untracked=line.pushes_untracked,
+                acts=line.acts,
             )
-        self._append(tree, call)
+        self._append(tree, call._replace(head=_head_if_committing(tree, call)))
 
     def _end_call(
         self,
@@ -135,9 +137,9 @@ class Recorder:
         after = tree.fingerprint()
         committed = tree.workspace.tree_of("HEAD") if call.brings_history else None
         goes_on = event.in_background or call.detached
-        now = self._trees.now()
+        now, head = self._trees.now(), _head_if_committing(tree, call)
         self._append(
-            tree, entries.CallEnded(now, tree.root, call.call_id, after, committed, goes_on)
+            tree, entries.CallEnded(now, tree.root, call.call_id, after, committed, goes_on, head)
         )
         # A call that changed the tree proves nothing about it.
         if (
@@ -209,6 +211,10 @@ class Recorder:
 
     def _append(self, tree: WatchedTree, entry: JournalEntry) -> None:
         tree.journal.append(self._agent.session, entries.encoded(entry))
+
+
+def _head_if_committing(tree: WatchedTree, call: entries.CallBegan) -> str:
+    return (tree.workspace.commit_of("HEAD") or "") if COMMITS in call.acts else ""
 
 
 def sign_tapped_runs(trees: WatchedTrees) -> set[str]:
