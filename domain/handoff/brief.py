@@ -11,7 +11,7 @@ from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 
-_SECTION_CHARS = 1050  # six sections, a question and the gate's own lines fit the client's limit
+_SECTION_CHARS = 1300  # six sections, a question and the gate's own lines fit the client's limit
 _QUOTE_CHARS = 500
 _CLOSING_LINES = 10
 _ASKS = r"(?<=\S)\?[*_)]{0,3}(?:\s|$)|\uff1f"
