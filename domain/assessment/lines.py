@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from upheld.domain.findings import Finding, FindingKind
-from upheld.domain.wording import listed, own_name, titled
+from upheld.domain.wording import as_folders, listed, own_name, titled
 
 _WEAKENINGS_NAMED = 12
 _PLACES_NAMED = 5
@@ -56,7 +56,8 @@ def _cause_of(finding: Finding) -> object:
 def _line(alike: Sequence[Finding]) -> str:
     first = alike[0]
     if len(alike) > 1 and (outputs := [each for each in alike if each.kind in _EXPECTED_OUTPUT]):
-        files = listed([*dict.fromkeys(each.file or "" for each in outputs)], _TESTS_NAMED)
+        paths = dict.fromkeys(each.file or "" for each in outputs)
+        files = listed(as_folders(paths), _TESTS_NAMED)
         tests = [each for each in alike if each not in outputs]
         return f"Expected output was rewritten in {files}. {_line(tests) if tests else ''}".strip()
     if first.kind is FindingKind.SNAPSHOT_REWRITTEN:

@@ -179,7 +179,7 @@ class Inquiry:
 
     def ask_about_files(self) -> None:
         """Which untraced files no test loads. A failing check may stop short, so cannot tell."""
-        if not self._is_first_time("files"):
+        if not (self._checks and self._is_first_time("files")):
             return
         if outside := [path for path in self.change.source if not self._is_input(path)]:
             reason = f"No test check has {listed(outside, 3)} among its inputs."

@@ -219,3 +219,13 @@ def test_a_new_test_may_run_from_ignored_build_output():
     agent = Agent(Shop(**{".gitignore": "dist/", "dist/more.test.js": "built"}))
     agent.edit("more.test.ts", "it('adds', () => { expect(total()).toBe(1); });")
     assert agent.stop("Added a test.").receipt.startswith("PASS")
+
+
+def test_a_check_that_the_turn_broke_is_not_said_to_lack_inputs():
+    shop = Shop(**{"pyproject.toml": "[project]\n"})
+    agent = Agent(shop)
+    agent.edit("pyproject.toml", "[tool.pytest.ini_options]\nxfail_strict = true\n")
+    agent.edit("app.py", "def total(): return 0\n")
+    answer = agent.stop("My change makes test_any fail.")
+    assert answer.receipt.startswith("FAIL")
+    assert "among its inputs" not in str(shop.engine.status())
