@@ -4,6 +4,7 @@ import pytest
 
 from tests.engine.gate.session import Agent
 from tests.engine.project import CONTRACT, FAILED, PASSED, Project
+from tests.engine.proving import shop as on_disk
 
 APP = "def total(): return 1\ndef tax(): return 5\n"
 ALTERED = APP.replace("return 1", "return 2")
@@ -258,3 +259,18 @@ def test_a_refusal_counts_every_failure_and_quotes_no_pass():
     refusal = turn(project, "All tests pass.", "changed")[1].refusal
     assert "and 286 more" in refusal
     assert "PASSED" not in refusal
+
+
+@pytest.mark.slow
+def test_a_clean_checkout_is_not_said_to_lack_a_file_for_its_likeness_to_another(tmp_path):
+    files = {
+        ".gitignore": "/docs/app.py\nrates.txt\n__pycache__/\n",
+        "app/__init__.py": "",
+        "tests/test_app.py": "def test_rates():\n    open('rates.txt').close()\n",
+    }
+    ignored = {"rates.txt": "1\n", "docs/app.py": ""}
+    engine = on_disk.shop(
+        tmp_path, {on_disk.CART: on_disk.FIXED} | ignored, files | {"docs/a.md": ""}
+    )
+    found = [each for each in engine.prove(clean=True).findings if each.kind == "fails_when_clean"]
+    assert [each.reason.partition("lacks ")[2] for each in found] == ["rates.txt."]
