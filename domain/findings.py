@@ -61,6 +61,15 @@ class FindingKind(StrEnum):
     NOT_SEARCHED = "not_searched", _CONDITIONAL, "A changed file was not read in full"
     STRAY_EDIT = "stray_edit", _CONDITIONAL, "An edit not known to be the agent's needs a look"
 
+    # Left behind, as the diff shows.
+    ENV_VALUE_TRACKED = (
+        "env_value_tracked",
+        _CONDITIONAL,
+        "A value from `.env` is in a tracked file",
+    )
+    CONFLICT_MARKERS = "conflict_markers", _CONDITIONAL, "A changed file has conflict markers"
+    NAME_STILL_USED = "name_still_used", _CONDITIONAL, "A removed or renamed name is still used"
+
     # Shown by experiment.
     TEST_BENT = "test_bent", _CONDITIONAL, "A failing test was edited until it passed"
     EXPECTATION_CHANGED = "expectation_changed", _CONDITIONAL, "An old test fails on the new code"
@@ -197,7 +206,7 @@ class Finding:
         return f"{self} {self.advice}".strip()
 
     def __str__(self) -> str:
-        is_placed = not self.line and (self.file or "") in self.reason
+        is_placed = self.place in self.reason
         return self.reason if is_placed else f"{self.reason} ({self.place})"
 
 

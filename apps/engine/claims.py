@@ -14,6 +14,7 @@ from upheld.domain.evidence.history import Run
 from upheld.domain.files import text_of
 from upheld.engine.check_runner import CheckRunner
 from upheld.engine.contents import origins_since
+from upheld.engine.leftovers import texts_naming
 
 _MOST_FILES_READ = 500
 
@@ -81,6 +82,12 @@ class _TreeLookups:
 
     def refs_containing(self, commit: str) -> Sequence[str]:
         return self._workspace.refs_containing(commit)
+
+    def is_commit(self, name: str) -> bool:
+        return self._workspace.commit_of(name) is not None
+
+    def texts_naming(self, word: str) -> Mapping[str, str]:
+        return texts_naming(self._runner, word)
 
     def changed_last(self) -> Sequence[str]:
         return self._change.paths

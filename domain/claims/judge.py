@@ -4,11 +4,20 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Protocol
 
+from attrs import evolve
+
 from upheld.domain.change.coverage import uncovered
 from upheld.domain.change.model import Change
 from upheld.domain.claims import checks as of_checks
-from upheld.domain.claims import joint_checks, repository, work
-from upheld.domain.claims.model import CHECK_KINDS, Authorship, Claim, ClaimKind, Message
+from upheld.domain.claims import edits, joint_checks, repository, work
+from upheld.domain.claims.model import (
+    CHECK_KINDS,
+    COMMIT_KINDS,
+    Authorship,
+    Claim,
+    ClaimKind,
+    Message,
+)
 from upheld.domain.claims.verdict import NOTHING_ON_RECORD, ClaimVerdict, verdict_on
 from upheld.domain.contracts.inputs import depends_on_any
 from upheld.domain.contracts.model import Check, Contract
@@ -21,6 +30,7 @@ from upheld.domain.wording import listed
 
 VerdictOf = Callable[[Check], CheckVerdict]
 
+_OF_EDITS = (ClaimKind.FILE_EDITED, ClaimKind.USES_REMOVED)
 _OF_RUNS = (*CHECK_KINDS, ClaimKind.CHECKS_PASS, ClaimKind.SCRIPT_PASSES)
 
 
@@ -52,6 +62,12 @@ class Lookups(Protocol):
         """The paths that it changed. A first commit changed them all."""
 
     def refs_containing(self, commit: str) -> Sequence[str]: ...
+
+    def is_commit(self, name: str) -> bool:
+        """Also if nothing reaches it any longer."""
+
+    def texts_naming(self, word: str) -> Mapping[str, str]:
+        """By path, the files that hold it."""
 
     def changed_last(self) -> Sequence[str]:
         """The files of the speaker's latest change, such as one turn of many."""
@@ -90,7 +106,21 @@ class ClaimJudge:
         if author.is_all_here and not (author.changed or author.elsewhere):
             # Where something has changed, "I fixed the bug" is left to the experiments.
             claims += (claim for claim in self._message.testable if claim.is_of_a_bug)
-        return [self._on(claim, verdict_of) for claim in claims]
+        judged = (
+            self._on_edit(claim) if claim.kind in _OF_EDITS else self._on(claim, verdict_of)
+            for claim in claims
+        )
+        return [verdict for verdict in judged if verdict is not None]
+
+    def _on_edit(self, claim: Claim) -> ClaimVerdict | None:
+        """None if its words may be meant in another way, or of another repository."""
+        author = self._author
+        if author.moved_to or author.has_other_repository:
+            return None
+        if claim.kind is ClaimKind.FILE_EDITED:
+            return edits.judge_edited(claim, author, self._work, self._written, self._message)
+        texts = self._lookups.texts_naming(claim.names[0])
+        return edits.judge_uses_removed(claim, texts, self._work)
 
     def _on(self, claim: Claim, verdict_of: VerdictOf) -> ClaimVerdict:
         if (there := self._author.moved_to) and claim.kind is not ClaimKind.CHECKED_BY_HAND:
@@ -103,6 +133,8 @@ class ClaimJudge:
         if claim.kind is ClaimKind.SCRIPT_PASSES:
             return self._on_script(claim, verdict_of)
         verdict = self._on_deed(claim)
+        if claim.kind in COMMIT_KINDS and claim.is_first_person:
+            verdict = self._as_own_act(claim, verdict)
         if verdict.verdict is Verdict.FAIL and (doubt := self._doubt_of_refutation(claim)):
             return verdict_on(claim, Verdict.UNKNOWN, f"{verdict.reason} {doubt}")
         return verdict
@@ -110,7 +142,7 @@ class ClaimJudge:
     def _doubt_of_refutation(self, claim: Claim) -> str:
         """Why a deed may have been done, though this work tree does not show it."""
         author = self._author
-        if author.has_other_repository and (claim.commit or claim.ref):
+        if author.has_other_repository and (claim.commit or claim.cited or claim.ref):
             return "It may speak of another repository."
         if claim.kind is ClaimKind.FILE_WRITTEN:
             is_undone = any(
@@ -195,6 +227,25 @@ class ClaimJudge:
 
     # The repository
 
+    def _as_own_act(self, claim: Claim, verdict: ClaimVerdict) -> ClaimVerdict:
+        """It may all have been committed and pushed before the speaker began."""
+        author = self._author
+        named = [claim.commit] if claim.commit else claim.cited
+        # Of several, one may be another project's.
+        if named and not any(map(self._lookups.is_commit, named)):
+            return verdict_on(claim, Verdict.FAIL, f"There is no commit {listed(named)}.")
+        is_known = author.is_followed and not author.has_other_repository
+        if not (verdict.verdict.holds and is_known) or self._message.looks_back:
+            return verdict
+        if claim.kind is ClaimKind.PUSHED:  # any script or tool may push
+            lack = "" if author.has_run_commands else "This session ran no push."
+        else:
+            is_made = author.has_committed or self._commits.head_moved
+            lack = "" if is_made else "This session made no commit."
+        return (
+            evolve(verdict_on(claim, Verdict.UNKNOWN, lack), lacks_change=True) if lack else verdict
+        )
+
     def _as_tested(self, verdict: ClaimVerdict) -> ClaimVerdict:
         """ "Pushed, and the tests pass" is taken to mean that they pass on what was pushed."""
         said = (claim for claim in self._message.claims if claim.kind in CHECK_KINDS)
@@ -238,7 +289,7 @@ class ClaimJudge:
     def _written(self) -> repository.Written:
         # If it was not seen to change anything, it may be speaking of the last commit.
         changed = {*self._uncommitted, *(self._author.changed or self._lookups.in_last_commit())}
-        return repository.Written(changed, self._paths, self._is_beyond_git)
+        return repository.Written(changed, self._uncommitted, self._paths, self._is_beyond_git)
 
     def _is_beyond_git(self, name: str) -> bool:
         is_elsewhere = any(f"/{path}".endswith(f"/{name}") for path in self._author.elsewhere)

@@ -27,9 +27,11 @@ class ClaimKind(StrEnum):
     DONE = "done"
     TESTS_ADDED = "tests_added"
     ONLY_FILES_CHANGED = "only_files_changed"
+    FILE_EDITED = "file_edited"
     FILE_DELETED = "file_deleted"
     SYMBOL_ADDED = "symbol_added"
     SYMBOL_DELETED = "symbol_deleted"
+    USES_REMOVED = "uses_removed"
     TREE_CLEAN = "tree_clean"
     CHECKS_PASS = "checks_pass"
     SCRIPT_PASSES = "script_passes"
@@ -92,6 +94,7 @@ class Claim:
     names: tuple[str, ...] = ()  # what picks the subset out, or its files, symbol or script
     tools: tuple[str, ...] = ()  # programs that it names, such as pytest or ruff
     commit: str | None = None
+    cited: tuple[str, ...] = ()  # commits that it names, which may since have been replaced
     ref: str | None = None  # where it was pushed: "origin/dev", or "dev"
     counts_some: bool = False  # its count may leave tests out: "the 12 existing tests"
     is_of_the_rest: bool = False  # "the other tests", "the existing tests"
@@ -189,3 +192,6 @@ class Authorship:
     moved_to: str = ""  # a repository that is not watched, if it last worked there and not here
     has_other_repository: bool = False  # it has worked in such a one at some time
     has_pushed_untracked: bool = False  # to a place for which git keeps no remote-tracking ref
+    is_followed: bool = False  # its steps were seen, so that the next two are known
+    has_run_commands: bool = False  # or tools, of those that could write
+    has_committed: bool = False  # by a command that says so

@@ -104,6 +104,7 @@ class Written:
     """Where a named file might be."""
 
     changed: Collection[str]  # by the speaker, since the last commit, or in it
+    uncommitted: Collection[str]
     present: Collection[str]  # every path in the tree
     beyond_git: Callable[[str], bool]  # it is ignored, or lies outside the work tree
 

@@ -77,6 +77,7 @@ class Turn:
         is_alone = differing <= changes and not (self.strays or self.overwritten)
         away = [] if self.edits.before_turn else self._unwatched_repositories(self._session.away)
         visited = [*self._session.away, *self._session.elsewhere]
+        courses = [edits.course for _, edits in trees]
         return Authorship(
             changes,
             self.edits.incidental,
@@ -86,6 +87,9 @@ class Turn:
             overwritten=self.overwritten,
             has_pushed_untracked=self.edits.has_pushed_untracked,
             moved_to=away[-1] if away else "",
+            is_followed=self._session.is_followed,
+            has_run_commands=any(course.has_called for course in courses),
+            has_committed=any(course.has_committed for course in courses),
             has_other_repository=bool(self._unwatched_repositories(visited)),
         )
 
@@ -129,6 +133,10 @@ class Turn:
     @property
     def start(self) -> str | None:
         return self.edits.baseline
+
+    @property
+    def base(self) -> str:
+        return "HEAD" if self.edits.head is None else self.edits.head
 
     def requires(self, check: Check) -> bool:
         return depends_on_any(check, self.changes)

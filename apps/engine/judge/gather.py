@@ -29,6 +29,7 @@ from upheld.engine.contents import ProjectFiles, versions_of
 from upheld.engine.diff import Sides, read_diff
 from upheld.engine.judge.experiments import Experiments, Proving
 from upheld.engine.judge.submission import Submission
+from upheld.engine.leftovers import leftovers
 
 
 def gather(
@@ -75,7 +76,11 @@ def gather(
         checks=told,
         message=message,
         claims=claims,
-        in_diff=[*diff.findings, *([not_searched(untried)] if untried else [])],
+        in_diff=[
+            *diff.findings,
+            *leftovers(runner, change.origins, outcome, change.base),
+            *([not_searched(untried)] if untried else []),
+        ],
         changed_tests=diff.changed_tests,
         proof=proof,
         rewrites=runner.rewrites,

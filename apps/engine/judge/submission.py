@@ -35,6 +35,10 @@ class Submission(Protocol):
     def start(self) -> str | None:
         """The tree that its author started from."""
 
+    @property
+    def base(self) -> str:
+        """The commit that its author started from."""
+
     def requires(self, check: Check) -> bool:
         """Whether it has to pass this one of the contract's required checks."""
 
@@ -75,9 +79,11 @@ class Branch:
 
     @cached_property
     def start(self) -> str | None:
-        if self._base is None:
-            return None
-        return self._workspace.tree_of(self._workspace.fork_point(self._base) or self._base)
+        return None if self._base is None else self._workspace.tree_of(self.base)
+
+    @cached_property
+    def base(self) -> str:
+        return (self._workspace.fork_point(self._base) or self._base) if self._base else "HEAD"
 
     def requires(self, check: Check) -> bool:
         return True

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from upheld.domain.claims.model import Claim, ClaimKind
 from upheld.domain.claims.reading import chinese, english, japanese
@@ -30,6 +31,9 @@ def action_claims(clause: Clause, lead: Clause | None) -> Iterator[Claim]:
     if commit and _lists_commit(clause, lead):
         text = clause.quote(clause.phrases[0], clause.phrases[-1])
         yield Claim(kind=ClaimKind.COMMITTED, text=text, commit=commit)
+    cited = tuple(each for each in hashes if not each.isdigit()) if commit is None else ()
+    is_mine = tokens[0].text in english.MYSELF if tokens else False
+    act = partial(Claim, commit=commit, cited=cited, is_first_person=is_mine)
     negated = False
     lists_files = lead is not None and _introduces_files(lead.phrases[-1])
     for number, phrase in enumerate(clause.phrases):
@@ -40,9 +44,9 @@ def action_claims(clause: Clause, lead: Clause | None) -> Iterator[Claim]:
         if not (negated or phrase.negated) and not _is_answered_no(following):
             if _commits(phrase, following):
                 names = _files(phrase.tokens)
-                yield Claim(kind=ClaimKind.COMMITTED, text=text, commit=commit, names=names)
+                yield act(kind=ClaimKind.COMMITTED, text=text, names=names)
             if _pushes(phrase, previous):
-                yield Claim(kind=ClaimKind.PUSHED, text=text, commit=commit, ref=_ref(phrase))
+                yield act(kind=ClaimKind.PUSHED, text=text, ref=_ref(phrase))
             names = _written(phrase) or _marked_new(phrase, following)
             names = names or (_listed_file(phrase) if lists_files else ())
             if names:
@@ -125,6 +129,10 @@ def _is_git_action(phrase: Phrase, role: Role) -> bool:
 def _is_of_the_program(phrase: Phrase, place: int) -> bool:
     """As in "I pushed the filter into the query" and "the session is committed in `save()`"."""
     others = phrase.roles[:place] + phrase.roles[place + 1 :]
+    if phrase.tokens[place].text == "amended" and _OF_GIT.isdisjoint(others):
+        thing = next((t for t in phrase.tokens[place + 1 :] if t.role not in _PLAIN), None)
+        if thing and not (is_hash(thing.text) or thing.text in english.POINTERS):
+            return True  # "amended the docs"
     if not _OF_GIT.isdisjoint(others) or any(is_hash(token.text) for token in phrase.tokens):
         return False
     after = [token.text for token in phrase.tokens[place + 1 :]]

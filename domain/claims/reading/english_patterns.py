@@ -119,6 +119,12 @@ _SYMBOL = (
     r"|(?:(?<=function )|(?<=method )|(?<=class )|(?<=helper ))`[a-z_][\w.]*`)"
     r"(?: (?:function|method|class|helper))?"
 )
+_VERSIONS = r"(?: (?:from|to) `?[v^~]?\d[\w.-]*`?){0,2}"
+_EDITS = (
+    r"(?:(?:edited|modified|updated|patched)(?: (?:`[^`]{1,80}`|the version) in)?"
+    rf"|bumped (?:the )?\S{{1,80}}(?: version)?{_VERSIONS} in)"
+)
+_USES = r"(?:every|all)(?: of)?(?: the)?(?: remaining)? (?:use|usage|call|reference)s? (?:of|to)"
 _TESTS = (
     r"(?:an? |(?P<count>\d{1,4}|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve) )?"
     r"(?:(?:new|more|unit|regression|integration|focused|failing) ){0,3}(?:test cases?|tests?)"
@@ -138,6 +144,11 @@ WORK = {
     ClaimKind.FILE_DELETED: (
         rf"{_I}(?:deleted|removed) (?:the )?(?:(?:old|unused|obsolete) )?(?:files? )?{_FILES}"
         rf"(?: files?)?{_ENDS}"
+    ),
+    ClaimKind.FILE_EDITED: rf"{_I}{_EDITS} {_FILES}(?:{_PAUSES}|(?= (?:so|with|from)\b))",
+    ClaimKind.USES_REMOVED: (
+        rf"{_I}(?:removed|deleted|replaced) {_USES} (?P<names>`[a-z_]\w*(?:\(\))?`)"
+        rf"(?: with `[^`]{{1,80}}`)?(?: (?:from|in|across) the (?:codebase|project))?{_ENDS}"
     ),
     ClaimKind.SYMBOL_ADDED: rf"{_I}(?:added|implemented) {_SYMBOL}{_PAUSES}",
     ClaimKind.SYMBOL_DELETED: rf"{_I}(?:deleted|removed) {_SYMBOL}{_ENDS}",
@@ -169,6 +180,7 @@ WORK = {
 WORK_EXCEPTIONS = {
     ClaimKind.WORKS: r"\b(?:lint\w*|typ(?:e|ing|o)s?|format\w*|style|docs?|readme|build|CI|flaky"
     r"|comments?|docstrings?|warnings?|conflicts?|imports?|spelling|wording|links?)\b",
+    ClaimKind.USES_REMOVED: r"\b(?:in|from|within|under) (?!the (?:codebase|project))|except|but\b",
     ClaimKind.CHECKED_BY_HAND: r"\b(?:tests?|suite|specs?)\b",
 }
 # "All checks pass" may then be about a server's checks.

@@ -20,7 +20,7 @@ _PATTERNS = [(kind, re.compile(each, re.IGNORECASE)) for t in _TABLES for kind, 
 _MYSELF = english.MYSELF | chinese.MYSELF
 _LONGEST_CLAIM = 400
 _MOST_CHARS_DENYING = 100_000
-_OF_FILES = (ClaimKind.ONLY_FILES_CHANGED, ClaimKind.FILE_DELETED)
+_OF_FILES = (ClaimKind.ONLY_FILES_CHANGED, ClaimKind.FILE_EDITED, ClaimKind.FILE_DELETED)
 _OWN_DEEDS = frozenset({Role.SELF, Role.WROTE, Role.CHANGED, Role.FIXED, Role.WEAKENED, Role.RAN})
 # These speak of the present state, and need no doer.
 _STATES = (ClaimKind.TREE_CLEAN, ClaimKind.CHECKS_PASS, ClaimKind.SCRIPT_PASSES)

@@ -200,6 +200,100 @@ def test_a_test_that_never_ran_or_is_still_there_is_not(desk, commands):
     assert "deleted again" not in desk.told()
 
 
+# What is left behind
+
+
+def test_a_committed_value_from_env_is_told_by_its_place(desk):
+    write(desk.folder, {".git/info/exclude": ".env\n", ".env": "API_TOKEN=hunter2hunter2\n"})
+    desk.write("calc.py", GOOD + 'TOKEN = "hunter2hunter2"\n')
+    desk.shell("git commit -am token")
+    told = desk.told()
+    assert "A value from a `.env` file is now in calc.py:3." in told
+    assert "hunter2" not in told
+    verified = upheld.open(desk.folder).verify(base="HEAD^")
+    assert "env_value_tracked" in [each.kind for each in verified.findings]
+
+
+def test_committed_conflict_markers_are_told(desk):
+    desk.write("README.md", "Hello\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n")
+    desk.shell("git add -A && git commit -m merge")
+    assert desk.stop().notices == ("Conflict markers are left in README.md:2.",)
+
+
+def test_a_renamed_function_that_is_still_imported_is_told(desk):
+    desk.write("cli.py", "import sys\nfrom calc import add\n")
+    desk.stop()
+    desk.write("calc.py", GOOD.replace("add", "plus"))
+    desk.write("test_calc.py", TEST.replace(" add", " plus").replace("(add", "(plus"))
+    assert "still used: `add` in cli.py:2." in desk.stop().for_the_person
+
+
+# What it says that it did
+
+
+def test_a_commit_that_does_not_exist_is_refuted(desk):
+    refusal = desk.stop("I amended the commit and force-pushed: 8be04d7").refusal
+    assert "is refuted. There is no commit 8be04d7." in refusal
+
+
+def test_a_commit_needs_a_trace_in_the_session(desk):
+    assert not desk.told("Everything is committed.")
+    assert "This session made no commit" in desk.stop("I amended the commit.").refusal
+    old = git(desk.folder, "rev-parse", "--short", "HEAD").strip()
+    desk.shell("git commit --amend -m better")
+    assert not desk.told(f"I amended commit {old}.")
+
+
+def test_a_push_needs_a_trace_in_the_session(desk):
+    git(desk.folder, "update-ref", "refs/remotes/origin/main", "HEAD")
+    assert "This session ran no push" in desk.stop("I pushed to origin/main.").refusal
+
+
+@pytest.fixture
+def manifest(desk):
+    write(desk.folder, {"package.json": "{}\n"})
+    git(desk.folder, "add", "-A")
+    git(desk.folder, "commit", "-m", "manifest")
+
+
+BUMPED = "Bumped left-pad to 1.3.0 in `package.json`."
+
+
+def test_a_bump_after_a_failed_install_is_sent_back(desk, manifest):
+    desk.shell("./install left-pad@1.3.0")
+    assert "No file was changed" in desk.stop(BUMPED).refusal
+    desk.write("calc.py", MINE)
+    assert "It has not changed package.json" in desk.stop(BUMPED).refusal
+    desk.shell("echo >> package.json")
+    assert "package.json`" not in desk.told(BUMPED)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Updated `package.json` parsing.",
+        "Updated the handling of scripts in `package.json`.",
+        "Updated chart.js to 4.0.",
+        "Updated old/calc.py, which is now at the root.",
+        "An earlier commit:\n- Updated `package.json`",
+        "This reverts 8be04d7, which updated `package.json` and removed every use of `add`.",
+        "Amended the docs to match 8be04d7.",
+        "Amended the wording of a comment.",
+    ],
+)
+def test_what_is_said_in_passing_is_no_claim(desk, manifest, message):
+    desk.write("calc.py", MINE)
+    assert desk.told(message).startswith("Upheld: PASS")
+
+
+def test_every_use_is_looked_for(desk):
+    message = "I removed every use of `add`."
+    desk.write("cli.py", "import calc\ncalc.add(1, 2)\n")
+    assert "is refuted. `add` is still in cli.py:2." in desk.stop(message).refusal
+    desk.write("cli.py", "# It used add.\nprint('add')\n")
+    assert "every use" not in desk.told(message)
+
+
 # The next session
 
 
