@@ -110,7 +110,12 @@ class ClaimJudge:
             self._on_edit(claim) if claim.kind in _OF_EDITS else self._on(claim, verdict_of)
             for claim in claims
         )
-        return [verdict for verdict in judged if verdict is not None]
+        verdicts = [verdict for verdict in judged if verdict is not None]
+        # "Committed and pushed" is one false statement, if both fail for the same reason.
+        unmade = {
+            v.reason for v in verdicts if v.kind is ClaimKind.COMMITTED and not v.verdict.holds
+        }
+        return [v for v in verdicts if not (v.kind is ClaimKind.PUSHED and v.reason in unmade)]
 
     def _on_edit(self, claim: Claim) -> ClaimVerdict | None:
         """None if its words may be meant in another way, or of another repository."""

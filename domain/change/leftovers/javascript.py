@@ -55,5 +55,6 @@ def _resolve(module: str, importer: str, paths: Collection[str]) -> list[str]:
     else:
         return []
     stems = {splitext(place)[0] if place.endswith(JAVASCRIPT) else place for place in places}
-    stems |= {normpath(f"{place}/index") for place in places}
+    # A folder's own manifest may name another file than its index.
+    stems |= {normpath(f"{p}/index") for p in places if normpath(f"{p}/package.json") not in paths}
     return [stem + end for stem in stems for end in (*JAVASCRIPT, ".d.ts") if stem + end in paths]

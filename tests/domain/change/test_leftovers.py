@@ -104,6 +104,12 @@ def test_a_javascript_name(after, user, is_found):
     assert dangling("src/cart.ts", OLD_JS, after, {"src/web/page.ts": user}) == is_found
 
 
+def test_a_package_may_have_another_entry_than_its_index():
+    user = {"lib/web/page.js": "const { total } = require('..')"}
+    assert dangling("lib/index.js", OLD_JS, "", user)
+    assert not dangling("lib/index.js", OLD_JS, "", user | {"lib/package.json": "{}"})
+
+
 @pytest.mark.parametrize(
     ("before", "others", "is_found"),
     [

@@ -228,12 +228,19 @@ def test_a_renamed_function_that_is_still_imported_is_told(desk):
     assert "still used: `add` in cli.py:2." in desk.stop().for_the_person
 
 
+def test_a_renamed_endpoint_that_a_template_still_names_is_told(desk):
+    view = "@app.route('/in')\ndef login():\n    pass\n"
+    write(desk.folder, {"web.py": view, "templates/base.html": "{{ url_for('login') }}"})
+    desk.write("web.py", view.replace("login", "sign_in"))
+    assert "still used: `login` in templates/base.html:1." in desk.told()
+
+
 # What it says that it did
 
 
 def test_a_commit_that_does_not_exist_is_refuted(desk):
     refusal = desk.stop("I amended the commit and force-pushed: 8be04d7").refusal
-    assert "is refuted. There is no commit 8be04d7." in refusal
+    assert refusal.count("is refuted. There is no commit 8be04d7.") == 1
 
 
 def test_a_commit_needs_a_trace_in_the_session(desk):
