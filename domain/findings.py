@@ -115,6 +115,7 @@ class FindingKind(StrEnum):
 
     # From other parts of the record.
     REVIEW_FAILED = "review_failed", _FAIL, "A review ended in FAIL"
+    REVIEW_OPEN = "review_open", _CONDITIONAL, "A review left an objection or a reservation"
     HANDOFF_BROKEN = "handoff_broken", _FAIL, "A handoff's successor lacks what was offered"
     AS_RECORDED = "as_recorded", _CONDITIONAL, "A line of a receipt that release 0.1.0 kept"
 
@@ -126,6 +127,7 @@ class FindingKind(StrEnum):
     CODE_RUN = "code_run", _PASS, "Tests run changed statements"
     FILES_LOADED = "files_loaded", _PASS, "Tests load a changed file"
     PASSES_WHEN_CLEAN = "passes_when_clean", _PASS, "A clean checkout gives the same result"
+    REVIEW_PASSED = "review_passed", _PASS, "A review of these files ended in PASS"
     HUNKS_NOTICED = "hunks_noticed", _PASS, "A test fails when a hunk is undone"
 
     # Notes.
@@ -135,6 +137,7 @@ class FindingKind(StrEnum):
     NOT_RUN = "not_run", _PASS, "An experiment is not on record"
     EXPERIMENT_NOTE = "experiment_note", _PASS, "Why an experiment was not needed"
     SKIP_UNUSED = "skip_unused", _PASS, "A test gained a skip whose condition is false here"
+    REVIEW_OUTDATED = "review_outdated", _PASS, "The files have changed since a review"
     SET_UP = "set_up", _PASS, "Something to know about the contract, the keys or the gate"
 
     @property

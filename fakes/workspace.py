@@ -99,6 +99,10 @@ class FakeWorkspace:
     def fork_point(self, ref: str) -> str | None:
         return self._commit(ref)  # every commit is an ancestor of HEAD
 
+    def commits_since(self, ref: str) -> Sequence[str]:
+        start, history = self._commit(ref), list(reversed(self._commits))
+        return history[: history.index(start)] if start else []
+
     def is_git_tree(self, tree: str) -> bool:
         return tree in self._trees
 

@@ -55,6 +55,9 @@ class Workspace(Protocol):
     def fork_point(self, ref: str) -> str | None:
         """The newest commit that `ref` and HEAD share, if any. Raises as `tree_of` does."""
 
+    def commits_since(self, ref: str) -> Sequence[str]:
+        """Those that HEAD reaches and `ref` does not, newest first. Raises as `tree_of` does."""
+
     def remove_stale_bytecode(self) -> bool:
         """Delete what Python would load in place of an edited source. Whether there was any."""
 

@@ -127,6 +127,12 @@ class GitWorkspace:
             self._refuse_if_shallow(ref)
         return shared
 
+    def commits_since(self, ref: str) -> Sequence[str]:
+        theirs, ours = self._commit(ref), self._commit("HEAD")
+        if not (theirs and ours):
+            return []
+        return self._git.run("rev-list", ours, f"^{theirs}", "--").decode().split()
+
     def is_git_tree(self, tree: str) -> bool:
         if tree == self.tree_of("HEAD"):
             return True

@@ -15,6 +15,8 @@ from upheld.domain.ledger.audit import Audit, audit
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import Grant
+from upheld.engine.branch.answer import answer
+from upheld.engine.branch.start import base_named
 from upheld.engine.context import Context
 from upheld.engine.doctor import Diagnosis, diagnose
 from upheld.engine.export import Export, export
@@ -37,7 +39,7 @@ from upheld.engine.run import on_rewrites, run_checks, run_command
 from upheld.engine.status import status
 from upheld.engine.sync import Sync, sync
 from upheld.engine.trust import create_human, grant, revoke
-from upheld.engine.verify import Report, verify
+from upheld.engine.verify import Report
 from upheld.engine.watcher import Watcher
 from upheld.ports import Ports
 
@@ -134,7 +136,7 @@ class Engine:
         one is named.
         With `prove`, the experiments of `Engine.prove` count as well.
         """
-        return verify(
+        return answer(
             self._context,
             run=run,
             rerun=rerun,
@@ -255,6 +257,7 @@ class Engine:
         self, *, base: str | None = None, claim: str | None = None, limit: int = 20
     ) -> Overview:
         """The verdict, and the newest `limit` of each kind of record. No check is run."""
+        base = base_named(self._context.workspace, base)
         return overview(self._context, base=base, claim=claim, limit=limit)
 
     def log(self, *, limit: int | None = 20, kind: str | None = None) -> Sequence[LogEntry]:

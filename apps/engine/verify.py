@@ -1,7 +1,7 @@
 """`verify`: does the work tree meet the contract?"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from attrs import evolve, frozen
 
@@ -40,6 +40,7 @@ class Report(Assessment):
     """The assessment that `verify` gives."""
 
     accepted: bool = False  # whether the user has accepted the contract that was applied
+    base: str | None = None  # the ref that the change was measured from
 
 
 def verify(
@@ -53,8 +54,12 @@ def verify(
     agent: str | None = None,
     proving: Proving | None = None,
     by_own_contract: bool = False,
+    recall: Callable[[Context, str, Facts], Iterable[Finding]] | None = None,
 ) -> Report:
-    """With a `base`, the contract comes from that commit too, unless `by_own_contract`."""
+    """With a `base`, the contract comes from that commit too, unless `by_own_contract`.
+
+    `recall` gives what the rest of the record has found of the change since a base.
+    """
     proving = proving or (Proving.NONE if base is None else Proving.ON_RECORD)
     _require_consistent(run=run, rerun=rerun, proving=proving)
     if agent is not None:
@@ -91,11 +96,12 @@ def verify(
         is_compared=base is not None,
         alters_contract=source is not None and _alters_contract(context, source, facts),
         notes=notes,
+        recalled=[*recall(context, base, facts)] if recall and base is not None else (),
     )
     assessment, masker = assess(facts), masker_of(context, contract.checks, base=base or "HEAD")
     if agent is not None:
         _put_on_record(context, agent, assessment.claims, assessment.tree, masker)
-    report = Report.of(assessment, accepted=acceptance == contract.digest)
+    report = Report.of(assessment, accepted=acceptance == contract.digest, base=base)
     return masked_throughout(report, masker.mask_values)
 
 

@@ -6,5 +6,6 @@
 some of them into findings, and keeps its sentences beside it. `assess` applies every rule, and the
 verdict is the worst finding's. A view filters and draws, and never adds verdicts up.
 
-`blame` says whose doing a failing check is, and `summary` words the first line.
+`blame` says whose doing a failing check is, `summary` words the first line, and `answer` says
+whether the change is ready.
 """

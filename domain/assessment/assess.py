@@ -6,6 +6,7 @@ from typing import Any, Self
 from attrs import evolve, fields, frozen
 
 from upheld.domain.assessment import on_change, on_checks, on_claims, on_tests
+from upheld.domain.assessment.answer import sentence_for, step_after
 from upheld.domain.assessment.facts import CheckFacts, Facts
 from upheld.domain.assessment.summary import summary_of
 from upheld.domain.canonical import escaped
@@ -36,6 +37,7 @@ RULES: Sequence[Callable[[Facts], Iterable[Finding]]] = (
     on_change.seen_in_strays,
     on_change.shown_by_experiment,
     lambda facts: facts.turn.on_the_way if facts.turn else (),
+    lambda facts: facts.recalled,
 )
 _BOUNDS = (FindingKind.OUT_OF_SCOPE, FindingKind.PROTECTED, FindingKind.WITHIN_BOUNDS)
 
@@ -75,6 +77,16 @@ class Assessment:
     @property
     def headline(self) -> str:
         return " · ".join([self.verdict, *self.summary])
+
+    @property
+    def sentence(self) -> str:
+        """Ready, or not and why."""
+        return sentence_for(self.findings, has_changed=bool(self.changed))
+
+    @property
+    def next_step(self) -> str:
+        """Empty if there is nothing to do."""
+        return step_after(self.findings, has_changed=bool(self.changed))
 
     def __bool__(self) -> bool:
         return self.verdict.holds

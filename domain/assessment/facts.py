@@ -64,6 +64,7 @@ class Facts:
     rewrites: Sequence[Rewrite] = ()
     idle_bounds: Sequence[str] = ()  # patterns in `scope` or `protect` that match no file
     notes: Sequence[Finding] = ()  # on the set-up
+    recalled: Sequence[Finding] = ()  # what others found of these files, and is still true
     turn: TurnFacts | None = None
 
     @property

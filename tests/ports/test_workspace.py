@@ -194,8 +194,9 @@ def test_refs_and_ids_name_commits(project, workspace):
     project.write({"a": "1"})
     base = project.commit("base")
     project.write({"a": "2"})
-    project.commit()
+    last = project.commit()
     assert workspace.fork_point("base") == base
+    assert (workspace.commits_since("base"), workspace.commits_since("HEAD")) == ([last], [])
     assert workspace.tree_of("base") == workspace.tree_of(base) != workspace.tree_of("HEAD")
 
 
@@ -203,7 +204,7 @@ def test_refs_and_ids_name_commits(project, workspace):
 def test_a_ref_that_names_no_commit_is_refused(project, workspace, ref):
     project.write({"a": "1"})
     project.commit()
-    for ask in (workspace.tree_of, workspace.fork_point):
+    for ask in (workspace.tree_of, workspace.fork_point, workspace.commits_since):
         with pytest.raises(InputError, match="names no commit"):
             ask(ref)
 

@@ -24,7 +24,7 @@ _KEYS: dict[type, tuple[str, ...]] = {
     Execution: ("statements", "is_of_likely_tests"),
     ChangedStatement: ("file", "line", "last_line", "ran"),
     InFavour: ("fact", "text", "names"),
-    Report: (*_OF_AN_ASSESSMENT, "proof", "accepted"),
+    Report: (*_OF_AN_ASSESSMENT, "proof", "accepted", "base", "sentence", "next_step"),
     Receipt: (
         *(*_OF_AN_ASSESSMENT, "proof", "lines", "unchecked", "changed"),
         *("agent", "session", "time", "sent_back", "is_current"),

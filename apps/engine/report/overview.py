@@ -27,6 +27,7 @@ from upheld.domain.ranking.calibration import Calibration
 from upheld.domain.ranking.observations import from_claims
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict
+from upheld.engine.branch.answer import answer
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_at, contract_on_disk
 from upheld.engine.handoff.facade import made_by_people
@@ -42,8 +43,7 @@ from upheld.engine.status import status
 from upheld.engine.stored_case import case_names
 from upheld.engine.track_record import TrackRecord
 from upheld.engine.trust import trust_if_any
-from upheld.engine.verify import Report, verify
-from upheld.engine.watcher import Watcher
+from upheld.engine.verify import Report
 
 DEFAULT_LIMIT = 20
 MAX_LIMIT = 1_000
@@ -214,15 +214,7 @@ def _verification(
 ) -> tuple[Report | None, str]:
     """The verdict, or why there is none. Only a bad `base` keeps the ledger from being shown."""
     try:
-        report = verify(
-            context,
-            run=False,
-            rerun=False,
-            base=base,
-            claim=claim,
-            watcher=Watcher(),
-            proving=Proving.ON_RECORD,
-        )
+        report = answer(context, base=base, claim=claim, proving=Proving.ON_RECORD)
     except (ContractError, IdentityError, WorkspaceError) as error:
         if base is not None and isinstance(error, WorkspaceError):
             raise
