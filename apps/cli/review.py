@@ -18,11 +18,11 @@ from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError
 from upheld.domain.maip.transcript import document_text
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
+from upheld.domain.review.attached_tests import ReviewersTest
 from upheld.domain.review.dossier import MAX_PACKET_BYTES
 from upheld.domain.review.recipes import DEFAULT_QUESTION, MAX_SEATS, agents_in, seats_for
 from upheld.domain.wording import counted, listed
 from upheld.engine.review.plan import Plan
-from upheld.engine.review.result import ReviewersTest
 
 _DONE = {
     "position": "gave its verdict",

@@ -12,8 +12,13 @@ from upheld.engine.contracts import contract_if_any
 from upheld.ports import Environment
 
 
-def masker_of(context: Context, checks: Iterable[Check] = (), *, base: str = "HEAD") -> Masker:
-    """`checks` are those at hand, which the contract on disk may lack."""
+def masker_of(
+    context: Context, checks: Iterable[Check] = (), *, base: str | None = "HEAD"
+) -> Masker:
+    """`checks` are those at hand, which the contract on disk may lack.
+
+    A doubtful value is no secret if `base` holds it. With no `base`, each is one.
+    """
     with suppress(UpheldError):  # notes and reviews need no contract
         checks = (*checks, *contract_if_any(context).checks)
     found: list[secrets.Secret] = []
@@ -22,7 +27,7 @@ def masker_of(context: Context, checks: Iterable[Check] = (), *, base: str = "HE
     if (environment := context.environment) is None:
         return Masker(found)
     found += secrets_of(environment)
-    return Masker(found, lambda value: environment.is_committed(value, base))
+    return Masker(found, lambda value: base is not None and environment.is_committed(value, base))
 
 
 def secrets_of(environment: Environment) -> Iterator[secrets.Secret]:

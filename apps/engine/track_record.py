@@ -82,7 +82,7 @@ class TrackRecord:
         """How each reviewer's position fared against the human's word, if there is one."""
         chain = zip(stored.messages, stored.chain_pins(), strict=True)
         pins = {message["msg_id"]: pin for message, pin in chain}
-        words = self._rulings(stored, pins) if stored.case.ruling else self._outcomes(stored)
+        words = self._rulings(stored, pins) if stored.case.ruling else self.outcomes(stored)
         if word := next(words, None):
             ids = {msg_id: pin.id for msg_id, pin in pins.items()}
             yield from observations.from_ruling(stored.id, stored.case.rounds, *word, ids)
@@ -94,7 +94,7 @@ class TrackRecord:
                 if verdict := ruling["payload"].get("verdict"):
                     yield verdict, pins[ruling["msg_id"]]
 
-    def _outcomes(self, stored: StoredCase) -> Iterator[tuple[str, Pin]]:
+    def outcomes(self, stored: StoredCase) -> Iterator[tuple[str, Pin]]:
         """A person's word on a case with no ruling, the newest first."""
         for pin in reversed(stored.pins(OUTCOME)):
             key, verdict = text_in(pin.payload, "key"), text_in(pin.payload, "verdict")

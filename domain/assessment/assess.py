@@ -1,9 +1,9 @@
 """From facts to the assessment of a change."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
-from attrs import evolve, fields, frozen
+from attrs import evolve, field, fields, frozen
 
 from upheld.domain.assessment import on_change, on_checks, on_claims, on_tests
 from upheld.domain.assessment.answer import sentence_for, step_after
@@ -50,6 +50,8 @@ class Assessment:
     checks: tuple[CheckVerdict, ...] = ()
     claims: tuple[ClaimVerdict, ...] = ()
     changed: tuple[str, ...] = ()
+    # For each changed file that was compared, the tree that has its earlier content.
+    origins: Mapping[str, str] = field(factory=dict, hash=False)
     proof: Proof | None = None  # if experiments were run, or are on record
 
     @property
@@ -113,6 +115,7 @@ def assess(facts: Facts) -> Assessment:
         checks=checks,
         claims=tuple(on_claims.all_claims(facts, found)),
         changed=tuple(map(escaped, facts.touched)),
+        origins=dict(facts.origins),
         proof=facts.proof,
     )
 
@@ -123,7 +126,7 @@ def elsewhere(assessment: Assessment, root: str) -> Assessment:
         evolve(each, reason=f"{each} That is in {root}.", file=None, line=None, work_tree=root)
         for each in assessment.found
     )
-    return evolve(assessment, found=tuple(found))
+    return evolve(assessment, found=tuple(found), origins={})
 
 
 def combined(assessments: Sequence[Assessment], tree: str) -> Assessment:
@@ -135,6 +138,7 @@ def combined(assessments: Sequence[Assessment], tree: str) -> Assessment:
         checks=tuple(check for each in assessments for check in each.checks),
         claims=tuple(claim for each in assessments for claim in each.claims),
         changed=tuple(path for each in assessments for path in each.changed),
+        origins={path: tree for each in assessments for path, tree in each.origins.items()},
         proof=next((each.proof for each in assessments if each.proof is not None), None),
     )
 

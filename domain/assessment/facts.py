@@ -53,6 +53,7 @@ class Facts:
     tree: str  # as the checks left it
     contract: Contract
     changed: Sequence[str] = ()
+    origins: Mapping[str, str] = field(factory=dict)  # the tree that has each one's earlier content
     is_compared: bool = True  # false if there is no base, and so no earlier state to speak of
     alters_contract: bool = False  # the change leaves a contract other than the one that judges it
     checks: Sequence[CheckFacts] = ()

@@ -1,9 +1,11 @@
 """A challenge may be a test. Upheld runs it, and files the result beside the challenge."""
 
 import posixpath
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
+
+from attrs import frozen
 
 from upheld.domain.errors import InputError
 from upheld.domain.maip.vocabulary import REGRESSION, TEST_RESULT
@@ -44,6 +46,28 @@ class TestResult(NamedTuple):
     outcome: TestOutcome
     detail: str = ""  # the assertion that failed, or why it could not run
     pins: tuple[str, ...] = ()
+
+
+@frozen(kw_only=True)
+class ReviewersTest:
+    """A test that a challenge attached."""
+
+    agent: str
+    path: str
+    content: str
+    outcome: TestOutcome
+    detail: str
+
+
+def reviewers_tests(challenges: Iterable[Mapping[str, Any]]) -> Iterator[ReviewersTest]:
+    for message in challenges:
+        if result := message["payload"].get(TEST_RESULT):
+            yield ReviewersTest(
+                agent=message["from"]["agent_id"],
+                outcome=TestOutcome(result["outcome"]),
+                detail=result["detail"],
+                **message["payload"]["test"],
+            )
 
 
 def attached_to(challenge: Mapping[str, Any], taken: Collection[str]) -> AttachedTest:

@@ -1,4 +1,4 @@
-"""A page from a large ledger, against one from a ledger that just fills the report's windows."""
+"""A page from a large ledger against one from a small, and likewise for a large change."""
 
 import os
 import sys
@@ -57,9 +57,35 @@ def reporter(root, count):
     return lambda: as_page(engine.report())
 
 
+def module(number, factor):
+    functions = (f"def part_{n}(x):\n    return x * {factor if n < 5 else n}\n" for n in range(40))
+    return f"NUMBER = {number}\n\n\n" + "\n\n".join(functions)
+
+
+def reporter_of_change(root, count):
+    """Each file has 40 functions, of which five change."""
+    root.mkdir()
+    git(root, "init")
+    (root / "upheld.toml").write_text('[checks.tests]\nrun = "true"\n')
+    files = [root / f"module_{number}.py" for number in range(count)]
+    for number, file in enumerate(files):
+        file.write_text(module(number, 1))
+    git(root, "add", "-A")
+    git(root, "-c", "user.name=a", "-c", "user.email=a@example.invalid", "commit", "-m", "Start")
+    for number, file in enumerate(files):
+        file.write_text(module(number, 2))
+    engine = upheld.open(root)
+    engine.init()
+    engine.verify()
+    assert engine.report(base="HEAD").change.size == count
+    return lambda: as_page(engine.report(base="HEAD"))
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["UPHELD_HOME"] = f"{scratch}/home"
         large, small = (reporter(Path(scratch, str(count)), count) for count in (LARGE, SMALL))
         met = compare(f"report, {LARGE:,} pins / {SMALL:,}", large, small, target=2, runs=5)
+        many, few = (reporter_of_change(Path(scratch, f"{n} files"), n) for n in (500, 50))
+        met &= compare("report, 500 changed files / 50", many, few, target=10, runs=3)
     sys.exit(not met)

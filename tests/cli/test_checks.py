@@ -83,8 +83,9 @@ def test_judging_fresh_evidence_imports_nothing_heavy(upheld):
 
 
 @pytest.mark.slow
-def test_the_demo_tells_its_story(upheld):
-    assert upheld.json("demo")["ok"]
+def test_the_demo_tells_its_story_and_leaves_its_page(upheld, tmp_path):
+    assert upheld.json("demo", "--page", tmp_path / "demo.html")["ok"]
+    assert 'class="row added unrun"' in (tmp_path / "demo.html").read_text("utf-8")
 
 
 def test_what_an_input_links_to_is_an_input(upheld):

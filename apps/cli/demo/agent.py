@@ -4,13 +4,13 @@ import json
 
 from upheld.cli.demo.stage import DemoStage, DemoStep
 
+_MODEL = "scripted"
 _SETTINGS = ".claude/settings.local.json"
 
 
 class ScriptedAgent:
-    def __init__(self, stage: DemoStage, model: str) -> None:
+    def __init__(self, stage: DemoStage) -> None:
         self._stage = stage
-        self._model = model
         self._send("SessionStart", source="startup")
 
     def is_asked(self, prompt: str) -> None:
@@ -22,19 +22,26 @@ class ScriptedAgent:
         self._send("PreToolUse", tool_name="Write", tool_input=target, tool_use_id=name)
         self._stage.write(name, text)
 
-    def says(self, message: str, *, expect_refusal: bool) -> None:
-        self._stage.quote(self._model, message)
-        answer = self._send("Stop", last_assistant_message=message)
-        refused = answer.get("decision") == "block"
-        notice = answer.get("systemMessage")
-        output = answer["reason"] if refused else notice or "(The hook lets it stop.)"
-        as_expected = refused if expect_refusal else output.startswith("Upheld: PASS")
-        self._stage.show(DemoStep("upheld hook", 0, output, as_expected))
+    def is_sent_back_for(self, message: str) -> None:
+        answer = self._stop(message)
+        is_refused = answer.get("decision") == "block"
+        self._stage.show(DemoStep("upheld hook", 0, answer.get("reason", ""), is_refused))
+
+    def stops(self, message: str, *, expect: str) -> None:
+        answer = self._stop(message)
+        receipt = answer.get("systemMessage", "")
+        self._stage.show(
+            DemoStep("upheld hook", 0, answer.get("reason", receipt), expect in receipt)
+        )
+
+    def _stop(self, message: str) -> dict[str, str]:
+        self._stage.quote("Agent", message)
+        return self._send("Stop", last_assistant_message=message)
 
     def _send(self, name: str, **fields: object) -> dict[str, str]:
         settings = json.loads((self._stage.project / _SETTINGS).read_bytes())
         hook = settings["hooks"][name][0]["hooks"][0]
-        session = {"session_id": self._model, "model": self._model, "cwd": str(self._stage.project)}
+        session = {"session_id": "demo", "model": _MODEL, "cwd": str(self._stage.project)}
         event = session | {"hook_event_name": name} | fields
         done = self._stage.run(["sh", "-c", hook["command"]], json.dumps(event))
         done.check_returncode()

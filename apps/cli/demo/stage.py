@@ -48,14 +48,18 @@ class DemoStage:
     def git(self, *args: str) -> None:
         self.run(["git", *args]).check_returncode()
 
-    def upheld(self, *args: str, expect: str, head: int | None = None) -> str:
-        """Run the program and show its answer, or the first `head` lines of it."""
-        done = self.run([sys.executable, "-m", "upheld", *args])
-        output = "\n".join((done.stdout or done.stderr).splitlines()[:head]).rstrip()
+    def upheld(self, *args: str, expect: str) -> None:
+        """Run the program, and show its answer."""
         command = shlex.join(["upheld", *args])
-        self._say(f"  $ {command} | head -{head}" if head else f"  $ {command}", "bold")
+        self._say(f"  $ {command}", "bold")
+        done = self.run([sys.executable, "-m", "upheld", *args])
+        output = (done.stdout or done.stderr).rstrip()
         self.show(DemoStep(command, done.returncode, output, expect in output))
-        return output
+
+    def quietly(self, *args: str) -> str:
+        done = self.run([sys.executable, "-m", "upheld", *args])
+        done.check_returncode()
+        return done.stdout
 
     def quote(self, speaker: str, words: str) -> None:
         self._say(f'  {speaker}: "{words}"', "bold")

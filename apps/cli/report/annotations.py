@@ -1,101 +1,118 @@
-"""Failing tests and findings on their lines: as GitHub's workflow commands, and as SARIF 2.1.0."""
+"""Findings, failures and unrun lines: as GitHub's workflow commands, and as SARIF 2.1.0."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from importlib.metadata import version
+from itertools import groupby
 from typing import Any
 from urllib.parse import quote
 
-from attrs import evolve
+from attrs import frozen
 
+from upheld.domain.change.trace.execution import Execution
 from upheld.domain.contracts.model import CONTRACT_FILE
-from upheld.domain.contracts.verdict import CheckVerdict
-from upheld.domain.findings import Finding, FindingKind
+from upheld.domain.findings import Finding
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import printable
 from upheld.engine.report.overview import Overview
+from upheld.engine.report.remarks import OF_SEVERAL_FILES, failures_behind, line_of
 
-_OF_SEVERAL_FILES = (FindingKind.OUT_OF_SCOPE, FindingKind.PROTECTED, FindingKind.NOT_CHECKED)
+_UNRUN = "lines_not_run"
 _IN_A_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_A_PROPERTY = _IN_A_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 # Brackets could make a link, and braces a placeholder.
 _IN_SARIF = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
+@frozen(kw_only=True)
+class _Annotation:
+    rule: str
+    meaning: str
+    level: str  # as GitHub names it
+    text: str
+    file: str | None
+    line: int | None
+    last_line: int | None = None
+
+
 def as_workflow_commands(overview: Overview) -> str:
     lines = []
-    for each in _placed(overview):
-        properties = {"file": each.file, "line": each.line, "title": f"Upheld: {each.kind}"}
+    for each in _annotations(overview):
+        place = {"file": each.file, "line": each.line, "endLine": each.last_line}
         named = ",".join(
             f"{name}={printable(str(value)).translate(_IN_A_PROPERTY)}"
-            for name, value in properties.items()
+            for name, value in (place | {"title": f"Upheld: {each.rule}"}).items()
             if value
         )
-        lines.append(
-            f"::{_level(each)} {named}::{printable(each.reason).translate(_IN_A_MESSAGE)}\n"
-        )
+        lines.append(f"::{each.level} {named}::{printable(each.text).translate(_IN_A_MESSAGE)}\n")
     return "".join(lines)
 
 
 def as_sarif(overview: Overview) -> str:
-    findings = list(_placed(overview))
+    annotations = list(_annotations(overview))
     rules = [
-        {"id": kind, "shortDescription": {"text": kind.meaning}}
-        for kind in sorted({each.kind for each in findings})
+        {"id": rule, "shortDescription": {"text": meaning}}
+        for rule, meaning in sorted({(each.rule, each.meaning) for each in annotations})
     ]
     driver = {"name": "Upheld", "version": version("upheld"), "rules": rules}
-    run = {"tool": {"driver": driver}, "results": [*map(_result, findings)]}
+    run = {"tool": {"driver": driver}, "results": [*map(_result, annotations)]}
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def _result(finding: Finding) -> dict[str, Any]:
+def _result(annotation: _Annotation) -> dict[str, Any]:
     """Code scanning drops a result with no place, so such a one is put on the contract."""
+    end = {"endLine": annotation.last_line} if annotation.last_line else {}
     place = {
-        "artifactLocation": {"uri": quote(finding.file or CONTRACT_FILE)},
-        "region": {"startLine": finding.line or 1},
+        "artifactLocation": {"uri": quote(annotation.file or CONTRACT_FILE)},
+        "region": {"startLine": annotation.line or 1, **end},
     }
     return {
-        "ruleId": finding.kind,
-        "level": _level(finding),
-        "message": {"text": finding.reason.translate(_IN_SARIF)},
+        "ruleId": annotation.rule,
+        "level": "note" if annotation.level == "notice" else annotation.level,
+        "message": {"text": annotation.text.translate(_IN_SARIF)},
         "locations": [{"physicalLocation": place}],
     }
 
 
-def _level(finding: Finding) -> str:
-    return "error" if finding.verdict is Verdict.FAIL else "warning"
-
-
-def _placed(overview: Overview) -> Iterator[Finding]:
-    """Each finding, once for every place that it has. GitHub shows only the first ten."""
+def _annotations(overview: Overview) -> Iterator[_Annotation]:
+    """The worst first, since GitHub shows only the first ten of each level."""
     if (assessment := overview.verification) is None:
         return
-    checks = {check.name: check for check in assessment.checks}
     for finding in assessment.findings:
-        check = checks.get(finding.subject) if finding.kind.is_result_of_a_check else None
-        if (
-            check
-            and check.verdict is Verdict.FAIL
-            and (tests := [*_failing(finding, check, overview.failing_files)])
-        ):
-            yield from tests
-        elif finding.kind in _OF_SEVERAL_FILES:
-            yield from (evolve(finding, file=path) for path in finding.names)
+        files = overview.failing_files.get(finding.subject, {})
+        if failures := failures_behind(finding, assessment):
+            for failure in failures:
+                text, file = f"{failure.id} fails. {failure.assertion}", files.get(failure.id)
+                yield _of(finding, text.strip(), file, line_of(failure) if file else None)
         else:
-            yield finding
+            paths = finding.names if finding.kind in OF_SEVERAL_FILES else [finding.file]
+            yield from (_of(finding, finding.reason, path, finding.line) for path in paths)
+    if assessment.proof is not None:
+        yield from _unrun(assessment.proof.execution)
 
 
-def _failing(
-    finding: Finding, check: CheckVerdict, files: Mapping[str, Mapping[str, str]]
-) -> Iterator[Finding]:
-    if (evidence := check.evidence) is None or evidence.counts is None:
-        return
-    for failure in evidence.counts.failures:
-        file = files.get(check.name, {}).get(failure.id)
-        yield evolve(
-            finding,
-            reason=f"{failure.id} fails. {failure.assertion}".strip(),
+def _of(finding: Finding, text: str, file: str | None, line: int | None) -> _Annotation:
+    level = "error" if finding.verdict is Verdict.FAIL else "warning"
+    kind = finding.kind
+    return _Annotation(
+        rule=kind, meaning=kind.meaning, level=level, text=text, file=file, line=line
+    )
+
+
+def _unrun(execution: Execution) -> Iterator[_Annotation]:
+    """One for each stretch of neighbouring lines."""
+    unrun = (each for each in execution.statements if not each.ran)
+    lines = sorted({(s.file, line) for s in unrun for line in range(s.line, s.last_line + 1)})
+    no_test = "None of the likely tests" if execution.is_of_likely_tests else "No test"
+    for (file, _), group in groupby(enumerate(lines), lambda at: (at[1][0], at[1][1] - at[0])):
+        stretch = [line for _, (_, line) in group]
+        yield _Annotation(
+            rule=_UNRUN,
+            meaning="No test ran some changed lines",
+            level="notice",
+            text=f"{no_test} ran {'these lines' if stretch[1:] else 'this line'}.",
             file=file,
-            line=int(failure.place.rpartition(":")[2]) if file else None,
+            line=stretch[0],
+            last_line=stretch[-1],
         )

@@ -16,12 +16,20 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template, select_autoescape
 from markupsafe import Markup, escape
 
+from upheld.domain.assessment.assess import Assessment
+from upheld.domain.assessment.on_checks import failing_tests_of
+from upheld.domain.findings import Finding
 from upheld.domain.maip.states import CaseState
+from upheld.domain.review.attached_tests import OUTCOMES
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted, listed, printable
+from upheld.engine.report.changes import ShownChange
+from upheld.engine.report.judgement import Scope
+from upheld.engine.report.listing import Line, Remark
 from upheld.engine.report.overview import MAX_LIMIT, Overview, RecentRanking
 from upheld.engine.report.records import Credit, RunEntry
+from upheld.engine.report.remarks import failures_behind
 
 _MAX_PAGE_TEXT = 4_000
 
@@ -35,12 +43,6 @@ _PLAIN_WORD = re.compile(
 )
 _QUOTED_CODE = re.compile(r"(?<!\S)`([^`]+)`([.,;:]?)(?!\S)")
 
-_HEADLINES = {
-    Verdict.PASS: "Fresh evidence supports this work.",
-    Verdict.CONDITIONAL: "Supported, with a reservation that a person should see.",
-    Verdict.UNKNOWN: "The record does not settle it.",
-    Verdict.FAIL: "The evidence refutes this work.",
-}
 _DISCOUNTS = {
     Credit.UNTRUSTED: "Untrusted key: does not count",
     Credit.ALTERED: "Altered: does not count",
@@ -55,6 +57,16 @@ _GRADES = {
     "E2": "cites a source",
     "E3": "its own word",
     "E4": "inferred",
+}
+_ROLES = {
+    "VER-TECH": "judges the technique",
+    "VER-FACT": "judges the facts",
+    "VER-NORM": "judges rules and ethics",
+}
+_SCOPES = {
+    Scope.BRANCH: "The change",
+    Scope.TURN: "The last turn's change",
+    Scope.UNCOMMITTED: "The uncommitted change",
 }
 _RESPONSES = {"ACCEPT": "accepts", "REJECT": "rejects", "PARTIAL": "partly accepts"}
 _SETTLED = (
@@ -77,6 +89,7 @@ def _page_template() -> Template:
         by_tree=_by_tree,
         found_in=lambda pins, runs: [runs[pin] for pin in pins],
         label=_label,
+        anchors=_anchors,
         with_code=_with_code,
     )
     return templates.get_template("page.html")
@@ -89,6 +102,26 @@ def _shown(value: object) -> str:
 def _with_code(text: str) -> Markup:
     """Escaped text, in which what a message sets in backticks becomes code."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(_shown(text)))))
+
+
+def _anchors(change: ShownChange) -> dict[int | None, Remark]:
+    """For each finding that stands beside code, the first remark that tells of it."""
+    anchors: dict[int | None, Remark] = {}
+    for listing in (file.listing for file in change.files):
+        beside_lines = (each for hunk in listing.hunks for line in hunk for each in line.remarks)
+        for remark in (*listing.remarks, *beside_lines):
+            anchors.setdefault(remark.finding, remark)
+    return anchors
+
+
+def _told(finding: Finding, assessment: Assessment) -> str:
+    """Its reason, less the failing tests that are listed under a check's own finding."""
+    reason = finding.reason
+    failing = {each.subject for each in assessment.findings if each.kind.is_result_of_a_check}
+    for check in (each for each in assessment.checks if each.name in failing):
+        if sentence := failing_tests_of(check):
+            reason = reason.replace(f" {sentence}", "")
+    return reason
 
 
 def _by_tree(runs: Sequence[RunEntry]) -> list[tuple[str, list[RunEntry]]]:
@@ -136,10 +169,17 @@ def cell(value: object) -> str:
     return _Inert(inert(value).replace("|", r"\|"))
 
 
+def _listed_line(line: Line) -> str:
+    """For a fenced block. Its number comes first, so it can end no fence and start no command."""
+    mark = {True: "run", False: "NOT RUN", None: ""}[line.ran]
+    text = printable(line.text).replace("##[", "## [")
+    return _Inert(f"{line.sign} {line.number:>4} {mark:<7} | {text}".rstrip())
+
+
 @cache
 def _markdown_template() -> Template:
     templates = environment(inert)
-    templates.filters.update(code=code, cell=cell, own=_Inert)
+    templates.filters.update(code=code, cell=cell, listed_line=_listed_line, own=_Inert)
     return templates.get_template("report.md")
 
 
@@ -171,15 +211,19 @@ def environment(finalize: Callable[[Any], Any]) -> Environment:
         keep_trailing_newline=True,
     )
     made.globals.update(
-        HEADLINES=_HEADLINES,
         DISCOUNTS=_DISCOUNTS,
         STATES=_STATES,
         RESPONSES=_RESPONSES,
         GRADES=_GRADES,
+        ROLES=_ROLES,
+        SCOPES=_SCOPES,
+        TEST_OUTCOMES=OUTCOMES,
         SETTLED=_SETTLED,
     )
     made.filters.update(
         basis=_basis,
+        failures=failures_behind,
+        told=_told,
         counted=counted,
         party=_party,
         signer=_signer,
@@ -199,7 +243,7 @@ def clipped(value: object, most: int) -> str:
 
 
 def _party(identity: str, names: Mapping[str, str]) -> str:
-    return _signer(names.get(identity) or f"{identity[:16]} (untrusted key)")
+    return _signer(names.get(identity) or "someone whose key is not trusted here")
 
 
 def _signer(name: str) -> str:

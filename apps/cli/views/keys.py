@@ -20,6 +20,7 @@ from upheld.domain.maip.view import (
 )
 from upheld.domain.ranking.calibration import Bin, Calibration
 from upheld.domain.ranking.coefficient import TrustChange
+from upheld.domain.review.attached_tests import ReviewersTest
 from upheld.domain.review.comments import Comment
 from upheld.domain.trust.identities import Identity
 from upheld.domain.trust.keys import Grant
@@ -34,7 +35,7 @@ from upheld.engine.report.debates import Debate
 from upheld.engine.report.overview import Overview, RankedAgent, RecentRanking, Window
 from upheld.engine.report.records import ClaimEntry, RunEntry
 from upheld.engine.report.subject import Subject
-from upheld.engine.review.result import Review, ReviewersTest
+from upheld.engine.review.result import Review
 from upheld.engine.sync import Sent, Stranger, Sync, SyncProblem
 from upheld.hosts.setup.installing import SettingsEdit
 

@@ -22,6 +22,7 @@ def answer(
     agent: str | None = None,
     proving: Proving | None = None,
     watcher: Watcher | None = None,
+    by_own_contract: bool = False,
 ) -> Report:
     """Unless it may `run`, it goes by the record alone. `base` may be BRANCH_START."""
     return verify(
@@ -33,6 +34,7 @@ def answer(
         watcher=watcher or Watcher(),
         agent=agent,
         proving=proving,
+        by_own_contract=by_own_contract,
         recall=_recalled,
     )
 

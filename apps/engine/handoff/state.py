@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve, frozen
 
 from upheld.domain.errors import IndexerError
-from upheld.domain.handoff.items import EXPECTATION, FILE, missing_from
+from upheld.domain.handoff.digests import content_hash
+from upheld.domain.handoff.items import EXPECTATION, FILE, entry_payload, file_payload, missing_from
 from upheld.domain.handoff.manifest import Offer, last_nonce, previous_nonce
 from upheld.domain.handoff.state import Derivation, HandoffState, Ignored, derive, state_of_all
 from upheld.domain.ledger.pins import text_in
@@ -25,6 +26,12 @@ class Mismatched:
     name: str  # a file's path, or else the pin's id
     expected: str
     actual: str
+
+    @property
+    def is_absent(self) -> bool:
+        """Whether the successor has no such file."""
+        absences = file_payload(self.name, None), entry_payload(self.name, None)
+        return self.actual in map(content_hash, absences)
 
 
 @frozen(kw_only=True)

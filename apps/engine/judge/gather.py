@@ -73,6 +73,7 @@ def gather(
         tree=runner.tree,
         contract=contract,
         changed=change.paths,
+        origins=change.origins,
         checks=told,
         message=message,
         claims=claims,

@@ -1,40 +1,47 @@
-"""Bad news from elsewhere in the record, which a report tells again near its top."""
+"""Bad news from elsewhere in the record that still stands. A report tells it near its top."""
 
 from collections.abc import Iterable, Iterator
 
+from upheld.domain.assessment.assess import Assessment
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.handoff.state import HandoffState
-from upheld.domain.maip.view import Basis
 from upheld.domain.verdicts import Verdict
-from upheld.domain.wording import counted
 from upheld.engine.handoff.state import Handoff
 from upheld.engine.report.debates import Debate
 from upheld.engine.report.records import ClaimEntry, Credit
 
 BAD_STATES = (HandoffState.BROKEN, HandoffState.INVALID)
-_WHO_FAILED_IT: dict[Basis | None, str] = {
-    Basis.RULING: "A person ruled",
-    Basis.FAILING_TEST: "A reviewer's test showed a",
-    Basis.UNANIMOUS_FAIL: "Every reviewer said",
-}
 
 
 def bad_news(
-    claims: Iterable[ClaimEntry], handoffs: Iterable[Handoff], reviews: Iterable[Debate]
+    assessment: Assessment,
+    claims: Iterable[ClaimEntry],
+    handoffs: Iterable[Handoff],
+    reviews: Iterable[Debate],
 ) -> Iterator[Finding]:
     """The subject of each is the section of the report that says more."""
-    refuted = [c for c in claims if c.verdict is Verdict.FAIL and c.credit is Credit.TRUSTED]
-    if refuted:
-        newest, more = refuted[0], len(refuted) - 1
-        text = f'On {newest.time[:10]}, {newest.agent} said "{newest.text}", which was refuted.'
-        others = f" The record has {counted(more, 'other refuted claim')}." if more else ""
-        yield Finding(kind=FindingKind.CLAIM_REFUTED, subject="claims", reason=text + others)
+    told = {each.kind for each in assessment.findings}
+    here = (c for c in claims if c.tree == assessment.tree and c.credit is Credit.TRUSTED)
+    refuted = next((each for each in here if each.verdict is Verdict.FAIL), None)
+    if refuted and FindingKind.CLAIM_REFUTED not in told:
+        text = f'Of these files, {refuted.agent} said "{refuted.text}", which was refuted.'
+        yield Finding(kind=FindingKind.CLAIM_REFUTED, subject="claims", reason=text)
     for handoff in handoffs:
-        if handoff.state in BAD_STATES:
-            text = f"The handoff {handoff.offer[:12]} is {handoff.state}. {handoff.reason}"
-            yield Finding(kind=FindingKind.HANDOFF_BROKEN, subject="handoffs", reason=text)
+        text = f"The handoff {handoff.offer[:12]} is {handoff.state}. {handoff.reason}"
+        yield Finding(kind=FindingKind.HANDOFF_BROKEN, subject="handoffs", reason=text)
     for review in reviews:
-        if review.verdict == Verdict.FAIL and review.credit is Credit.TRUSTED:
-            who = _WHO_FAILED_IT.get(review.basis, "The reviewers agreed on")
-            text = f"{who} FAIL in the review {review.case}, of {review.time[:10]}. {review.ruling}"
-            yield Finding(kind=FindingKind.REVIEW_FAILED, subject="reviews", reason=text.strip())
+        is_told = any(each.subject == review.case for each in assessment.findings)
+        if review.stands and review.is_against and not is_told:
+            text = f"The review {review.case} is against this work. {review.conclusion}"
+            yield Finding(kind=FindingKind.REVIEW_FAILED, subject="reviews", reason=text)
+
+
+def still_broken(newest_first: Iterable[Handoff]) -> Iterator[Handoff]:
+    """A later handoff between the same two that settled has mended a broken one."""
+    settled = set()
+    for handoff in newest_first:
+        parties = handoff.predecessor, handoff.successor
+        if handoff.state is HandoffState.SETTLED:
+            settled.add(parties)
+        elif handoff.state in BAD_STATES and parties not in settled:
+            yield handoff

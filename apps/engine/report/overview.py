@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from attrs import evolve, field, frozen
 
+from upheld.domain.assessment.assess import Assessment
 from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.claims.verdict import CLAIM
 from upheld.domain.contracts.model import Contract
@@ -14,12 +15,11 @@ from upheld.domain.errors import (
     ContractError,
     IdentityError,
     InputError,
-    UpheldError,
     WorkspaceError,
 )
 from upheld.domain.evidence.places import file_of_failure
 from upheld.domain.evidence.record import EVIDENCE
-from upheld.domain.findings import Finding, worst_first
+from upheld.domain.findings import Finding
 from upheld.domain.ledger.pins import Pin, text_in
 from upheld.domain.maip.pins import OPENING
 from upheld.domain.masking.nested import masked_throughout
@@ -27,19 +27,20 @@ from upheld.domain.ranking.calibration import Calibration
 from upheld.domain.ranking.observations import from_claims
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict
-from upheld.engine.branch.answer import answer
+from upheld.engine.contents import origins_since
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_at, contract_on_disk
 from upheld.engine.handoff.facade import made_by_people
 from upheld.engine.handoff.state import Handoff
-from upheld.engine.judge.experiments import Proving
 from upheld.engine.masking import masker_of
 from upheld.engine.rank import Ranked, Rankings
-from upheld.engine.report.bad_news import BAD_STATES, bad_news
+from upheld.engine.report.bad_news import bad_news, still_broken
+from upheld.engine.report.changes import ShownChange, shown_change
 from upheld.engine.report.debates import Debate, debate
+from upheld.engine.report.judgement import Scope, judgement
 from upheld.engine.report.records import ClaimEntry, Records, RunEntry
+from upheld.engine.report.remarks import remarks_by_file
 from upheld.engine.report.subject import Subject, subject_of
-from upheld.engine.status import status
 from upheld.engine.stored_case import case_names
 from upheld.engine.track_record import TrackRecord
 from upheld.engine.trust import trust_if_any
@@ -129,13 +130,15 @@ class Overview:
     # By check and failing test, its file from the root, where that can be told.
     failing_files: Mapping[str, Mapping[str, str]] = field(factory=dict)
     subject: Subject = field(factory=Subject)
+    scope: Scope = Scope.UNCOMMITTED
+    change: ShownChange = field(factory=ShownChange)
     bad_news: tuple[Finding, ...] = ()  # from elsewhere in the record. It is no part of the verdict
 
 
 def overview(context: Context, *, base: str | None, claim: str | None, limit: int) -> Overview:
     if not 1 <= limit <= MAX_LIMIT:
         raise InputError(f"The limit is {limit}. It must be from 1 to {MAX_LIMIT:,}.")
-    verification, problem = _verification(context, base, claim)
+    verification, scope, problem = _verification(context, base, claim)
     contract = Contract()
     if verification is not None:
         contract = contract_on_disk(context) if base is None else contract_at(context, base)
@@ -144,17 +147,21 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
     records = Records(ledger, trust, contract.signers)
     believed = (trust.grants[key].identity for key in trust.believed())
     with ledger.kept_open():
-        claims = _window(_refuted_first(context), limit, records.claim)
-        handoffs = _window(_handoffs(context, limit), limit, lambda one: one)
-        reviews = _window(_reviews(context, records, limit), limit, lambda one: one)
+        judged = Assessment() if verification is None else verification
+        claims = _window(_claims(context, limit), limit, records.claim)
+        recent = made_by_people(context, max(limit, _SEARCHED_FOR_BAD_NEWS) + 1)
+        broken = list(still_broken(recent))
+        handoffs = _window(sorted(recent, key=lambda h: h not in broken), limit, lambda one: one)
+        reviews = _window(_reviews(context, records, limit, judged), limit, lambda one: one)
         whole = Overview(
             subject=subject_of(context, base, verification.tree)
             if verification is not None
             else Subject(),
-            bad_news=tuple(bad_news(claims.shown, handoffs.shown, reviews.shown)),
+            bad_news=tuple(bad_news(judged, claims.shown, broken[:limit], reviews.shown)),
             verdict=Verdict.UNKNOWN if verification is None else verification.verdict,
             time=timestamp(context.clock.now()),
             base=base,
+            scope=scope,
             limit=limit,
             verification=verification,
             problem=problem,
@@ -167,6 +174,8 @@ def overview(context: Context, *, base: str | None, claim: str | None, limit: in
             ranking=_recent_ranking(context, limit) if trust.grants else RecentRanking(),
             names=dict(sorted((identity.id, identity.name) for identity in believed)),
         )
+    if verification is not None:
+        whole = evolve(whole, change=_change(context, whole, verification, contract))
     # It quotes source files, and records that were masked by other rules or on other machines.
     masker = masker_of(context, contract.checks, base=base or "HEAD")
     return masked_throughout(whole, masker.mask_secrets)
@@ -189,58 +198,47 @@ def _failing_files(context: Context, verification: Report) -> dict[str, dict[str
     }
 
 
-def _refuted_first(context: Context) -> Iterator[Pin]:
-    """Newest first, but for the refuted claims among the latest, so that good turns bury none."""
-    recent = islice(_believed(context, CLAIM), CLAIMS_RANKED)
-    refuted = {pin.id: pin for pin in recent if pin.says("verdict", Verdict.FAIL)}
-    yield from refuted.values()
-    yield from (pin for pin in context.ledger.find(CLAIM) if pin.id not in refuted)
+def _change(
+    context: Context,
+    overview: Overview,
+    verification: Report,
+    contract: Contract,
+) -> ShownChange:
+    workspace = context.workspace
+    origins = verification.origins
+    if not origins and overview.base is None:
+        origins = origins_since(workspace, "HEAD", verification.tree)
+    remarks = remarks_by_file(verification, overview.failing_files, overview.reviews.shown)
+    # A turn may have committed a secret, so without a base no commit clears a value.
+    masker = masker_of(context, contract.checks, base=overview.base)
+    return shown_change(workspace, verification, origins, remarks, masker.mask_secrets)
 
 
-def _handoffs(context: Context, limit: int) -> list[Handoff]:
-    """Those that people made, with the broken ones first."""
-    recent = made_by_people(context, max(limit, _SEARCHED_FOR_BAD_NEWS) + 1)
-    return sorted(recent, key=lambda handoff: handoff.state not in BAD_STATES)
+def _claims(context: Context, limit: int) -> Iterator[Pin]:
+    """The newest, and then the refuted, so that neither kind buries the other."""
+    recent = list(islice(_believed(context, CLAIM), CLAIMS_RANKED))
+    refuted = (pin for pin in recent if pin.says("verdict", Verdict.FAIL))
+    first = {pin.id: pin for pin in (*recent[: (limit + 1) // 2], *refuted)}
+    yield from first.values()
+    yield from (pin for pin in context.ledger.find(CLAIM) if pin.id not in first)
 
 
-def _reviews(context: Context, records: Records, limit: int) -> list[Debate]:
+def _reviews(context: Context, records: Records, limit: int, judged: Assessment) -> list[Debate]:
     names = case_names(context)[: max(limit, _SEARCHED_FOR_BAD_NEWS) + 1]
-    recent = (debate(context, records, name) for name in names)
-    return sorted(recent, key=lambda review: review.verdict != Verdict.FAIL)
+    recent = (debate(context, records, name, judged) for name in names)
+    return sorted(recent, key=lambda review: (not review.stands, not review.is_against))
 
 
 def _verification(
     context: Context, base: str | None, claim: str | None
-) -> tuple[Report | None, str]:
+) -> tuple[Report | None, Scope, str]:
     """The verdict, or why there is none. Only a bad `base` keeps the ledger from being shown."""
     try:
-        report = answer(context, base=base, claim=claim, proving=Proving.ON_RECORD)
+        return *judgement(context, base, claim), ""
     except (ContractError, IdentityError, WorkspaceError) as error:
         if base is not None and isinstance(error, WorkspaceError):
             raise
-        return None, str(error)
-    return (report if base or claim is not None else _with_last_turn(context, report)), ""
-
-
-def _with_last_turn(context: Context, report: Report) -> Report:
-    """Without a base nothing is compared, but the gate may have judged these very files."""
-    try:
-        receipt = status(context)
-    except UpheldError:
-        return report
-    if receipt.tree != report.tree:
-        return report
-    told = {(check.name, check.pin) for check in receipt.checks}
-    names = {name for name, _ in told}
-    wanted = (each for each in report.checks if each.name in names or each.verdict is Verdict.FAIL)
-    if all((check.name, check.pin) in told for check in wanted):
-        return Report.of(receipt, accepted=report.accepted)
-    # A check has run since, so only what the turn's files showed still stands.
-    of_files = (
-        each for each in receipt.found if each.subject not in names and not each.kind.is_of_a_claim
-    )
-    found = worst_first([*report.found, *of_files])
-    return evolve(report, found=found, changed=receipt.changed, proof=receipt.proof)
+        return None, Scope.UNCOMMITTED, str(error)
 
 
 def _pins_of(report: Report | None) -> list[str]:

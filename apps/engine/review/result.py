@@ -7,8 +7,8 @@ from attrs import frozen
 from upheld.domain.findings import Finding
 from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.view import Basis, Challenge, Vote
-from upheld.domain.maip.vocabulary import EXCUSE, FILED_FOR, TEST_RESULT
-from upheld.domain.review.attached_tests import TestOutcome
+from upheld.domain.maip.vocabulary import EXCUSE, FILED_FOR
+from upheld.domain.review.attached_tests import ReviewersTest, reviewers_tests
 from upheld.domain.review.comments import Comment, comments_of
 from upheld.domain.verdicts import Verdict
 from upheld.engine.maip.status import view_of
@@ -21,17 +21,6 @@ _REASONS = {
     Basis.FAILING_TEST: "A reviewer's test fails on the change, and passes without it.",
     Basis.UNANIMOUS_FAIL: "Every reviewer says FAIL, after the debate.",
 }
-
-
-@frozen(kw_only=True)
-class ReviewersTest:
-    """A test that a challenge attached."""
-
-    agent: str
-    path: str
-    content: str
-    outcome: TestOutcome
-    detail: str
 
 
 @frozen(kw_only=True)
@@ -78,7 +67,7 @@ def review_of(stored: StoredCase, plan: Plan, calls: int, stopped: str | None = 
         findings=plan.findings,
         shown=plan.shown,
         comments=tuple(comments_of(current.positions.values() if current and view.votes else ())),
-        tests=tuple(dict.fromkeys(_tests(stored))),
+        tests=tuple(dict.fromkeys(reviewers_tests(stored.of_type("CHALLENGE")))),
         notes=tuple(dict.fromkeys([*plan.notes, *_notes(stored)])),
     )
 
@@ -93,17 +82,6 @@ def _why_undecided(stored: StoredCase) -> str:
     if stored.case.round and not stored.case.round.meets_contract:
         return "The reviewers cannot pass a change whose checks do not."
     return "The reviewers did not come to agree. It is for you to decide."
-
-
-def _tests(stored: StoredCase) -> Iterator[ReviewersTest]:
-    for message in stored.of_type("CHALLENGE"):
-        if result := message["payload"].get(TEST_RESULT):
-            yield ReviewersTest(
-                agent=message["from"]["agent_id"],
-                outcome=TestOutcome(result["outcome"]),
-                detail=result["detail"],
-                **message["payload"]["test"],
-            )
 
 
 def _notes(stored: StoredCase) -> Iterator[str]:

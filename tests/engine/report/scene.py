@@ -1,6 +1,8 @@
 """A made-up project with something in every section of its report."""
 
+import html
 import json
+import re
 
 from attrs import evolve
 
@@ -16,6 +18,15 @@ HOSTILE = (
     "a | b \\| c `` ` **bold** <!--\n\n# heading\r\n::error::x ##[error]x \x1b[2J " + "W" * 120
 )
 LINT = '[checks.lint]\nrun = "ruff check ."\n'
+
+
+def section(page, name):
+    return page.partition(f'<section id="{name}"')[2].partition("</section>")[0]
+
+
+def words(page):
+    """What a reader sees of some HTML."""
+    return html.unescape(re.sub(r"(?s)<style>.*?</style>|<[^>]*>", "", page))
 
 
 class Scene(Project):

@@ -1,6 +1,7 @@
 """A stranger reads the worst news first, and CI shows it on its line."""
 
 import json
+import re
 
 import pytest
 from attrs import evolve
@@ -8,22 +9,20 @@ from attrs import evolve
 from tests.engine.gate.session import Agent
 from tests.engine.gate.test_experiments import FIXED, OLD, VACUOUS, Shop
 from tests.engine.maip.panel import PANEL, PASSPHRASE, position
-from tests.engine.report.scene import HOSTILE, Scene
+from tests.engine.report.scene import HOSTILE, Scene, section, words
 from tests.support import kinds
 from upheld.cli.output import as_json
-from upheld.cli.report.annotations import _result, as_sarif, as_workflow_commands
+from upheld.cli.report.annotations import as_sarif, as_workflow_commands
 from upheld.cli.report.formats import as_markdown, as_page
 from upheld.domain.review.dossier import packet_text
 
 
-def above_the_checks(report):
+def top_of(report):
     page, markdown = as_page(report), as_markdown(report)
-    return page[page.index("<main>") : page.index('class="rows"')], markdown.partition("| Verdict")[
-        0
-    ]
+    return page[page.index("<main>") : page.index('id="change"')], markdown.partition("Tree `")[0]
 
 
-def test_a_false_claim_stays_under_the_verdict_after_many_good_turns():
+def test_a_mended_false_claim_sinks_and_is_not_buried_by_many_good_turns():
     scene = Scene()
     scene.edit("bug")
     scene.claim("hasty")
@@ -31,11 +30,52 @@ def test_a_false_claim_stays_under_the_verdict_after_many_good_turns():
     for _ in range(25):
         scene.claim("careful")
     report = scene.engine.report()
-    assert (report.verdict, report.claims.shown[0].verdict) == ("PASS", "FAIL")
-    page, markdown = above_the_checks(report)
-    assert '<a href="#claims">On ' in page
-    assert "hasty said" in markdown
+    assert report.verdict == "PASS"
+    assert not any("hasty" in text for text in top_of(report))
+    assert "older claims, of which 1 refuted" in as_page(report)
     assert "| hasty | 0 of 1 |" in as_markdown(report)
+
+
+def test_many_false_claims_do_not_bury_the_newest_true_ones():
+    scene = Scene()
+    scene.edit("bug")
+    for _ in range(25):
+        scene.claim("hasty")
+    scene.edit("mended")
+    for _ in range(3):
+        scene.claim("careful")
+    shown = scene.engine.report().claims.shown
+    assert [each.verdict for each in shown[:4]] == ["PASS", "PASS", "PASS", "FAIL"]
+
+
+def test_an_old_false_claim_says_which_test_failed():
+    scene = Scene()
+    scene.edit("bug")
+    scene.claim("hasty")
+    scene.edit("mended")
+    report = scene.engine.report()
+    assert "test_total" in section(as_page(report), "claims")
+    assert "test_total" in as_markdown(report).partition("Claims on record")[2]
+
+
+def test_a_broken_handoff_names_each_bad_file_in_order_and_says_how():
+    scene, names = Scene(), [f"file{number:02}.txt" for number in range(13)]
+    for name in names:
+        scene.files.write(name, name)
+    offer = scene.engine.handoff.offer("default", files=names).offer
+    for name in names[:4]:
+        del scene.files.contents[name]
+    for name in names[4:]:
+        scene.files.write(name, "other")
+    scene.engine.handoff.ack(offer)
+    report = scene.engine.report()
+    for text in (words(as_page(report)), as_markdown(report).replace("`", "")):
+        assert f"Missing at the successor's: {', '.join(names[:4])}" in text
+        assert f"Changed at the successor's: {', '.join(names[4:])}" in text
+
+    scene.clock.advance(60)
+    scene.engine.handoff.ack(scene.engine.handoff.offer("default", files=names[4:]).offer)
+    assert (len(report.bad_news), scene.engine.report().bad_news) == (1, ())
 
 
 def test_a_broken_handoff_is_not_buried_by_the_hooks_own():
@@ -49,7 +89,7 @@ def test_a_broken_handoff_is_not_buried_by_the_hooks_own():
         agent.stop("Edited.")
     report = scene.engine.report()
     assert [handoff.state for handoff in report.handoffs.shown] == ["BROKEN"]
-    assert all("BROKEN" in text for text in above_the_checks(report))
+    assert all("BROKEN" in text for text in top_of(report))
 
 
 def test_what_the_gate_found_in_these_files_is_told_without_a_base():
@@ -73,16 +113,52 @@ def reviewed(scene, verdicts, **fields):
     return maip.broadcast("fit")
 
 
-def test_a_review_of_an_earlier_tree_is_stale_and_shows_its_dissent():
+def test_a_review_of_an_earlier_tree_is_stale():
     scene = Scene()
     reviewed(scene, ["PASS", "PASS", "PASS", "FAIL"])
     assert "Stale" not in as_page(scene.engine.report())
     scene.edit("bug")
     report = scene.engine.report()
-    assert report.reviews.shown[0].dissenters == (list(PANEL)[-1],)
     for text in (as_page(report), as_markdown(report)):
         assert "Stale:" in text
-        assert "Dissent:" in text
+        assert "3 PASS, 1 FAIL" in text
+    assert "badge good" not in section(as_page(report), "reviews")
+
+
+def test_three_votes_for_fail_leave_no_green_top_and_a_persons_outcome_shows():
+    scene = Scene()
+    scene.engine.human("judge", PASSPHRASE)
+    scene.edit("better")
+    reviewed(scene, ["FAIL", "FAIL", "FAIL", "PASS"])
+    for base in (None, "start"):
+        page = as_page(scene.engine.report(base=base))
+        assert "hero good" not in page
+        assert "The votes are 3 FAIL, 1 PASS." in page
+        assert "Dissent" not in page
+    scene.engine.maip.report("fit", void=True)
+    scene.engine.maip.outcome("fit", "FAIL", passphrase=PASSPHRASE)
+    report = scene.engine.report()
+    assert all("A person found that FAIL" in draw(report) for draw in (as_page, as_markdown))
+
+
+def test_a_conditional_turn_is_not_forgotten_when_another_file_changes():
+    project = Shop(OLD + VACUOUS)
+    agent = Agent(project)
+    agent.edit("test_app.py", OLD)
+    agent.stop("I removed a test.")
+    project.workspace.commit("turn")
+    project.files.write("README.md", "more")
+    project.engine.verify()
+    report = project.engine.report()
+    assert (report.verdict, kinds(report.verification)) == ("CONDITIONAL", ["test_removed"])
+    assert "assert total() &lt; 9" in as_page(report)
+
+
+def test_no_word_of_the_protocols_and_no_backtick_reaches_the_page():
+    scene = Scene().full()
+    scene.engine.revoke("night-shift")
+    text = words(as_page(scene.engine.report(claim="All tests pass.")))
+    assert re.findall(r"`|idq1|\bE[1-4]\b|VER-", text) == []
 
 
 def test_the_reports_json_names_the_dissenter_and_shows_each_position():
@@ -104,7 +180,7 @@ def test_a_persons_fail_ruling_is_under_the_verdict():
         case, "FAIL", why, basis="Risk.", **more
     )
     scene.review("rounding")
-    assert all("A person ruled FAIL" in text for text in above_the_checks(scene.engine.report()))
+    assert all("A person ruled FAIL" in text for text in top_of(scene.engine.report()))
 
 
 def test_a_page_says_what_it_is_about_in_plain_words():
@@ -152,6 +228,8 @@ def test_sarif_reads_no_placeholder_or_link_in_a_reason():
     project.files.write("app.py", FIXED)
     project.files.write("test_app.py", OLD + VACUOUS)
     project.engine.prove()
-    [finding] = project.engine.report().verification.findings
-    result = _result(evolve(finding, reason="{0} [a](1)"))
+    report = project.engine.report()
+    [finding] = report.verification.findings
+    verification = evolve(report.verification, found=(evolve(finding, reason="{0} [a](1)"),))
+    [result] = json.loads(as_sarif(evolve(report, verification=verification)))["runs"][0]["results"]
     assert result["message"]["text"] == r"{{0}} \[a\](1)"

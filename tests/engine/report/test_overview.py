@@ -22,7 +22,7 @@ def everything(report):
 def test_it_agrees_with_verify_rank_and_the_handoff_list():
     engine = Scene().full().engine
     report = engine.report()
-    assert report.verification == engine.verify(run=False)
+    assert report.verification == engine.verify(run=False, base="HEAD")
     assert [each.rank for each in report.ranking.agents.shown] == engine.ranking.rank()
     assert [each.state for each in report.handoffs.shown] == ["OPEN", "SETTLED"]
     assert [(c.verdict, c.runs[0].verdict) for c in report.claims.shown][:2] == [
