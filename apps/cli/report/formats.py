@@ -169,17 +169,23 @@ def cell(value: object) -> str:
     return _Inert(inert(value).replace("|", r"\|"))
 
 
-def _listed_line(line: Line) -> str:
+def _listed_line(line: Line, is_traced: bool) -> str:
     """For a fenced block. Its number comes first, so it can end no fence and start no command."""
-    mark = {True: "run", False: "NOT RUN", None: ""}[line.ran]
+    mark = {True: "run", False: "NOT RUN", None: ""}[line.ran].ljust(8 * is_traced)
     text = printable(line.text).replace("##[", "## [")
-    return _Inert(f"{line.sign} {line.number:>4} {mark:<7} | {text}".rstrip())
+    return _Inert(f"{line.sign} {line.number:>4} {mark}| {text}".rstrip())
+
+
+def _listed_remark(remark: Remark) -> str:
+    return _Inert(f"!      ^ {_one_line(remark.text)}")
 
 
 @cache
 def _markdown_template() -> Template:
     templates = environment(inert)
-    templates.filters.update(code=code, cell=cell, listed_line=_listed_line, own=_Inert)
+    templates.filters.update(
+        code=code, cell=cell, listed_line=_listed_line, listed_remark=_listed_remark, own=_Inert
+    )
     return templates.get_template("report.md")
 
 

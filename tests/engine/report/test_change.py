@@ -5,10 +5,12 @@ import re
 import pytest
 from attrs import evolve
 
+import upheld
 from tests.engine.gate.session import Agent
 from tests.engine.gate.test_experiments import FIXED, OLD, VACUOUS, Shop
 from tests.engine.project import Project
 from tests.engine.report.scene import HOSTILE, Scene, section, words
+from tests.support import repository, write
 from upheld.cli.output import as_json
 from upheld.cli.report.annotations import as_sarif, as_workflow_commands
 from upheld.cli.report.formats import as_markdown, as_page
@@ -110,6 +112,19 @@ def test_a_file_of_secrets_is_named_and_never_shown(name):
     assert "COLOUR" not in everything
 
 
+def test_the_diff_is_masked_by_value_and_by_shape(tmp_path):
+    token, value = "ghp_" + "a1B2" * 9, "plum-walrus-ledge"
+    files = {"upheld.toml": '[checks.tests]\nrun = "true"\n', ".gitignore": ".env\n"}
+    engine = upheld.open(repository(tmp_path, files | {"app.py": f"call({token!r})\n"}))
+    engine.init()
+    write(tmp_path, {".env": f"GREETING={value}\n", "app.py": f"call({value!r})\n"})
+    for base in (None, "HEAD"):
+        report = engine.report(base=base)
+        assert [line.text for line in lines_in(report, "app.py")] == ["call('[secret]')"] * 2
+        everything = as_page(report) + as_markdown(report) + str(as_json(report))
+        assert (token in everything, value in everything) == (False, False)
+
+
 def test_a_key_of_many_lines_is_masked_and_the_lines_after_it_keep_their_numbers():
     body = "".join(f"{'MIIEvQIBADANBgkq' * 4}{n}\n" for n in range(9))
     text = f'KEY = """-----BEGIN PRIVATE KEY-----\n{body}-----END PRIVATE KEY-----"""\nlast = 1\n'
@@ -147,4 +162,4 @@ def test_code_stays_text():
     markdown = as_markdown(report)
     assert "<script>" in markdown
     assert "<script>" not in as_page(report)
-    assert re.findall(r"(?m)^\s*(?:```|::)|##\[", markdown) == ["```", "```"]
+    assert re.findall(r"(?m)^ *(?:```|::)|##\[", markdown) == ["```", "```"]

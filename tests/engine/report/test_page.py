@@ -1,6 +1,7 @@
 """The page, in real Chromium."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -29,14 +30,16 @@ LEAST_CONTRAST = """() => {
         return .2126 * r + .7152 * g + .0722 * b + .05;
     };
     const behind = e => e ? [...behind(e.parentElement), getComputedStyle(e).backgroundColor] : [];
-    return Math.min(...[...document.querySelectorAll('p, a, h1, summary, .badge, .row > *')].map(e => {
+    const texts = [...document.querySelectorAll('p, a, h1, summary, .badge, .row > *')];
+    return Math.min(...texts.map(e => {
         const ratio = light([getComputedStyle(e).color]) / light(behind(e));
         return Math.max(ratio, 1 / ratio);
     }));
 }"""
 
 
-BROKEN_LABELS = """() => [...document.querySelectorAll('h1, nav a, .word, .badge:not(.discounted)')]
+BROKEN_LABELS = """() => [...document.querySelectorAll(
+        'h1, nav a, .word, .badge:not(.discounted)')]
     .filter(e => e.offsetHeight > 1.9 * parseFloat(getComputedStyle(e).lineHeight))
     .map(e => e.textContent)"""
 REFUND = "\n\ndef refund(paid, fee):\n    kept = min(paid, fee)\n    return paid - kept\n"
@@ -125,9 +128,10 @@ def test_an_interval_is_drawn_where_its_numbers_say(page):
 def branch(tmp_path_factory):
     """The page, `verify` and `review`, on a change with a regression and an untested function."""
     engine = shop(tmp_path_factory.mktemp("shop"), {CART: REGRESSION[CART] + REFUND})
-    reviewed = engine.review("Fit?", panel=panel(test=EXPOSES), run_tests=True)
+    with ThreadPoolExecutor() as threads:  # Playwright keeps a loop running in this one
+        review = threads.submit(engine.review, "Fit?", panel=panel(test=EXPOSES), run_tests=True)
     verified = engine.verify(base="HEAD", prove=True)
-    return as_page(engine.report(base="HEAD")), as_json(verified), as_json(reviewed)
+    return as_page(engine.report(base="HEAD")), as_json(verified), as_json(review.result())
 
 
 @pytest.fixture(params=[(1200, "light"), (360, "light"), (360, "dark")], ids=str)
