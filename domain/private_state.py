@@ -53,6 +53,7 @@ REWRITING_PART = StateKey("rewriting-part/1/", _TEXT)  # invocation: that of a p
 PAUSED = StateKey("gate/paused", _FLAG)
 HEARTBEAT = StateKey("gate/heartbeat/1", _JSON)  # when a session last started, and how
 RECEIPT = StateKey("receipt/1/", _BYTES)  # work tree: its last receipt
+TURN_FINDINGS = StateKey("turn-findings/1/", _JSON)  # work tree: what no diff will show again
 OLD_FAILURE = StateKey("old-failure/1/", _TEXT, kept=100)  # first tree, invocation: a pin
 DISCARDED = StateKey("discarded/1/", _JSON, kept=100)  # work tree, name: files and their trees
 QUESTION = StateKey("question/1/", _JSON)  # work tree: the last stop's session and question

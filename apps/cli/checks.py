@@ -14,6 +14,8 @@ from upheld.cli.views.text import print_assessment
 from upheld.domain.evidence.commands import Ending
 from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import worst
+from upheld.domain.wording import counted
+from upheld.engine.branch.start import BRANCH_START
 from upheld.engine.verify import Report
 
 
@@ -57,12 +59,20 @@ def run(call: CliCall, checks: tuple[str, ...]) -> int:
 @click.command()
 @click.option("--no-run", is_flag=True, help="Judge by the record alone.")
 @click.option("--rerun", is_flag=True, help="Run every required check, fresh evidence or not.")
-@click.option("--base", metavar="REF", help="Take the contract and the diff from this commit.")
+@click.option(
+    "--base",
+    metavar="[REF]",
+    is_flag=False,
+    flag_value=BRANCH_START,
+    help="Judge the branch since this commit, by its contract. Alone: since the branch began.",
+)
 @click.option("--claim", metavar="TEXT", help="Also judge this message; `-` reads standard input.")
 @click.option(
     "--agent", metavar="NAME", help="Put the judgement of --claim on this agent's record."
 )
-@click.option("--prove", is_flag=True, help="Also run the experiments of `upheld prove`.")
+@click.option(
+    "--prove/--no-prove", default=None, help="Run the experiments, or not. Default: with --base."
+)
 @with_call
 def verify(
     call: CliCall,
@@ -71,13 +81,16 @@ def verify(
     base: str | None,
     claim: str | None,
     agent: str | None,
-    prove: bool,
+    prove: bool | None,
 ) -> int:
     """Judge the contract, running only the checks that lack fresh evidence.
+
+    With --base it says whether the branch can be merged, and what to read first.
 
     \b
     Examples:
       upheld verify
+      upheld verify --base
       upheld verify --base origin/main --json
       upheld verify --claim "All 12 tests pass, and it is pushed."
     """
@@ -118,5 +131,15 @@ def _exit_status(ending: Ending) -> int:
 
 
 def _render(report: Report) -> None:
-    say(badge(report.verdict), plain(f"  on tree {report.tree[:12]}", "dim"))
+    tree = f"on tree {report.tree[:12]}"
+    if report.base is None:
+        say(badge(report.verdict), plain(f"  {tree}", "dim"))
+        print_assessment(report)
+        return
+    say(badge(report.verdict), f"  {report.sentence}")
     print_assessment(report)
+    say(
+        plain(f"{counted(len(report.changed), 'file')} changed since {report.base}, {tree}.", "dim")
+    )
+    if report.next_step:
+        say(plain("Next: ", "bold"), report.next_step)

@@ -126,16 +126,18 @@ class Engine:
         base: str | None = None,
         claim: str | None = None,
         agent: str | None = None,
-        prove: bool = False,
+        prove: bool | None = None,
         watcher: Watcher | None = None,
     ) -> Report:
         """Judge the contract, first running the checks that lack fresh evidence.
 
         With `base`, the contract comes from that commit, and changes are measured from it.
+        `"..."` stands for where this branch began.
         `claim` is a message, whose claims are judged too. They go on the record of `agent`, if
         one is named.
-        With `prove`, the experiments of `Engine.prove` count as well.
+        The experiments of `Engine.prove` are run if there is a `base`, unless `prove` says.
         """
+        unproved = Proving.NONE if base is None else Proving.ON_RECORD
         return answer(
             self._context,
             run=run,
@@ -144,7 +146,7 @@ class Engine:
             claim=claim,
             watcher=watcher or Watcher(),
             agent=agent,
-            proving=Proving.ALL if prove else None,
+            proving=None if prove is None else Proving.ALL if prove else unproved,
         )
 
     def prove(

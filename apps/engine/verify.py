@@ -31,6 +31,7 @@ from upheld.engine.judge.experiments import Proving
 from upheld.engine.judge.gather import gather
 from upheld.engine.judge.submission import Branch
 from upheld.engine.masking import masker_of
+from upheld.engine.proving.prover import are_turned_off
 from upheld.engine.reading import read_in_time
 from upheld.engine.watcher import Watcher
 
@@ -60,8 +61,8 @@ def verify(
 
     `recall` gives what the rest of the record has found of the change since a base.
     """
-    proving = proving or (Proving.NONE if base is None else Proving.ON_RECORD)
-    _require_consistent(run=run, rerun=rerun, proving=proving)
+    is_proof_asked_for = proving is Proving.ALL
+    _require_consistent(run=run, rerun=rerun, prove=is_proof_asked_for)
     if agent is not None:
         _require_name_and_claim(agent, claim)
     source = None if by_own_contract else base
@@ -73,6 +74,7 @@ def verify(
             context.signer.create(context.identity)  # a CI machine starts with no key
     may_sign = not contract.signers or context.user().key in contract.signers
     acceptance = accepted(context)
+    proving = proving or (Proving.NONE if base is None else _usual(context, contract, run=run))
 
     message = Message() if claim is None else read_in_time(context, claim)
     tree = context.workspace.fingerprint(contract.reports)
@@ -85,7 +87,7 @@ def verify(
         rerun=rerun,
         proving=proving if may_sign or proving is Proving.NONE else Proving.ON_RECORD,
     )
-    notes = [*_on_signers(facts), *_on_what_was_asked(facts, claim, proving)]
+    notes = [*_on_signers(facts), *_on_what_was_asked(facts, claim, prove=is_proof_asked_for)]
     if source is None and acceptance != contract.digest:
         notes.append(set_up.not_accepted(was_before=bool(acceptance)))
     elif source is not None and committed_text(context, source) is None:
@@ -105,10 +107,14 @@ def verify(
     return masked_throughout(report, masker.mask_values)
 
 
-def _require_consistent(*, run: bool, rerun: bool, proving: Proving) -> None:
+def _usual(context: Context, contract: Contract, *, run: bool) -> Proving:
+    return Proving.ALL if run and not are_turned_off(context, contract) else Proving.ON_RECORD
+
+
+def _require_consistent(*, run: bool, rerun: bool, prove: bool) -> None:
     if rerun and not run:
         raise InputError("--rerun runs every check, and --no-run runs none. Choose one.")
-    if proving is Proving.ALL and not run:
+    if prove and not run:
         raise InputError("--prove runs experiments, and --no-run runs nothing. Choose one.")
 
 
@@ -151,9 +157,9 @@ def _on_signers(facts: Facts) -> Iterator[Finding]:
         yield set_up.only_signers_count(facts.contract)
 
 
-def _on_what_was_asked(facts: Facts, claim: str | None, proving: Proving) -> Iterator[Finding]:
+def _on_what_was_asked(facts: Facts, claim: str | None, *, prove: bool) -> Iterator[Finding]:
     message = facts.message
     if claim is not None and not (message.claims or facts.claims or message.unread):
         yield set_up.no_claim()
-    if proving is Proving.ALL and facts.proof is None:
+    if prove and facts.proof is None:
         yield set_up.nothing_to_prove()

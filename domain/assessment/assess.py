@@ -8,6 +8,7 @@ from attrs import evolve, field, fields, frozen
 from upheld.domain.assessment import on_change, on_checks, on_claims, on_tests
 from upheld.domain.assessment.answer import sentence_for, step_after
 from upheld.domain.assessment.facts import CheckFacts, Facts
+from upheld.domain.assessment.silenced import with_silenced_tests
 from upheld.domain.assessment.summary import summary_of
 from upheld.domain.canonical import escaped
 from upheld.domain.change.proof.model import Proof
@@ -107,6 +108,7 @@ def assess(facts: Facts) -> Assessment:
         found = [
             each if each.kind.is_of_a_claim else evolve(each, is_concealed=False) for each in found
         ]
+    found = [*with_silenced_tests(found, facts)]
     checks = tuple(_as_told(each) for each in facts.checks if _is_told(each, found))
     return Assessment(
         tree=facts.tree,

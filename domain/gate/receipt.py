@@ -75,7 +75,7 @@ def _receipt(stored: Stored) -> Receipt:
     return _made(
         Receipt,
         stored,
-        found=tuple(map(_finding, stored["found"])),
+        found=tuple(map(read_finding, stored["found"])),
         checks=tuple(_made(CheckVerdict, each) for each in stored["checks"]),
         claims=tuple(_made(ClaimVerdict, c, kind=ClaimKind(c["kind"])) for c in stored["claims"]),
         proof=proof and _proof(proof),
@@ -86,10 +86,10 @@ def _proof(stored: Stored) -> Proof:
     traced = stored.get("execution", {})
     statements = tuple(ChangedStatement(**each) for each in traced.get("statements", ()))
     execution = _made(Execution, traced, statements=statements)
-    return Proof(tuple(map(_finding, stored["found"])), tuple(stored["runs"]), execution)
+    return Proof(tuple(map(read_finding, stored["found"])), tuple(stored["runs"]), execution)
 
 
-def _finding(stored: Stored) -> Finding:
+def read_finding(stored: Stored) -> Finding:
     return _made(Finding, stored, kind=FindingKind(stored["kind"]))
 
 
@@ -102,7 +102,7 @@ def _made(make: type[Value], stored: Stored, /, **parts: Any) -> Value:
 
 def _from_version_1(stored: Stored) -> Stored:
     """It kept most findings only as lines, of which the first had the receipt's verdict."""
-    found = [*map(_finding, stored["findings"])]
+    found = [*map(read_finding, stored["findings"])]
     if unchecked := tuple(stored["unchecked"]):
         reason = next((line for line in stored["lines"] if line.startswith("Not checked")), "")
         found.append(Finding(kind=FindingKind.NOT_CHECKED, reason=reason, names=unchecked))

@@ -8,6 +8,7 @@ from upheld.engine.branch.reviews import standing_reviews
 from upheld.engine.branch.start import base_named
 from upheld.engine.context import Context
 from upheld.engine.judge.experiments import Proving
+from upheld.engine.past_turns import found_by_turns
 from upheld.engine.verify import Report, verify
 from upheld.engine.watcher import Watcher
 
@@ -41,3 +42,4 @@ def answer(
 
 def _recalled(context: Context, base: str, facts: Facts) -> Iterator[Finding]:
     yield from standing_reviews(context, facts.tree, facts.changed)
+    yield from found_by_turns(context, base, facts)

@@ -22,6 +22,7 @@ from upheld.domain.findings import Finding
 from upheld.domain.gate.background import runs_a_check
 from upheld.domain.gate.course import THE_GATE
 from upheld.domain.gate.decision import Decision, decide, left_standing
+from upheld.domain.gate.lasting import lasting
 from upheld.domain.gate.receipt import STOP, Receipt, stop_payload
 from upheld.domain.gate.refusal import giving_up, refusal_for
 from upheld.domain.journal import entries, events
@@ -36,6 +37,7 @@ from upheld.engine.gate.notices import answer_unaccepted, on_contract
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.gate.turn import WatchedTurn
 from upheld.engine.masking import masker_of
+from upheld.engine.past_turns import keep_turn
 from upheld.engine.pause import is_paused
 from upheld.engine.reading import read_in_time
 from upheld.engine.record.recorder import sign_tapped_runs
@@ -245,6 +247,8 @@ class _Stop:
         if assessment.changed:
             payload = masked_throughout(stop_payload(assessment), self._masker.mask_values)
             turn.tree.context.record(STOP, payload | occasion)
+        if lasting(assessment.findings):
+            keep_turn(turn.tree.context, assessment, self._masker)
 
         now = session.trees.now()
         if left != found:  # a check that rewrites files did so on the agent's behalf

@@ -164,8 +164,12 @@ class Experiments:
         inquiry = self._prover.ask_all(origins) if is_asked else self._prover.recall(origins)
         if inquiry is None:
             return []
-        self._prover.recall_the_rest(inquiry)
+        has_commits = bool(change.start and workspace.commits_since(change.base))
+        steady = [each.check for each in blames if each.is_steady and each.check in tests]
+        on_commit = self._on_commit(steady, base=change.start) if has_commits else []
+        self._prover.recall_the_rest(inquiry, clean=not has_commits)
         self._take(inquiry, message)
+        self._found += on_commit
         verdicts = (self._prover.judge(claim, inquiry) for claim in message.testable)
         return [self._unless_fixed_earlier(each, inquiry, message) for each in verdicts]
 
@@ -269,11 +273,11 @@ class Experiments:
         origins = origins_since(self._runner.context.workspace, "HEAD", self._runner.tree)
         return {path: tree for path, tree in origins.items() if is_code(path)}
 
-    def _on_commit(self, checks: Sequence[Check]) -> list[Finding]:
+    def _on_commit(self, checks: Sequence[Check], base: str | None = None) -> list[Finding]:
         uncommitted = self._uncommitted_code()
         inquiry = self._prover.inquiry(uncommitted or self._change.first_origins, checks)
         if uncommitted:
-            inquiry.ask_about_commit(self._runner.context.workspace.tree_of("HEAD"))
+            inquiry.ask_about_commit(self._runner.context.workspace.tree_of("HEAD"), base)
         else:
-            inquiry.ask_about_clean()
+            inquiry.ask_about_clean(base)
         return inquiry.results

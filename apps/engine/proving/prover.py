@@ -16,16 +16,22 @@ from upheld.domain.change.trace.execution import Execution
 from upheld.domain.claims.experiments import judge_by_experiment
 from upheld.domain.claims.model import Claim
 from upheld.domain.claims.verdict import ClaimVerdict
-from upheld.domain.contracts.model import Check
+from upheld.domain.contracts.model import Check, Contract
 from upheld.domain.evidence.record import Kind
 from upheld.domain.findings import Finding
 from upheld.domain.verdicts import Verdict
 from upheld.engine.check_runner import CheckRunner
+from upheld.engine.context import Context
 from upheld.engine.pause import is_paused
 from upheld.engine.proving.runner import CopyRunner
 
 MAX_CHANGED_FILES = 5000
 _SUBMODULE = "160000"
+
+
+def are_turned_off(context: Context, contract: Contract) -> bool:
+    """Whether experiments are, for whoever did not ask for them by name."""
+    return contract.prove is False or not context.checkouts or is_paused(context)
 
 
 class Prover:
@@ -65,10 +71,10 @@ class Prover:
         inquiry = self.ask_all(origins)
         return inquiry if self.experiments.runs or inquiry.tracing.trace else None
 
-    def recall_the_rest(self, inquiry: Inquiry) -> None:
+    def recall_the_rest(self, inquiry: Inquiry, *, clean: bool) -> None:
         """Add what the record shows of the questions that are asked only by name."""
         self.experiments.may_run = False
-        for ask in (inquiry.ask_about_clean, inquiry.ask_about_hunks):
+        for ask in (*([inquiry.ask_about_clean] if clean else []), inquiry.ask_about_hunks):
             results, runs = len(inquiry.results), len(self.experiments.runs)
             ask()
             if len(self.experiments.runs) == runs:  # nobody did ask for it
@@ -116,9 +122,7 @@ class Prover:
 
     @property
     def is_turned_off(self) -> bool:
-        """For whoever did not ask for experiments by name."""
-        context = self._runner.context
-        return self._runner.contract.prove is False or not context.checkouts or is_paused(context)
+        return are_turned_off(self._runner.context, self._runner.contract)
 
     def judge(self, claim: Claim, inquiry: Inquiry) -> ClaimVerdict:
         return evolve(judge_by_experiment(claim, inquiry), evidence=self._pins)

@@ -25,7 +25,7 @@ from upheld.engine.contracts import committed_text, contract_if_any, contract_te
 from upheld.engine.judge.experiments import Proving
 from upheld.engine.maip.standing import Standings
 from upheld.engine.masking import masker_of
-from upheld.engine.pause import is_paused
+from upheld.engine.proving.prover import are_turned_off
 from upheld.engine.verify import Report, verify
 from upheld.engine.watcher import Watcher
 
@@ -151,7 +151,7 @@ def _seated(context: Context, panel: Sequence[Reviewer]) -> tuple[tuple[Reviewer
 
 def _verified(context: Context, base: str | None, watcher: Watcher | None) -> list[Report]:
     """The change's assessment under the contract of `base`, and under the one on disk."""
-    is_off = contract_if_any(context).prove is False or is_paused(context)
+    is_off = are_turned_off(context, contract_if_any(context))
     judge = partial(
         verify,
         context,
@@ -160,7 +160,7 @@ def _verified(context: Context, base: str | None, watcher: Watcher | None) -> li
         base=base or "HEAD",
         claim=None,
         watcher=watcher or Watcher(),
-        proving=Proving.ALL if watcher and context.checkouts and not is_off else Proving.ON_RECORD,
+        proving=Proving.ALL if watcher and not is_off else Proving.ON_RECORD,
     )
     of_base = committed_text(context, base) if base else None
     reports = [judge()] if of_base is not None else []

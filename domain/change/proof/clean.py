@@ -10,11 +10,13 @@ from upheld.domain.canonical import escaped
 from upheld.domain.change.proof.experiment import marks_of
 from upheld.domain.change.proof.model import (
     NoAnswerError,
+    note,
     shown,
 )
 from upheld.domain.change.proof.variants import (
     CheckVariants,
     failing_beyond,
+    fails,
     fails_beyond,
     title_of,
 )
@@ -24,9 +26,12 @@ from upheld.domain.wording import listed
 
 
 def ask_clean(
-    variants: CheckVariants, tree: str, what: str, left_out: Sequence[str]
+    variants: CheckVariants, tree: str, what: str, left_out: Sequence[str], base: str | None
 ) -> Iterator[Finding]:
-    """`tree` is the work tree's or a commit's, `what` names it, and it lacks the `left_out`."""
+    """`tree` is the work tree's or a commit's, `what` names it, and it lacks the `left_out`.
+
+    A failure counts only if the tree of a `base` does not fail there too.
+    """
     name, variant, purpose = variants.check.name, Variant(tree, is_clean=True), f"from {what}"
     passes = shown(FindingKind.PASSES_WHEN_CLEAN, f"`{name}` gives the same result from {what}.")
     if not left_out:
@@ -39,6 +44,13 @@ def ask_clean(
             raise NoAnswerError(f"`{name}` gave no result {purpose}. {run.outcome.reason}")
         yield passes
         return
+    if base is not None:
+        clean_base = Variant(base, is_clean=True)
+        before = variants.run(variants.everything, clean_base, "from a clean checkout of the base")
+        is_sound = before.outcome.verdict.holds or fails(before.evidence)
+        if not is_sound or fails_beyond(before.evidence, variants.actual):
+            yield note(f"`{name}` does not pass {purpose}, nor does it on the base.")
+            return
     variants.agreeing(variants.everything)
     variants.repeat(run, variants.everything, variant, purpose)
 

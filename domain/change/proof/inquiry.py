@@ -218,12 +218,12 @@ class Inquiry:
             what = listed(loaded) if len(loaded) < 4 else counted(len(loaded), "changed file")
             self.results.append(shown(FindingKind.FILES_LOADED, f"Tests load {what}.", loaded))
 
-    def ask_about_clean(self) -> None:
-        self._ask_clean(self.change.tree, "a clean checkout", ())
+    def ask_about_clean(self, base: str | None = None) -> None:
+        self._ask_clean(self.change.tree, "a clean checkout", (), base)
 
-    def ask_about_commit(self, tree: str) -> None:
+    def ask_about_commit(self, tree: str, base: str | None = None) -> None:
         """The change is what this commit's tree lacks of the work tree."""
-        self._ask_clean(tree, "a checkout of the commit", list(self.change.files))
+        self._ask_clean(tree, "a checkout of the commit", list(self.change.files), base)
 
     def ask_about_hunks(self) -> None:
         """Ask about the files first: a hunk can go unnoticed only in one that tests load."""
@@ -238,11 +238,13 @@ class Inquiry:
             if variants_of_checks and self.loaded:
                 self.results += ask_hunks(variants_of_checks, sorted(self.loaded))
 
-    def _ask_clean(self, tree: str, what: str, uncommitted: Sequence[str]) -> None:
+    def _ask_clean(
+        self, tree: str, what: str, uncommitted: Sequence[str], base: str | None
+    ) -> None:
         for variants in self._variants_of_checks:
             with self._doubts_kept():
                 left_out = [*uncommitted, *self._experiments.ignored()]
-                self.results += ask_clean(variants, tree, what, left_out)
+                self.results += ask_clean(variants, tree, what, left_out, base)
 
     def _is_first_time(self, question: str) -> bool:
         is_first = question not in self._asked
