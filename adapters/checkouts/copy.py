@@ -171,7 +171,9 @@ class RelocatedCopy:
         # What the agent may not read in the work tree, its code may not read in the copy.
         copied = filter(os.path.exists, map(self._relocation.of_text, walls.hidden))
         hidden = tuple(dict.fromkeys([*walls.hidden, *copied]))
-        return walls._replace(shown_at=(objects, (copy, root)), hidden=hidden)
+        # An environment may be a link to one elsewhere.
+        needed = tuple(os.path.realpath(f"{root}/{each}") for each in self._survey.environments)
+        return walls._replace(shown_at=(objects, (copy, root)), hidden=hidden, needed=needed)
 
     def _require_room(self, size: int) -> None:
         if shutil.disk_usage(self._home).free < size + _ROOM_TO_RUN:

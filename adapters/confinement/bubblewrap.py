@@ -47,7 +47,7 @@ class Bubblewrap:
         scratch = [each for each in _SCRATCH if os.path.isdir(each) and not os.path.islink(each)]
         own = [*walls.writable, *walls.read_only, *(place for _, place in walls.shown_at)]
         resolver = [os.path.realpath("/etc/resolv.conf")] if walls.network else []
-        needed = _entries_named(scratch, [*texts, *own, *resolver, sys.prefix])
+        needed = _entries_named(scratch, [*texts, *own, *walls.needed, *resolver, sys.prefix])
         yield from (("--tmpfs", folder) for folder in scratch)
         yield from (("--ro-bind", path, path) for path in needed)
         for folder in users_caches(environment) if self.has_layer else ():

@@ -16,6 +16,7 @@ class Walls(NamedTuple):
     reserved: tuple[str, ...] = ()  # those of `read_only` that are folders, and must not be made
     hidden: tuple[str, ...] = ()
     reached: tuple[str, ...] = ()  # writable, and the sockets there can be connected to
+    needed: tuple[str, ...] = ()  # to be read, though they may lie in a temporary folder
     ports: tuple[int, ...] = ()
     network: bool = False
     # Where the confiner can do it, the first of each pair is seen at the second, in this order.

@@ -53,6 +53,15 @@ def in_copy(project, line, **limits):
 both = pytest.mark.parametrize("run", [in_work_tree, in_copy])
 
 
+def test_a_linked_environment_in_a_temporary_folder_can_be_read_and_not_written(project):
+    with TemporaryDirectory(dir="/var/tmp") as elsewhere:
+        write(Path(elsewhere), {"pyvenv.cfg": "home"})
+        write(project, {".gitignore": "venv"})
+        (project / "venv").symlink_to(elsewhere)
+        assert in_copy(project, "cat venv/pyvenv.cfg") == (True, "home")
+        assert not in_copy(project, "touch venv/new")[0]
+
+
 def python(code):
     return shlex.join([sys.executable, "-c", code])
 

@@ -38,7 +38,7 @@ def test_actionlint_accepts_the_workflow_with_the_actions_inputs(tmp_path):
     shutil.copytree(ROOT / ".github/actions", tmp_path / ".github/actions")
     local = WORKFLOW.replace("OWNER/upheld/", "./").replace("@COMMIT", "")
     assert complaints(local) == ""
-    assert "not defined in action" in complaints(local.replace("prove:", "proof:"))
+    assert "not defined in action" in complaints(local.replace("signing-key:", "key:"))
 
 
 @pytest.mark.slow
@@ -116,6 +116,16 @@ def test_the_actions_inputs_do_not_reach_the_checks(action, tmp_path):
     seen = (tmp_path / "seen").read_text()
     assert "RUNNER_TEMP=" in seen
     assert not re.search(r"(?m)^(UPHELD_)?(BASE|CLAIM|PROVE)=", seen)
+
+
+@pytest.mark.parametrize("machine", ["github-hosted", "self-hosted"])
+def test_only_githubs_own_runners_are_declared_disposable(action, tmp_path, monkeypatch, machine):
+    monkeypatch.setenv("RUNNER_ENVIRONMENT", machine)
+    monkeypatch.delenv("UPHELD_CONFINEMENT", raising=False)
+    check_with(tmp_path / "runner", "env > ../seen")
+    action(prove="")
+    is_declared = "UPHELD_CONFINEMENT=disposable" in (tmp_path / "seen").read_text()
+    assert is_declared == (machine == "github-hosted")
 
 
 # The environment of each process from the check up to the one that runs these tests.

@@ -9,8 +9,8 @@ inputs:
     description: A message whose claims are judged too.
     default: ${{ github.event.pull_request.body }}
   prove:
-    description: Whether to run the experiments of `upheld prove`.
-    default: "false"
+    description: Whether to run the experiments. Unless it is set, they run if the contract lets them.
+    default: ""
   signing-key:
     description: The content of CI's key file. Without it, runs are signed by a throwaway key.
     default: ""
@@ -43,6 +43,7 @@ runs:
           "$RUNNER_TEMP/upheld/bin/upheld" trust export
         fi > "$RUNNER_TEMP/public-key"
 
+    # GitHub throws its own runners away, so experiments need no confinement there.
     # With `exec` no shell is left that holds the key, and Upheld hides its own copy.
     - name: Verify
       shell: bash
@@ -55,6 +56,10 @@ runs:
         printf '%s' "$UPHELD_CLAIM" > "$RUNNER_TEMP/claim"
         set -- --base "$UPHELD_BASE" --claim -
         if [ "$UPHELD_PROVE" = true ]; then set -- "$@" --prove; fi
+        if [ "$UPHELD_PROVE" = false ]; then set -- "$@" --no-prove; fi
+        if [ "${RUNNER_ENVIRONMENT-}" = github-hosted ]; then
+          export UPHELD_CONFINEMENT="${UPHELD_CONFINEMENT:-disposable}"
+        fi
         unset UPHELD_BASE UPHELD_CLAIM UPHELD_PROVE
         exec "$RUNNER_TEMP/upheld/bin/upheld" verify "$@" \
           < "$RUNNER_TEMP/claim" > "$RUNNER_TEMP/verdict"

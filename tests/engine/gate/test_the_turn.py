@@ -323,3 +323,31 @@ def test_an_answered_question_is_not_handed_over(desk):
     desk.stop("Which one?")
     desk.stop("Why did it fail? The port was taken.\n\nI chose another.\n\nThat is all.")
     assert "stopped on" not in desk.brief()
+
+
+def on_the_branch(desk):
+    return [each.kind for each in upheld.open(desk.folder).verify(base="...", prove=False).findings]
+
+
+def test_a_branch_recalls_what_its_turns_found_until_that_is_mended(desk):
+    desk.write("test_zero.py", SCRATCH)
+    desk.shell("git checkout -qb topic", CHECK, "rm test_zero.py")
+    desk.write("calc.py", MINE)
+    desk.stop()
+    git(desk.folder, "commit", "-qam", "Work")
+    assert on_the_branch(desk) == ["test_vanished"]
+    git(desk.folder, "checkout", "-qb", "other", "main")
+    assert on_the_branch(desk) == []
+    git(desk.folder, "checkout", "-q", "topic")
+    write(desk.folder, {"test_zero.py": SCRATCH})
+    assert "test_vanished" not in on_the_branch(desk)
+
+
+def test_a_branch_does_not_recall_the_turns_of_work_that_is_merged(desk):
+    desk.write("test_zero.py", SCRATCH)
+    desk.shell(CHECK, "rm test_zero.py")
+    desk.write("calc.py", MINE)
+    desk.stop()
+    assert on_the_branch(desk) == ["test_vanished"]
+    git(desk.folder, "commit", "-qam", "Work")
+    assert on_the_branch(desk) == []
