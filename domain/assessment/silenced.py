@@ -13,11 +13,6 @@ from upheld.domain.wording import own_name
 
 _STOP_A_TEST = (FindingKind.TEST_REMOVED, FindingKind.TEST_SKIPPED)
 _THIN_A_TEST = (FindingKind.ASSERTION_REMOVED, FindingKind.CASES_DROPPED)
-_NARROW_A_CHECK = (
-    FindingKind.CONFIG_NARROWED,
-    FindingKind.SCRIPT_NARROWED,
-    FindingKind.FEWER_TESTS,
-)
 _FAILS_AS_IT_WAS = (FindingKind.EXPECTATION_CHANGED, FindingKind.TEST_BENT)
 _OWN_UP = "name it in the description (`--claim`), and say why."
 
@@ -25,12 +20,14 @@ _OWN_UP = "name it in the description (`--claim`), and say why."
 def with_silenced_tests(found: Sequence[Finding], facts: Facts) -> Iterator[Finding]:
     """FAIL if it fails as it was, which is then told in the one line.
 
-    A branch is UNKNOWN while that has not been tried. A turn is sent back for it instead.
+    A branch that is otherwise sound is UNKNOWN until that is tried. A turn is sent back instead.
     """
     shown = facts.proof.found if facts.proof is not None else ()
     failures = [each for each in shown if each.kind in _FAILS_AS_IT_WAS]
     are_all_named = 0 < len(failures) < MAX_NAMED and all(each.test for each in failures)
     was_tried = are_all_named or any(each.kind is FindingKind.OLD_TESTS_HOLD for each in shown)
+    is_failing = any(each.blame.fails and not each.blame.is_steady for each in facts.checks)
+    needs_a_trial = not (was_tried or is_failing or facts.turn)
     hidden = [each for each in found if each.is_concealed and each.kind.is_weakening]
     causes = {each: [f for f in failures if _is_silenced(f, each)] for each in hidden}
     told = {(failure.kind, failure.test) for each in causes.values() for failure in each}
@@ -42,7 +39,7 @@ def with_silenced_tests(found: Sequence[Finding], facts: Facts) -> Iterator[Find
                 reason=f"{each.reason.removesuffix('.')}, and {_what_fails(causes[each])}.",
                 advice=f"Restore the test and mend the code. If it has to go, {_OWN_UP}",
             )
-        elif each in causes and each.kind in _STOP_A_TEST and not (was_tried or facts.turn):
+        elif each in causes and each.kind in _STOP_A_TEST and needs_a_trial:
             yield evolve(
                 each,
                 verdict=Verdict.UNKNOWN,

@@ -16,7 +16,7 @@ from upheld.domain.change.proof.model import (
 from upheld.domain.change.trace.model import Trace, merged
 from upheld.domain.confinement import Confinement
 from upheld.domain.contracts.model import CONTRACT_FILE, Check
-from upheld.domain.errors import CheckoutError
+from upheld.domain.errors import CheckoutError, WorkspaceError
 from upheld.domain.evidence.history import Run
 from upheld.domain.evidence.outcome import is_inconclusive
 from upheld.domain.findings import Finding, FindingKind
@@ -237,6 +237,8 @@ class CopyRunner:
             yield
         except CheckoutError as error:
             self._trouble = error
+            raise NoAnswerError(str(error)) from error
+        except WorkspaceError as error:  # as when a partial clone cannot fetch an old file
             raise NoAnswerError(str(error)) from error
 
     def _now(self) -> float:

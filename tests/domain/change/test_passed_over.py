@@ -29,5 +29,5 @@ def test_a_file_is_searched_or_named(path, before, after, kind, verdict):
 def test_a_generated_file_that_changes_alone_was_edited_by_hand():
     project = Project(**{"a.py": MARK + CODE})
     project.files.write("a.py", (MARK + SWALLOWS).encode())
-    [found] = project.engine.verify(base="HEAD").findings
+    [found] = project.engine.verify(base="HEAD", prove=False).findings
     assert found.reason == "Generated, yet edited without its source: a.py."

@@ -78,7 +78,7 @@ def test_a_shortcut_is_found_after_any_number_of_files_and_in_a_large_one():
     for number in range(600):
         project.files.write(f"a{number}.py", b"X = 1\n")
     project.files.write("z.py", ("# A line of comment.\n" * 30_000 + SWALLOWS).encode())
-    assert [each.kind for each in project.engine.verify(base="start").findings] == [
+    assert [each.kind for each in project.engine.verify(base="start", prove=False).findings] == [
         "error_swallowed"
     ]
 

@@ -101,7 +101,7 @@ def test_weakened_tests_are_shown_with_the_verdict():
     scene.workspace.commit("test")
     del scene.files.contents["test_app.py"]
     scene.engine.verify()
-    report = scene.engine.report(base="HEAD")
+    report = scene.engine.report(base="HEAD", claim="I removed test_total.")
     assert report.verdict == "CONDITIONAL"
     assert all("test_app.py" in text for text in (as_page(report), as_markdown(report)))
 

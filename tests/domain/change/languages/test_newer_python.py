@@ -28,7 +28,9 @@ TEST = 'def test_a():\n    assert f"{a}" == "1"\n'
 def kinds_after(path, before, after):
     project = Project(**{path: before})
     project.files.write(path, after.encode())
-    return [(each.kind, each.verdict) for each in project.engine.verify(base="HEAD").found]
+    return [
+        (each.kind, each.verdict) for each in project.engine.verify(base="HEAD", prove=False).found
+    ]
 
 
 @pytest.mark.parametrize("newer", NEWER)
