@@ -71,7 +71,7 @@ def reporter_of_change(root, count):
     for number, file in enumerate(files):
         file.write_text(module(number, 1))
     git(root, "add", "-A")
-    git(root, "-c", "user.name=a", "-c", "user.email=a@example.invalid", "commit", "-m", "Start")
+    git(root, "commit", "-m", "Start")
     for number, file in enumerate(files):
         file.write_text(module(number, 2))
     engine = upheld.open(root)

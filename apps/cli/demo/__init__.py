@@ -104,4 +104,4 @@ def _turns(stage: DemoStage) -> None:
 
 def _answer(stage: DemoStage) -> None:
     stage.scene("4. Can the branch be merged? One command says, and leaves out what was mended.")
-    stage.upheld("verify", "--base", "main", "--prove", expect="No test runs refund()")
+    stage.upheld("verify", "--base", "main", expect="No test runs refund()")
