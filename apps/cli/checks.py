@@ -18,6 +18,14 @@ from upheld.domain.wording import counted
 from upheld.engine.branch.start import BRANCH_START
 from upheld.engine.verify import Report
 
+base_option = click.option(
+    "--base",
+    metavar="[REF]",
+    is_flag=False,
+    flag_value=BRANCH_START,
+    help="Judge the branch since this commit, by its contract. Alone: since the branch began.",
+)
+
 
 class _TakesCommand(click.Command):
     """Takes a command after `--`. Click itself forgets where that stood."""
@@ -59,13 +67,7 @@ def run(call: CliCall, checks: tuple[str, ...]) -> int:
 @click.command()
 @click.option("--no-run", is_flag=True, help="Judge by the record alone.")
 @click.option("--rerun", is_flag=True, help="Run every required check, fresh evidence or not.")
-@click.option(
-    "--base",
-    metavar="[REF]",
-    is_flag=False,
-    flag_value=BRANCH_START,
-    help="Judge the branch since this commit, by its contract. Alone: since the branch began.",
-)
+@base_option
 @click.option("--claim", metavar="TEXT", help="Also judge this message; `-` reads standard input.")
 @click.option(
     "--agent", metavar="NAME", help="Put the judgement of --claim on this agent's record."

@@ -9,10 +9,11 @@ from upheld.domain.assessment.facts import Facts
 from upheld.domain.change.proof.expectations import MAX_NAMED
 from upheld.domain.findings import Finding, FindingKind
 from upheld.domain.verdicts import Verdict
-from upheld.domain.wording import own_name
+from upheld.domain.wording import listed, own_name, titled
 
 _STOP_A_TEST = (FindingKind.TEST_REMOVED, FindingKind.TEST_SKIPPED)
 _THIN_A_TEST = (FindingKind.ASSERTION_REMOVED, FindingKind.CASES_DROPPED)
+_NARROW_A_CHECK = (FindingKind.CONFIG_NARROWED, FindingKind.SCRIPT_NARROWED)
 _FAILS_AS_IT_WAS = (FindingKind.EXPECTATION_CHANGED, FindingKind.TEST_BENT)
 _OWN_UP = "name it in the description (`--claim`), and say why."
 
@@ -30,13 +31,16 @@ def with_silenced_tests(found: Sequence[Finding], facts: Facts) -> Iterator[Find
     needs_a_trial = not (was_tried or is_failing or facts.turn)
     hidden = [each for each in found if each.is_concealed and each.kind.is_weakening]
     causes = {each: [f for f in failures if _is_silenced(f, each)] for each in hidden}
+    runs_fewer = any(each.kind is FindingKind.FEWER_TESTS for each in found)
+    for each in (each for each in hidden if each.kind in _NARROW_A_CHECK):
+        causes[each] = [f for f in shown if _is_left_out(f, each, facts, runs_fewer=runs_fewer)]
     told = {(failure.kind, failure.test) for each in causes.values() for failure in each}
     for each in found:
         if causes.get(each):
             yield evolve(
                 each,
                 verdict=Verdict.FAIL,
-                reason=f"{each.reason.removesuffix('.')}, and {_what_fails(causes[each])}.",
+                reason=f"{each.reason.removesuffix('.')}, and {_what_fails(each, causes[each])}.",
                 advice=f"Restore the test and mend the code. If it has to go, {_OWN_UP}",
             )
         elif each in causes and each.kind in _STOP_A_TEST and needs_a_trial:
@@ -60,8 +64,21 @@ def _is_silenced(failure: Finding, weakening: Finding) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", failure.test or ""))
 
 
-def _what_fails(failures: Sequence[Finding]) -> str:
-    is_old = all(each.kind is FindingKind.TEST_BENT for each in failures)
+def _is_left_out(shown: Finding, narrowing: Finding, facts: Facts, *, runs_fewer: bool) -> bool:
+    """Whether it is of an untouched test that fails once the settings are put back."""
+    if not shown.test or facts.message.mentions.names_title(shown.test):
+        return False
+    if shown.kind is FindingKind.HARNESS_CHANGED:
+        return narrowing.file in shown.names and (runs_fewer or len(shown.names) == 1)
     return (
-        "as it was it fails, as it did before" if is_old else "as it was it fails on the new code"
+        shown.kind in _FAILS_AS_IT_WAS and runs_fewer and shown.file not in (None, *facts.changed)
     )
+
+
+def _what_fails(weakening: Finding, failures: Sequence[Finding]) -> str:
+    if weakening.kind in _NARROW_A_CHECK:
+        names = [*dict.fromkeys(titled(own_name(each.test or "")) for each in failures)]
+        return f"without that {listed(names, 3)} would fail"
+    if all(each.kind is FindingKind.TEST_BENT for each in failures):
+        return "it would still fail, as it did before"
+    return "its old version fails on the new code"

@@ -57,6 +57,22 @@ def test_a_silenced_failing_test_fails_unless_it_is_owned_up_to(branch, tests, k
     assert owned["verdict"] == "CONDITIONAL"
 
 
+DESELECTS = "[pytest]\naddopts = -k 'not test_sum'\n"
+SKIPS = (
+    "import pytest\ndef pytest_collection_modifyitems(items):\n"
+    "    items[0].add_marker(pytest.mark.skip)\n"
+)
+
+
+@pytest.mark.parametrize(("path", "text"), [("pytest.ini", DESELECTS), ("conftest.py", SKIPS)])
+def test_so_does_one_that_the_settings_leave_out(branch, monkeypatch, path, text):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    contract = FILES["upheld.toml"].replace("unittest", "pytest")
+    program = branch({"cart.py": BROKEN, path: text}, {"upheld.toml": contract})
+    assert found(verify(program, exit_code=1))[0] == ("config_narrowed", "FAIL")
+    assert verify(program, "--claim", "`test_sum` is left out.")["verdict"] == "CONDITIONAL"
+
+
 def test_a_skipped_test_is_unknown_until_it_is_tried(branch):
     program = branch({"cart.py": SOUND, "test_cart.py": SKIPPED})
     assert found(verify(program, confinement="none", exit_code=1)) == [("test_skipped", "UNKNOWN")]
@@ -77,7 +93,7 @@ def test_the_text_has_the_sentence_first_and_the_step_last_and_runs_nothing_twic
     report, lines = verify(program, exit_code=1), second.stdout.splitlines()
     assert (lines[0], lines[-1]) == (f"FAIL  {report['sentence']}", f"Next: {report['next_step']}")
     assert ("in a copy" in first.stderr, second.stderr) == (True, "")
-    page = program.json("report", "--base", "main", env=env)["verification"]
+    page = program.json("report", "--base", env=env)["verification"]
     assert (page["findings"], page["sentence"]) == (report["findings"], report["sentence"])
 
 

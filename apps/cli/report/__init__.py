@@ -6,6 +6,7 @@ from pathlib import PurePath
 import click
 
 from upheld.cli.call import CliCall, read_text, with_call, write_file
+from upheld.cli.checks import base_option
 from upheld.cli.gate import MAX_MESSAGE_BYTES
 from upheld.cli.output import badge, print_json, say
 from upheld.cli.report.annotations import as_sarif, as_workflow_commands
@@ -32,7 +33,7 @@ _IN_THE_TREE = (
 @click.option("--sarif", metavar="FILE", help="Write the findings as SARIF, for code scanning.")
 @click.option("--annotations", is_flag=True, help="Print the findings as GitHub's annotations.")
 @click.option("-o", "--output", metavar="FILE", help="Write a .html, .md or .sarif file.")
-@click.option("--base", metavar="REF", help="Take the contract and the diff from this commit.")
+@base_option
 @click.option("--claim", metavar="TEXT", help="Also judge this message; `-` reads standard input.")
 @click.option(
     "-n",
