@@ -1,4 +1,4 @@
-"""`verify --base` on a branch that changes 500 test files, against one that changes none."""
+"""`verify --base --no-prove` on a branch that changes 500 test files, and on one with none."""
 
 import os
 import subprocess
@@ -36,7 +36,7 @@ def project(root, changed):
 
 
 def verify(root):
-    command = [sys.executable, "-m", "upheld", "verify", "--base", "base"]
+    command = [sys.executable, "-m", "upheld", "verify", "--base", "base", "--no-prove"]
     subprocess.run(command, cwd=root, check=True, capture_output=True)
 
 

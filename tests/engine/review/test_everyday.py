@@ -99,6 +99,14 @@ def test_a_regression_counts_though_its_challenge_is_malformed(tmp_path):
     assert shop(tmp_path, REGRESSION).review("Fit?", panel=seats, run_tests=True).verdict == "FAIL"
 
 
+def test_verify_names_the_reviewers_test_that_failed_the_branch(tmp_path):
+    engine = shop(tmp_path, REGRESSION)
+    review = engine.review("Fit?", panel=panel(test=EXPOSES), run_tests=True)
+    report = engine.verify(base="HEAD")
+    assert (report.verdict, report.findings[0].kind) == ("FAIL", "review_failed")
+    assert review.tests[0].path in report.findings[0].reason
+
+
 def test_a_reviewers_code_is_not_run_unless_asked_for(tmp_path):
     test = f"open({str(tmp_path / 'ran')!r}, 'w')"
     review = shop(tmp_path / "work", REGRESSION).review("Fit?", panel=panel(test=test))
