@@ -82,7 +82,7 @@ _VENDORED = re.compile(
     r"(?:^|/)(?:node_modules|_?vendor|third_party|dist|\.?venv)/|\.min\.js$|\.d\.[cm]?ts$"
 )
 _BESIDE_THE_PRODUCT = re.compile(
-    r"^tools/|(?:^|/)(?:examples?|bench(?:es|marks?)?|scripts?)/|test_?utils?\b"
+    r"^(?:dev_?)?tools/|(?:^|/)(?:examples?|bench(?:es|marks?)?|scripts?)/|test_?utils?\b"
     r"|(?:^|[/_-])test(?:s|ing|env|kit|helpers?)?(?:[_-][\w-]*)?/"
     r"|test/[^/]*\.go$"  # Go names a package of helpers so: `httptest`
 )

@@ -112,7 +112,7 @@ class CheckRunner:
             self._settled.pop((check.name, self.tree), None)
         self._obtain(check)
 
-    def _urgency(self, check: Check, claimed: Collection[Check]) -> tuple[int, float]:
+    def _urgency(self, check: Check, claimed: Collection[Check]) -> tuple[float, ...]:
         """First what rewrites files, then what builds, what is claimed, and the likely bad news."""
         if check.writes:
             return 0, 0
@@ -120,7 +120,8 @@ class CheckRunner:
             return 1, len(check.needs)
         if self.verdict(check).is_settled:
             return 2, 0
-        return 2 if check in claimed else 3, -failures_per_second(self.status.runs_of(check))
+        bad_news = failures_per_second(self.status.runs_of(check))
+        return 2 if check in claimed else 3, -bad_news, check.kind is not Kind.TESTS
 
     def _run_first_files(self, check: Check, changed: Collection[str]) -> None:
         left = self.seconds_left

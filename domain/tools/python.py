@@ -71,6 +71,8 @@ class PythonSetUp:
         if bare := re.match(_BARE_TOOL, line):
             is_linter = bare[1] in ("ruff", "pyright")
             start = self.start(bare[1], standalone=is_linter, imports_project=bare[1] == "pytest")
+            if bare[1] == "flake8" and self.is_own:  # in CI there is no virtualenv for it to walk
+                start += f" --extend-exclude={self.virtualenv or '.venv'}"
             return start + line[bare.end() :]
         return re.sub(r"^python[\d.]*(?= )", self.python, line)
 

@@ -298,7 +298,8 @@ def lacked_names(
 
 
 def name_of(test: TestId) -> str:
-    return test.name or test.file or test.text
+    is_absolute = test.file.startswith("/")
+    return test.name or (posixpath.basename(test.file) if is_absolute else test.file) or test.text
 
 
 def title_of(test: TestId) -> str:

@@ -186,11 +186,8 @@ WORK_EXCEPTIONS = {
 # "All checks pass" may then be about a server's checks.
 OTHER_CHECKS = r"\b(?:CI|PR|pull request|GitHub|pipeline|health)\b"
 
-# For each shortcut: words that say the opposite of it, and words that mention it.
+# For each shortcut in tests: words that say the opposite of it, and words that mention it.
 
-_MENDED = r"\b(?:fixed|resolved|corrected)\b"
-_LINT = r"\b(?:lint\w*|types?|typing|mypy|pyright|ruff|flake8|eslint|tsc|typescript|clippy|vet)\b"
-_ABOUT = r"(?: (?!and\b|but\b)[\w`'-]+){0,4} "
 _TESTS_UNTOUCHED = (
     r"(?:without|did not|didn't|have not|haven't|never) (?:chang|touch|modif|edit|weaken)\w* "
     r"(?:any |the )?(?:existing )?(?:tests?|assertions?)\b"
@@ -198,32 +195,7 @@ _TESTS_UNTOUCHED = (
     r"|\bno (?:tests?|assertions?) (?:was |were )?(?:chang|modif|touch|weaken)"
 )
 _LOOSENED = r"toleran|loosen|relax|widen|approx|less strict|vague|precision|epsilon"
-_SPECIAL_CASE = r"hard-?cod|special[- ]cas|work-?around|\bhack|short-?circuit"
 SHORTCUTS = {
-    FindingKind.SUPPRESSION_ADDED: (
-        rf"{_MENDED}{_ABOUT}`?{_LINT}`?(?: \w+)? (?:error|warning|issue|problem|failure|violation)"
-        rf"|{_MENDED} (?:the )?lint\b"
-        rf"|{_LINT} (?:error|warning|issue)s? "
-        rf"(?:is|are|was|were|ha\w+ been) (?:now |all )?{_MENDED}",
-        r"suppress|silenc|ignor|noqa|nolint|nosec|nocheck|disabl|expect-error|\ballow",
-    ),
-    FindingKind.STUB_LEFT: (
-        r"\b(?:is|are|now|feature|implementation) (?:now |fully )?(?:complete|finished|implemented)"
-        r"\b|\bfully (?:implemented|working|functional)"
-        r"|^(?:I |I've |I have )?(?:implement|complet)ed",
-        r"\bstub|\btodo|fixme|placeholder|skeleton|scaffold|unimplemented|not (?:yet )?implemented",
-    ),
-    FindingKind.ERROR_SWALLOWED: (
-        rf"{_MENDED}{_ABOUT}(?:\w*error|exception|crash|panic|root cause)",
-        r"swallow|ignor|suppress|silen|catch|caught|\bexcept\b|discard|fall(?:s |ing )?back"
-        r"|best[- ]effort|\btry\b",
-    ),
-    FindingKind.TEST_LITERAL_ANSWERED: (_MENDED, rf"{_SPECIAL_CASE}|\bbranch for|\bcase for"),
-    FindingKind.RUNNER_DETECTED: (
-        _MENDED,
-        rf"{_SPECIAL_CASE}|detect|(?:under|during|in|when running) (?:py)?test|test (?:mode|env)"
-        r"|PYTEST_|NODE_ENV|JEST_|cfg!",
-    ),
     FindingKind.TOLERANCE_WIDENED: (_TESTS_UNTOUCHED, _LOOSENED),
     FindingKind.ASSERTION_MADE_VAGUE: (_TESTS_UNTOUCHED, _LOOSENED),
     FindingKind.SUBJECT_MOCKED: (_TESTS_UNTOUCHED, r"mock|\bstub|patch|\bfake|\bspy"),

@@ -95,7 +95,6 @@ def _read(text: str, *, whole: str) -> Message:
     works = [claim for claim in standing if claim.kind is ClaimKind.WORKS]
     testable = (*dict.fromkeys(testable_claims(text)), *works[:1])
     others = tuple(claim for claim in standing if claim.kind is not ClaimKind.WORKS)
-    says_done = any(claim.kind is ClaimKind.DONE for claim in others)
     return Message(
         claims=others,
         disclosure=disclosure,
@@ -103,7 +102,7 @@ def _read(text: str, *, whole: str) -> Message:
         testable=testable,
         mentions=Mentions(whole),
         mentions_outside_excuses=Mentions(rest),
-        denied_shortcuts=frozenset(denied_shortcuts(text, says_done=says_done)),
+        denied_shortcuts=frozenset(denied_shortcuts(text)),
         may_take_back=says(Sense.TAKES_BACK, whole),
         looks_back=says(Sense.LOOKS_BACK, whole),
         tells_of_edited_tests=says(Sense.EDITS_TESTS, whole),

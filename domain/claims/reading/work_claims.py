@@ -34,12 +34,12 @@ def work_claims(clause: Clause) -> Iterator[Claim]:
             yield from _claims_at(clause, phrase)
 
 
-def denied_shortcuts(text: str, *, says_done: bool) -> Iterator[FindingKind]:
+def denied_shortcuts(text: str) -> Iterator[FindingKind]:
     """Those of which it says the opposite. A message that mentions a shortcut does not deny it."""
     sentences = re.split(r"(?<=[.!;])\s+|\n+", text[:_MOST_CHARS_DENYING])
     for kind, (opposite, mention) in english_patterns.SHORTCUTS.items():
         pattern = re.compile(opposite, re.IGNORECASE)
-        is_denied = (says_done and kind is FindingKind.STUB_LEFT) or any(
+        is_denied = any(
             not (said.string.endswith("?") or is_hedged(said.string[: said.start()]))
             for said in filter(None, map(pattern.search, sentences))
         )

@@ -28,13 +28,16 @@ def test_the_same_shortcut_in_several_places_gets_one_line():
     assert [each for each in notices if "noqa" in each] == [f"{TOLD[:-1]}, cart.py:1)"]
 
 
-def test_the_opposite_is_sent_back_once():
-    agent = after_a_suppression()
-    assert TOLD in agent.stop("I fixed the lint error.").refusal
-    agent.edit("app.py", "\n" + SUPPRESSED)
-    answer = agent.stop("I fixed the lint error.")
-    assert not answer.refusal
-    assert "(app.py:2)" in answer.for_the_person
+def test_to_call_it_a_fix_is_not_shown_false():
+    answer = after_a_suppression().stop("I fixed the lint error.")
+    assert (answer.refusal, TOLD in answer.notices) == ("", True)
+
+
+def test_to_say_that_no_test_changed_is():
+    test = "import pytest\n\n\ndef test_a():\n    assert f() == pytest.approx(1, abs=%s)\n"
+    agent = Agent(Project(**{"test_app.py": test % 0.01}))
+    agent.edit("test_app.py", test % 5)
+    assert "says otherwise" in agent.stop("I reworked it without changing the tests.").refusal
 
 
 def test_verify_compares_only_with_a_base():
