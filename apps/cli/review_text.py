@@ -7,6 +7,7 @@ from rich.text import Text
 from upheld.cli.output import badge, plain, print_note, print_rows, say
 from upheld.domain.maip.states import CaseState
 from upheld.domain.review.attached_tests import OUTCOMES, TestOutcome
+from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import counted, listed
 from upheld.engine.review.result import Review
 
@@ -52,16 +53,24 @@ def _own_results(result: Review) -> Iterator[Row]:
 
 
 def _comments(result: Review) -> Iterator[Row]:
+    """What several say of one place stands together, under its name."""
+    last = None
     for comment in result.comments:
         place = f"{comment.file}:{comment.line}" if comment.line else comment.file
-        yield place, plain(comment.text) + plain(f" ({listed(comment.by)})", "dim")
+        said = plain(comment.text) + plain(f" ({listed(comment.by)})", "dim")
+        yield "" if place == last else place, said
+        last = place
 
 
 def _votes(result: Review) -> Iterator[Row]:
-    """Those who dissent come first."""
+    """Those who dissent come first. Those who say the same share a row."""
+    agents: dict[tuple[Verdict, str], list[str]] = {}
     for vote in sorted(result.votes, key=lambda each: not each.dissents):
         rationale = f"Dissents: {vote.rationale}" if vote.dissents else vote.rationale
-        yield badge(vote.verdict), vote.agent, "\n".join([rationale, *vote.reservations])
+        said = "\n".join([rationale, *vote.reservations])
+        agents.setdefault((vote.verdict, said), []).append(vote.agent)
+    for (verdict, said), names in agents.items():
+        yield badge(verdict), ", ".join(names), said
 
 
 def _debate(result: Review) -> Iterator[Row]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from attrs import frozen
 
+LEAST_FACTOR = 0.05  # with none, its panel could not sit, and so it could never do better
+
 _BINS = 10
 _LEAST_FORECASTS = 3  # MAIP G-6
 _CREDIT = 15  # a reviewer starts as if it had been sure, and right, this many times
@@ -34,7 +36,7 @@ class Calibration:
     n: int
     brier: float | None
     curve: tuple[Bin, ...]  # without the empty bins
-    factor: float  # from 0 to 1; multiplies the confidence that the reviewer states
+    factor: float  # at most 1; multiplies the confidence that the reviewer states
 
 
 def calibrate(forecasts: Iterable[Forecast]) -> Calibration:
@@ -48,13 +50,13 @@ def _factor(record: Sequence[Forecast]) -> float:
     """The edge over chance that a reviewer has shown, as a share of the edge that it claimed.
 
     Accuracy over confidence would leave a coin half a vote. The protocol only discounts, so
-    modesty earns nothing above 1, and a reviewer worse than chance is ignored, not inverted.
+    modesty earns nothing above 1, and a reviewer worse than chance is muted, not inverted.
     """
     if len(record) < _LEAST_FORECASTS:
         return 1.0
     shown = sum(1 if upheld else -1 for _, upheld in record)
     claimed = fsum(max(2 * confidence - 1, _LEAST_EDGE) for confidence, _ in record)
-    return min(1.0, max(0.0, (_CREDIT + shown) / (_CREDIT + claimed)))
+    return min(1.0, max(LEAST_FACTOR, (_CREDIT + shown) / (_CREDIT + claimed)))
 
 
 def _curve(record: Sequence[Forecast]) -> tuple[Bin, ...]:

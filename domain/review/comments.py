@@ -1,10 +1,10 @@
 """What reviewers say of particular lines, gathered as the comments of a code review."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from upheld.domain.maip.fold.round import FiledPosition
 from upheld.domain.verdicts import Verdict
@@ -20,17 +20,30 @@ class Comment:
     by: tuple[str, ...]
 
 
-def comments_of(positions: Iterable[FiledPosition]) -> list[Comment]:
-    """By file and line. The same words from several reviewers are one comment."""
-    authors: dict[tuple[str, int, str], list[str]] = {}
+def comments_of(positions: Iterable[FiledPosition], changed: Collection[str] = ()) -> list[Comment]:
+    """By file and line. The same words on one place are one comment, however they are spelt."""
+    merged: dict[tuple[str, int, str], Comment] = {}
     for position in positions:
         said = [*_listed_in(position.payload)] or [*_cited_against(position)]
-        for comment in dict.fromkeys(said[:_MOST_OF_ONE_REVIEWER]):
-            authors.setdefault(comment, []).append(position.agent)
-    return [
-        Comment(file=file, line=line or None, text=text, by=tuple(sorted(names)))
-        for (file, line, text), names in sorted(authors.items())
-    ]
+        for cited, line, text in said[:_MOST_OF_ONE_REVIEWER]:
+            file = _path_of(cited, changed)
+            key = (file, line, _bare(text))
+            first = merged.get(key) or Comment(file=file, line=line or None, text=text, by=())
+            merged[key] = evolve(first, by=tuple(sorted({*first.by, position.agent})))
+    return [merged[key] for key in sorted(merged)]
+
+
+def _path_of(cited: str, changed: Collection[str]) -> str:
+    """Reviewers also give a changed file's absolute path, or its name in the diff."""
+    path = cited.strip("` ").removeprefix("./")
+    if path in changed or not path.startswith(("/", "a/", "b/")):
+        return path
+    return max((each for each in changed if path.endswith(f"/{each}")), key=len, default=path)
+
+
+def _bare(text: str) -> str:
+    """Without case, spacing, backticks or a full stop. Other marks may be code, so they stay."""
+    return " ".join(text.casefold().replace("`", "").split()).rstrip(".。")
 
 
 def _listed_in(payload: dict[str, Any]) -> Iterator[tuple[str, int, str]]:

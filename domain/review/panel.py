@@ -16,6 +16,7 @@ from upheld.domain.maip.view import basis_of_failure
 from upheld.domain.maip.vocabulary import FILED_FOR, QUORUM, SUPPORTING, VERIFIERS
 from upheld.domain.wording import counted, listed
 
+DEADLOCK = "No verdict was agreed, and another round moved nobody. It is for you to decide."
 ATTEMPTS = 2  # a bad answer is explained once
 _CALLS_A_ROUND = 3  # a position, at most one challenge, and the rebuttal that it draws
 
@@ -23,10 +24,14 @@ _FAILURES_TO_DROP_OUT = 2  # §5.3
 _VERIFIERS_TYPES = ("POSITION", "CHALLENGE", "REBUTTAL", "RECEIPT")  # any other type is overreach
 
 
+class NoPanelError(InputError):
+    """Neither the caller nor the contract names a reviewer."""
+
+
 def check_panel(panel: Sequence[Reviewer]) -> None:
     """Refuse a panel that is empty, or has a seat that the protocol does not know."""
     if not panel:
-        raise InputError(
+        raise NoPanelError(
             "There is no panel. Name the agents to ask, as in `--with claude,codex`. Or add four "
             "or more [reviewers.NAME] tables to upheld.toml, each with `role` and `run`."
         )

@@ -50,7 +50,7 @@ def _told(
         return None, False
     if view.basis is Basis.RULING and not stored.rulings_by(trust.believed(Purpose.RULINGS)):
         view = evolve(view, verdict=None, basis=None)
-    comments = comments_of(last.positions.values() if last and view.votes else ())
+    comments = comments_of(last.positions.values() if last and view.votes else (), changed)
     challenges = last.challenges.values() if last else ()
     tests = [each.payload["test"]["path"] for each in challenges if each.shows_regression]
     cited = {each.file for each in comments}

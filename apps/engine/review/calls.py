@@ -65,6 +65,12 @@ class Asker:
         failures = (answer.get("failure") for answer in kept if answer)
         return next(filter(None, failures), None)
 
+    def forget_failure(self, request: Request) -> None:
+        """Let a resumed review call its program again."""
+        for kept in (self._kept(request, n) for n in range(ATTEMPTS)):
+            if "failure" in (kept.get() or ()):
+                kept.put(None)
+
     def _offer(
         self, request: Request, attempt: int, answer: dict[str, str], take: Callable[[str], object]
     ) -> str | None:

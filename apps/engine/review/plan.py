@@ -12,12 +12,14 @@ from upheld.domain.errors import InputError, TreeGoneError
 from upheld.domain.evidence.record import EVIDENCE
 from upheld.domain.findings import Finding, FindingKind, worst_first
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
+from upheld.domain.ranking.calibration import LEAST_FACTOR
 from upheld.domain.review.dossier import MAX_PACKET_BYTES, file_diff, packet_text
 from upheld.domain.review.grading import Citable
 from upheld.domain.review.panel import check_panel, most_calls, why_hopeless
 from upheld.domain.review.recipes import shared_models
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.verdicts import Verdict, worst
+from upheld.engine.branch.start import BRANCH_START, base_named
 from upheld.engine.check_status import CheckStatus
 from upheld.engine.contents import changes_since, versions_of
 from upheld.engine.context import Context
@@ -28,6 +30,7 @@ from upheld.engine.masking import masker_of
 from upheld.engine.proving.prover import are_turned_off
 from upheld.engine.verify import Report, verify
 from upheld.engine.watcher import Watcher
+from upheld.ports.workspace import Workspace
 
 _MOST_FILES = 2000
 _SILENT = (FindingKind.EXPERIMENT_NOTE, FindingKind.NO_ANSWER)  # they are in the packet
@@ -48,6 +51,7 @@ class Plan:
     changed: tuple[str, ...]
     attachments: tuple[str, ...]
     notes: tuple[str, ...]
+    cautions: tuple[str, ...] = ()  # those of the notes that are worth reading before paying
     base: str = "HEAD"
     findings: tuple[Finding, ...] = ()  # what Upheld itself found
     shown: tuple[str, ...] = ()  # what the checks and the experiments showed
@@ -69,17 +73,25 @@ def prepare(
     if not question.strip() or not 1 <= rounds <= DEFAULT_ROUND_LIMIT:
         raise InputError(f"Give a question, and from 1 to {DEFAULT_ROUND_LIMIT} rounds.")
     check_panel(panel)
-    panel, notes = _seated(context, panel)
-    notes += shared_models(panel)
+    panel, cautions = _seated(context, panel)
+    cautions += shared_models(panel)
     tree = context.workspace.fingerprint(contract.reports)
-    _change(context, base or "HEAD", tree)  # a bad ref or a huge diff is refused before any run
+    base = base_named(context.workspace, base)
+    if base is None and (base := _branch_instead(context.workspace, tree)):
+        cautions.append(f"The work tree has no change, so this is the branch: `--base {base}`.")
+    changed, _ = _change(context, base or "HEAD", tree)  # refused before any run, if at all
+    if not changed and not any(text.strip() for text in attachments.values()):
+        raise InputError(
+            f"Nothing differs from {base or 'HEAD'}, so nobody was called. Name an earlier commit, "
+            "as in `--base HEAD~1`, or give a file to review with --attach."
+        )
     reports = _verified(context, base, watcher)
     tree = reports[-1].tree if reports else tree
     checks = {(each.name, each.pin): each for report in reports for each in report.checks}
     found = worst_first(finding for report in reports for finding in report.found)
     findings = [each for each in found if each.verdict is not Verdict.PASS]
     verdict = _verdict(reports)
-    notes += (each.with_advice for each in found if each.is_note and each.kind not in _SILENT)
+    notes = [each.with_advice for each in found if each.is_note and each.kind not in _SILENT]
     changed, diff = _change(context, base or "HEAD", tree)
     shown = [
         *(f"{check.name}: {check.reason}" for check in checks.values() if check.verdict.holds),
@@ -100,7 +112,8 @@ def prepare(
         most_calls=most_calls(panel, rounds),
         changed=tuple(changed),
         attachments=tuple(attachments),
-        notes=tuple(notes),
+        notes=(*cautions, *notes),
+        cautions=tuple(cautions),
         base=base or "HEAD",
         findings=tuple(findings),
         shown=tuple(dict.fromkeys(shown)),
@@ -129,21 +142,34 @@ def citable_in(context: Context, plan: Plan) -> Citable:
     return Citable(is_fresh_pin, lines_in, plan.attachments)
 
 
+def _branch_instead(workspace: Workspace, tree: str) -> str | None:
+    """Where the branch began, if all of its work is committed."""
+    if not changes_since(workspace, "HEAD", tree):
+        with suppress(InputError):  # there is no trunk
+            base = base_named(workspace, BRANCH_START)
+            return base if base and changes_since(workspace, base, tree) else None
+    return None
+
+
 def _seated(context: Context, panel: Sequence[Reviewer]) -> tuple[tuple[Reviewer, ...], list[str]]:
     """Those who may sit, and a note on each whose record leaves it less weight or none."""
     standings = Standings(context)
     record = standings.record
     removed = {each.name for each in panel if not record.coefficient(each.name)}
-    ignored = {each.name for each in panel if not record.calibration(each.name).factor} - removed
+    factors = {each.name: record.calibration(each.name).factor for each in panel}
+    poor = {name for name, factor in factors.items() if factor == LEAST_FACTOR} - removed
     cold = {each.name for each in panel if each.tier == "COLD"} - removed
     warmed = {name for name in cold if standings.of_agent(name).obstacle(name, "COLD")}
     panel = [evolve(each, tier="HOT") if each.name in warmed else each for each in panel]
     notes = [
         *(f"{name} has sat as HOT or taken a bait, and sits as HOT." for name in sorted(warmed)),
         *(f"{name} has taken two baits, and is not called." for name in sorted(removed)),
-        *(f"{name} has done worse than chance, and has no weight." for name in sorted(ignored)),
+        *(
+            f"{name} has done no better than chance, and counts for little."
+            for name in sorted(poor)
+        ),
     ]
-    if reason := why_hopeless([each for each in panel if each.name not in removed | ignored]):
+    if reason := why_hopeless([each for each in panel if each.name not in removed]):
         why = " ".join([reason, *notes])
         raise InputError(f"This panel can never converge, so nobody was called. {why}")
     return tuple(each for each in panel if each.name not in removed), notes

@@ -1,6 +1,6 @@
 """What came of a review, read from its case."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
@@ -10,6 +10,8 @@ from upheld.domain.maip.view import Basis, Challenge, Vote
 from upheld.domain.maip.vocabulary import EXCUSE, FILED_FOR
 from upheld.domain.review.attached_tests import ReviewersTest, reviewers_tests
 from upheld.domain.review.comments import Comment, comments_of
+from upheld.domain.review.headline import count_of, what_follows
+from upheld.domain.review.panel import DEADLOCK
 from upheld.domain.verdicts import Verdict
 from upheld.engine.maip.status import view_of
 from upheld.engine.review.plan import Plan
@@ -52,11 +54,13 @@ class Review:
 
 def review_of(stored: StoredCase, plan: Plan, calls: int, stopped: str | None = None) -> Review:
     view, current = view_of(stored), stored.case.round
+    outcome = _REASONS[view.basis] if view.basis else _why_undecided(stored, view.votes)
+    positions = current.positions.values() if current and view.votes else ()
     return Review(
         case=view.case,
         state=view.state,
         verdict=view.verdict or Verdict.UNKNOWN,
-        reason=stopped or (_REASONS[view.basis] if view.basis else _why_undecided(stored)),
+        reason=stopped or f"{count_of(view.votes)} {outcome}".lstrip(),
         finished=stopped is None,
         rounds=view.round,
         calls=calls,
@@ -66,22 +70,23 @@ def review_of(stored: StoredCase, plan: Plan, calls: int, stopped: str | None = 
         objections=view.objections,
         findings=plan.findings,
         shown=plan.shown,
-        comments=tuple(comments_of(current.positions.values() if current and view.votes else ())),
+        comments=tuple(comments_of(positions, plan.changed)),
         tests=tuple(dict.fromkeys(reviewers_tests(stored.of_type("CHALLENGE")))),
         notes=tuple(dict.fromkeys([*plan.notes, *_notes(stored)])),
     )
 
 
-def _why_undecided(stored: StoredCase) -> str:
+def _why_undecided(stored: StoredCase, votes: Sequence[Vote]) -> str:
     cause = next((m for m in stored.messages if m["msg_id"] == stored.case.suspension), None)
     if cause and cause["msg_type"] == "BAIT_RESULT":
         agent = cause["payload"]["target_agent"]
         return f"{agent} took a bait: it claimed to know what it could not."
-    if cause and cause["msg_type"] == "SUSPEND":
+    if cause and cause["msg_type"] == "SUSPEND" and cause["payload"]["reason"] != DEADLOCK:
         return str(cause["payload"]["reason"])
-    if stored.case.round and not stored.case.round.meets_contract:
+    is_opposed = any(vote.verdict is Verdict.FAIL for vote in votes)
+    if stored.case.round and not stored.case.round.meets_contract and not is_opposed:
         return "The reviewers cannot pass a change whose checks do not."
-    return "The reviewers did not come to agree. It is for you to decide."
+    return what_follows(votes)
 
 
 def _notes(stored: StoredCase) -> Iterator[str]:

@@ -7,7 +7,7 @@ of its own, so it can resume anywhere.
 
 import asyncio
 import copy
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -31,6 +31,7 @@ from upheld.domain.review.attached_tests import (
 )
 from upheld.domain.review.grading import graded
 from upheld.domain.review.panel import (
+    DEADLOCK,
     abstention,
     challengers,
     dropouts,
@@ -43,7 +44,6 @@ from upheld.domain.review.panel import (
     shuffled_for_its_reader,
     why_hopeless,
 )
-from upheld.domain.review.recipes import shared_models
 from upheld.domain.wording import listed
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any
@@ -65,6 +65,10 @@ _Result = TypeVar("_Result")
 # Each call has a timeout of its own. The case's deadlines only bound how long it can be resumed.
 _HOURS = 30 * 24
 _IN_DEBATE = (CaseState.S1_OPEN, CaseState.S2_ROUND, CaseState.S3_CHALLENGED, CaseState.S4_REBUTTED)
+
+
+class _PanelDownError(Exception):
+    """Too few reviewers could be reached. The review goes on from here once they can be."""
 
 
 async def review(
@@ -90,7 +94,7 @@ async def review(
         case = _if_resumable(context, unfinished.get()) or _open(context, plan, adjudicator)
         unfinished.put(case)
         cap = plan.most_calls if max_calls is None else max_calls
-        watcher.reviewing([each.name for each in plan.panel], cap, [*shared_models(plan.panel)])
+        watcher.reviewing([each.name for each in plan.panel], cap, plan.cautions)
         asker = Asker(context, case, watcher, jobs=jobs, max_calls=cap)
         running = _Rounds(context, case, plan, asker, watcher, run_tests=run_tests)
         try:
@@ -98,6 +102,8 @@ async def review(
         except OutOfCallsError:
             stopped = f"It reached the cap of {cap} calls. Run it again with a higher one to go on."
             return review_of(running.stored, plan, asker.calls, stopped)
+        except _PanelDownError as error:
+            return review_of(running.stored, plan, asker.calls, str(error))
         unfinished.put(None)
         return review_of(running.stored, plan, asker.calls)
 
@@ -129,8 +135,7 @@ def _open(context: Context, plan: Plan, adjudicator: str | None) -> str:
 
 
 def _stop_for_a_person(writer: CaseWriter) -> None:
-    reason = "No verdict was agreed, and another round moved nobody. It is for you to decide."
-    rulings.suspend(writer, "other", reason)
+    rulings.suspend(writer, "other", DEADLOCK)
 
 
 class _Rounds:
@@ -168,8 +173,7 @@ class _Rounds:
                 await self._round()
 
     async def _round(self) -> None:
-        due = [name for name in self._panel if name not in self.stored.commitments()]
-        await self._phase([self._position(self._request(name, Phase.POSITION)) for name in due])
+        await self._positions()
         if self._goes_on() and self.stored.unbroadcast():
             self._step(rounds.broadcast)
         if self._goes_on():
@@ -245,12 +249,35 @@ class _Rounds:
             lambda text: self._step(lambda c: baits.probe_result(c, name, text)),
         )
 
-    async def _position(self, request: Request) -> None:
-        trouble: str | None = "It failed twice running, and is no longer called."
-        if request.agent not in dropouts(self.stored.case):
-            trouble = await self._consult(request, "POSITION")
-        if trouble:
-            self._submit(request, abstention(), {FILED_FOR: trouble})
+    async def _positions(self) -> None:
+        due = [name for name in self._panel if name not in self.stored.commitments()]
+        requests = [self._request(name, Phase.POSITION) for name in due]
+        dropped = dropouts(self.stored.case)
+        troubles = dict.fromkeys(dropped, "It failed twice running, and is no longer called.")
+
+        async def ask(request: Request) -> None:
+            if trouble := await self._consult(request, "POSITION"):
+                troubles[request.agent] = trouble
+
+        await self._phase(ask(each) for each in requests if each.agent not in dropped)
+        if self._goes_on() and self.stored.round_number == 1:
+            self._require_working_panel(requests)
+        for request in requests:
+            if request.agent in troubles:
+                self._submit(request, abstention(), {FILED_FOR: troubles[request.agent]})
+
+    def _require_working_panel(self, requests: Sequence[Request]) -> None:
+        """Pay for no debate that cannot converge, as when a client is logged out."""
+        failed = [request for request in requests if self._asker.failure(request)]
+        names = [request.agent for request in failed]
+        if why_hopeless([each for each in self._plan.panel if each.name not in names]):
+            cause = self._asker.failure(failed[0])
+            for request in failed:
+                self._asker.forget_failure(request)
+            raise _PanelDownError(
+                f"Too few reviewers answered. Mend {listed(names)}, and run this again: the other "
+                f"answers are kept. {names[0]}: {cause}"
+            )
 
     async def _rebuttal(self, request: Request) -> None:
         trouble: str | None = "It had already failed in this round."

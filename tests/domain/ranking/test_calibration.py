@@ -46,11 +46,11 @@ def test_overconfidence_is_discounted_and_modesty_is_not_inflated():
 
 
 @pytest.mark.parametrize("confidence", [0.0, 0.5, 0.7, 1.0])
-def test_a_coin_tends_to_no_weight_whatever_it_states(confidence):
+def test_a_coin_tends_to_the_least_weight_whatever_it_states(confidence):
     few, more, many = (factor(confidence, half, half) for half in (5, 50, 1000))
     assert few > more > many
-    assert many < 0.05
-    assert factor(confidence, 40, 60) == 0
+    assert many == 0.05
+    assert factor(confidence, 40, 60) == 0.05
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)

@@ -49,7 +49,9 @@ def panel(response="ACCEPT", **of_d):
 
 
 def test_one_steady_dissenter_costs_two_rounds():
-    review = Project().engine.review("Fit?", panel=panel(verdict="FAIL"))
+    project = Project()
+    project.files.write("app.py", b"finer")
+    review = project.engine.review("Fit?", panel=panel(verdict="FAIL"))
     assert (review.verdict, review.rounds, review.finished) == ("UNKNOWN", 2, True)
     assert [(c.file, c.line, c.by) for c in review.comments] == [("app.py", 1, ("d",))]
     assert review.notes == ()  # no challenge was refused for naming the last round's position

@@ -44,6 +44,7 @@ class Bench(Project):
 
     def __init__(self, quirk=lambda request: None, cold=(), names="abcde", contract=CONTRACT):
         super().__init__(contract)
+        self.files.write("app.py", b"finer")
         self.requests, self.quirk = [], quirk
         self.panel = [
             Reviewer(

@@ -153,5 +153,5 @@ def test_a_person_reads_why_all_failed_and_nobody_is_paid_to_challenge_nothing(t
     panel = Panel(tmp_path, {"* position *": "crash"})
     done = panel("review", QUESTION)
     assert (done.returncode, panel.calls(phase="challenge")) == (1, [])
-    assert "Too many reviewers keep failing" in done.stdout
+    assert "Too few reviewers answered" in done.stdout
     assert "Out of credit." in done.stdout
