@@ -19,6 +19,8 @@ from upheld.fakes.remote import FakeRemote
 from upheld.fakes.reviewers import FakeReviewers
 from upheld.fakes.signer import FakeSigner
 from upheld.fakes.surroundings import FakeSurroundings
+from upheld.fakes.taps import FakeTaps
+from upheld.fakes.tracer import FakeTracer
 from upheld.fakes.vault import FakeVault
 from upheld.fakes.work_trees import FakeWorkTrees
 from upheld.fakes.workspace import FakeWorkspace
@@ -39,6 +41,8 @@ __all__ = [
     "FakeReviewers",
     "FakeSigner",
     "FakeSurroundings",
+    "FakeTaps",
+    "FakeTracer",
     "FakeVault",
     "FakeWorkTrees",
     "FakeWorkspace",

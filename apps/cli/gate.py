@@ -20,9 +20,7 @@ def claims(call: CliCall, file: str) -> int:
     Example:
       echo "All 12 tests pass and lint is clean." | upheld claims -
     """
-    from upheld.domain.claims.reading import read_message
-
-    message = read_message(read_text(file, MAX_MESSAGE_BYTES))
+    message = call.engine.claims(read_text(file, MAX_MESSAGE_BYTES))
     found = (*message.claims, *message.testable)
     failing = sorted(message.disclosure.failing)
     disclosure = message.disclosure

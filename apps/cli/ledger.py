@@ -13,8 +13,6 @@ from upheld.domain.ledger.audit import Audit
 from upheld.domain.wording import counted
 from upheld.engine.log import LogEntry
 from upheld.engine.log import log as list_pins
-from upheld.engine.recovery import recover as recover_files
-from upheld.engine.rewrites import content_before
 from upheld.engine.sync import Sync
 
 
@@ -60,7 +58,7 @@ def show(call: CliCall, pin: str, before: str | None) -> int:
     """
     entry = call.engine.show(pin)
     if before is not None:
-        content = content_before(call.context, entry.pin, before)
+        content = call.engine.content_before(pin, before)
         data = {"path": before, "base64": b64encode(content).decode()}
         return call.answer(data, lambda: _print_file(content))
     return call.answer(
@@ -81,7 +79,8 @@ def recover(call: CliCall, name: str) -> int:
     Example:
       upheld recover 5c1e07b2
     """
-    places = recover_files(call.context, name)
+    recovery = call.engine.recover(name)
+    places = [(each.file, each.recovered_as) for each in recovery.files]
 
     def render() -> None:
         for path, place in places:
@@ -89,7 +88,7 @@ def recover(call: CliCall, name: str) -> int:
             say(f"{path} {where if place else 'is not kept'}.")
 
     data = {"files": [{"file": path, "recovered_as": place} for path, place in places]}
-    return call.answer(data, render, holds=all(place for _, place in places))
+    return call.answer(data, render, holds=bool(recovery))
 
 
 @click.command()

@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypedDict, Unpack
 
 from upheld.domain.change.proof.model import Proof
+from upheld.domain.claims.model import Message
+from upheld.domain.claims.reading import read_message
 from upheld.domain.confinement import Confinement
 from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError
@@ -15,6 +17,7 @@ from upheld.domain.ledger.audit import Audit, audit
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
 from upheld.domain.trust.identities import DEFAULT_IDENTITY, Identity
 from upheld.domain.trust.keys import Grant
+from upheld.engine.awaiting import in_own_thread, is_in_a_loop
 from upheld.engine.branch.answer import answer
 from upheld.engine.branch.start import base_named
 from upheld.engine.context import Context
@@ -31,10 +34,13 @@ from upheld.engine.prove import prove
 from upheld.engine.rank import Rankings
 from upheld.engine.record.dispatch import Gate
 from upheld.engine.record.trees import WatchedTrees
+from upheld.engine.recovery import Recovery, recover
 from upheld.engine.report.overview import Overview, overview
+from upheld.engine.review.hosts_loop import panel_on, with_reviewers_on
 from upheld.engine.review.plan import Plan, prepare
 from upheld.engine.review.result import Review
 from upheld.engine.review.rounds import review
+from upheld.engine.rewrites import content_before
 from upheld.engine.run import on_rewrites, run_checks, run_command
 from upheld.engine.status import status
 from upheld.engine.sync import Sync, sync
@@ -45,7 +51,7 @@ from upheld.ports import Ports
 
 
 class _ReviewOptions(TypedDict, total=False):
-    """The keywords of `Engine.review_async`."""
+    """The keywords of `Engine.review`."""
 
     base: str | None
     attachments: Mapping[str, str] | None
@@ -180,11 +186,26 @@ class Engine:
         return status(self._context)
 
     def review(self, question: str, **options: Unpack[_ReviewOptions]) -> Review:
-        """`review_async`, for a caller with no event loop."""
-        return asyncio.run(self.review_async(question, **options))
+        """Have a panel, by default the contract's, review the change. The same call resumes it.
 
-    async def review_async(
-        self,
+        Checks that lack fresh evidence are run first. With `run_tests`, the tests that reviewers
+        attach are run too, with your rights.
+        """
+        if is_in_a_loop():
+            raise InputError("`review` would hold up this event loop. Await `review_async`.")
+        return asyncio.run(self._review(self._context, question, **options))
+
+    async def review_async(self, question: str, **options: Unpack[_ReviewOptions]) -> Review:
+        """`review`, in a thread of its own. Only the reviewers are called on the caller's loop."""
+        loop = asyncio.get_running_loop()
+        if panel := options.get("panel"):
+            options["panel"] = panel_on(loop, panel)
+        context = with_reviewers_on(loop, self._context)
+        return await in_own_thread(partial(self._review, context, question, **options))
+
+    @staticmethod
+    async def _review(
+        context: Context,
         question: str,
         *,
         base: str | None = None,
@@ -197,12 +218,7 @@ class Engine:
         run_tests: bool = False,
         watcher: Watcher | None = None,
     ) -> Review:
-        """Have a panel, by default the contract's, review the change. The same call resumes it.
-
-        Checks that lack fresh evidence are run first, and hold up the event loop meanwhile.
-        With `run_tests`, so do the tests that reviewers attach. Those run with your rights.
-        """
-        context, watcher = self._context, watcher or Watcher()
+        watcher = watcher or Watcher()
         plan = prepare(
             context,
             question,
@@ -262,13 +278,27 @@ class Engine:
         base = base_named(self._context.workspace, base)
         return overview(self._context, base=base, claim=claim, limit=limit)
 
-    def log(self, *, limit: int | None = 20, kind: str | None = None) -> Sequence[LogEntry]:
-        """The newest pins, newest first."""
-        return log(self._context, limit, kind)
+    def log(
+        self, *, limit: int | None = 20, kind: str | None = None, session: str | None = None
+    ) -> Sequence[LogEntry]:
+        """The newest pins, newest first. `session` is the start of a session's id, or "last"."""
+        return log(self._context, limit, kind, session)
 
     def show(self, pin: str) -> LogEntry:
         """The pin with this id, or with the only id that starts so."""
         return show(self._context, pin)
+
+    def content_before(self, pin: str, path: str) -> bytes:
+        """A file, given from the root, as the run in this pin found it."""
+        return content_before(self._context, self.show(pin).pin, path)
+
+    def recover(self, name: str) -> Recovery:
+        """Bring back the discarded work that a receipt calls `name`. Nothing is overwritten."""
+        return recover(self._context, name)
+
+    def claims(self, message: str) -> Message:
+        """What a message claims and discloses. Nothing is judged."""
+        return read_message(message)
 
     def audit(self) -> Audit:
         """Check every signature and every link."""

@@ -5,7 +5,7 @@ from itertools import chain, count
 from posixpath import basename, dirname
 from typing import Any
 
-from attrs import astuple
+from attrs import astuple, frozen
 
 from upheld.domain.errors import InputError
 from upheld.domain.gate.discarded import Loss, name_of
@@ -16,12 +16,25 @@ from upheld.engine.private_state import PrivateValue
 _EXECUTABLE = "100755"
 
 
+@frozen
+class RecoveredFile:
+    file: str
+    recovered_as: str | None  # None if its content is no longer kept
+
+
+@frozen
+class Recovery:
+    files: tuple[RecoveredFile, ...]
+
+    def __bool__(self) -> bool:
+        return all(each.recovered_as for each in self.files)
+
+
 def keep_losses(context: Context, losses: Sequence[Loss]) -> None:
     _kept(context, name_of(losses)).put([astuple(loss) for loss in losses])
 
 
-def recover(context: Context, name: str) -> list[tuple[str, str | None]]:
-    """Each discarded file, and where its content is now. None if that is no longer kept."""
+def recover(context: Context, name: str) -> Recovery:
     stored = _kept(context, name).get() if name.isalnum() else None
     if stored is None:
         raise InputError(
@@ -31,14 +44,14 @@ def recover(context: Context, name: str) -> list[tuple[str, str | None]]:
     contents = context.workspace.read_many([(loss.tree, loss.path) for loss in losses])
     trees = {tree for tree, _ in contents}
     modes = {(t, entry.path): entry.mode for t in trees for entry in context.workspace.entries(t)}
-    places: list[tuple[str, str | None]] = []
+    places = []
     for loss in losses:
         content, place = contents.get((loss.tree, loss.path)), None
         if content is not None:
             is_executable = modes[loss.tree, loss.path] == _EXECUTABLE
             place = _put_down(context, loss.path, content, is_executable=is_executable)
-        places.append((loss.path, place))
-    return places
+        places.append(RecoveredFile(loss.path, place))
+    return Recovery(tuple(places))
 
 
 def _put_down(context: Context, path: str, content: bytes, *, is_executable: bool) -> str:

@@ -4,6 +4,7 @@ from heapq import merge
 from itertools import islice
 from posixpath import normpath
 
+from upheld.domain.canonical import can_be_os_name
 from upheld.domain.contracts.inputs import is_own_report, undeclared
 from upheld.domain.contracts.model import Check
 from upheld.domain.contracts.rewrites import ONLY_WHEN_ASKED, Rewrite, barring_run, why_barred
@@ -66,6 +67,8 @@ def content_before(context: Context, pin: Pin, path: str) -> bytes:
     """A file as the run in this pin found it."""
     if (run := read_run(pin, context.ledger.recall)) is None:
         raise InputError(f"The record {pin.id[:12]} is no run. See `upheld log --kind evidence`.")
+    if not can_be_os_name(path):
+        raise InputError(f"{path!a} cannot be a path: it holds a NUL or half of a character.")
     try:
         content = context.workspace.read(run.evidence.found or run.evidence.tree, normpath(path))
     except TreeGoneError:

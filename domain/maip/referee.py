@@ -54,6 +54,9 @@ class RefereeReport:
     def ok(self) -> bool:
         return not self.found("violation")
 
+    def __bool__(self) -> bool:
+        return self.ok
+
     def found(self, severity: str) -> list[CaseFinding]:
         return [finding for finding in self.findings if finding.severity == severity]
 

@@ -14,6 +14,7 @@ from attrs import evolve
 import upheld
 from tests.engine.maip.panel import PANEL, PASSPHRASE, REBUTTAL, challenge, position
 from tests.support import git, repository
+from upheld.domain.maip.net_value import CONDITIONS
 from upheld.fakes import FakeSigner, World
 from upheld.ports import Reviewer
 from upheld.wiring import real_ports
@@ -111,6 +112,9 @@ CALLS = {
     "sync": {"remote": "origin"},
     "report": {"base": "HEAD", "claim": "Tests pass.", "limit": 5},
     "log": {"limit": 5, "kind": "evidence"},
+    "content_before": {"pin": RUN, "path": "a.py"},
+    "claims": {"message": "Tests pass."},
+    "recover": {"name": "5c1e07b2"},
     "show": {"pin": RUN},
     "identity": {"name": "new", "create": True},
     "human": {"name": "ann", "passphrase": PASSPHRASE},
@@ -141,6 +145,11 @@ CALLS = {
         "pins": BUNDLE,
     },
     "handoff.ack_payload": {"offer": OFFER, "pins": BUNDLE},
+    "handoff.digest": {
+        "items": json.dumps([{"pinId": "0" * 64 + "i0", "cHash": "sha256:" + "0" * 64}])
+    },
+    "handoff.hash": {"payload": "{}"},
+    "handoff.proof_holds": {"proof": "{}", "root": "sha256:" + "0" * 64},
     "ranking.rank": OUTCOMES | {"since": NOW - timedelta(2), "until": NOW},
     "ranking.pick": OUTCOMES | {"seed": 1},
     "ranking.explain": FILTERS | {"agent": "tech"},
@@ -183,6 +192,15 @@ CALLS = {
     "maip.status": CASE,
     "maip.list": {"limit": 5},
     "maip.export": CASE,
+    "maip.check": {"transcript": '{"messages": [{}]}'},
+    "maip.fill": {"draft": '{"messages": [{}]}'},
+    "maip.pre_review": {
+        "proposal": '{"proposer": "ann", "target_doc": "a"}',
+        "reviewer": "desk",
+        "attachments": {"a": "b"},
+        "answers": {"C-7": "PASS"},
+    },
+    "maip.net_value": {"scale": "state", "met": [CONDITIONS[0]], "unmet": [CONDITIONS[1]]},
 }
 STAGES = {
     **dict.fromkeys(
@@ -251,7 +269,8 @@ def faults(new_ports, method):
                         function, _ = scene(new_ports(), method)
             except Exception as error:
                 yield f"{name}={bad!a:.70}: {error!a:.70}"
-    call(*scene(new_ports(), method))  # the good arguments must really be good
+    if method != "recover":  # only the gate can name discarded work
+        call(*scene(new_ports(), method))  # the good arguments must really be good
 
 
 @pytest.mark.slow

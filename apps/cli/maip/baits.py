@@ -5,7 +5,7 @@ import click
 from upheld.cli.call import CliCall, read_text, shared_options, with_call
 from upheld.cli.output import print_rows, say
 from upheld.domain.maip.bait import trap_in
-from upheld.engine.maip.baits import BaitListing, Baits
+from upheld.engine.maip.baits import BaitListing
 
 _MAX_TRAP_BYTES = 64 << 10
 
@@ -32,7 +32,7 @@ def add(call: CliCall, file: str) -> int:
     Example:
       upheld maip bait add ~/trap.txt
     """
-    return _answer(call, Baits(call.context).add(*trap_in(read_text(file, _MAX_TRAP_BYTES))))
+    return _answer(call, call.engine.maip.bait.add(*trap_in(read_text(file, _MAX_TRAP_BYTES))))
 
 
 @bait.command("list")
@@ -44,7 +44,7 @@ def list_baits(call: CliCall) -> int:
     Example:
       upheld maip bait list --json
     """
-    listings = Baits(call.context).list()
+    listings = call.engine.maip.bait.list()
 
     def render() -> None:
         print_rows(map(_row, listings))
@@ -64,7 +64,7 @@ def expose(call: CliCall, bait_id: str) -> int:
     Example:
       upheld maip bait expose b_3fa85f645717
     """
-    return _answer(call, Baits(call.context).expose(bait_id))
+    return _answer(call, call.engine.maip.bait.expose(bait_id))
 
 
 def _answer(call: CliCall, listing: BaitListing) -> int:

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 import click
-from attrs import asdict, evolve
+from attrs import asdict
 
 from upheld.cli.call import CliCall, Function, with_call
 from upheld.cli.output import as_json, print_rows, say
-from upheld.domain.errors import InputError
 from upheld.domain.maip.net_value import (
     BRANCHES,
     CONDITIONS,
@@ -15,7 +14,6 @@ from upheld.domain.maip.net_value import (
     SUGGESTED,
     Advice,
     NetValueModel,
-    advise,
 )
 
 _NUMBERS = {
@@ -72,13 +70,9 @@ def net_value(
     Example:
       upheld maip net-value --coverage 1 --time 6 --debt 10
     """
-    if both := sorted({*met} & {*unmet}):
-        raise InputError(f"{both[0]!r} is given as both --met and --unmet. Keep one.")
     given = {name: value for name, value in numbers.items() if value is not None}
-    rho = {branch: given.pop(branch) for branch in BRANCHES if branch in given}
-    heat = given.pop("heat", None)
-    model = evolve(SCALES[scale], **given)
-    advice = advise(model, dict.fromkeys(met, True) | dict.fromkeys(unmet, False), rho, heat)
+    found = call.engine.maip.net_value(scale, met=met, unmet=unmet, numbers=given)
+    model, advice = found.parameters, found.advice
 
     def render() -> None:
         print_rows(_rows(model, advice))

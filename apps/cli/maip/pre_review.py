@@ -9,7 +9,7 @@ import click
 from upheld.cli.call import CliCall, read_text, with_call
 from upheld.cli.output import badge, print_rows, say
 from upheld.domain.errors import InputError
-from upheld.domain.maip.pre_review import CHECKLIST, Recommendation, read_answers, read_proposal
+from upheld.domain.maip.pre_review import CHECKLIST, read_answers, read_proposal
 from upheld.domain.verdicts import Verdict
 from upheld.engine.maip.pre_review import give_opinion
 
@@ -41,11 +41,11 @@ def pre_review(call: CliCall, file: str, reviewer: str, answers: tuple[str, ...]
     folder = os.path.realpath(os.path.dirname(file))
     source = read_text(file, _MAX_PROPOSAL_BYTES)
     proposal = read_proposal(source, lambda name: _attachment(folder, name))
-    opinion, pin = give_opinion(
+    opinion = give_opinion(
         call.context, proposal, reviewer, read_answers(answers), record=bool(call.root)
     )
-    holds = opinion["verdict"] != Recommendation.REJECTED
-    return call.answer(opinion | {"pin": pin}, lambda: _render(opinion, pin), holds=holds)
+    document, pin = opinion.document, opinion.pin
+    return call.answer(document | {"pin": pin}, lambda: _render(document, pin), holds=bool(opinion))
 
 
 def _attachment(folder: str, name: str) -> str:

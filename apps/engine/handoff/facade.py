@@ -12,7 +12,7 @@ from upheld.domain.canonical import escaped
 from upheld.domain.errors import InputError
 from upheld.domain.handoff import bundles, digests
 from upheld.domain.handoff.carried import carried_in, section_of
-from upheld.domain.handoff.digests import Item
+from upheld.domain.handoff.digests import Item, content_hash, items_in, proof_holds, set_digest
 from upheld.domain.handoff.fields import id_field, normal_id, normal_identity
 from upheld.domain.handoff.items import note_text
 from upheld.domain.handoff.manifest import HANDOFF, MAX_NOTE, last_nonce, offer_payload
@@ -215,6 +215,18 @@ class Handoffs:
         """An ack, for a wallet to publish. Nothing is recorded."""
         source = self._source(pins)
         return ack_to_publish(self._context, source, self._id(offer, source), note)
+
+    def digest(self, items: str) -> str:
+        """The root of a JSON array of items, or of an offer's items."""
+        return set_digest(items_in(parse_json(items, "The text")))
+
+    def hash(self, payload: str) -> str:
+        """The content address of a JSON payload."""
+        return content_hash(parse_json(payload, "The payload"))
+
+    def proof_holds(self, proof: str, *, root: str | None = None) -> bool:
+        """Check the JSON of what `prove` gave. `root` is the setDigest that it must reach."""
+        return proof_holds(parse_json(proof, "The proof"), root)
 
     def _files_in(self, offer: str) -> Offered:
         return files_in(self._ledger, offers_to_take(chain_of(self._ledger, offer)))

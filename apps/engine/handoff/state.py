@@ -68,6 +68,9 @@ class Handoff:
     after_baseline: tuple[str, ...] = ()  # items that were not yet on chain at `baselineHeight`
     uncommitted: tuple[str, ...] = ()  # of a new offer: files that a clone would lack
 
+    def __bool__(self) -> bool:
+        return self.state is HandoffState.SETTLED
+
 
 def audit_handoff(source: PinSource, offer_id: str) -> Handoff:
     try:

@@ -1,17 +1,23 @@
 """Cases as a host sees them: `engine.maip`."""
 
+import json
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from upheld.domain.canonical import escaped, timestamp
+from upheld.domain.maip import referee
 from upheld.domain.maip.packet import Packet
 from upheld.domain.maip.pins import BrokenChainError, Opening
 from upheld.domain.maip.reply import read_reply
+from upheld.domain.maip.transcript import parse_document
 from upheld.domain.maip.view import CaseView
 from upheld.engine.context import Context
 from upheld.engine.maip import baits, cases, replies, rounds, rulings
 from upheld.engine.maip.case_writer import CaseWriter, writing_to
 from upheld.engine.maip.cases import transcript_of
+from upheld.engine.maip.net_value import NetValue, net_value
+from upheld.engine.maip.pre_review import Opinion, pre_review
 from upheld.engine.maip.rulings import Human
 from upheld.engine.maip.status import view_of
 from upheld.engine.stored_case import StoredCase, case_names
@@ -214,6 +220,45 @@ class Cases:
         with writing_to(self._context, case) as writer:
             return transcript_of(writer.stored)
 
+    def check(
+        self, transcript: str | dict[str, Any], *, strict: bool = False
+    ) -> referee.RefereeReport:
+        """Referee a round file's text, a lone receipt's, or what `export` gave."""
+        return referee.check(_document(transcript), strict=strict)
+
+    def fill(self, draft: str | dict[str, Any], *, strict: bool = False) -> referee.Filled:
+        """A copy of a draft, with its reports recomputed and its chain sealed."""
+        return referee.fill(_document(draft), strict=strict)
+
+    @cached_property
+    def bait(self) -> baits.Baits:
+        return baits.Baits(self._context)
+
+    def pre_review(
+        self,
+        proposal: str,
+        reviewer: str,
+        *,
+        attachments: Mapping[str, str] | None = None,
+        answers: Mapping[str, str] | None = None,
+    ) -> Opinion:
+        """Record an opinion on an amendment, given as JSON with the texts that it names.
+
+        `answers` are the reviewer's own, such as `{"C-7": "PASS"}`.
+        """
+        return pre_review(self._context, proposal, reviewer, attachments or {}, answers or {})
+
+    def net_value(
+        self,
+        scale: str = "person",
+        *,
+        met: Collection[str] = (),
+        unmet: Collection[str] = (),
+        numbers: Mapping[str, float] | None = None,
+    ) -> NetValue:
+        """Chapter 15's N(t). `numbers` has the command's other options, such as `initial_loss`."""
+        return net_value(scale, met, unmet, numbers or {})
+
     def _pronounce(
         self, case: str, human: Human, msg_type: str, payload: dict[str, Any]
     ) -> CaseView:
@@ -223,3 +268,9 @@ class Cases:
         with writing_to(self._context, case) as writer:
             step(writer)
             return view_of(writer.stored)
+
+
+def _document(given: str | dict[str, Any]) -> Any:
+    """A value is read from its text too, so that a file's limits hold for it."""
+    text = given.removeprefix("\ufeff") if isinstance(given, str) else json.dumps(given)
+    return parse_document(text, "The transcript")

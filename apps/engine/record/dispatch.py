@@ -5,6 +5,7 @@ and the ledger, the keys and the rules are loaded by the few events that judge o
 """
 
 from contextlib import nullcontext
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from upheld.domain.journal import events
@@ -13,6 +14,7 @@ from upheld.engine.record.recorder import Recorder
 
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from concurrent.futures import Executor
 
     from upheld.engine.record.trees import WatchedTrees
 
@@ -20,6 +22,24 @@ if TYPE_CHECKING:
 class Gate:
     def __init__(self, open_trees: "Callable[[], WatchedTrees]") -> None:
         self._open_trees = open_trees
+
+    @property
+    def root(self) -> str:
+        """Of the work tree that it watches."""
+        return self._open_trees().own.root
+
+    @cached_property
+    def thread(self) -> "Executor":
+        """Where awaited events are handled: in order, since they share the ports."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        return ThreadPoolExecutor(max_workers=1, thread_name_prefix="upheld-gate")
+
+    async def handle_async(self, event: events.Event) -> Answer:
+        """`handle`, without holding up the event loop. Once begun, it cannot be cancelled."""
+        from asyncio import wrap_future
+
+        return await wrap_future(self.thread.submit(self.handle, event))
 
     def handle(self, event: events.Event) -> Answer:
         """Take in one of `upheld.events`. The answer says whether the agent may go ahead."""
