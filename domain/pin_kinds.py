@@ -11,7 +11,7 @@ from upheld.domain.contracts.acceptance import ACCEPTANCE
 from upheld.domain.evidence.outcome import outcome_of
 from upheld.domain.evidence.record import EVIDENCE, Evidence
 from upheld.domain.gate.receipt import STOP
-from upheld.domain.handoff.items import EXPECTATION, FILE, NOTE, SESSION
+from upheld.domain.handoff.items import COVER, EXPECTATION, FILE, NOTE, SESSION
 from upheld.domain.handoff.manifest import HANDOFF
 from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
 from upheld.domain.maip import pins as maip
@@ -91,6 +91,11 @@ def _expectation(payload: Mapping[str, Any]) -> str:
     return f"Expects {listed([*payload['files'], *payload['checks'], *payload['pins']])}."
 
 
+def _cover(payload: Mapping[str, Any]) -> str:
+    carried = listed([each["file"] for each in payload["files"]]) or "no file"
+    return f"Goes with the offer {payload['offer'][:12]}, and carries {carried}."
+
+
 def _message(payload: Mapping[str, Any]) -> str:
     message = json.loads(payload["text"])
     return f"{message['msg_type']} from {message['from']['agent_id']} in {payload['case']}."
@@ -111,6 +116,7 @@ SUMMARIES: Mapping[str, Callable[[Mapping[str, Any]], str]] = {
     FILE: _file,
     NOTE: _note,
     EXPECTATION: _expectation,
+    COVER: _cover,
     OPINION: _opinion,
     maip.OPENING: "Opens {case}: {question}".format_map,
     maip.ENLISTMENT: "{agent_id} joins {case} as a {tier} {role}.".format_map,

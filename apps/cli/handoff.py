@@ -25,6 +25,7 @@ from upheld.domain.handoff.digests import content_hash, items_in, proof_holds, s
 from upheld.domain.handoff.state import HandoffState
 from upheld.domain.handoff.values import parse_json
 from upheld.domain.wording import counted, listed, size_in_words
+from upheld.engine.handoff.ack import Acknowledgement
 from upheld.engine.handoff.facade import made_by_people
 from upheld.engine.handoff.state import Handoff
 
@@ -35,7 +36,9 @@ _DIFFERENCES = {
     "stale": "ran on other files than these (no mismatch)",
 }
 _payload = click.option("--payload", is_flag=True, help="Print it for a wallet; record nothing.")
-
+_allow = click.option(
+    "--allow", multiple=True, metavar="FILE", help="What seems a secret in it is none."
+)
 
 _STYLES = {
     HandoffState.SETTLED: "bold green",
@@ -51,9 +54,8 @@ def handoff() -> None:
 
     \b
     Example:
-      upheld handoff offer --to bob.pub src/cart.py
-      upheld handoff export OFFER --with-content -o ../cart.json
-      upheld handoff import cart.json --apply && upheld handoff ack OFFER    # in Bob's clone
+      upheld handoff offer --to bob --with-content && upheld sync
+      upheld sync && upheld handoff take    # in Bob's clone
     """
 
 
@@ -70,6 +72,8 @@ def _source_options(function: Function) -> Function:
 @click.option("--note", "notes", multiple=True, metavar="TEXT", help="Include this note.")
 @click.option("--no-evidence", is_flag=True, help="Leave out the checks' current evidence.")
 @click.option("--task", metavar="PIN", help="What it is for, such as a list from `expect`.")
+@click.option("--with-content", is_flag=True, help="Let `sync` carry the uncommitted files.")
+@_allow
 @_payload
 @click.option("--from", "sender", metavar="ID", help="With --payload: the wallet's identity.")
 @click.option("--prev", metavar="PIN", help="With --payload: the offer before this one.")
@@ -83,13 +87,15 @@ def offer(
     notes: tuple[str, ...],
     no_evidence: bool,
     task: str | None,
+    with_content: bool,
+    allow: tuple[str, ...],
     payload: bool,
     sender: str | None,
     prev: str | None,
     pins: str | None,
     indexer: str | None,
 ) -> int:
-    """Offer files, notes and the current evidence to a successor.
+    """Offer your uncommitted changes, or these files, with notes and evidence.
 
     \b
     Example:
@@ -123,12 +129,19 @@ def offer(
         return 0
     paths = [call.from_root(path) for path in files]
     made = call.engine.handoff.offer(
-        successor, files=paths, pins=ids, notes=notes, evidence=not no_evidence, task=task
+        successor,
+        files=paths,
+        pins=ids,
+        notes=notes,
+        evidence=not no_evidence,
+        task=task,
+        with_content=with_content,
+        allow=[call.from_root(path) for path in allow],
     )
     if made.uncommitted:
         say(
             f"Warning: a clone would lack your edits to {listed(made.uncommitted)}. Commit and "
-            "push them, or export this offer with --with-content.",
+            "push them, or use --with-content, here or in `export`.",
             stderr=True,
         )
     return call.answer(made, lambda: _render(made))
@@ -167,10 +180,7 @@ def ack(
     result = call.engine.handoff.ack(offer, dry_run=dry_run, note=note)
 
     def show() -> None:
-        _render(result.handoff)
-        print_rows(
-            (each.kind, f"{each.name} {_DIFFERENCES[each.kind]}") for each in result.differences
-        )
+        _render_acknowledgement(result)
         if dry_run:
             outcome = "This work tree has" if result.holds else "An ack would not find"
             say(f"{outcome} what was offered. Nothing was recorded.")
@@ -178,6 +188,32 @@ def ack(
             say(
                 "It was acknowledged before, and that stands. To hand over again, make a new offer."
             )
+
+    return call.answer(result, show, holds=result.holds)
+
+
+@handoff.command()
+@click.argument("offer", required=False, metavar="[OFFER|BUNDLE]")
+@click.option("--note", metavar="TEXT", help="A remark of up to 256 characters.")
+@with_call
+def take(call: CliCall, offer: str | None, note: str | None) -> int:
+    """Check an offer, write the files that it carries, and acknowledge it.
+
+    If your files would still differ from the offer, it shows how, and does nothing.
+
+    \b
+    Example:
+      upheld handoff take 3f9a1c
+    """
+    bundle = read_text(offer, MAX_INPUT_BYTES) if offer and os.path.isfile(offer) else None
+    result = call.engine.handoff.take(offer, bundle=bundle, note=note)
+
+    def show() -> None:
+        if result.applied:
+            say(f"Applied {listed(result.applied, 50)}.")
+        _render_acknowledgement(result)
+        if result.dry_run:
+            say("It was not acknowledged. Get those files by git, or ask for --with-content.")
 
     return call.answer(result, show, holds=result.holds)
 
@@ -218,7 +254,7 @@ def expect(
 @handoff.command()
 @click.argument("offer")
 @click.option("--with-content", is_flag=True, help="Carry the offered files that are uncommitted.")
-@click.option("--allow", multiple=True, metavar="FILE", help="What seems a secret in it is none.")
+@_allow
 @old_records_option
 @output_option
 @with_call
@@ -394,6 +430,11 @@ def _chosen_source(call: CliCall, pins: str | None, indexer: str | None) -> str 
 
 def _state_badge(state: HandoffState) -> Text:
     return Text(state, _STYLES.get(state, "bold yellow"))
+
+
+def _render_acknowledgement(result: Acknowledgement) -> None:
+    _render(result.handoff)
+    print_rows((each.kind, f"{each.name} {_DIFFERENCES[each.kind]}") for each in result.differences)
 
 
 def _render(handoff: Handoff) -> None:

@@ -195,7 +195,13 @@ def sync(call: CliCall, remote: str | None, dry_run: bool, with_old_records: boo
       upheld sync --dry-run && upheld sync
     """
     result = call.engine.sync(remote, dry_run=dry_run, with_old_records=with_old_records)
-    return call.answer(result, lambda: _render_sync(result), holds=result.ok)
+
+    def show() -> None:
+        _render_sync(result)
+        for offer in call.engine.handoff.waiting():
+            say(str(offer))
+
+    return call.answer(result, show, holds=result.ok)
 
 
 def _render_sync(result: Sync) -> None:

@@ -23,7 +23,13 @@ def status(call: CliCall) -> int:
       upheld status
     """
     receipt = call.engine.status()
-    return call.answer(receipt, lambda: _render(receipt), holds=bool(receipt))
+
+    def show() -> None:
+        _render(receipt)
+        for offer in call.engine.handoff.waiting():
+            say(str(offer))
+
+    return call.answer(receipt, show, holds=bool(receipt))
 
 
 def _render(receipt: Receipt) -> None:

@@ -45,7 +45,7 @@ def _cause_of(finding: Finding) -> object:
         return FindingKind.EXPECTATION_CHANGED, finding.work_tree
     if finding.kind.is_weakening:
         return "weakening"
-    if finding.kind in _OF_SEVERAL:
+    if finding.kind in (*_OF_SEVERAL, FindingKind.CHECK_UNVERIFIED):
         return finding.kind, finding.work_tree
     if finding.kind.is_shortcut:
         return finding.reason, finding.work_tree
@@ -67,6 +67,8 @@ def _line(alike: Sequence[Finding]) -> str:
         return f"The tests were weakened. {listed(phrases, _WEAKENINGS_NAMED)}."
     if len(alike) == 1:
         return first.with_advice if first.is_note else str(first)
+    if first.kind is FindingKind.CHECK_UNVERIFIED:  # mostly one check took the others' time
+        return " ".join(map(str, alike))
     if first.kind in _OF_SEVERAL:
         return _of_several_tests(alike)
     if first.kind.is_shortcut:

@@ -11,7 +11,7 @@ from upheld.domain.evidence.history import Run
 from upheld.domain.verdicts import Verdict
 from upheld.domain.wording import listed
 
-_SECTION_CHARS = 1300  # six sections, a question and the gate's own lines fit the client's limit
+_SECTION_CHARS = 1100  # seven sections, a question and the gate's own lines fit the client's limit
 _QUOTE_CHARS = 500
 _CLOSING_LINES = 10
 _ASKS = r"(?<=\S)\?[*_)]{0,3}(?:\s|$)|\uff1f"
@@ -31,6 +31,7 @@ class Handover(NamedTuple):
     findings: Sequence[str] = ()  # the lines of the last receipt
     are_findings_current: bool = True  # the files are as that receipt found them
     question: str = ""  # that another session stopped on
+    offers: Sequence[str] = ()  # those that wait for the person
 
 
 def brief(handover: Handover) -> str:
@@ -46,6 +47,7 @@ def brief(handover: Handover) -> str:
             "The question that the last agent stopped on",
             [_quoted(handover.question)] if handover.question else [],
         ),
+        _section("Offers that wait. Ask before you take one", [*map(_quoted, handover.offers)]),
         _section("Checks, as they stand now", [_check(*each) for each in handover.checks]),
         _section("Other commands that were run", [_run(*each) for each in handover.runs]),
         _section(

@@ -1,8 +1,9 @@
-"""Uncommitted files that travel in a bundle, beside the pins that name their content."""
+"""Uncommitted files that travel in a bundle or by sync, beside the pins that name their content."""
 
 import unicodedata
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from upheld.domain.masking.masker import Masker
 from upheld.domain.masking.shapes import is_secret_file
 
 MAX_CARRIED_BYTES = 32 << 20
+MAX_SYNCED_BYTES = 8 << 20  # these stay in every clone's ledger
 _VERSION = 1
 
 
@@ -54,7 +56,23 @@ def may_be_written(path: str) -> bool:
 
 def section_of(offer: str, files: Sequence[CarriedFile], sign: Callable[[bytes], str]) -> Any:
     """The part of a bundle that holds them. A release that does not know it reads the rest."""
-    listed = [
+    listed = _listed(files)
+    return {"v": _VERSION, "files": listed, "sig": sign(_signed_bytes(offer, listed))}
+
+
+def cover_payload(offer: str, sender: str, files: Sequence[CarriedFile]) -> dict[str, Any]:
+    return {"v": _VERSION, "offer": offer, "sender": sender, "files": _listed(files)}
+
+
+def carried_under(cover: Any) -> list[CarriedFile]:
+    with suppress(KeyError, TypeError, ValueError, AttributeError):
+        if cover["v"] == _VERSION:
+            return [_file(each) for each in cover["files"]]
+    raise InputError("The offer's files cannot be read. Upgrade Upheld, or ask for a new offer.")
+
+
+def _listed(files: Sequence[CarriedFile]) -> list[dict[str, Any]]:
+    return [
         {
             "file": escaped(each.path),
             "base64": None if each.content is None else b64encode(each.content).decode(),
@@ -63,7 +81,6 @@ def section_of(offer: str, files: Sequence[CarriedFile], sign: Callable[[bytes],
         }
         for each in files
     ]
-    return {"v": _VERSION, "files": listed, "sig": sign(_signed_bytes(offer, listed))}
 
 
 def carried_in(bundle: Any) -> list[CarriedFile]:

@@ -16,6 +16,7 @@ FILE = "/upheld/file"
 NOTE = "/upheld/note"
 EXPECTATION = "/upheld/expectation"
 SESSION = "/upheld/session"
+COVER = "/upheld/cover"  # goes with an offer: its sender's name, and any files that it carries
 
 MAX_NOTE_CHARS = 20_000
 _EXPECTED = ("files", "checks", "pins")

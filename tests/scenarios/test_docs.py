@@ -14,7 +14,7 @@ import pytest
 from tests.cli.examples import arguments, commands_in, parse
 from tests.hosts.played_client import Client
 from tests.scenarios.test_schema import fits
-from tests.support import ROOT, generated_pages, repository
+from tests.support import ROOT, generated_pages, git, repository
 from upheld import open as open_engine
 from upheld.cli.program import program
 from upheld.domain.contracts.parsing import parse_contract
@@ -131,6 +131,11 @@ def test_the_tutorial_prints_what_it_shows(tmp_path):
 
 
 def test_the_handoff_page_can_be_followed(project):
+    """Here Bob has the same clone. `test_two_commands.py` gives him his own."""
+    git(Path.cwd(), "init", "-q", "--bare", "../hub")
+    git(Path.cwd(), "remote", "add", "origin", "../hub")
+    upheld("init")
+    Path("bob.pub").write_text(upheld("trust", "export"))
     assert follow(blocks("docs/guides/handoffs.md", "sh")[0]).startswith("SETTLED")
 
 

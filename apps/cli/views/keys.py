@@ -78,7 +78,7 @@ _KEYS: dict[type, Keys] = {
     Grant: _those_of("identity", _OF_AN_IDENTITY) | {"for": "purposes"},
     # Handoffs.
     Handoff: _OF_A_HANDOFF,
-    Acknowledgement: _those_of("handoff", _OF_A_HANDOFF) | _keys("acked differences"),
+    Acknowledgement: _those_of("handoff", _OF_A_HANDOFF) | _keys("acked differences applied"),
     Difference: _keys("name kind actual", pinId="pin_id"),
     Mismatched: _keys("name expected actual", pinId="pin_id"),
     Ignored: _keys("reason", pinId="pin_id"),

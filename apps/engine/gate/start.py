@@ -6,6 +6,8 @@ That session's state is offered as a handoff. The offer is recomputed here, and 
 from collections.abc import Mapping
 from contextlib import suppress
 
+from attrs import evolve
+
 from upheld.domain.assessment.lines import lines_of
 from upheld.domain.canonical import timestamp
 from upheld.domain.claims.verdict import CLAIM
@@ -28,6 +30,7 @@ from upheld.engine.gate.notices import answer_unaccepted, on_contract
 from upheld.engine.gate.observed_runs import install_taps
 from upheld.engine.gate.session import OpenSession
 from upheld.engine.handoff.ack import Recomputation, acknowledge
+from upheld.engine.handoff.inbox import WaitingOffer, waiting_offers
 from upheld.engine.handoff.sources import LedgerSource
 from upheld.engine.handoff.state import chain_of
 from upheld.engine.masking import masker_of
@@ -100,7 +103,8 @@ def _take_over(tree: WatchedTree, contract: Contract, agent: Agent) -> str | Non
     context = tree.context
     nothing = Handover(timestamp(context.clock.now()), (), 0, (), (), (), ())
     handover = (_offered(tree, contract, agent) or nothing)._replace(
-        question=question_left(tree, agent)
+        question=question_left(tree, agent),
+        offers=tuple(map(_for_an_agent, waiting_offers(context))),
     )
     with suppress(LedgerError):  # `status` tells of a damaged receipt
         if (receipt := kept_receipt(context)) is not None and receipt.findings:
@@ -111,6 +115,11 @@ def _take_over(tree: WatchedTree, contract: Contract, agent: Agent) -> str | Non
                 are_findings_current=receipt.tree == tree.fingerprint(),
             )
     return None if handover == nothing else brief(handover)
+
+
+def _for_an_agent(offer: WaitingOffer) -> str:
+    """A stranger's words must not reach the agent's context."""
+    return str(offer if offer.is_known else evolve(offer, sender="An unknown key", note=""))
 
 
 def _offered(tree: WatchedTree, contract: Contract, agent: Agent) -> Handover | None:

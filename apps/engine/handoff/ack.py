@@ -40,6 +40,7 @@ class Acknowledgement:
     differences: tuple[Difference, ...]
     acked: bool  # False if an earlier ack had ended the handoff (H-4), and in a dry run
     dry_run: bool = False
+    applied: tuple[str, ...] = ()  # the files that `take` wrote
 
     @property
     def holds(self) -> bool:

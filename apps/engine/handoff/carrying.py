@@ -1,7 +1,8 @@
 """Packing an offer's uncommitted files, and putting them in place in the successor's work tree."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from typing import Any
 
 from upheld.domain.canonical import escaped, unescaped
 from upheld.domain.errors import InputError
@@ -30,11 +31,11 @@ Offered = Mapping[str, str | None]  # by path, the SHA-256 that its pin gives; N
 
 def files_in(source: PinSource, offers: Sequence[Offer]) -> Offered:
     pins = (payload_of(source, item.pin_id) for offer in offers for item in offer.items)
-    return {
-        unescaped(text_in(payload, "file")): text_in(payload, "sha256") or None
-        for kind, payload in pins
-        if kind == FILE
-    }
+    return offered_by(payload for kind, payload in pins if kind == FILE)
+
+
+def offered_by(payloads: Iterable[Any]) -> Offered:
+    return {unescaped(text_in(each, "file")): text_in(each, "sha256") or None for each in payloads}
 
 
 def uncommitted_among(context: Context, offered: Offered) -> list[str]:
@@ -51,7 +52,9 @@ def uncommitted_among(context: Context, offered: Offered) -> list[str]:
     )
 
 
-def pack(context: Context, offered: Offered, allowed: Collection[str]) -> list[CarriedFile]:
+def pack(
+    context: Context, offered: Offered, allowed: Collection[str], limit: int = MAX_CARRIED_BYTES
+) -> list[CarriedFile]:
     """`allowed` are paths that may travel though they seem to hold a secret."""
     workspace, paths = context.workspace, uncommitted_among(context, offered)
     committed = contents_of(workspace, workspace.tree_of("HEAD"), paths)
@@ -64,9 +67,9 @@ def pack(context: Context, offered: Offered, allowed: Collection[str]) -> list[C
         if not context.files.is_plain_place(path):
             raise InputError(f"{escaped(path)} is no plain file, and cannot travel. Commit it.")
         content = context.files.read(path, MAX_CARRIED_BYTES)
-        if (size := size + len(content or b"")) > MAX_CARRIED_BYTES:
+        if (size := size + len(content or b"")) > limit:
             raise InputError(
-                f"The uncommitted files are over the limit of {size_in_words(MAX_CARRIED_BYTES)}. "
+                f"The uncommitted files are over the limit of {size_in_words(limit)}. "
                 "Commit and push the large ones."
             )
         if path not in allowed and (
@@ -77,7 +80,7 @@ def pack(context: Context, offered: Offered, allowed: Collection[str]) -> list[C
         files.append(CarriedFile(path, content, in_head.get(path), is_executable))
     if secrets:
         raise InputError(
-            f"There seems to be a secret in {listed(secrets)}, so nothing was exported. Take it "
+            f"There seems to be a secret in {listed(secrets)}, so nothing was sent. Take it "
             "out and offer again. If it is none, name that file with --allow."
         )
     return files

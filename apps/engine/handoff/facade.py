@@ -11,20 +11,34 @@ from attrs import evolve
 from upheld.domain.canonical import escaped
 from upheld.domain.errors import InputError
 from upheld.domain.handoff import bundles, digests
-from upheld.domain.handoff.carried import carried_in, section_of
 from upheld.domain.handoff.digests import Item, content_hash, items_in, proof_holds, set_digest
+from upheld.domain.handoff.carried import MAX_SYNCED_BYTES, carried_in, cover_payload, section_of
 from upheld.domain.handoff.fields import id_field, normal_id, normal_identity
-from upheld.domain.handoff.items import note_text
-from upheld.domain.handoff.manifest import HANDOFF, MAX_NOTE, last_nonce, offer_payload
+from upheld.domain.handoff.items import COVER, note_text
+from upheld.domain.handoff.manifest import MAX_NOTE, offer_payload
 from upheld.domain.handoff.reported_pins import as_reported, hash_of, reported_in
 from upheld.domain.handoff.values import parse_json
-from upheld.domain.ledger.pins import Pin, text_in
 from upheld.domain.pin_kinds import holds_private_text
 from upheld.domain.wording import listed
 from upheld.engine.context import Context
 from upheld.engine.handoff.ack import Acknowledgement, ack_to_publish, acknowledge, offers_to_take
-from upheld.engine.handoff.carrying import Offered, files_in, pack, uncommitted_among, unpack
-from upheld.engine.handoff.offer import expect, gather, item_of, leave_note, record_offer
+from upheld.engine.handoff.carrying import (
+    Offered,
+    files_in,
+    offered_by,
+    pack,
+    uncommitted_among,
+    unpack,
+)
+from upheld.engine.handoff.inbox import WaitingOffer, last_parts, only_waiting, take, waiting_offers
+from upheld.engine.handoff.offer import (
+    LocalFiles,
+    expect,
+    gather,
+    item_of,
+    leave_note,
+    record_offer,
+)
 from upheld.engine.handoff.sources import (
     IndexerSource,
     LedgerSource,
@@ -61,19 +75,32 @@ class Handoffs:
         notes: Sequence[str] = (),
         evidence: bool = True,
         task: str | None = None,
+        with_content: bool = False,
+        allow: Sequence[str] = (),
     ) -> Handoff:
-        """Offer files, pins, notes and the current evidence. Here `pins` are ids."""
+        """Offer files, pins, notes and the current evidence. Here `pins` are ids.
+
+        With no file or pin, it offers the uncommitted changes. `with_content` lets `sync` carry
+        those, under the guards of `export`.
+        """
         context, successor = self._context, self._identity(to)
         task = None if task is None else id_field(self._id(task, self._ledger), "task")
         masker = masker_of(context)
         notes = [note_text(text, masker) for text in notes]
         with context.ledger.kept_open():
             named = [pin_named(context, prefix) for prefix in pins]
-            found = gather(context, files=files, named=named, notes=notes, evidence=evidence)
+            local = LocalFiles(context)
+            payloads = local.payloads(files if files or pins else local.changes)
+            offered = offered_by(payloads)
+            carried = pack(context, offered, allow, MAX_SYNCED_BYTES) if with_content else []
+            found = gather(context, local, payloads, named=named, notes=notes, evidence=evidence)
             short = (text for text in notes if len(text) <= MAX_NOTE)
             items = [item_of(pin) for pin in found]
             offer = record_offer(context, successor, items, task, next(short, None))
-            uncommitted = map(escaped, uncommitted_among(context, self._files_in(offer.id)))
+            sender = masker.mask(escaped(context.workspace.user_name() or context.identity))
+            context.record(COVER, cover_payload(offer.id, sender, carried))
+            left = () if with_content else uncommitted_among(context, self._files_in(offer.id))
+            uncommitted = map(escaped, left)
             return evolve(audit_handoff(self._ledger, offer.id), uncommitted=tuple(uncommitted))
 
     def ack(self, offer: str, *, dry_run: bool = False, note: str | None = None) -> Acknowledgement:
@@ -83,6 +110,25 @@ class Handoffs:
                 self._context, self._id(offer, self._ledger), dry_run=dry_run, note=note
             )
 
+    def waiting(self) -> Sequence[WaitingOffer]:
+        """The open offers to this identity, newest first."""
+        return waiting_offers(self._context)
+
+    def take(
+        self, offer: str | None = None, *, bundle: str | None = None, note: str | None = None
+    ) -> Acknowledgement:
+        """Check an offer, write the files that it carries, and acknowledge it.
+
+        By default it is the one that waits. If the work tree would still differ, nothing is done.
+        """
+        context, carried = self._context, []
+        if bundle is not None:
+            offer = self.import_(bundle)[0].offer
+            carried = carried_in(parse_json(bundle, "The bundle"))
+        with context.ledger.kept_open():
+            offer_id = only_waiting(context) if offer is None else self._id(offer, self._ledger)
+            return take(context, offer_id, carried, note)
+
     def state(self, offer: str, *, pins: str | None = None) -> Handoff:
         with self._reading(pins) as source:
             return audit_handoff(source, self._id(offer, source))
@@ -90,7 +136,7 @@ class Handoffs:
     def list(self, *, limit: int = 20) -> Sequence[Handoff]:
         """The ledger's handoffs, newest first."""
         with self._context.ledger.kept_open():
-            offers = first(limit, _last_parts(self._context))
+            offers = first(limit, last_parts(self._context))
             return [audit_handoff(self._ledger, offer.id) for offer in offers]
 
     def note(self, text: str) -> str:
@@ -275,17 +321,9 @@ def _published_item(source: PinSource, pin_id: str) -> Item:
 
 def made_by_people(context: Context, limit: int) -> list[Handoff]:
     """The newest handoffs, less those by which the hooks pass one session's state to the next."""
-    offers = first(_OFFERS_SEARCHED, _last_parts(context))
+    offers = first(_OFFERS_SEARCHED, last_parts(context))
     by_people = (pin.id for pin in offers if not is_between_sessions(context, pin))
     with context.ledger.kept_open():
         return [
             audit_handoff(LedgerSource(context.ledger), each) for each in first(limit, by_people)
         ]
-
-
-def _last_parts(context: Context) -> Iterator[Pin]:
-    """The last part of each handoff, newest first."""
-    for pin in context.ledger.find(HANDOFF):
-        nonce = text_in(pin.payload, "nonce")
-        if pin.says("kind", "offer") and last_nonce(nonce) == nonce:
-            yield pin

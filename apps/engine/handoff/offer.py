@@ -24,6 +24,7 @@ from upheld.domain.handoff.manifest import HANDOFF, offer_payload, parts_of
 from upheld.domain.ledger.pins import Pin, text_in
 from upheld.domain.trees import Entry
 from upheld.engine.check_status import CheckStatus
+from upheld.engine.contents import changes_since
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any
 from upheld.engine.masking import masker_of
@@ -78,8 +79,9 @@ def worktree_key(context: Context) -> str:
 
 def gather(
     context: Context,
+    local: "LocalFiles",
+    payloads: Sequence[dict[str, Any]],
     *,
-    files: Sequence[str],
     named: Sequence[Pin],
     notes: Sequence[str],
     evidence: bool,
@@ -90,8 +92,6 @@ def gather(
     """
     if altered := [pin.id for pin in named if not pin.is_intact()]:
         raise InputError(f"Record {altered[0][:12]} was altered. See `upheld audit`.")
-    local = LocalFiles(context)
-    payloads = local.payloads(files)
     runs = _current_evidence(context, local.tree) if evidence else []
     noted = [context.record(NOTE, {"text": text}) for text in notes]
     return [*named, *runs, *pin_files(context, payloads), *noted]
@@ -132,6 +132,10 @@ class LocalFiles:
     @cached_property
     def tree(self) -> str:
         return self._context.workspace.fingerprint(contract_if_any(self._context).reports)
+
+    @property
+    def changes(self) -> list[str]:
+        return changes_since(self._context.workspace, "HEAD", self.tree)
 
     def payloads(self, names: Sequence[str]) -> list[dict[str, Any]]:
         """The files to offer. A folder stands for all in it, and for what was deleted from it."""

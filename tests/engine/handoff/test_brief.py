@@ -74,7 +74,7 @@ def test_the_brief_stays_short():
     agent.stop("Done.")
     brief = brief_for(agent)
     assert len(brief) < 7000
-    assert "and 123 more" in brief
+    assert "and 124 more" in brief
 
 
 @pytest.mark.parametrize("character", ["\x01", "🙂"])
