@@ -96,7 +96,7 @@ def verify(
         facts,
         checks=[each if may_sign else _left_to_signers(each, contract) for each in facts.checks],
         is_compared=base is not None,
-        alters_contract=source is not None and _alters_contract(context, source, facts),
+        alters_contract=source is not None and _alters_contract(context, source, facts, acceptance),
         notes=notes,
         recalled=[*recall(context, base, facts)] if recall and base is not None else (),
     )
@@ -138,10 +138,13 @@ def _put_on_record(
         )
 
 
-def _alters_contract(context: Context, base: str, facts: Facts) -> bool:
+def _alters_contract(context: Context, base: str, facts: Facts, acceptance: str | None) -> bool:
+    """A first contract needs no look from the person who has accepted it."""
     if CONTRACT_FILE not in facts.changed:
         return False
-    return committed_text(context, base) is None or differs_on_disk(context, facts.contract)
+    if committed_text(context, base) is None:
+        return acceptance != facts.contract.digest
+    return differs_on_disk(context, facts.contract)
 
 
 def _left_to_signers(check: CheckFacts, contract: Contract) -> CheckFacts:

@@ -128,6 +128,7 @@ CALLS = {
         "task": RUN,
     },
     "handoff.ack": {"offer": OFFER},
+    "handoff.take": {"offer": OFFER, "note": "n"},
     "handoff.state": {"offer": OFFER, "pins": BUNDLE},
     "handoff.list": {"limit": 5},
     "handoff.note": {"text": "n"},

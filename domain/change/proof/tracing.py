@@ -118,7 +118,8 @@ class Tracing:
                 yield from self._on_file(path, self.trace[path])
         if aside := [*map(escaped, filter(self._is_aside, sorted(self.trace)))]:
             yield note(f"No test runs {listed(aside, 3)}, on which nothing depends.")
-        if words := self.execution.in_words:
+        if any(each.ran for each in self.execution.statements):
+            words = self.execution.in_words
             tests = "The likely tests" if self.execution.is_of_likely_tests else "Tests"
             yield shown(FindingKind.CODE_RUN, f"{tests} {words}.")
         if untraced := [
