@@ -11,8 +11,8 @@ from attrs import evolve
 from upheld.domain.canonical import escaped
 from upheld.domain.errors import InputError
 from upheld.domain.handoff import bundles, digests
-from upheld.domain.handoff.digests import Item, content_hash, items_in, proof_holds, set_digest
 from upheld.domain.handoff.carried import MAX_SYNCED_BYTES, carried_in, cover_payload, section_of
+from upheld.domain.handoff.digests import Item, content_hash, items_in, proof_holds, set_digest
 from upheld.domain.handoff.fields import id_field, normal_id, normal_identity
 from upheld.domain.handoff.items import COVER, note_text
 from upheld.domain.handoff.manifest import MAX_NOTE, offer_payload
