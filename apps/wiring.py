@@ -41,13 +41,19 @@ def real_workspace(start: str, ledger: str | None = None) -> GitWorkspace:
     return GitWorkspace(os.path.abspath(start), own_files=list(own_files))
 
 
-def real_ports(start: str, ledger: str | None = None, indexer: str | None = None) -> Ports:
+def real_ports(
+    start: str,
+    ledger: str | None = None,
+    indexer: str | None = None,
+    host_settings: Callable[[str], Sequence[str]] = lambda _: (),
+) -> Ports:
     """The ports for the work tree around `start`. `indexer` is the URL of one, if any is wanted."""
     from upheld.adapters.remote import GitRemote
     from upheld.adapters.reviewers import ShellReviewers
 
     workspace = real_workspace(start, ledger)
     ports = _ports_of_a_gate(workspace, ledger)
+    ports["work_trees"] = _work_trees(lambda: workspace.root, ledger, host_settings)
     ports["remote"] = GitRemote(os.path.abspath(start))
     ports["reviewers"] = ShellReviewers(lambda: workspace.root)
     if indexer is not None:

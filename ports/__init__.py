@@ -50,6 +50,7 @@ __all__ = [
     "Indexer",
     "Journal",
     "Ledger",
+    "Overrides",
     "Part",
     "PartKind",
     "Pin",
@@ -95,3 +96,26 @@ class Ports(TypedDict):
     tracer: NotRequired[Tracer | None]  # which changed code the tests run
     vault: NotRequired[Vault | None]  # baits
     work_trees: NotRequired[WorkTrees | None]
+
+
+class Overrides(TypedDict, total=False):
+    """The ports that `upheld.open` takes, besides its `ledger`. None turns an optional one off."""
+
+    commands: Commands
+    files: Files
+    workspace: Workspace
+    signer: Signer
+    clock: Clock
+    entropy: Entropy
+    checkouts: Checkouts | None
+    deadlines: Deadlines | None
+    environment: Environment | None
+    indexer: Indexer | None
+    journal: Journal | None
+    remote: Remote | None
+    reviewers: Reviewers | None
+    surroundings: Surroundings | None
+    taps: Taps | None
+    tracer: Tracer | None
+    vault: Vault | None
+    work_trees: WorkTrees | None

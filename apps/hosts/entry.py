@@ -12,14 +12,17 @@ from upheld.domain.shell.read_only import plainly_reads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
     from upheld.domain.confinement import Confinement
     from upheld.domain.journal.events import Answer, Event
+    from upheld.engine.facade import Engine
+    from upheld.engine.record.dispatch import Gate
     from upheld.hosts.host import Host
     from upheld.hosts.payloads import Reply
 
-    Payload = dict[str, Any]
+    Payload = Mapping[str, Any]
 
 MAX_EVENT_BYTES = 64 << 20
 _SMALL_EVENT_BYTES = 1 << 20  # too few to be dense, so the limit on that need not be imported
@@ -44,11 +47,24 @@ def main(arguments: "list[str] | None" = None) -> int:
     try:
         payload = {"hook_event_name": options.get("--event")} | json.loads(_read_payload())
         host = _host_of(payload, host)
-        reply = None if _cannot_matter(payload) else _reply_to(host, payload)
+        if _kind_of(payload) in _STOPS:
+            _unwind_on_sigterm()
+        reply = reply_to(payload, host=host)
         return _print(reply) if reply else 0
     except (Exception, KeyboardInterrupt) as error:
-        _tell_of_failure(error, host, payload)
+        print(json.dumps(failure_output(error, host, payload)), flush=True)
         return 0
+
+
+def reply_to(
+    payload: "Payload", *, host: str = "", engine: "Engine | None" = None
+) -> "Reply | None":
+    """What `upheld hook` answers to a host's payload. None if it does not concern Upheld.
+
+    `host` is as for `--host`. Without an `engine`, the payload's folder says which work tree.
+    """
+    host = _host_of(payload, host)
+    return None if _cannot_matter(payload) else _reply_to(host, payload, engine)
 
 
 def _read_payload() -> bytes:
@@ -68,7 +84,9 @@ def _host_of(payload: "Payload", named: str) -> str:
         return "cursor"
     if named:
         if named not in HOST_NAMES:
-            raise ValueError(f"No host is called {named!r}. Choose from: {', '.join(HOST_NAMES)}.")
+            from upheld.domain.errors import InputError
+
+            raise InputError(f"No host is called {named!r}. Choose from: {', '.join(HOST_NAMES)}.")
         return named
     if "COPILOT_CLI" in os.environ and "timestamp" in payload:
         return "copilot"
@@ -87,29 +105,33 @@ def _cannot_matter(payload: "Payload") -> bool:
     return plainly_reads(str(arguments.get("command", "")))
 
 
-def _reply_to(host_name: str, payload: "Payload") -> "Reply | None":
-    from upheld.adapters.work_trees import store_of, watched_root
+def _reply_to(host_name: str, payload: "Payload", engine: "Engine | None") -> "Reply | None":
+    from upheld.adapters.work_trees import watched_root
 
     # Cursor starts a user's hooks in its own folder, and may leave `cwd` empty.
     named = [payload.get("cwd"), *(payload.get("workspace_roots") or ())]
-    folders = [str(each) for each in named if each] or [os.getcwd()]
-    folder = next((each for each in folders if watched_root(each)), None)
-    if folder is None or (root := watched_root(folder)) is None:
+    folders = [str(each) for each in named if each]
+    if engine:
+        places = [(each, engine.gate.root) for each in folders or [engine.gate.root]]
+    else:
+        watched = ((each, watched_root(each)) for each in folders or [os.getcwd()])
+        places = [(each, root) for each, root in watched if root]
+    if not places:
         return None
-    from upheld.hosts.memory import SessionMemory
+    folder, root = places[0]
+    from upheld.hosts.memory import memory_of
     from upheld.hosts.payloads import refusal_of
 
     host = _load(host_name)
-    memory = SessionMemory(store_of(root), host.session_of(payload))
-    with memory.answering(_kind_of(payload), source=" ".join(sys.orig_argv)) as is_ours:
+    memory = memory_of(root, host.session_of(payload), engine)
+    source = "an engine" if engine else " ".join(sys.orig_argv)
+    with memory.answering(_kind_of(payload), source=source) as is_ours:
         found = host.events_of(payload, folder, memory) if is_ours else []
         if not found:
             return None
-        if _kind_of(payload) in _STOPS:
-            _unwind_on_sigterm()
         if _kind_of(payload) in _HEED_THE_SANDBOX and (box := host.sandbox_of(payload, root)):
             found = _sandboxed(found, box)
-        answer = _handle(found, root)
+        answer = _handle(found, engine.gate if engine else _gate_at(root))
     if _kind_of(payload) == "stop":
         memory.note_refusal(refusal_of(answer))
     elif _kind_of(payload) == "sessionstart":
@@ -123,11 +145,15 @@ def _kind_of(payload: "Payload") -> str:
     return _SAME_EVENT.get(name, name)
 
 
-def _handle(found: "list[Event]", root: str) -> "Answer":
-    """One payload may be several events, as a patch of several files is."""
+def _gate_at(root: str) -> "Gate":
     from upheld.wiring import real_gate
 
-    gate, briefing = real_gate(root, _guarded_files), list[str]()
+    return real_gate(root, guarded_files)
+
+
+def _handle(found: "list[Event]", gate: "Gate") -> "Answer":
+    """One payload may be several events, as a patch of several files is."""
+    briefing = list[str]()
     for event in found:
         answer = gate.handle(event)
         briefing += answer.briefing
@@ -144,10 +170,11 @@ def _load(host_name: str) -> "Host":
     return host
 
 
-def _guarded_files(root: str) -> list[str]:
-    from upheld.hosts.registry import guarded_files
+def guarded_files(root: str) -> list[str]:
+    """The registry's, which is loaded only if the gate asks."""
+    from upheld.hosts import registry
 
-    return guarded_files(root)
+    return registry.guarded_files(root)
 
 
 def _sandboxed(found: "list[Event]", sandbox: "Confinement") -> "list[Event]":
@@ -168,14 +195,14 @@ def _print(reply: "Reply") -> int:
     return reply.exit_code
 
 
-def _tell_of_failure(error: BaseException, host: str, payload: "Payload") -> None:
+def failure_output(error: BaseException, host: str, payload: "Payload") -> "dict[str, Any]":
     """It imports nothing, since an import may be what failed."""
     cause = ascii(f"{type(error).__name__}: {error}"[:500])[1:-1]
     is_stop = not payload or _kind_of(payload) in _STOPS
     lost = "nothing was verified" if is_stop else "this step was not recorded"
     notice = f"Upheld failed, so {lost}. {cause} See `upheld doctor`."
     shapes = {"copilot": {"type": "progress", "message": notice}, "opencode": {"notice": notice}}
-    print(json.dumps(shapes.get(host, {"systemMessage": notice})), flush=True)
+    return shapes.get(host, {"systemMessage": notice})
 
 
 def _unwind_on_sigterm() -> None:

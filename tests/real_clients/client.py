@@ -39,7 +39,15 @@ def namespace():
 
 def run(folder, lanes, prompt, args, env):
     """The client's `events`, the model's `requests`, and the turns left in its `lanes`."""
-    job = {"folder": str(folder), "lanes": lanes, "prompt": prompt, "args": args, "env": env}
+    played = run_program([str(CLIENT), *_ARGUMENTS, *args], folder, lanes, prompt, env)
+    events = [json.loads(line) for line in played.pop("output").split("\n") if line]
+    assert events, "The client printed nothing."
+    return played | {"events": events}
+
+
+def run_program(argv, folder, lanes, prompt, env):
+    """Likewise for any program that starts the client, with its `output` in place of events."""
+    job = {"argv": argv, "folder": str(folder), "lanes": lanes, "prompt": prompt, "env": env}
     worker = subprocess.run(
         [*namespace(), sys.executable, "-m", __name__],
         input=json.dumps(job),
@@ -62,13 +70,13 @@ def offline_environment(model):
     }
 
 
-def _run_in_namespace(folder, lanes, prompt, args, env):
+def _run_in_namespace(argv, folder, lanes, prompt, env):
     with socket.socket() as probe:  # loopback starts switched off
         fcntl.ioctl(probe, _SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", _UP))
     model = Model(lanes)
     threading.Thread(target=model.serve_forever, daemon=True).start()
     client = subprocess.Popen(
-        [CLIENT, *_ARGUMENTS, *args],
+        argv,
         cwd=folder,
         env=env | offline_environment(model),
         encoding="utf-8",
@@ -79,9 +87,7 @@ def _run_in_namespace(folder, lanes, prompt, args, env):
         output, _ = client.communicate(prompt, timeout=_TIMEOUT)
     finally:
         client.terminate()  # unlike a kill, this lets it end its own tools and hooks
-    events = [json.loads(line) for line in output.split("\n") if line]
-    assert events, "The client printed nothing."
-    return {"events": events, "requests": model.requests, "lanes": model.lanes}
+    return {"output": output, "requests": model.requests, "lanes": model.lanes}
 
 
 if __name__ == "__main__":

@@ -38,6 +38,8 @@ def test_a_contract_parses(block):
 
 @pytest.mark.parametrize("block", examples("python"))
 def test_python_runs(block, tmp_path, monkeypatch):
+    if "claude_agent_sdk" in block:
+        pytest.importorskip("claude_agent_sdk")
     monkeypatch.chdir(repository(tmp_path, {"upheld.toml": '[checks.tests]\nrun = "true"'}))
     open_engine().init()
     exec(block, {})

@@ -1,0 +1,1 @@
+../../../apps/results.py
