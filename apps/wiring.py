@@ -36,9 +36,11 @@ def home() -> str:
     return os.path.abspath(os.environ.get("UPHELD_HOME") or os.path.join(config, "upheld"))
 
 
-def real_workspace(start: str, ledger: str | None = None) -> GitWorkspace:
+def real_workspace(
+    start: str, ledger: str | None = None, logs: tuple[str, ...] = ()
+) -> GitWorkspace:
     own_files = filter(None, [home() + os.sep, _named_ledger(ledger)])
-    return GitWorkspace(os.path.abspath(start), own_files=list(own_files))
+    return GitWorkspace(os.path.abspath(start), own_files=list(own_files), logs=logs)
 
 
 def real_ports(
@@ -46,12 +48,14 @@ def real_ports(
     ledger: str | None = None,
     indexer: str | None = None,
     host_settings: Callable[[str], Sequence[str]] = lambda _: (),
+    *,
+    logs: tuple[str, ...] = (),
 ) -> Ports:
     """The ports for the work tree around `start`. `indexer` is the URL of one, if any is wanted."""
     from upheld.adapters.remote import GitRemote
     from upheld.adapters.reviewers import ShellReviewers
 
-    workspace = real_workspace(start, ledger)
+    workspace = real_workspace(start, ledger, logs)
     ports = _ports_of_a_gate(workspace, ledger)
     ports["work_trees"] = _work_trees(lambda: workspace.root, ledger, host_settings)
     ports["remote"] = GitRemote(os.path.abspath(start))

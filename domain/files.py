@@ -234,6 +234,10 @@ def is_document(path: str) -> bool:
     return _DOCUMENT.fullmatch(basename(path)) is not None
 
 
+def is_log(path: str) -> bool:
+    return path.lower().endswith(".log")
+
+
 def is_only_prose(path: str) -> bool:
     """A program in the manual's folder has the role of prose, but can still be wrong."""
     return role_of(path) is FileRole.PROSE and not is_program(path)

@@ -38,12 +38,16 @@ _STATUSES: dict[str, Literal["added", "modified", "deleted"]] = {
 class GitWorkspace:
     """The work tree that holds the folder `start`.
 
-    No file counts whose absolute path begins with one of `own_files`.
+    No file counts whose absolute path begins with one of `own_files`, nor any of `logs`
+    that is untracked.
     """
 
-    def __init__(self, start: str, *, own_files: Collection[str] = ()) -> None:
+    def __init__(
+        self, start: str, *, own_files: Collection[str] = (), logs: Collection[str] = ()
+    ) -> None:
         self._start = start
         self._own_files = tuple(own_files)
+        self._logs = tuple(logs)
 
     @property
     def root(self) -> str:
@@ -75,7 +79,7 @@ class GitWorkspace:
 
     def fingerprint(self, disregard: Collection[str] = ()) -> str:
         with _system_errors():
-            return fingerprint(self._location, disregard, self.own_files)
+            return fingerprint(self._location, [*disregard, *self._logs], self.own_files)
 
     def last_hashed(self) -> tuple[Mapping[str, str], str | None]:
         with _system_errors():

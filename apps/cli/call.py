@@ -12,6 +12,7 @@ import click
 from upheld.adapters.files import DiskFiles
 from upheld.adapters.git.workspace import GitWorkspace
 from upheld.cli.output import print_json, say
+from upheld.cli.own_logs import own_logs
 from upheld.domain.errors import InputError, WorkspaceError
 from upheld.domain.trust.identities import DEFAULT_IDENTITY
 from upheld.domain.wording import printable
@@ -48,6 +49,7 @@ class CliCall:
     ledger: str | None = None
     identity: str | None = None
     indexer: str | None = None
+    _logs: tuple[str, ...] = ()
 
     @cached_property
     def engine(self) -> Engine:
@@ -80,6 +82,10 @@ class CliCall:
         """The work tree's fingerprint as it is now, if this is one."""
         return self._workspace.fingerprint() if self.root else None
 
+    def disregard_own_logs(self) -> None:
+        """Keep this command's redirected output from counting as a change. Call it first."""
+        self._logs = tuple(own_logs(self._workspace))
+
     def answer(self, data: Any, render: Callable[[], None], *, holds: bool = True) -> int:
         """Print `data` as JSON, or else render it for a person. Returns the exit code."""
         if self.json:
@@ -102,7 +108,7 @@ class CliCall:
 
     @cached_property
     def _ports(self) -> Ports:
-        ports = real_ports(".", self.ledger, self.indexer)
+        ports = real_ports(".", self.ledger, self.indexer, logs=self._logs)
         if not self.verbose:
             return ports
         from upheld.cli.tracing import traced  # structlog is slow to import

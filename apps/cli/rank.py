@@ -1,7 +1,7 @@
 """`rank`."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 import click
@@ -11,7 +11,7 @@ from upheld.cli.call import MAX_INPUT_BYTES, CliCall, name_of, read_bytes, with_
 from upheld.cli.output import plain, print_note, print_rows, say
 from upheld.domain.ranking.dates import read_moment, read_span
 from upheld.domain.ranking.outcome_files import look_alikes, read_outcomes
-from upheld.domain.wording import listed
+from upheld.domain.wording import counted, listed
 from upheld.engine.rank import Filters, Ranked
 from upheld.engine.track_record import KINDS, TRUTHFULNESS
 
@@ -74,14 +74,17 @@ def rank(
             (_mark(e.success), e.time, " ".join(p[:12] for p in e.pins), e.summary) for e in found
         ]
         return call.answer({"agent": explain, "outcomes": found}, lambda: print_rows(rows))
-    outcomes, timed = None, bool(since or until or half_life)
+    outcomes, unscored, timed = None, dict[str, int](), bool(since or until or half_life)
     if file is not None:
-        outcomes = read_outcomes(read_bytes(file, MAX_INPUT_BYTES), name_of(file), timed=timed)
+        content = read_bytes(file, MAX_INPUT_BYTES)
+        outcomes, unscored = read_outcomes(content, name_of(file), timed=timed)
+    if unscored:
+        print_note(_left_out(unscored), stderr=True)
     ranking = rankings.rank(outcomes, **filters)
     for names in look_alikes(each.agent for each in ranking) if file else ():
         note = f"{listed(names)} are ranked apart. If they are one agent, spell it one way."
         print_note(note, stderr=True)
-    data = {"kind": None if file else kind, "ranking": ranking}
+    data = {"kind": None if file else kind, "ranking": ranking, "unscored": unscored}
     subject = ("success" if file else kind) + (" in that period" if since or until else "")
     if not pick:
         return call.answer(data, lambda: _render(ranking, subject))
@@ -93,6 +96,12 @@ def rank(
     return call.answer(
         data | {"pick": chosen, "seed": seed}, lambda: say(words), holds=bool(chosen)
     )
+
+
+def _left_out(unscored: Mapping[str, int]) -> str:
+    most_first = sorted(unscored, key=lambda agent: (-unscored[agent], agent))
+    shares = listed([f"{unscored[agent]:,} of {agent}" for agent in most_first])
+    return f"Left out {counted(sum(unscored.values()), 'row')} with no pass or failure: {shares}."
 
 
 def _render(ranking: Sequence[Ranked], subject: str) -> None:

@@ -1,9 +1,9 @@
 """`review`."""
 
 import os
-import shutil
 import sys
 from collections.abc import Sequence
+from functools import partial
 
 import click
 from rich.status import Status
@@ -13,15 +13,17 @@ from upheld.adapters.work_trees import store_of
 from upheld.cli.call import CliCall, read_text, with_call, write_file
 from upheld.cli.output import console, plain, print_note, say
 from upheld.cli.progress import LiveWatcher
+from upheld.cli.review_panel import installed_agents, panel_of, require_consent
 from upheld.cli.review_text import render_review
-from upheld.domain.contracts.reviewer import Reviewer
 from upheld.domain.errors import InputError
 from upheld.domain.maip.transcript import document_text
 from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT
 from upheld.domain.review.attached_tests import ReviewersTest
 from upheld.domain.review.dossier import MAX_PACKET_BYTES
-from upheld.domain.review.recipes import DEFAULT_QUESTION, MAX_SEATS, agents_in, seats_for
+from upheld.domain.review.recipes import DEFAULT_QUESTION, MAX_SEATS
 from upheld.domain.wording import counted, listed
+from upheld.engine.branch.start import BRANCH_START
+from upheld.engine.contracts import contract_if_any
 from upheld.engine.review.plan import Plan
 
 _DONE = {
@@ -34,8 +36,14 @@ _DONE = {
 @click.command()
 @click.argument("question", default=DEFAULT_QUESTION)
 @click.option("--with", "agents", metavar="AGENTS", help="Ask these agents, such as claude,codex.")
-@click.option("--run-tests", is_flag=True, help="Run the tests that reviewers attach, as you.")
-@click.option("--base", metavar="REF", help="Review what differs from this commit, not from HEAD.")
+@click.option("--run-tests", is_flag=True, help="Run the tests that reviewers attach, confined.")
+@click.option(
+    "--base",
+    metavar="[REF]",
+    is_flag=False,
+    flag_value=BRANCH_START,
+    help="Review what differs from this commit. Alone: the whole branch.",
+)
 @click.option("--attach", multiple=True, metavar="FILE", help="Add a text to the packet.")
 @click.option("--transcript", metavar="FILE", help="Write the signed transcript here.")
 @click.option("--adjudicator", metavar="NAME", help="Who will rule. By default, the git user.")
@@ -60,8 +68,8 @@ def review(
 ) -> int:
     """Have several agents review the change. Run it again to resume.
 
-    Without --with, the reviewers are those of upheld.toml. It exits with 0 only if they come to
-    agree on PASS or CONDITIONAL.
+    With nothing uncommitted, it reviews the branch. The reviewers are those of --with or of
+    upheld.toml, or else are proposed. It exits with 0 only if they agree on PASS or CONDITIONAL.
 
     \b
     Examples:
@@ -74,12 +82,18 @@ def review(
         _require_writable(transcript)
     question = read_text("-", MAX_PACKET_BYTES) if question == "-" else question
     texts = {os.path.relpath(path): _attachment(path) for path in attach}
-    panel = None if agents is None else _panel_of(agents)
+    call.disregard_own_logs()
+    plan_for = partial(
+        call.engine.plan_review, question, base=base, attachments=texts, rounds=rounds
+    )
+    proposed = installed_agents() if agents is None and not _has_reviewers(call) else None
+    agents = proposed or agents
+    panel = None if agents is None else panel_of(agents)
     if dry_run:
-        plan = call.engine.plan_review(
-            question, base=base, attachments=texts, panel=panel, rounds=rounds
-        )
-        return _answer_plan(call, plan, max_calls)
+        return _answer_plan(call, plan_for(panel=panel), max_calls)
+    if proposed:
+        most_calls = _most_calls(plan_for(panel=panel), max_calls)
+        require_consent(proposed, most_calls, may_ask=not call.json)
     with _Progress(sys.stderr) as watcher:
         result = call.engine.review(
             question,
@@ -102,14 +116,12 @@ def review(
     return call.answer(result, lambda: render_review(result, saved), holds=result.holds)
 
 
-def _panel_of(text: str) -> list[Reviewer]:
-    agents = agents_in(text)
-    for agent, _ in agents:
-        if not shutil.which(agent):
-            raise InputError(
-                f"`{agent}` is not on the PATH. Install it, or leave it out of --with."
-            )
-    return seats_for(agents)
+def _has_reviewers(call: CliCall) -> bool:
+    return bool(contract_if_any(call.context).reviewers)
+
+
+def _most_calls(plan: Plan, max_calls: int | None) -> int:
+    return plan.most_calls if max_calls is None else min(max_calls, plan.most_calls)
 
 
 def _save(test: ReviewersTest, case: str, number: int, root: str | None) -> str:
@@ -181,7 +193,7 @@ def _attachment(path: str) -> str:
 
 
 def _answer_plan(call: CliCall, plan: Plan, max_calls: int | None) -> int:
-    most = plan.most_calls if max_calls is None else min(max_calls, plan.most_calls)
+    most = _most_calls(plan, max_calls)
     size = len(plan.packet.encode())
     data = {
         "packet": plan.packet,
@@ -194,6 +206,8 @@ def _answer_plan(call: CliCall, plan: Plan, max_calls: int | None) -> int:
         say(plan.packet)
         say(plain(f"{size:,} bytes, SHA-256 {plan.ledger_sha256}.", "bold"))
         say(plain(f"At most {counted(most, 'call')} to {len(plan.panel)} reviewers.", "bold"))
+        for note in plan.cautions:
+            print_note(note)
         say(plain("A review first runs any check that lacks fresh evidence, and adds that.", "dim"))
 
     return call.answer(data, render)

@@ -189,7 +189,7 @@ class Engine:
         """Have a panel, by default the contract's, review the change. The same call resumes it.
 
         Checks that lack fresh evidence are run first. With `run_tests`, the tests that reviewers
-        attach are run too, with your rights.
+        attach are run too, confined as experiments are.
         """
         if is_in_a_loop():
             raise InputError("`review` would hold up this event loop. Await `review_async`.")

@@ -10,7 +10,7 @@ from upheld.domain.errors import InputError, UpheldError
 from upheld.domain.gate.receipt import STOP
 from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
 from upheld.domain.ledger.signatures import signature_holds
-from upheld.domain.maip.pins import OUTCOME, outcome_bytes
+from upheld.domain.maip.pins import ENLISTMENT, OUTCOME, outcome_bytes
 from upheld.domain.ranking import observations
 from upheld.domain.ranking.calibration import Calibration, Forecast, calibrate
 from upheld.domain.ranking.coefficient import Proceedings, TrustChange, changes_for
@@ -40,10 +40,10 @@ class TrackRecord:
         if kind == SUCCESS:
             return list(observations.from_stops(self._pins(STOP), by))
         if kind == "reviews":
-            return self._reviews
+            return self._reviews_by(by)
         every = kind in (TRUTHFULNESS, "claims")
         claims = (pin for pin in self._pins(CLAIM) if every or pin.says("kind", kind))
-        reviews = self._reviews if kind == TRUTHFULNESS else []
+        reviews = self._reviews_by(by) if kind == TRUTHFULNESS else []
         return [*observations.from_claims(claims, by), *reviews]
 
     def trust_changes(self, agent: str, *, apart_from: str | None = None) -> list[TrustChange]:
@@ -58,7 +58,8 @@ class TrackRecord:
         return calibrate(
             [
                 Forecast(each.confidence, each.outcome.success)
-                for each in self._reviews
+                for _, of_seats in self._reviews
+                for each in of_seats
                 if each.outcome.agent == agent and each.confidence is not None
             ]
         )
@@ -75,8 +76,16 @@ class TrackRecord:
         return [stored for stored in cases if stored.orchestrator in believed]
 
     @cached_property
-    def _reviews(self) -> list[Observation]:
-        return [each for stored in self.cases for each in self._ruled(stored)]
+    def _reviews(self) -> list[tuple[StoredCase, list[Observation]]]:
+        """Each case's outcomes, by seat."""
+        return [(stored, list(self._ruled(stored))) for stored in self.cases]
+
+    def _reviews_by(self, by: str) -> list[Observation]:
+        return [
+            each
+            for stored, of_seats in self._reviews
+            for each in observations.by_filler(of_seats, _fillers(stored), by)
+        ]
 
     def _ruled(self, stored: StoredCase) -> Iterator[Observation]:
         """How each reviewer's position fared against the human's word, if there is one."""
@@ -106,3 +115,14 @@ class TrackRecord:
         believed = self._trust.believed(Purpose.CLAIMS)
         found = (pin for pin in self._context.ledger.find(path) if pin.key in believed)
         return intact_among(self._context, path, found)[::-1]
+
+
+def _fillers(stored: StoredCase) -> dict[str, dict[str, str]]:
+    """The agent and the model behind each seat, where the orchestrator recorded them."""
+    fillers = {}
+    for pin in stored.pins(ENLISTMENT):
+        match pin.payload:
+            case {"agent_id": str(seat), "filler": {"agent": str(agent), "model": str(model)}}:
+                if pin.key == stored.orchestrator:
+                    fillers[seat] = {"agent": agent, "model": model}
+    return fillers

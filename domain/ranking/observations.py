@@ -85,18 +85,31 @@ def from_ruling(
         )
 
 
+def by_filler(
+    of_seats: Sequence[Observation], fillers: Mapping[str, Mapping[str, Any]], by: str
+) -> Iterator[Observation]:
+    """One case's outcomes, under the agent or model that filled each seat.
+
+    A model's seats tend to be wrong together, so they share the weight of one outcome.
+    """
+    seats = [each.outcome.agent for each in of_seats]
+    names = [_name(fillers[seat], by) if seat in fillers else seat for seat in seats]
+    for each, name in zip(of_seats, names, strict=True):
+        yield each._replace(outcome=each.outcome._replace(agent=name, weight=1 / names.count(name)))
+
+
 def _by_turn(pins: Iterable[Pin], by: str) -> dict[tuple[str, ...], list[Pin]]:
     turns: dict[tuple[str, ...], list[Pin]] = {}
     for pin in pins:
         with suppress(KeyError, TypeError, ValueError):  # a shape that this version cannot read
-            turn = (_name(pin, by), pin.key, *(str(pin.payload[field]) for field in _TURN))
+            turn = (_name(pin.payload, by), pin.key, *(str(pin.payload[field]) for field in _TURN))
             if datetime.fromisoformat(pin.time).tzinfo:
                 turns.setdefault(turn, []).append(pin)
     return turns
 
 
-def _name(pin: Pin, by: str) -> str:
-    agent, model = str(pin.payload["agent"]), str(pin.payload["model"])
+def _name(maker: Mapping[str, Any], by: str) -> str:
+    agent, model = str(maker["agent"]), str(maker["model"])
     if by == "agent" or not model:
         return agent
     return model if by == "model" else f"{agent}:{model}"

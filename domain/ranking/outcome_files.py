@@ -7,12 +7,13 @@ then reads what each cell means.
 import csv
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from io import StringIO
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from upheld.domain.documents import MAX_JSON_MARKS, is_too_dense
@@ -24,16 +25,27 @@ from upheld.domain.ranking.outcomes import AgentOutcome
 MAX_OUTCOMES = 1_000_000
 MAX_AGENTS = 10_000
 
-# The second line of each is what spreadsheets write in other languages.
+# The later lines of each are what people and spreadsheets write in other languages.
 _SUCCESSES = (
     *("true", "t", "yes", "y", "pass", "passed", "success", "ok", "resolved", "upheld", "✓", "✔"),
     *("wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "истина", "ja", "oui", "是"),
+    *("通过", "通過", "成功", "合格", "正确", "正確", "真"),
 )
 _FAILURES = (
     *("false", "f", "no", "n", "fail", "failed", "failure", "unresolved", "refuted", "✗", "✘"),
     *("falsch", "faux", "falso", "onwaar", "ложь", "nein", "non", "否"),
+    *("失败", "失敗", "未通过", "未通過", "不通过", "不通過", "不合格", "假"),
 )
-_MEANINGS = dict.fromkeys(_SUCCESSES, True) | dict.fromkeys(_FAILURES, False) | {"unknown": None}
+# A run that was never scored shows nothing of the agent, for or against.
+_UNSCORED = (
+    *("", "-", "?", "unknown", "n/a", "#n/a", "na", "<na>", "nan", "null", "none"),
+    *("timeout", "time out", "timed out", "error", "errored", "crash", "crashed", "aborted"),
+    *("skip", "skipped", "cancelled", "canceled", "pending", "running", "not run", "unscored"),
+    *("未知", "超时", "超時", "出错", "异常", "跳过"),
+)
+_MEANINGS: dict[str, bool | None] = (
+    dict.fromkeys(_SUCCESSES, True) | dict.fromkeys(_FAILURES, False) | dict.fromkeys(_UNSCORED)
+)
 _ONE_OR_ZERO = re.compile(r"([01])(?:[.,]0+)?")
 _UNDECODED = re.compile("[\ud800-\udfff]")
 _INVISIBLE = re.compile("[\0\u200b\ufeff]")
@@ -42,14 +54,19 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SHOWN = 40  # characters of a value that is refused
 
 
+class OutcomeFile(NamedTuple):
+    outcomes: list[AgentOutcome]
+    unscored: dict[str, int]  # how many rows of each agent were left out
+
+
 Row = tuple[int, str, str, str, str]  # its number, then agent, task, success and time
 
 # Of a column's names, the earliest that a file has is the one read.
 _NAMES = {
-    "agent": ("agent", "agent_name", "agent_id", "model"),
-    "task": ("task", "task_id", "task_name", "instance_id"),
-    "success": ("success", "passed", "resolved", "outcome", "result"),
-    "time": ("time", "timestamp", "date"),
+    "agent": ("agent", "agent_name", "agent_id", "model", "智能体", "模型"),
+    "task": ("task", "task_id", "task_name", "instance_id", "任务"),
+    "success": ("success", "passed", "resolved", "outcome", "result", "status", "结果", "状态"),
+    "time": ("time", "timestamp", "date", "时间", "日期"),
 }
 _REQUIRED = ("agent", "success")
 _ABSENT = -1  # the index of the empty cell that is put at the end of every row
@@ -62,7 +79,7 @@ _JSON_LINES = re.compile(r"\s*(?:(?:#|//).*\n\s*)*\{")
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str)  # a cell is text, in every format
 
 
-def read_outcomes(content: bytes, name: str, *, timed: bool = True) -> list[AgentOutcome]:
+def read_outcomes(content: bytes, name: str, *, timed: bool = True) -> OutcomeFile:
     """Read CSV, JSON Lines or a JSON array. Unless `timed`, the times are left unread."""
     if content.startswith(_WORKBOOKS):
         raise InputError(f"{name} is a workbook or an archive. {_SAVE_AS}")
@@ -84,11 +101,12 @@ def look_alikes(names: Iterable[str]) -> list[list[str]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def _outcomes(rows: Iterable[Row], timed: bool) -> list[AgentOutcome]:
+def _outcomes(rows: Iterable[Row], timed: bool) -> OutcomeFile:
     # Cells repeat, so each spelling is read once, and equal names share one string.
     agent_of, task_of, success_of = cache(_agent), cache(_task), cache(_success)
     outcomes: list[AgentOutcome] = []
     agents = set()
+    unscored = Counter[str]()
     dated = []
     for number, agent, task, success, time in rows:
         try:
@@ -102,7 +120,9 @@ def _outcomes(rows: Iterable[Row], timed: bool) -> list[AgentOutcome]:
             raise RowError(number, f"this is over the limit of {MAX_AGENTS:,} agents.")
         if len(outcomes) == MAX_OUTCOMES:
             raise RowError(number, f"this is over the limit of {MAX_OUTCOMES:,} outcomes.")
-        if succeeded is not None:
+        if succeeded is None:
+            unscored[name] += 1
+        else:
             if timed and time.strip():
                 dated.append((len(outcomes), number, time))
             outcomes.append(AgentOutcome(name, task_of(task), succeeded))
@@ -115,7 +135,7 @@ def _outcomes(rows: Iterable[Row], timed: bool) -> list[AgentOutcome]:
             outcomes[index] = AgentOutcome(*outcomes[index][:3], date_of(time, day_first))
         except InputError as error:
             raise RowError(number, error) from error
-    return outcomes
+    return OutcomeFile(outcomes, dict(unscored))
 
 
 def _agent(cell: str) -> str:
@@ -138,11 +158,11 @@ def _tidied(cell: str) -> str:
 
 def _success(cell: str) -> bool | None:
     word = cell.strip().casefold()
-    if word in _MEANINGS:
-        return _MEANINGS[word]
+    if (spaced := re.sub(r"(?<=\w)[_-](?=\w)", " ", word)) in _MEANINGS:
+        return _MEANINGS[spaced]
     if digit := _ONE_OR_ZERO.fullmatch(word):
         return digit[1] == "1"
-    found = repr(cell.strip()[:_SHOWN]) if word else "empty"
+    found = repr(cell.strip()[:_SHOWN])
     raise InputError(
         f"success is {found}. Write true or false, yes or no, pass or fail, 1 or 0,"
         " or unknown to leave the row out."

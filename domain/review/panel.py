@@ -24,14 +24,10 @@ _FAILURES_TO_DROP_OUT = 2  # §5.3
 _VERIFIERS_TYPES = ("POSITION", "CHALLENGE", "REBUTTAL", "RECEIPT")  # any other type is overreach
 
 
-class NoPanelError(InputError):
-    """Neither the caller nor the contract names a reviewer."""
-
-
 def check_panel(panel: Sequence[Reviewer]) -> None:
     """Refuse a panel that is empty, or has a seat that the protocol does not know."""
     if not panel:
-        raise NoPanelError(
+        raise InputError(
             "There is no panel. Name the agents to ask, as in `--with claude,codex`. Or add four "
             "or more [reviewers.NAME] tables to upheld.toml, each with `role` and `run`."
         )

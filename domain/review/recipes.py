@@ -38,6 +38,9 @@ RECIPES = {
     "opencode run MODEL",
 }
 _OTHER_NAMES = {"claude-code": "claude", "gemini-cli": "gemini"}
+_HOSTS = {"claude": "claude-code"}
+_MODEL_NAME = r"\w[\w./:-]{0,39}"
+_MODEL_OPTION = rf""" (?:--model|-m)[ =]["']?({_MODEL_NAME})"""
 _ROLES = ("VER-TECH", "VER-FACT", "VER-NORM")
 
 
@@ -52,7 +55,7 @@ def agents_in(text: str) -> list[tuple[str, str]]:
                 f"There is no recipe for the agent {name!a}. {suggestion(name, RECIPES)} "
                 "Any other can be given a [reviewers.NAME] table in upheld.toml."
             )
-        if model and not re.fullmatch(r"\w[\w./:-]{0,39}", model, re.ASCII):
+        if model and not re.fullmatch(_MODEL_NAME, model, re.ASCII):
             raise InputError(f"{model!a} cannot name a model. Write it as in `codex:gpt-5.5`.")
         agents.append((agent, model))
     if not 1 <= len(agents) <= MAX_SEATS:
@@ -71,6 +74,16 @@ def seats_for(agents: Sequence[tuple[str, str]]) -> list[Reviewer]:
         seat = name if taken[name] == 1 else f"{name}-{taken[name]}"
         seats.append(Reviewer(name=seat, role=role, run=line))
     return seats
+
+
+def filler_of(seat: Reviewer) -> dict[str, str] | None:
+    """The `agent` and `model` behind a seat, named as hooks name them, if its line shows them."""
+    words = seat.run.split() if isinstance(seat.run, str) else []
+    for index, word in enumerate(words):
+        if word in RECIPES:
+            model = re.search(_MODEL_OPTION, " ".join(words[index:]), re.ASCII)
+            return {"agent": _HOSTS.get(word, word), "model": model[1] if model else ""}
+    return None
 
 
 def shared_models(panel: Sequence[Reviewer]) -> Iterator[str]:

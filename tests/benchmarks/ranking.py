@@ -47,7 +47,7 @@ def table(agent_copies=1, task_copies=1):
 
 
 def ranking_of(content):
-    return lambda: rank(read_outcomes(content, "outcomes.csv"))
+    return lambda: rank(read_outcomes(content, "outcomes.csv").outcomes)
 
 
 def peak_bytes(action):

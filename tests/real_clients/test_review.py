@@ -52,7 +52,8 @@ def review_with(project, line, *turns):
         for name, role, run in seats
     )
     project.prepare({"upheld.toml": CONTRACT + panel, "peer.py": PEER})
-    start = bash(f"upheld review '{QUESTION}' --rounds 1 --transcript ../review.json")
+    options = "--rounds 1 --transcript ../review.json"
+    start = bash(f"upheld review '{QUESTION}' --attach cart.py {options}")
     session = project.play(start, say("The panel has spoken."), subagents={QUESTION: turns})
     transcript = project.scratch / "review.json"
     assert transcript.exists(), session.tool_results

@@ -131,7 +131,7 @@ def test_a_transcript_has_up_to_50000_messages():
 
 def test_outcomes_have_a_limit_of_agents_and_of_rows(monkeypatch):
     content = b"agent,success\n" + b"".join(b"a%d,1\n" % number for number in range(10_000))
-    assert len(outcome_files.read_outcomes(content, "file")) == 10_000
+    assert len(outcome_files.read_outcomes(content, "file").outcomes) == 10_000
     with pytest.raises(InputError, match=r"row 10002: .* 10,000 agents"):
         outcome_files.read_outcomes(content + b"b,1\n", "file")
     monkeypatch.setattr(outcome_files, "MAX_OUTCOMES", 5)

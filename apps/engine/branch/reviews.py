@@ -6,7 +6,7 @@ from contextlib import suppress
 from attrs import evolve
 
 from upheld.domain.errors import UpheldError
-from upheld.domain.files import is_only_prose
+from upheld.domain.files import is_log, is_only_prose
 from upheld.domain.findings import Finding
 from upheld.domain.ledger.pins import MALFORMED
 from upheld.domain.maip.view import Basis
@@ -55,5 +55,6 @@ def _told(
     tests = [each.payload["test"]["path"] for each in challenges if each.shows_regression]
     cited = {each.file for each in comments}
     is_of_prose = all(map(is_only_prose, changed))
-    altered = [path for path in since if is_of_prose or path in cited or not is_only_prose(path)]
+    matter = (path for path in since if is_of_prose or not is_only_prose(path))
+    altered = {path for path in matter if not is_log(path)} | cited.intersection(since)
     return finding_of(view, comments, tests, altered), not altered

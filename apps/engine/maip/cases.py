@@ -81,7 +81,12 @@ def appeal_of(
 
 
 def enlist(
-    writer: CaseWriter, agent: str, role: str, tier: str, standings: Standings | None = None
+    writer: CaseWriter,
+    agent: str,
+    role: str,
+    tier: str,
+    standings: Standings | None = None,
+    filler: Mapping[str, str] | None = None,
 ) -> None:
     """Have the participant sign its role's behaviour contract (§3), with a key made if need be."""
     stored, context = writer.stored, writer.context
@@ -108,7 +113,7 @@ def enlist(
         "contract": admission.contract_of(role),
     }
     signature = context.signer.sign(identity, enlistment_bytes(terms))
-    context.record(ENLISTMENT, terms | {"sig": signature})
+    context.record(ENLISTMENT, terms | {"sig": signature} | ({"filler": filler} if filler else {}))
     writer.reload()
 
 

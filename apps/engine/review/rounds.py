@@ -44,6 +44,7 @@ from upheld.domain.review.panel import (
     shuffled_for_its_reader,
     why_hopeless,
 )
+from upheld.domain.review.recipes import filler_of
 from upheld.domain.wording import listed
 from upheld.engine.context import Context
 from upheld.engine.contracts import contract_if_any
@@ -130,7 +131,7 @@ def _open(context: Context, plan: Plan, adjudicator: str | None) -> str:
     open_case(context, opening, {"packet": plan.packet}, {}, ())
     with writing_to(context, opening.case) as writer:
         for each in plan.panel:
-            enlist(writer, each.name, each.role, each.tier, standings)
+            enlist(writer, each.name, each.role, each.tier, standings, filler_of(each))
     return opening.case
 
 

@@ -20,7 +20,8 @@ MARCH_13 = datetime(2026, 3, 13, tzinfo=UTC)
 
 
 def read(content, **options):
-    return read_outcomes(content.encode() if isinstance(content, str) else content, "f", **options)
+    content = content.encode() if isinstance(content, str) else content
+    return read_outcomes(content, "f", **options).outcomes
 
 
 def times(*cells):
@@ -45,6 +46,9 @@ def times(*cells):
         ' SUCCESS ;Note;Task ID;"Agent"\nWAHR;"x;\n""y""";1;Zoë\n0,0;;2;"b" \n',
         "model,agent,task,result,success\nm,Zoë,1,7,Yes\nm,b,2,8,FAIL\n",
         "agent,task,success\nZoë,1,success\nb,2,failure\n",
+        "agent,task,status\nZoë,1,通过\nb,2,失败\n",
+        "模型,任务,结果\nZoë,1,成功\nb,2,未通过\n",
+        "agent,task,status,passed\nZoë,1,done,1\nb,2,ok,0\n",
         CLEAN.encode().replace(b"success", b"success,caf\xe9"),
         CLEAN.replace("Zoë", "\x1b[32mZoë\x1b[0m\u200b\0"),
         f"```csv\n{CLEAN}```\n",
@@ -56,6 +60,12 @@ def times(*cells):
 )
 def test_a_file_as_it_is_saved_gives_the_clean_result(saved):
     assert read(saved) == OUTCOMES
+
+
+@pytest.mark.parametrize("cell", ["timeout", "TIMED_OUT", "Error", "n/a", "#N/A", "", " ", "超时"])
+def test_a_row_with_no_score_is_left_out_and_counted(cell):
+    saved = f"{CLEAN}b,3,{cell}\n,,\nb,4\nc,3,{cell}\n"
+    assert read_outcomes(saved.encode(), "f") == (OUTCOMES, {"b": 2, "c": 1})
 
 
 @pytest.mark.parametrize("saved", ["", "\n,,\n", "[]", "agent,success\n", b"\xef\xbb\xbf"])
@@ -75,7 +85,6 @@ def test_the_task_may_be_absent(saved):
     [
         ("Title\n\n" + CLEAN + "c,3,maybe", "f, row 6: success is 'maybe'"),
         (CLEAN + "c,3,0.5", "row 4: success is '0.5'"),
-        (CLEAN + "c,3", "row 4: success is empty"),
         (CLEAN + ",3,1", "row 4: the agent is empty"),
         (CLEAN + "c,3,1,0", "row 4: it has more cells"),
         ('agent,success,note\na,1,"oops\nb,0,\n', "row 2: a quote is opened"),

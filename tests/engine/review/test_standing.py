@@ -30,7 +30,12 @@ async def test_a_review_of_these_files_is_a_finding(objectors, kind):
 
 @pytest.mark.parametrize(
     ("edited", "kind"),
-    [("README.md", "review_failed"), ("other.py", "review_open"), ("app.py", "review_outdated")],
+    [
+        ("README.md", "review_failed"),
+        ("review.log", "review_failed"),
+        ("other.py", "review_open"),
+        ("app.py", "review_outdated"),
+    ],
 )
 async def test_a_failed_review_fades_as_its_files_change(edited, kind):
     bench = await reviewed("abcde")
