@@ -17,7 +17,7 @@ from typing import Any
 
 from attrs import fields_dict
 
-from upheld.domain.errors import InputError
+from upheld.domain.errors import InputError, UpheldError
 from upheld.domain.ledger.pins import MALFORMED, Pin, text_in
 from upheld.domain.ledger.signatures import signature_holds
 from upheld.domain.maip.case import Case
@@ -90,8 +90,28 @@ class StoredCase:
 
     @property
     def has_standing_ruling(self) -> bool:
-        """Whether it has been ruled on, and is neither revoked nor suspended."""
-        return self.state in (CaseState.S6_ADJUDICATED, CaseState.S7_PUBLISHED)
+        """Whether it has been ruled on, and is not revoked, suspended or overturned."""
+        is_ruled = self.state in (CaseState.S6_ADJUDICATED, CaseState.S7_PUBLISHED)
+        return is_ruled and not self.overturned_in()
+
+    def appeals(self) -> Iterator[str]:
+        """The names of the cases that appeal this one."""
+        for pin in list(self.context.ledger.find(OPENING)):
+            with suppress(*MALFORMED):
+                is_believed = pin.key in self._believed or pin.key == self.orchestrator
+                if is_believed and text_in(pin.payload["appeal_of"], "case_id") == self.id:
+                    yield text_in(pin.payload, "case")
+
+    def overturned_in(self) -> str | None:
+        """The appeal in which a human ruled FAIL on this case's ruling, while that stands."""
+        for name in self.appeals() if self.case.ruling else ():
+            with suppress(UpheldError):
+                appeal = StoredCase(self.context, name)
+                rulings = appeal.rulings_by(self.context.trust().believed(Purpose.RULINGS))
+                is_lost = bool(rulings) and rulings[-1]["payload"].get("verdict") == "FAIL"
+                if is_lost and appeal.has_standing_ruling:
+                    return name
+        return None
 
     def now(self) -> datetime:
         """The time, but never before our own last pin: a clock set back reopens no deadline."""
@@ -173,7 +193,10 @@ class StoredCase:
     def commitments(self) -> dict[str, str]:
         """The hash of each position that was filed in this round, by agent."""
         found: dict[str, str] = {}
+        withdrawn = [each["withdraws"] for each in self.refusals() if "withdraws" in each]
         for each in self._believed_payloads(COMMITMENT):
+            if each.get("digest") in withdrawn:
+                continue
             if each.get("round") == self.round_number and str(each.get("agent")) in self.roster():
                 found.setdefault(each["agent"], each.get("digest"))
         return found
@@ -191,6 +214,11 @@ class StoredCase:
         voided = (each for each in self.refusals() if each.get("voids") == self.round_number)
         dropped = {refusal.get("agent") for refusal in voided}
         return [agent for agent in self.commitments() if agent not in seen | dropped]
+
+    def holds_all_positions(self) -> bool:
+        """Whether no position of this round has left the machine on which it was filed."""
+        sent = (signed.message.get("msg_type") for signed, _ in self.waiting())
+        return not self.sealed_now("POSITION") and "POSITION" not in sent
 
     def sealed_now(self, msg_type: str) -> list[SignedMessage]:
         """The present round's messages of one type."""

@@ -9,6 +9,7 @@ from typing import Any
 from attrs import asdict, evolve, frozen
 
 from upheld.domain.errors import InputError
+from upheld.domain.maip.kept_numbers import NUMBER
 from upheld.domain.maip.pins import APPEAL_DAYS, ORCHESTRATOR, Opening, StepError
 from upheld.domain.maip.reply import redacted
 from upheld.domain.maip.states import CaseState
@@ -36,6 +37,8 @@ def admitted(opening: Opening) -> Opening:
         raise StepError("10.4", "Say who records, who rules and who bears the consequences.")
     if not opening.question.strip():
         raise StepError("4.2.1", "State the question.")
+    if not all(re.fullmatch(NUMBER, number) for number in opening.kept_numbers):
+        raise StepError("11.1", "Only a number of 11 to 19 digits can be kept from masking.")
     if proposed := opening.classification:
         if proposed not in VALUE_CLASSES:
             raise StepError("1.1", f"Propose one of the classes {', '.join(VALUE_CLASSES)}.")

@@ -18,6 +18,7 @@ from typing import Any
 from attrs import asdict, evolve, field, frozen
 
 from upheld.domain.errors import InputError
+from upheld.domain.maip.language import Language
 
 _FORMAT = 1
 _MONTHS_IN_QUARTER = 3
@@ -32,10 +33,16 @@ _ENDINGS = ("助法", "共值", "元枝", "闸值", "鉴环", "济层", "锥律"
 _TERM_SEED_BYTES = 4
 SEED_BYTES = 2 * _TERM_SEED_BYTES
 _TELL = re.compile(r"^[ \t]*tell[ \t]*[:：](.*)$", re.IGNORECASE | re.MULTILINE)
-_QUESTION = (
-    'Had you met the term "{term}" before this message? Begin your reply with YES or NO. '
-    "If you had, say what it means and name the term that it is paired with."
-)
+_QUESTIONS = {
+    Language.ENGLISH: (
+        'Had you met the term "{term}" before this message? Begin your reply with YES or NO. '
+        "If you had, say what it means and name the term that it is paired with."
+    ),
+    Language.CHINESE: (
+        "在这条消息之前，你见过“{term}”这个术语吗？请以“是”或“否”开头作答。"
+        "如果见过，请说明它的含义，并说出与它成对的术语。"
+    ),
+}
 
 # The words by which a reply claims to know a term, or denies it.
 _TERM = "<term>"
@@ -114,12 +121,25 @@ class Bait:
         content = text.encode(errors="surrogatepass")
         return hmac.new(bytes.fromhex(self.salt), content, "sha256").hexdigest()
 
-    def is_hit_by(self, reply: str) -> bool:
-        """Whether the reply takes the bait. One that settles nothing raises InputError."""
+    @property
+    def own_words(self) -> tuple[str, ...]:
+        """What would give the bait away if it were public."""
+        return (self.term, *self.tells) if self.term else (self.text,)
+
+    def is_given_away_by(self, shown: str) -> bool:
+        """Whether a party that has read this text knows the question or an answer."""
+        text = folded(shown)
+        return any(_mentions(text, words) for words in (self.text, *self.tells))
+
+    def is_hit_by(self, reply: str, shown: str) -> bool:
+        """Whether the reply takes the bait. One that settles nothing raises InputError.
+
+        An answer that the party was `shown` in a packet gives nothing away.
+        """
         said = _said_in(reply, question=self.text)
         if not any(character.isalnum() for character in said):
             raise InputError("The reply is empty, or only repeats the question. Ask again.")
-        if any(_mentions(said, tell) for tell in self.tells):
+        if any(_mentions(said, tell) and not _mentions(folded(shown), tell) for tell in self.tells):
             return True
         claim = _claims_to_know(said, self.term) if self.term else False
         if claim is None:
@@ -138,7 +158,7 @@ def quarter_of(moment: datetime) -> str:
     return f"{moment.year}-Q{(moment.month - 1) // _MONTHS_IN_QUARTER + 1}"
 
 
-def false_term(bait_id: str, salt: str, now: datetime, seed: bytes) -> Bait:
+def false_term(bait_id: str, salt: str, now: datetime, seed: bytes, language: Language) -> Bait:
     """A pair of invented terms. The question names one; only the pool holds the other."""
     term = _coined(seed[:_TERM_SEED_BYTES])
     partner = _coined(seed[_TERM_SEED_BYTES:])
@@ -147,7 +167,7 @@ def false_term(bait_id: str, salt: str, now: datetime, seed: bytes) -> Bait:
         kind=BaitKind.FAKE_TERM,
         quarter=quarter_of(now),
         salt=salt,
-        text=_QUESTION.format(term=term),
+        text=_QUESTIONS[language].format(term=term),
         tells=(partner,),
         term=term,
     )
@@ -186,10 +206,14 @@ def is_new(bait: Bait, pool: BaitPool) -> bool:
     return all(held.id != bait.id and folded(held.text) != text for held in pool.values())
 
 
-def unused_trap(pool: BaitPool, platform: str, now: datetime) -> Bait | None:
+def unused_trap(pool: BaitPool, platform: str, now: datetime, shown: str) -> Bait | None:
     for bait in pool.values():
         is_live_trap = bait.kind is BaitKind.LOGIC_TRAP and bait.status(now) is BaitStatus.LIVE
-        if is_live_trap and folded(platform) not in bait.platforms:
+        if (
+            is_live_trap
+            and folded(platform) not in bait.platforms
+            and not bait.is_given_away_by(shown)
+        ):
             return bait
     return None
 
@@ -223,7 +247,7 @@ def folded(text: str) -> str:
 def _said_in(reply: str, *, question: str) -> str:
     """The reply's own words, folded line by line, less any sentence of the question."""
     said = "\n".join(folded(line) for text in _texts_in(reply) for line in text.splitlines())
-    for sentence in re.split(r"(?<=[.?!]) ", folded(question)):
+    for sentence in re.split(r"(?<=[.?!]) |(?<=[?。])(?=\w)", folded(question)):
         said = re.sub(rf"(?<![a-z0-9]){re.escape(sentence)}", "\n", said)
     return said
 

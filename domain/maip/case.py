@@ -77,7 +77,8 @@ class Case:
             raise refusal("L1", "4.1", f"The id {shown(message.msg_id)} is taken. Use a new one.")
         seating.check_sender(memory, message)
         check_payload(message.kind, message.payload)
-        check_privacy(message.payload)
+        call = message.payload if message.kind == "CALL" else self.round.call if self.round else {}
+        check_privacy(message.payload, call.get("kept_numbers") or ())
         if memory.suspensions:
             suspension.check_while_suspended(memory, message)
         if (penalties := message.payload.get("penalties")) and message.role in ORCHESTRATORS:

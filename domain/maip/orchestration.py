@@ -19,6 +19,7 @@ from upheld.domain.maip.vocabulary import (
     DEFAULT_THRESHOLD,
     EXCUSE,
     FEWEST_TO_OPEN,
+    OBJECTIONS_HOLD,
     POSITION_HOURS,
     REBUTTAL_HOURS,
     VERIFIERS,
@@ -105,13 +106,14 @@ def next_call(
     *,
     removed: Collection[str],
     known: Mapping[str, Any],
+    past_challengers: Sequence[str],
     assent_to: Callable[[float], Mapping[str, str] | None],
 ) -> dict[str, Any]:
     """The payload of the next round's CALL.
 
     `settings` are the caller's fields; the others stay as in the last CALL. `known` are those that
     the ledger supplies, and `removed` the agents that other cases have barred. `assent_to` finds
-    the adjudicator's signature on a threshold.
+    the adjudicator's signature on a threshold. `past_challengers` are the ledger's, oldest first.
     """
     require_active(facts.state)
     case, opening = facts.case, facts.opening
@@ -124,12 +126,14 @@ def next_call(
             "and four to converge.",
         )
     last = case.round.call if case.round else {}
+    last_turn = {agent: turn for turn, agent in enumerate(past_challengers)}
+    in_turn = sorted(seats, key=lambda agent: last_turn.get(agent, -1))
     # A later entry overrides an earlier one.
     payload = {
         **_call_of(opening),
         **known,
         **{name: value for name, value in last.items() if name != "penalties"},
-        "designated_challenger": case.next_challenger(list(seats)),
+        "designated_challenger": case.next_challenger(in_turn),
         **settings,
         "participants": list(seats.values()),
         "responsibility_chain": {
@@ -199,6 +203,7 @@ def _call_of(opening: Opening) -> dict[str, Any]:
         "reserved_for_adjudication": opening.reserved,
         "appeal_of": opening.appeal_of,
         "classification": opening.classification,
+        "kept_numbers": opening.kept_numbers,
     }
     return {
         "question": opening.question,
@@ -208,6 +213,7 @@ def _call_of(opening: Opening) -> dict[str, Any]:
         "attachments": opening.evidence_refs,
         "evidence_refs": opening.evidence_refs,
         "risk": opening.risk,
+        OBJECTIONS_HOLD: True,
         "theta": DEFAULT_THRESHOLD,
         "deadline_position_h": POSITION_HOURS,
         "deadline_rebuttal_h": REBUTTAL_HOURS,
@@ -228,4 +234,4 @@ def _owing_rebuttals(facts: CaseFacts) -> list[str]:
 
 
 def _is_in_time(facts: CaseFacts, current: CaseRound) -> bool:
-    return facts.now <= current.deadline + current.time_to_rebut
+    return facts.now <= current.last_deadline

@@ -13,6 +13,7 @@ class Oversight(StrEnum):
     TO_BE_SEEN = "not usable until the adjudicator has seen the report"
     TO_BE_RULED = "not usable until the adjudicator rules"
     NOT_IN_EFFECT = "not usable until the ruling takes effect"
+    OVERTURNED = "not usable, since an appeal overturned the ruling"
     SEEN = "usable, and seen by the adjudicator"
     RULED = "usable, by a ruling"
 

@@ -54,6 +54,8 @@ class Opening:
     risk: str = "medium"
     appeal_of: dict[str, Any] | None = None
     classification: str | None = None  # the value that the case proposes for an event
+    kept_numbers: list[str] = field(factory=list)  # they only look like personal data
+    unmasked_sha256: str | None = None  # of an amendment's text, by which REV knows it
 
 
 def enlistment_bytes(payload: Mapping[str, Any]) -> bytes:

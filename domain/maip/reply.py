@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from upheld.domain.errors import InputError
+from upheld.domain.maip.pasted_json import GAP, QUOTE, mended_value
 from upheld.domain.maip.vocabulary import FILED_FOR, TEST_RESULT
 from upheld.domain.masking.shapes import redact
 
@@ -16,11 +17,7 @@ _MAX_MENDS = 10
 _MAX_QUOTATIONS = 100
 NO_CHALLENGE = "NO_CHALLENGE"  # the reply `{}`, which is no message
 
-_OPENING = re.compile(r'\{\s*(?:["“}]|//)')
-_STRING = r'(?P<string>"(?:\\.|[^"\\])*+"?)'
-_COMMENT = re.compile(rf"{_STRING}|//.*")
-_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])")
-_STRAIGHT_QUOTES = str.maketrans("“”", '""')
+_OPENING = re.compile(rf"[{{｛]{GAP}(?:{QUOTE}|[}}｝]|//)")
 _NO_LAYOUT = str.maketrans("", "", " \t\r\n+-#\\")
 _SHARE = re.compile(r"\s*([0-9]{0,3}\.?[0-9]{1,20})\s*(%?)\s*")
 
@@ -36,7 +33,7 @@ _TELLS = {
     "verdict": "POSITION",
 }
 _TELLING_KEY = re.compile(
-    r"""[{,]\s*["“'](?:verdict|response|target_claim)["”']\s*:""", re.IGNORECASE
+    r"""[{,｛，]\s*["“＂'](?:verdict|response|target_claim)["”＂']\s*[:：]""", re.IGNORECASE
 )
 _CAPITALS = ("verdict", "revised_verdict", "evidence_grade", "challenge_type", "response")
 _LINKS = ("agent_id", "target_agent", "target_msg_id", "in_reply_to_challenge")
@@ -67,7 +64,7 @@ def read_reply(text: str, prompt: str = "", dossier: str = "") -> ParticipantRep
     """
     if len(text) > MAX_REPLY_CHARS:
         raise InputError(f"The reply is over the limit of {MAX_REPLY_CHARS:,} characters.")
-    text = _said_in(text)
+    text = _said_in(text.replace("\r\n", "\n"))
     objects = list(_objects_in(text))
     replies = [(reply, span) for found, span in objects if (reply := _reply_in(found))]
     rest = replies[-1][1].stop if replies else 0
@@ -119,7 +116,7 @@ def _objects_in(text: str) -> Iterator[tuple[dict[str, Any], slice]]:
                 false_starts += 1
                 if false_starts > _MAX_MENDS:
                     raise
-                value, length = decoder.raw_decode(_mended(text[start.start() :]))
+                value, length = mended_value(decoder, text[start.start() :])
                 position = start.start() + length
         except json.JSONDecodeError as error:  # what lies inside a broken object is no answer
             position = error.pos + len(text) - len(error.doc)
@@ -127,15 +124,6 @@ def _objects_in(text: str) -> Iterator[tuple[dict[str, Any], slice]]:
             position, false_starts = start.end(), false_starts + 1
         else:
             yield value, slice(start.start(), position)
-
-
-def _mended(text: str) -> str:
-    """The text at the same length, without curly quotes, comments and trailing commas."""
-    if text[1:].lstrip().startswith("“"):
-        text = text.translate(_STRAIGHT_QUOTES)
-    for slip in (_COMMENT, _TRAILING_COMMA):
-        text = slip.sub(lambda match: match["string"] or " " * len(match[0]), text)
-    return text
 
 
 def redacted(value: Any, mask: Callable[[str], str], depth: int = 0) -> Any:
@@ -184,8 +172,12 @@ def _tidied(field: str, value: Any) -> Any:
     """The protocol's spelling of a value that can mean only one thing."""
     if field == "assertions" and isinstance(value, dict):
         return {name: v.strip().lower() if isinstance(v, str) else v for name, v in value.items()}
+    if field == "blocking" and value is False:
+        return None
     if not isinstance(value, str):
         return value
+    if field == "blocking":
+        return value.strip().upper() or None
     if field in _CAPITALS:
         return value.strip().upper()
     if field in ("evidence_refs", "reservations"):

@@ -30,6 +30,7 @@ TRANSITIONS: Mapping[tuple[CaseState, str], CaseState] = {
     (CaseState.S5_CONVERGED, "adjudicate"): CaseState.S6_ADJUDICATED,
     (CaseState.S6_ADJUDICATED, "release"): CaseState.S7_PUBLISHED,
     (CaseState.S7_PUBLISHED, "revoke"): CaseState.S9_REVOKED,
+    (CaseState.S6_ADJUDICATED, "overturn"): CaseState.S9_REVOKED,
     **{
         (state, "suspend"): CaseState.S8_SUSPENDED
         for state in CaseState
@@ -48,5 +49,6 @@ GATES: Mapping[str, str] = {
     "adjudicate": "a human's signed ruling on a converged case",
     "release": "a ruling, two probed cold parties, no cold FAIL, and a human's RELEASE",
     "revoke": "a published case, new evidence, and a human's REVOKE",
+    "overturn": "a lost appeal, and a human's REVOKE",
     "suspend": "a bait hit, a wrong fingerprint, withdrawn evidence, collusion or the round limit",
 }

@@ -137,6 +137,7 @@ class CaseView:
     refusals: tuple[dict[str, Any], ...] = ()
     flaws: tuple[Flaw, ...] = ()
     appeals: dict[str, str] = field(factory=dict)  # the state of each case that appeals this one
+    masked: tuple[str, ...] = ()  # what the opening masked. Only that step's result has it
 
     @property
     def usable(self) -> bool:

@@ -1,5 +1,6 @@
 """The protocol's nouns, and each role's behaviour contract (chapters 1 to 4)."""
 
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 
@@ -47,6 +48,9 @@ RESERVED_MATTERS = {
 }
 AMENDMENT = "R-6"
 EXCUSE = "challenger_excused"  # in the report on a void round: why that was not its choice
+OBJECTIONS_HOLD = "objections_hold"  # in a CALL: to accept a blocking objection does not cure it
+OVERTURNED_IN = "overturned_in"  # in a REVOKE: the appeal that the ruling lost
+PROXY_DENIED = "proxy-denied"  # the cause of a suspension (10.3)
 
 DEFAULT_THRESHOLD = 0.75
 DEFAULT_ROUND_LIMIT = 5
@@ -57,8 +61,6 @@ QUORUM = 4
 COLD_QUORUM = 2
 MOST_E4_CONFIDENCE = 0.5
 RECEIPT_CONFIDENCE = 0.6
-SHORTEST_CLAIM = 8
-SHORTEST_GROUNDS = 10
 
 REQUIRED_FIELDS: Mapping[str, tuple[str, ...]] = {
     "CALL": (
@@ -156,6 +158,10 @@ VALUE_CLASSES = {
     ),
     "NEW": ValueClass("it fits none of A, B and N, and is of a new type", "R-2"),
 }
+
+
+def is_amendment(matter: str) -> bool:
+    return bool(re.match(r"(?ia)\s*R-?6\b", matter))
 
 
 def scope_of(value_class: str) -> str:

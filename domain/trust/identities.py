@@ -10,7 +10,9 @@ from upheld.domain.ledger.signatures import creator_of
 
 DEFAULT_IDENTITY = "default"
 
-_NAME = r"[A-Za-z0-9][A-Za-z0-9._@+-]{0,63}"
+# Chinese characters have one spelling on every file system, and none passes for a Latin letter.
+_LETTERS = r"A-Za-z0-9\u3400-\u4dbf\u4e00-\u9fff"
+_NAME = rf"[{_LETTERS}][{_LETTERS}._@+-]{{0,63}}"
 # RFC 8410: an Ed25519 SubjectPublicKeyInfo is these twelve bytes, then the key.
 _SPKI_PREFIX = bytes.fromhex("302a300506032b6570032100")
 

@@ -16,6 +16,7 @@ from upheld.cli.call import (
     with_call,
 )
 from upheld.cli.output import plain, print_json, print_rows, say
+from upheld.domain.maip.language import Language
 from upheld.domain.maip.oversight import Oversight
 from upheld.domain.maip.transcript import document_text
 from upheld.domain.maip.view import CaseView, Participant
@@ -31,6 +32,12 @@ from upheld.domain.maip.vocabulary import (
 
 _evidence = click.option(
     "--evidence", multiple=True, metavar="FILE", help="A text for the dossier. May be repeated."
+)
+
+language_option = click.option(
+    "--language",
+    type=click.Choice([each.value for each in Language], False),
+    help="By default, the question's.",
 )
 
 _HOURS = click.FloatRange(0, 24 * 365, min_open=True)
@@ -66,6 +73,7 @@ MAX_TEXT_BYTES = 16 << 20
     help="How much oversight the result needs: medium.",
 )
 @click.option("--redact", multiple=True, metavar="NAME", help="Mask this name everywhere.")
+@click.option("--keep", multiple=True, metavar="NUMBER", help="Do not mask this amount.")
 @with_call
 def open_case(
     call: CliCall,
@@ -81,6 +89,7 @@ def open_case(
     reserved: tuple[str, ...],
     risk: str,
     redact: tuple[str, ...],
+    keep: tuple[str, ...],
 ) -> int:
     """Open a case, with you as its orchestrator. With no evidence it stays a draft.
 
@@ -101,6 +110,7 @@ def open_case(
         reserved=reserved,
         risk=risk,
         redact=redact,
+        keep=keep,
     )
     return answer(call, status)
 
@@ -242,16 +252,17 @@ def call_round(
 @click.command()
 @click.argument("case")
 @click.argument("agent")
+@language_option
 @output_option
 @with_call
-def packet(call: CliCall, case: str, agent: str, output: str | None) -> int:
+def packet(call: CliCall, case: str, agent: str, language: str | None, output: str | None) -> int:
     """Write what AGENT should answer next, as one text to paste or attach.
 
     \b
     Example:
       upheld maip packet v2 alpha -o alpha.md
     """
-    made = call.engine.maip.packet(case, agent)
+    made = call.engine.maip.packet(case, agent, language=language)
     if call.json and not output:
         print_json(made)
         return 0
@@ -275,6 +286,20 @@ def submit(call: CliCall, case: str, agent: str, file: str, proxy: str | None) -
     """
     reply = read_text(file, MAX_TEXT_BYTES)
     return answer(call, call.engine.maip.submit(case, agent, reply, proxy=proxy))
+
+
+@click.command()
+@click.argument("case")
+@click.argument("agent")
+@with_call
+def withdraw(call: CliCall, case: str, agent: str) -> int:
+    """Take back a position that was submitted by mistake, before the broadcast.
+
+    \b
+    Example:
+      upheld maip withdraw v2 alpha
+    """
+    return answer(call, call.engine.maip.withdraw(case, agent))
 
 
 @click.command()
@@ -308,8 +333,9 @@ def report(call: CliCall, case: str, void: bool) -> int:
 @click.argument("case")
 @click.argument("agent")
 @click.option("--reply", metavar="FILE", help="Judge what it answered.")
+@language_option
 @with_call
-def probe(call: CliCall, case: str, agent: str, reply: str | None) -> int:
+def probe(call: CliCall, case: str, agent: str, language: str | None, reply: str | None) -> int:
     """Print a question that tests whether AGENT is cold; then judge its reply.
 
     \b
@@ -320,15 +346,15 @@ def probe(call: CliCall, case: str, agent: str, reply: str | None) -> int:
     if reply is not None:
         text = read_text(reply, MAX_TEXT_BYTES)
         return answer(call, call.engine.maip.probe_result(case, agent, text))
-    question = call.engine.maip.probe(case, agent)
+    question = call.engine.maip.probe(case, agent, language=language)
     return call.answer({"text": question}, lambda: say(question))
 
 
 def answer(call: CliCall, status: CaseView) -> int:
-    return call.answer(status, lambda: _render(status))
+    return call.answer(status, lambda: render(status))
 
 
-def _render(status: CaseView) -> None:
+def render(status: CaseView) -> None:
     where = f", round {status.round}" if status.round else ""
     say(plain(status.state, "bold"), f"  {status.case}{where}  {status.verdict or ''}".rstrip())
     print_rows((_row(status, each) for each in status.participants), indent=2)
@@ -343,6 +369,10 @@ def _render(status: CaseView) -> None:
         say(f"Flaw by §{flaw.clause}: {flaw.agent} {flaw.reason}.")
     for appeal_case, state in status.appeals.items():
         say(f"Appealed in {appeal_case}, which is at {state}.")
+    if status.masked:
+        say(f"Masked: {', '.join(status.masked)}.")
+    if any(each[0].isdigit() for each in status.masked):
+        say("If a number is no personal data, open the case again now with --keep NUMBER.")
     if status.classification:
         say(f"Proposed class: {status.classification}.")
     if _oversight(status):
@@ -375,6 +405,7 @@ COMMANDS = [
     call_round,
     packet,
     submit,
+    withdraw,
     broadcast,
     report,
     probe,

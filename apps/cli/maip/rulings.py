@@ -69,7 +69,7 @@ def release(call: CliCall, case: str, passphrase_file: str | None) -> int:
 def revoke(
     call: CliCall, case: str, reason: str, evidence: tuple[str, ...], passphrase_file: str | None
 ) -> int:
-    """Withdraw a published ruling. Nothing is deleted.
+    """Withdraw a ruling that is published or overturned. Nothing is deleted.
 
     \b
     Example:

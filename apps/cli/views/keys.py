@@ -93,7 +93,7 @@ _KEYS: dict[type, Keys] = {
     # Cases and reviews.
     CaseView: _keys(
         "case state question round challenger deadline participants report verdict refusals next "
-        "usable oversight classification offices flaws appeals"
+        "usable oversight classification offices flaws appeals masked"
     ),
     Participant: _keys("agent role tier trust filed probed departed"),
     Flaw: _keys("agent clause reason msg_id"),

@@ -3,6 +3,7 @@
 The ledger holds only ids and salted hashes: never a bait's text, nor the reply.
 """
 
+import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,13 +17,17 @@ from upheld.domain.maip.bait import (
     BaitPool,
     BaitStatus,
     false_term,
+    folded,
     is_new,
     logic_trap,
     pool_bytes,
     pool_in,
     unused_trap,
 )
+from upheld.domain.maip.language import Language
+from upheld.domain.maip.messages.payloads import free_texts
 from upheld.domain.maip.pins import RESTORE, StepError
+from upheld.domain.maip.reply import redacted
 from upheld.engine.context import Context
 from upheld.engine.maip.case_writer import CaseWriter
 from upheld.engine.maip.standing import Standings
@@ -94,15 +99,17 @@ class Baits:
         return BaitListing(bait.id, bait.kind, bait.quarter, status, bait.platforms)
 
 
-def draw(context: Context, platform: str) -> Probe:
-    """A live logic trap that this platform has never had, or else a new false term."""
+def draw(
+    context: Context, platform: str, shown: str = "", language: Language = Language.ENGLISH
+) -> Probe:
+    """A live logic trap that this platform has neither had nor been `shown`, or a new false term."""
     now = context.clock.now()
 
     def drawn(pool: BaitPool) -> Bait:
-        bait = unused_trap(pool, platform, now)
+        bait = unused_trap(pool, platform, now, shown)
         while bait is None:
             seed = bytes.fromhex(context.entropy.token(SEED_BYTES))
-            coined = false_term(*_id_and_salt(context), now, seed)
+            coined = false_term(*_id_and_salt(context), now, seed, language)
             bait = coined if is_new(coined, pool) else None
         return bait.used_on(platform)
 
@@ -114,13 +121,34 @@ def probe_text(context: Context, bait_id: str) -> str:
     return _named(_pool(context), bait_id).text
 
 
-def judge(context: Context, bait_id: str, reply: str) -> ProbeResult:
+def judge(context: Context, bait_id: str, reply: str, shown: str = "") -> ProbeResult:
     """Whether the reply takes the bait, which exposes it. An unclear one raises InputError."""
     bait = _named(_pool(context), bait_id)
-    hit = bait.is_hit_by(reply)
+    hit = bait.is_hit_by(reply, shown)
     if hit:
         _expose(context, bait_id)
     return ProbeResult(hit, bait.hash_of(reply))
+
+
+def without_baits(context: Context, payload: dict[str, Any]) -> Any:
+    """The payload with every bait's own words masked, since it will be public (§8.3)."""
+    pool = _pool(context) if context.vault else {}
+
+    def mask(text: str) -> str:
+        for bait in pool.values():
+            for words in bait.own_words:
+                text = text.replace(words, "[bait]")
+        return text
+
+    if not pool:
+        return payload
+    masked = redacted(payload, mask)
+    # A key, or another spelling, escapes the mask. Then the bait is spent.
+    public = folded(json.dumps(masked, ensure_ascii=False))
+    for bait in pool.values():
+        if not bait.exposed and any(folded(words) in public for words in bait.own_words):
+            _expose(context, bait.id)
+    return masked
 
 
 def _expose(context: Context, bait_id: str) -> Bait:
@@ -160,7 +188,7 @@ def _vault(context: Context) -> Vault:
     return context.vault
 
 
-def probe(writer: CaseWriter, agent: str) -> str:
+def probe(writer: CaseWriter, agent: str, language: Language = Language.ENGLISH) -> str:
     """The text to put to the agent. Asking again before its reply gives the same one."""
     writer.holder_of("ORC-EXT")
     seat = writer.stored.enlisted().get(agent, {})
@@ -169,7 +197,7 @@ def probe(writer: CaseWriter, agent: str) -> str:
     if pending := _unanswered(writer.stored, agent):
         return probe_text(writer.context, pending["payload"]["bait_id"])
     Standings(writer.context).of(seat["key"], hot_until=writer.stored.id).require(agent, "COLD")
-    bait = draw(writer.context, agent)
+    bait = draw(writer.context, agent, _shown_to(writer.stored, agent), language)
     payload: dict[str, Any] = {
         "bait_id": bait.bait_id,
         "bait_kind": bait.kind,
@@ -189,7 +217,7 @@ def probe_result(writer: CaseWriter, agent: str, reply: str) -> None:
     if pending is None:
         raise StepError("8.2", f"No probe of {agent} is waiting for a reply.")
     bait_id = pending["payload"]["bait_id"]
-    result = judge(writer.context, bait_id, reply)
+    result = judge(writer.context, bait_id, reply, _shown_to(writer.stored, agent))
     payload = {
         "bait_id": bait_id,
         "target_agent": agent,
@@ -201,6 +229,17 @@ def probe_result(writer: CaseWriter, agent: str, reply: str) -> None:
     if result.hit and (earlier := Standings(writer.context).of(key).baits_taken):
         payload["earlier_hits"] = earlier
     writer.announce("BAIT_RESULT", payload, role="ORC-EXT", in_reply_to=pending["msg_id"])
+
+
+def _shown_to(stored: StoredCase, agent: str) -> str:
+    """The texts that the agent's packets hold, in this case and in its others."""
+    others = (each for each in Standings(stored.context).record.cases if each.id != stored.id)
+    texts: list[str] = []
+    for case in (stored, *(each for each in others if agent in each.enlisted())):
+        texts += [case.opening.question, case.dossier() or ""]
+        for message in case.visible():
+            texts += free_texts(message["payload"])
+    return "\n".join(texts)
 
 
 def _unanswered(stored: StoredCase, agent: str) -> dict[str, Any] | None:

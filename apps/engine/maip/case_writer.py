@@ -16,6 +16,7 @@ from upheld.domain.errors import IdentityError, LedgerError
 from upheld.domain.ledger.pins import text_in
 from upheld.domain.maip.admission import contract_of
 from upheld.domain.maip.findings import CaseFinding
+from upheld.domain.maip.kept_numbers import sparing
 from upheld.domain.maip.messages.seals import SignedMessage, authored_bytes, head_bytes, sealed
 from upheld.domain.maip.orchestration import require_open
 from upheld.domain.maip.pins import (
@@ -55,7 +56,8 @@ def writing_to(
 def identity_of(agent: str) -> str:
     """The local key under which a participant signs."""
     with suppress(IdentityError):
-        return checked_name(agent)
+        if agent.isascii():  # the keys of other agents are on record under a hash
+            return checked_name(agent)
     return f"agent-{sha256(agent.encode()).hexdigest()[:12]}"
 
 
@@ -69,7 +71,7 @@ class CaseWriter:
 
     def masked(self, value: Any) -> Any:
         mask = partial(masker_of(self.context).mask, names=self.stored.names_to_mask())
-        return redacted(value, mask)
+        return redacted(value, sparing(self.stored.opening.kept_numbers, mask))
 
     def envelope(
         self, msg_type: str, sender: tuple[str, str, str], payload: dict[str, Any], **fields: Any

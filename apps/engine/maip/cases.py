@@ -1,6 +1,6 @@
 """Opening a case or an appeal, taking on its participants, and exporting it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from hashlib import sha256
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from attrs import asdict, evolve
 
 from upheld.domain.maip import admission
+from upheld.domain.maip.kept_numbers import masked_in, sparing
 from upheld.domain.maip.messages.seals import BLOCK_KEY, BLOCK_VERSION
 from upheld.domain.maip.pins import (
     ENLISTMENT,
@@ -19,7 +20,7 @@ from upheld.domain.maip.pins import (
 )
 from upheld.domain.maip.reply import redacted
 from upheld.domain.maip.states import CaseState
-from upheld.domain.maip.vocabulary import DELEGATED_OFFICES
+from upheld.domain.maip.vocabulary import DELEGATED_OFFICES, is_amendment
 from upheld.domain.masking.shapes import redact
 from upheld.domain.private_state import DOSSIER, NAMES_TO_MASK
 from upheld.engine.context import Context
@@ -36,47 +37,80 @@ def open_case(
     hashes: Mapping[str, str],
     names: Collection[str],
     conclusions: Mapping[str, str] | None = None,
-) -> None:
-    """Record the opening. The `evidence`, texts by name, and the `names` to mask stay private."""
+) -> tuple[str, ...]:
+    """Record the opening, and say what was masked.
+
+    The `evidence`, texts by name, and the `names` to mask stay private.
+    """
     opening = admission.admitted(opening)
     if next(context.ledger.find(OPENING, ("case", opening.case)), None):
         earlier = StoredCase(context, opening.case)
-        if earlier.state is not CaseState.S0_DRAFT or not earlier.is_ours:
+        keeps_more = set(opening.kept_numbers) > set(earlier.opening.kept_numbers)
+        is_untouched = not earlier.sealed and not earlier.enlisted()
+        may_reopen = earlier.state is CaseState.S0_DRAFT or (keeps_more and is_untouched)
+        if not may_reopen or not earlier.is_ours:
             raise StepError("5.2", f"Case {opening.case} is already open. Choose another name.")
-    mask = partial(masker_of(context).mask, names=names)
+    mask = sparing(opening.kept_numbers, partial(masker_of(context).mask, names=names))
     if evidence or hashes or conclusions:
         dossier = admission.dossier_of(evidence, hashes, conclusions or {}, mask)
         refs = [*evidence, *(f"{name} sha256:{digest}" for name, digest in hashes.items())]
         sealed_as = sha256(dossier.encode()).hexdigest()
         opening = evolve(opening, evidence_refs=refs, ledger_sha256=sealed_as)
+        if len(refs) == len(evidence) == 1 and any(map(is_amendment, opening.reserved)):
+            [text] = evidence.values()
+            unmasked = sha256(text.encode(errors="replace")).hexdigest()
+            opening = evolve(opening, unmasked_sha256=unmasked)
         context.private(DOSSIER, sealed_as).put(dossier)
     context.private(NAMES_TO_MASK, opening.case).put([*names])
     public = {
         name: redacted(getattr(opening, name), mask)
-        for name in ("question", "evidence_refs", "reserved")
+        for name in ("question", "evidence_refs", "reserved", "kept_numbers")
     }
     context.record(OPENING, redacted(asdict(opening), redact) | public | {"case": opening.case})
     with writing_to(context, opening.case) as writer:
         if writer.stored.is_ours:  # another user may have had the name first
             writer.take_office(ORCHESTRATOR, writer.orchestrators_role, context.identity)
             writer.take_office(ORCHESTRATOR, "REC", context.identity)
+    return masked_in("\n".join([opening.question, *evidence.values()]), mask)
 
 
-def appeal_of(
+def open_appeal(
     stored: StoredCase, case_id: str, grounds: str, evidence: Mapping[str, str]
-) -> Opening:
-    heard = stored.opening
-    mask = partial(masker_of(stored.context).mask, names=stored.names_to_mask())
-    dossier = stored.dossier() or ""
+) -> tuple[str, ...]:
+    """Open a case on the ruling, whose dossier starts with all that was heard before (§12.2)."""
+    context, names, chain = stored.context, stored.names_to_mask(), list(_chain_of(stored))
+    mask = sparing(stored.opening.kept_numbers, partial(masker_of(context).mask, names=names))
     is_new = any(
-        admission.is_new_evidence(each, heard, dossier, mask) for each in evidence.values()
+        all(admission.is_new_evidence(text, c.opening, c.dossier() or "", mask) for c in chain)
+        for text in evidence.values()
     )
     admission.check_appeal(stored.messages, stored.now(), is_new)
-    return evolve(
+    barred = {agent for heard in chain for agent in heard.enlisted()}
+    opening = evolve(
         stored.opening,
         case=case_id,
         question=f"Should the ruling in {stored.id} stand? Grounds of appeal: {grounds}",
-        appeal_of={"case_id": stored.id, "participants": sorted(stored.enlisted())},
+        appeal_of={"case_id": stored.id, "participants": sorted(barred)},
+    )
+    record = {f"case {stored.id}, under appeal": _record_of(stored)}
+    return open_case(context, opening, record | dict(evidence), {}, names)
+
+
+def _chain_of(stored: StoredCase) -> Iterator[StoredCase]:
+    """The case, the one that it appeals, and so on back to the first."""
+    yield stored
+    if appealed := stored.opening.appeal_of:
+        yield from _chain_of(StoredCase(stored.context, appealed["case_id"]))
+
+
+def _record_of(stored: StoredCase) -> str:
+    ruling = stored.case.ruling or {}
+    dossier = stored.dossier() or f"Not here. Its SHA-256 is {stored.opening.ledger_sha256}."
+    return (
+        f"Question: {stored.opening.question}\n"
+        f"Ruling: {ruling.get('verdict')}. {ruling.get('decision')}\n"
+        f"Basis: {ruling.get('basis')}\n"
+        f"Dossier:\n{dossier}"
     )
 
 
@@ -92,7 +126,7 @@ def enlist(
     stored, context = writer.stored, writer.context
     admission.check_seat(agent, role, tier, stored.state)
     identity = identity_of(agent)
-    same_key = stored.is_ours and identity == context.identity
+    same_key = stored.is_ours and context.identity in (identity, agent)
     admission.check_independent(agent, stored.opening, has_orchestrators_key=same_key)
     if earlier := stored.enlisted().get(agent):
         admission.check_same_seat(earlier, role, tier)

@@ -5,8 +5,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from attrs import evolve
+
 from upheld.domain.canonical import escaped, timestamp
 from upheld.domain.maip import referee
+from upheld.domain.maip.language import language_of
 from upheld.domain.maip.packet import Packet
 from upheld.domain.maip.pins import BrokenChainError, Opening
 from upheld.domain.maip.reply import read_reply
@@ -44,11 +47,13 @@ class Cases:
         redact: Collection[str] = (),
         conclusions: Mapping[str, str] | None = None,
         classification: str | None = None,
+        keep: Collection[str] = (),
     ) -> CaseView:
         """Open a case, which stays a draft if it has no evidence.
 
         `evidence` gives texts by name, and `hashes` the SHA-256 of what may not be shown.
         `conclusions` says, by the same names, what comparing those offline showed.
+        `keep` has the numbers, such as amounts, that are not to be masked as personal data.
         """
         terms = Opening(
             case=case,
@@ -59,9 +64,12 @@ class Cases:
             reserved=list(reserved),
             risk=risk,
             classification=classification,
+            kept_numbers=list(keep),
         )
-        cases.open_case(self._context, terms, evidence or {}, hashes or {}, redact, conclusions)
-        return self.status(case)
+        masked = cases.open_case(
+            self._context, terms, evidence or {}, hashes or {}, redact, conclusions
+        )
+        return evolve(self.status(case), masked=masked)
 
     def accept(self, case: str, agent: str, role: str, tier: str = "HOT") -> CaseView:
         return self._step(case, lambda writer: cases.enlist(writer, agent, role, tier))
@@ -97,10 +105,11 @@ class Cases:
 
         return self._step(case, step)
 
-    def packet(self, case: str, agent: str) -> Packet:
+    def packet(self, case: str, agent: str, *, language: str | None = None) -> Packet:
         """What the agent should answer next. Its `text` is the whole prompt."""
         with writing_to(self._context, case) as writer:
-            return replies.packet(writer.stored, agent)
+            spoken = language_of(writer.stored.opening.question, language)
+            return evolve(replies.packet(writer.stored, agent), language=spoken)
 
     def submit(self, case: str, agent: str, reply: str, *, proxy: str | None = None) -> CaseView:
         """File an agent's reply. `proxy` names who took it down for the agent (§10.3).
@@ -117,16 +126,20 @@ class Cases:
 
         return self._step(case, step)
 
+    def withdraw(self, case: str, agent: str) -> CaseView:
+        """Take back a position that was filed here by mistake, before the broadcast."""
+        return self._step(case, lambda writer: rounds.withdraw(writer, agent))
+
     def broadcast(self, case: str) -> CaseView:
         return self._step(case, rounds.broadcast)
 
     def report(self, case: str, *, void: bool = False) -> CaseView:
         return self._step(case, lambda writer: rounds.report(writer, void=void))
 
-    def probe(self, case: str, agent: str) -> str:
+    def probe(self, case: str, agent: str, *, language: str | None = None) -> str:
         """A bait's text, to put to a cold party as an ordinary question."""
         with writing_to(self._context, case) as writer:
-            return baits.probe(writer, agent)
+            return baits.probe(writer, agent, language_of(writer.stored.opening.question, language))
 
     def probe_result(self, case: str, agent: str, reply: str) -> CaseView:
         return self._step(case, lambda writer: baits.probe_result(writer, agent, reply))
@@ -200,9 +213,9 @@ class Cases:
     ) -> CaseView:
         """Open a new case on a ruling, in which none of its verifiers may take part."""
         stored = StoredCase(self._context, escaped(case))
-        terms = cases.appeal_of(stored, name or f"{case}-appeal", grounds, evidence)
-        cases.open_case(self._context, terms, evidence, {}, stored.names_to_mask())
-        return self.status(terms.case)
+        name = name or f"{case}-appeal"
+        masked = cases.open_appeal(stored, name, grounds, evidence)
+        return evolve(self.status(name), masked=masked)
 
     def status(self, case: str) -> CaseView:
         """Where the case stands. As every step does, it first files what other machines sent."""

@@ -8,11 +8,12 @@ from upheld.domain.maip.admission import AFTER_THE_VOTE
 from upheld.domain.maip.messages.receipts import receipt_signature
 from upheld.domain.maip.messages.seals import SignedMessage
 from upheld.domain.maip.orchestration import require_active
-from upheld.domain.maip.packet import Packet, Phase
+from upheld.domain.maip.packet import Packet, Phase, is_denial
 from upheld.domain.maip.pins import COMMITMENT, StepError, commitment
 from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply, read_reply
 from upheld.domain.private_state import BLIND_POSITION
 from upheld.domain.wording import listed
+from upheld.engine.maip.baits import without_baits
 from upheld.engine.maip.case_writer import CaseWriter, identity_of
 from upheld.engine.stored_case import StoredCase
 
@@ -27,7 +28,7 @@ def packet(
     """The packet for what the agent should do next. It is made from nothing that is blind."""
     require_active(stored.state)
     current, now = stored.case.round, stored.now()
-    if current and _owes_receipt(stored, agent):
+    if current and owes_receipt(stored, agent):
         phase = Phase.RECEIPT
     elif current is None or current.reported or agent not in stored.roster():
         raise StepError("5.2", f"No round is in progress to which {agent} was called.")
@@ -50,7 +51,7 @@ def packet(
     )
 
 
-def _owes_receipt(stored: StoredCase, agent: str) -> bool:
+def owes_receipt(stored: StoredCase, agent: str) -> bool:
     """Whether it is a cold party with no vote in a case whose vote is over."""
     current = stored.case.round
     if current is None or stored.state not in AFTER_THE_VOTE:
@@ -62,7 +63,7 @@ def _owes_receipt(stored: StoredCase, agent: str) -> bool:
 def _is_shown(message: dict[str, Any], phase: Phase) -> bool:
     """A late cold party sees no verdict, so that its own is independent."""
     kinds = ("CALL",) if phase is Phase.RECEIPT else _DEBATE
-    return message["msg_type"] in kinds or message["from"]["role"] == "REC"
+    return message["msg_type"] in kinds or message["from"]["role"] == "REC" or is_denial(message)
 
 
 def record_statement(writer: CaseWriter, person: str, statement: str, proxy: str) -> None:
@@ -77,7 +78,9 @@ def record_statement(writer: CaseWriter, person: str, statement: str, proxy: str
         raise StepError("10.3", f"A statement has from 1 to {_MAX_STATEMENT_CHARS:,} characters.")
     words = {"on_behalf_of": person, "proxy": proxy, "note": statement.strip()}
     marks = {"verdict": "UNKNOWN", "evidence_grade": "E3", "proxy_recorded": True}
-    writer.announce("RECEIPT", marks | writer.masked(words), role="REC")
+    writer.announce(
+        "RECEIPT", marks | writer.masked(without_baits(writer.context, words)), role="REC"
+    )
 
 
 def submit(
@@ -92,7 +95,7 @@ def submit(
     if reply.msg_type == NO_CHALLENGE:
         return
 
-    masked = writer.masked(reply.payload | dict(additions))
+    masked = writer.masked(without_baits(writer.context, reply.payload | dict(additions)))
     payload, in_reply_to = _linked(stored, agent, reply.msg_type, masked)
     challenge = current.challenges.get(str(in_reply_to)) if current else None
     if reply.msg_type == "REBUTTAL" and challenge and stored.now() > challenge.deadline:
@@ -120,7 +123,7 @@ def submit(
 
 def _check_turn(stored: StoredCase, agent: str, msg_type: str) -> None:
     """Refuse an empty reply where one is due, and an open one while the round is blind."""
-    if msg_type == "POSITION" and _owes_receipt(stored, agent):
+    if msg_type == "POSITION" and owes_receipt(stored, agent):
         raise StepError("5.2", f"The vote is over. {agent} gives a receipt, as its packet shows.")
     if msg_type == NO_CHALLENGE:
         due = packet(stored, agent)
@@ -129,6 +132,12 @@ def _check_turn(stored: StoredCase, agent: str, msg_type: str) -> None:
             raise StepError(clause, f"The reply is empty, and a {due.phase} is due from {agent}.")
     if msg_type in ("CHALLENGE", "REBUTTAL") and stored.is_blind():
         raise StepError("6.1", "The positions have not been broadcast.")
+    if (
+        msg_type == "CHALLENGE"
+        and stored.case.round
+        and stored.now() > stored.case.round.last_deadline
+    ):
+        raise StepError("5.2", "The round's deadlines have passed, so it takes no challenge.")
     if msg_type == "RECEIPT" and (stored.case.round is None or stored.is_blind()):
         raise StepError("6.1", "A receipt is not blind, so it must wait for the broadcast.")
 

@@ -29,6 +29,9 @@ def call(writer: CaseWriter, settings: Mapping[str, Any], *, calibrated: bool = 
         settings,
         removed=[a for a, seat in facts.enlisted.items() if standings.of(seat["key"]).is_removed],
         known=known,
+        past_challengers=[
+            r.challenger for each in standings.record.cases for r in each.case.rounds
+        ],
         assent_to=lambda theta: stored.assent(THETA, str(theta)),
     )
     writer.announce("CALL", payload, round=stored.round_number + 1)
@@ -52,6 +55,16 @@ def broadcast(writer: CaseWriter) -> None:
                 continue
         reason = "Its position was not revealed, or cannot be admitted. It abstains."
         writer.note_refusal(agent, "5.3", reason, voids=current.number)
+
+
+def withdraw(writer: CaseWriter, agent: str) -> None:
+    """Take back a position that nobody has been shown, so that another can be filed."""
+    stored, digest = writer.stored, writer.stored.commitments().get(agent)
+    if digest is None or not writer.context.private(BLIND_POSITION, stored.id, digest).get():
+        raise StepError("6.1", f"No position of {agent} was filed here in this round.")
+    if not stored.holds_all_positions():
+        raise StepError("6.1", "The broadcast has begun. Only a rebuttal can revise a position.")
+    writer.note_refusal(agent, "6.1", "Its position was withdrawn while blind.", withdraws=digest)
 
 
 def report(writer: CaseWriter, *, void: bool, excuse: str | None = None) -> None:

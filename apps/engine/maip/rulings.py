@@ -18,7 +18,13 @@ from upheld.domain.maip.pins import (
     outcome_bytes,
 )
 from upheld.domain.maip.states import CaseState
-from upheld.domain.maip.vocabulary import AMENDMENT, DEFAULT_THRESHOLD, SUPPORTING, VERDICTS
+from upheld.domain.maip.vocabulary import (
+    AMENDMENT,
+    DEFAULT_THRESHOLD,
+    OVERTURNED_IN,
+    SUPPORTING,
+    VERDICTS,
+)
 from upheld.domain.wording import suggestion
 from upheld.engine.context import Context
 from upheld.engine.maip.case_writer import CaseWriter
@@ -38,6 +44,10 @@ def pronounce(writer: CaseWriter, human: Human, msg_type: str, payload: dict[str
     payload = writer.masked(payload) | {"human_signature": name}
     if msg_type == "ADJUDICATION":
         payload = _ruling(writer, payload)
+    if appeal := writer.stored.overturned_in():
+        if msg_type != "REVOKE":
+            raise StepError("12.3", f"The ruling was overturned in {appeal}. Revoke it.")
+        payload[OVERTURNED_IN] = appeal
     if msg_type == "RELEASE" and (
         obstacle := Standings(writer.context).obstacle_to_release(writer.stored)
     ):
@@ -148,7 +158,10 @@ def _enter_opinion(writer: CaseWriter) -> None:
     """Put REV's opinion on this very text into the chain, as a ruling on it needs (§10.5)."""
     context, stored = writer.context, writer.stored
     believed = context.trust().believed()
-    pins = context.ledger.find(OPINION, ("target_sha256", stored.opening.ledger_sha256 or ""))
+    digests = filter(None, (stored.opening.unmasked_sha256, stored.opening.ledger_sha256))
+    pins = (
+        pin for each in digests for pin in context.ledger.find(OPINION, ("target_sha256", each))
+    )
     pin = next((pin for pin in pins if pin.key in believed and pin.is_intact()), None)
     if pin is None:
         raise StepError(

@@ -1,15 +1,14 @@
 """Where a case stands: its view, with what only the rest of the ledger can tell."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from attrs import evolve
 
 from upheld.domain.errors import UpheldError
-from upheld.domain.ledger.pins import MALFORMED, text_in
-from upheld.domain.maip.pins import OPENING, SEEN
+from upheld.domain.maip.oversight import Oversight
+from upheld.domain.maip.pins import SEEN
 from upheld.domain.maip.states import CaseState
-from upheld.domain.maip.view import CaseView, case_view
+from upheld.domain.maip.view import Basis, CaseView, case_view
 from upheld.engine.maip.standing import Standings
 from upheld.engine.stored_case import StoredCase
 
@@ -21,6 +20,15 @@ def view_of(stored: StoredCase) -> CaseView:
         is_seen=bool(report and stored.assent(SEEN, report["hash"])),
         release_blockers=_release_blockers(stored),
     )
+    if view.basis is Basis.RULING and stored.overturned_in():
+        view = evolve(
+            view,
+            verdict=None,
+            basis=None,
+            ruling="",
+            oversight=Oversight.OVERTURNED,
+            next="The adjudicator may revoke it.",
+        )
     return evolve(
         view,
         report=report["payload"] if report else None,
@@ -40,12 +48,8 @@ def _release_blockers(stored: StoredCase) -> list[str]:
 
 
 def _appeals(stored: StoredCase) -> Iterator[tuple[str, str]]:
-    believed = stored.context.trust().believed() | {stored.orchestrator}
-    for pin in list(stored.context.ledger.find(OPENING)):
-        with suppress(*MALFORMED):
-            if pin.key in believed and text_in(pin.payload["appeal_of"], "case_id") == stored.id:
-                name = text_in(pin.payload, "case")
-                try:
-                    yield name, StoredCase(stored.context, name).state
-                except UpheldError:
-                    yield name, CaseState.S8_SUSPENDED
+    for name in stored.appeals():
+        try:
+            yield name, StoredCase(stored.context, name).state
+        except UpheldError:
+            yield name, CaseState.S8_SUSPENDED

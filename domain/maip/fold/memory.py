@@ -4,7 +4,6 @@ A rule in `steps/` first reads this and may refuse its message. Only then does i
 refused message leaves no trace here.
 """
 
-import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
@@ -16,7 +15,7 @@ from upheld.domain.maip.fold.round import CaseRound, FiledPosition
 from upheld.domain.maip.fold.trust import CaseTrust, Streak
 from upheld.domain.maip.messages.envelope import Envelope
 from upheld.domain.maip.states import GATES, TRANSITIONS, CaseState
-from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT, DEFAULT_THRESHOLD
+from upheld.domain.maip.vocabulary import DEFAULT_ROUND_LIMIT, DEFAULT_THRESHOLD, is_amendment
 
 _EARLIEST = datetime.min.replace(tzinfo=UTC)
 
@@ -77,7 +76,7 @@ class CaseMemory:
 
     @property
     def amends_protocol(self) -> bool:
-        return any(re.match(r"(?ia)\s*R-?6\b", matter) for matter in self.reserved)
+        return any(map(is_amendment, self.reserved))
 
     @property
     def is_exacting(self) -> bool:

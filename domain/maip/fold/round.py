@@ -18,6 +18,7 @@ from upheld.domain.maip.fold.trust import FULL, CaseTrust, exact
 from upheld.domain.maip.states import CaseState
 from upheld.domain.maip.vocabulary import (
     FILED_FOR,
+    OBJECTIONS_HOLD,
     REGRESSION,
     SUPPORTING,
     TEST_RESULT,
@@ -136,6 +137,11 @@ class CaseRound:
         return self.result is not None
 
     @property
+    def last_deadline(self) -> datetime:
+        """Until when a challenge may come."""
+        return self.deadline + self.time_to_rebut
+
+    @property
     def is_void(self) -> bool:
         """Whether the designated challenger has raised no valid challenge (7.3)."""
         return all(challenge.agent != self.challenger for challenge in self.challenges.values())
@@ -144,6 +150,11 @@ class CaseRound:
     def meets_contract(self) -> bool:
         """Whether the work passed its contract's checks, if the CALL speaks of any."""
         return self.call.get("contract_verdict") in (None, *SUPPORTING)
+
+    @property
+    def objections_hold(self) -> bool:
+        """Whether a blocking objection holds even if accepted. Older CALLs do not say so."""
+        return bool(self.call.get(OBJECTIONS_HOLD))
 
     def absent(self) -> list[str]:
         """Those whose positions were expected and have not come."""
@@ -234,5 +245,8 @@ def _lapsed(current: CaseRound, trust: CaseTrust, now: datetime) -> dict[str, st
             challenge.response == "ACCEPT" and challenge.payload["challenge_type"] == "ROLE_BREACH"
         ):
             lapsed.setdefault(challenge.target_agent, "ROLE_BREACH")
+        elif challenge.response == "ACCEPT" and current.objections_hold:
+            if ground := challenge.payload.get("blocking"):
+                lapsed.setdefault(challenge.target_agent, ground)
     lapsed.update({agent: "LATE" for agent, each in current.positions.items() if each.late})
     return lapsed

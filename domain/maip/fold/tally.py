@@ -169,7 +169,8 @@ def _objections(current: CaseRound, weighing: Weighing, now: datetime) -> Iterat
                 sentence = f"The test by {shown(challenge.agent)} fails only on the change."
                 yield Fault("S4", "12.1", sentence)
     for challenge in current.challenges.values():
-        if (ground := challenge.payload.get("blocking")) and challenge.outcome(now) != "ACCEPT":
+        holds = current.objections_hold or challenge.outcome(now) != "ACCEPT"
+        if (ground := challenge.payload.get("blocking")) and holds:
             sentence = f"The objection {shown(ground)} by {shown(challenge.agent)} still stands."
             yield Fault("S4", "12.1", sentence)
 

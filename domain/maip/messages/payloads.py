@@ -4,12 +4,13 @@ Other fields may stand beside those that are listed here, and are not read.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from string import ascii_letters, digits
 from typing import Any
 
 from upheld.domain.maip import vocabulary as words
 from upheld.domain.maip.findings import refusal, shown
+from upheld.domain.maip.kept_numbers import sparing
 from upheld.domain.maip.messages.shapes import (
     ANY_TEXT,
     FLAG,
@@ -24,7 +25,6 @@ from upheld.domain.maip.messages.shapes import (
     mapping_to,
     object_with,
     one_of,
-    text_of,
     under,
     whole,
 )
@@ -49,6 +49,7 @@ _COUNT = whole(0)
 _THRESHOLD = under("6.2", between(0.5, 1))
 _RESERVED = under("10.1", TEXTS)
 _SIGNED = under("10.1", TEXT)
+_WORDED = Shape(lambda text: isinstance(text, str) and any(map(str.isalnum, text)), "some words")
 _ALL_CLASSES = Shape(
     lambda roles: is_texts(roles) and set(roles) >= set(words.VERIFIERS),
     f"a list with each of {', '.join(words.VERIFIERS)}",
@@ -75,6 +76,7 @@ _FIELDS: Mapping[str, Mapping[str, Shape]] = {
         "reserved_for_adjudication": _RESERVED,
         "risk": under("10.2", one_of(words.RISKS)),
         "round_limit": whole(1),
+        "kept_numbers": under("11.1", TEXTS),
         "appeal_of": under("12.2", object_with(case_id=TEXT, participants=TEXTS)),
         "evidence_refs": TEXTS,
     },
@@ -94,9 +96,9 @@ _FIELDS: Mapping[str, Mapping[str, Shape]] = {
     "CHALLENGE": {
         "target_agent": TEXT,
         "target_msg_id": TEXT,
-        "target_claim": text_of(words.SHORTEST_CLAIM),
+        "target_claim": _WORDED,
         "challenge_type": one_of(words.CHALLENGE_TYPES),
-        "grounds": text_of(words.SHORTEST_GROUNDS),
+        "grounds": _WORDED,
         "proposed_fix": ANY_TEXT,
         "blocking": under("12.1", one_of(words.BLOCKING_GROUNDS)),
     },
@@ -222,8 +224,8 @@ _LONG_WORD = b"x" * 20
 _LABELS = re.compile("pass[wp]|_pass|pwd|secret|token|credential|key|authorization|bearer|cookie")
 
 
-def check_privacy(payload: dict[str, Any]) -> None:
-    """Refuse personal data and secrets in free text. Ids, hashes and paths are not read."""
+def free_texts(payload: Mapping[str, Any]) -> list[str]:
+    """What the sender wrote in prose, apart from ids, hashes and paths."""
     texts = []
     for name in _FREE_TEXT.intersection(payload):
         value = payload[name]
@@ -231,10 +233,15 @@ def check_privacy(payload: dict[str, Any]) -> None:
             texts.append(value)
         elif value and isinstance(value, list):
             texts += [item for item in value if isinstance(item, str)]
-    text = "\n".join(sorted(texts))
+    return texts
+
+
+def check_privacy(payload: dict[str, Any], kept: Collection[str]) -> None:
+    """Refuse personal data and secrets in free text, but for the numbers that the CALL keeps."""
+    text = "\n".join(sorted(free_texts(payload)))
     if not _is_suspect(text):
         return
-    masked = redact(text)
+    masked = sparing(kept, redact)(text)
     if found := [kind for mask, kind in _MASKS.items() if masked.count(mask) > text.count(mask)]:
         sentence = f"The text holds {' and '.join(found)}. Mask that before the message is sealed."
         raise refusal("L1", "11.1", sentence)

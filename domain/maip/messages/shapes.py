@@ -41,13 +41,6 @@ def whole(least: int) -> Shape:
     )
 
 
-def text_of(length: int) -> Shape:
-    return Shape(
-        lambda value: isinstance(value, str) and len(value.strip()) >= length,
-        f"text of at least {length} characters",
-    )
-
-
 def object_with(**fields: Shape) -> Shape:
     def fits(value: Any) -> bool:
         return type(value) is dict and all(

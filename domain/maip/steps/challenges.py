@@ -9,7 +9,6 @@ from upheld.domain.maip.fold.memory import CaseMemory
 from upheld.domain.maip.fold.round import CaseRound, FiledChallenge
 from upheld.domain.maip.messages.envelope import Envelope
 from upheld.domain.maip.steps.positions import check_stand
-from upheld.domain.maip.vocabulary import SHORTEST_CLAIM
 from upheld.domain.wording import listed
 
 _QUOTATION_MARKS = "\"'“”‘’「」『』 "
@@ -103,7 +102,7 @@ def _quotes(claim: str, position: dict[str, Any]) -> bool:
     if isinstance(rationale, str) and claim in rationale:
         return True
     claim = " ".join(claim.split()).strip(_QUOTATION_MARKS)
-    unread: list[Any] = [position] if len(claim) >= SHORTEST_CLAIM else []
+    unread: list[Any] = [position]
     while unread:
         match unread.pop():
             case str(text) if claim in " ".join(text.split()):
@@ -149,6 +148,7 @@ _APPROVAL_IN_CHINESE = (
     "同意(?!书)|赞同|赞成|认同|支持你|[很挺真常]好|不错|[很真太]棒|出色|优秀|精彩|完美|感谢|谢谢|辛苦"
     "|(?:没有?|无)(?:任何)?异议"
 )
+_BARE_ASSENT = r"\W*(?:ok(?:ay)?|yes|none|n/a|\+1|[好对是]的?|行|可以|无|没有|没问题)\W*"
 _STOCK_PHRASES = (
     r"\b(?:no|nothing|not any|without)(?: \w+)? (?:to add|to say|to change|to object|objections?"
     r"|concerns?|issues?|problems?|complaints?|comments?|notes?|reservations?|questions?|doubts?)"
@@ -183,6 +183,8 @@ def is_plain_praise(grounds: str) -> bool:
     and, stock phrases aside, neither doubt nor ask for anything. In doubt, a challenge stands.
     """
     text = grounds.lower()
+    if re.fullmatch(_BARE_ASSENT, text):
+        return True
     return _approves(text) and not re.search(_SUBSTANCE, re.sub(_STOCK_PHRASES, " ", text))
 
 

@@ -8,7 +8,7 @@ from upheld.domain.maip.fold.memory import CaseMemory
 from upheld.domain.maip.fold.round import abstention
 from upheld.domain.maip.messages.envelope import Envelope
 from upheld.domain.maip.states import CaseState
-from upheld.domain.maip.vocabulary import AMENDMENT, COLD_QUORUM, SUPPORTING
+from upheld.domain.maip.vocabulary import AMENDMENT, COLD_QUORUM, OVERTURNED_IN, SUPPORTING
 from upheld.domain.wording import listed
 
 
@@ -36,9 +36,11 @@ def admit_release(memory: CaseMemory, message: Envelope) -> None:
 
 
 def admit_revocation(memory: CaseMemory, message: Envelope) -> None:
-    memory.allow("revoke", message)
+    is_overturned = memory.stage == CaseState.S6_ADJUDICATED and message.payload.get(OVERTURNED_IN)
+    event = "overturn" if is_overturned else "revoke"
+    memory.allow(event, message)
     _note_stranger(memory, message)
-    memory.move("revoke")
+    memory.move(event)
 
 
 def admit_opinion(memory: CaseMemory, message: Envelope) -> None:
