@@ -63,5 +63,6 @@ HANDOVER = StateKey("handover/", _TEXT, kept=400)  # root and session: a draft, 
 DOSSIER = StateKey("maip/dossier/", _TEXT)  # its SHA-256
 NAMES_TO_MASK = StateKey("maip/names/", _JSON)  # case
 BLIND_POSITION = StateKey("maip/position/", _JSON)  # case, commitment: the message and its salt
+PASTED_REPLY = StateKey("maip/pasted/1/", _JSON)  # case, name: its digest, and any refusal
 UNFINISHED_REVIEW = StateKey("review/unfinished/", _TEXT)  # digest of its plan: its case
 REVIEW_ANSWER = StateKey("review/answer/", _JSON, kept=2000)  # case, and a call or `calls`

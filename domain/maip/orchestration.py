@@ -203,6 +203,7 @@ def _call_of(opening: Opening) -> dict[str, Any]:
         "reserved_for_adjudication": opening.reserved,
         "appeal_of": opening.appeal_of,
         "classification": opening.classification,
+        "unmasked_sha256": opening.unmasked_sha256,
         "kept_numbers": opening.kept_numbers,
     }
     return {

@@ -3,11 +3,12 @@
 import click
 
 from upheld.cli.call import shared_options
-from upheld.cli.maip import baits, cases, check, net_value, pre_review, rulings
+from upheld.cli.maip import advance, baits, cases, check, net_value, pre_review, rulings
 
 
 @click.group(
     commands=[
+        advance.advance,
         *cases.COMMANDS,
         *rulings.COMMANDS,
         check.check,

@@ -112,7 +112,10 @@ def open_case(
         redact=redact,
         keep=keep,
     )
-    return answer(call, status)
+    code = answer(call, status)
+    if not call.json and any(each[0].isdigit() for each in status.masked):
+        say("If a masked number is no personal data, first open it again with --keep NUMBER.")
+    return code
 
 
 @click.command()
@@ -371,8 +374,6 @@ def render(status: CaseView) -> None:
         say(f"Appealed in {appeal_case}, which is at {state}.")
     if status.masked:
         say(f"Masked: {', '.join(status.masked)}.")
-    if any(each[0].isdigit() for each in status.masked):
-        say("If a number is no personal data, open the case again now with --keep NUMBER.")
     if status.classification:
         say(f"Proposed class: {status.classification}.")
     if _oversight(status):

@@ -29,6 +29,7 @@ from upheld.engine.handoff.ack import Acknowledgement, Difference
 from upheld.engine.handoff.state import Handoff, LinkedOffer, Mismatched
 from upheld.engine.init import Accepted
 from upheld.engine.log import LogEntry
+from upheld.engine.maip.advance import Progress, Request
 from upheld.engine.maip.baits import BaitListing
 from upheld.engine.rank import Explained, Ranked, Reputation
 from upheld.engine.report.debates import Debate
@@ -101,6 +102,8 @@ _KEYS: dict[type, Keys] = {
         "text case agent role phase round question ledger_sha256 dossier messages reserved "
         "must_challenge challenge"
     ),
+    Progress: _keys("status steps requests problems to_sign"),
+    Request: _keys("name agent phase text required"),
     BaitListing: _keys("bait_id kind quarter status platforms"),
     FilledMessage: _keys("msg_id added replaced recomputed"),
     Advice: _keys(

@@ -102,7 +102,7 @@ class Baits:
 def draw(
     context: Context, platform: str, shown: str = "", language: Language = Language.ENGLISH
 ) -> Probe:
-    """A live logic trap that this platform has neither had nor been `shown`, or a new false term."""
+    """A live logic trap that this platform has neither had nor been `shown`, or a false term."""
     now = context.clock.now()
 
     def drawn(pool: BaitPool) -> Bait:

@@ -17,6 +17,7 @@ from upheld.domain.maip.transcript import parse_document
 from upheld.domain.maip.view import CaseView
 from upheld.engine.context import Context
 from upheld.engine.maip import baits, cases, replies, rounds, rulings
+from upheld.engine.maip.advance import Progress, advance
 from upheld.engine.maip.case_writer import CaseWriter, writing_to
 from upheld.engine.maip.cases import transcript_of
 from upheld.engine.maip.net_value import NetValue, net_value
@@ -70,6 +71,23 @@ class Cases:
             self._context, terms, evidence or {}, hashes or {}, redact, conclusions
         )
         return evolve(self.status(case), masked=masked)
+
+    def advance(
+        self,
+        case: str,
+        replies: Mapping[str, str] | None = None,
+        *,
+        seats: Mapping[str, tuple[str, str]] | None = None,
+        language: str | None = None,
+    ) -> Progress:
+        """Take every step that is due, and say what to send next. A second call repeats nothing.
+
+        `replies` gives texts by the name of the request that each answers, and `seats` a role and
+        a tier by agent. `language` is `en` or `zh`, and by default the question's.
+        """
+        with writing_to(self._context, case) as writer:
+            spoken = language_of(writer.stored.opening.question, language)
+            return advance(writer, replies or {}, seats or {}, spoken)
 
     def accept(self, case: str, agent: str, role: str, tier: str = "HOT") -> CaseView:
         return self._step(case, lambda writer: cases.enlist(writer, agent, role, tier))

@@ -239,14 +239,14 @@ def _lapsed(current: CaseRound, trust: CaseTrust, now: datetime) -> dict[str, st
     """The agents whose verdicts no longer stand, each with the reason."""
     lapsed = {agent: "NO_TRUST" for agent, level in trust.levels.items() if not level}
     for challenge in current.challenges.values():
+        ground = challenge.payload.get("blocking")
         if challenge.response is None and now > challenge.deadline:
             lapsed[challenge.target_agent] = "FORFEIT"
         elif (
             challenge.response == "ACCEPT" and challenge.payload["challenge_type"] == "ROLE_BREACH"
         ):
             lapsed.setdefault(challenge.target_agent, "ROLE_BREACH")
-        elif challenge.response == "ACCEPT" and current.objections_hold:
-            if ground := challenge.payload.get("blocking"):
-                lapsed.setdefault(challenge.target_agent, ground)
+        elif challenge.response == "ACCEPT" and ground and current.objections_hold:
+            lapsed.setdefault(challenge.target_agent, ground)
     lapsed.update({agent: "LATE" for agent, each in current.positions.items() if each.late})
     return lapsed

@@ -108,7 +108,7 @@ def test_a_verdict_outside_the_remit_weighs_nothing_once_admitted(response, out)
 
 
 @pytest.mark.parametrize(("response", "expected"), [("ACCEPT", []), ("PARTIAL", ["12.1"])])
-def test_a_blocking_challenge_holds_unless_accepted(response, expected):
+def test_under_an_older_call_a_blocking_challenge_holds_unless_accepted(response, expected):
     hearing = Hearing().vote()
     hearing.challenge(blocking="UNDISCLOSED_INTEREST")
     hearing.rebut(response=response)

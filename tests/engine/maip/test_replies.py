@@ -15,6 +15,12 @@ from upheld.domain.maip.reply import read_reply
     [
         position()[:-1] + ", // done\n}",
         position().replace('"', "“", 1).replace('"', "”"),
+        position()
+        .replace('":', '"：')
+        .replace(", ", "，")
+        .translate(str.maketrans("{}[]", "｛｝［］")),
+        json.dumps(json.loads(position()), indent="\u3000").replace("\n", "\r\n"),
+        json.dumps(json.loads(position()), indent="\xa0\u200b"),
         position(confidence="0.9"),
         position(confidence="90%"),
         position(evidence_refs="log"),
@@ -25,6 +31,24 @@ from upheld.domain.maip.reply import read_reply
 )
 def test_a_slip_gives_the_clean_reply(reply):
     assert read_reply(reply) == read_reply(position())
+
+
+@pytest.mark.parametrize(
+    "said", ['公告称"成活率92%"，"已验收"：均无出处', 'It says "done", twice.', '"a"']
+)
+def test_inner_quotes_stay_in_the_text(said):
+    reply = (
+        position(note="SAID", reservations=['the "log"', "b"])
+        .replace("SAID", said)
+        .replace("\\", "")
+    )
+    payload = read_reply(reply).payload
+    assert (payload["note"], payload["reservations"]) == (said, ['the "log"', "b"])
+
+
+def test_a_missing_comma_swallows_no_field():
+    with pytest.raises(UpheldError, match="quotes and commas"):
+        read_reply(position().replace('"E3",', '"E3"'))
 
 
 def test_mending_leaves_texts_alone():
