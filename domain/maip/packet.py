@@ -76,7 +76,7 @@ class Packet:
 
 def is_denial(message: dict[str, Any]) -> bool:
     """Whether it says that somebody denied what a proxy recorded for them (10.3)."""
-    return message["msg_type"] == "SUSPEND" and message["payload"].get("cause") == PROXY_DENIED
+    return (message["msg_type"], message["payload"].get("cause")) == ("SUSPEND", PROXY_DENIED)
 
 
 def fenced(text: str) -> str:

@@ -176,6 +176,9 @@ CALLS = {
     "maip.packet": CASE | {"agent": "tech"},
     "maip.submit": CASE | {"agent": "tech", "reply": position(), "proxy": "p"},
     "maip.broadcast": CASE,
+    "maip.withdraw": CASE | {"agent": "tech"},
+    "maip.advance": CASE
+    | {"replies": {"c-r1-position-tech": position()}, "seats": PANEL, "language": "zh"},
     "maip.report": CASE,
     "maip.probe": CASE | {"agent": "tech"},
     "maip.probe_result": CASE | {"agent": "tech", "reply": "No."},
@@ -213,6 +216,8 @@ STAGES = {
     "maip.packet": "call",
     "maip.submit": "call",
     "maip.broadcast": "file",
+    "maip.withdraw": "file",
+    "maip.advance": "open",
     "maip.report": "debate",
     "maip.adjudicate": "report",
     "maip.seen": "report",

@@ -153,38 +153,19 @@ def test_the_ranking_page_can_be_followed(project):
 
 
 def test_the_maip_page_can_be_followed(project):
-    """The page shows one verifier's steps. The other three take theirs here."""
-    others = {"beta": "VER-FACT", "gamma": "VER-NORM", "delta": "VER-TECH"}
     position = {"verdict": "PASS", "confidence": 0.9, "evidence_grade": "E2"}
     position |= {"evidence_refs": ["notes.md"], "rationale": "The notes show it."}
-    Path("reply.txt").write_text(json.dumps(position))
+    challenge = {"target_agent": "beta", "target_claim": "The notes show it."}
+    challenge |= {"challenge_type": "EVIDENCE_GAP", "grounds": "The notes name no check."}
+    rebuttal = {"response": "REJECT", "grounds": "They cover every check."}
+    replies = {"position": position, "challenge-alpha": challenge, "rebuttal": rebuttal}
     Path("notes.md").write_text("Every check passed.")
     Path("phrase").write_text("a long passphrase")
     upheld("init")
     for words in commands_in(blocks("docs/protocols/maip.md", "sh")[0]):
-        step = words[1]
-        passphrase = ["--passphrase-file", "phrase"] if step in ("new", "adjudicate") else []
+        passphrase = ["--passphrase-file", "phrase"] if words[1] in ("new", "adjudicate") else []
         upheld(*words, *passphrase)
-        for name, role in others.items():
-            if step == "accept":
-                upheld("maip", "accept", "v2", name, "--role", role, "--tier", "COLD")
-            if step == "submit":
-                upheld("maip", "submit", "v2", name, "reply.txt")
-        if step == "broadcast":
-            challenge_and_rebut("v2")
+        for name, reply in replies.items():
+            for file in Path("desk").glob(f"*-{name}*.txt"):
+                file.write_text(json.dumps(reply))
     assert json.loads(upheld("maip", "status", "v2", "--json"))["verdict"] == "PASS"
-
-
-def challenge_and_rebut(case):
-    challenger = json.loads(upheld("maip", "status", case, "--json"))["challenger"]
-    target = next(
-        message
-        for message in json.loads(upheld("maip", "export", case))["messages"]
-        if message["msg_type"] == "POSITION" and message["from"]["agent_id"] != challenger
-    )
-    challenge = {"target_msg_id": target["msg_id"], "target_claim": target["payload"]["rationale"]}
-    challenge |= {"challenge_type": "EVIDENCE_GAP", "grounds": "The notes name no check."}
-    rebuttal = {"response": "REJECT", "grounds": "They cover every check."}
-    for sender, reply in ((challenger, challenge), (target["from"]["agent_id"], rebuttal)):
-        Path("reply.txt").write_text(json.dumps(reply))
-        upheld("maip", "submit", case, sender, "reply.txt")

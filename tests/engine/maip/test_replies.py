@@ -34,7 +34,7 @@ def test_a_slip_gives_the_clean_reply(reply):
 
 
 @pytest.mark.parametrize(
-    "said", ['公告称"成活率92%"，"已验收"：均无出处', 'It says "done", twice.', '"a"']
+    "said", ['公告称"成活率92%"，"已验收"均无出处', 'It says "done", twice.', '"a"']
 )
 def test_inner_quotes_stay_in_the_text(said):
     reply = (
