@@ -15,6 +15,7 @@ from upheld.domain.ranking import observations
 from upheld.domain.ranking.calibration import Calibration, Forecast, calibrate
 from upheld.domain.ranking.coefficient import Proceedings, TrustChange, changes_for
 from upheld.domain.ranking.observations import Observation
+from upheld.domain.review.recipes import fillers_by_name
 from upheld.domain.trust.keys import Purpose
 from upheld.domain.wording import suggestion
 from upheld.engine.context import Context
@@ -118,8 +119,8 @@ class TrackRecord:
 
 
 def _fillers(stored: StoredCase) -> dict[str, dict[str, str]]:
-    """The agent and the model behind each seat, where the orchestrator recorded them."""
-    fillers = {}
+    """The agent and the model behind each seat, as the orchestrator recorded them."""
+    fillers = fillers_by_name(stored.enlisted())
     for pin in stored.pins(ENLISTMENT):
         match pin.payload:
             case {"agent_id": str(seat), "filler": {"agent": str(agent), "model": str(model)}}:

@@ -46,6 +46,7 @@ _UNSCORED = (
 _MEANINGS: dict[str, bool | None] = (
     dict.fromkeys(_SUCCESSES, True) | dict.fromkeys(_FAILURES, False) | dict.fromkeys(_UNSCORED)
 )
+_UNSCORED_WITH_CAUSE = re.compile(r"(?:error|timeout|timed out) ?[:(]")
 _ONE_OR_ZERO = re.compile(r"([01])(?:[.,]0+)?")
 _UNDECODED = re.compile("[\ud800-\udfff]")
 _INVISIBLE = re.compile("[\0\u200b\ufeff]")
@@ -94,10 +95,12 @@ def read_outcomes(content: bytes, name: str, *, timed: bool = True) -> OutcomeFi
 
 
 def look_alikes(names: Iterable[str]) -> list[list[str]]:
-    """Names that differ only in case, spaces, hyphens and underscores: perhaps one agent's."""
+    """Names that differ only in case, width, spacing or a full stop: perhaps one agent's."""
     groups: dict[str, list[str]] = {}
     for name in sorted(names):
-        groups.setdefault(re.sub(r"[ _-]", "", name.casefold()), []).append(name)
+        groups.setdefault(re.sub(r"[ _-]|\.$", "", normalize("NFKC", name).casefold()), []).append(
+            name
+        )
     return [group for group in groups.values() if len(group) > 1]
 
 
@@ -157,11 +160,13 @@ def _tidied(cell: str) -> str:
 
 
 def _success(cell: str) -> bool | None:
-    word = cell.strip().casefold()
+    word = normalize("NFKC", _tidied(cell)).casefold()
     if (spaced := re.sub(r"(?<=\w)[_-](?=\w)", " ", word)) in _MEANINGS:
         return _MEANINGS[spaced]
     if digit := _ONE_OR_ZERO.fullmatch(word):
         return digit[1] == "1"
+    if _UNSCORED_WITH_CAUSE.match(spaced):
+        return None
     found = repr(cell.strip()[:_SHOWN])
     raise InputError(
         f"success is {found}. Write true or false, yes or no, pass or fail, 1 or 0,"

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import cycle, islice
 
 from upheld.domain.contracts.reviewer import Reviewer
@@ -84,6 +84,16 @@ def filler_of(seat: Reviewer) -> dict[str, str] | None:
             model = re.search(_MODEL_OPTION, " ".join(words[index:]), re.ASCII)
             return {"agent": _HOSTS.get(word, word), "model": model[1] if model else ""}
     return None
+
+
+def fillers_by_name(seats: Collection[str]) -> dict[str, dict[str, str]]:
+    """For a case that does not say: `codex-2` beside `codex` is a second seat of that agent."""
+    firsts = {seat: re.sub(r"-\d+$", "", seat) for seat in seats}
+    return {
+        seat: {"agent": first, "model": ""}
+        for seat, first in firsts.items()
+        if first in RECIPES and first in seats
+    }
 
 
 def shared_models(panel: Sequence[Reviewer]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from upheld.domain.contracts.parsing import parse_contract
 from upheld.domain.errors import InputError
 from upheld.domain.ranking.dates import read_moment, read_span
-from upheld.domain.ranking.outcome_files import read_outcomes
+from upheld.domain.ranking.outcome_files import look_alikes, read_outcomes
 from upheld.domain.ranking.outcomes import AgentOutcome
 
 CLEAN = "agent,task,success\nZoë,1,true\nb,2,false\n"
@@ -49,6 +49,7 @@ def times(*cells):
         "agent,task,status\nZoë,1,通过\nb,2,失败\n",
         "模型,任务,结果\nZoë,1,成功\nb,2,未通过\n",
         "agent,task,status,passed\nZoë,1,done,1\nb,2,ok,0\n",
+        CLEAN.replace("true", "\x1b[32mPASS\x1b[0m").replace("false", "\uff10"),
         CLEAN.encode().replace(b"success", b"success,caf\xe9"),
         CLEAN.replace("Zoë", "\x1b[32mZoë\x1b[0m\u200b\0"),
         f"```csv\n{CLEAN}```\n",
@@ -62,7 +63,14 @@ def test_a_file_as_it_is_saved_gives_the_clean_result(saved):
     assert read(saved) == OUTCOMES
 
 
-@pytest.mark.parametrize("cell", ["timeout", "TIMED_OUT", "Error", "n/a", "#N/A", "", " ", "超时"])
+def test_names_that_look_alike_are_pointed_out():
+    names = ["alpha", "alpha.", "\uff41lpha", "gpt-4.1", "gpt-41"]
+    assert look_alikes(names) == [names[:3]]
+
+
+@pytest.mark.parametrize(
+    "cell", ["Error: rate limit", "timeout", "TIMED_OUT", "Error", "n/a", "#N/A", "", " ", "超时"]
+)
 def test_a_row_with_no_score_is_left_out_and_counted(cell):
     saved = f"{CLEAN}b,3,{cell}\n,,\nb,4\nc,3,{cell}\n"
     assert read_outcomes(saved.encode(), "f") == (OUTCOMES, {"b": 2, "c": 1})

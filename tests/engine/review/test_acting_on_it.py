@@ -1,6 +1,7 @@
 """A review says what to do next, and spends nothing in vain."""
 
 import pytest
+from attrs import evolve
 
 from tests.engine.maip.panel import PASSPHRASE
 from tests.engine.review.test_on_the_fakes import Bench, crashing, positions
@@ -58,6 +59,17 @@ async def test_equal_findings_are_one_comment_and_different_ones_are_kept():
     )
     comments = (await Bench(quirk).review()).comments
     assert [(c.file, c.by) for c in comments] == [("app.py", ("a", "b", "c")), ("app.py", ("d",))]
+
+
+async def test_a_numbered_seat_ranks_with_its_agent_and_a_models_version_does_not():
+    bench = Bench(names="abcd")
+    names = ["codex", "codex-2", "gpt", "gpt-5"]
+    bench.panel = [evolve(seat, name=name) for seat, name in zip(bench.panel, names, strict=True)]
+    bench.engine.human("judge", PASSPHRASE)
+    bench.engine.maip.adjudicate((await bench.review()).case, "PASS", "Yes.", passphrase=PASSPHRASE)
+    ranking = bench.engine.ranking.rank(by="model")
+    assert {each.agent: each.n for each in ranking} == {"codex": 2, "gpt": 1, "gpt-5": 1}
+    assert len({round(each.mean, 6) for each in ranking}) == 1
 
 
 @pytest.mark.slow

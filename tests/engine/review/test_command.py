@@ -85,6 +85,14 @@ def test_its_own_log_is_no_change(upheld, redirection):
     assert "PASS  4 PASS." in next(upheld.folder.glob("said.*")).read_text()
 
 
+def test_rank_says_how_many_rows_it_left_out(upheld):
+    rows = "agent,status\na,pass\na,timeout\nb,\nb,n/a\n"
+    assert (
+        "3 rows with no pass or failure: 2 of b" in upheld("rank", "--from", "-", input=rows).stderr
+    )
+    assert upheld.json("rank", "--from", "-", input=rows)["unscored"] == {"a": 1, "b": 2}
+
+
 def test_one_model_is_one_agent_whatever_its_seat(upheld):
     case = upheld.json("review", "--with", "claude,codex:gpt-5")["case"]
     upheld.engine.human("judge", PASSPHRASE)
