@@ -21,6 +21,7 @@ from upheld.engine.handoff.inbox import WaitingOffer
 from upheld.engine.handoff.state import Handoff
 from upheld.engine.init import Accepted
 from upheld.engine.log import LogEntry
+from upheld.engine.maip.advance import Progress
 from upheld.engine.maip.baits import BaitListing
 from upheld.engine.maip.net_value import NetValue
 from upheld.engine.maip.pre_review import Opinion
@@ -58,6 +59,7 @@ __all__ = [
     "Overview",
     "Packet",
     "Plan",
+    "Progress",
     "Proof",
     "Ranked",
     "Receipt",

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from upheld.engine.facade import Engine
     from upheld.engine.record.dispatch import Gate
     from upheld.hosts.host import Host
+    from upheld.hosts.memory import SessionMemory
     from upheld.hosts.payloads import Reply
 
     Payload = Mapping[str, Any]
@@ -119,11 +120,10 @@ def _reply_to(host_name: str, payload: "Payload", engine: "Engine | None") -> "R
     if not places:
         return None
     folder, root = places[0]
-    from upheld.hosts.memory import memory_of
     from upheld.hosts.payloads import refusal_of
 
     host = _load(host_name)
-    memory = memory_of(root, host.session_of(payload), engine)
+    memory = _memory_of(root, host.session_of(payload), engine)
     source = "an engine" if engine else " ".join(sys.orig_argv)
     with memory.answering(_kind_of(payload), source=source) as is_ours:
         found = host.events_of(payload, folder, memory) if is_ours else []
@@ -143,6 +143,18 @@ def _kind_of(payload: "Payload") -> str:
     """The same for an event, whichever of its names a settings file knows it by."""
     name = str(payload.get("hook_event_name")).lower()
     return _SAME_EVENT.get(name, name)
+
+
+def _memory_of(root: str, session: str, engine: "Engine | None") -> "SessionMemory":
+    """An engine shares it with the installed hooks, unless its work tree is on no disk."""
+    from upheld.adapters.work_trees import store_of, watched_root
+    from upheld.hosts.memory import SessionMemory
+
+    if engine is None or watched_root(root) == root:
+        return SessionMemory(store_of(root), session)
+    from upheld.hosts.memory_off_disk import MemoryOffDisk
+
+    return MemoryOffDisk(engine, session)
 
 
 def _gate_at(root: str) -> "Gate":

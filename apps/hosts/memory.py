@@ -11,10 +11,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
-from weakref import WeakKeyDictionary
 
 from upheld.adapters.own_files import make_private, take_lock
-from upheld.adapters.work_trees import explaining_failures, store_of, watched_root
+from upheld.adapters.work_trees import explaining_failures
 
 _VERSION = 1
 _ECHO_CHARS = 200
@@ -84,25 +83,3 @@ class SessionMemory:
     def _file(self) -> IO[str]:
         make_private(self._folder)
         return open(self._path, "a+", encoding="ascii", errors="replace")
-
-
-class _MemoryOffDisk(SessionMemory):
-    def __init__(self, kept: dict[str, Any]) -> None:
-        self._kept = kept
-
-    def forget_old_sessions(self) -> None:
-        """They go with their engine."""
-
-    @contextmanager
-    def _opened(self) -> Iterator[dict[str, Any]]:
-        yield self._kept
-
-
-_SESSIONS_BY_ENGINE = WeakKeyDictionary[object, dict[str, dict[str, Any]]]()
-
-
-def memory_of(root: str, session: str, engine: object | None) -> SessionMemory:
-    """It is shared with the installed hooks, unless an engine's work tree is on no disk."""
-    if engine is None or watched_root(root) == root:
-        return SessionMemory(store_of(root), session)
-    return _MemoryOffDisk(_SESSIONS_BY_ENGINE.setdefault(engine, {}).setdefault(session, {}))
