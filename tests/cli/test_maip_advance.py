@@ -3,8 +3,11 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.support import repository
 from upheld.cli.program import program
+from upheld.domain.errors import InputError
 
 SEATS = {
     "豆包": "VER-TECH COLD",
@@ -63,3 +66,11 @@ def test_a_fact_check_in_chinese_takes_six_commands(tmp_path, monkeypatch, capsy
     upheld("maip export 造林 -o case.json")
     checked = json.loads(upheld("maip check case.json --strict --json"))
     assert (checked["verdict"], checked["state"]) == ("PASS", "S6_ADJUDICATED")
+
+
+@pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
+def test_a_reply_in_another_encoding_is_named_with_the_cause(tmp_path, monkeypatch, encoding):
+    monkeypatch.chdir(repository(tmp_path, {"log": "All passed."}))
+    Path("reply.txt").write_text(POSITION, encoding)
+    with pytest.raises(InputError, match=r"reply\.txt is not UTF-8"):
+        program.main(["maip", "advance", "c", "."], standalone_mode=False)

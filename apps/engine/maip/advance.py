@@ -74,7 +74,7 @@ class _Run:
             self._writer.reload()
         requests = tuple(request for request, _ in self._open_requests())
         for name in sorted(self._pasted.keys() - self._problems.keys()):
-            if self._memory(name) is None:
+            if (memory := self._memory(name)) is None or memory["refusal"]:
                 self._problems[name] = "No reply by this name is due now, so it was not read."
             elif not self._is_taken(name):
                 self._problems[name] = "This is not the reply that was filed, which stands."
@@ -124,8 +124,8 @@ class _Run:
             if name not in self._pasted or name in self._problems:
                 continue
             memory = self._memory(name)
-            if memory and memory["digest"] == self._digest(name) and memory["refusal"]:
-                self._problems[name] = memory["refusal"]
+            if memory and memory["digest"] == self._digest(name):
+                self._problems[name] = memory["refusal"] or "It was withdrawn. Paste another."
                 continue
             refusals = len(self._writer.stored.refusals())
             try:
@@ -161,6 +161,7 @@ class _Run:
             memory = self._memory(name)
             if name in self._pasted and memory and not (memory["refusal"] or self._is_taken(name)):
                 rounds.withdraw(self._writer, agent)
+                self._writer.context.private(PASTED_REPLY, stored.id, name).put(None)
                 self._steps.append(f"Withdrew the earlier {name}.")
 
     def _open_requests(self) -> Iterator[tuple[Request, Packet | None]]:

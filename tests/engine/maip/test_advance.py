@@ -61,3 +61,11 @@ def test_a_panel_that_rejects_is_asked_no_further():
 def test_a_bait_that_is_taken_stops_the_run():
     progress = Panel().maip.advance("c", POSITIONS | {"c-probe-tech": "YES"}, seats=PANEL)
     assert (progress.status.state, progress.requests) == ("S8_SUSPENDED", ())
+
+
+def test_a_position_that_was_withdrawn_is_not_filed_again():
+    panel, pasted = Panel(), {"c-r1-position-tech": position()}
+    panel.maip.advance("c", pasted, seats=PANEL)
+    panel.maip.withdraw("c", "tech")
+    progress = panel.maip.advance("c", pasted)
+    assert ("tech" in progress.status.awaited, progress.problems.keys()) == (True, pasted.keys())
