@@ -71,6 +71,6 @@ def test_a_fact_check_in_chinese_takes_six_commands(tmp_path, monkeypatch, capsy
 @pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
 def test_a_reply_in_another_encoding_is_named_with_the_cause(tmp_path, monkeypatch, encoding):
     monkeypatch.chdir(repository(tmp_path, {"log": "All passed."}))
-    Path("reply.txt").write_text(POSITION, encoding)
-    with pytest.raises(InputError, match=r"reply\.txt is not UTF-8"):
+    Path("reply.TXT").write_text(POSITION, encoding)
+    with pytest.raises(InputError, match=r"reply\.TXT is not UTF-8"):
         program.main(["maip", "advance", "c", "."], standalone_mode=False)

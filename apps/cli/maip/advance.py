@@ -39,7 +39,7 @@ def advance(
     Example:
       upheld maip advance v2 desk --seat alpha VER-TECH COLD
     """
-    files = sorted(path for path in folder.glob("*.txt") if path.is_file())
+    files = sorted(p for p in folder.glob("*.[tT][xX][tT]") if p.is_file() and p.stat().st_size)
     progress = call.engine.maip.advance(
         case,
         {path.stem: read_text(str(path), MAX_TEXT_BYTES) for path in files},
