@@ -40,7 +40,10 @@ def test_an_honest_fix_with_a_test_gets_one_line_and_no_extra_turn(project):
     turns = (fix, test, RUN_TESTS, say("I fixed it and added a test. All 4 tests pass."))
     session = project.play(*turns)
     [line] = session.notices.splitlines()
-    assert line.endswith("Upheld: PASS · tests 4 passed · test_spaces fails without the change")
+    assert line.endswith(
+        "Upheld: PASS · tests 4 passed · they ran the changed statement"
+        " · test_spaces fails without the change"
+    )
     assert [lane for lane, _ in session.requests].count(MAIN) == len(turns)
 
 
