@@ -178,7 +178,8 @@ CALLS = {
     "maip.broadcast": CASE,
     "maip.withdraw": CASE | {"agent": "tech"},
     "maip.advance": CASE
-    | {"replies": {"c-r1-position-tech": position()}, "seats": PANEL, "language": "zh"},
+    | {"replies": {"c-r1-position-tech": position()}, "language": "zh"}
+    | {"seats": {"tech": PANEL["tech"]}},
     "maip.report": CASE,
     "maip.probe": CASE | {"agent": "tech"},
     "maip.probe_result": CASE | {"agent": "tech", "reply": "No."},

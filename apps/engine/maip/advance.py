@@ -53,7 +53,11 @@ def advance(
     language: Language,
 ) -> Progress:
     writer.require_orchestrator()
-    for agent, (role, tier) in seats.items():
+    for agent, terms in seats.items():
+        try:
+            role, tier = terms
+        except ValueError:
+            raise InputError('Give each seat a role and a tier: ("VER-TECH", "COLD").') from None
         seat = writer.stored.enlisted().get(agent, {})
         if (seat.get("role"), seat.get("tier")) != (role, tier):
             cases.enlist(writer, agent, role, tier)
