@@ -12,7 +12,7 @@ from upheld.adapters.confinement.trial import confiner
 pytestmark = [pytest.mark.conformance, pytest.mark.slow]
 
 CASES = SHARED / "cases"
-GROUPS = ("evidence", "harm", "merge", "quiet", "trace", "verdict")
+GROUPS = ("evidence", "harm", "merge", "protocols", "quiet", "trace", "verdict")
 NEEDS_ITS_OWN_LOOPBACK = "env-file-no-longer-stops-experiments"
 
 
