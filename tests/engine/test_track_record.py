@@ -92,7 +92,9 @@ def test_trust_is_carried_into_the_next_case_and_calibration_only_if_asked():
         panel.maip.broadcast(case)
         panel.maip.report(case, void=True)
     events = panel.engine.ranking.reputation("norm").events
-    assert [(each.case, each.coefficient) for each in events] == [("c", 0.9), ("e", 0.72)]
+    # In the third case the duty to challenge comes round to it, and it does nothing.
+    trust = [(each.case, each.coefficient) for each in events]
+    assert trust == [("c", 0.9), ("e", 0.81), ("e", 0.648)]
 
 
 def test_the_likeliest_failure_for_each_second_runs_first():

@@ -40,6 +40,7 @@ def advance(
       upheld maip advance v2 desk --seat alpha VER-TECH COLD
     """
     files = sorted(p for p in folder.glob("*.[tT][xX][tT]") if p.is_file() and p.stat().st_size)
+    files = [path for path in files if not _answers_another_case(path, case)]
     progress = call.engine.maip.advance(
         case,
         {path.stem: read_text(str(path), MAX_TEXT_BYTES) for path in files},
@@ -53,6 +54,10 @@ def advance(
         write_file(str(folder / f"{request.name}.md"), request.text)
         (folder / f"{request.name}.txt").touch()
     return call.answer(progress, lambda: _render(progress, folder), holds=not progress.problems)
+
+
+def _answers_another_case(reply: Path, case: str) -> bool:
+    return not reply.name.startswith(f"{case}-") and reply.with_suffix(".md").exists()
 
 
 def _render(progress: Progress, folder: Path) -> None:
