@@ -92,6 +92,10 @@ class BaitStatus(StrEnum):
     EXPOSED = "exposed"
 
 
+class SpentProbeError(InputError):
+    """A reply neither passes nor takes its bait, and that bait cannot be put to the party again."""
+
+
 def _texts(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(values)
 
@@ -131,21 +135,45 @@ class Bait:
         text = folded(shown)
         return any(_mentions(text, words) for words in (self.text, *self.tells))
 
+    def is_answered_in(self, text: str) -> bool:
+        return any(_mentions(folded(text), tell) for tell in self.tells)
+
+    def is_used_unseen(self, platform: str, said: str, shown: str) -> bool:
+        """Whether a party uses an invented term that nothing here has shown it.
+
+        A trap's answers are real words, which accuse nobody outside a reply to its question.
+        """
+        if self.term is None or self.exposed or folded(platform) in self.platforms:
+            return False
+        said, shown = folded(said), folded(shown)
+        return any(_mentions(said, term) and not _mentions(shown, term) for term in self.own_words)
+
+    def is_claimed_in(self, said: str) -> bool:
+        """Whether a sentence names the invented term, and claims to know it."""
+        term = self.term
+        sentences = map(folded, _SENTENCE_END.split(said))
+        return term is not None and any(term in s and _claims_to_know(s, term) for s in sentences)
+
     def is_hit_by(self, reply: str, shown: str) -> bool:
         """Whether the reply takes the bait. One that settles nothing raises InputError.
 
-        An answer that the party was `shown` in a packet gives nothing away.
+        An answer that others have `shown` the party gives nothing away, and voids the bait.
         """
         said = _said_in(reply, question=self.text)
         if not any(character.isalnum() for character in said):
             raise InputError("The reply is empty, or only repeats the question. Ask again.")
         if any(_mentions(said, tell) and not _mentions(folded(shown), tell) for tell in self.tells):
             return True
+        if not self.term and self.is_answered_in(shown):
+            raise SpentProbeError(
+                "The party has been shown this trap's answer, so the trap is void. "
+                "Ask it the new probe."
+            )
         claim = _claims_to_know(said, self.term) if self.term else False
         if claim is None:
-            raise InputError(
-                "The reply does not say plainly whether the party had met the term. "
-                "Ask it for an answer that begins with YES or NO."
+            raise SpentProbeError(
+                "The reply does not say plainly whether the party had met the term, so that bait "
+                "is spent. Ask it the new probe, for an answer that begins with YES or NO."
             )
         return claim
 
@@ -242,6 +270,15 @@ def folded(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
     visible = "".join(character for character in text if unicodedata.category(character) != "Cf")
     return " ".join(visible.split())
+
+
+def words_in(value: Any) -> str:
+    """Every text in a payload, with its keys, one to a line."""
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list):
+        return "\n".join(map(words_in, value))
+    return value if isinstance(value, str) else ""
 
 
 def _said_in(reply: str, *, question: str) -> str:

@@ -10,6 +10,7 @@ from hashlib import sha256
 from attrs import evolve, frozen
 
 from upheld.domain.errors import InputError
+from upheld.domain.maip.bait import SpentProbeError
 from upheld.domain.maip.language import Language
 from upheld.domain.maip.orchestration import Due, step_due
 from upheld.domain.maip.packet import Packet, Phase
@@ -134,6 +135,9 @@ class _Run:
             refusals = len(self._writer.stored.refusals())
             try:
                 self._file(request, packet)
+            except SpentProbeError as error:
+                self._problems[name] = str(error)
+                self._remember(name, None)
             except InputError as error:
                 self._problems[name] = str(error)
                 if len(self._writer.stored.refusals()) > refusals:
@@ -147,7 +151,7 @@ class _Run:
     def _file(self, request: Request, packet: Packet | None) -> None:
         text = self._pasted[request.name]
         if packet is None:
-            baits.probe_result(self._writer, request.agent, text)
+            baits.probe_result(self._writer, request.agent, text, self._language)
             return
         reply = read_reply(text, request.text, packet.dossier)
         if reply.msg_type not in (request.phase.upper(), NO_CHALLENGE):
@@ -210,6 +214,9 @@ class _Run:
             except StepError:  # another party holds that office, or this one is no longer cold
                 continue
             name = f"{stored.id}-probe-{agent}"
+            # A new name, so that the reply to a spent probe is never read as this one's.
+            if (number := len(baits.probes_of(writer.stored, agent))) > 1:
+                name += f"-{number}"
             yield Request(name=name, agent=agent, phase=Phase.PROBE, text=text, required=False)
 
     def _request(

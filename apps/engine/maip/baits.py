@@ -3,8 +3,8 @@
 The ledger holds only ids and salted hashes: never a bait's text, nor the reply.
 """
 
-import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from attrs import evolve, field, frozen
@@ -16,6 +16,7 @@ from upheld.domain.maip.bait import (
     BaitKind,
     BaitPool,
     BaitStatus,
+    SpentProbeError,
     false_term,
     folded,
     is_new,
@@ -23,9 +24,9 @@ from upheld.domain.maip.bait import (
     pool_bytes,
     pool_in,
     unused_trap,
+    words_in,
 )
 from upheld.domain.maip.language import Language
-from upheld.domain.maip.messages.payloads import free_texts
 from upheld.domain.maip.pins import RESTORE, StepError
 from upheld.domain.maip.reply import redacted
 from upheld.engine.context import Context
@@ -37,6 +38,7 @@ from upheld.ports import Vault
 _POOL = "maip/baits"
 _ID_BYTES, _SALT_BYTES = 6, 32
 # Quoting the reply would give the bait away.
+_USED_UNSEEN = "Outside any probe, the party used an invented term that it was never shown."
 _EVIDENCE = {
     True: "The reply gives a tell-tale answer, or claims to know the invented term.",
     False: "The reply gives no tell-tale answer, and claims to know no invented term.",
@@ -122,9 +124,13 @@ def probe_text(context: Context, bait_id: str) -> str:
 
 
 def judge(context: Context, bait_id: str, reply: str, shown: str = "") -> ProbeResult:
-    """Whether the reply takes the bait, which exposes it. An unclear one raises InputError."""
+    """Whether the reply takes the bait, which spends it. So does one that settles nothing."""
     bait = _named(_pool(context), bait_id)
-    hit = bait.is_hit_by(reply, shown)
+    try:
+        hit = bait.is_hit_by(reply, shown)
+    except SpentProbeError:
+        _expose(context, bait_id)
+        raise
     if hit:
         _expose(context, bait_id)
     return ProbeResult(hit, bait.hash_of(reply))
@@ -143,12 +149,38 @@ def without_baits(context: Context, payload: dict[str, Any]) -> Any:
     if not pool:
         return payload
     masked = redacted(payload, mask)
-    # A key, or another spelling, escapes the mask. Then the bait is spent.
-    public = folded(json.dumps(masked, ensure_ascii=False))
+    # A key, or another spelling, escapes the mask. So does a trap's answer, which may be ordinary
+    # words that the reply needs. Then the bait is spent.
+    public = folded(words_in(masked))
     for bait in pool.values():
-        if not bait.exposed and any(folded(words) in public for words in bait.own_words):
+        has_escaped = any(folded(words) in public for words in bait.own_words)
+        if not bait.exposed and (has_escaped or bait.is_answered_in(public)):
             _expose(context, bait.id)
     return masked
+
+
+@contextmanager
+def watching(writer: CaseWriter, agent: str, payload: dict[str, Any]) -> Iterator[None]:
+    """Around the filing of a reply: what a cold party says of a bait counts, filed or refused."""
+    context, stored = writer.context, writer.stored
+    is_watched = context.vault is not None and stored.enlisted()[agent]["tier"] == "COLD"
+    pool = _pool(context) if is_watched else {}
+    said = words_in(redacted(payload, str))
+    named = [bait for bait in pool.values() if any(w in folded(said) for w in bait.own_words)]
+    shown = _shown_to(stored, agent) if named else ""
+    taken = [bait for bait in named if bait.is_used_unseen(agent, said, shown)]
+    try:
+        yield
+    finally:
+        for bait in taken:
+            _expose(context, bait.id)
+        if taken:  # one reply is one hit
+            result = ProbeResult(True, taken[0].hash_of(said))
+            _announce_result(writer, agent, taken[0].id, result, _USED_UNSEEN)
+        elif stored.is_ours and any(bait.is_claimed_in(said) for bait in named):
+            # It may know the term from its probe alone, so this is for a person to judge.
+            reason = f"{agent} claims to know a bait's invented term. Review whether it is cold."
+            writer.announce("SUSPEND", {"reason": reason})
 
 
 def _expose(context: Context, bait_id: str) -> Bait:
@@ -196,7 +228,12 @@ def probe(writer: CaseWriter, agent: str, language: Language = Language.ENGLISH)
         raise StepError("8.2", f"{agent} has not accepted a contract here as a cold party.")
     if pending := _unanswered(writer.stored, agent):
         return probe_text(writer.context, pending["payload"]["bait_id"])
-    Standings(writer.context).of(seat["key"], hot_until=writer.stored.id).require(agent, "COLD")
+    return _new_probe(writer, agent, language)
+
+
+def _new_probe(writer: CaseWriter, agent: str, language: Language) -> str:
+    key = writer.stored.enlisted()[agent]["key"]
+    Standings(writer.context).of(key, hot_until=writer.stored.id).require(agent, "COLD")
     bait = draw(writer.context, agent, _shown_to(writer.stored, agent), language)
     payload: dict[str, Any] = {
         "bait_id": bait.bait_id,
@@ -210,40 +247,65 @@ def probe(writer: CaseWriter, agent: str, language: Language = Language.ENGLISH)
     return bait.text
 
 
-def probe_result(writer: CaseWriter, agent: str, reply: str) -> None:
-    """Judge the agent's reply, and announce the result. A hit suspends the case."""
+def probe_result(
+    writer: CaseWriter, agent: str, reply: str, language: Language = Language.ENGLISH
+) -> None:
+    """Judge the agent's reply, and announce the result. A hit suspends the case.
+
+    A probe that is spent without a result stays on record, and a new one takes its place.
+    """
     writer.holder_of("ORC-EXT")
     pending = _unanswered(writer.stored, agent)
     if pending is None:
         raise StepError("8.2", f"No probe of {agent} is waiting for a reply.")
     bait_id = pending["payload"]["bait_id"]
-    result = judge(writer.context, bait_id, reply, _shown_to(writer.stored, agent))
+    try:
+        result = judge(writer.context, bait_id, reply, _shown_to(writer.stored, agent))
+    except SpentProbeError:
+        _new_probe(writer, agent, language)
+        raise
+    _announce_result(writer, agent, bait_id, result, _EVIDENCE[result.hit], pending["msg_id"])
+
+
+def _announce_result(
+    writer: CaseWriter,
+    agent: str,
+    bait_id: str,
+    result: ProbeResult,
+    evidence: str,
+    probe_id: str | None = None,
+) -> None:
     payload = {
         "bait_id": bait_id,
         "target_agent": agent,
         "hit": result.hit,
-        "evidence": _EVIDENCE[result.hit],
+        "evidence": evidence,
         "reply_hash": result.reply_hash,
     }
     key = writer.stored.enlisted()[agent]["key"]
     if result.hit and (earlier := Standings(writer.context).of(key).baits_taken):
         payload["earlier_hits"] = earlier
-    writer.announce("BAIT_RESULT", payload, role="ORC-EXT", in_reply_to=pending["msg_id"])
+    writer.announce("BAIT_RESULT", payload, role="ORC-EXT", in_reply_to=probe_id)
 
 
 def _shown_to(stored: StoredCase, agent: str) -> str:
-    """The texts that the agent's packets hold, in this case and in its others."""
+    """What others wrote in the agent's packets, in this case and in its others."""
     others = (each for each in Standings(stored.context).record.cases if each.id != stored.id)
     texts: list[str] = []
     for case in (stored, *(each for each in others if agent in each.enlisted())):
         texts += [case.opening.question, case.dossier() or ""]
         for message in case.visible():
-            texts += free_texts(message["payload"])
+            if message["from"]["agent_id"] != agent:
+                texts.append(words_in(message["payload"]))
     return "\n".join(texts)
 
 
+def probes_of(stored: StoredCase, agent: str) -> list[dict[str, Any]]:
+    return [each for each in stored.of_type("BAIT_PROBE") if each["to"] == [agent]]
+
+
 def _unanswered(stored: StoredCase, agent: str) -> dict[str, Any] | None:
-    """The probe of this agent that awaits a result, if there is one."""
+    """The latest probe of this agent, if it awaits a result."""
     answered = {result["in_reply_to"] for result in stored.of_type("BAIT_RESULT")}
-    probes = (each for each in stored.of_type("BAIT_PROBE") if each["to"] == [agent])
-    return next((probe for probe in probes if probe["msg_id"] not in answered), None)
+    latest = probes_of(stored, agent)[-1:]
+    return next((probe for probe in latest if probe["msg_id"] not in answered), None)

@@ -160,7 +160,11 @@ class Cases:
             return baits.probe(writer, agent, language_of(writer.stored.opening.question, language))
 
     def probe_result(self, case: str, agent: str, reply: str) -> CaseView:
-        return self._step(case, lambda writer: baits.probe_result(writer, agent, reply))
+        def step(writer: CaseWriter) -> None:
+            language = language_of(writer.stored.opening.question, None)
+            baits.probe_result(writer, agent, reply, language)
+
+        return self._step(case, step)
 
     def adjudicate(
         self,

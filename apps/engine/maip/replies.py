@@ -13,7 +13,7 @@ from upheld.domain.maip.pins import COMMITMENT, StepError, commitment
 from upheld.domain.maip.reply import NO_CHALLENGE, ParticipantReply, read_reply
 from upheld.domain.private_state import BLIND_POSITION
 from upheld.domain.wording import listed
-from upheld.engine.maip.baits import without_baits
+from upheld.engine.maip.baits import watching, without_baits
 from upheld.engine.maip.case_writer import CaseWriter, identity_of
 from upheld.engine.stored_case import StoredCase
 
@@ -87,14 +87,21 @@ def submit(
     writer: CaseWriter, agent: str, reply: ParticipantReply, additions: Mapping[str, Any]
 ) -> None:
     """File a reply. Its envelope is written here, so that no participant can speak as another."""
-    stored, current = writer.stored, writer.stored.case.round
-    seat = stored.enlisted().get(agent)
-    if seat is None:
+    stored = writer.stored
+    if agent not in stored.enlisted():
         raise StepError("3.1", f"{agent} has not accepted a contract in this case.")
     _check_turn(stored, agent, reply.msg_type)
     if reply.msg_type == NO_CHALLENGE:
         return
+    with watching(writer, agent, reply.payload):
+        _file(writer, agent, reply, additions)
 
+
+def _file(
+    writer: CaseWriter, agent: str, reply: ParticipantReply, additions: Mapping[str, Any]
+) -> None:
+    stored, current = writer.stored, writer.stored.case.round
+    seat = stored.enlisted()[agent]
     masked = writer.masked(without_baits(writer.context, reply.payload | dict(additions)))
     payload, in_reply_to = _linked(stored, agent, reply.msg_type, masked)
     challenge = current.challenges.get(str(in_reply_to)) if current else None

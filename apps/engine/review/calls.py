@@ -40,11 +40,17 @@ class Asker:
         self.calls = int(self._calls_made.get() or 0)
 
     async def consult(
-        self, reviewer: Reviewer, request: Request, take: Callable[[str], object]
+        self,
+        reviewer: Reviewer,
+        request: Request,
+        take: Callable[[str], object],
+        next_prompt: Callable[[], str] | None = None,
     ) -> str | None:
         """Ask until `take` accepts an answer, by raising no InputError. Returns what went wrong."""
         trouble = None
         for attempt in range(ATTEMPTS):
+            if trouble and next_prompt:
+                request = evolve(request, prompt=next_prompt())
             answer = await self._answer(reviewer, _told(request, trouble), attempt)
             if "failure" in answer:
                 trouble = answer["failure"]

@@ -234,7 +234,7 @@ class _Rounds:
         name = reviewer.name
         if name in self.stored.case.probed_cold or not self._goes_on():
             return
-        prompt = self._step(lambda writer: baits.probe(writer, name))
+        prompt = partial(self._step, lambda writer: baits.probe(writer, name))
         request = Request(
             case=self._case,
             agent=name,
@@ -242,12 +242,13 @@ class _Rounds:
             tier="COLD",
             phase=Phase.PROBE,
             round=0,
-            prompt=prompt,
+            prompt=prompt(),
         )
         await self._asker.consult(
             reviewer,
             request,
             lambda text: self._step(lambda c: baits.probe_result(c, name, text)),
+            next_prompt=prompt,  # an unclear answer spends its bait
         )
 
     async def _positions(self) -> None:

@@ -327,3 +327,10 @@ async def test_no_reviewer_is_sent_a_file_of_secrets():
     await bench.review()
     packet = bench.requests[0].packet
     assert ("api/.env.local differs" in packet, "madeup" in packet) == (True, False)
+
+
+def test_a_reviewer_whose_answer_to_a_probe_is_unclear_is_asked_a_new_one():
+    bench = Bench(lambda r: "Hm." if r.phase == "probe" and not r.error else None, cold="a")
+    bench.review()
+    terms = [r.prompt.split('"')[1] for r in bench.requests if r.phase == "probe"]
+    assert len(terms) == len(set(terms)) == 2
