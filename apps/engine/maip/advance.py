@@ -6,6 +6,7 @@ case, so a second run repeats nothing. A reply is remembered by its hash, so a r
 
 from collections.abc import Iterator, Mapping
 from hashlib import sha256
+from typing import Any
 
 from attrs import evolve, frozen
 
@@ -132,7 +133,7 @@ class _Run:
             if memory and memory["digest"] == self._digest(name):
                 self._problems[name] = memory["refusal"] or "It was withdrawn. Paste another."
                 continue
-            refusals = len(self._writer.stored.refusals())
+            refusals, sealed = len(self._writer.stored.refusals()), len(self._writer.stored.sealed)
             try:
                 self._file(request, packet)
             except SpentProbeError as error:
@@ -145,6 +146,7 @@ class _Run:
             else:
                 self._remember(name, None)
                 self._steps.append(f"Took {name}.")
+            self._steps += _suspensions_in(self._writer.stored.messages[sealed:])
             return True
         return False
 
@@ -251,6 +253,16 @@ class _Run:
     def _remember(self, name: str, refusal: str | None) -> None:
         slot = self._writer.context.private(PASTED_REPLY, self._writer.stored.id, name)
         slot.put({"digest": self._digest(name), "refusal": refusal})
+
+
+def _suspensions_in(messages: list[dict[str, Any]]) -> Iterator[str]:
+    """Why a reply stopped the case."""
+    for message in messages:
+        payload = message["payload"]
+        if message["msg_type"] == "SUSPEND":
+            yield f"Suspended the case. {payload['reason']}"
+        elif message["msg_type"] == "BAIT_RESULT" and payload["hit"]:
+            yield f"Suspended the case. {payload['target_agent']} took a bait."
 
 
 def _to_sign(status: CaseView) -> str | None:

@@ -69,6 +69,13 @@ def test_a_cold_partys_claim_to_its_own_term_goes_to_a_person(agent, words, stat
     assert (status.state, panel.trust()[agent]) == (state, 1)
 
 
+def test_advance_says_whose_claim_suspended_the_case():
+    panel = Panel().called()
+    claim = position(rationale=f"I know {probed_term(panel)} well.")
+    steps = panel.maip.advance("c", {"c-r1-position-tech": claim}).steps
+    assert "tech claims to know" in steps[-1]
+
+
 def test_an_unclear_reply_spends_its_bait():
     panel, name = Panel(), "c-probe-tech"
     progress = panel.maip.advance("c", {name: "Nice weather."}, seats=PANEL)

@@ -329,8 +329,8 @@ async def test_no_reviewer_is_sent_a_file_of_secrets():
     assert ("api/.env.local differs" in packet, "madeup" in packet) == (True, False)
 
 
-def test_a_reviewer_whose_answer_to_a_probe_is_unclear_is_asked_a_new_one():
+async def test_a_reviewer_whose_answer_to_a_probe_is_unclear_is_asked_a_new_one():
     bench = Bench(lambda r: "Hm." if r.phase == "probe" and not r.error else None, cold="a")
-    bench.review()
+    await bench.review()
     terms = [r.prompt.split('"')[1] for r in bench.requests if r.phase == "probe"]
     assert len(terms) == len(set(terms)) == 2
