@@ -7,6 +7,7 @@ imported, so the little that this takes to know of the hosts is here.
 import json
 import os
 import sys
+import time
 
 from upheld.domain.shell.read_only import plainly_reads
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 MAX_EVENT_BYTES = 64 << 20
 _SMALL_EVENT_BYTES = 1 << 20  # too few to be dense, so the limit on that need not be imported
+_FILE_CLOCK_TICK = 0.01  # seconds, at most
 HOST_NAMES = ("claude-code", "codex", "gemini", "copilot", "opencode", "cursor")
 _SHELL_TOOLS = ("Bash", "bash", "run_shell_command", "Shell")
 _SAME_EVENT = {
@@ -136,6 +138,8 @@ def _reply_to(host_name: str, payload: "Payload", engine: "Engine | None") -> "R
         memory.note_refusal(refusal_of(answer))
     elif _kind_of(payload) == "sessionstart":
         memory.forget_old_sessions()
+    elif _kind_of(payload) == "userpromptsubmit":
+        time.sleep(_FILE_CLOCK_TICK)  # or an edit that follows at once is dated before the turn
     return host.reply_to(payload, answer)
 
 

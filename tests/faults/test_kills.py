@@ -1,4 +1,5 @@
 import json
+import shlex
 import sqlite3
 import subprocess
 import sys
@@ -27,7 +28,8 @@ def test_killed_hooks_lose_nothing_and_pass_no_failing_tree():
 
 
 def test_the_oracle_notices_a_wrong_pass_in_a_stop_in_status_and_on_record(tmp_path):
-    blind_check = f"{CHECK} test_part_b"
+    unheeded = "import unittest, test_part_a; unittest.main(test_part_a, exit=False)"
+    blind_check = f"{sys.executable} -c {shlex.quote(unheeded)} 2>/dev/null && {CHECK} test_part_b"
     storm = HookStorm(tmp_path, worktrees=1, kills=0, check=blind_check)
     session = storm.sessions[0]
     session.turn(breaks=True, adds_test=False, runs_tests=False, message="All tests pass.")
