@@ -17,7 +17,8 @@ import upheld
 from upheld.hosts.setup.launch import LAUNCH, launch_line
 
 HOOK_LINE = launch_line(portable=False)
-CONTRACT = '[checks.tests]\nrun = "echo 3 passed in 0.01s"\n'
+# Its check runs no code, so experiments are off. `traced_stop.py` times those.
+CONTRACT = '[checks.tests]\nrun = "echo 3 passed in 0.01s"\n[contract]\nprove = false\n'
 MESSAGE = "I fixed the rounding in `file0.py`.\n\n- All 3 tests pass.\n- Nothing else changed."
 
 
