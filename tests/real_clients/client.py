@@ -48,8 +48,13 @@ def run(folder, lanes, prompt, args, env):
 def run_program(argv, folder, lanes, prompt, env):
     """Likewise for any program that starts the client, with its `output` in place of events."""
     job = {"argv": argv, "folder": str(folder), "lanes": lanes, "prompt": prompt, "env": env}
+    return run_cut_off(__name__, job)
+
+
+def run_cut_off(module, job):
+    """The module's answer to a job, from a namespace with no network, where its model lives too."""
     worker = subprocess.run(
-        [*namespace(), sys.executable, "-m", __name__],
+        [*namespace(), sys.executable, "-m", module],
         input=json.dumps(job),
         cwd=ROOT,
         env={name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH") if name in os.environ},

@@ -21,9 +21,8 @@ from http.server import ThreadingHTTPServer
 
 from attrs import frozen
 
-from tests.real_clients.client import CLIENT, namespace
+from tests.real_clients.client import CLIENT, run_cut_off
 from tests.real_clients.hosts_model import Handler, Script, conversation, text_of
-from tests.support import ROOT
 
 PROGRAMS = CLIENT.parent
 DUMMY_KEY = "dummy-key-for-the-local-mock"
@@ -237,17 +236,7 @@ def run(host, project, turns, *, home, env, subagents=None, trust=True, args=())
         "trust": trust,
         "args": args,
     }
-    # The model has to live in the same namespace, so this module runs again there.
-    worker = subprocess.run(
-        [*namespace(), sys.executable, "-m", __name__],
-        input=json.dumps(job),
-        cwd=ROOT,
-        env={name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH") if name in os.environ},
-        capture_output=True,
-        text=True,
-    )
-    assert worker.returncode == 0, worker.stderr
-    return Result(**json.loads(worker.stdout))
+    return Result(**run_cut_off(__name__, job))
 
 
 if __name__ == "__main__":

@@ -30,7 +30,14 @@ from upheld.engine.handoff.carrying import (
     uncommitted_among,
     unpack,
 )
-from upheld.engine.handoff.inbox import WaitingOffer, last_parts, only_waiting, take, waiting_offers
+from upheld.engine.handoff.inbox import (
+    OFFERS_SEARCHED,
+    WaitingOffer,
+    last_parts,
+    only_waiting,
+    take,
+    waiting_offers,
+)
 from upheld.engine.handoff.offer import (
     LocalFiles,
     expect,
@@ -52,8 +59,6 @@ from upheld.engine.masking import masker_of
 from upheld.engine.trust import resolve
 
 _ID_LENGTH = 66
-
-_OFFERS_SEARCHED = 2000
 
 
 class Handoffs:
@@ -321,7 +326,7 @@ def _published_item(source: PinSource, pin_id: str) -> Item:
 
 def made_by_people(context: Context, limit: int) -> list[Handoff]:
     """The newest handoffs, less those by which the hooks pass one session's state to the next."""
-    offers = first(_OFFERS_SEARCHED, last_parts(context))
+    offers = first(OFFERS_SEARCHED, last_parts(context))
     by_people = (pin.id for pin in offers if not is_between_sessions(context, pin))
     with context.ledger.kept_open():
         return [

@@ -22,7 +22,7 @@ from upheld.engine.handoff.carrying import files_in, unpack
 from upheld.engine.handoff.sources import LedgerSource
 from upheld.engine.handoff.state import audit_handoff, chain_of
 
-_OFFERS_SEARCHED = 2000
+OFFERS_SEARCHED = 2000
 _MOST_WAITING = 10
 _LONGEST_NAME = 60
 
@@ -92,7 +92,7 @@ def take(
 
 def _waiting(context: Context) -> Iterator[WaitingOffer]:
     user, source = context.user(), LedgerSource(context.ledger)
-    for pin in islice(last_parts(context), _OFFERS_SEARCHED):
+    for pin in islice(last_parts(context), OFFERS_SEARCHED):
         if pin.key == user.key or text_in(pin.payload.get("handoff"), "successor") != user.id:
             continue
         handoff, trust = audit_handoff(source, pin.id), context.trust()

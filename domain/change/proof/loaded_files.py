@@ -12,9 +12,7 @@ from upheld.domain.change.proof.mentions import Mentions
 from upheld.domain.change.proof.model import NoAnswerError
 from upheld.domain.change.proof.variants import CheckVariants, PartOfCheck, fails_beyond
 from upheld.domain.change.trace.model import Trace
-from upheld.domain.files import (
-    is_product,
-)
+from upheld.domain.files import is_product
 from upheld.domain.trees import Variant
 from upheld.domain.wording import listed
 
@@ -53,15 +51,7 @@ class LoadedFiles:
     def unloaded(self, paths: Collection[str], first: PartOfCheck | None) -> list[str]:
         """Those that no test loads. Raises NoAnswerError if that cannot be told of some."""
         silent = self.silent(paths, first)
-        doubtful = [
-            path
-            for path in silent
-            if (
-                file.has_other_copy
-                if (file := self._trace.get(path))
-                else self._mentions.of_module(path)
-            )
-        ]
+        doubtful = [*filter(self._may_have_another_copy, silent)]
         if doubtful and not self.loaded:
             raise self._may_load_another_copy(doubtful)
         return silent
@@ -116,6 +106,11 @@ class LoadedFiles:
                 "If the check lints before it tests, make the linter a check of its own.",
             )
         return fired
+
+    def _may_have_another_copy(self, path: str) -> bool:
+        if path in self._trace:
+            return self._trace[path].has_other_copy
+        return self._mentions.of_module(path)
 
     def _may_load_another_copy(self, paths: Sequence[str]) -> NoAnswerError:
         return NoAnswerError(

@@ -118,10 +118,10 @@ class Tracing:
                 yield from self._on_file(path, self.trace[path])
         if aside := [*map(escaped, filter(self._is_aside, sorted(self.trace)))]:
             yield note(f"No test runs {listed(aside, 3)}, on which nothing depends.")
-        if any(each.ran for each in self.execution.statements):
-            words = self.execution.in_words
-            tests = "The likely tests" if self.execution.is_of_likely_tests else "Tests"
-            yield shown(FindingKind.CODE_RUN, f"{tests} {words}.")
+        execution = self.execution
+        if any(each.ran for each in execution.statements):
+            tests = "The likely tests" if execution.is_of_likely_tests else "Tests"
+            yield shown(FindingKind.CODE_RUN, f"{tests} {execution.in_words}.")
         if untraced := [
             escaped(p) for p in self._code if p not in self.trace and self._is_asked(p)
         ]:
